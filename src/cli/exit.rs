@@ -1,0 +1,15 @@
+//! The exit codes, which scripts rely on.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// Accepted, passed, or simply done.
+    Done = 0,
+    /// Rejected, or a check failed.
+    Rejected = 1,
+    /// Nothing was played. Any error that a command returns ends with this code.
+    BadInput = 2,
+    Undecided = 3,
+    /// What was played is kept, and `resume` goes on.
+    BrokeOff = 4,
+    Interrupted = 130,
+}

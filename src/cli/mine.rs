@@ -1,0 +1,10 @@
+//! `plylab mine`.
+
+use super::Exit;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<Exit> {
+    anyhow::bail!("this command is not built yet")
+}

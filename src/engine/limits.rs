@@ -1,0 +1,34 @@
+//! What bounds one search, and what a search tells as it deepens.
+
+use std::time::Duration;
+
+use shakmaty::{ByColor, uci::UciMove};
+
+use crate::chess::Score;
+
+/// The search ends at the first limit that it reaches; with none, only when it is stopped.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Limits {
+    pub nodes: Option<u64>,
+    pub depth: Option<u32>,
+    pub move_time: Option<Duration>,
+    pub clocks: Option<Clocks>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Clocks {
+    pub remaining: ByColor<Duration>,
+    pub increment: ByColor<Duration>,
+    pub moves_to_go: Option<u32>,
+}
+
+/// The state of a search: its best move so far, and what that took.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Iteration {
+    /// Castling is written as the position's castling mode asks: `e1g1`, or `e1h1` in Chess960.
+    pub best: UciMove,
+    pub score: Option<Score>,
+    pub depth: u32,
+    pub nodes: u64,
+    pub elapsed: Duration,
+}

@@ -1,0 +1,1 @@
+//! `plylab gate` as an experiment.

@@ -1,0 +1,1 @@
+//! `plylab suite` as an experiment.

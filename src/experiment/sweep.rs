@@ -1,0 +1,1 @@
+//! `plylab sweep` as an experiment.

@@ -1,0 +1,1 @@
+//! `plylab tune` as an experiment.

@@ -1,0 +1,1 @@
+//! A UCI program as a player.

@@ -1,0 +1,70 @@
+//! The seam between the referee and whatever chooses moves.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use shakmaty::{Chess, Move};
+
+use crate::engine::{Iteration, Limits};
+
+/// A setting that differs from job to job, as in a sweep: (`null_move.r`, `3`) or
+/// (`option.Hash`, `16`). The value needs no file.
+pub type Override = (String, String);
+
+/// The built-in engine or a UCI process. One player serves many games, on one thread.
+pub trait Player {
+    /// Forgets every earlier game and takes these overrides in place of the last ones.
+    fn new_game(&mut self, start: &Chess, overrides: &[Override]) -> Result<(), Trouble>;
+
+    /// Chooses a move, which the caller checks. `watch` sees each iteration on the way.
+    fn think(
+        &mut self,
+        turn: &Turn,
+        watch: Option<&mut dyn FnMut(&Iteration)>,
+    ) -> Result<Iteration, Trouble>;
+
+    /// What was said to and by the engine in this game, standard error included.
+    fn transcript(&mut self) -> String {
+        String::new()
+    }
+}
+
+pub struct Turn<'a> {
+    /// Every move since the start; each turn of a game extends the list of the one before.
+    pub moves: &'a [Move],
+    pub limits: Limits,
+    /// How long the reply may take before the game is lost on time; `None` with no clock.
+    pub allowed: Option<Duration>,
+}
+
+/// Why a player has no move.
+#[derive(Debug)]
+pub enum Trouble {
+    /// The engine's own doing: it loses the game.
+    Fault(Fault),
+    /// The run is stopping; the game is dropped.
+    Cancelled,
+    /// No fault of the engine's, so never scored: the run breaks off.
+    Harness(anyhow::Error),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FaultKind {
+    Crash,
+    Timeout,
+    TimeLoss,
+    IllegalMove,
+}
+
+impl Trouble {
+    pub fn fault(kind: FaultKind, detail: impl Into<String>) -> Self {
+        Self::Fault(Fault { kind, detail: detail.into() })
+    }
+}

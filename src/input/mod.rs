@@ -1,0 +1,12 @@
+//! What users hand in: files as text, and names that may be mistyped.
+
+mod suggest;
+mod text;
+
+pub use suggest::did_you_mean;
+pub use text::{open_text, read_text};
+
+#[cfg(test)]
+mod damage;
+#[cfg(test)]
+pub use damage::{damaged, seeded};

@@ -1,0 +1,18 @@
+//! A lab for chess search: is this change stronger?
+//!
+//! The library is the program: [`run`] is its only public item.
+#![allow(dead_code)]
+
+mod chess;
+mod cli;
+mod engine;
+mod experiment;
+mod game;
+mod input;
+mod report;
+mod runner;
+mod stats;
+mod store;
+mod uci;
+
+pub use cli::run;

@@ -1,0 +1,1 @@
+//! Statistics of game pairs: Elo, the SPRT, ratings.

@@ -1,0 +1,1 @@
+//! Drives another program as a UCI engine.

@@ -1,0 +1,4 @@
+//! The Universal Chess Interface, from both ends.
+
+pub mod client;
+pub mod server;

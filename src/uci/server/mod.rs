@@ -1,0 +1,1 @@
+//! Offers the built-in engine to a GUI or a match runner.
