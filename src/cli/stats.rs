@@ -1,6 +1,9 @@
 //! `plylab stats`.
 
+mod flags;
+
 use super::Exit;
+pub use flags::SprtFlags;
 
 #[derive(clap::Args)]
 pub struct Args {}
