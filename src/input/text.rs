@@ -1,26 +1,105 @@
 //! Opens a user's file as text: plain, gzipped or zipped, and never past a size limit.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::{DeflateDecoder, MultiGzDecoder};
+use zip::{CompressionMethod, ZipArchive};
 
-/// A stream of valid UTF-8 with no byte-order mark. Reading past `max_bytes` is an error.
+type Bytes = Box<dyn Read + Send>;
+
+/// A stream of valid UTF-8 with no byte-order mark. Reading past `max_bytes`, counted after
+/// unpacking, is an error.
 pub fn open_text(path: &Path, max_bytes: u64) -> Result<Box<dyn BufRead + Send>> {
     let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
-    let bytes = Capped { inner: file, max_bytes, seen: 0 };
+    let inner = unpack(file, max_bytes).with_context(|| path.display().to_string())?;
+    let bytes = Capped { inner, max_bytes, seen: 0 };
     let text = DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding_rs::UTF_8))
         .bom_override(true)
         .build(bytes);
-    Ok(Box::new(BufReader::new(text)))
+    Ok(Box::new(BufReader::with_capacity(1 << 16, text)))
 }
 
 /// The whole of a small file.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
     io::read_to_string(open_text(path, max_bytes)?).with_context(|| path.display().to_string())
+}
+
+/// The first bytes tell the kind of file, so a pipe or a misnamed file works too.
+fn unpack(file: File, max_bytes: u64) -> Result<Bytes> {
+    let size = file.metadata()?.len();
+    let mut file = BufReader::new(file);
+    match file.fill_buf()? {
+        [0x1f, 0x8b, ..] => Ok(Box::new(MultiGzDecoder::new(file))),
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => unzip(file, max_bytes),
+        _ if size > max_bytes => Err(too_large(max_bytes).into()),
+        _ => Ok(Box::new(file)),
+    }
+}
+
+/// The one file in a zip. The crate's own reader borrows the archive, so it cannot be returned.
+fn unzip(file: BufReader<File>, max_bytes: u64) -> Result<Bytes> {
+    let mut archive = ZipArchive::new(file)?;
+    let index = only_file(&archive)?;
+    let entry = archive.by_index_raw(index)?;
+    ensure!(!entry.encrypted(), "the zip has a password; unpack it first");
+    ensure!(entry.size() <= max_bytes, too_large(max_bytes));
+    let start = entry.data_start().context("the zip is damaged")?;
+    let (method, length, crc) = (entry.compression(), entry.compressed_size(), entry.crc32());
+    drop(entry);
+    let mut file = archive.into_inner();
+    file.seek(SeekFrom::Start(start))?;
+    let bytes: Bytes = match method {
+        CompressionMethod::Stored => Box::new(file.take(length)),
+        CompressionMethod::Deflated => Box::new(DeflateDecoder::new(file.take(length))),
+        _ => bail!("the zip uses another method than deflate; unpack it first"),
+    };
+    Ok(Box::new(Checked { inner: flate2::CrcReader::new(bytes), crc }))
+}
+
+fn only_file(archive: &ZipArchive<BufReader<File>>) -> Result<usize> {
+    // Folders, and what macOS adds to every zip.
+    let is_clutter = |name: &str| {
+        let base = name.rsplit(['/', '\\']).next().unwrap_or(name);
+        base.is_empty() || base.starts_with('.') || name.starts_with("__MACOSX")
+    };
+    let files: Vec<_> = (0..archive.len())
+        .filter_map(|index| Some((index, archive.name_for_index(index)?.ok()?)))
+        .filter(|(_, name)| !is_clutter(name))
+        .collect();
+    match &files[..] {
+        [(index, _)] => Ok(*index),
+        [] => bail!("the zip is empty"),
+        [(_, a), (_, b), ..] => {
+            bail!(
+                "the zip holds {} files, such as {a:?} and {b:?}; unpack the one to use",
+                files.len()
+            )
+        }
+    }
+}
+
+fn too_large(max_bytes: u64) -> io::Error {
+    io::Error::other(format!("larger than the limit of {}", indicatif::HumanBytes(max_bytes)))
+}
+
+struct Checked {
+    inner: flate2::CrcReader<Bytes>,
+    crc: u32,
+}
+
+impl Read for Checked {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        if count == 0 && !buffer.is_empty() && self.inner.crc().sum() != self.crc {
+            return Err(io::Error::other("the zip is damaged: its checksum does not match"));
+        }
+        Ok(count)
+    }
 }
 
 struct Capped<R> {
@@ -34,8 +113,7 @@ impl<R: Read> Read for Capped<R> {
         let count = self.inner.read(buffer)?;
         self.seen += count as u64;
         if self.seen > self.max_bytes {
-            let limit = indicatif::HumanBytes(self.max_bytes);
-            return Err(io::Error::other(format!("larger than the limit of {limit}")));
+            return Err(too_large(self.max_bytes));
         }
         Ok(count)
     }

@@ -1,1 +1,81 @@
-//! Opening books.
+//! Opening books: the distinct, playable openings of a file, or those inside the binary.
+
+mod chess960;
+mod compact;
+mod list;
+mod load;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::chess::Opening;
+use list::{Builder, List};
+
+pub struct Book {
+    source: Source,
+    notes: Vec<String>,
+}
+
+enum Source {
+    Default,
+    Chess960,
+    List(List),
+}
+
+impl Book {
+    /// The book in `path`, or the built-in one, with each line cut to `plies` moves. It is never
+    /// empty, and no two of its openings reach the same position.
+    pub fn open(path: Option<&Path>, plies: Option<u32>, chess960: bool) -> Result<Self> {
+        let plies = plies.map_or(usize::MAX, |plies| plies as usize);
+        if let Some(path) = path {
+            let (list, notes) = load::load(path, plies, chess960)?;
+            return Ok(Self { source: Source::List(list), notes });
+        }
+        let source = if chess960 { Source::Chess960 } else { Source::Default };
+        let book = Self { source, notes: Vec::new() };
+        Ok(if plies < book.get(0).moves.len() { book.shortened(plies) } else { book })
+    }
+
+    pub fn len(&self) -> usize {
+        match &self.source {
+            Source::Default => compact::LEN,
+            Source::Chess960 => chess960::LEN,
+            Source::List(list) => list.len(),
+        }
+    }
+
+    /// The opening at `index`, which is below `len()`.
+    pub fn get(&self, index: usize) -> Opening {
+        match &self.source {
+            Source::Default => compact::opening(index),
+            Source::Chess960 => chess960::opening(index),
+            Source::List(list) => list.get(index),
+        }
+    }
+
+    /// A hash of the openings in order, whatever the form of their file.
+    pub fn hash(&self) -> String {
+        let bytes = match &self.source {
+            Source::Default => compact::DEFAULT_BOOK,
+            Source::Chess960 => chess960::NAME.as_bytes(),
+            Source::List(list) => list.bytes(),
+        };
+        format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes))
+    }
+
+    /// Warnings for the user: what was dropped or repaired.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    fn shortened(&self, plies: usize) -> Self {
+        let mut builder = Builder::default();
+        for index in 0..self.len() {
+            let mut opening = self.get(index);
+            opening.moves.truncate(plies);
+            builder.add(&opening);
+        }
+        Self { source: Source::List(builder.finish()), notes: Vec::new() }
+    }
+}

@@ -1,0 +1,100 @@
+//! Moves: read in any common notation, written in SAN or UCI.
+
+use anyhow::{Context, Result, bail};
+use shakmaty::san::{San, SanPlus};
+use shakmaty::uci::UciMove;
+use shakmaty::{CastlingSide, Chess, File, Move, Position, Rank, Role};
+
+use super::fen::excerpt;
+
+pub fn san(position: &Chess, played: Move) -> String {
+    SanPlus::from_move(position.clone(), played).to_string()
+}
+
+/// Castling is `e1g1`, or `e1h1` in a Chess960 position.
+pub fn uci(position: &Chess, played: Move) -> UciMove {
+    played.to_uci(position.castles().mode())
+}
+
+/// The one legal move that `text` names in SAN, long algebraic or UCI notation. Marks for
+/// captures, checks and merit are not needed, and not checked.
+pub fn parse_move(position: &Chess, text: &str) -> Result<Move> {
+    let bare = text.trim().trim_end_matches("e.p.").trim_end_matches("ep");
+    let bare: String = bare.chars().filter(|&c| !is_mark(c)).map(figurine_letter).collect();
+    let as_uci = UciMove::from_ascii(bare.to_ascii_lowercase().as_bytes()).ok();
+    if let Some(played) = as_uci.and_then(|uci| uci.to_move(position).ok()) {
+        return Ok(played);
+    }
+    let castling = match bare.to_ascii_uppercase().replace('0', "O").as_str() {
+        "OO" => Some(CastlingSide::KingSide),
+        "OOO" => Some(CastlingSide::QueenSide),
+        _ => None,
+    };
+    let mut matches = position.legal_moves();
+    if castling.is_some() {
+        matches.retain(|legal| legal.castling_side() == castling);
+    } else {
+        let pattern = Pattern::new(&bare);
+        let pattern = pattern.with_context(|| format!("\"{}\" is no move", excerpt(text)))?;
+        matches.retain(|legal| pattern.fits(*legal));
+    }
+    match matches[..] {
+        [only] => Ok(only),
+        [] => bail!("{} is not a legal move here", excerpt(text)),
+        [a, b, ..] => {
+            let (a, b) = (San::from_move(position, a), San::from_move(position, b));
+            bail!("{} is ambiguous: {a} or {b}", excerpt(text))
+        }
+    }
+}
+
+/// What a move may carry that does not tell it from another.
+pub(super) fn is_mark(c: char) -> bool {
+    "xX×:-–—=+#!?()/†‡ ".contains(c)
+}
+
+fn figurine_letter(c: char) -> char {
+    let place = "♔♕♖♗♘♚♛♜♝♞".chars().position(|figurine| figurine == c);
+    place.map_or(c, |place| char::from(b"KQRBN"[place % 5]))
+}
+
+/// `[piece][file][rank]square[promotion]`.
+struct Pattern {
+    role: Role,
+    from_file: Option<File>,
+    from_rank: Option<Rank>,
+    to: (File, Rank),
+    promotion: Option<Role>,
+}
+
+impl Pattern {
+    fn new(text: &str) -> Option<Self> {
+        let mut chars: Vec<char> = text.chars().collect();
+        let promotion = take_last(&mut chars, Role::from_char);
+        let rank = take_last(&mut chars, Rank::from_char)?;
+        let file = take_last(&mut chars, |c| File::from_char(c.to_ascii_lowercase()))?;
+        let from_rank = take_last(&mut chars, Rank::from_char);
+        // A small b is the file, so the bishop needs its capital.
+        let from_file = take_last(&mut chars, File::from_char);
+        let role = take_last(&mut chars, Role::from_char).unwrap_or(Role::Pawn);
+        let from_file = from_file.or((role == Role::Pawn).then_some(file));
+        chars.is_empty().then_some(Self { role, from_file, from_rank, to: (file, rank), promotion })
+    }
+
+    fn fits(&self, legal: Move) -> bool {
+        let Some(from) = legal.from() else { return false };
+        let to = legal.to_uci(shakmaty::CastlingMode::Standard).to();
+        legal.role() == self.role
+            && to.is_some_and(|to| to.coords() == self.to)
+            && (!legal.is_castle() || self.from_rank.is_some())
+            && self.from_file.is_none_or(|file| file == from.file())
+            && self.from_rank.is_none_or(|rank| rank == from.rank())
+            && self.promotion.is_none_or(|role| legal.promotion() == Some(role))
+    }
+}
+
+fn take_last<T>(chars: &mut Vec<char>, read: impl Fn(char) -> Option<T>) -> Option<T> {
+    let value = read(*chars.last()?)?;
+    chars.pop();
+    Some(value)
+}

@@ -1,0 +1,8 @@
+//! Games in Portable Game Notation.
+
+mod read;
+mod split;
+mod write;
+
+pub use read::{PgnGame, games, read_games};
+pub use write::write_game;

@@ -1,0 +1,111 @@
+//! Writes one game as PGN.
+
+use std::io::{self, Write};
+
+use shakmaty::fen::Fen;
+use shakmaty::san::SanPlus;
+use shakmaty::{Chess, EnPassantMode, Move, Position};
+
+const LINE_BYTES: usize = 79;
+
+/// Writes `tags` in order, then `Variant`, `SetUp` and `FEN` where `start` needs them, then the
+/// legal `moves`, each with its comment, the result and an empty line.
+pub fn write_game(
+    out: &mut impl Write,
+    tags: &[(&str, String)],
+    start: &Chess,
+    moves: impl IntoIterator<Item = (Move, Option<String>)>,
+    result: &str,
+) -> io::Result<()> {
+    let mut text = Text { bytes: Vec::with_capacity(4096), line_start: 0 };
+    tags.iter().for_each(|(name, value)| text.tag(name, value));
+    let added = start_tags(start).into_iter();
+    for (name, value) in added.filter(|(name, _)| tags.iter().all(|(given, _)| given != name)) {
+        text.tag(name, &value);
+    }
+    text.end_line();
+
+    let mut position = start.clone();
+    for (ply, (played, comment)) in moves.into_iter().enumerate() {
+        text.word(|bytes| {
+            if position.turn().is_white() || ply == 0 {
+                write!(bytes, "{}{} ", position.fullmoves(), position.turn().fold_wb(".", "..."))?;
+            }
+            SanPlus::from_move_and_play_unchecked(&mut position, played).append_ascii_to(bytes);
+            Ok(())
+        })?;
+        if let Some(comment) = comment {
+            text.comment(&comment)?;
+        }
+    }
+    text.word(|bytes| bytes.write_all(result.as_bytes()))?;
+    text.bytes.extend(b"\n\n");
+    out.write_all(&text.bytes)
+}
+
+fn start_tags(start: &Chess) -> Vec<(&'static str, String)> {
+    let chess960 = start.castles().mode().is_chess960();
+    let fen = Fen::from_position(start, EnPassantMode::Legal);
+    let mut tags = Vec::new();
+    if chess960 {
+        tags.push(("Variant", "Chess960".to_owned()));
+    }
+    if chess960 || fen != Fen::default() {
+        tags.extend([("SetUp", "1".to_owned()), ("FEN", fen.to_string())]);
+    }
+    tags
+}
+
+struct Text {
+    bytes: Vec<u8>,
+    line_start: usize,
+}
+
+impl Text {
+    fn tag(&mut self, name: &str, value: &str) {
+        self.bytes.extend([b"[", name.as_bytes(), b" \""].into_iter().flatten());
+        for byte in value.bytes() {
+            if matches!(byte, b'"' | b'\\') {
+                self.bytes.push(b'\\');
+            }
+            self.bytes.push(if byte.is_ascii_control() { b' ' } else { byte });
+        }
+        self.bytes.extend(b"\"]");
+        self.end_line();
+    }
+
+    /// A comment stays on one line, where no reader takes a part of it for a tag. PGN has no
+    /// escape for a brace.
+    fn comment(&mut self, comment: &str) -> io::Result<()> {
+        self.word(|bytes| {
+            bytes.push(b'{');
+            bytes.extend(comment.bytes().map(|byte| match byte {
+                b'{' => b'(',
+                b'}' => b')',
+                ..b' ' => b' ',
+                _ => byte,
+            }));
+            bytes.write_all(b"}")
+        })
+    }
+
+    /// Appends what `write` writes, after a space or on a new line.
+    fn word(&mut self, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> io::Result<()> {
+        let gap = self.bytes.len();
+        if gap == self.line_start {
+            return write(&mut self.bytes);
+        }
+        self.bytes.push(b' ');
+        write(&mut self.bytes)?;
+        if self.bytes.len() - self.line_start > LINE_BYTES {
+            self.bytes[gap] = b'\n';
+            self.line_start = gap + 1;
+        }
+        Ok(())
+    }
+
+    fn end_line(&mut self) {
+        self.bytes.push(b'\n');
+        self.line_start = self.bytes.len();
+    }
+}

@@ -1,0 +1,135 @@
+//! One position of a suite, and which answers solve it.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use shakmaty::{Chess, Move, Position};
+
+use crate::chess::fen::excerpt;
+use crate::chess::moves::is_mark;
+use crate::chess::{Epd, Score, parse_move};
+
+/// Far above any suite's scale, and low enough for every sum.
+const MAX_POINTS: u32 = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Problem {
+    /// The line's `id`, or else its file and number.
+    pub id: String,
+    /// What precedes the number in an id such as `Undermine.001`, or else the file's name.
+    pub theme: String,
+    pub position: Chess,
+    pub best: Vec<Move>,
+    pub avoid: Vec<Move>,
+    /// Mate in at most so many moves; negative when being mated.
+    pub mate: Option<i32>,
+    /// What each move earns, in a suite that gives points.
+    pub points: Vec<(Move, u32)>,
+}
+
+impl Problem {
+    pub(super) fn new(epd: &Epd, file: &str, line: u64) -> Result<Self> {
+        let position = epd.position.clone();
+        ensure!(!position.legal_moves().is_empty(), "nothing to solve: there is no legal move");
+        let file = Path::new(file).file_name().unwrap_or_default().to_string_lossy();
+        let id = epd.operands("id").find(|id| !id.is_empty());
+        let id =
+            id.map_or_else(|| format!("{file}:{line}"), |id| id.replace(char::is_control, " "));
+        let theme = theme(&id).unwrap_or(&file).to_owned();
+        let (mates, best): (Vec<_>, Vec<_>) = words(epd, "bm").partition(|w| is_mate_distance(w));
+        let mut problem = Self {
+            best: moves(&position, best).context("bm")?,
+            avoid: moves(&position, words(epd, "am")).context("am")?,
+            mate: epd.operands("dm").chain(mates).next().map(mate_distance).transpose()?,
+            points: points(epd)?,
+            id,
+            theme,
+            position,
+        };
+        if problem.best.is_empty() {
+            let top = problem.points.iter().filter(|(_, points)| *points == problem.max_points());
+            problem.best = top.map(|(played, _)| *played).collect();
+        }
+        ensure!(
+            !problem.best.is_empty() || !problem.avoid.is_empty() || problem.mate.is_some(),
+            "nothing to solve: the line has no bm, am or dm"
+        );
+        let contradicts = problem.best.iter().any(|best| problem.avoid.contains(best));
+        ensure!(!contradicts, "bm and am name the same move");
+        Ok(problem)
+    }
+
+    /// Whether the answer meets every demand of the line.
+    pub fn is_solved_by(&self, played: Move, score: Option<Score>) -> bool {
+        let mate_seen = |within: i32| match score {
+            Some(Score::Mate(moves)) if within > 0 => (1..=within).contains(&moves),
+            Some(Score::Mate(moves)) => (within..0).contains(&moves),
+            _ => false,
+        };
+        (self.best.is_empty() || self.best.contains(&played))
+            && !self.avoid.contains(&played)
+            && self.mate.is_none_or(mate_seen)
+    }
+
+    /// The file's points for the answer; where it gives none, 1 for a solution.
+    pub fn points_for(&self, played: Move, score: Option<Score>) -> u32 {
+        if self.points.is_empty() {
+            return self.is_solved_by(played, score).into();
+        }
+        let listed = self.points.iter().filter(|(listed, _)| *listed == played);
+        listed.map(|(_, points)| *points).max().unwrap_or(0)
+    }
+
+    pub fn max_points(&self) -> u32 {
+        self.points.iter().map(|(_, points)| *points).max().unwrap_or(1)
+    }
+}
+
+fn theme(id: &str) -> Option<&str> {
+    let (theme, number) = id.rsplit_once('.')?;
+    (!theme.is_empty() && number.trim().parse::<u32>().is_ok()).then_some(theme)
+}
+
+/// The words of a list of moves, less the marks that stand alone.
+fn words<'a>(epd: &Epd<'a>, opcode: &'static str) -> impl Iterator<Item = &'a str> {
+    let words = epd.operands(opcode).flat_map(|list| list.split([' ', '\t', '\u{a0}', ',', '"']));
+    words.filter(|word| !word.chars().all(is_mark) && !matches!(*word, "or" | "e.p." | "ep"))
+}
+
+fn moves<'a>(position: &Chess, words: impl IntoIterator<Item = &'a str>) -> Result<Vec<Move>> {
+    let unnumbered = |word: &'a str| match word.split_once('.') {
+        Some((number, rest)) if number.bytes().all(|c| c.is_ascii_digit()) => rest,
+        _ => word,
+    };
+    let words = words.into_iter().map(|word| unnumbered(word).trim_matches('.'));
+    words.filter(|word| !word.is_empty()).map(|word| parse_move(position, word)).collect()
+}
+
+fn is_mate_distance(word: &str) -> bool {
+    word.starts_with('#')
+}
+
+fn mate_distance(word: &str) -> Result<i32> {
+    let distance = word.trim_start_matches('#').parse::<i16>().ok().filter(|&moves| moves != 0);
+    distance.map(i32::from).with_context(|| format!("\"{}\" is no mate distance", excerpt(word)))
+}
+
+/// STS gives points as `c8 "10 2"; c9 "f4f5 d4e5"`, and in older versions as `c0 "f5=10, Be5=2"`.
+fn points(epd: &Epd) -> Result<Vec<(Move, u32)>> {
+    let value = |word: &str| word.trim().parse::<u32>().ok().filter(|&value| value <= MAX_POINTS);
+    let values: Option<Vec<u32>> = words(epd, "c8").map(value).collect();
+    let listed: Vec<&str> = words(epd, "c9").collect();
+    if let Some(values) = values.filter(|values| !values.is_empty() && !listed.is_empty()) {
+        ensure!(values.len() == listed.len(), "c8 and c9 list different numbers of moves");
+        let listed = moves(&epd.position, listed).context("c9")?;
+        return Ok(listed.into_iter().zip(values).collect());
+    }
+    let entry = |word| str::rsplit_once(word, '=').and_then(|(text, n)| Some((text, value(n)?)));
+    let entries: Vec<_> = words(epd, "c0").map(entry).collect::<Option<_>>().unwrap_or_default();
+    let parsed = |&(text, points)| Ok((parse_move(&epd.position, text).context("c0")?, points));
+    // `c0 "depth=20"` has the same shape, and is a comment.
+    match entries.iter().any(|entry| parsed(entry).is_ok()) {
+        true => entries.iter().map(parsed).collect(),
+        false => Ok(Vec::new()),
+    }
+}

@@ -1,0 +1,99 @@
+//! Openings packed end to end, at about 30 bytes for a position and 2 for a move.
+
+use std::collections::HashSet;
+
+use shakmaty::packed::{PackedSetup, PackedUciMove};
+use shakmaty::{CastlingMode, Chess, EnPassantMode, Position};
+
+use crate::chess::{Opening, position_key};
+
+/// Each entry is a byte for the castling mode and the length of the packed start, that start, and
+/// the moves.
+#[derive(Default)]
+pub struct List {
+    bytes: Vec<u8>,
+    starts: Vec<usize>,
+}
+
+const CHESS960: u8 = 0x80;
+
+impl List {
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn get(&self, index: usize) -> Opening {
+        let end = self.starts.get(index + 1).copied().unwrap_or(self.bytes.len());
+        unpack(&self.bytes[self.starts[index]..end]).expect("only legal openings are packed")
+    }
+
+    fn push(&mut self, opening: &Opening) {
+        let setup = opening.start.to_setup(EnPassantMode::Legal);
+        let start = PackedSetup::pack_standard(&setup).expect("every legal position packs");
+        let mode = if opening.start.castles().mode().is_chess960() { CHESS960 } else { 0 };
+        self.starts.push(self.bytes.len());
+        self.bytes.push(mode | start.as_bytes().len() as u8);
+        self.bytes.extend(start.as_bytes());
+        for played in &opening.moves {
+            self.bytes
+                .extend(PackedUciMove::pack(played.to_uci(CastlingMode::Chess960)).to_bytes());
+        }
+    }
+}
+
+fn unpack(entry: &[u8]) -> Option<Opening> {
+    let (head, rest) = entry.split_first()?;
+    let (start, moves) = rest.split_at(usize::from(head & !CHESS960));
+    let setup = PackedSetup::try_from_bytes(start).ok()?.unpack_standard().ok()?;
+    let start: Chess = setup.position(CastlingMode::from_chess960(head & CHESS960 != 0)).ok()?;
+    let mut position = start.clone();
+    let moves = moves.as_chunks().0.iter().map(|&bytes| {
+        let played = PackedUciMove::from_bytes(bytes).unpack().to_move(&position).ok()?;
+        position.play_unchecked(played);
+        Some(played)
+    });
+    Some(Opening { start, moves: moves.collect::<Option<_>>()? })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Added {
+    Yes,
+    /// An earlier opening reaches the same position.
+    Repeat,
+    /// The game is over before an engine has moved.
+    Finished,
+}
+
+#[derive(Default)]
+pub struct Builder {
+    list: List,
+    reached: HashSet<u64>,
+}
+
+impl Builder {
+    pub fn add(&mut self, opening: &Opening) -> Added {
+        let position = opening.position();
+        if position.is_game_over() || position.halfmoves() >= 100 {
+            return Added::Finished;
+        }
+        if !self.reached.insert(position_key(&position)) {
+            return Added::Repeat;
+        }
+        self.list.push(opening);
+        Added::Yes
+    }
+
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn finish(mut self) -> List {
+        self.list.bytes.shrink_to_fit();
+        self.list.starts.shrink_to_fit();
+        self.list
+    }
+}
