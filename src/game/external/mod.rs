@@ -1,1 +1,139 @@
-//! A UCI program as a player.
+//! A UCI program as a player: found or built, checked, kept with its run, and played.
+
+mod bench;
+mod check;
+mod keep;
+mod limits;
+mod player;
+mod program;
+mod revision;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+pub use player::UciPlayer;
+
+use super::Limit;
+use crate::uci::client::{Declared, Identity, find_option};
+
+/// The option that plylab itself sets, game by game.
+const CHESS960: &str = "UCI_Chess960";
+
+/// An external engine: what the user said, and what `prepare` found out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct External {
+    pub cmd: String,
+    pub args: Vec<String>,
+    pub dir: Option<PathBuf>,
+    pub options: Vec<(String, String)>,
+    pub git: Option<String>,
+    pub build: Option<String>,
+    pub repo: Option<PathBuf>,
+    pub resolved: Resolved,
+}
+
+/// Empty until `External::prepare` has run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Resolved {
+    program: PathBuf,
+    hash: String,
+    working_dir: PathBuf,
+    commit: Option<String>,
+    /// The run's own copy of the program.
+    kept: Option<PathBuf>,
+    /// The files that arguments and options name, such as a script or a network, and their hashes.
+    inputs: Vec<(PathBuf, String)>,
+    identity: Identity,
+}
+
+impl External {
+    /// Builds or finds the program, and makes the check before the first game.
+    pub fn prepare(
+        &mut self,
+        limit: &Limit,
+        chess960: bool,
+        bench: Option<u64>,
+        timeout: Duration,
+        tell: &mut dyn FnMut(String),
+    ) -> Result<()> {
+        let engine = format!("engine {}", self.label());
+        self.resolve(tell).with_context(|| engine.clone())?;
+        let inputs = self.named_files();
+        let mut warn = |warning| tell(format!("warning: {engine} {warning}"));
+        self.check(limit, chess960, timeout, &mut warn).with_context(|| engine.clone())?;
+        if let Some(signature) = bench {
+            bench::check(self, signature, timeout).context(engine)?;
+        }
+        // A file that changed during the check is one that the engine writes, such as a log.
+        self.resolved.inputs = self.named_files();
+        self.resolved.inputs.retain(|input| inputs.contains(input));
+        Ok(())
+    }
+
+    /// How many cores the engine uses.
+    pub fn threads(&self) -> usize {
+        let value = self.threads_option().map(|option| self.value_of(option));
+        value.and_then(|value| value.parse().ok()).unwrap_or(1).max(1)
+    }
+
+    /// A short name: the git ref, or the program's file name.
+    pub fn label(&self) -> String {
+        let file_name = Path::new(&self.cmd).file_name().map(|name| name.to_string_lossy());
+        self.git.clone().unwrap_or_else(|| file_name.map_or(self.cmd.clone(), String::from))
+    }
+
+    /// All that may set this engine apart from another, by token where there is one.
+    pub fn facts(&self) -> Vec<(String, String)> {
+        let facts = [
+            ("cmd", Some(self.cmd.clone())),
+            ("arg", Some(shell_words::join(&self.args))),
+            ("dir", self.dir.as_ref().map(|dir| dir.display().to_string())),
+            ("git", self.git.clone()),
+            ("commit", self.resolved.commit.clone()),
+            ("build", self.build.clone()),
+            ("id name", Some(self.resolved.identity.name.clone())),
+            ("binary", Some(self.resolved.hash.clone())),
+        ];
+        let known = facts.into_iter().filter_map(|(key, value)| {
+            Some((key.to_owned(), value.filter(|value| !value.is_empty())?))
+        });
+        let options =
+            self.options.iter().map(|(name, value)| (format!("option.{name}"), value.clone()));
+        known.chain(options).collect()
+    }
+
+    /// Whether the engine has this option and accepts the value. `name` has no `option.` prefix.
+    pub fn check_option(&self, name: &str, value: &str) -> Result<()> {
+        let option = self.declared(name)?;
+        ensure!(option.name != CHESS960, "{CHESS960} follows the openings; use --chess960");
+        option.accept(value).map(drop)
+    }
+
+    /// The value in force, the least and the greatest, if the option is numeric.
+    pub fn option_range(&self, name: &str) -> Result<Option<(f64, f64, f64)>> {
+        let option = self.declared(name)?;
+        let in_force = self.value_of(option).parse();
+        Ok(option.range().map(|(default, min, max)| (in_force.unwrap_or(default), min, max)))
+    }
+
+    fn declared(&self, name: &str) -> Result<&Declared> {
+        find_option(&self.resolved.identity.options, name)
+    }
+
+    fn threads_option(&self) -> Option<&Declared> {
+        ["Threads", "Number of Threads", "Cores"].iter().find_map(|name| self.declared(name).ok())
+    }
+
+    fn given(&self, option: &Declared) -> Option<&str> {
+        self.options.iter().rfind(|(name, _)| *name == option.name).map(|(_, value)| value.as_str())
+    }
+
+    fn value_of<'a>(&'a self, option: &'a Declared) -> &'a str {
+        self.given(option).unwrap_or(&option.default)
+    }
+}

@@ -1,0 +1,99 @@
+//! Writes the `position` and `go` commands.
+
+use std::fmt::Write;
+
+use shakmaty::{CastlingMode, Chess, Move, Position};
+
+use crate::chess::fen;
+use crate::engine::Limits;
+
+/// The `position` command of one game, which grows with it and is never written anew.
+pub struct PositionLine {
+    text: String,
+    mode: CastlingMode,
+    plies: usize,
+}
+
+impl PositionLine {
+    pub fn new(start: &Chess) -> Self {
+        let (mode, start) = (start.castles().mode(), fen(start));
+        let text = if mode.is_standard() && start == fen(&Chess::default()) {
+            "position startpos".to_owned()
+        } else {
+            format!("position fen {start}")
+        };
+        Self { text, mode, plies: 0 }
+    }
+
+    /// `moves` is the whole game so far, and begins with the moves of the last call.
+    pub fn extend(&mut self, moves: &[Move]) {
+        for played in moves.iter().skip(self.plies) {
+            self.text.push_str(if self.plies == 0 { " moves " } else { " " });
+            played.to_uci(self.mode).append_to_string(&mut self.text);
+            self.plies += 1;
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+}
+
+pub fn write_go(line: &mut String, limits: &Limits) {
+    line.clear();
+    line.push_str("go");
+    let mut add = |name: &str, value: Option<u128>| {
+        if let Some(value) = value {
+            let _ = write!(line, " {name} {value}");
+        }
+    };
+    if let Some(clocks) = limits.clocks {
+        // Many engines take a time of 0 to mean that there is no clock.
+        add("wtime", Some(clocks.remaining.white.as_millis().max(1)));
+        add("btime", Some(clocks.remaining.black.as_millis().max(1)));
+        add("winc", Some(clocks.increment.white.as_millis()).filter(|&ms| ms > 0));
+        add("binc", Some(clocks.increment.black.as_millis()).filter(|&ms| ms > 0));
+        add("movestogo", clocks.moves_to_go.map(u128::from));
+    }
+    add("movetime", limits.move_time.map(|time| time.as_millis().max(1)));
+    add("depth", limits.depth.map(u128::from));
+    add("nodes", limits.nodes.map(u128::from));
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use shakmaty::{ByColor, uci::UciMove};
+
+    use super::*;
+    use crate::engine::Clocks;
+
+    #[test]
+    fn the_position_command_grows_with_the_game() {
+        let mut position = Chess::default();
+        let mut line = PositionLine::new(&position);
+        assert_eq!(line.as_str(), "position startpos");
+        let mut moves = Vec::new();
+        for text in "e2e4 e7e5 g1f3 g8f6 f1c4 f8c5 e1h1".split(' ') {
+            let played = text.parse::<UciMove>().unwrap().to_move(&position).unwrap();
+            position.play_unchecked(played);
+            moves.push(played);
+            line.extend(&moves);
+        }
+        assert_eq!(line.as_str(), "position startpos moves e2e4 e7e5 g1f3 g8f6 f1c4 f8c5 e1g1");
+    }
+
+    #[test]
+    fn go_names_every_limit_and_never_an_empty_clock() {
+        let ms = Duration::from_millis;
+        let clocks = Clocks {
+            remaining: ByColor { white: ms(0), black: ms(900) },
+            increment: ByColor { white: ms(10), black: ms(0) },
+            moves_to_go: Some(3),
+        };
+        let mut line = String::new();
+        write_go(&mut line, &Limits { clocks: Some(clocks), nodes: Some(5), ..Limits::default() });
+        assert_eq!(line, "go wtime 1 btime 900 winc 10 movestogo 3 nodes 5");
+    }
+}
