@@ -1,9 +1,9 @@
 //! One line of an EPD file: a position and its operations.
 
 use anyhow::Result;
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, Position, Setup};
 
-use super::fen::{legal_position, set_counters, split_setup};
+use super::fen::{drop_stale_right, legal_position, set_counters, split_setup};
 
 pub struct Epd<'a> {
     pub position: Chess,
@@ -14,11 +14,21 @@ pub struct Epd<'a> {
 
 impl<'a> Epd<'a> {
     pub fn parse(line: &'a str, chess960: bool) -> Result<Self> {
+        Self::read(line, chess960, |_| {})
+    }
+
+    /// For suites, which are typed by hand, and where a wrong right spoils no game.
+    pub(super) fn parse_typed(line: &'a str, chess960: bool) -> Result<Self> {
+        Self::read(line, chess960, if chess960 { |_| {} } else { drop_stale_right })
+    }
+
+    fn read(line: &'a str, chess960: bool, repair: fn(&mut Setup)) -> Result<Self> {
         let (mut setup, rest) = split_setup(line)?;
         let operations = operations(rest);
         let operand = |opcode| operands(&operations, opcode).next();
         set_counters(&mut setup, operand("hmvc"), operand("fmvn"));
         let claimed = setup.castling_rights;
+        repair(&mut setup);
         let position = legal_position(setup, chess960)?;
         let dropped_castling = position.castles().castling_rights() != claimed;
         Ok(Self { position, dropped_castling, operations })

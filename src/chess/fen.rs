@@ -6,8 +6,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use shakmaty::fen::Fen;
 use shakmaty::zobrist::Zobrist64;
 use shakmaty::{
-    Bitboard, Castles, CastlingMode, Chess, Color, EnPassantMode, Position, PositionError,
-    PositionErrorKinds, Setup,
+    Bitboard, Castles, CastlingMode, Chess, Color, EnPassantMode, File, Position, PositionError,
+    PositionErrorKinds, Setup, Square,
 };
 
 /// Engines keep the counters in small integers, and any higher clock means the same draw.
@@ -103,6 +103,17 @@ pub(super) fn legal_position(mut setup: Setup, chess960: bool) -> Result<Chess> 
         .map_err(|error| anyhow!("illegal position: {}", illegality(error.kinds())))
 }
 
+/// Drops the one right that standard chess lacks, if its king is at home: a rook that has left
+/// its corner is then likelier than Chess960.
+pub(super) fn drop_stale_right(setup: &mut Setup) {
+    let usable = usable_rights(setup, CastlingMode::Standard);
+    let stale = (usable_rights(setup, CastlingMode::Chess960) & !usable).single_square();
+    let home = stale.map(|rook| Square::from_coords(File::E, rook.rank()));
+    if home.is_some_and(|home| setup.board.kings().contains(home)) {
+        setup.castling_rights = usable;
+    }
+}
+
 fn usable_rights(setup: &Setup, mode: CastlingMode) -> Bitboard {
     Castles::from_setup(setup, mode).unwrap_or_else(|usable| usable).castling_rights()
 }
@@ -123,4 +134,62 @@ fn illegality(kinds: PositionErrorKinds) -> &'static str {
 /// As much of a user's text as a message can hold.
 pub(super) fn excerpt(text: &str) -> String {
     text.chars().take(90).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::{damaged, seeded};
+
+    const BOARD: &str = "r3k2r/8/8/3pP3/8/8/8/R3K3";
+
+    fn cleaned(text: &str, chess960: bool) -> String {
+        parse_fen(text, chess960).map_or_else(|error| error.to_string(), |position| fen(&position))
+    }
+
+    #[test]
+    fn fens_as_people_write_them_come_out_with_six_true_fields() {
+        for (written, clean) in [
+            ("w", "w - - 0 1"),
+            ("W  qkQ\td6", "w Qkq d6 0 1"),
+            ("w KQkq a6 0 0", "w Qkq - 0 1"),
+            ("b Aha - 250 99999", "b Qkq - 100 9999"),
+            ("w - - 3 7; id \"x\";", "w - - 3 7"),
+            ("w - - bm e6", "w - - 0 1"),
+        ] {
+            assert_eq!(cleaned(&format!("{BOARD} {written}"), false), format!("{BOARD} {clean}"));
+        }
+    }
+
+    #[test]
+    fn chess960_rights_need_the_flag_and_are_written_as_files() {
+        let board = "1rk3r1/8/8/8/8/8/8/R1K2R2";
+        assert!(cleaned(&format!("{board} w KQkq -"), false).contains("--chess960"));
+        assert_eq!(cleaned(&format!("{board} w KQkq -"), true), format!("{board} w FAgb - 0 1"));
+    }
+
+    #[test]
+    fn a_fen_that_is_no_legal_position_is_refused_with_the_cause() {
+        for (text, cause) in [
+            ("hello", "is no FEN"),
+            (BOARD, "side to move"),
+            ("r3k2r/8/8/8/8/8/R3K3 w", "invalid board"),
+            ("4k3/8/8/8/8/8/8/4K3 w KX - 0 1", "unexpected \"KX\""),
+            ("4k3/4R3/8/8/8/8/8/4K3 w", "not to move is in check"),
+        ] {
+            assert!(cleaned(text, false).contains(cause), "{}", cleaned(text, false));
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(seeded(2000))]
+        #[test]
+        fn a_damaged_fen_is_refused_or_survives_a_round_trip(
+            text in damaged(&format!("{BOARD} w Qkq d6 0 12")), chess960: bool
+        ) {
+            if let Ok(position) = parse_fen(&text, chess960) {
+                assert_eq!(parse_fen(&fen(&position), chess960).unwrap(), position);
+            }
+        }
+    }
 }

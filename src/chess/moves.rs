@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 use shakmaty::san::{San, SanPlus};
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingSide, Chess, File, Move, Position, Rank, Role};
+use shakmaty::{CastlingSide, Chess, File, Move, MoveList, Position, Rank, Role};
 
 use super::fen::excerpt;
 
@@ -19,11 +19,23 @@ pub fn uci(position: &Chess, played: Move) -> UciMove {
 /// The one legal move that `text` names in SAN, long algebraic or UCI notation. Marks for
 /// captures, checks and merit are not needed, and not checked.
 pub fn parse_move(position: &Chess, text: &str) -> Result<Move> {
+    match matching_moves(position, text)?[..] {
+        [only] => Ok(only),
+        [] => bail!("{} is not a legal move here", excerpt(text)),
+        [a, b, ..] => {
+            let (a, b) = (San::from_move(position, a), San::from_move(position, b));
+            bail!("{} is ambiguous: {a} or {b}", excerpt(text))
+        }
+    }
+}
+
+/// Every legal move that `text` may mean.
+pub(super) fn matching_moves(position: &Chess, text: &str) -> Result<MoveList> {
     let bare = text.trim().trim_end_matches("e.p.").trim_end_matches("ep");
     let bare: String = bare.chars().filter(|&c| !is_mark(c)).map(figurine_letter).collect();
     let as_uci = UciMove::from_ascii(bare.to_ascii_lowercase().as_bytes()).ok();
     if let Some(played) = as_uci.and_then(|uci| uci.to_move(position).ok()) {
-        return Ok(played);
+        return Ok(MoveList::from_iter([played]));
     }
     let castling = match bare.to_ascii_uppercase().replace('0', "O").as_str() {
         "OO" => Some(CastlingSide::KingSide),
@@ -38,14 +50,7 @@ pub fn parse_move(position: &Chess, text: &str) -> Result<Move> {
         let pattern = pattern.with_context(|| format!("\"{}\" is no move", excerpt(text)))?;
         matches.retain(|legal| pattern.fits(*legal));
     }
-    match matches[..] {
-        [only] => Ok(only),
-        [] => bail!("{} is not a legal move here", excerpt(text)),
-        [a, b, ..] => {
-            let (a, b) = (San::from_move(position, a), San::from_move(position, b));
-            bail!("{} is ambiguous: {a} or {b}", excerpt(text))
-        }
-    }
+    Ok(matches)
 }
 
 /// What a move may carry that does not tell it from another.
@@ -97,4 +102,63 @@ fn take_last<T>(chars: &mut Vec<char>, read: impl Fn(char) -> Option<T>) -> Opti
     let value = read(*chars.last()?)?;
     chars.pop();
     Some(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chess::parse_fen;
+    use crate::input::{damaged, seeded};
+
+    fn position() -> Chess {
+        parse_fen("r3k3/1P6/8/3pP3/2n1N3/1P1B1N2/8/R3K2R w KQ d6", false).unwrap()
+    }
+
+    #[test]
+    fn every_notation_names_the_same_move() {
+        for (expected, spellings) in [
+            ("e1g1", "O-O 0-0 o-o OO e1g1 e1h1 Ke1-g1 O–O+"),
+            ("e1c1", "O-O-O 0-0-0! e1c1"),
+            ("b7a8n", "bxa8=N ba8N b7a8n bxa8(N) b7xa8/N B7A8N"),
+            ("e5d6", "exd6 ed6 exd6e.p. e5:d6"),
+            ("b3c4", "bxc4 bc4 b3xc4"),
+            ("d3c4", "Bxc4 Bc4+ Bd3xc4?! ♗xc4 d3-c4"),
+            ("f3d2", "Nfd2 N3d2 Nf3-d2 nfd2 F3D2"),
+        ] {
+            for text in spellings.split(' ') {
+                let played = parse_move(&position(), text).unwrap();
+                assert_eq!(uci(&position(), played).to_string(), expected, "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_move_that_is_not_one_legal_move_is_refused() {
+        for (text, cause) in [
+            ("Nd2", "ambiguous"),
+            ("b8", "ambiguous"),
+            ("Kg1", "not a legal"),
+            ("c4", "not a legal"),
+            ("Sd4", "no move"),
+            ("0000", "no move"),
+            ("", "no move"),
+        ] {
+            let error = parse_move(&position(), text).unwrap_err().to_string();
+            assert!(error.contains(cause), "{text}: {error}");
+        }
+    }
+
+    #[test]
+    fn a_chess960_king_may_castle_without_moving() {
+        let position = parse_fen("6kr/8/8/8/8/8/8/K7 b k -", true).unwrap();
+        assert_eq!(san(&position, parse_move(&position, "g8h8").unwrap()), "O-O");
+    }
+
+    proptest::proptest! {
+        #![proptest_config(seeded(1000))]
+        #[test]
+        fn a_damaged_move_is_refused_or_legal(text in damaged("b7xa8=N+")) {
+            assert!(parse_move(&position(), &text).into_iter().all(|m| position().is_legal(m)));
+        }
+    }
 }

@@ -118,3 +118,66 @@ impl<R: Read> Read for Capped<R> {
         Ok(count)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, Write};
+
+    use super::*;
+
+    fn read(bytes: &[u8], max_bytes: u64) -> Result<String, String> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        read_text(file.path(), max_bytes).map_err(|error| format!("{error:#}"))
+    }
+
+    fn gzipped(text: &str) -> Vec<u8> {
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        gzip.write_all(text.as_bytes()).unwrap();
+        gzip.finish().unwrap()
+    }
+
+    fn zipped(names: &[&str], text: &str, method: CompressionMethod) -> Vec<u8> {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for name in names {
+            let options = zip::write::SimpleFileOptions::default().compression_method(method);
+            zip.start_file(name, options).unwrap();
+            zip.write_all(text.as_bytes()).unwrap();
+        }
+        zip.finish().unwrap().into_inner()
+    }
+
+    #[test]
+    fn the_limit_holds_for_what_a_file_unpacks_to() {
+        let text = "e4".repeat(500);
+        for bytes in [
+            text.clone().into_bytes(),
+            [gzipped(&text[..2]), gzipped(&text[2..])].concat(),
+            zipped(&["a"], &text, CompressionMethod::Stored),
+            zipped(&["__MACOSX/._a", "books/a"], &text, CompressionMethod::Deflated),
+        ] {
+            assert_eq!(read(&bytes, 1000).as_ref(), Ok(&text));
+            assert!(read(&bytes, 999).unwrap_err().contains("larger than the limit of 999 B"));
+        }
+    }
+
+    #[test]
+    fn a_zip_of_two_files_is_refused_by_name() {
+        let bytes = zipped(&["a.epd", "b.epd"], "x", CompressionMethod::Deflated);
+        assert!(read(&bytes, 99).unwrap_err().contains("\"a.epd\" and \"b.epd\""));
+    }
+
+    #[test]
+    fn a_damaged_archive_is_refused_or_reads_as_before() {
+        let text = "1. e4 e5 2. Nf3 Nc6";
+        for whole in [gzipped(text), zipped(&["a"], text, CompressionMethod::Stored)] {
+            for place in 4..whole.len() {
+                let mut flipped = whole.clone();
+                flipped[place] ^= 0x15;
+                for damaged in [&flipped, &whole[..place]] {
+                    assert!(read(damaged, 999).into_iter().all(|read| read == text), "{place}");
+                }
+            }
+        }
+    }
+}

@@ -6,3 +6,6 @@ mod write;
 
 pub use read::{PgnGame, games, read_games};
 pub use write::write_game;
+
+#[cfg(test)]
+mod tests;

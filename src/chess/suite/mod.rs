@@ -74,7 +74,7 @@ impl Suite {
     }
 
     fn add(&mut self, text: &str, file: &str, line: u64, chess960: bool) -> Result<()> {
-        let epd = Epd::parse(text, chess960)?;
+        let epd = Epd::parse_typed(text, chess960)?;
         self.problems.push(Problem::new(&epd, file, line)?);
         if epd.dropped_castling {
             let repair = "dropped a castling right whose king or rook is not in place";
@@ -89,3 +89,6 @@ impl std::fmt::Display for Skipped {
         write!(f, "{}:{}: {}", self.file, self.line, self.reason)
     }
 }
+
+#[cfg(test)]
+mod tests;

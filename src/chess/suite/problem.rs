@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use shakmaty::{Chess, Move, Position};
 
 use crate::chess::fen::excerpt;
-use crate::chess::moves::is_mark;
+use crate::chess::moves::{is_mark, matching_moves};
 use crate::chess::{Epd, Score, parse_move};
 
 /// Far above any suite's scale, and low enough for every sum.
@@ -36,11 +36,17 @@ impl Problem {
         let id =
             id.map_or_else(|| format!("{file}:{line}"), |id| id.replace(char::is_control, " "));
         let theme = theme(&id).unwrap_or(&file).to_owned();
-        let (mates, best): (Vec<_>, Vec<_>) = words(epd, "bm").partition(|w| is_mate_distance(w));
+        let (mates, best): (Vec<_>, Vec<_>) =
+            words(epd, "bm").into_iter().partition(|word| word.starts_with('#'));
         let mut problem = Self {
-            best: moves(&position, best).context("bm")?,
-            avoid: moves(&position, words(epd, "am")).context("am")?,
-            mate: epd.operands("dm").chain(mates).next().map(mate_distance).transpose()?,
+            best: moves(&position, &best).context("bm")?,
+            avoid: avoided_moves(&position, &words(epd, "am"), !best.is_empty()).context("am")?,
+            mate: epd
+                .operands("dm")
+                .chain(mates.iter().map(String::as_str))
+                .next()
+                .map(mate_distance)
+                .transpose()?,
             points: points(epd)?,
             id,
             theme,
@@ -90,23 +96,48 @@ fn theme(id: &str) -> Option<&str> {
     (!theme.is_empty() && number.trim().parse::<u32>().is_ok()).then_some(theme)
 }
 
-/// The words of a list of moves, less the marks that stand alone.
-fn words<'a>(epd: &Epd<'a>, opcode: &'static str) -> impl Iterator<Item = &'a str> {
-    let words = epd.operands(opcode).flat_map(|list| list.split([' ', '\t', '\u{a0}', ',', '"']));
-    words.filter(|word| !word.chars().all(is_mark) && !matches!(*word, "or" | "e.p." | "ep"))
+/// The items of a list of moves, less move numbers and the marks that stand alone.
+fn words(epd: &Epd, opcode: &'static str) -> Vec<String> {
+    let separates = |c: char| c.is_whitespace() || ",\"".contains(c);
+    let mut words: Vec<String> = Vec::new();
+    // Spaces may surround the `=` of a promotion, and that of `f5=10` in a list of points.
+    let mut continues = false;
+    for word in epd.operands(opcode).flat_map(|list| list.split(separates)).map(unnumbered) {
+        let is_promotion = word.starts_with('=')
+            || matches!(word.trim_end_matches(is_mark), "Q" | "R" | "B" | "N");
+        match words.last_mut() {
+            _ if word.is_empty() => continue,
+            Some(last) if continues || is_promotion => last.push_str(word),
+            _ if word.chars().all(is_mark) || matches!(word, "or" | "e.p" | "ep") => {}
+            _ => words.push(word.to_owned()),
+        }
+        continues = word.ends_with('=') && opcode == "c0";
+    }
+    words
 }
 
-fn moves<'a>(position: &Chess, words: impl IntoIterator<Item = &'a str>) -> Result<Vec<Move>> {
-    let unnumbered = |word: &'a str| match word.split_once('.') {
+fn unnumbered(word: &str) -> &str {
+    match word.split_once('.') {
         Some((number, rest)) if number.bytes().all(|c| c.is_ascii_digit()) => rest,
         _ => word,
-    };
-    let words = words.into_iter().map(|word| unnumbered(word).trim_matches('.'));
-    words.filter(|word| !word.is_empty()).map(|word| parse_move(position, word)).collect()
+    }
+    .trim_matches('.')
 }
 
-fn is_mate_distance(word: &str) -> bool {
-    word.starts_with('#')
+fn moves(position: &Chess, words: &[String]) -> Result<Vec<Move>> {
+    words.iter().map(|word| parse_move(position, word)).collect()
+}
+
+/// Beside a best move, an ambiguous move to avoid changes no score: all its readings are wrong.
+fn avoided_moves(position: &Chess, words: &[String], has_best: bool) -> Result<Vec<Move>> {
+    let mut avoided = Vec::new();
+    for word in words {
+        match matching_moves(position, word)? {
+            readings if has_best && readings.len() > 1 => avoided.extend(readings),
+            _ => avoided.push(parse_move(position, word)?),
+        }
+    }
+    Ok(avoided)
 }
 
 fn mate_distance(word: &str) -> Result<i32> {
@@ -117,15 +148,17 @@ fn mate_distance(word: &str) -> Result<i32> {
 /// STS gives points as `c8 "10 2"; c9 "f4f5 d4e5"`, and in older versions as `c0 "f5=10, Be5=2"`.
 fn points(epd: &Epd) -> Result<Vec<(Move, u32)>> {
     let value = |word: &str| word.trim().parse::<u32>().ok().filter(|&value| value <= MAX_POINTS);
-    let values: Option<Vec<u32>> = words(epd, "c8").map(value).collect();
-    let listed: Vec<&str> = words(epd, "c9").collect();
+    let values: Option<Vec<u32>> = words(epd, "c8").iter().map(|word| value(word)).collect();
+    let listed = words(epd, "c9");
     if let Some(values) = values.filter(|values| !values.is_empty() && !listed.is_empty()) {
         ensure!(values.len() == listed.len(), "c8 and c9 list different numbers of moves");
-        let listed = moves(&epd.position, listed).context("c9")?;
+        let listed = moves(&epd.position, &listed).context("c9")?;
         return Ok(listed.into_iter().zip(values).collect());
     }
     let entry = |word| str::rsplit_once(word, '=').and_then(|(text, n)| Some((text, value(n)?)));
-    let entries: Vec<_> = words(epd, "c0").map(entry).collect::<Option<_>>().unwrap_or_default();
+    let comment = words(epd, "c0");
+    let entries: Vec<_> =
+        comment.iter().map(String::as_str).map(entry).collect::<Option<_>>().unwrap_or_default();
     let parsed = |&(text, points)| Ok((parse_move(&epd.position, text).context("c0")?, points));
     // `c0 "depth=20"` has the same shape, and is a comment.
     match entries.iter().any(|entry| parsed(entry).is_ok()) {

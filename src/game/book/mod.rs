@@ -79,3 +79,6 @@ impl Book {
         Self { source: Source::List(builder.finish()), notes: Vec::new() }
     }
 }
+
+#[cfg(test)]
+mod tests;

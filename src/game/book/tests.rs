@@ -1,0 +1,96 @@
+//! What a book keeps, drops and refuses.
+
+use std::collections::HashSet;
+
+use shakmaty::Position;
+
+use super::*;
+use crate::chess::{Lines, fen, position_key};
+use crate::input::{damaged, seeded};
+
+const E4: &str = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq";
+const D4: &str = "rnbqkbnr/pppppppp/8/8/3P4/8/PPP1PPPP/RNBQKBNR b KQkq";
+const FRC: &str = "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w KQkq - 0 1";
+
+fn read(text: &str, plies: usize, chess960: bool) -> Result<Book> {
+    let (list, notes) = load::read(Lines::of(text), plies, chess960)?;
+    Ok(Book { source: Source::List(list), notes })
+}
+
+fn book(text: &str) -> Book {
+    read(text, usize::MAX, false).unwrap()
+}
+
+#[test]
+fn a_position_counts_once_whatever_its_counters_or_idle_en_passant_square() {
+    let book =
+        book(&format!("{E4} e3 0 7\n{D4} -\n{E4} - 4 9\n{E4} -\n7k/5Q2/6K1/8/8/8/8/8 b - -"));
+    assert_eq!(book.len(), 2);
+    assert_eq!(fen(&book.get(0).start), format!("{E4} - 0 7"));
+    assert!(book.notes()[0].starts_with("test:3:") && book.notes()[0].ends_with("(2 in all)"));
+    assert_eq!(book.notes()[1], "test:5: dropped an opening whose game is already over");
+}
+
+#[test]
+fn transpositions_are_repeats_and_so_are_lines_cut_to_the_same_start() {
+    let text = "1. d4 Nf6 2. c4 *\n1. c4 Nf6 2. d4 *\n1. d4 Nf6 2. Nf3 *";
+    let lengths = [3, 2, 0].map(|plies| read(text, plies, false).unwrap().len());
+    assert_eq!(lengths, [2, 2, 1]);
+    assert_eq!(book(text).get(1).moves[2].to_string(), "Ng1-f3");
+}
+
+#[test]
+fn the_hash_follows_the_openings_and_not_their_spelling() {
+    let clean = book(&format!("{E4} - 0 1\n{D4} - 0 1\n")).hash();
+    assert_eq!(book(&format!("My book\r\n\r\n{E4} e3;\r\n;;\r\n\"{D4} -\"")).hash(), clean);
+    assert_ne!(book(&format!("{D4} -\n{E4} -")).hash(), clean);
+}
+
+#[test]
+fn a_broken_book_is_refused_with_line_and_cause() {
+    for (text, message) in [
+        (String::new(), "test: the book is empty"),
+        ("\nhello".to_owned(), "test:2: neither a FEN nor a PGN game"),
+        (format!("{E4} -\nhello"), "test:2: \"hello\" is no FEN"),
+        (
+            format!("{E4} -\n{FRC}"),
+            "test:2: its castling rights are those of Chess960; add --chess960",
+        ),
+        (format!("[FEN \"{FRC}\"]\n*"), "test:1: this is a game of Chess960; add --chess960"),
+        ("1. e4 *\n1. e5 *".to_owned(), "test:2: move 1: e5 is not a legal move"),
+        ("1. f3 e5 2. g4 Qh4# 0-1".to_owned(), "test: the book holds no playable opening"),
+    ] {
+        let error = format!("{:#}", read(&text, 99, false).err().unwrap());
+        assert!(error.starts_with(message), "{error}");
+    }
+}
+
+#[test]
+fn chess960_starts_follow_the_standard_numbering() {
+    for (number, rank) in [(0, "bbqnnrkr"), (518, "rnbqkbnr"), (959, "rkrnnqbb")] {
+        assert!(fen(&chess960::start(number)).starts_with(rank));
+    }
+}
+
+#[test]
+fn every_built_in_chess960_opening_is_legal_and_new() {
+    let book = Book::open(None, None, true).unwrap();
+    let reached = (0..book.len()).map(|index| {
+        let Opening { start, moves } = book.get(index);
+        position_key(&moves.iter().try_fold(start, |at, &m| at.play(m).ok()).unwrap())
+    });
+    assert_eq!(reached.collect::<HashSet<_>>().len(), 245_760);
+    assert_eq!(Book::open(None, Some(0), true).unwrap().len(), 960);
+}
+
+proptest::proptest! {
+    #![proptest_config(seeded(1000))]
+    #[test]
+    fn a_damaged_book_is_refused_or_playable(
+        text in damaged(&format!("{FRC}\n4k2r/8/8/3pP3/8/8/8/4K3 w k d6 99 70")), chess960: bool
+    ) {
+        if let Ok(book) = read(&text, 99, chess960) {
+            assert!((0..book.len()).all(|index| !book.get(index).position().is_game_over()));
+        }
+    }
+}
