@@ -87,14 +87,18 @@ impl GameText {
             self.line = number;
         }
         let mut movetext = line;
+        let joined;
         if !self.has_movetext && line.starts_with('[') {
+            self.text.push_str(line);
             self.first_tag.get_or_insert_with(|| tag_name(line).to_owned());
             movetext = line.rsplit_once("\"]").map_or("", |(_, after)| after);
         } else {
             // Indented, no line of a comment can pass for a tag.
             self.text.push(' ');
+            joined = plain_movetext(line);
+            movetext = &joined;
+            self.text.push_str(movetext);
         }
-        self.text.extend(line.chars().map(|c| if c.is_whitespace() { ' ' } else { c }));
         self.text.push('\n');
         self.has_movetext |= !movetext.is_empty();
         self.scan(movetext, number);
@@ -130,6 +134,14 @@ impl GameText {
             self.stray.get_or_insert_with(|| (number, word.to_owned()));
         }
     }
+}
+
+/// With ordinary spaces, and without the hyphen of `Ng1-f3`.
+fn plain_movetext(line: &str) -> String {
+    let is_hyphen =
+        |at: usize| matches!(line.as_bytes()[at..], [b'-', b'a'..=b'h', b'1'..=b'8', ..]);
+    let kept = line.char_indices().filter(|&(at, _)| !is_hyphen(at));
+    kept.map(|(_, c)| if c.is_whitespace() { ' ' } else { c }).collect()
 }
 
 fn tag_name(line: &str) -> &str {
