@@ -1,5 +1,6 @@
 //! The figures of a set of pairs, as JSON and as the block for a commit.
 
+use indicatif::HumanCount;
 use serde_json::{Map, Value, json};
 
 use crate::stats::{Estimate, Model, Sprt, Tally, Verdict};
@@ -53,6 +54,13 @@ pub fn unit(model: Model) -> &'static str {
         Model::Normalized => "nElo",
         Model::Logistic => "Elo",
     }
+}
+
+/// An expected count to three figures, as in `25,600`.
+pub fn roughly(count: f64) -> String {
+    let count = count.max(1.0).round() as u64;
+    let unit = 10u64.pow(count.ilog10().saturating_sub(2));
+    HumanCount(count.saturating_add(unit / 2) / unit * unit).to_string()
 }
 
 /// Counts of pairs alone do not tell two draws from a win and a loss.

@@ -23,7 +23,7 @@ pub fn with_lead(seen: &Shares, lead: f64) -> Shares {
         let scale = lead / variance.sqrt() / 2.0;
         let excess = SCORES.map(|x| x - 0.5 - scale * (variance + (x - mean) * (x - mean)));
         let next = constrained(seen, &excess);
-        let settled = next.iter().zip(fit).all(|(new, old)| (new - old).abs() <= 1e-8 * old);
+        let settled = next.iter().zip(fit).all(|(new, old)| (new - old).abs() <= 1e-6 * old);
         fit = next;
         if settled {
             break;
@@ -77,6 +77,6 @@ mod tests {
     #[test]
     fn a_fit_has_the_lead_asked_for() {
         let (mean, variance) = moments(&with_lead(&SEEN, -0.3));
-        assert!(((mean - 0.5) / variance.sqrt() + 0.3).abs() < 1e-8);
+        assert!(((mean - 0.5) / variance.sqrt() + 0.3).abs() < 1e-6);
     }
 }

@@ -1,13 +1,19 @@
 //! Statistics of game pairs: Elo, the SPRT, ratings.
 
 mod elo;
+mod forecast;
 mod likelihood;
+mod pairing;
 mod pentanomial;
 mod ratings;
 mod sign_test;
+#[cfg(test)]
+pub mod simulation;
 mod sprt;
 mod walk;
 
+pub use forecast::Forecast;
+pub use pairing::{Pairing, Played};
 pub use pentanomial::{Estimate, Pentanomial, Tally};
 pub use ratings::{Rating, ratings};
 pub use sign_test::sign_test;

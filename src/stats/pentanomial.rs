@@ -77,6 +77,11 @@ impl Pentanomial {
         })
     }
 
+    /// The pairs that differ from the commonest outcome, on which the variance rests.
+    pub(super) fn uncommon(&self) -> f64 {
+        (self.pairs() - self.0.iter().max().unwrap_or(&0)) as f64
+    }
+
     pub(super) fn sample(&self) -> Option<Sample> {
         if self.pairs() == 0 {
             return None;
@@ -119,6 +124,12 @@ impl Tally {
 
     pub fn games(&self) -> u64 {
         2 * self.pentanomial.pairs()
+    }
+
+    /// The same games from the other side.
+    pub fn flipped(&self) -> Self {
+        let pentanomial = self.pentanomial.flipped();
+        Self { wins: self.losses, draws: self.draws, losses: self.wins, pentanomial }
     }
 }
 

@@ -15,11 +15,11 @@ pub struct Rating {
 }
 
 type Matrix = Vec<Vec<f64>>;
-type Pairing = (usize, usize, Sample);
+type Meeting = (usize, usize, Sample);
 
 /// Each pairing's counts are from its first engine's side. An engine with no pairs has no rating.
 pub fn ratings(engines: usize, pairings: &[(usize, usize, Pentanomial)]) -> Vec<Option<Rating>> {
-    let pairings: Vec<Pairing> =
+    let pairings: Vec<Meeting> =
         pairings.iter().filter_map(|&(a, b, pairs)| Some((a, b, pairs.sample()?))).collect();
     let groups = groups(engines, &pairings);
     let mut elos = vec![0.0; engines];
@@ -43,7 +43,7 @@ pub fn ratings(engines: usize, pairings: &[(usize, usize, Pentanomial)]) -> Vec<
 }
 
 /// One label for all the engines that a chain of pairings connects.
-fn groups(engines: usize, pairings: &[Pairing]) -> Vec<usize> {
+fn groups(engines: usize, pairings: &[Meeting]) -> Vec<usize> {
     let mut labels: Vec<usize> = (0..engines).collect();
     for &(a, b, _) in pairings {
         let (kept, merged) = (labels[a], labels[b]);
@@ -53,7 +53,7 @@ fn groups(engines: usize, pairings: &[Pairing]) -> Vec<usize> {
 }
 
 /// How expected scores change with ratings, plus a term that holds each group's mean at zero.
-fn information(elos: &[f64], pairings: &[Pairing], groups: &[usize]) -> Matrix {
+fn information(elos: &[f64], pairings: &[Meeting], groups: &[usize]) -> Matrix {
     let mut matrix: Matrix =
         groups.iter().map(|a| groups.iter().map(|b| f64::from(a == b)).collect()).collect();
     for &(a, b, sample) in pairings {
@@ -68,7 +68,7 @@ fn information(elos: &[f64], pairings: &[Pairing], groups: &[usize]) -> Matrix {
 }
 
 /// Moves the ratings towards the real scores, and returns the largest move that was called for.
-fn newton_step(elos: &mut [f64], pairings: &[Pairing], response: &Matrix) -> f64 {
+fn newton_step(elos: &mut [f64], pairings: &[Meeting], response: &Matrix) -> f64 {
     /// Where scores are lopsided, a whole step can overshoot.
     const MAX_STEP_ELO: f64 = 100.0;
     let mut surplus = vec![0.0; elos.len()];
@@ -105,6 +105,8 @@ fn inverse(mut matrix: Matrix) -> Matrix {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::stats::Model;
+    use crate::stats::simulation::{Source, TYPICAL, rng};
 
     /// Three quarters of the points, which is 190.85 Elo.
     const AHEAD: Pentanomial = Pentanomial([0, 0, 1000, 2000, 1000]);
@@ -134,5 +136,21 @@ mod tests {
         assert!(rated.iter().all(|rating| rating.elo_error.is_finite()));
         assert!(rated[0].elo > rated[1].elo && rated[1].elo > rated[2].elo);
         assert!((rated[3].elo - 190.85 / 2.0).abs() < 0.01);
+    }
+
+    #[test]
+    fn error_bars_cover_the_true_rating_19_times_in_20() {
+        let truth = [60.0, 10.0, -20.0, -50.0];
+        let sources = [(0, 1), (0, 2), (0, 3), (1, 2)]
+            .map(|(a, b)| (a, b, Source::new(TYPICAL, Model::Logistic, truth[a] - truth[b])));
+        let mut rng = rng(1);
+        let mut covered = [0; 4];
+        for _ in 0..2000 {
+            let rated = ratings(4, &sources.map(|(a, b, s)| (a, b, s.pairs(200, &mut rng))));
+            for (engine, rating) in rated.into_iter().flatten().enumerate() {
+                covered[engine] += u32::from((rating.elo - truth[engine]).abs() < rating.elo_error);
+            }
+        }
+        assert!(covered.iter().all(|count| (1865..=1930).contains(count)), "{covered:?}");
     }
 }

@@ -91,33 +91,38 @@ impl Sprt {
 
     /// Where the LLR stands against its bounds.
     pub fn verdict(&self, pairs: &Pentanomial) -> Verdict {
-        let (lower, upper) = self.bounds();
-        match self.llr(pairs) {
-            llr if llr >= upper => Verdict::Accept,
-            llr if llr <= lower => Verdict::Reject,
-            _ => Verdict::Undecided,
-        }
+        self.verdict_of(self.llr(pairs))
     }
 
     /// The stopping rule of a run, to call after every pair: `None` means play on.
+    ///
+    /// A variance that rests on few pairs makes the LLR a little too sure of itself, so it is
+    /// discounted in the manner of Bartlett's correction: by 4% at 100 uncommon pairs.
     pub fn decide(&self, pairs: &Pentanomial) -> Option<Verdict> {
         let all_level = pairs.0[2] == pairs.pairs();
         if (all_level && pairs.pairs() <= LEVEL_PAIRS_TO_WAIT) || self.is_far_from_bounds(pairs) {
             return None;
         }
-        Some(self.verdict(pairs)).filter(|&verdict| verdict != Verdict::Undecided)
+        let discount = 1.0 + 4.0 / (4.0 + pairs.uncommon());
+        Some(self.verdict_of(self.llr(pairs) / discount)).filter(|&v| v != Verdict::Undecided)
     }
 
-    /// A cheap screen by the normal approximation of the LLR, where that can be trusted.
+    fn verdict_of(&self, llr: f64) -> Verdict {
+        match self.bounds() {
+            (_, upper) if llr >= upper => Verdict::Accept,
+            (lower, _) if llr <= lower => Verdict::Reject,
+            _ => Verdict::Undecided,
+        }
+    }
+
+    /// A cheap screen by the normal approximation of the LLR. It can delay a stop, never cause one.
     fn is_far_from_bounds(&self, pairs: &Pentanomial) -> bool {
         let Some(sample) = pairs.sample() else { return true };
-        let uncommon = pairs.pairs() - pairs.0.iter().max().unwrap_or(&0);
         let walk = self.walk(self.leads(&sample), sample.lead(), 0.0);
-        let llr = sample.size * walk.drift;
-        uncommon >= 100
-            && sample.lead().abs() < 0.3
-            && 0.8 * walk.lower < llr
-            && llr < 0.8 * walk.upper
+        // The approximation's error grows with the evidence, and shrinks as the variance firms up.
+        let doubt = (2.0 + sample.size * walk.variance / 4.0) / pairs.uncommon().sqrt();
+        let trust = 0.99 - doubt - sample.lead().abs() / 2.0;
+        (trust * walk.lower..trust * walk.upper).contains(&(sample.size * walk.drift))
     }
 
     /// What a true difference of exactly zero implies.
@@ -149,15 +154,12 @@ impl Sprt {
     }
 
     /// The two hypotheses in standard deviations of a pair's score.
-    fn leads(&self, sample: &Sample) -> [f64; 2] {
-        [self.elo0, self.elo1].map(|elo| match self.model {
-            Model::Normalized => elo / NELO_PER_DEVIATION,
-            Model::Logistic => (score_of_elo(elo) - 0.5) / sample.variance.sqrt(),
-        })
+    pub(super) fn leads(&self, sample: &Sample) -> [f64; 2] {
+        [self.elo0, self.elo1].map(|elo| self.model.lead(elo, sample))
     }
 
     /// How the LLR moves on from `llr` when the true lead is `lead`.
-    fn walk(&self, [null, alternative]: [f64; 2], lead: f64, llr: f64) -> Walk {
+    pub(super) fn walk(&self, [null, alternative]: [f64; 2], lead: f64, llr: f64) -> Walk {
         let (lower, upper) = self.bounds();
         let width = alternative - null;
         Walk {
@@ -165,6 +167,16 @@ impl Sprt {
             variance: width * width,
             lower: lower - llr,
             upper: upper - llr,
+        }
+    }
+}
+
+impl Model {
+    /// `elo` on this scale, in standard deviations of the sample's pairs.
+    pub(super) fn lead(self, elo: f64, sample: &Sample) -> f64 {
+        match self {
+            Self::Normalized => elo / NELO_PER_DEVIATION,
+            Self::Logistic => (score_of_elo(elo) - 0.5) / sample.variance.sqrt(),
         }
     }
 }
@@ -199,3 +211,6 @@ impl FromStr for Model {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;
