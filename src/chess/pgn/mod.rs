@@ -4,7 +4,7 @@ mod read;
 mod split;
 mod write;
 
-pub use read::{PgnGame, games, read_games};
+pub use read::{BrokenGame, PgnGame, games, read_games};
 pub use write::write_game;
 
 #[cfg(test)]

@@ -34,7 +34,19 @@ impl PgnGame {
     }
 }
 
-/// A broken game is an error with its file and line, and the games after it follow. An error in
+/// What is wrong with one game, in a file that can be read on.
+#[derive(Debug)]
+pub struct BrokenGame(anyhow::Error);
+
+impl std::fmt::Display for BrokenGame {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:#}", self.0)
+    }
+}
+
+impl std::error::Error for BrokenGame {}
+
+/// A broken game is a [`BrokenGame`] with its file and line, and the games after it follow. An error in
 /// reading the file is the last item.
 pub fn read_games(
     path: &Path,
@@ -49,7 +61,9 @@ pub fn games(lines: Lines) -> impl Iterator<Item = Result<PgnGame>> {
     std::iter::from_fn(move || {
         let open = splitter.as_mut()?;
         match open.next_game().transpose()? {
-            Ok(text) => Some(parse(&text, open.lines.name())),
+            Ok(text) => {
+                Some(parse(&text, open.lines.name()).map_err(|error| BrokenGame(error).into()))
+            }
             Err(error) => {
                 splitter = None;
                 Some(Err(error))

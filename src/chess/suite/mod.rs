@@ -1,6 +1,7 @@
 //! Test suites: EPD files read as problems, with an account of the lines that are of no use.
 
 mod problem;
+mod stored;
 
 use std::path::PathBuf;
 

@@ -3,16 +3,19 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 
+use super::stored::Stored;
 use crate::chess::fen::excerpt;
 use crate::chess::moves::{is_mark, matching_moves};
-use crate::chess::{Epd, Score, parse_move};
+use crate::chess::{Epd, Score, parse_move, san};
 
 /// Far above any suite's scale, and low enough for every sum.
 const MAX_POINTS: u32 = 1_000_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
 pub struct Problem {
     /// The line's `id`, or else its file and number.
     pub id: String,
@@ -84,6 +87,17 @@ impl Problem {
         }
         let listed = self.points.iter().filter(|(listed, _)| *listed == played);
         listed.map(|(_, points)| *points).max().unwrap_or(0)
+    }
+
+    /// What is asked, in the words of EPD: `bm Qg6; dm 3`.
+    pub fn demands(&self) -> String {
+        let list = |opcode: &str, moves: &[Move]| {
+            let names: Vec<_> = moves.iter().map(|&played| san(&self.position, played)).collect();
+            (!names.is_empty()).then(|| format!("{opcode} {}", names.join(" ")))
+        };
+        let mate = self.mate.map(|moves| format!("dm {moves}"));
+        let demands = [list("bm", &self.best), list("am", &self.avoid), mate];
+        demands.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
 
     pub fn max_points(&self) -> u32 {
