@@ -1,10 +1,28 @@
 //! `plylab bench`.
 
-use super::Exit;
+use anyhow::Result;
+use serde_json::json;
 
+use super::{Exit, output};
+use crate::engine::bench;
+
+/// Print the built-in engine's node signature and its speed
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A preset, TOML files and KEY=VALUE settings, later over earlier
+    #[arg(value_name = "TOKEN")]
+    tokens: Vec<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> anyhow::Result<Exit> {
-    anyhow::bail!("this command is not built yet")
+pub fn run(args: Args) -> Result<Exit> {
+    let result = bench(&super::params::from_tokens(&args.tokens)?);
+    if args.json {
+        output::print_json(&json!({ "nodes": result.nodes, "nps": result.nodes_per_second() }))?;
+    } else {
+        output::print(result)?;
+    }
+    Ok(Exit::Done)
 }

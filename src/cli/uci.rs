@@ -1,10 +1,21 @@
 //! `plylab uci`.
 
+use std::io;
+
+use anyhow::Result;
+
 use super::Exit;
+use crate::uci::server::serve;
 
+/// Be a UCI engine, for a GUI or another match runner
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A preset, TOML files and KEY=VALUE settings, later over earlier
+    #[arg(value_name = "TOKEN")]
+    tokens: Vec<String>,
+}
 
-pub fn run(_: Args) -> anyhow::Result<Exit> {
-    anyhow::bail!("this command is not built yet")
+pub fn run(args: Args) -> Result<Exit> {
+    serve(super::params::from_tokens(&args.tokens)?, io::stdin().lock(), io::stdout())?;
+    Ok(Exit::Done)
 }

@@ -1,5 +1,20 @@
 //! The built-in engine: its search and its parameters.
 
+mod bench;
+mod board;
+mod cpu;
+mod eval;
+mod game;
 mod limits;
+mod params;
+mod search;
 
+pub use bench::{Bench, bench, bench_positions, fingerprint};
+pub use game::{Engine, perft};
 pub use limits::{Clocks, Iteration, Limits};
+pub use params::{Kind, LMR_SIZE, PARAMETERS, PRESETS, Parameter, Params, parameter, rebase_value};
+
+/// A table on the heap that is never on the stack, where it might not fit.
+fn boxed<T: Clone, const N: usize>(item: T) -> Box<[T; N]> {
+    vec![item; N].try_into().unwrap_or_else(|_| unreachable!("the vector has N items"))
+}

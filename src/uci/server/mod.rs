@@ -1,1 +1,118 @@
-//! Offers the built-in engine to a GUI or a match runner.
+//! The built-in engine as a UCI engine: reads commands, and answers them while it thinks.
+
+mod go;
+mod options;
+mod position;
+mod thinker;
+
+use std::io::{BufRead, Read, Write};
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Result, bail};
+
+use crate::engine::{Params, bench};
+use go::Go;
+use options::Options;
+use position::Game;
+use thinker::Thinker;
+
+/// Far more than the longest game needs.
+const MAX_LINE_BYTES: u64 = 1 << 20;
+
+/// Where replies go, from either thread, each in one piece.
+#[derive(Clone)]
+struct Output(Arc<Mutex<dyn Write + Send>>);
+
+impl Output {
+    /// A GUI that has gone also closes the input, which ends the session.
+    fn send(&self, lines: &str) {
+        if let Ok(mut writer) = self.0.lock() {
+            let _ = writer.write_all(lines.as_bytes()).and_then(|()| writer.flush());
+        }
+    }
+}
+
+struct Session {
+    options: Options,
+    game: Game,
+    thinker: Thinker,
+    output: Output,
+}
+
+/// Serves until `quit` or the end of the input.
+pub fn serve(
+    params: Params,
+    mut input: impl BufRead,
+    output: impl Write + Send + 'static,
+) -> Result<()> {
+    let output = Output(Arc::new(Mutex::new(output)));
+    let thinker = Thinker::new(&params, output.clone());
+    let mut session =
+        Session { options: Options::new(params), game: Game::default(), thinker, output };
+    let mut line = Vec::new();
+    loop {
+        line.clear();
+        let length = input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
+        if length as u64 == MAX_LINE_BYTES {
+            bail!("a command is longer than the limit of {MAX_LINE_BYTES} bytes");
+        }
+        let text = String::from_utf8_lossy(&line);
+        if length == 0 || !session.answer(text.trim_start_matches('\u{feff}').trim()) {
+            session.thinker.engine();
+            return Ok(());
+        }
+    }
+}
+
+impl Session {
+    /// False when it is time to leave.
+    fn answer(&mut self, line: &str) -> bool {
+        let mut rest = line;
+        // The protocol asks that unknown words before a command be skipped.
+        while !rest.is_empty() {
+            let (command, arguments) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+            match self.obey(command, arguments.trim_start()) {
+                Ok(true) => return command != "quit",
+                Ok(false) => rest = arguments.trim_start(),
+                Err(error) => {
+                    let reason = format!("{error:#}").replace(char::is_control, " ");
+                    self.output.send(&format!("info string error: {reason}\n"));
+                    return true;
+                }
+            }
+        }
+        if !line.is_empty() {
+            self.output.send(&format!("info string unknown command {line:?}\n"));
+        }
+        true
+    }
+
+    /// False if `command` is none.
+    fn obey(&mut self, command: &str, arguments: &str) -> Result<bool> {
+        match command {
+            "uci" => self.output.send(&format!(
+                "id name plylab {}\nid author the plylab project\n{}uciok\n",
+                env!("CARGO_PKG_VERSION"),
+                self.options.declarations()?
+            )),
+            "isready" => self.output.send("readyok\n"),
+            "setoption" => {
+                self.options.set(arguments)?;
+                self.thinker.engine().configure(&self.options.params);
+            }
+            "ucinewgame" => self.thinker.engine().forget(),
+            "position" => {
+                self.game.follow(arguments, self.options.chess960, self.thinker.engine())?
+            }
+            "go" => match self.game.position() {
+                Some(position) => self.thinker.think(Go::parse(arguments, position)),
+                None => self.output.send("info string error: no valid position\nbestmove 0000\n"),
+            },
+            "stop" | "ponderhit" | "quit" => self.thinker.stop(),
+            "bench" => self.output.send(&format!("{}\n", bench(&self.options.params))),
+            "debug" | "register" => {}
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+}

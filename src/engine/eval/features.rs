@@ -1,0 +1,50 @@
+//! A position as the counts that the evaluation weighs, for the trainer.
+
+use cozy_chess::{Color, Piece};
+use shakmaty::Chess;
+
+use super::terms::{MATERIAL, PLACEMENT, TEMPO, Tally, Term, WEIGHT_COUNT};
+use super::{OPENING_PHASE, WEIGHTS, activity, endgame, pawns, phase, placement_index};
+use crate::engine::board::Position;
+
+/// White's evaluation is `fixed` plus, over the counts, count × (shares · weight).
+pub struct Features {
+    /// The index of a weight, and White's count less Black's where that is not zero.
+    pub counts: Vec<(u16, i16)>,
+    /// How much the middlegame and the endgame weights count here.
+    pub shares: [f32; 2],
+    pub fixed: f32,
+}
+
+impl Tally for [i16; WEIGHT_COUNT] {
+    fn add(&mut self, color: Color, term: Term, index: usize, count: u32) {
+        self[term.start + index] +=
+            if color == Color::White { count as i16 } else { -(count as i16) };
+    }
+}
+
+impl Features {
+    pub fn of(chess: &Chess) -> Self {
+        let position = Position::of(chess);
+        let mut tally = [0; WEIGHT_COUNT];
+        for color in Color::ALL {
+            for square in position.side(color) {
+                let piece = position.mover(square);
+                tally.add(color, PLACEMENT, placement_index(color, piece, square), 1);
+                if piece != Piece::King {
+                    tally.add(color, MATERIAL, piece as usize, 1);
+                }
+            }
+        }
+        tally.add(position.turn, TEMPO, 0, 1);
+        let passed = pawns::count(&position, &mut tally);
+        activity::count(&position, passed, &mut tally);
+
+        let counts: Vec<_> = (0..).zip(tally).filter(|&(_, count)| count != 0).collect();
+        let lead = counts.iter().map(|&(at, n)| WEIGHTS[usize::from(at)].endgame() * i32::from(n));
+        let scale = endgame::scale(&position, lead.sum()) as f32 / endgame::FULL as f32;
+        let opening = phase(&position) as f32 / OPENING_PHASE as f32;
+        let fixed = endgame::mop_up(&position) as f32;
+        Self { counts, shares: [opening, (1.0 - opening) * scale], fixed }
+    }
+}

@@ -1,0 +1,113 @@
+//! The static evaluation: a sum of weighted counts, tapered from middlegame to endgame.
+
+mod activity;
+mod endgame;
+mod features;
+mod pawns;
+mod terms;
+mod weights;
+
+use cozy_chess::{BitBoard, Color, Piece, Square};
+
+use super::board::Position;
+pub use features::Features;
+use terms::{MATERIAL, PLACEMENT, TEMPO, Tally};
+pub use terms::{TERMS, WEIGHT_COUNT, Weight};
+pub use weights::WEIGHTS;
+
+/// The phase with every piece on the board; with pawns alone it is 0.
+const OPENING_PHASE: i32 = 24;
+/// No evaluation is taken for a mate.
+const MAX_EVALUATION: i32 = 20_000;
+const CACHED_STRUCTURES: usize = 1 << 13;
+
+/// Remembers what depends on pawns and kings alone. The cache never changes a value.
+pub struct Evaluator {
+    structures: Box<[Structure; CACHED_STRUCTURES]>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Structure {
+    key: u64,
+    passed: BitBoard,
+    sum: Weight,
+}
+
+impl Evaluator {
+    pub fn new() -> Self {
+        Self { structures: super::boxed(Structure::default()) }
+    }
+
+    /// Centipawns for the side to move.
+    #[inline(always)]
+    pub fn evaluate(&mut self, position: &Position) -> i32 {
+        let structure = self.structure(position);
+        let mut sum = position.placement;
+        sum += structure.sum;
+        sum.add(position.turn, TEMPO, 0, 1);
+        activity::count(position, structure.passed, &mut sum);
+
+        let phase = phase(position);
+        let endgame = sum.endgame() * endgame::scale(position, sum.endgame()) / endgame::FULL;
+        let tapered =
+            (sum.middlegame() * phase + endgame * (OPENING_PHASE - phase)) / OPENING_PHASE;
+        let white = (tapered + endgame::mop_up(position)).clamp(-MAX_EVALUATION, MAX_EVALUATION);
+        if position.turn == Color::White { white } else { -white }
+    }
+
+    #[inline(always)]
+    fn structure(&mut self, position: &Position) -> Structure {
+        let key = position.pawn_and_king_key();
+        let slot = &mut self.structures[key as usize % CACHED_STRUCTURES];
+        if slot.key != key {
+            let mut sum = Weight::ZERO;
+            let passed = pawns::count(position, &mut sum);
+            *slot = Structure { key, passed, sum };
+        }
+        *slot
+    }
+}
+
+#[inline(always)]
+fn phase(position: &Position) -> i32 {
+    let minors = position.all(Piece::Knight) | position.all(Piece::Bishop);
+    let (rooks, queens) = (position.all(Piece::Rook), position.all(Piece::Queen));
+    ((minors.len() + 2 * rooks.len() + 4 * queens.len()) as i32).min(OPENING_PHASE)
+}
+
+/// Material and placement of one piece, from White's side.
+#[inline(always)]
+pub fn placement(color: Color, piece: Piece, square: Square) -> Weight {
+    PLACEMENTS[color as usize][piece as usize][square as usize]
+}
+
+const fn placement_index(color: Color, piece: Piece, square: Square) -> usize {
+    let file = square.file() as usize;
+    let from_edge = if file < 4 { file } else { 7 - file };
+    piece as usize * 32 + square.rank().relative_to(color) as usize * 4 + from_edge
+}
+
+static PLACEMENTS: [[[Weight; Square::NUM]; Piece::NUM]; Color::NUM] = {
+    let mut table = [[[Weight::ZERO; Square::NUM]; Piece::NUM]; Color::NUM];
+    let mut index = 0;
+    while index < Color::NUM * Piece::NUM * Square::NUM {
+        let (color, piece, square) = (index / 384, index / 64 % 6, index % 64);
+        let at = placement_index(Color::ALL[color], Piece::ALL[piece], Square::ALL[square]);
+        let place = WEIGHTS[PLACEMENT.start + at];
+        let worth =
+            if piece < MATERIAL.len { WEIGHTS[MATERIAL.start + piece] } else { Weight::ZERO };
+        let sign = if color == Color::White as usize { 1 } else { -1 };
+        table[color][piece][square] = Weight::new(
+            sign * (worth.middlegame() + place.middlegame()),
+            sign * (worth.endgame() + place.endgame()),
+        );
+        index += 1;
+    }
+    table
+};
+
+/// King steps from one square to another.
+#[inline(always)]
+fn distance(a: Square, b: Square) -> u32 {
+    (a.file() as u32).abs_diff(b.file() as u32).max((a.rank() as u32).abs_diff(b.rank() as u32))
+}

@@ -1,0 +1,117 @@
+//! The engine as others see it: it follows a game and chooses moves.
+
+use std::sync::atomic::AtomicBool;
+
+use anyhow::Result;
+use cozy_chess::Color;
+use shakmaty::{CastlingMode, Chess, Position as _, uci::UciMove};
+
+use super::board::{Move, Position};
+use super::search::{Budget, Memory, Observer, Progress, Search, reported};
+use super::{Iteration, Limits, Params};
+
+pub struct Engine {
+    memory: Memory,
+    position: Position,
+    castling_mode: CastlingMode,
+}
+
+impl Engine {
+    /// An engine at the start of a standard game.
+    pub fn new(params: &Params) -> Self {
+        let (mut memory, position) = (Memory::new(params), Position::of(&Chess::new()));
+        memory.keys.push(position.key);
+        Self { memory, position, castling_mode: CastlingMode::Standard }
+    }
+
+    /// Takes new values, and allocates only if the hash table's size changes.
+    pub fn configure(&mut self, params: &Params) {
+        self.memory.configure(params);
+    }
+
+    /// Forgets all that earlier searches learned, so that the game depends on nothing else.
+    pub fn new_game(&mut self, start: &Chess) -> Result<()> {
+        self.forget();
+        self.set_position(start);
+        Ok(())
+    }
+
+    pub fn forget(&mut self) {
+        self.memory.forget();
+    }
+
+    /// Goes to a position that has no past, and keeps what was learned.
+    pub fn set_position(&mut self, position: &Chess) {
+        self.position = Position::of(position);
+        self.castling_mode = position.castles().mode();
+        self.memory.keys.clear();
+        self.memory.keys.push(self.position.key);
+    }
+
+    /// Follows a legal move of either side.
+    pub fn play(&mut self, played: shakmaty::Move) {
+        self.position = self.position.after(Move::of(played));
+        self.memory.keys.push(self.position.key);
+    }
+
+    /// Chooses a move; `None` if there is no legal one. `watch` sees each finished iteration.
+    pub fn search(
+        &mut self,
+        limits: &Limits,
+        stop: &AtomicBool,
+        mut watch: Option<&mut dyn FnMut(&Iteration)>,
+    ) -> Option<Iteration> {
+        self.observed_search(limits, stop, &mut (), &mut |iteration, _| {
+            if let Some(watch) = &mut watch {
+                watch(iteration);
+            }
+        })
+    }
+
+    /// The same search, with each iteration's best line. If `only` has moves, it chooses among them.
+    pub fn search_lines(
+        &mut self,
+        only: &[shakmaty::Move],
+        limits: &Limits,
+        stop: &AtomicBool,
+        watch: &mut LineWatch,
+    ) -> Option<Iteration> {
+        self.memory.root_moves.extend(only.iter().copied().map(Move::of));
+        let last = self.observed_search(limits, stop, &mut (), watch);
+        self.memory.root_moves.clear();
+        last
+    }
+
+    pub(super) fn observed_search(
+        &mut self,
+        limits: &Limits,
+        stop: &AtomicBool,
+        observer: &mut impl Observer,
+        watch: &mut LineWatch,
+    ) -> Option<Iteration> {
+        let mode = self.castling_mode;
+        let iteration = |progress: &Progress| Iteration {
+            best: progress.best.to_uci(mode),
+            score: progress.score.map(reported),
+            depth: progress.depth,
+            nodes: progress.nodes,
+            elapsed: progress.elapsed,
+        };
+        let turn = shakmaty::Color::from_white(self.position.turn == Color::White);
+        let budget = Budget::new(limits, turn, &self.memory.params, stop);
+        let mut search = Search::new(&mut self.memory, budget, observer);
+        let last = search.deepen(&self.position, limits.depth, &mut |progress, line| {
+            watch(&iteration(progress), &mut line.iter().map(|step| step.to_uci(mode)));
+        });
+        last.as_ref().map(iteration)
+    }
+}
+
+pub type LineWatch<'a> = dyn FnMut(&Iteration, &mut dyn Iterator<Item = UciMove>) + 'a;
+
+/// Each legal move, with the number of legal lines of `depth` plies that start with it.
+pub fn perft(position: &Chess, depth: u32) -> impl Iterator<Item = (UciMove, u64)> {
+    let (root, mode) = (Position::of(position), position.castles().mode());
+    let moves = root.legal_moves().into_iter();
+    moves.map(move |first| (first.to_uci(mode), root.after(first).perft(depth.saturating_sub(1))))
+}

@@ -1,0 +1,143 @@
+//! Reads a grid of reductions from CSV, as spreadsheets save it.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::lmr_table::{LMR_SIZE, MAX_PLIES};
+
+const SEPARATORS: [u8; 5] = *b",;\t| ";
+
+/// Each row and column holds until the next; the first ones also stand for all before them.
+#[derive(Debug, PartialEq)]
+pub struct Grid {
+    pub move_numbers: Vec<u32>,
+    /// A depth, and the plies for each move number.
+    pub rows: Vec<(u32, Vec<f64>)>,
+}
+
+struct Row {
+    line: usize,
+    cells: Vec<String>,
+}
+
+impl Grid {
+    pub fn at(&self, depth: u32, move_number: u32) -> f64 {
+        let row = self.rows.partition_point(|row| row.0 <= depth).saturating_sub(1);
+        let column = self.move_numbers.partition_point(|&n| n <= move_number).saturating_sub(1);
+        self.rows[row].1[column]
+    }
+
+    pub fn parse(text: &str, file: &str) -> Result<Self> {
+        let mut rows = split_best(text);
+        let start = rows.iter().position(Row::has_numbers).with_context(|| {
+            format!("{file}:1: no table here: move numbers go in the first row, depths in the first column")
+        })?;
+        rows.drain(..start);
+        drop_empty_margin(&mut rows);
+
+        let (header, body) = (&rows[0], &rows[1..]);
+        let move_numbers =
+            header.move_numbers().with_context(|| format!("{file}:{}", header.line))?;
+        ensure!(
+            !body.is_empty(),
+            "{file}:{}: no row of reductions follows the move numbers",
+            header.line
+        );
+        let mut grid = Self { move_numbers, rows: Vec::new() };
+        for row in body {
+            grid.add(row).with_context(|| format!("{file}:{}", row.line))?;
+        }
+        grid.rows.sort_by_key(|row| row.0);
+        Ok(grid)
+    }
+
+    fn add(&mut self, row: &Row) -> Result<()> {
+        let depth = label(&row.cells[0], "depth")?;
+        ensure!(self.rows.iter().all(|row| row.0 != depth), "depth {depth} has a row already");
+        let (found, wanted) = (row.cells.len() - 1, self.move_numbers.len());
+        ensure!(found == wanted, "{found} reductions for {wanted} move numbers; give one for each");
+        let plies = row.cells[1..].iter().map(|cell| match number(cell) {
+            Some(plies) if plies.abs() <= MAX_PLIES => Ok(plies),
+            Some(_) => bail!("{cell} is out of range; a reduction is at most {MAX_PLIES} plies"),
+            None => bail!("expected a reduction in plies, not {cell:?}"),
+        });
+        self.rows.push((depth, plies.collect::<Result<_>>()?));
+        Ok(())
+    }
+}
+
+impl Row {
+    fn numbers(&self) -> usize {
+        self.cells
+            .iter()
+            .skip(1)
+            .filter(|cell| number(cell.trim_end_matches('+')).is_some())
+            .count()
+    }
+
+    /// A title may hold a number too, but is mostly words.
+    fn has_numbers(&self) -> bool {
+        2 * self.numbers() > self.cells.iter().skip(1).filter(|cell| !cell.is_empty()).count()
+    }
+
+    fn move_numbers(&self) -> Result<Vec<u32>> {
+        let hint = "the first row holds the move numbers, after a corner cell such as \"depth\"";
+        let labels = self.cells[1..].iter().map(|cell| label(cell, "move number"));
+        let numbers: Vec<_> = labels.collect::<Result<_>>().context(hint)?;
+        ensure!(numbers.is_sorted_by(|a, b| a < b), "{hint}: they must rise from left to right");
+        Ok(numbers)
+    }
+}
+
+/// Splits by the separator that gives the most rows of numbers, all as long as the first. With
+/// decimal commas, splitting at commas leaves cells that are no numbers.
+fn split_best(text: &str) -> Vec<Row> {
+    let merit = |rows: &Vec<Row>| {
+        let is_clean = |row: &&Row| row.has_numbers() && row.numbers() + 2 >= row.cells.len();
+        let whole = |row: &&Row| !row.cells[0].contains([';', '\t', '|']);
+        rows.iter().filter(is_clean).filter(whole).count()
+    };
+    let splits = SEPARATORS.iter().rev().map(|&separator| split(text, separator));
+    splits.max_by_key(merit).unwrap_or_default()
+}
+
+/// The rows that hold something, without their empty last cells.
+fn split(text: &str, separator: u8) -> Vec<Row> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let mut format = csv::ReaderBuilder::new();
+    format.delimiter(separator).has_headers(false).flexible(true).comment(Some(b'#'));
+    let (mut reader, mut record) = (format.from_reader(text.as_bytes()), csv::StringRecord::new());
+    let mut rows = Vec::new();
+    while let Ok(true) = reader.read_record(&mut record) {
+        let end = reader.position();
+        let line =
+            end.line() as usize - usize::from(text.as_bytes()[end.byte() as usize - 1] == b'\n');
+        let mut cells: Vec<_> = record.iter().map(|cell| cell.trim().to_owned()).collect();
+        if separator == b' ' {
+            cells.retain(|cell| !cell.is_empty());
+        }
+        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        if !cells.is_empty() {
+            rows.push(Row { line, cells });
+        }
+    }
+    rows
+}
+
+/// A table need not start in the sheet's first column.
+fn drop_empty_margin(rows: &mut [Row]) {
+    while rows.len() > 1 && rows.iter().all(|row| row.cells[0].is_empty()) {
+        rows.iter_mut().for_each(|row| drop(row.cells.remove(0)));
+    }
+}
+
+fn number(cell: &str) -> Option<f64> {
+    let plain = cell.replace(',', ".").replace('\u{2212}', "-");
+    plain.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// A depth or a move number; the last is often written `12+`.
+fn label(cell: &str, what: &str) -> Result<u32> {
+    let valid = |n: &f64| n.fract() == 0.0 && (0.0..=f64::from(LMR_SIZE)).contains(n);
+    let found = number(cell.trim_end_matches('+')).filter(valid);
+    Ok(found.with_context(|| format!("expected a {what} up to {LMR_SIZE}, not {cell:?}"))? as u32)
+}

@@ -1,0 +1,126 @@
+//! The engine's parameters, set and read by key. Tokens, TOML and UCI options all come here.
+
+mod lmr_csv;
+mod lmr_table;
+mod presets;
+mod registry;
+mod values;
+
+use std::fmt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::input::did_you_mean;
+use lmr_table::LmrTable;
+pub use lmr_table::{LMR_SIZE, PLY};
+pub use presets::PRESETS;
+pub use registry::{PARAMETERS, Params};
+pub use values::{Captures, Histories, HistoryTable, Leaf, Stage, Zugzwang};
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub key: &'static str,
+    pub help: &'static str,
+    pub kind: Kind,
+    /// For a number, a change that is worth a few Elo: where SPSA's probes end up.
+    pub step: Option<f64>,
+    read: fn(&Params) -> String,
+    write: fn(&mut Params, &str) -> Result<()>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Bool,
+    Integer {
+        min: i32,
+        max: i32,
+    },
+    Float {
+        min: f64,
+        max: f64,
+    },
+    /// One of these names.
+    Choice(&'static [&'static str]),
+    /// Any of these names joined by `+`, or `none`.
+    List(&'static [&'static str]),
+    /// One of these names, or a CSV file.
+    Table(&'static [&'static str]),
+}
+
+impl Kind {
+    /// The least and the greatest value of a number.
+    pub fn range(self) -> Option<(f64, f64)> {
+        match self {
+            Self::Integer { min, max } => Some((min.into(), max.into())),
+            Self::Float { min, max } => Some((min, max)),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Bool => write!(f, "true or false"),
+            Self::Integer { min, max } => write!(f, "a whole number from {min} to {max}"),
+            Self::Float { min, max } => write!(f, "a number from {min} to {max}"),
+            Self::Choice(names) => write!(f, "one of {}", names.join(", ")),
+            Self::List(names) => write!(f, "any of {}, or none", names.join("+")),
+            Self::Table(names) => write!(f, "{}, or a CSV file", names.join(", ")),
+        }
+    }
+}
+
+pub fn parameter(key: &str) -> Result<&'static Parameter> {
+    PARAMETERS.iter().find(|known| known.key.eq_ignore_ascii_case(key.trim())).with_context(|| {
+        let nearest = did_you_mean(key, PARAMETERS.iter().map(|known| known.key));
+        format!("unknown parameter {key:?}{nearest}")
+    })
+}
+
+/// A value as written in a file in `dir`: one that is a path is taken from there.
+pub fn rebase_value(key: &str, value: &str, dir: &Path) -> String {
+    let takes_files = parameter(key).is_ok_and(|known| matches!(known.kind, Kind::Table(_)));
+    if takes_files && LmrTable::is_path(value.trim()) {
+        dir.join(value.trim()).to_string_lossy().into_owned()
+    } else {
+        value.into()
+    }
+}
+
+impl Params {
+    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        let parameter = parameter(key)?;
+        (parameter.write)(self, value.trim()).context(parameter.key)
+    }
+
+    /// One line that `set` takes back without any file.
+    pub fn get(&self, key: &str) -> Result<String> {
+        Ok((parameter(key)?.read)(self))
+    }
+
+    /// The value in a few words, for names and tables.
+    pub fn describe(&self, key: &str) -> Result<String> {
+        match parameter(key)?.kind {
+            Kind::Table(_) => Ok(self.lmr_table.describe()),
+            _ => self.get(key),
+        }
+    }
+
+    /// The reduction in plies that the table in force gives; the first move has number 1.
+    pub fn lmr_table(&self, depth: u32, move_number: u32) -> f64 {
+        f64::from(self.lmr_fraction(depth, move_number)) / f64::from(PLY)
+    }
+
+    /// The same in parts of a `PLY`.
+    pub(super) fn lmr_fraction(&self, depth: u32, move_number: u32) -> i32 {
+        let plies = self.lmr_table.plies(depth, move_number, self.lmr_base, self.lmr_divisor);
+        (plies * f64::from(PLY)).round() as i32
+    }
+
+    pub(super) fn has_lmr_table_of(&self, other: &Self) -> bool {
+        (&self.lmr_table, self.lmr_base, self.lmr_divisor)
+            == (&other.lmr_table, other.lmr_base, other.lmr_divisor)
+    }
+}

@@ -1,0 +1,25 @@
+//! The named sets of values, each written as its differences from `textbook`.
+
+use super::registry::{Params, textbook};
+
+pub const PRESETS: &[&str] = &["default", "textbook", "alpha-beta", "minimax"];
+
+impl Params {
+    pub fn preset(name: &str) -> Option<Self> {
+        let lossless = Self { null_move: false, lmr: false, hash_cutoffs: false, ..textbook() };
+        match name {
+            "default" => Some(Self::default()),
+            "textbook" => Some(textbook()),
+            "alpha-beta" => Some(lossless),
+            "minimax" => Some(Self { alpha_beta: false, ..lossless }),
+            _ => None,
+        }
+    }
+}
+
+/// A value enters here only by an accepted `plylab test`.
+impl Default for Params {
+    fn default() -> Self {
+        textbook()
+    }
+}

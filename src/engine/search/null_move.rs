@@ -1,0 +1,68 @@
+//! Null move: a side that can pass and still hold beta will surely hold it with a move.
+
+use super::ordering::Trail;
+use super::pruning::Outlook;
+use super::score::is_mate;
+use super::{Node, Observer, Place, Search};
+use crate::engine::board::Position;
+use crate::engine::params::{Params, Zugzwang};
+
+impl<O: Observer> Search<'_, O> {
+    /// The score with which the node is cut, if it is.
+    #[inline(always)]
+    pub(super) fn null_move(
+        &mut self,
+        position: &Position,
+        node: Node,
+        outlook: &Outlook,
+    ) -> Option<i32> {
+        let params = &self.memory.params;
+        let worth_trying = params.null_move
+            && node.may_pass
+            && node.depth >= params.null_min_depth
+            && (!params.null_above_beta || outlook.eval >= node.beta)
+            && (params.zugzwang == Zugzwang::None || !position.officers(position.turn).is_empty());
+        if !worth_trying {
+            return None;
+        }
+        let depth = node.depth - 1 - reduction(params, node.depth, outlook.eval - node.beta);
+        let probe = Node { depth, on_principal_line: false, may_pass: false, ..node };
+        let reply = Node {
+            alpha: -node.beta,
+            beta: 1 - node.beta,
+            ply: node.ply + 1,
+            expects_cut: !node.expects_cut,
+            ..probe
+        };
+
+        let passed = position.after_pass();
+        if !self.descend(&passed, node.ply, Trail::NONE) {
+            return None;
+        }
+        let mut score = -self.search(&passed, reply);
+        self.ascend();
+
+        // In zugzwang every real move is worse than the pass, which a search without one shows.
+        if score >= node.beta && self.memory.params.zugzwang == Zugzwang::Verify {
+            let verification = Node { alpha: node.beta - 1, depth: (depth + 1).max(1), ..probe };
+            score = score.min(self.search(position, verification));
+            self.memory.lines.clear(node.ply);
+        }
+        if self.budget.spent {
+            return None;
+        }
+        let cut = score >= node.beta;
+        self.observer.null_move(Place { position, keys: &self.memory.keys, node }, cut);
+        // A mate that needs a pass proves nothing.
+        cut.then_some(if is_mate(score) { node.beta } else { score })
+    }
+}
+
+/// R, which may grow with the depth and with the evaluation's lead over beta.
+#[inline(always)]
+fn reduction(params: &Params, depth: i32, lead: i32) -> i32 {
+    let part = |amount: i32, divisor: i32| amount.checked_div(divisor).unwrap_or(0);
+    params.null_r
+        + part(depth, params.null_depth_divisor)
+        + part(lead.max(0), params.null_eval_divisor)
+}

@@ -1,0 +1,146 @@
+//! Moves with scores, handed out best first and sorted no further than they are wanted.
+
+use arrayvec::ArrayVec;
+use cozy_chess::Piece;
+
+use super::history::{History, QuietHistory};
+use crate::engine::board::{MAX_MOVES, Move, MoveSink, Position};
+use crate::engine::params::Captures;
+use crate::engine::search::see;
+
+/// A score in the upper half of a word and the move in the lower, so that no two are equal and
+/// the order is the same on every platform.
+pub struct MoveList {
+    entries: ArrayVec<i32, MAX_MOVES>,
+    /// So many entries at the front are held back for a later stage.
+    held: usize,
+}
+
+impl MoveList {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { entries: ArrayVec::new(), held: 0 }
+    }
+
+    #[inline(always)]
+    pub fn add_noisy(&mut self, position: &Position, order: Captures, history: &History) {
+        position.noisy_moves(&mut Noisy { list: self, order, history });
+    }
+
+    #[inline(always)]
+    pub fn add_quiet(&mut self, position: &Position, history: QuietHistory) {
+        position.quiet_moves(&mut Quiet { list: self, history });
+    }
+
+    /// For the capture search, which must not depend on the scheme under test: noisy moves by
+    /// MVV/LVA and, in check, the quiet evasions after them.
+    #[inline(always)]
+    pub fn add_forcing(&mut self, position: &Position) {
+        position.noisy_moves(self);
+        if position.in_check() {
+            position.quiet_moves(self);
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, found: Move, score: i32) {
+        self.entries.push(score << 16 | i32::from(found.0));
+    }
+
+    #[inline(always)]
+    pub fn pop_best(&mut self) -> Option<Move> {
+        let (last, others) = self.entries[self.held..].split_last_mut()?;
+        // Carrying the best so far to the end needs neither a branch nor an index.
+        let mut best = *last;
+        for entry in others {
+            (best, *entry) = (best.max(*entry), best.min(*entry));
+        }
+        self.entries.pop();
+        Some(Move(best as u16))
+    }
+
+    /// Keeps a popped move for a later stage, behind those kept before.
+    #[inline(always)]
+    pub fn hold(&mut self, popped: Move) {
+        self.push(popped, -(self.held as i32));
+        let last = self.entries.len() - 1;
+        self.entries.swap(self.held, last);
+        self.held += 1;
+    }
+
+    #[inline(always)]
+    pub fn hold_all(&mut self) {
+        self.held = self.entries.len();
+    }
+
+    #[inline(always)]
+    pub fn release(&mut self) {
+        self.held = 0;
+    }
+
+    #[inline(always)]
+    pub fn drop_unheld(&mut self) {
+        self.entries.truncate(self.held);
+    }
+
+    pub fn contains(&self, wanted: Move) -> bool {
+        self.entries.iter().any(|&entry| entry as u16 == wanted.0)
+    }
+
+    /// Replaces every score by one that says nothing about the move.
+    pub fn unsort(&mut self) {
+        for entry in &mut self.entries {
+            *entry = arbitrary(Move(*entry as u16)) << 16 | *entry & 0xffff;
+        }
+    }
+}
+
+#[inline(always)]
+fn arbitrary(found: Move) -> i32 {
+    (found.0.wrapping_mul(40_503) >> 2).into()
+}
+
+/// Most valuable victim first, then least valuable attacker.
+#[inline(always)]
+fn mvv_lva(position: &Position, piece: Piece, noisy: Move) -> i32 {
+    8 * see::gain(position, noisy) - 16 * piece as i32
+}
+
+impl MoveSink for MoveList {
+    #[inline(always)]
+    fn take(&mut self, position: &Position, piece: Piece, found: Move) {
+        self.push(found, mvv_lva(position, piece, found));
+    }
+}
+
+struct Noisy<'a> {
+    list: &'a mut MoveList,
+    order: Captures,
+    history: &'a History,
+}
+
+impl MoveSink for Noisy<'_> {
+    #[inline(always)]
+    fn take(&mut self, position: &Position, piece: Piece, found: Move) {
+        let score = match self.order {
+            Captures::None => arbitrary(found),
+            _ => {
+                mvv_lva(position, piece, found)
+                    + self.history.capture_score(position, piece, found) / 8
+            }
+        };
+        self.list.push(found, score);
+    }
+}
+
+struct Quiet<'a> {
+    list: &'a mut MoveList,
+    history: QuietHistory<'a>,
+}
+
+impl MoveSink for Quiet<'_> {
+    #[inline(always)]
+    fn take(&mut self, _: &Position, piece: Piece, found: Move) {
+        self.list.push(found, self.history.score(piece, found));
+    }
+}

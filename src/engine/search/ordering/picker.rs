@@ -1,0 +1,164 @@
+//! Hands out each legal move once, stage by stage, generating none before it is wanted.
+
+use super::{History, Killers, MoveList, Trail};
+use crate::engine::board::{Move, Position};
+use crate::engine::params::{Captures, Params, Stage};
+use crate::engine::search::see;
+
+/// Where a move came from. It belongs to the first stage that takes it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    PrincipalVariation,
+    Stage(Stage),
+    /// No stage took it.
+    Rest,
+}
+
+/// The moves that may be worth trying before any is generated; each may be `Move::NONE`.
+#[derive(Clone, Copy)]
+pub struct Hints {
+    pub principal: Move,
+    pub hash: Move,
+    pub killers: Killers,
+    pub before: [Trail; 2],
+}
+
+pub struct Picker {
+    hints: Hints,
+    /// The source of the move last handed out.
+    pub source: Source,
+    stages_begun: usize,
+    /// How many of this stage's hints have been looked at.
+    hints_seen: usize,
+    /// The hints that were handed out: principal, hash, and the killers.
+    given: [Move; 5],
+    list: MoveList,
+    has_noisy: bool,
+    has_quiet: bool,
+    /// One capture stage is over, so all captures that are left belong to the other.
+    captures_split: bool,
+    skips_quiet: bool,
+}
+
+impl Picker {
+    #[inline(always)]
+    pub fn new(hints: Hints) -> Self {
+        Self {
+            hints,
+            source: Source::PrincipalVariation,
+            stages_begun: 0,
+            hints_seen: 0,
+            given: [Move::NONE; 5],
+            list: MoveList::new(),
+            has_noisy: false,
+            has_quiet: false,
+            captures_split: false,
+            skips_quiet: false,
+        }
+    }
+
+    /// From now on, only noisy moves and the hash move.
+    #[inline(always)]
+    pub fn skip_quiet(&mut self) {
+        self.skips_quiet = true;
+        if self.source == Source::Stage(Stage::History) {
+            self.list.drop_unheld();
+        }
+    }
+
+    #[inline(always)]
+    pub fn next(
+        &mut self,
+        position: &Position,
+        params: &Params,
+        history: &History,
+    ) -> Option<Move> {
+        loop {
+            let found = match self.source {
+                Source::PrincipalVariation | Source::Stage(Stage::Hash | Stage::Killers) => {
+                    self.next_hint(position, params)
+                }
+                _ => self.next_listed(position, params),
+            };
+            match found {
+                Some(found) if position.is_legal(found) => return Some(found),
+                Some(_) => {}
+                None if self.source == Source::Rest => return None,
+                None => self.begin_stage(position, params, history),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn begin_stage(&mut self, position: &Position, params: &Params, history: &History) {
+        let stage = params.stages.0.get(self.stages_begun).copied();
+        self.source = stage.map_or(Source::Rest, Source::Stage);
+        (self.stages_begun, self.hints_seen) = (self.stages_begun + 1, 0);
+        if matches!(stage, Some(Stage::GoodCaptures | Stage::BadCaptures) | None) {
+            self.list.release();
+            self.captures_split = self.has_noisy;
+            if !std::mem::replace(&mut self.has_noisy, true) {
+                self.list.add_noisy(position, params.captures, history);
+            }
+        }
+        if stage == Some(Stage::History) {
+            self.list.hold_all();
+        }
+        if matches!(stage, Some(Stage::History) | None) && !self.has_quiet && !self.skips_quiet {
+            self.has_quiet = true;
+            self.list.add_quiet(position, history.quiets(position.turn, self.hints.before));
+        }
+        if stage.is_none() {
+            self.list.unsort();
+        }
+    }
+
+    #[inline(always)]
+    fn next_hint(&mut self, position: &Position, params: &Params) -> Option<Move> {
+        loop {
+            let (slot, hint) = match (self.source, self.hints_seen) {
+                (Source::PrincipalVariation, 0) => (0, self.hints.principal),
+                (Source::Stage(Stage::Hash), 0) => (1, self.hints.hash),
+                (Source::Stage(Stage::Killers), seen @ 0..3)
+                    if seen < params.killers as usize && !self.skips_quiet =>
+                {
+                    (2 + seen, self.hints.killers.0[seen])
+                }
+                _ => return None,
+            };
+            self.hints_seen += 1;
+            if hint != Move::NONE && !self.was_given(hint) && position.is_possible(hint) {
+                let listed = if hint.is_noisy() { self.has_noisy } else { self.has_quiet };
+                if !listed || self.list.contains(hint) {
+                    self.given[slot] = hint;
+                    return Some(hint);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn next_listed(&mut self, position: &Position, params: &Params) -> Option<Move> {
+        loop {
+            let found = self.list.pop_best()?;
+            if self.was_given(found) || self.skips_quiet && !found.is_noisy() {
+                continue;
+            }
+            let wants_good = self.source == Source::Stage(Stage::GoodCaptures);
+            let wants_bad = self.source == Source::Stage(Stage::BadCaptures);
+            if self.captures_split || !(wants_good || wants_bad) {
+                return Some(found);
+            }
+            if wants_good == (params.captures != Captures::See || see::at_least(position, found, 0))
+            {
+                return Some(found);
+            }
+            self.list.hold(found);
+        }
+    }
+
+    #[inline(always)]
+    fn was_given(&self, found: Move) -> bool {
+        self.given.iter().fold(false, |any, &given| any | (given == found))
+    }
+}

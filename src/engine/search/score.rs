@@ -1,0 +1,29 @@
+//! Scores inside the search: centipawns, and mates counted in plies from the root.
+
+use crate::chess::Score;
+
+/// No line is searched further than this.
+pub const MAX_PLY: usize = 127;
+pub const DRAW: i32 = 0;
+pub const MATE: i32 = 32_000;
+pub const INFINITE: i32 = MATE + 1;
+/// Any score from here up is a mate.
+pub const WON: i32 = MATE - 2 * MAX_PLY as i32;
+
+#[inline(always)]
+pub fn mated_at(ply: usize) -> i32 {
+    ply as i32 - MATE
+}
+
+#[inline(always)]
+pub fn is_mate(score: i32) -> bool {
+    score.abs() >= WON
+}
+
+pub fn reported(score: i32) -> Score {
+    if is_mate(score) {
+        Score::Mate(score.signum() * ((MATE - score.abs() + 1) / 2))
+    } else {
+        Score::Centipawns(score)
+    }
+}

@@ -1,0 +1,68 @@
+//! The `position` command, which replays only the moves that are new since the last one.
+
+use anyhow::{Context, Result, bail};
+use shakmaty::{CastlingMode, Chess, Move, Position, fen::Fen, uci::UciMove};
+
+use crate::chess::parse_fen;
+use crate::engine::Engine;
+
+pub struct Game {
+    /// What the last command said, if it had moves and was valid.
+    command: String,
+    chess960: bool,
+    /// `None` after a faulty command: a move for some other position would be no answer.
+    position: Option<Chess>,
+}
+
+impl Default for Game {
+    fn default() -> Self {
+        Self { command: String::new(), chess960: false, position: Some(Chess::new()) }
+    }
+}
+
+impl Game {
+    pub fn position(&self) -> Option<&Chess> {
+        self.position.as_ref()
+    }
+
+    pub fn follow(&mut self, command: &str, chess960: bool, engine: &mut Engine) -> Result<()> {
+        let continues = !self.command.is_empty() && chess960 == self.chess960;
+        let added =
+            command.strip_prefix(&self.command).filter(|added| continues && added.starts_with(' '));
+        self.command.clear();
+        let (mut position, moves) = match (self.position.take(), added) {
+            (Some(position), Some(added)) => (position, added),
+            _ => {
+                let (start, moves) = command.split_once("moves").unwrap_or((command, ""));
+                let start = parse_start(start.trim(), chess960)?;
+                engine.set_position(&start);
+                (start, moves)
+            }
+        };
+        for word in moves.split_ascii_whitespace() {
+            let played =
+                legal_move(word, &position).with_context(|| format!("illegal move {word}"))?;
+            engine.play(played);
+            position.play_unchecked(played);
+        }
+        if !moves.is_empty() {
+            self.command.push_str(command);
+        }
+        (self.position, self.chess960) = (Some(position), chess960);
+        Ok(())
+    }
+}
+
+pub fn legal_move(word: &str, position: &Chess) -> Option<Move> {
+    word.parse::<UciMove>().ok()?.to_move(position).ok()
+}
+
+fn parse_start(text: &str, chess960: bool) -> Result<Chess> {
+    match text.strip_prefix("fen") {
+        Some(fen) => parse_fen(fen.trim(), chess960),
+        None if text == "startpos" => {
+            Ok(Fen::default().into_position(CastlingMode::from_chess960(chess960))?)
+        }
+        None => bail!("expected position startpos or position fen FEN"),
+    }
+}

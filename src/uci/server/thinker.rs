@@ -1,0 +1,121 @@
+//! Runs searches, the long ones on a thread of their own, and reports on them.
+
+use std::fmt::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use shakmaty::uci::UciMove;
+
+use super::Output;
+use super::go::Go;
+use crate::chess::Score;
+use crate::engine::{Engine, Iteration, Params};
+
+/// A search of so few nodes is over in about 10 ms, sooner than anyone misses an answer to `stop`.
+/// Handing it to a thread would only add to the cost of each move.
+const BRIEF_NODES: u64 = 30_000;
+/// Earlier lines are sent together, which spares both ends a system call for each.
+const PROMPT_AFTER: Duration = Duration::from_millis(10);
+
+pub struct Thinker {
+    /// Exactly one of `idle` and `busy` holds the engine.
+    idle: Option<Engine>,
+    busy: Option<JoinHandle<Engine>>,
+    endless: bool,
+    stop: Arc<AtomicBool>,
+    output: Output,
+}
+
+impl Thinker {
+    pub fn new(params: &Params, output: Output) -> Self {
+        Self {
+            idle: Some(Engine::new(params)),
+            busy: None,
+            endless: false,
+            stop: Arc::default(),
+            output,
+        }
+    }
+
+    /// Waits for a search that will end by itself, and stops one that will not.
+    pub fn engine(&mut self) -> &mut Engine {
+        let engine = self.take_engine();
+        self.idle.insert(engine)
+    }
+
+    pub fn stop(&self) {
+        self.stop.store(true, Ordering::Relaxed);
+        if let Some(search) = &self.busy {
+            search.thread().unpark();
+        }
+    }
+
+    pub fn think(&mut self, go: Go) {
+        let mut engine = self.take_engine();
+        self.stop.store(false, Ordering::Relaxed);
+        self.endless = go.is_endless();
+        if !self.endless && go.limits.nodes.is_some_and(|nodes| nodes <= BRIEF_NODES) {
+            search(&mut engine, &go, &self.stop, &self.output);
+            self.idle = Some(engine);
+            return;
+        }
+        let (stop, output) = (self.stop.clone(), self.output.clone());
+        self.busy = Some(thread::spawn(move || {
+            search(&mut engine, &go, &stop, &output);
+            engine
+        }));
+    }
+
+    fn take_engine(&mut self) -> Engine {
+        if self.endless {
+            self.stop();
+        }
+        match self.busy.take() {
+            Some(search) => search.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            None => self.idle.take().expect("an engine that is not busy is idle"),
+        }
+    }
+}
+
+fn search(engine: &mut Engine, go: &Go, stop: &AtomicBool, output: &Output) {
+    let (mut lines, mut shown) = (String::with_capacity(1024), None);
+    let last = engine.search_lines(&go.only, &go.limits, stop, &mut |done, line| {
+        write_info(&mut lines, done, line);
+        shown = Some(*done);
+        if done.elapsed >= PROMPT_AFTER {
+            output.send(&lines);
+            lines.clear();
+        }
+        if let (Some(Score::Mate(found @ 1..)), Some(wanted)) = (done.score, go.mate) {
+            stop.fetch_or(found as u32 <= wanted, Ordering::Relaxed);
+        }
+    });
+    if let Some(last) = last.filter(|_| last != shown) {
+        write_info(&mut lines, &last, &mut [last.best].into_iter());
+    }
+    if go.until_stopped {
+        output.send(&std::mem::take(&mut lines));
+        while !stop.load(Ordering::Relaxed) {
+            thread::park();
+        }
+    }
+    let _ = writeln!(lines, "bestmove {}", last.map_or(UciMove::Null, |last| last.best));
+    output.send(&lines);
+}
+
+fn write_info(lines: &mut String, done: &Iteration, line: &mut dyn Iterator<Item = UciMove>) {
+    let _ = write!(lines, "info depth {}", done.depth);
+    let _ = match done.score {
+        Some(Score::Centipawns(score)) => write!(lines, " score cp {score}"),
+        Some(Score::Mate(moves)) => write!(lines, " score mate {moves}"),
+        None => Ok(()),
+    };
+    let speed = (done.nodes as f64 / done.elapsed.as_secs_f64().max(1e-6)) as u64;
+    let _ = write!(lines, " nodes {} nps {speed} time {} pv", done.nodes, done.elapsed.as_millis());
+    for step in line {
+        let _ = write!(lines, " {step}");
+    }
+    lines.push('\n');
+}
