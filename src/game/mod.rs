@@ -1,9 +1,27 @@
 //! One game: its players, its opening, its clocks and its referee.
 
+mod adjudication;
 pub mod book;
+mod builtin;
+mod clock;
 pub mod external;
 mod limit;
+mod openings;
 mod player;
+mod record;
+mod referee;
+mod rules;
+mod solve;
+mod spec;
+mod start;
 
+pub use builtin::Builtin;
 pub use limit::{Limit, TimeControl};
+pub use openings::{BookOrder, BookSpec, Openings};
 pub use player::{Fault, FaultKind, Override, Player, Trouble, Turn};
+pub use record::{Effort, Ending, Game, GameSummary, Ply};
+pub use referee::{Referee, Side};
+pub use rules::{DrawRule, ResignRule, Rules};
+pub use solve::{Solution, Step, solve};
+pub use spec::{EngineKind, EngineSpec};
+pub use start::Start;

@@ -68,3 +68,14 @@ impl Trouble {
         Self::Fault(Fault { kind, detail: detail.into() })
     }
 }
+
+impl FaultKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Crash => "crash",
+            Self::Timeout => "timeout",
+            Self::TimeLoss => "time_loss",
+            Self::IllegalMove => "illegal_move",
+        }
+    }
+}

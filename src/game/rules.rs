@@ -1,0 +1,127 @@
+//! The rules of a run that go beyond those of chess.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rules {
+    pub resign: Option<ResignRule>,
+    pub draw: Option<DrawRule>,
+    /// A draw once each engine has made this many moves.
+    pub max_moves: Option<u32>,
+    pub syzygy: Option<PathBuf>,
+    pub time_margin_ms: u64,
+    /// The longest wait for a reply that no clock covers.
+    pub timeout_ms: u64,
+    /// Keep the UCI traffic of every game, not only of those with a fault.
+    pub engine_log: bool,
+}
+
+/// The rules of chess alone.
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            resign: None,
+            draw: None,
+            max_moves: None,
+            syzygy: None,
+            time_margin_ms: 100,
+            timeout_ms: 60_000,
+            engine_log: false,
+        }
+    }
+}
+
+impl Rules {
+    pub fn timeout(&self) -> Duration {
+        Duration::from_millis(self.timeout_ms)
+    }
+}
+
+/// A loss once a side has been `centipawns` behind for `moves` moves in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ResignRule {
+    pub moves: u32,
+    pub centipawns: u32,
+    /// The loser's own word is enough, as in cutechess-cli; otherwise both must agree.
+    pub one_sided: bool,
+}
+
+/// A draw, from move `from_move` on, once both scores have stayed within `centipawns` of zero
+/// for `moves` moves with no capture or pawn move.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DrawRule {
+    pub from_move: u32,
+    pub moves: u32,
+    pub centipawns: u32,
+}
+
+const ONE_SIDED: &str = ",one-sided";
+
+impl FromStr for ResignRule {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let rule = text.strip_suffix(ONE_SIDED);
+        let [moves, centipawns] =
+            numbers(rule.unwrap_or(text)).context("write MOVES,CP, as in 3,1000")?;
+        ensure!(moves > 0 && centipawns > 0, "MOVES and CP must be at least 1");
+        Ok(Self { moves, centipawns, one_sided: rule.is_some() })
+    }
+}
+
+impl FromStr for DrawRule {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let [from_move, moves, centipawns] =
+            numbers(text).context("write FROM_MOVE,MOVES,CP, as in 40,8,10")?;
+        ensure!(moves > 0, "MOVES must be at least 1");
+        Ok(Self { from_move, moves, centipawns })
+    }
+}
+
+fn numbers<const N: usize>(text: &str) -> Option<[u32; N]> {
+    let numbers: Option<Vec<u32>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
+    numbers?.try_into().ok()
+}
+
+impl fmt::Display for ResignRule {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let sides = if self.one_sided { ONE_SIDED } else { "" };
+        write!(f, "{},{}{sides}", self.moves, self.centipawns)
+    }
+}
+
+impl fmt::Display for DrawRule {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{},{},{}", self.from_move, self.moves, self.centipawns)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::{damaged, seeded};
+
+    proptest::proptest! {
+        #![proptest_config(seeded(256))]
+        #[test]
+        fn a_damaged_rule_is_refused_or_reads_back(
+            resign in damaged("3,1000,one-sided"),
+            draw in damaged("40,8,10"),
+        ) {
+            if let Ok(rule) = resign.parse::<ResignRule>() {
+                assert_eq!(rule.to_string().parse::<ResignRule>().unwrap(), rule);
+            }
+            if let Ok(rule) = draw.parse::<DrawRule>() {
+                assert_eq!(rule.to_string().parse::<DrawRule>().unwrap(), rule);
+            }
+        }
+    }
+}

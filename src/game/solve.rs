@@ -1,0 +1,96 @@
+//! Asks a player for its move in one position, and notes when it changed its mind.
+//!
+//! Runs store these types by field order, as they do those of a game.
+
+use serde::{Deserialize, Serialize};
+use shakmaty::{Chess, Color, Position};
+
+use super::clock::Clock;
+use super::referee::check_reply;
+use super::{Fault, Side, Start, Trouble, Turn};
+use crate::chess::Score;
+use crate::engine::Iteration;
+
+/// An engine that changes its mind more often than this keeps only its latest changes.
+const MAX_CHANGES: usize = 256;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Solution {
+    /// Each iteration whose move or mate distance differs from the one before.
+    pub changes: Vec<Step>,
+    /// The reply, with the totals of the search; `None` after a fault.
+    pub answer: Option<Step>,
+    pub fault: Option<Fault>,
+    pub transcript: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    /// A legal move in UCI form, castling as the position's mode writes it.
+    pub best: String,
+    pub score: Option<Score>,
+    pub depth: u32,
+    pub nodes: u64,
+    pub micros: u64,
+}
+
+impl Step {
+    fn new(iteration: &Iteration, position: &Chess) -> Option<Self> {
+        let legal = iteration.best.to_move(position).ok()?;
+        Some(Self {
+            best: legal.to_uci(position.castles().mode()).to_string(),
+            score: iteration.score,
+            depth: iteration.depth,
+            nodes: iteration.nodes,
+            micros: iteration.elapsed.as_micros() as u64,
+        })
+    }
+
+    fn opinion(&self) -> (&str, Option<Score>) {
+        (&self.best, self.score.filter(|score| matches!(score, Score::Mate(_))))
+    }
+}
+
+/// An engine's fault leaves the position unsolved; any other trouble is handed on.
+pub fn solve(start: &Start, side: &mut Side, rules: &super::Rules) -> Result<Solution, Trouble> {
+    let position = start.opening().map_err(Trouble::Harness)?.position();
+    let mut solution = Solution::default();
+    match search(&position, side, rules.time_margin_ms, &mut solution.changes) {
+        Ok(answer) => solution.answer = Step::new(&answer, &position),
+        Err(Trouble::Fault(fault)) => solution.fault = Some(fault),
+        Err(trouble) => return Err(trouble),
+    }
+    if solution.fault.is_some() || rules.engine_log {
+        solution.transcript = side.player.transcript();
+    }
+    Ok(solution)
+}
+
+fn search(
+    position: &Chess,
+    side: &mut Side,
+    margin_ms: u64,
+    changes: &mut Vec<Step>,
+) -> Result<Iteration, Trouble> {
+    let mut note = |iteration: &Iteration| {
+        let Some(step) = Step::new(iteration, position) else { return };
+        if changes.last().map(Step::opinion) != Some(step.opinion()) {
+            if changes.len() == MAX_CHANGES {
+                changes.remove(0);
+            }
+            changes.push(step);
+        }
+    };
+    let clock = Clock::new(side.limit);
+    let margin = std::time::Duration::from_millis(margin_ms);
+    let turn = Turn {
+        moves: &[],
+        limits: clock.limits(Color::White, &clock),
+        allowed: clock.allowed().map(|time| time + margin),
+    };
+    side.player.new_game(position, side.overrides)?;
+    let reply = side.player.think(&turn, Some(&mut note))?;
+    check_reply(&reply, position, None).map_err(Trouble::Fault)?;
+    note(&reply);
+    Ok(reply)
+}

@@ -1,0 +1,1 @@
+//! Plays on other machines, through workers.

@@ -1,0 +1,36 @@
+//! Lets one process at a time play into a run. The system drops the lock when its holder dies.
+//!
+//! It has a file of its own because closing any handle on the database would drop SQLite's locks.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+const LOCK: &str = "run.lock";
+
+pub fn acquire(dir: &Path) -> Result<File> {
+    let path = dir.join(LOCK);
+    let file = File::options().create(true).append(true).open(&path);
+    let file = file.with_context(|| format!("cannot write in {}", dir.display()))?;
+    // A report that only looks whether the run is playing holds the lock for an instant.
+    for _ in 0..10 {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),
+            Err(TryLockError::Error(error)) => {
+                return Err(error).with_context(|| format!("cannot lock {}", path.display()));
+            }
+        }
+    }
+    bail!(
+        "another plylab is already playing {}; stop it first, or watch it with `plylab report`",
+        dir.display()
+    )
+}
+
+pub fn is_held(dir: &Path) -> bool {
+    File::open(dir.join(LOCK))
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}

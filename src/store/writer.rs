@@ -1,0 +1,129 @@
+//! The one writer of a run: results gather in memory and reach the disk a batch at a time.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
+
+use super::{APPLICATION, DATABASE, FORMAT, Reader, SCHEMA, blob, lock};
+use crate::runner::{Done, Outcome};
+
+/// A pair takes about 2 KB, so SQLite's usual 4 KB pages would be half empty.
+const PAGE_BYTES: i64 = 16_384;
+
+pub struct Writer {
+    reader: Reader,
+    batch: Vec<Row>,
+    _lock: File,
+}
+
+struct Row {
+    job: u64,
+    outcome: Vec<u8>,
+    played: Vec<u8>,
+}
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Standing {
+    pub counted: u64,
+    /// Time spent playing, pauses apart.
+    pub seconds: f64,
+}
+
+impl Writer {
+    /// Takes the folder for a new run. `settings` runs once the folder is ours, and the database
+    /// appears whole or not at all.
+    pub fn create(dir: &Path, settings: impl FnOnce() -> Result<String>) -> Result<Self> {
+        fs::create_dir_all(dir).with_context(|| format!("cannot create {}", dir.display()))?;
+        let lock = lock::acquire(dir)?;
+        ensure!(!dir.join(DATABASE).exists(), "{} already holds a run", dir.display());
+        let draft = dir.join("run.draft");
+        write_empty_run(&draft, &settings()?)
+            .and_then(|()| Ok(fs::rename(&draft, dir.join(DATABASE))?))
+            .with_context(|| format!("cannot create a run in {}", dir.display()))?;
+        Ok(Self { reader: Reader::open(dir)?, batch: Vec::new(), _lock: lock })
+    }
+
+    /// Takes over a stored run; nothing is written before the first `save`.
+    pub fn open(path: &Path) -> Result<Self> {
+        let reader = Reader::open(path)?;
+        Ok(Self { _lock: lock::acquire(reader.dir())?, reader, batch: Vec::new() })
+    }
+
+    pub fn reader(&self) -> &Reader {
+        &self.reader
+    }
+
+    pub fn replace_settings(&mut self, settings: &str) -> Result<()> {
+        let update = "UPDATE run SET settings = ?, settings_hash = ?";
+        self.reader.connection.execute(update, params![settings, blob::text_hash(settings)])?;
+        Ok(())
+    }
+
+    pub fn add(&mut self, done: &Done, outcome: &Outcome) -> Result<()> {
+        let job = done.index;
+        let (outcome, played) = (blob::seal(job, outcome)?, blob::seal(job, &done.played)?);
+        self.batch.push(Row { job, outcome, played });
+        Ok(())
+    }
+
+    /// Saves the batch if there is one. While a reader is in the way, it is kept for next time.
+    pub fn save_if_free(&mut self, standing: Standing) -> Result<()> {
+        if self.batch.is_empty() {
+            return Ok(());
+        }
+        match self.commit(standing, Duration::from_millis(200)) {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => Ok(()),
+            saved => saved.with_context(|| self.cannot_write()),
+        }
+    }
+
+    pub fn save(&mut self, standing: Standing) -> Result<()> {
+        self.commit(standing, Duration::from_secs(30)).with_context(|| self.cannot_write())
+    }
+
+    fn cannot_write(&self) -> String {
+        format!("cannot write to {}; is the disk full?", self.reader.dir().join(DATABASE).display())
+    }
+
+    fn commit(&mut self, standing: Standing, patience: Duration) -> rusqlite::Result<()> {
+        let connection = &mut self.reader.connection;
+        connection.busy_timeout(patience)?;
+        let batch = connection.transaction_with_behavior(TransactionBehavior::Exclusive)?;
+        // In job order, rows are appended and pages stay full.
+        self.batch.sort_by_key(|row| row.job);
+        {
+            let mut outcomes = batch.prepare_cached("INSERT INTO outcomes VALUES (?, ?)")?;
+            let mut played = batch.prepare_cached("INSERT INTO played VALUES (?, ?)")?;
+            for row in &self.batch {
+                outcomes.execute(params![row.job, row.outcome])?;
+                played.execute(params![row.job, row.played])?;
+            }
+        }
+        let update = "UPDATE standing SET counted = ?, seconds = ?";
+        batch.execute(update, params![standing.counted, standing.seconds])?;
+        batch.commit()?;
+        self.batch.clear();
+        Ok(())
+    }
+}
+
+fn write_empty_run(file: &Path, settings: &str) -> Result<()> {
+    File::create(file)?;
+    let connection = Connection::open(file)?;
+    connection.execute_batch(&format!(
+        "PRAGMA page_size = {PAGE_BYTES};
+         PRAGMA journal_mode = MEMORY;
+         BEGIN;
+         PRAGMA application_id = {APPLICATION};
+         PRAGMA user_version = {FORMAT};
+         {SCHEMA}
+         INSERT INTO standing VALUES (0, 0);"
+    ))?;
+    let insert = "INSERT INTO run VALUES (?, ?)";
+    connection.execute(insert, params![settings, blob::text_hash(settings)])?;
+    Ok(connection.execute_batch("COMMIT")?)
+}
