@@ -1,6 +1,37 @@
-//! Which job next, and when to stop.
+//! Which job next, and when to stop. Nothing here does I/O or knows of threads.
 
+mod fold;
 pub mod gate;
+mod ledger;
+mod settings;
+pub mod sprt_test;
 pub mod suite;
 pub mod sweep;
+pub mod tournament;
 pub mod tune;
+
+pub use fold::Fold;
+pub use ledger::Ledger;
+pub use settings::{Plan, Settings};
+
+use crate::runner::{Job, Outcome};
+use crate::stats::Verdict;
+
+/// A fold over results. Playing, resuming, reporting and simulating differ only in where the
+/// results come from.
+///
+/// Job `n` must be the same however many jobs were handed out ahead of their results, or a run
+/// would depend on its thread count.
+pub trait Experiment {
+    /// `None` when there is no job, or none until more results are in.
+    fn next_job(&mut self) -> Option<Job>;
+
+    /// Takes the result of the earliest job that has had none.
+    fn record(&mut self, outcome: &Outcome);
+
+    /// Once this holds, no further result counts.
+    fn is_finished(&self) -> bool;
+
+    /// As things stand; `None` if the experiment asks no yes-or-no question.
+    fn verdict(&self) -> Option<Verdict>;
+}

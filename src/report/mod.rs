@@ -1,12 +1,24 @@
 //! One result model, many formats.
 
+pub mod command;
 mod document;
+pub mod engines;
 pub mod explain;
+pub mod export;
+pub mod faults;
 pub mod figures;
 pub mod gate;
+mod pairs;
 pub mod render;
+mod run;
+mod sprt_test;
+mod study;
 pub mod suite;
 pub mod sweep;
+mod tournament;
 pub mod tune;
+pub mod words;
 
 pub use document::*;
+pub use run::{Run, State};
+pub use study::{Gauge, Report, Status, Study};

@@ -1,0 +1,73 @@
+//! Everything that decides a run's games, with every default spelled out.
+//!
+//! Runs store this as JSON: a new field needs `#[serde(default)]`, and none may be renamed.
+
+use serde::{Deserialize, Serialize};
+
+use super::{suite, sweep, tune};
+use crate::game::{BookSpec, EngineSpec};
+use crate::runner::Setup;
+use crate::stats::Sprt;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    /// Of the plylab that started the run.
+    pub version: String,
+    /// RFC 3339, in UTC.
+    pub started: String,
+    pub seed: u64,
+    pub plan: Plan,
+    pub setup: Setup,
+    /// `None` in a run that plays no games.
+    pub book: Option<BookSpec>,
+    /// `--games`, which `resume` may raise. It says when to stop, never what to play.
+    pub games: Option<u64>,
+    /// `--for`, likewise.
+    pub seconds: Option<f64>,
+    pub max_faults: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Plan {
+    /// The first engine is the candidate and the second the baseline.
+    Test { sprt: Sprt },
+    /// In a gauntlet the first engine plays the others; otherwise all play all.
+    Match { gauntlet: bool },
+    Sweep(sweep::Plan),
+    Tune(tune::Plan),
+    Suite(suite::Plan),
+}
+
+impl Plan {
+    /// The command that starts such a run.
+    pub fn command(&self) -> &'static str {
+        match self {
+            Self::Test { .. } => "test",
+            Self::Match { .. } => "match",
+            Self::Sweep(_) => "sweep",
+            Self::Tune(_) => "tune",
+            Self::Suite(_) => "suite",
+        }
+    }
+}
+
+impl Settings {
+    pub fn engines(&self) -> &[EngineSpec] {
+        &self.setup.engines
+    }
+
+    pub fn pair_cap(&self) -> Option<u64> {
+        self.games.map(|games| games.div_ceil(2))
+    }
+
+    /// How many pairs two engines can play before one would repeat an earlier pair move for move,
+    /// which is no new evidence. `None` when the clock makes every game differ.
+    pub fn fresh_pairs(&self) -> Option<u64> {
+        let clock_decides = |engine: &EngineSpec| {
+            engine.limit.is_timed() && engine.limit.nodes.is_none() && engine.limit.depth.is_none()
+        };
+        let repeatable = self.engines().iter().filter(|engine| !clock_decides(engine)).count();
+        self.book.as_ref().filter(|_| repeatable >= 2).map(|book| book.len)
+    }
+}

@@ -1,0 +1,161 @@
+//! What sets the engines of a run apart: their settings, their LMR tables, their depth and speed.
+
+use serde_json::{Value, json};
+
+use super::{Block, HeatMap, Run, Section, Table, words};
+use crate::engine::{PARAMETERS, Params};
+use crate::game::{Effort, EngineKind, EngineSpec};
+
+/// A gap in time per move beyond this is worth a test under a clock; less is timing noise.
+const NOTABLE_SLOWDOWN: f64 = 1.08;
+const FEWEST_MOVES_TO_COMPARE: u64 = 1000;
+const LMR_DEPTHS: [u32; 10] = [1, 2, 3, 4, 5, 6, 8, 12, 16, 24];
+const LMR_MOVES: [u32; 11] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48];
+
+pub fn sections(run: &Run) -> Vec<Section> {
+    let specs = run.settings.engines();
+    let sections = [
+        differences(specs).map(|block| Section::new("What differs", vec![block])),
+        lmr_tables(specs).map(|blocks| Section::new("Late move reductions, in plies", blocks)),
+    ];
+    sections.into_iter().flatten().collect()
+}
+
+/// The limit that all share, or each engine's in turn.
+pub fn limits(run: &Run) -> String {
+    let mut limits: Vec<_> = run.settings.engines().iter().map(|e| e.limit.to_string()).collect();
+    if limits.iter().all(|limit| *limit == limits[0]) {
+        limits.truncate(1);
+    }
+    limits.join(" against ")
+}
+
+/// The table of depth and speed, and a warning when the limit hides a cost in time.
+pub fn speed_summary(run: &Run) -> Vec<Block> {
+    let mut table = Table::new(["Engine", "Depth", "Nodes/move", "ms/move", "Nodes/s"]);
+    let speeds = speeds(run);
+    for (spec, speed) in &speeds {
+        table.push([
+            spec.name.clone(),
+            format!("{:.1}", speed.depth),
+            words::count(speed.nodes_per_move as u64),
+            format!("{:.2}", speed.ms_per_move),
+            speed.nodes_per_second.map_or("-".into(), |nps| words::count(nps as u64)),
+        ]);
+    }
+    let table = (!speeds.is_empty()).then_some(Block::Table(table));
+    table.into_iter().chain(hidden_cost(&speeds).map(Block::Note)).collect()
+}
+
+pub fn speeds_json(run: &Run) -> Value {
+    let entry = |(spec, speed): (&EngineSpec, Speed)| {
+        json!({
+            "engine": spec.name,
+            "moves": speed.moves,
+            "depth": speed.depth,
+            "nodes_per_move": speed.nodes_per_move,
+            "ms_per_move": speed.ms_per_move,
+            "nodes_per_second": speed.nodes_per_second,
+        })
+    };
+    speeds(run).into_iter().map(entry).collect()
+}
+
+/// Means over an engine's moves.
+struct Speed {
+    moves: u64,
+    depth: f64,
+    nodes_per_move: f64,
+    ms_per_move: f64,
+    nodes_per_second: Option<f64>,
+}
+
+fn speeds(run: &Run) -> Vec<(&EngineSpec, Speed)> {
+    let speed = |&Effort { moves, depth, nodes, micros }: &Effort| Speed {
+        moves,
+        depth: depth as f64 / moves as f64,
+        nodes_per_move: nodes as f64 / moves as f64,
+        ms_per_move: micros as f64 / 1e3 / moves as f64,
+        nodes_per_second: (micros > 0 && nodes > 0).then(|| nodes as f64 * 1e6 / micros as f64),
+    };
+    let efforts = run.settings.engines().iter().zip(&run.ledger().effort);
+    efforts.filter(|(_, e)| e.moves > 0).map(|(spec, effort)| (spec, speed(effort))).collect()
+}
+
+fn hidden_cost(speeds: &[(&EngineSpec, Speed)]) -> Option<String> {
+    let by_time = |a: &&(_, Speed), b: &&(_, Speed)| a.1.ms_per_move.total_cmp(&b.1.ms_per_move);
+    let (fast, slow) = (speeds.iter().min_by(by_time)?, speeds.iter().max_by(by_time)?);
+    let ratio = slow.1.ms_per_move / fast.1.ms_per_move;
+    let same_untimed_limit = fast.0.limit == slow.0.limit && !fast.0.limit.is_timed();
+    let notable = ratio.is_finite() && ratio > NOTABLE_SLOWDOWN;
+    (same_untimed_limit && notable && fast.1.moves >= FEWEST_MOVES_TO_COMPARE).then(|| {
+        format!(
+            "{} takes {ratio:.2} times as long a move as {}, and this limit does not charge for \
+             time; check the result under --tc.",
+            slow.0.name, fast.0.name
+        )
+    })
+}
+
+/// A run stays readable even if this version no longer takes its parameters.
+fn params(spec: &EngineSpec) -> Option<Params> {
+    match &spec.kind {
+        EngineKind::Builtin(builtin) => builtin.params().ok(),
+        EngineKind::External(_) => None,
+    }
+}
+
+fn facts(spec: &EngineSpec, with_parameters: bool) -> Vec<(String, String)> {
+    let mut facts = vec![("limit".to_string(), spec.limit.to_string())];
+    match &spec.kind {
+        EngineKind::External(external) => facts.extend(external.facts()),
+        EngineKind::Builtin(_) => facts.push(("built-in".into(), spec.tokens.join(" "))),
+    }
+    if let Some(params) = params(spec).filter(|_| with_parameters) {
+        facts.pop();
+        let described = |key: &str| Some((key.to_string(), params.describe(key).ok()?));
+        facts.extend(PARAMETERS.iter().filter_map(|parameter| described(parameter.key)));
+    }
+    facts
+}
+
+fn differences(specs: &[EngineSpec]) -> Option<Block> {
+    let all_builtin = specs.iter().all(|spec| matches!(spec.kind, EngineKind::Builtin(_)));
+    let facts: Vec<_> = specs.iter().map(|spec| facts(spec, all_builtin)).collect();
+    let names = specs.iter().map(|spec| spec.name.as_str());
+    let mut table = Table::new(["Setting"].into_iter().chain(names));
+    for (key, _) in facts.iter().flatten() {
+        let values: Vec<&str> = (facts.iter())
+            .map(|own| own.iter().find(|fact| fact.0 == *key).map_or("", |fact| &fact.1))
+            .collect();
+        let listed = table.rows.iter().any(|row| row[0] == *key);
+        if !listed && values.iter().any(|value| *value != values[0]) {
+            table.push([key.as_str()].into_iter().chain(values));
+        }
+    }
+    (!table.rows.is_empty()).then_some(Block::Table(table))
+}
+
+/// One heat map an engine, on one scale, if the tables differ.
+fn lmr_tables(specs: &[EngineSpec]) -> Option<Vec<Block>> {
+    let cells = |params: Params| {
+        LMR_DEPTHS.map(|depth| LMR_MOVES.map(|number| params.lmr_table(depth, number)))
+    };
+    let tables: Vec<_> =
+        specs.iter().filter_map(|spec| Some((&spec.name, cells(params(spec)?)))).collect();
+    let values = tables.iter().flat_map(|(_, cells)| cells.as_flattened());
+    let range = values.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+    let maps = tables.iter().map(|(name, cells)| {
+        Block::HeatMap(HeatMap {
+            title: name.to_string(),
+            row_label: "depth".into(),
+            column_label: "move number".into(),
+            rows: LMR_DEPTHS.map(|depth| depth.to_string()).into(),
+            columns: LMR_MOVES.map(|number| number.to_string()).into(),
+            cells: cells.map(|row| row.map(Some).into()).into(),
+            range,
+            decimals: 1,
+        })
+    });
+    tables.iter().any(|table| table.1 != tables[0].1).then(|| maps.collect())
+}

@@ -1,0 +1,61 @@
+//! The formats that stream a run's games, however many there are.
+
+mod csv;
+mod log;
+mod pgn;
+
+use anyhow::Result;
+
+pub use self::csv::{csv, table_csv};
+pub use log::{log, transcripts};
+pub use pgn::pgn;
+
+use super::Run;
+use crate::game::Game;
+use crate::runner::{Played, Seat};
+use crate::store::Reader;
+
+/// A counted game, with its place in the run and its players.
+struct Listed<'a> {
+    game: &'a Game,
+    /// Both from 1.
+    pair: u64,
+    game_in_pair: u64,
+    /// White's and Black's.
+    seats: [&'a Seat; 2],
+}
+
+impl Listed<'_> {
+    fn all(job: u64, played: &Played) -> Vec<Listed<'_>> {
+        let Played::Pair { seats: [first, second], games } = played else { return Vec::new() };
+        vec![
+            Listed { game: &games[0], pair: job + 1, game_in_pair: 1, seats: [first, second] },
+            Listed { game: &games[1], pair: job + 1, game_in_pair: 2, seats: [second, first] },
+        ]
+    }
+
+    fn number(&self) -> u64 {
+        2 * (self.pair - 1) + self.game_in_pair
+    }
+
+    /// The engine's name, and the values in force where they change from job to job.
+    fn name(&self, run: &Run, side: usize) -> String {
+        let Seat { engine, overrides } = self.seats[side];
+        let name = run.settings.engines()[*engine].name.clone();
+        overrides.iter().fold(name, |name, (key, value)| format!("{name} {key}={}", short(value)))
+    }
+}
+
+/// A whole LMR table would make a name of kilobytes.
+fn short(value: &str) -> String {
+    if value.len() <= 80 {
+        return value.into();
+    }
+    format!("#{:08x}", xxhash_rust::xxh3::xxh3_64(value.as_bytes()) as u32)
+}
+
+fn each_game(run: &Run, store: &Reader, mut visit: impl FnMut(&Listed) -> Result<()>) -> Result<()> {
+    store.played(0..run.ledger().jobs, |job, played| {
+        Listed::all(job, &played).iter().try_for_each(&mut visit)
+    })
+}

@@ -1,0 +1,61 @@
+//! The course and the spread of the pairs between two engines.
+
+use super::{Block, Chart, Point, Section, Series};
+use crate::experiment::sprt_test::Score;
+use crate::stats::{Pentanomial, Sprt};
+
+/// `Elo +12.3 ± 4.5`.
+pub fn elo(pairs: &Pentanomial) -> String {
+    let known = |e: crate::stats::Estimate| format!("Elo {:+.1} ± {:.1}", e.elo, e.elo_error);
+    pairs.estimate().map_or("Elo unknown".into(), known)
+}
+
+pub fn sections(score: &Score, sprt: Option<&Sprt>) -> Vec<Section> {
+    if score.pairs() == 0 {
+        return Vec::new();
+    }
+    let charts = sprt.map(|sprt| llr_chart(score, sprt)).into_iter().chain([elo_chart(score)]);
+    let outcomes = ["two losses", "loss and draw", "level", "win and draw", "two wins"];
+    let counts = score.tally.pentanomial.0.map(|count| count as f64);
+    let bars = outcomes.map(String::from).into_iter().zip(counts).collect();
+    vec![
+        Section::new("Over time", charts.map(Block::Chart).collect()),
+        Section::new("Pentanomial", vec![Block::Bars { title: "Pairs".into(), bars }]),
+    ]
+}
+
+fn llr_chart(score: &Score, sprt: &Sprt) -> Chart {
+    let points = score.trail().map(|pairs| point(&pairs, sprt.llr(&pairs), None));
+    let (lower, upper) = sprt.bounds();
+    Chart {
+        levels: vec![("accept".into(), upper), ("reject".into(), lower)],
+        ..over_games("Log-likelihood ratio", "LLR", points.collect())
+    }
+}
+
+fn elo_chart(score: &Score) -> Chart {
+    // The first few pairs swing by hundreds of Elo and would flatten the rest.
+    let settled = score.trail().filter(|pairs| pairs.pairs() >= score.pairs() / 20);
+    let points = settled.filter_map(|pairs| {
+        let estimate = pairs.estimate()?;
+        Some(point(&pairs, estimate.elo, Some(estimate.elo_error)))
+    });
+    Chart {
+        levels: vec![("equal".into(), 0.0)],
+        ..over_games("Elo, with its 95% interval", "Elo", points.collect())
+    }
+}
+
+fn point(pairs: &Pentanomial, y: f64, error: Option<f64>) -> Point {
+    Point { x: 2.0 * pairs.pairs() as f64, y, error }
+}
+
+fn over_games(title: &str, y_label: &str, points: Vec<Point>) -> Chart {
+    Chart {
+        title: title.into(),
+        x_label: "games".into(),
+        y_label: y_label.into(),
+        series: vec![Series { name: y_label.into(), points, ..Series::default() }],
+        ..Chart::default()
+    }
+}

@@ -1,0 +1,69 @@
+//! What each kind of experiment must be able to say of itself.
+
+use anyhow::Result;
+use serde_json::{Map, Value};
+
+use super::{Document, Run, Table, suite, sweep, tune};
+use crate::experiment::sprt_test::SprtTest;
+use crate::experiment::tournament::Tournament;
+use crate::experiment::{Experiment, Plan, Settings};
+
+pub trait Study: Experiment {
+    /// For the progress display, several times a second.
+    fn status(&self) -> Status;
+
+    /// What is particular to this kind; [`Run::report`] adds what all runs share.
+    fn report(&self, run: &Run) -> Report;
+
+    /// The engines and the particular flags of the command that repeats the run.
+    fn arguments(&self, settings: &Settings) -> Vec<String>;
+
+    /// What `--format csv` gives when a row is not a game.
+    fn csv(&self, _: &Settings) -> Option<Table> {
+        None
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub document: Document,
+    pub json: Map<String, Value>,
+    /// Names and contents of files to leave in the run's folder, beside the page.
+    pub files: Vec<(&'static str, String)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    pub gauge: Gauge,
+    /// The main figures on one short line.
+    pub figures: String,
+    /// Shown below the bar, on a terminal only.
+    pub table: Option<Table>,
+    /// As expected at present; `None` if there is no telling.
+    pub jobs_left: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Gauge {
+    #[default]
+    Endless,
+    /// From 0 to 1.
+    Share(f64),
+    Llr {
+        llr: f64,
+        bounds: (f64, f64),
+    },
+}
+
+pub fn start(settings: &Settings) -> Result<Box<dyn Study>> {
+    let (cap, fresh) = (settings.pair_cap(), settings.fresh_pairs());
+    Ok(match &settings.plan {
+        Plan::Test { sprt } => Box::new(SprtTest::new(*sprt, cap, fresh)),
+        Plan::Match { gauntlet } => {
+            Box::new(Tournament::new(settings.engines().len(), *gauntlet, cap, fresh))
+        }
+        Plan::Sweep(plan) => sweep::study(plan, settings)?,
+        Plan::Tune(plan) => tune::study(plan, settings)?,
+        Plan::Suite(plan) => suite::study(plan, settings)?,
+    })
+}

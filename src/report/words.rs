@@ -1,0 +1,20 @@
+//! Counts and times as people read them.
+
+use indicatif::HumanCount;
+
+/// `12,345`.
+pub fn count(count: u64) -> String {
+    HumanCount(count).to_string()
+}
+
+/// `1 game`, `12,345 games`.
+pub fn many(number: u64, thing: &str) -> String {
+    format!("{} {thing}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+/// To the second below an hour and to the minute above: `42s`, `3m 5s`, `7h 12m`.
+pub fn duration(seconds: f64) -> String {
+    let seconds = seconds.round() as u64;
+    let shown = if seconds < 3600 { seconds } else { seconds - seconds % 60 };
+    humantime::format_duration(std::time::Duration::from_secs(shown)).to_string()
+}
