@@ -1,15 +1,42 @@
 //! Results go to standard output, warnings to standard error; a closed pipe is no panic.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
+use indicatif::{MultiProgress, ProgressBar};
 
-/// Prints a result and a line end. A reader that has gone, such as `head`, is no error.
+/// Every bar belongs to this one display, so that a line can be printed above them.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Prints a result and a line end.
 pub fn print(result: impl Display) -> Result<()> {
-    match writeln!(io::stdout().lock(), "{result}") {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write to standard output"),
+    BARS.suspend(|| stream(None, |out| Ok(writeln!(out, "{result}")?)))
+}
+
+/// Lets `write` fill `file`, or standard output. A reader that has gone, such as `head`, is no error.
+pub fn stream(
+    file: Option<&Path>,
+    write: impl FnOnce(&mut BufWriter<Box<dyn Write>>) -> Result<()>,
+) -> Result<()> {
+    let name = file.map_or("standard output".into(), |file| file.display().to_string());
+    let cannot = || format!("cannot write to {name}");
+    let mut out = BufWriter::with_capacity(1 << 16, match file {
+        Some(file) => Box::new(File::create(file).with_context(cannot)?) as Box<dyn Write>,
+        None => Box::new(io::stdout().lock()),
+    });
+    let Err(error) = write(&mut out).and_then(|()| Ok(out.flush()?)) else { return Ok(()) };
+    let cause = match error.downcast_ref::<csv::Error>().map(csv::Error::kind) {
+        Some(csv::ErrorKind::Io(cause)) => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    match cause.map(io::Error::kind) {
+        Some(io::ErrorKind::BrokenPipe) => Ok(()),
+        Some(_) => Err(error.context(cannot())),
+        None => Err(error),
     }
 }
 
@@ -19,9 +46,14 @@ pub fn print_json(result: &impl serde::Serialize) -> Result<()> {
 
 /// A line on standard error. The terminal may have closed, which must not stop a run.
 pub fn tell(line: impl Display) {
-    let _ = writeln!(io::stderr().lock(), "{line}");
+    let _ = BARS.suspend(|| writeln!(io::stderr().lock(), "{line}"));
 }
 
 pub fn warn(line: impl Display) {
     tell(format_args!("warning: {line}"));
+}
+
+/// A bar of `steps` steps on standard error, if that is a terminal.
+pub fn new_bar(steps: u64) -> Option<ProgressBar> {
+    (!BARS.is_hidden()).then(|| BARS.add(ProgressBar::new(steps)))
 }

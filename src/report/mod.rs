@@ -8,6 +8,7 @@ pub mod export;
 pub mod faults;
 pub mod figures;
 pub mod gate;
+pub mod history;
 mod pairs;
 pub mod render;
 mod run;

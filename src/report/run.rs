@@ -43,10 +43,11 @@ impl Run {
     /// Replays the stored results, under settings that `change` may first have given higher caps.
     pub fn load_with(store: &Reader, change: impl FnOnce(&mut Settings)) -> Result<Self> {
         let header = store.header()?;
-        let mut settings = serde_json::from_str(&header.settings).with_context(|| {
+        let mut settings: Settings = serde_json::from_str(&header.settings).with_context(|| {
             format!("cannot read the settings of {}; is it from a newer plylab?", store.dir().display())
         })?;
         drop(header.settings);
+        let stored_cap = settings.games;
         change(&mut settings);
         let mut run = Self::new(settings, store.dir().to_path_buf())?;
         run.seconds = header.standing.seconds;
@@ -56,6 +57,11 @@ impl Run {
             Ok(())
         })?;
         let (found, counted) = (run.ledger().jobs, header.standing.counted);
+        ensure!(
+            found >= counted || run.settings.games == stored_cap,
+            "--games is below the {} games that the run has played; it can only raise the cap",
+            2 * counted
+        );
         ensure!(found >= counted, "{}: {found} of its {counted} results are left", store.damaged());
         Ok(run)
     }

@@ -34,3 +34,8 @@ pub fn is_held(dir: &Path) -> bool {
     File::open(dir.join(LOCK))
         .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
+
+/// Leaves no trace of a run that never began, unless the folder holds something else.
+pub fn remove(dir: &Path) {
+    let _ = std::fs::remove_file(dir.join(LOCK)).and_then(|()| std::fs::remove_dir(dir));
+}

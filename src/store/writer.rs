@@ -16,6 +16,7 @@ const PAGE_BYTES: i64 = 16_384;
 pub struct Writer {
     reader: Reader,
     batch: Vec<Row>,
+    settings: Option<String>,
     _lock: File,
 }
 
@@ -34,33 +35,33 @@ pub struct Standing {
 }
 
 impl Writer {
-    /// Takes the folder for a new run. `settings` runs once the folder is ours, and the database
-    /// appears whole or not at all.
-    pub fn create(dir: &Path, settings: impl FnOnce() -> Result<String>) -> Result<Self> {
+    /// Takes the folder for a new run. `prepare` runs once the folder is ours and gives the
+    /// settings to store. The database appears whole or not at all.
+    pub fn create<T>(dir: &Path, prepare: impl FnOnce() -> Result<(String, T)>) -> Result<(Self, T)> {
         fs::create_dir_all(dir).with_context(|| format!("cannot create {}", dir.display()))?;
         let lock = lock::acquire(dir)?;
         ensure!(!dir.join(DATABASE).exists(), "{} already holds a run", dir.display());
+        let (settings, prepared) = prepare().inspect_err(|_| lock::remove(dir))?;
         let draft = dir.join("run.draft");
-        write_empty_run(&draft, &settings()?)
+        write_empty_run(&draft, &settings)
             .and_then(|()| Ok(fs::rename(&draft, dir.join(DATABASE))?))
             .with_context(|| format!("cannot create a run in {}", dir.display()))?;
-        Ok(Self { reader: Reader::open(dir)?, batch: Vec::new(), _lock: lock })
+        Ok((Self { reader: Reader::open(dir)?, batch: Vec::new(), settings: None, _lock: lock }, prepared))
     }
 
     /// Takes over a stored run; nothing is written before the first `save`.
     pub fn open(path: &Path) -> Result<Self> {
         let reader = Reader::open(path)?;
-        Ok(Self { _lock: lock::acquire(reader.dir())?, reader, batch: Vec::new() })
+        Ok(Self { _lock: lock::acquire(reader.dir())?, reader, batch: Vec::new(), settings: None })
     }
 
     pub fn reader(&self) -> &Reader {
         &self.reader
     }
 
-    pub fn replace_settings(&mut self, settings: &str) -> Result<()> {
-        let update = "UPDATE run SET settings = ?, settings_hash = ?";
-        self.reader.connection.execute(update, params![settings, blob::text_hash(settings)])?;
-        Ok(())
+    /// They reach the disk with the next batch.
+    pub fn replace_settings(&mut self, settings: String) {
+        self.settings = Some(settings);
     }
 
     pub fn add(&mut self, done: &Done, outcome: &Outcome) -> Result<()> {
@@ -72,7 +73,7 @@ impl Writer {
 
     /// Saves the batch if there is one. While a reader is in the way, it is kept for next time.
     pub fn save_if_free(&mut self, standing: Standing) -> Result<()> {
-        if self.batch.is_empty() {
+        if self.batch.is_empty() && self.settings.is_none() {
             return Ok(());
         }
         match self.commit(standing, Duration::from_millis(200)) {
@@ -105,8 +106,13 @@ impl Writer {
         }
         let update = "UPDATE standing SET counted = ?, seconds = ?";
         batch.execute(update, params![standing.counted, standing.seconds])?;
+        if let Some(settings) = &self.settings {
+            let update = "UPDATE run SET settings = ?, settings_hash = ?";
+            batch.execute(update, params![settings, blob::text_hash(settings)])?;
+        }
         batch.commit()?;
         self.batch.clear();
+        self.settings = None;
         Ok(())
     }
 }

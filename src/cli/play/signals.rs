@@ -1,0 +1,39 @@
+//! Turns Ctrl-C, SIGTERM and a closed terminal into a request to stop in good order.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use anyhow::Result;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag::register;
+
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+pub fn watch() -> Result<()> {
+    register(SIGINT, INTERRUPTED.clone())?;
+    register(SIGTERM, INTERRUPTED.clone())?;
+    #[cfg(unix)]
+    {
+        if !is_ignored(libc::SIGHUP) {
+            register(libc::SIGHUP, INTERRUPTED.clone())?;
+        }
+        // Past a file size limit the write then fails as on a full disk, where it would kill us.
+        register(libc::SIGXFSZ, Arc::default())?;
+    }
+    Ok(())
+}
+
+pub fn interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// `nohup` asks for a run to outlive its terminal by ignoring the signal; a handler would undo it.
+#[cfg(unix)]
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}

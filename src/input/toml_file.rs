@@ -1,0 +1,151 @@
+//! A TOML file as values that remember their line, for messages that say where.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+const MAX_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Origin {
+    pub file: PathBuf,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub key: String,
+    pub item: Item,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    pub origin: Origin,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// A string, number or boolean, as it would be typed on the command line.
+    Text(String),
+    List(Vec<Item>),
+    Table(Vec<Entry>),
+}
+
+impl Origin {
+    /// The folder that the file's paths are relative to.
+    pub fn dir(&self) -> &Path {
+        self.file.parent().unwrap_or(Path::new(""))
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.file.display(), self.line)
+    }
+}
+
+impl Item {
+    pub fn text(&self) -> Result<&str> {
+        match &self.value {
+            Value::Text(text) => Ok(text),
+            _ => Err(anyhow!("{}: expected a single value, not a list or a table", self.origin)),
+        }
+    }
+
+    /// The items of a list; anything else is a list of one.
+    pub fn items(&self) -> &[Item] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The items as one text.
+    pub fn joined(&self, separator: &str) -> Result<String> {
+        Ok(self.items().iter().map(Item::text).collect::<Result<Vec<_>>>()?.join(separator))
+    }
+}
+
+/// The file's entries in the order in which they were written.
+pub fn read_toml(file: &Path) -> Result<Vec<Entry>> {
+    parse(file, &super::read_text(file, MAX_BYTES)?)
+}
+
+fn parse(file: &Path, text: &str) -> Result<Vec<Entry>> {
+    let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1));
+    let source = Source { file, line_starts: line_starts.collect() };
+    let table = DeTable::parse(text).map_err(|error| {
+        let origin = source.origin(error.span().map_or(0, |span| span.start));
+        anyhow!("{origin}: not valid TOML: {}", error.message())
+    })?;
+    Ok(source.entries(table.get_ref()))
+}
+
+struct Source<'a> {
+    file: &'a Path,
+    line_starts: Vec<usize>,
+}
+
+impl Source<'_> {
+    fn origin(&self, offset: usize) -> Origin {
+        let line = self.line_starts.partition_point(|&start| start <= offset);
+        Origin { file: self.file.to_path_buf(), line }
+    }
+
+    fn entries(&self, table: &DeTable) -> Vec<Entry> {
+        let entries = table.iter().map(|(key, value)| Entry {
+            key: key.get_ref().to_string(),
+            item: self.item(value),
+        });
+        entries.collect()
+    }
+
+    fn item(&self, value: &Spanned<DeValue>) -> Item {
+        let origin = self.origin(value.span().start);
+        let value = match value.get_ref() {
+            DeValue::String(text) => Value::Text(text.to_string()),
+            DeValue::Integer(number) => Value::Text(
+                i128::from_str_radix(number.as_str(), number.radix())
+                    .map_or(number.to_string(), |number| number.to_string()),
+            ),
+            DeValue::Float(number) => Value::Text(number.as_str().into()),
+            DeValue::Boolean(flag) => Value::Text(flag.to_string()),
+            DeValue::Datetime(time) => Value::Text(time.to_string()),
+            DeValue::Array(items) => Value::List(items.iter().map(|it| self.item(it)).collect()),
+            DeValue::Table(table) => Value::Table(self.entries(table)),
+        };
+        Item { origin, value }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::{damaged, seeded};
+
+    const SAMPLE: &str = "# a title\r\ngames = 20_000\r\nsprt = [\n-5,\n0.5]\n[lmr]\nenabled = true\n";
+
+    #[test]
+    fn values_come_in_order_as_text_with_their_lines() {
+        let entries = parse(Path::new("a.toml"), SAMPLE).unwrap();
+        assert_eq!(entries.iter().map(|e| &e.key).collect::<Vec<_>>(), ["games", "sprt", "lmr"]);
+        assert_eq!(entries[0].item.text().unwrap(), "20000");
+        assert_eq!(entries[1].item.joined(",").unwrap(), "-5,0.5");
+        assert_eq!(entries[1].item.items()[1].origin.to_string(), "a.toml:5");
+    }
+
+    proptest::proptest! {
+        #![proptest_config(seeded(256))]
+        #[test]
+        fn damage_is_reported_with_file_and_line(text in damaged(SAMPLE)) {
+            if let Err(error) = parse(Path::new("a.toml"), &text) {
+                let line: usize = error.to_string().split(':').nth(1).unwrap().parse().unwrap();
+                assert!((1..=text.split('\n').count()).contains(&line));
+            }
+        }
+    }
+}
