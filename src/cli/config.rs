@@ -18,7 +18,7 @@ const LIMITS: [&str; 4] = ["nodes", "depth", "movetime", "tc"];
 const LOCATED: [&str; 2] = ["vary", "param"];
 
 /// `words` with the settings of its `--config` put in, wherever a flag does not say otherwise.
-pub fn expand(program: &Command, mut words: Vec<OsString>) -> Result<Vec<OsString>> {
+pub fn expand(program: Command, mut words: Vec<OsString>) -> Result<Vec<OsString>> {
     let Ok(matches) = program.clone().ignore_errors(true).try_get_matches_from(&words) else {
         return Ok(words);
     };

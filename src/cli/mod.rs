@@ -2,20 +2,31 @@
 
 mod bench;
 mod book;
+mod completions;
+mod config;
 mod exit;
 mod explain;
 mod fastchess;
 mod fit;
+mod flags;
+mod game_flags;
 mod gate;
+mod history;
+mod machines;
 mod mine;
 mod output;
 mod params;
 mod perft;
 mod plan;
+mod play;
+mod report;
+mod resume;
+mod sprt_test;
 mod stats;
 mod suite;
 mod sweep;
 mod tokens;
+mod tournament;
 mod tune;
 mod uci;
 mod worker;
@@ -23,13 +34,25 @@ mod worker;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
 
 use exit::Exit;
 
+const AFTER_HELP: &str = "\
+An engine is a list of tokens, applied left to right:
+  default, textbook, alpha-beta, minimax    presets of the built-in engine
+  null_move.r=3, FILE.toml                  its parameters (see `plylab params`)
+  cmd=PATH arg=TEXT dir=PATH option.N=V     any UCI engine
+  git=REF build=COMMAND repo=PATH           a revision of it, built and cached
+  name=TEXT bench=N                         its name; the signature that it must have
+  nodes=N depth=N movetime=MS tc=SPEC       its own limit, for odds
+
+Exit codes: 0 accepted or done, 1 rejected, 2 bad input, 3 undecided, 4 broke off, 130 interrupted.";
+
 /// A lab for chess search: is this change stronger?
 #[derive(Parser)]
-#[command(name = "plylab", version, args_override_self = true)]
+#[command(name = "plylab", version, args_override_self = true, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -37,32 +60,79 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Accept or reject one change, by an SPRT of a candidate against a baseline
+    #[command(after_help = AFTER_HELP)]
+    Test(sprt_test::Args),
+    /// Play a fixed number of games between two or more engines, and rate them
+    #[command(after_help = AFTER_HELP)]
+    Match(tournament::Args),
+    /// Find a winner among many values
     Sweep(sweep::Args),
+    /// Tune numeric parameters by SPSA, then test the result
     Tune(tune::Args),
+    /// Solve EPD test suites with one or more engines, side by side
     Suite(suite::Args),
+    /// Show what each heuristic cut, what it saved, and where it was wrong
     Explain(explain::Args),
+    /// Run the strength checks of a CI job from one file
     Gate(gate::Args),
+    /// Go on with a run
+    Resume(resume::Args),
+    /// Print or export a run
+    Report(report::Args),
+    /// List the runs
+    History(history::Args),
+    /// Give the statistics of pair counts or of a PGN file
     Stats(stats::Args),
+    /// Say how many games and hours a test will need
     Plan(plan::Args),
+    /// Generate an opening book
     Book(book::Args),
+    /// Mine a tactical suite from games
     Mine(mine::Args),
+    /// List the built-in engine's parameters
     Params(params::Args),
+    /// Be the built-in engine, for a GUI or another match runner
     Uci(uci::Args),
+    /// Give the built-in engine's node signature and speed
     Bench(bench::Args),
+    /// Count the built-in engine's legal moves to a depth
     Perft(perft::Args),
+    /// Fit the built-in evaluation's weights to games
     Fit(fit::Args),
+    /// Run a pasted fastchess or cutechess-cli command line
     Fastchess(fastchess::Args),
+    /// Play games for a run on another machine
     Worker(worker::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Print the manual page
+    Man,
 }
 
 /// Runs the command line `args`, whose first item is the program's name.
-pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
-    let result = match Cli::parse_from(args).command {
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    let words = config::expand(Cli::command(), args.into_iter().map(Into::into).collect());
+    let exit = words.and_then(|words| dispatch(Cli::parse_from(words).command));
+    let exit = exit.unwrap_or_else(|error| {
+        output::tell(format_args!("error: {error:#}"));
+        Exit::BadInput
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(command: Command) -> Result<Exit> {
+    match command {
+        Command::Test(args) => sprt_test::run(args),
+        Command::Match(args) => tournament::run(args),
         Command::Sweep(args) => sweep::run(args),
         Command::Tune(args) => tune::run(args),
         Command::Suite(args) => suite::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Gate(args) => gate::run(args),
+        Command::Resume(args) => resume::run(args),
+        Command::Report(args) => report::run(args),
+        Command::History(args) => history::run(args),
         Command::Stats(args) => stats::run(args),
         Command::Plan(args) => plan::run(args),
         Command::Book(args) => book::run(args),
@@ -74,10 +144,22 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitC
         Command::Fit(args) => fit::run(args),
         Command::Fastchess(args) => fastchess::run(args),
         Command::Worker(args) => worker::run(args),
-    };
-    let exit = result.unwrap_or_else(|error| {
-        output::tell(format_args!("error: {error:#}"));
-        Exit::BadInput
-    });
-    ExitCode::from(exit as u8)
+        Command::Completions(args) => completions::run(args),
+        Command::Man => completions::man(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_flag_is_consistent_and_has_help() {
+        Cli::command().debug_assert();
+        for command in Cli::command().get_subcommands() {
+            for arg in command.get_arguments() {
+                assert!(arg.get_help().is_some(), "{} {}", command.get_name(), arg.get_id());
+            }
+        }
+    }
 }

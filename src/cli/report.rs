@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<Exit> {
             Format::Text => render::text(&report()?.document),
             Format::Markdown => render::markdown(&report()?.document),
             Format::Html => render::html(&report()?.document),
-            Format::Json => serde_json::to_string_pretty(&report()?.json)?,
+            Format::Json => return run.write_json(&report()?, out),
             Format::Csv => return export::csv(&run, &store, out),
             Format::Pgn => return export::pgn(&run, &store, out),
             Format::Log => return export::log(&run, &store, out),

@@ -1,1 +1,4 @@
 //! `plylab suite` as an experiment.
+
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Plan {}

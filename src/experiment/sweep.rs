@@ -1,1 +1,4 @@
 //! `plylab sweep` as an experiment.
+
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Plan {}

@@ -1,5 +1,6 @@
 //! A run as it stands, live or replayed from its store, and its whole report.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -115,6 +116,11 @@ impl Run {
         ];
         json.extend(shared.map(|(key, value)| (key.to_string(), value)));
         Ok(report)
+    }
+
+    pub fn write_json(&self, report: &Report, out: &mut dyn Write) -> Result<()> {
+        self.fold.experiment.write_json(self, &report.json, out)?;
+        Ok(writeln!(out)?)
     }
 
     fn endings(&self) -> Option<Section> {

@@ -1,5 +1,7 @@
 //! What each kind of experiment must be able to say of itself.
 
+use std::io::Write;
+
 use anyhow::Result;
 use serde_json::{Map, Value};
 
@@ -21,6 +23,11 @@ pub trait Study: Experiment {
     /// What `--format csv` gives when a row is not a game.
     fn csv(&self, _: &Settings) -> Option<Table> {
         None
+    }
+
+    /// Writes the report's JSON; a kind with long lists adds them here, as a stream.
+    fn write_json(&self, _: &Run, json: &Map<String, Value>, out: &mut dyn Write) -> Result<()> {
+        Ok(serde_json::to_writer_pretty(out, json).map_err(std::io::Error::from)?)
     }
 }
 

@@ -1,1 +1,8 @@
 //! The report of `plylab sweep`.
+
+use super::Study;
+use crate::experiment::{Settings, sweep::Plan};
+
+pub fn study(_: &Plan, _: &Settings) -> anyhow::Result<Box<dyn Study>> {
+    anyhow::bail!("this kind of run is not built yet")
+}

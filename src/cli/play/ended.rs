@@ -32,7 +32,7 @@ impl Ended {
     /// Prints the result as text or JSON. Games were played, so no failure here is bad input.
     pub fn print(self, json: bool) -> Result<Exit> {
         let printed = self.report().and_then(|report| match json {
-            true => output::print_json(&report.json),
+            true => output::stream(None, |out| self.run.write_json(&report, out)),
             false => output::print(render::text(&report.document)),
         });
         Ok(match printed {
