@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::builder::{Resettable, Str};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, Command};
 
@@ -63,7 +64,9 @@ pub fn arguments(command: &Command, entries: &[Entry]) -> Result<Vec<OsString>> 
             format!("{origin}: unknown key \"{typed}\" for `plylab {name}`{nearest}")
         })?;
         let words = words_of(arg, item)?;
-        check(arg, &words).with_context(|| origin.to_string())?;
+        if arg.get_action().takes_values() {
+            check(arg, &words).with_context(|| origin.to_string())?;
+        }
         if arg.is_positional() { &mut positional } else { &mut flags }.extend(words);
     }
     Ok([positional, flags].concat())
@@ -117,11 +120,15 @@ fn token_lists(flag: Option<&str>, item: &Item) -> Result<Vec<OsString>> {
                 let tokens = shell_words::split(line).with_context(|| list.origin.to_string())?;
                 tokens.iter().map(|token| with_origin(token, &list.origin)).collect()
             }
-            Value::List(tokens) => {
-                tokens.iter().map(|it| Ok(with_origin(it.text()?, &it.origin))).collect::<Result<_>>()?
-            }
+            Value::List(tokens) => tokens
+                .iter()
+                .map(|it| Ok(with_origin(it.text()?, &it.origin)))
+                .collect::<Result<_>>()?,
             Value::Table(_) => {
-                bail!("{}: expected a list of tokens, such as [\"textbook\", \"null_move.r=3\"]", list.origin)
+                bail!(
+                    "{}: expected a list of tokens, such as [\"textbook\", \"null_move.r=3\"]",
+                    list.origin
+                )
             }
         };
         if !tokens.is_empty() {
@@ -133,7 +140,13 @@ fn token_lists(flag: Option<&str>, item: &Item) -> Result<Vec<OsString>> {
 
 /// Has clap read one setting alone, while its file and line are still known.
 fn check(arg: &Arg, words: &[OsString]) -> Result<()> {
-    let alone = arg.clone().required(false).conflicts_with(None).requires(None).group(None);
+    let alone = Arg::new(arg.get_id())
+        .long(Resettable::from(arg.get_long().map(|long| Str::from(long.to_string()))))
+        .value_names(arg.get_value_names().unwrap_or_default())
+        .value_parser(arg.get_value_parser().clone())
+        .ignore_case(arg.is_ignore_case_set())
+        .action(ArgAction::Append)
+        .num_args(1..);
     let parser = Command::new("plylab").no_binary_name(true).arg(alone);
     parser.try_get_matches_from(words).map(drop).map_err(|error| {
         let message = error.to_string();

@@ -79,7 +79,12 @@ impl GameFlags {
         let book = Book::open(self.book.as_deref(), self.book_plies, self.chess960)?;
         book.notes().iter().for_each(output::warn);
         let spec = BookSpec {
-            path: self.book.as_deref().map(std::fs::canonicalize).transpose().unwrap_or(self.book.clone()),
+            path: self
+                .book
+                .as_deref()
+                .map(std::fs::canonicalize)
+                .transpose()
+                .unwrap_or(self.book.clone()),
             plies: self.book_plies,
             chess960: self.chess960,
             order: match self.book_order {

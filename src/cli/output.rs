@@ -24,10 +24,13 @@ pub fn stream(
 ) -> Result<()> {
     let name = file.map_or("standard output".into(), |file| file.display().to_string());
     let cannot = || format!("cannot write to {name}");
-    let mut out = BufWriter::with_capacity(1 << 16, match file {
-        Some(file) => Box::new(File::create(file).with_context(cannot)?) as Box<dyn Write>,
-        None => Box::new(io::stdout().lock()),
-    });
+    let mut out = BufWriter::with_capacity(
+        1 << 16,
+        match file {
+            Some(file) => Box::new(File::create(file).with_context(cannot)?) as Box<dyn Write>,
+            None => Box::new(io::stdout().lock()),
+        },
+    );
     let Err(error) = write(&mut out).and_then(|()| Ok(out.flush()?)) else { return Ok(()) };
     let cause = match error.downcast_ref::<csv::Error>().map(csv::Error::kind) {
         Some(csv::ErrorKind::Io(cause)) => Some(cause),

@@ -83,5 +83,7 @@ fn is_open(run: &Run) -> bool {
 fn openings(settings: &Settings) -> Result<Option<Openings>> {
     let Some(spec) = &settings.book else { return Ok(None) };
     let openings = spec.open().and_then(|book| Openings::new(book, spec, settings.seed));
-    openings.map(Some).context("the run needs the book that it started with; name a copy with --book")
+    openings
+        .map(Some)
+        .context("the run needs the book that it started with; name a copy with --book")
 }

@@ -65,8 +65,12 @@ impl Ledger {
 
     fn add_solution(&mut self, engine: usize, solution: &Solution) {
         if let Some(step) = &solution.answer {
-            self.effort[engine] +=
-                Effort { moves: 1, depth: step.depth.into(), nodes: step.nodes, micros: step.micros };
+            self.effort[engine] += Effort {
+                moves: 1,
+                depth: step.depth.into(),
+                nodes: step.nodes,
+                micros: step.micros,
+            };
             self.digest.update(step.best.as_bytes());
         }
         self.digest.update(b"\n");

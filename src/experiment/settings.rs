@@ -31,9 +31,13 @@ pub struct Settings {
 #[serde(rename_all = "snake_case")]
 pub enum Plan {
     /// The first engine is the candidate and the second the baseline.
-    Test { sprt: Sprt },
+    Test {
+        sprt: Sprt,
+    },
     /// In a gauntlet the first engine plays the others; otherwise all play all.
-    Match { gauntlet: bool },
+    Match {
+        gauntlet: bool,
+    },
     Sweep(sweep::Plan),
     Tune(tune::Plan),
     Suite(suite::Plan),

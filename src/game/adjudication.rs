@@ -77,9 +77,9 @@ impl Tables {
     pub fn open(folders: &Path) -> Result<Self> {
         let mut tables = Tablebase::new();
         for folder in std::env::split_paths(folders) {
-            let found = tables
-                .add_directory(&folder)
-                .with_context(|| format!("cannot read the Syzygy tables in {}", folder.display()))?;
+            let found = tables.add_directory(&folder).with_context(|| {
+                format!("cannot read the Syzygy tables in {}", folder.display())
+            })?;
             ensure!(found > 0, "{} holds no Syzygy tables (.rtbw files)", folder.display());
         }
         Ok(Self(tables))

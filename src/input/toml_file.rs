@@ -97,10 +97,9 @@ impl Source<'_> {
     }
 
     fn entries(&self, table: &DeTable) -> Vec<Entry> {
-        let entries = table.iter().map(|(key, value)| Entry {
-            key: key.get_ref().to_string(),
-            item: self.item(value),
-        });
+        let entries = table
+            .iter()
+            .map(|(key, value)| Entry { key: key.get_ref().to_string(), item: self.item(value) });
         entries.collect()
     }
 
@@ -127,7 +126,8 @@ mod tests {
     use super::*;
     use crate::input::{damaged, seeded};
 
-    const SAMPLE: &str = "# a title\r\ngames = 20_000\r\nsprt = [\n-5,\n0.5]\n[lmr]\nenabled = true\n";
+    const SAMPLE: &str =
+        "# a title\r\ngames = 20_000\r\nsprt = [\n-5,\n0.5]\n[lmr]\nenabled = true\n";
 
     #[test]
     fn values_come_in_order_as_text_with_their_lines() {

@@ -56,7 +56,8 @@ pub fn table(lines: &[Line]) -> Table {
             (State::Stopped, _) => "stopped".into(),
             (_, verdict) => verdict.map_or("done".into(), |verdict| verdict.to_string()),
         };
-        let elo = line.elo.zip(line.elo_error).map(|(elo, error)| format!("{elo:+.1} ± {error:.1}"));
+        let elo =
+            line.elo.zip(line.elo_error).map(|(elo, error)| format!("{elo:+.1} ± {error:.1}"));
         table.push([
             line.run_dir.clone(),
             result,

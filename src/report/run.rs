@@ -45,7 +45,10 @@ impl Run {
     pub fn load_with(store: &Reader, change: impl FnOnce(&mut Settings)) -> Result<Self> {
         let header = store.header()?;
         let mut settings: Settings = serde_json::from_str(&header.settings).with_context(|| {
-            format!("cannot read the settings of {}; is it from a newer plylab?", store.dir().display())
+            format!(
+                "cannot read the settings of {}; is it from a newer plylab?",
+                store.dir().display()
+            )
         })?;
         drop(header.settings);
         let stored_cap = settings.games;

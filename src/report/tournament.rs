@@ -46,7 +46,10 @@ impl Study for Tournament {
         }
         json.insert("out_of_openings".into(), json!(self.ran_out_of_openings()));
         json.insert("standings".into(), standings.iter().map(Standing::json).collect());
-        json.insert("pairings".into(), self.pairings.iter().map(|p| pairing_json(p, run)).collect());
+        json.insert(
+            "pairings".into(),
+            self.pairings.iter().map(|p| pairing_json(p, run)).collect(),
+        );
         Report { document, json, files: Vec::new() }
     }
 
@@ -75,7 +78,12 @@ impl Tournament {
         let mut standings: Vec<_> = (specs.iter().zip(ratings).enumerate())
             .map(|(engine, (spec, rating))| {
                 let met = (0..specs.len()).filter_map(|opponent| self.between(engine, opponent));
-                Standing { engine, name: &spec.name, tally: met.fold(Tally::default(), sum), rating }
+                Standing {
+                    engine,
+                    name: &spec.name,
+                    tally: met.fold(Tally::default(), sum),
+                    rating,
+                }
             })
             .collect();
         let elo = |standing: &Standing| standing.rating.map_or(f64::MIN, |rating| rating.elo);
@@ -113,10 +121,11 @@ impl Tournament {
         let ranks = (1..=standings.len()).map(|rank| format!("vs {rank}"));
         let mut table = Table::new(["Engine".to_string()].into_iter().chain(ranks));
         for (rank, row) in (1..).zip(standings) {
-            let cells = standings.iter().map(|column| match self.between(row.engine, column.engine) {
-                Some(t) => format!("{} (+{} ={} -{})", share(&t), t.wins, t.draws, t.losses),
-                None => String::new(),
-            });
+            let cells =
+                standings.iter().map(|column| match self.between(row.engine, column.engine) {
+                    Some(t) => format!("{} (+{} ={} -{})", share(&t), t.wins, t.draws, t.losses),
+                    None => String::new(),
+                });
             table.push([format!("{rank}. {}", row.name)].into_iter().chain(cells));
         }
         Section::new("Cross table", vec![Block::Table(table)])

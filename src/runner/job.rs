@@ -37,8 +37,14 @@ impl Seat {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Job<Opening = u64> {
     /// Two games from one opening; the first seat is White in the first. The seats' engines differ.
-    Pair { seats: [Seat; 2], opening: Opening },
-    Solve { engine: usize, position: Start },
+    Pair {
+        seats: [Seat; 2],
+        opening: Opening,
+    },
+    Solve {
+        engine: usize,
+        position: Start,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -150,7 +150,8 @@ impl Reader {
         jobs: &mut Range<u64>,
         bytes: &mut Vec<u8>,
     ) -> Result<Vec<(u64, Range<usize>)>> {
-        let query = format!("SELECT job, data FROM {table} WHERE job >= ? AND job < ? ORDER BY job");
+        let query =
+            format!("SELECT job, data FROM {table} WHERE job >= ? AND job < ? ORDER BY job");
         let mut statement = self.connection.prepare_cached(&query)?;
         let mut rows = statement.query([jobs.start, jobs.end.min(i64::MAX as u64)])?;
         let mut places = Vec::new();

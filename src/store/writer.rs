@@ -37,7 +37,10 @@ pub struct Standing {
 impl Writer {
     /// Takes the folder for a new run. `prepare` runs once the folder is ours and gives the
     /// settings to store. The database appears whole or not at all.
-    pub fn create<T>(dir: &Path, prepare: impl FnOnce() -> Result<(String, T)>) -> Result<(Self, T)> {
+    pub fn create<T>(
+        dir: &Path,
+        prepare: impl FnOnce() -> Result<(String, T)>,
+    ) -> Result<(Self, T)> {
         fs::create_dir_all(dir).with_context(|| format!("cannot create {}", dir.display()))?;
         let lock = lock::acquire(dir)?;
         ensure!(!dir.join(DATABASE).exists(), "{} already holds a run", dir.display());
@@ -46,7 +49,10 @@ impl Writer {
         write_empty_run(&draft, &settings)
             .and_then(|()| Ok(fs::rename(&draft, dir.join(DATABASE))?))
             .with_context(|| format!("cannot create a run in {}", dir.display()))?;
-        Ok((Self { reader: Reader::open(dir)?, batch: Vec::new(), settings: None, _lock: lock }, prepared))
+        Ok((
+            Self { reader: Reader::open(dir)?, batch: Vec::new(), settings: None, _lock: lock },
+            prepared,
+        ))
     }
 
     /// Takes over a stored run; nothing is written before the first `save`.

@@ -110,7 +110,8 @@ impl Sitting {
 
     /// Faults count from where this sitting began, so that `resume` can go on after them.
     fn check_faults(&self, before: u64) -> Result<()> {
-        let (faults, allowed) = (self.run.ledger().fault_count() - before, self.run.settings.max_faults);
+        let (faults, allowed) =
+            (self.run.ledger().fault_count() - before, self.run.settings.max_faults);
         ensure!(
             faults <= allowed,
             "{faults} engine faults are more than --max-faults {allowed}; mend the engine, or raise the limit"

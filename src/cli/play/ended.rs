@@ -51,7 +51,8 @@ impl Ended {
         for (name, content) in report.files.iter().chain([&page]) {
             let file = self.run.dir.join(name);
             let written = fs::write(&file, content).inspect_err(|_| drop(fs::remove_file(&file)));
-            if let Err(error) = written.with_context(|| format!("cannot write {}", file.display())) {
+            if let Err(error) = written.with_context(|| format!("cannot write {}", file.display()))
+            {
                 output::warn(format_args!("{error:#}"));
             }
         }
@@ -68,11 +69,15 @@ impl Ended {
                 Some(Verdict::Undecided) => Exit::Undecided,
             },
             Cause::Interrupted => {
-                output::tell(format_args!("\nInterrupted; what was played is kept. To go on: {resume}"));
+                output::tell(format_args!(
+                    "\nInterrupted; what was played is kept. To go on: {resume}"
+                ));
                 Exit::Interrupted
             }
             Cause::BrokeOff(error) => {
-                output::tell(format_args!("\nerror: {error:#}\nThe run broke off; what was played is kept. To go on: {resume}"));
+                output::tell(format_args!(
+                    "\nerror: {error:#}\nThe run broke off; what was played is kept. To go on: {resume}"
+                ));
                 Exit::BrokeOff
             }
         }

@@ -28,7 +28,11 @@ pub struct Launch<'a> {
 }
 
 impl<'a> Launch<'a> {
-    pub fn of_games(flags: &'a RunFlags, games: &GameFlags, engines: &[Vec<String>]) -> Result<Self> {
+    pub fn of_games(
+        flags: &'a RunFlags,
+        games: &GameFlags,
+        engines: &[Vec<String>],
+    ) -> Result<Self> {
         let roster = Self::roster(flags, engines)?;
         let rules = games.adjudication.added_to(flags.rules())?;
         Referee::new(rules.clone())?;
@@ -38,7 +42,11 @@ impl<'a> Launch<'a> {
     }
 
     /// A run that solves positions: it has no book, no adjudication and nothing random.
-    pub fn of_searches(flags: &'a RunFlags, engines: &[Vec<String>], chess960: bool) -> Result<Self> {
+    pub fn of_searches(
+        flags: &'a RunFlags,
+        engines: &[Vec<String>],
+        chess960: bool,
+    ) -> Result<Self> {
         Self::new(flags, Self::roster(flags, engines)?, flags.rules(), chess960)
     }
 

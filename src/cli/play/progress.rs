@@ -66,14 +66,18 @@ impl Progress {
 
     fn line(&self, run: &Run, status: &Status) -> String {
         let ledger = run.ledger();
-        let jobs_a_second = (ledger.jobs - self.jobs_before) as f64 / self.began.elapsed().as_secs_f64();
+        let jobs_a_second =
+            (ledger.jobs - self.jobs_before) as f64 / self.began.elapsed().as_secs_f64();
         let (done, rate) = match run.settings.book {
-            Some(_) => (words::many(ledger.games, "game"), format!("{:.1} games/s", 2.0 * jobs_a_second)),
+            Some(_) => {
+                (words::many(ledger.games, "game"), format!("{:.1} games/s", 2.0 * jobs_a_second))
+            }
             None => (words::many(ledger.jobs, "position"), format!("{jobs_a_second:.1}/s")),
         };
         let by_jobs = status.jobs_left.map(|jobs| jobs / jobs_a_second);
         let by_cap = run.settings.seconds.map(|cap| cap - run.seconds);
-        let left = by_jobs.into_iter().chain(by_cap).filter(|left| left.is_finite()).reduce(f64::min);
+        let left =
+            by_jobs.into_iter().chain(by_cap).filter(|left| left.is_finite()).reduce(f64::min);
         let left = left.map(|seconds| format!("about {} left", words::duration(seconds.max(1.0))));
         let faults = Some(ledger.fault_count()).filter(|&faults| faults > 0);
         let faults = faults.map(|faults| words::many(faults, "fault"));

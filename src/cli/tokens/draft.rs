@@ -133,10 +133,15 @@ impl Draft {
     fn set_preset(&mut self, name: &str) -> Result<()> {
         self.params = Params::preset(name).with_context(|| {
             let nearest = did_you_mean(name, PRESETS);
-            format!("\"{name}\" is no preset, KEY=VALUE or FILE.toml (a program is cmd=PATH){nearest}")
+            format!(
+                "\"{name}\" is no preset, KEY=VALUE or FILE.toml (a program is cmd=PATH){nearest}"
+            )
         })?;
         for Change { token, .. } in self.changed.drain(..) {
-            output::warn(format_args!("{} has no effect, as \"{name}\" comes after it", token.text));
+            output::warn(format_args!(
+                "{} has no effect, as \"{name}\" comes after it",
+                token.text
+            ));
         }
         (self.preset, self.is_external) = (Some(name.into()), false);
         self.tokens.push(name.into());
@@ -147,7 +152,10 @@ impl Draft {
     fn check_kind(&self) -> Result<()> {
         let (stray, why) = if self.is_external {
             let stray = self.changed.first().map(|change| &change.token);
-            (stray, "is a parameter of the built-in engine; an external one takes option.NAME=VALUE")
+            (
+                stray,
+                "is a parameter of the built-in engine; an external one takes option.NAME=VALUE",
+            )
         } else {
             (self.first_external.as_ref(), "is for an external engine; add cmd=PATH, or drop it")
         };
@@ -161,7 +169,8 @@ impl Draft {
         }
         let cmd = self.cmd.as_ref().context("git= needs cmd=PATH, the program that it builds")?;
         let beside = cmd.path(&cmd.text);
-        let is_beside = self.external.git.is_none() && beside != Path::new(&cmd.text) && beside.is_file();
+        let is_beside =
+            self.external.git.is_none() && beside != Path::new(&cmd.text) && beside.is_file();
         self.external.cmd = if is_beside { beside.display().to_string() } else { cmd.text.clone() };
         self.tokens.retain(|token| token.contains('='));
         self.tokens.insert(0, format!("cmd={}", self.external.cmd));
@@ -177,7 +186,8 @@ fn positive<T: std::str::FromStr + Default + PartialOrd>(key: &str, value: &str)
 fn checked_name(name: &str) -> Result<String> {
     let name = name.trim();
     ensure!(
-        (1..=MAX_NAME_CHARACTERS).contains(&name.chars().count()) && !name.contains(char::is_control),
+        (1..=MAX_NAME_CHARACTERS).contains(&name.chars().count())
+            && !name.contains(char::is_control),
         "a name has 1 to {MAX_NAME_CHARACTERS} characters on one line"
     );
     Ok(name.into())

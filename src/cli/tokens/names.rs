@@ -38,7 +38,9 @@ fn spelled(draft: &Draft, mut traits: Vec<String>) -> String {
 fn traits(draft: &Draft) -> Vec<String> {
     let parameters = draft.changed.iter().map(|change| match &change.file {
         Some(file) => format!("({file})"),
-        None => format!("{}={}", change.key, draft.params.describe(&change.key).unwrap_or_default()),
+        None => {
+            format!("{}={}", change.key, draft.params.describe(&change.key).unwrap_or_default())
+        }
     });
     let options = draft.external.options.iter().map(|(name, value)| format!("{name}={value}"));
     let mut traits: Vec<_> = parameters.chain(options).chain(draft.external.args.clone()).collect();
@@ -68,6 +70,9 @@ mod tests {
 
     #[test]
     fn names_are_unique_even_when_the_user_repeats_one() {
-        assert_eq!(names(&["name=x", "name=x", "default", "default"]), ["x", "x #2", "default", "default #2"]);
+        assert_eq!(
+            names(&["name=x", "name=x", "default", "default"]),
+            ["x", "x #2", "default", "default #2"]
+        );
     }
 }

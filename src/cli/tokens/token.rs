@@ -64,7 +64,8 @@ pub fn read_file(file: &Path) -> Result<Vec<Token>> {
 fn flatten(prefix: &str, entries: &[Entry], tokens: &mut Vec<Token>) -> Result<()> {
     for Entry { key, item } in entries {
         let key = format!("{prefix}{key}");
-        let token = |value| Token { text: format!("{key}={value}"), origin: Some(item.origin.clone()) };
+        let token =
+            |value| Token { text: format!("{key}={value}"), origin: Some(item.origin.clone()) };
         match &item.value {
             Value::Table(entries) => flatten(&format!("{key}."), entries, tokens)?,
             Value::List(items) if key.eq_ignore_ascii_case("arg") => {

@@ -54,7 +54,11 @@ fn short(value: &str) -> String {
     format!("#{:08x}", xxhash_rust::xxh3::xxh3_64(value.as_bytes()) as u32)
 }
 
-fn each_game(run: &Run, store: &Reader, mut visit: impl FnMut(&Listed) -> Result<()>) -> Result<()> {
+fn each_game(
+    run: &Run,
+    store: &Reader,
+    mut visit: impl FnMut(&Listed) -> Result<()>,
+) -> Result<()> {
     store.played(0..run.ledger().jobs, |job, played| {
         Listed::all(job, &played).iter().try_for_each(&mut visit)
     })

@@ -25,7 +25,9 @@ pub fn pgn(run: &Run, store: &Reader, out: &mut impl Write) -> Result<()> {
 fn tags(run: &Run, listed: &Listed, plies: usize) -> Vec<(&'static str, String)> {
     let (settings, summary) = (&run.settings, &listed.game.summary);
     let details = match &listed.game.fault {
-        Some(fault) => format!("{}: {}", fault.kind.name(), fault.detail.lines().next().unwrap_or("")),
+        Some(fault) => {
+            format!("{}: {}", fault.kind.name(), fault.detail.lines().next().unwrap_or(""))
+        }
         None => summary.ending.name().into(),
     };
     let mut tags = vec![
