@@ -114,11 +114,10 @@ impl External {
         option.accept(value).map(drop)
     }
 
-    /// The value in force, the least and the greatest, if the option is numeric.
-    pub fn option_range(&self, name: &str) -> Result<Option<(f64, f64, f64)>> {
+    /// An option as the engine declares it, and its value in force.
+    pub fn option(&self, name: &str) -> Result<(&Declared, &str)> {
         let option = self.declared(name)?;
-        let in_force = self.value_of(option).parse();
-        Ok(option.range().map(|(default, min, max)| (in_force.unwrap_or(default), min, max)))
+        Ok((option, self.value_of(option)))
     }
 
     fn declared(&self, name: &str) -> Result<&Declared> {

@@ -54,23 +54,8 @@ fn lifeline() -> io::Result<io::PipeReader> {
     if let Some((reader, _)) = PIPE.get() {
         return reader.try_clone();
     }
-    allow_more_descriptors();
     let pipe = io::pipe()?;
     PIPE.get_or_init(|| pipe).0.try_clone()
-}
-
-/// An engine takes three descriptors, and the usual soft limit is 256 or 1,024.
-#[cfg(unix)]
-fn allow_more_descriptors() {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-
-    /// The most that macOS grants.
-    const WANTED: u64 = 10_240;
-    let limit = getrlimit(Resource::Nofile);
-    if limit.current.is_some_and(|current| current < WANTED) {
-        let current = Some(limit.maximum.map_or(WANTED, |most| most.min(WANTED)));
-        let _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
-    }
 }
 
 /// Elsewhere an engine ends when its standard input closes.
