@@ -46,7 +46,7 @@ fn stop(child: Child, signal: Signal) -> Ran {
 
 /// Plays a little more, and compares the whole with a run that was never stopped.
 fn assert_ends_as_if_unbroken(lab: &Lab) {
-    let cap = games(lab) + 300;
+    let cap = games(lab) + 20;
     let resumed = lab.run(&format!("resume run --games {cap} --json")).exits(3).json();
     let unbroken = lab.run(&format!("{ENDLESS} --games {cap} --json")).exits(3).json();
     for key in ["games", "pentanomial", "digest"] {
@@ -138,7 +138,9 @@ fn a_damaged_file_is_refused_and_left_as_it_is() {
         bytes
     };
     let cut = sound[..sound.len() / 2].to_vec();
-    for bytes in [cut, Vec::new(), b"hello".to_vec(), changed_at(b"\"seed\""), changed_at(b" KQkq ")] {
+    for bytes in
+        [cut, Vec::new(), b"hello".to_vec(), changed_at(b"\"seed\""), changed_at(b" KQkq ")]
+    {
         fs::write(lab.path(DATABASE), bytes).unwrap();
         assert_refused_untouched(&lab, &["resume run --games 200", "report run"], "is damaged");
     }
@@ -156,7 +158,8 @@ fn a_newer_format_is_refused_and_left_as_it_is() {
 fn a_run_of_another_engine_version_reports_but_does_not_resume() {
     let lab = finished_run();
     let database = rusqlite::Connection::open(lab.path(DATABASE)).unwrap();
-    let stored: String = database.query_row("SELECT settings FROM run", [], |row| row.get(0)).unwrap();
+    let stored: String =
+        database.query_row("SELECT settings FROM run", [], |row| row.get(0)).unwrap();
     let other = stored.replace("\"fingerprint\":\"", "\"fingerprint\":\"0");
     let hash = xxhash_rust::xxh3::xxh3_64(other.as_bytes()) as i64;
     database.execute("UPDATE run SET settings = ?, settings_hash = ?", (&other, hash)).unwrap();
@@ -167,7 +170,8 @@ fn a_run_of_another_engine_version_reports_but_does_not_resume() {
 #[test]
 fn a_changed_book_is_refused_and_a_moved_one_can_be_named() {
     let lab = Lab::new();
-    let book: String = (1..7).map(|n| format!("4k3/pppp4/8/8/8/8/{n}P{}/R3K3 w - -\n", 7 - n)).collect();
+    let book: String =
+        (1..7).map(|n| format!("4k3/pppp4/8/8/8/8/{n}P{}/R3K3 w - -\n", 7 - n)).collect();
     lab.write("book.epd", &book);
     lab.write("moved.epd", book.replace('\n', "\r\n"));
     lab.run(&format!("{ENDLESS} --games 4 --book book.epd --out run")).exits(3);

@@ -4,7 +4,7 @@ mod common;
 
 use std::process::Command;
 
-use common::{Lab, Ran};
+use common::{Lab, Ran, program};
 use serde_json::Value;
 
 const TEST: &str = "test --candidate textbook lmr.divisor=1.5 --baseline textbook --nodes 300 \
@@ -90,7 +90,8 @@ fn pgn_extract_reads_every_game_without_complaint() {
         let lab = Lab::new();
         lab.run(&format!("{HOSTILE} --games 10 {variant}")).exits(0);
         lab.run("report run --output games.pgn").exits(0);
-        let checked = Command::new("pgn-extract").arg("-s").arg(lab.path("games.pgn")).output();
+        let checked =
+            Command::new(program("pgn-extract")).arg("-s").arg(lab.path("games.pgn")).output();
         let checked = Ran::from(checked.unwrap()).exits(0);
         assert_eq!((checked.stderr.as_str(), checked.stdout.matches("[Event ").count()), ("", 30));
     }

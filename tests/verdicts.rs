@@ -34,7 +34,9 @@ fn a_far_weaker_candidate_is_rejected_and_the_figures_are_from_its_side() {
     let command = "test --candidate nodes=60 --baseline nodes=600 --sprt -50,0 --seed 1 --json";
     let result = Lab::new().run(command).exits(1).json();
     assert_eq!(result["verdict"], "reject");
-    assert!(number(&result["elo"]) < -100.0 && number(&result["llr"]) <= number(&result["bounds"][0]));
+    assert!(
+        number(&result["elo"]) < -100.0 && number(&result["llr"]) <= number(&result["bounds"][0])
+    );
     let games: f64 = ["wins", "draws", "losses"].iter().map(|key| number(&result[key])).sum();
     let pairs: f64 = result["pentanomial"].as_array().unwrap().iter().map(number).sum();
     assert_eq!((games, 2.0 * pairs), (number(&result["games"]), games));
@@ -57,7 +59,8 @@ fn one_seed_gives_one_digest_and_one_stopping_point_on_any_number_of_threads() {
 #[test]
 fn with_no_seed_a_second_run_is_new_evidence_in_a_folder_of_its_own() {
     let lab = Lab::new();
-    let [first, second] = [(); 2].map(|()| lab.run(&format!("test {ODDS} --games 2 --json")).json());
+    let [first, second] =
+        [(); 2].map(|()| lab.run(&format!("test {ODDS} --games 2 --json")).json());
     for key in ["seed", "digest", "run_dir"] {
         assert_ne!(first[key], second[key]);
     }
@@ -79,7 +82,8 @@ fn a_book_of_three_positions_gives_three_pairs_and_says_so() {
     let ran = lab.run(&format!("test {ODDS} --book three.epd --out run")).exits(3);
     assert!(ran.stdout.starts_with("Undecided after 6 games: the book ran out"), "{}", ran.stdout);
     assert!(ran.stderr.contains("3 distinct openings"));
-    let result = lab.run("match --engine nodes=50 --engine nodes=60 --book three.epd --json").json();
+    let result =
+        lab.run("match --engine nodes=50 --engine nodes=60 --book three.epd --json").json();
     assert_eq!((&result["games"], &result["out_of_openings"]), (&json!(6), &json!(true)));
 }
 

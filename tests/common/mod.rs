@@ -96,3 +96,10 @@ pub fn shared(name: &str) -> String {
 pub fn quoted(path: &Path) -> String {
     shell_words::quote(path.to_str().unwrap()).into_owned()
 }
+
+/// Another program, from PATH or from where Debian puts its chess programs. Tests that use one are
+/// `#[ignore]`d.
+pub fn program(name: &str) -> PathBuf {
+    let found = which::which(name).or_else(|_| which::which(Path::new("/usr/games").join(name)));
+    found.unwrap_or_else(|_| panic!("{name} is not installed"))
+}
