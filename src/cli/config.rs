@@ -56,7 +56,8 @@ pub fn arguments(command: &Command, entries: &[Entry]) -> Result<Vec<OsString>> 
         ensure!(!is_repeat, "{origin}: \"{key}\" is set twice");
         if key == "command" {
             let meant = item.text()?;
-            ensure!(meant == name, "{origin}: this config is for `plylab {meant}`, not `{name}`");
+            let fits = meant == name || (meant, name) == ("test", "plan");
+            ensure!(fits, "{origin}: this config is for `plylab {meant}`, not `{name}`");
             continue;
         }
         let arg = settable().find(|arg| key_of(arg) == key).with_context(|| {

@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let executor = args.sitting.machines.executor(&run.settings.setup)?;
     store.replace_settings(serde_json::to_string(&run.settings)?);
     let sitting = Sitting { run, store, executor, openings, quiet: args.sitting.quiet };
-    sitting.play(&mut |_, _, _| {}).print(json)
+    sitting.play(&mut |_, _, _| Ok(())).print(json)
 }
 
 /// Raising one cap lifts the other if the run has already reached it, or nothing would be played.

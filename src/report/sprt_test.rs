@@ -76,7 +76,7 @@ impl SprtTest {
     }
 
     /// An accepted test rules out `elo0` and below; a rejected one rules out `elo1` and above.
-    fn claim(&self, verdict: Verdict) -> String {
+    pub(super) fn claim(&self, verdict: Verdict) -> String {
         let unit = figures::unit(self.sprt.model);
         let accepted = verdict == Verdict::Accept;
         let ruled_out = if accepted { self.sprt.elo0 } else { self.sprt.elo1 };

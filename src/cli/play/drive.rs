@@ -18,8 +18,8 @@ const SAVE_EVERY: Duration = Duration::from_secs(1);
 /// The longest that a signal or the time cap goes unnoticed.
 const TICK: Duration = Duration::from_millis(100);
 
-/// Sees each result as it is counted, in job order.
-pub type Observer<'a> = &'a mut dyn FnMut(&Run, &Job, &Outcome);
+/// Sees each result as it is counted, in job order. An error breaks the run off.
+pub type Observer<'a> = &'a mut dyn FnMut(&Run, &Job, &Outcome) -> Result<()>;
 
 /// A run, from the moment a process takes it up to the moment it lets go.
 pub struct Sitting {
@@ -68,7 +68,7 @@ impl Sitting {
                 self.take(&done)?;
             }
             while let Some((job, outcome)) = self.run.fold.count()? {
-                observer(&self.run, &job, &outcome);
+                observer(&self.run, &job, &outcome)?;
                 self.check_faults(faults_before)?;
             }
             self.run.seconds = seconds_before + began.elapsed().as_secs_f64();

@@ -63,7 +63,7 @@ impl<'a> Launch<'a> {
     /// Plays the run and prints its result.
     pub fn play(self, plan: Plan) -> Result<Exit> {
         let json = self.flags.sitting.json;
-        self.start(plan)?.play(&mut |_, _, _| {}).print(json)
+        self.start(plan)?.play(&mut |_, _, _| Ok(())).print(json)
     }
 
     /// Creates the run's folder; from here on nothing is bad input.
