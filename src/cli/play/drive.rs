@@ -69,8 +69,8 @@ impl Sitting {
             }
             while let Some((job, outcome)) = self.run.fold.count()? {
                 observer(&self.run, &job, &outcome)?;
-                self.check_faults(faults_before)?;
             }
+            self.check_faults(faults_before)?;
             self.run.seconds = seconds_before + began.elapsed().as_secs_f64();
             if saved.elapsed() >= SAVE_EVERY {
                 self.store.save_if_free(self.run.standing())?;
