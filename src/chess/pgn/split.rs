@@ -86,8 +86,7 @@ impl GameText {
         if self.text.is_empty() {
             self.line = number;
         }
-        let mut movetext = line;
-        let joined;
+        let (movetext, joined);
         if !self.has_movetext && line.starts_with('[') {
             self.text.push_str(line);
             self.first_tag.get_or_insert_with(|| tag_name(line).to_owned());

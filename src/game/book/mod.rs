@@ -1,7 +1,9 @@
 //! Opening books: the distinct, playable openings of a file, or those inside the binary.
 
+mod analyst;
 mod chess960;
-mod compact;
+pub mod compact;
+mod generate;
 mod list;
 mod load;
 
@@ -10,6 +12,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::chess::Opening;
+pub use analyst::{Analyst, Opinion, Value, in_parallel};
+pub use generate::{Recipe, generate};
 use list::{Builder, List};
 
 pub struct Book {

@@ -1,0 +1,102 @@
+//! The built-in engine as a judge of positions, for making books and suites.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use shakmaty::{Chess, Move};
+
+use crate::chess::Score;
+use crate::engine::{Engine, Limits, Params};
+
+/// The value of mating now; each ply until then takes one off.
+const MATE: i32 = 100_000;
+
+pub struct Analyst {
+    engine: Engine,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Opinion {
+    pub best: Move,
+    pub value: Value,
+}
+
+/// A score on one scale, from the side of the player to move: centipawns, or a mate far beyond them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Value(pub i32);
+
+impl Value {
+    fn new(score: Score) -> Self {
+        Self(match score {
+            Score::Centipawns(centipawns) => centipawns,
+            Score::Mate(moves) if moves > 0 => MATE - (2 * moves - 1),
+            Score::Mate(moves) => -MATE - 2 * moves,
+        })
+    }
+
+    /// In how many moves the player to move mates.
+    pub fn mate_in(self) -> Option<i32> {
+        (self.0 > MATE / 2).then_some((MATE - self.0 + 1) / 2)
+    }
+}
+
+impl Analyst {
+    pub fn new(params: &Params) -> Self {
+        Self { engine: Engine::new(params) }
+    }
+
+    /// Forgets all earlier searches, so that the next ones do not depend on them.
+    pub fn forget(&mut self) {
+        self.engine.forget();
+    }
+
+    /// `position` has a legal move.
+    pub fn search(&mut self, position: &Chess, limits: Limits) -> Result<Opinion> {
+        self.search_among(position, &[], limits)
+    }
+
+    /// The best of `moves`, or of all moves if there are none.
+    pub fn search_among(
+        &mut self,
+        position: &Chess,
+        moves: &[Move],
+        limits: Limits,
+    ) -> Result<Opinion> {
+        self.engine.set_position(position);
+        let reply =
+            self.engine.search_lines(moves, &limits, &AtomicBool::new(false), &mut |_, _| {});
+        let reply = reply.context("the built-in engine found no legal move")?;
+        let value = reply.score.map_or(Value(0), Value::new);
+        Ok(Opinion { best: reply.best.to_move(position)?, value })
+    }
+}
+
+impl Limits {
+    pub fn nodes(nodes: u64) -> Self {
+        Self { nodes: Some(nodes), ..Self::default() }
+    }
+
+    pub fn depth(depth: u32) -> Self {
+        Self { depth: Some(depth), ..Self::default() }
+    }
+}
+
+/// `work` on every item, on one thread for each of `states`, with the results in order.
+pub fn in_parallel<S: Send, T: Sync, R: Send>(
+    states: &mut [S],
+    items: &[T],
+    work: impl Fn(&mut S, &T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let next = AtomicUsize::new(0);
+    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < items.len());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(states.len()).build()?;
+    let mut results: Vec<_> = pool.install(|| {
+        let share = |state: &mut S| -> Vec<_> {
+            std::iter::from_fn(take).map(|index| (index, work(state, &items[index]))).collect()
+        };
+        states.par_iter_mut().flat_map_iter(share).collect()
+    });
+    results.sort_unstable_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
