@@ -1,8 +1,183 @@
 //! The report of `plylab suite`.
 
-use super::Study;
-use crate::experiment::{Settings, suite::Plan};
+mod export;
+mod sections;
 
-pub fn study(_: &Plan, _: &Settings) -> anyhow::Result<Box<dyn Study>> {
-    anyhow::bail!("this kind of run is not built yet")
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+use serde_json::{Map, Value};
+
+use super::{Block, Document, Gauge, Report, Run, Status, Study, Table, Tone};
+use super::{command, engines, words};
+use crate::chess::suite::Problem;
+use crate::experiment::suite::{Comparison, Plan, SuiteRun, Totals};
+use crate::experiment::{Experiment, Settings};
+use crate::stats::Verdict;
+
+/// A difference that chance gives more often than this is called noise.
+const SIGNIFICANCE: f64 = 0.05;
+const IDS_LISTED: usize = 12;
+
+pub fn study(plan: &Plan, settings: &Settings) -> Result<Box<dyn Study>> {
+    ensure!(!settings.engines().is_empty(), "a suite needs an engine");
+    Ok(Box::new(SuiteRun::new(plan.clone(), settings.engines().len())))
+}
+
+impl Study for SuiteRun {
+    fn status(&self) -> Status {
+        let solved: Vec<_> = self.totals.iter().map(|totals| words::count(totals.solved)).collect();
+        let tried = words::count(self.totals[0].total);
+        Status {
+            gauge: Gauge::Share(1.0 - self.jobs_left() as f64 / self.jobs() as f64),
+            figures: format!("solved {} of {tried}", solved.join(" / ")),
+            table: None,
+            jobs_left: Some(self.jobs_left() as f64),
+        }
+    }
+
+    fn report(&self, run: &Run) -> Report {
+        let names = names(&run.settings);
+        let mut summary = vec![Block::Table(scores(self, &names))];
+        summary.extend(sections::themes(self, &names).map(Block::Table));
+        summary.extend((1..names.len()).flat_map(|other| differences(self, &names, other)));
+        summary.extend(skipped_note(&self.plan));
+        let document = Document {
+            title: format!("{} at {}", subject(&self.plan), engines::limits(run)),
+            headline: headline(self, &names),
+            tone: match self.verdict() {
+                Some(Verdict::Accept) => Tone::Good,
+                Some(Verdict::Reject) => Tone::Bad,
+                _ => Tone::Neutral,
+            },
+            summary,
+            sections: sections::all(self, &names),
+        };
+        Report { document, json: export::summary(self, &names), files: Vec::new() }
+    }
+
+    fn arguments(&self, settings: &Settings) -> Vec<String> {
+        let files = self.plan.files.iter().map(|file| file.display().to_string());
+        let engines = settings.engines().iter().flat_map(|e| command::engine("--engine", e));
+        let flags = command::flag("--min-solved", self.plan.min_solved);
+        files
+            .chain(engines)
+            .chain(flags)
+            .chain(self.plan.chess960.then(|| "--chess960".into()))
+            .collect()
+    }
+
+    fn csv(&self, settings: &Settings) -> Option<Table> {
+        Some(export::csv(self, &names(settings)))
+    }
+
+    fn write_json(&self, _: &Run, json: &Map<String, Value>, out: &mut dyn Write) -> Result<()> {
+        Ok(serde_json::to_writer_pretty(out, &export::WithPositions(self, json))?)
+    }
+}
+
+fn names(settings: &Settings) -> Vec<&str> {
+    settings.engines().iter().map(|engine| engine.name.as_str()).collect()
+}
+
+fn subject(plan: &Plan) -> String {
+    match &plan.files[..] {
+        [] => "The built-in suites".into(),
+        [file] => file.file_name().unwrap_or_default().to_string_lossy().into(),
+        files => words::many(files.len() as u64, "suite"),
+    }
+}
+
+fn headline(suite: &SuiteRun, names: &[&str]) -> String {
+    let solved = |engine: usize| words::count(suite.totals[engine].solved);
+    let tried = words::many(suite.totals[0].total, "position");
+    let mut headline = format!("{} solves {} of {tried}", names[0], solved(0));
+    match names {
+        [_] => {}
+        [_, other] => {
+            headline += &format!(" and {other} {}: {}", solved(1), judgement(suite, 1));
+        }
+        _ => headline.extend((1..names.len()).map(|e| format!(", {} {}", names[e], solved(e)))),
+    }
+    headline += &match (suite.verdict(), suite.plan.min_solved.map(words::count)) {
+        _ if !suite.is_finished() => {
+            let left = suite.plan.problems.len() as u64 - suite.totals[0].total;
+            format!("; {} not tried yet.", words::count(left))
+        }
+        (Some(Verdict::Accept), Some(needed)) => format!("; the minimum of {needed} is met."),
+        (_, Some(needed)) => format!("; the minimum of {needed} is missed."),
+        (_, None) => ".".into(),
+    };
+    headline
+}
+
+/// Whether the first engine and `other` differ by more than chance. With several others, each
+/// gets its share of the significance level (Bonferroni).
+fn is_significant(suite: &SuiteRun, comparison: &Comparison) -> bool {
+    comparison.p_value() < SIGNIFICANCE / (suite.engines() - 1) as f64
+}
+
+fn judgement(suite: &SuiteRun, other: usize) -> String {
+    let comparison = suite.compare(0, other);
+    let p = match comparison.p_value() {
+        ..0.001 => "p < 0.001".into(),
+        p => format!("p = {p:.3}"),
+    };
+    if comparison.gained.is_empty() && comparison.lost.is_empty() {
+        "they solve the same ones".into()
+    } else if is_significant(suite, &comparison) {
+        format!("more than chance explains ({p})")
+    } else {
+        format!("the difference may well be noise ({p})")
+    }
+}
+
+fn scores(suite: &SuiteRun, names: &[&str]) -> Table {
+    let with_points = has_points(suite);
+    let header = ["Engine", "Solved", "Of", "Share"].into_iter();
+    let points = ["Points", "Of"].into_iter().filter(|_| with_points);
+    let mut table = Table::new(header.chain(points).chain(["Median nodes to solve"]));
+    for (engine, &Totals { total, solved, points, max_points }) in suite.totals.iter().enumerate() {
+        let share = format!("{:.1}%", 100.0 * solved as f64 / total.max(1) as f64);
+        let counts = [names[engine].into(), words::count(solved), words::count(total), share];
+        let points = [points, max_points].map(words::count).into_iter().filter(|_| with_points);
+        let nodes = nodes_to_solve(suite, engine);
+        let median = nodes.get(nodes.len() / 2).map_or("-".into(), |&nodes| words::count(nodes));
+        table.push(counts.into_iter().chain(points).chain([median]));
+    }
+    table
+}
+
+fn has_points(suite: &SuiteRun) -> bool {
+    suite.plan.problems.iter().any(|problem| !problem.points.is_empty())
+}
+
+/// For each position that the engine solved, fewest first.
+fn nodes_to_solve(suite: &SuiteRun, engine: usize) -> Vec<u64> {
+    let found = suite.rows().filter_map(|(_, attempts)| attempts[engine].found);
+    let mut nodes: Vec<_> = found.map(|moment| moment.nodes).collect();
+    nodes.sort_unstable();
+    nodes
+}
+
+fn differences(suite: &SuiteRun, names: &[&str], other: usize) -> Vec<Block> {
+    let Comparison { gained, lost } = suite.compare(0, other);
+    let lead = format!("{} against {}", names[0], names[other]);
+    let judged = (names.len() > 2).then(|| format!("{lead}: {}.", judgement(suite, other)));
+    let lists = [("gains", gained), ("loses", lost)].into_iter().filter(|(_, l)| !l.is_empty());
+    let lists = lists.map(|(verb, list)| format!("{lead} {verb} {}: {}.", list.len(), ids(&list)));
+    judged.into_iter().chain(lists).map(Block::Paragraph).collect()
+}
+
+fn ids(problems: &[&Problem]) -> String {
+    let ids: Vec<_> = problems.iter().take(IDS_LISTED).map(|problem| problem.id.as_str()).collect();
+    match problems.len() - ids.len() {
+        0 => ids.join(", "),
+        more => format!("{} and {more} more", ids.join(", ")),
+    }
+}
+
+fn skipped_note(plan: &Plan) -> Option<Block> {
+    let lines = words::many(plan.skipped.len() as u64, "line");
+    Some(Block::Note(format!("{lines} skipped and not scored, first {}", plan.skipped.first()?)))
 }
