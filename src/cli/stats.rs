@@ -16,7 +16,6 @@ pub use flags::SprtFlags;
 /// Beyond this, rounding would show in the LLR.
 const MAX_COUNT: u64 = 1_000_000_000;
 
-/// Elo and the SPRT's verdict from counts of pairs or from a PGN file
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("source").required(true))]
 pub struct Args {

@@ -1,4 +1,227 @@
-//! `plylab sweep` as an experiment.
+//! `plylab sweep`: one SPRT for each candidate against the baseline, played best first.
+//!
+//! Each test runs at `alpha / candidates`, so the whole sweep crowns a false winner with chance
+//! `alpha` whatever the order of play. The order only decides how soon a real winner is found.
 
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct Plan {}
+mod grid;
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::Experiment;
+use crate::game::{Effort, Override};
+use crate::runner::{Job, Outcome, PairSummary, Seat};
+use crate::stats::{Evidence, Sprt, Tally, Verdict};
+pub use grid::{Axis, Grid, Value};
+
+/// A candidate is dropped when each of its first so many pairs is the same game twice.
+pub const IDENTICAL_PAIRS: u64 = 100;
+
+pub const DEFAULT_BATCH: u64 = 50;
+/// Four pairs a thread keep 64 threads busy when games differ in length.
+pub const DEFAULT_LOOK_AHEAD: u64 = 256;
+
+/// The first engine takes each candidate's values in turn; the second is the baseline.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    /// With the `alpha` of the whole sweep.
+    pub sprt: Sprt,
+    pub grid: Grid,
+    /// The cell that equals the baseline, and so is no candidate.
+    pub baseline: Option<usize>,
+    /// The baseline as tokens that hold in any folder.
+    pub engine: Vec<Override>,
+    /// How many pairs go to one candidate at a time.
+    pub batch: u64,
+    /// How many pairs are planned beyond the results, and so may be played at once.
+    pub look_ahead: u64,
+}
+
+pub struct Sweep {
+    pub plan: Plan,
+    /// The test that each candidate must pass.
+    pub sprt: Sprt,
+    pub candidates: Vec<Candidate>,
+    pub pairs: u64,
+    pub pair_cap: Option<u64>,
+    fresh_pairs: u64,
+    /// The candidate and opening of each planned pair that has no result yet.
+    planned: VecDeque<(usize, u64)>,
+    issued: u64,
+    open: usize,
+    winner: Option<usize>,
+}
+
+pub struct Candidate {
+    pub cell: usize,
+    pub fate: Fate,
+    /// Up to the pair that settled its fate.
+    pub tally: Tally,
+    /// Its own and the baseline's, in those games.
+    pub effort: [Effort; 2],
+    pub evidence: Evidence,
+    planned: u64,
+    has_differed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Open,
+    Winner,
+    Rejected,
+    Identical,
+    OutOfOpenings,
+}
+
+impl Sweep {
+    pub fn new(plan: Plan, pair_cap: Option<u64>, fresh_pairs: Option<u64>) -> Self {
+        let cells: Vec<usize> =
+            (0..plan.grid.cells()).filter(|&cell| plan.baseline != Some(cell)).collect();
+        let sprt = Sprt { alpha: plan.sprt.alpha / cells.len() as f64, ..plan.sprt };
+        let mut sweep = Self {
+            open: cells.len(),
+            candidates: cells.into_iter().map(|cell| Candidate::new(cell, &sprt)).collect(),
+            plan,
+            sprt,
+            pairs: 0,
+            pair_cap,
+            fresh_pairs: fresh_pairs.unwrap_or(u64::MAX),
+            planned: VecDeque::new(),
+            issued: 0,
+            winner: None,
+        };
+        sweep.plan_ahead();
+        sweep
+    }
+
+    pub fn winner(&self) -> Option<&Candidate> {
+        self.winner.map(|index| &self.candidates[index])
+    }
+
+    /// The winner, then the undecided and then the dropped, each by likely strength.
+    pub fn ranking(&self) -> Vec<&Candidate> {
+        let group = |c: &Candidate| (c.fate != Fate::Winner, !c.is_undecided(), c.pairs() == 0);
+        let strength = |c: &Candidate| c.evidence.posterior_mean();
+        let mut ranking: Vec<&Candidate> = self.candidates.iter().collect();
+        ranking.sort_by(|a, b| group(a).cmp(&group(b)).then(strength(b).total_cmp(&strength(a))));
+        ranking
+    }
+
+    /// Whether `candidate` has neither been dropped nor fallen clearly short of the winner.
+    pub fn is_rival(&self, candidate: &Candidate) -> bool {
+        let is_beaten = |winner: &Candidate| winner.evidence.is_clearly_above(&candidate.evidence);
+        candidate.is_undecided() && self.winner().is_some_and(|winner| !is_beaten(winner))
+    }
+
+    pub fn overrides(&self, candidate: &Candidate) -> Vec<Override> {
+        let values = self.plan.grid.values(candidate.cell);
+        values.map(|(axis, value)| (axis.key.clone(), value.setting.clone())).collect()
+    }
+
+    pub fn is_capped(&self) -> bool {
+        self.pair_cap.is_some_and(|cap| self.pairs >= cap)
+    }
+
+    /// Runs only when a result comes in, so the plan does not depend on how fast jobs are taken.
+    fn plan_ahead(&mut self) {
+        while (self.planned.len() as u64) < self.plan.look_ahead {
+            let Some(index) = self.most_promising() else { return };
+            let candidate = &mut self.candidates[index];
+            let openings =
+                candidate.planned..self.fresh_pairs.min(candidate.planned + self.plan.batch);
+            candidate.planned = openings.end;
+            self.planned.extend(openings.map(|opening| (index, opening)));
+        }
+    }
+
+    fn most_promising(&self) -> Option<usize> {
+        let playable = (self.candidates.iter().enumerate())
+            .filter(|(_, c)| c.fate == Fate::Open && c.planned < self.fresh_pairs);
+        playable
+            .map(|(index, c)| (index, c.evidence.promise(c.planned - c.pairs())))
+            .reduce(|best, next| if next.1 > best.1 { next } else { best })
+            .map(|(index, _)| index)
+    }
+}
+
+impl Candidate {
+    fn new(cell: usize, sprt: &Sprt) -> Self {
+        let tally = Tally::default();
+        Self {
+            cell,
+            fate: Fate::Open,
+            tally,
+            effort: Default::default(),
+            evidence: sprt.evidence(&tally.pentanomial),
+            planned: 0,
+            has_differed: false,
+        }
+    }
+
+    pub fn pairs(&self) -> u64 {
+        self.tally.pentanomial.pairs()
+    }
+
+    pub fn is_undecided(&self) -> bool {
+        matches!(self.fate, Fate::Open | Fate::OutOfOpenings)
+    }
+
+    fn add(&mut self, pair: &PairSummary, sprt: &Sprt, fresh_pairs: u64) {
+        self.tally.add_pair(pair.half_points());
+        for (game, white) in pair.0.iter().zip([0, 1]) {
+            self.effort[white] += game.effort[0];
+            self.effort[1 - white] += game.effort[1];
+        }
+        self.evidence = sprt.evidence(&self.tally.pentanomial);
+        self.has_differed |= !pair.is_same_game_twice();
+        self.fate = match sprt.decide(&self.tally.pentanomial) {
+            Some(Verdict::Accept) => Fate::Winner,
+            Some(_) => Fate::Rejected,
+            None if !self.has_differed && self.pairs() >= IDENTICAL_PAIRS => Fate::Identical,
+            None if self.pairs() >= fresh_pairs => Fate::OutOfOpenings,
+            None => Fate::Open,
+        };
+    }
+}
+
+impl Experiment for Sweep {
+    fn next_job(&mut self) -> Option<Job> {
+        if self.pair_cap.is_some_and(|cap| self.issued >= cap) {
+            return None;
+        }
+        let &(index, opening) = self.planned.get((self.issued - self.pairs) as usize)?;
+        self.issued += 1;
+        let seat = Seat { engine: 0, overrides: self.overrides(&self.candidates[index]) };
+        Some(Job::Pair { seats: [seat, Seat::plain(1)], opening })
+    }
+
+    fn record(&mut self, outcome: &Outcome) {
+        let (Outcome::Pair(pair), Some((index, _))) = (outcome, self.planned.pop_front()) else {
+            return;
+        };
+        self.pairs += 1;
+        let candidate = &mut self.candidates[index];
+        if candidate.fate == Fate::Open {
+            candidate.add(pair, &self.sprt, self.fresh_pairs);
+            self.open -= usize::from(candidate.fate != Fate::Open);
+            self.winner = (candidate.fate == Fate::Winner).then_some(index);
+        }
+        self.plan_ahead();
+    }
+
+    fn is_finished(&self) -> bool {
+        self.winner.is_some() || self.open == 0 || self.is_capped()
+    }
+
+    fn verdict(&self) -> Option<Verdict> {
+        Some(match self.winner {
+            Some(_) => Verdict::Accept,
+            None if self.candidates.iter().any(Candidate::is_undecided) => Verdict::Undecided,
+            None => Verdict::Reject,
+        })
+    }
+}
+
+#[cfg(test)]
+pub mod tests;

@@ -1,8 +1,244 @@
 //! The report of `plylab sweep`.
 
-use super::Study;
-use crate::experiment::{Settings, sweep::Plan};
+pub mod engine_file;
+mod plots;
 
-pub fn study(_: &Plan, _: &Settings) -> anyhow::Result<Box<dyn Study>> {
-    anyhow::bail!("this kind of run is not built yet")
+use anyhow::Result;
+use serde_json::{Map, Value, json};
+
+use super::{Block, Document, Gauge, Report, Run, Section, State, Status, Study, Table, Tone};
+use super::{command, engines, figures, words};
+use crate::experiment::sweep::{Candidate, Fate, IDENTICAL_PAIRS, Plan, Sweep};
+use crate::experiment::{Experiment, Settings};
+use crate::stats::Verdict;
+
+const WINNER_FILE: &str = "winner.toml";
+/// The terminal shows the leading candidates; the page and the JSON hold them all.
+const ROWS_SHOWN: usize = 10;
+const RIVALS_NAMED: usize = 6;
+/// A smaller gap in time per move is timing noise.
+const NOTABLE_SLOWDOWN: f64 = 1.08;
+
+pub fn study(plan: &Plan, settings: &Settings) -> Result<Box<dyn Study>> {
+    Ok(Box::new(Sweep::new(plan.clone(), settings.pair_cap(), settings.fresh_pairs())))
+}
+
+impl Study for Sweep {
+    fn status(&self) -> Status {
+        let ranking = self.ranking();
+        let open = || ranking.iter().filter(|candidate| candidate.fate == Fate::Open);
+        let leader = &open().next().unwrap_or(&ranking[0]).tally.pentanomial;
+        // Unless the leader is on course to win, every candidate must be played to its end.
+        let is_on_course = self.sprt.evidence(leader).posterior_mean() > 1.0;
+        let to_settle = if is_on_course { 1 } else { open().count() };
+        let left = self.sprt.pairs_left(leader).map(|pairs| pairs * to_settle as f64);
+        let allowed = self.pair_cap.map_or(f64::MAX, |cap| cap.saturating_sub(self.pairs) as f64);
+        Status {
+            gauge: Gauge::Llr { llr: self.sprt.llr(leader), bounds: self.sprt.bounds() },
+            figures: format!("{} of {} open", open().count(), ranking.len()),
+            table: Some(self.table(ROWS_SHOWN)),
+            jobs_left: left.map(|left| left.min(allowed)),
+        }
+    }
+
+    fn report(&self, run: &Run) -> Report {
+        let keys: Vec<&str> = self.plan.grid.0.iter().map(|axis| axis.key.as_str()).collect();
+        let mut summary = vec![Block::Table(self.table(ROWS_SHOWN))];
+        summary.extend(self.omissions().map(Block::Paragraph));
+        summary
+            .extend(self.winner().into_iter().flat_map(|winner| self.winner_blocks(winner, run)));
+        summary.extend(self.way_on(run).map(Block::Note));
+        let mut sections = vec![Section::new("Elo by value", plots::plots(self))];
+        if self.candidates.len() > ROWS_SHOWN {
+            sections
+                .push(Section::new("All candidates", vec![Block::Table(self.table(usize::MAX))]));
+        }
+        let document = Document {
+            title: format!("{} of {}", keys.join(" × "), run.settings.engines()[1].name),
+            headline: self.headline(run),
+            tone: Tone::from(self.verdict()),
+            summary,
+            sections,
+        };
+        let file = |winner| {
+            let comment = "The winner of a sweep. Give this file where an engine's tokens go.";
+            (WINNER_FILE, engine_file::toml(comment, &self.plan.engine, &self.overrides(winner)))
+        };
+        Report { document, json: self.json(), files: Vec::from_iter(self.winner().map(file)) }
+    }
+
+    fn arguments(&self, settings: &Settings) -> Vec<String> {
+        let mut arguments = command::engine("--each", &settings.engines()[1]);
+        for axis in &self.plan.grid.0 {
+            let labels: Vec<&str> = axis.values.iter().map(|value| value.label.as_str()).collect();
+            arguments.extend(["--vary".into(), format!("{}={}", axis.key, labels.join(","))]);
+        }
+        arguments.extend(command::flag("--batch", Some(self.plan.batch)));
+        arguments.extend(command::flag("--look-ahead", Some(self.plan.look_ahead)));
+        [arguments, command::sprt(&self.plan.sprt)].concat()
+    }
+}
+
+impl Sweep {
+    fn headline(&self, run: &Run) -> String {
+        let (games, baseline) =
+            (words::many(2 * self.pairs, "game"), &run.settings.engines()[1].name);
+        let (sprt, unit) = (&self.sprt, figures::unit(self.sprt.model));
+        if let Some(winner) = self.winner() {
+            let name = self.plan.grid.name(winner.cell);
+            let claim = match sprt.elo0 {
+                0.0 => "is stronger than".into(),
+                elo0 => format!("is above {elo0:+} {unit} against"),
+            };
+            return format!("A winner after {games}: {name} {claim} {baseline}.");
+        }
+        match (self.verdict(), run.state()) {
+            (Some(Verdict::Reject), _) => format!(
+                "No winner after {games}: no candidate reaches {:+} {unit} against {baseline}.",
+                sprt.elo1
+            ),
+            _ if self.is_capped() => format!("Undecided at the cap of {games}."),
+            (_, State::Finished) => {
+                format!("Undecided after {games}: the book ran out of openings.")
+            }
+            (_, State::OutOfTime) => format!("Undecided after {games}: the time is up."),
+            (_, State::Playing) => format!("Still playing: no winner after {games}."),
+            (_, State::Stopped) => format!("Stopped early: no winner after {games}."),
+        }
+    }
+
+    fn table(&self, rows: usize) -> Table {
+        let keys = self.plan.grid.0.iter().map(|axis| axis.key.as_str());
+        let mut table = Table::new(keys.chain(["Games", "Elo", "±", "nElo", "LLR", "Status"]));
+        for candidate in self.ranking().into_iter().take(rows) {
+            let pairs = &candidate.tally.pentanomial;
+            let figures = pairs.estimate().map_or_else(Default::default, |estimate| {
+                [
+                    format!("{:+.1}", estimate.elo),
+                    format!("{:.1}", estimate.elo_error),
+                    format!("{:+.1}", estimate.nelo),
+                    format!("{:.2}", self.sprt.llr(pairs)),
+                ]
+            });
+            let values =
+                self.plan.grid.values(candidate.cell).map(|(_, value)| value.label.clone());
+            let games = words::count(candidate.tally.games());
+            let status = self.standing(candidate).replace('_', " ");
+            table.push(values.chain([games]).chain(figures).chain([status]));
+        }
+        table
+    }
+
+    fn standing(&self, candidate: &Candidate) -> &'static str {
+        match candidate.fate {
+            Fate::Winner => "winner",
+            Fate::Rejected => "rejected",
+            Fate::Identical => "identical",
+            _ if self.is_rival(candidate) => "rival",
+            _ if self.winner().is_some() => "behind",
+            Fate::Open => "open",
+            Fate::OutOfOpenings => "out_of_openings",
+        }
+    }
+
+    /// What the table does not show.
+    fn omissions(&self) -> Option<String> {
+        let hidden = self.candidates.len().saturating_sub(ROWS_SHOWN);
+        let identical = self.candidates.iter().filter(|c| c.fate == Fate::Identical).count() as u64;
+        let sentences = [
+            (hidden > 0).then(|| format!("The page lists {hidden} more.")),
+            self.plan.baseline.map(|cell| {
+                format!("{} is the baseline, and was left out.", self.plan.grid.name(cell))
+            }),
+            (identical > 0).then(|| {
+                let candidates = words::many(identical, "candidate");
+                format!("{candidates} played just as the baseline for {IDENTICAL_PAIRS} pairs.")
+            }),
+        ];
+        let sentences: Vec<String> = sentences.into_iter().flatten().collect();
+        (!sentences.is_empty()).then(|| sentences.join(" "))
+    }
+
+    fn winner_blocks(&self, winner: &Candidate, run: &Run) -> Vec<Block> {
+        let conditions = format!("{}, best of {}", engines::limits(run), self.candidates.len());
+        let mut blocks = vec![
+            Block::Paragraph(self.rivals()),
+            Block::Code(figures::block(&winner.tally, Some(&self.sprt), &conditions)),
+            Block::Paragraph(format!("The winner is in {}.", run.dir.join(WINNER_FILE).display())),
+            Block::Note(
+                "The Elo of the best of many is too high on average; `plylab match` measures the \
+                 winner without that bias."
+                    .into(),
+            ),
+        ];
+        let [own, baseline] =
+            winner.effort.map(|effort| effort.micros as f64 / effort.moves as f64);
+        let ratio = own / baseline;
+        if ratio.is_finite()
+            && ratio > NOTABLE_SLOWDOWN
+            && !run.settings.engines()[1].limit.is_timed()
+        {
+            blocks.push(Block::Note(format!(
+                "The winner takes {ratio:.2} times as long a move as the baseline, and this limit \
+                 does not charge for time; check it under --tc."
+            )));
+        }
+        blocks
+    }
+
+    fn rivals(&self) -> String {
+        let rivals: Vec<_> = self.ranking().into_iter().filter(|c| self.is_rival(c)).collect();
+        let named = rivals.iter().take(RIVALS_NAMED).map(|rival| self.plan.grid.name(rival.cell));
+        let more = rivals.len().checked_sub(RIVALS_NAMED).filter(|&more| more > 0);
+        let names: Vec<String> = named.chain(more.map(|more| format!("and {more} more"))).collect();
+        match rivals.len() {
+            0 => "No rival is left that may be as strong.".into(),
+            _ => format!("Not ruled out as equally strong: {}.", names.join("; ")),
+        }
+    }
+
+    fn way_on(&self, run: &Run) -> Option<String> {
+        let resume = run.resume_command();
+        match (self.verdict()?, run.state()) {
+            (Verdict::Undecided, _) if self.is_capped() => {
+                Some(format!("To go on: {resume} --games {}", 4 * self.pairs))
+            }
+            (Verdict::Undecided, State::OutOfTime) => Some(more_time(run)),
+            _ => None,
+        }
+    }
+
+    fn json(&self) -> Map<String, Value> {
+        let values = |candidate: &Candidate| -> Map<String, Value> {
+            let values = self.plan.grid.values(candidate.cell);
+            values
+                .map(|(axis, value)| (axis.key.clone(), engine_file::json(&value.label)))
+                .collect()
+        };
+        let entry = |candidate: &Candidate| {
+            let mut entry = Map::from_iter([
+                ("values".into(), values(candidate).into()),
+                ("status".into(), self.standing(candidate).into()),
+            ]);
+            let verdict = match candidate.fate {
+                Fate::Winner => Verdict::Accept,
+                Fate::Rejected | Fate::Identical => Verdict::Reject,
+                Fate::Open | Fate::OutOfOpenings => Verdict::Undecided,
+            };
+            entry.extend(figures::json(&candidate.tally, Some(&self.sprt), Some(verdict)));
+            entry
+        };
+        Map::from_iter([
+            ("verdict".into(), json!(self.verdict())),
+            ("games".into(), json!(2 * self.pairs)),
+            ("winner".into(), json!(self.winner().map(values))),
+            ("candidates".into(), self.ranking().into_iter().map(entry).collect()),
+        ])
+    }
+}
+
+/// The command that gives a run as much time again.
+pub fn more_time(run: &Run) -> String {
+    let longer = words::duration(2.0 * run.seconds.ceil()).replace(' ', "");
+    format!("To go on: {} --for {longer}", run.resume_command())
 }

@@ -3,13 +3,16 @@
 use std::f64::consts::PI;
 
 use super::walk::Walk;
-use super::{Pentanomial, Sprt};
+use super::{Model, Pentanomial, Sprt};
 
 /// How far a walk of normal steps passes a bound, in deviations of one step (Siegmund's constant).
 const OVERSHOOT: f64 = 0.583;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Forecast {
+    /// The true strength, on both scales.
+    pub elo: f64,
+    pub nelo: f64,
     /// The expected length of the test.
     pub games: f64,
     pub accept_chance: f64,
@@ -21,7 +24,9 @@ impl Sprt {
     pub fn forecast(&self, elo: f64, like: &Pentanomial) -> Option<Forecast> {
         let walk = self.whole_walk(elo, like)?;
         let games = 2.0 * walk.expected_steps().max(1.0);
-        Some(Forecast { games, accept_chance: walk.chance_of_upper() })
+        let other = self.model.on_other_scale(elo, &like.sample()?);
+        let (elo, nelo) = if self.model == Model::Logistic { (elo, other) } else { (other, elo) };
+        Some(Forecast { elo, nelo, games, accept_chance: walk.chance_of_upper() })
     }
 
     /// The games within which 19 tests in 20 end, at the strength that is slowest to decide.

@@ -1,6 +1,7 @@
 //! Statistics of game pairs: Elo, the SPRT, ratings.
 
 mod elo;
+mod evidence;
 mod forecast;
 mod likelihood;
 mod pairing;
@@ -12,6 +13,7 @@ pub mod simulation;
 mod sprt;
 mod walk;
 
+pub use evidence::Evidence;
 pub use forecast::Forecast;
 pub use pairing::{Pairing, Played};
 pub use pentanomial::{Estimate, Pentanomial, Tally};

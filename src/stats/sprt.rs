@@ -146,10 +146,7 @@ impl Sprt {
     /// `elo0` and `elo1` on the scale that is not the model's, at the spread of these pairs.
     pub fn other_scale(&self, pairs: &Pentanomial) -> Option<(f64, f64)> {
         let sample = pairs.sample()?;
-        let [low, high] = self.leads(&sample).map(|lead| match self.model {
-            Model::Normalized => elo_of_score(0.5 + lead * sample.variance.sqrt()),
-            Model::Logistic => lead * NELO_PER_DEVIATION,
-        });
+        let [low, high] = [self.elo0, self.elo1].map(|elo| self.model.on_other_scale(elo, &sample));
         Some((low, high))
     }
 
@@ -172,6 +169,14 @@ impl Sprt {
 }
 
 impl Model {
+    pub(super) fn on_other_scale(self, elo: f64, sample: &Sample) -> f64 {
+        let lead = self.lead(elo, sample);
+        match self {
+            Self::Normalized => elo_of_score(0.5 + lead * sample.variance.sqrt()),
+            Self::Logistic => lead * NELO_PER_DEVIATION,
+        }
+    }
+
     /// `elo` on this scale, in standard deviations of the sample's pairs.
     pub(super) fn lead(self, elo: f64, sample: &Sample) -> f64 {
         match self {

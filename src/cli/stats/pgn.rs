@@ -10,7 +10,7 @@ use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Color, EnPassantMode, Position};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::chess::pgn::{PgnGame, read_games};
+use crate::chess::pgn::{BrokenGame, PgnGame, read_games};
 use crate::input::did_you_mean;
 use crate::stats::{Pairing, Played, Tally};
 
@@ -56,16 +56,15 @@ pub fn read(path: &Path, candidate: Option<&str>, baseline: Option<&str>) -> Res
     let file = path.display().to_string();
     let mut contents = Contents::default();
     for game in read_games(path, MAX_BYTES)? {
-        match game.and_then(|game| contents.add(&game, &file)) {
-            Ok(()) => ensure!(
-                contents.meetings.len() <= MAX_PAIRINGS,
-                "{file}: more than the limit of {MAX_PAIRINGS} pairings of players"
-            ),
-            Err(error) if error.chain().any(|cause| cause.is::<std::io::Error>()) => {
-                return Err(error);
-            }
-            Err(error) => contents.unreadable.add(&error),
-        }
+        let added = match game {
+            Err(error) if !error.is::<BrokenGame>() => return Err(error),
+            game => game.and_then(|game| contents.add(&game, &file)),
+        };
+        added.unwrap_or_else(|error| contents.unreadable.add(&error));
+        ensure!(
+            contents.meetings.len() <= MAX_PAIRINGS,
+            "{file}: more than the limit of {MAX_PAIRINGS} pairings of players"
+        );
     }
     if contents.meetings.is_empty() {
         ensure!(contents.unreadable.count == 0, "{}", contents.unreadable.first_cause);
