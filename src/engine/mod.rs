@@ -4,10 +4,14 @@ mod bench;
 mod board;
 mod cpu;
 mod eval;
+pub mod explain;
+pub mod fit;
 mod game;
 mod limits;
 mod params;
 mod search;
+#[cfg(test)]
+mod testing;
 
 pub use bench::{Bench, bench, bench_positions, fingerprint};
 pub use game::{Engine, perft};

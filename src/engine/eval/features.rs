@@ -24,6 +24,13 @@ impl Tally for [i16; WEIGHT_COUNT] {
 }
 
 impl Features {
+    pub fn evaluate(&self, weights: &[[f32; 2]]) -> f32 {
+        let sums = self.counts.iter().fold([0.0; 2], |sums, &(at, count)| {
+            [0, 1].map(|half| sums[half] + f32::from(count) * weights[usize::from(at)][half])
+        });
+        self.fixed + sums[0] * self.shares[0] + sums[1] * self.shares[1]
+    }
+
     pub fn of(chess: &Chess) -> Self {
         let position = Position::of(chess);
         let mut tally = [0; WEIGHT_COUNT];

@@ -50,6 +50,12 @@ impl<O: Observer> Search<'_, O> {
         Some(progress)
     }
 
+    /// Searches one node of some other search's tree, by itself.
+    pub fn probe(&mut self, position: &Position, node: Node) -> i32 {
+        self.root_depth = node.ply as i32 + node.depth;
+        self.search(position, node)
+    }
+
     /// Searches one depth, in a window around the last score that widens until the score fits.
     fn iterate(&mut self, root: &Position, depth: i32, progress: &mut Progress) {
         let params = &self.memory.params;

@@ -185,3 +185,6 @@ impl<'a, O: Observer> Search<'a, O> {
         false
     }
 }
+
+#[cfg(test)]
+mod tests;

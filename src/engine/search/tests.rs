@@ -1,0 +1,162 @@
+//! What the search as a whole promises.
+
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{RngExt, SeedableRng};
+use shakmaty::{Chess, Position};
+
+use crate::chess::{Score, parse_move};
+use crate::engine::testing::{chess, params, random_positions, search, to_depth};
+use crate::engine::{Engine, Kind, Limits, PARAMETERS, Params, bench_positions};
+
+fn nodes(count: u64) -> Limits {
+    Limits { nodes: Some(count), ..Limits::default() }
+}
+
+fn after_moves(fen: &str, moves: &str) -> Engine {
+    let (mut position, mut engine) = (chess(fen), Engine::new(&Params::default()));
+    engine.new_game(&position).unwrap();
+    for word in moves.split_whitespace() {
+        let played = parse_move(&position, word).unwrap();
+        position.play_unchecked(played);
+        engine.play(played);
+    }
+    engine
+}
+
+#[test]
+fn alpha_beta_returns_the_score_of_minimax_under_random_orderings() {
+    let mut random = rand_pcg::Pcg64::seed_from_u64(3);
+    let mut stages = ["hash", "good_captures", "killers", "history", "bad_captures"];
+    for (index, position) in random_positions(9).iter().step_by(23).enumerate() {
+        let leaf = format!("search.leaf={}", ["quiescence", "see", "static"][index % 3]);
+        let depth = if position.board().occupied().count() <= 12 { 4 } else { 3 };
+        let minimax = to_depth(&params(&format!("minimax {leaf}")), position, depth);
+        for _ in 0..4 {
+            stages.shuffle(&mut random);
+            let tokens = format!(
+                "alpha-beta {leaf} ordering.stages={} ordering.captures={} search.pv_first={} search.pvs={} search.aspiration={}",
+                stages[..random.random_range(1..=5)].join("+"),
+                ["see", "mvv_lva", "none"].choose(&mut random).unwrap(),
+                random.random::<bool>(),
+                random.random::<bool>(),
+                [0, 10].choose(&mut random).unwrap(),
+            );
+            let pruned = to_depth(&params(&tokens), position, depth);
+            assert_eq!(pruned.score, minimax.score, "{tokens} {position:?}");
+        }
+    }
+}
+
+#[test]
+fn minimax_visits_every_position_once_an_iteration() {
+    let searched = to_depth(&params("minimax search.leaf=static"), &Chess::new(), 3);
+    assert_eq!(searched.nodes, 20 + (20 + 400) + (20 + 400 + 8902));
+}
+
+/// Other values of a parameter: each choice, or a number well away from this one.
+fn other_values(key: &str, kind: Kind, now: &str) -> Vec<String> {
+    let others: Vec<String> = match kind {
+        _ if key == "reverse_futility.max_depth" => vec!["1".into()],
+        _ if key == "null_move.eval_divisor" => vec!["50".into()],
+        Kind::Bool => vec!["true".into(), "false".into()],
+        Kind::Integer { max, .. } => vec![(now.parse::<i32>().unwrap() * 2 + 2).min(max).to_string()],
+        Kind::Float { .. } => vec![(now.parse::<f64>().unwrap() + 0.1).to_string()],
+        Kind::Choice(names) | Kind::Table(names) => names.iter().map(|&name| name.into()).collect(),
+        Kind::List(names) => names.iter().chain(&["none"]).map(|&name| name.into()).collect(),
+    };
+    others.into_iter().filter(|value| value != now).collect()
+}
+
+#[test]
+fn each_parameter_changes_the_tree_of_some_position() {
+    let mut positions = bench_positions();
+    positions.insert(1, chess("8/5k2/3p4/1p1P1p2/1P3P2/4K3/8/8 w - -"));
+    let tree = |params: &Params, position| {
+        let last = to_depth(params, position, 7);
+        (last.nodes, last.score)
+    };
+    let all_on = "textbook reverse_futility.enabled=true futility.enabled=true late_pruning.enabled=true see_pruning.enabled=true";
+    let base = params(all_on);
+    // The table's size needs a search that fills it, and the clock's parameters have their own tests.
+    for known in PARAMETERS.iter().filter(|known| known.key != "hash.size_mb" && !known.key.starts_with("time.")) {
+        for value in other_values(known.key, known.kind, &base.get(known.key).unwrap()) {
+            let changed = params(&format!("{all_on} {}={value}", known.key));
+            let mut endings_first = positions.iter().rev();
+            let differs = endings_first.any(|position| tree(&changed, position) != tree(&base, position));
+            assert!(differs, "{}={value} changes nothing", known.key);
+        }
+    }
+}
+
+#[test]
+fn the_size_of_the_hash_table_changes_a_long_search() {
+    let sized = |mb| to_depth(&params(&format!("textbook hash.size_mb={mb}")), &Chess::new(), 11).nodes;
+    assert_ne!(sized(1), sized(4));
+}
+
+#[test]
+fn a_node_limit_is_exact_and_even_one_node_gives_a_legal_move() {
+    let mut engine = Engine::new(&Params::default());
+    for (position, &limit) in random_positions(3).iter().zip([0, 1, 2, 30, 1500].iter().cycle()) {
+        engine.set_position(position);
+        let last = search(&mut engine, nodes(limit));
+        assert!(last.best.to_move(position).is_ok());
+        assert!(last.nodes == limit || (last.nodes < limit && last.depth == 100), "{last:?}");
+    }
+}
+
+#[test]
+fn a_new_game_plays_as_a_new_engine_does_whatever_came_before() {
+    let everything = params("default ordering.history=butterfly+capture+continuation eval.correction=true lmr.base=2");
+    let mut used = Engine::new(&everything);
+    for params in [params("textbook"), everything.clone(), Params::default(), everything] {
+        search(&mut used, nodes(8000));
+        used.configure(&params);
+        used.new_game(&Chess::new()).unwrap();
+        let (old, new) = (search(&mut used, nodes(8000)), search(&mut Engine::new(&params), nodes(8000)));
+        assert_eq!((old.best, old.score, old.depth), (new.best, new.score, new.depth));
+    }
+}
+
+#[test]
+fn mates_are_counted_in_moves_for_either_side() {
+    for preset in ["default", "textbook", "alpha-beta"] {
+        for (fen, moves) in [
+            ("6k1/5ppp/8/8/8/8/8/R3K3 w - -", 1),
+            ("7k/8/8/8/8/8/R7/1R2K3 w - -", 2),
+            ("7k/R7/8/8/8/8/8/1R2K3 b - -", -1),
+        ] {
+            assert_eq!(to_depth(&params(preset), &chess(fen), 8).score, Some(Score::Mate(moves)), "{preset} {fen}");
+        }
+    }
+}
+
+#[test]
+fn mate_on_the_hundredth_half_move_is_mate_and_a_later_one_a_draw() {
+    let score = |fen| to_depth(&Params::default(), &chess(fen), 6).score;
+    assert_eq!(score("6k1/5ppp/8/8/8/8/8/R3K3 w - - 99 80"), Some(Score::Mate(1)));
+    assert_eq!(score("7k/8/8/8/8/8/R7/1R2K3 w - - 99 80"), Some(Score::Centipawns(0)));
+}
+
+#[test]
+fn a_lost_side_takes_a_third_repetition_although_en_passant_seemed_possible() {
+    let fen = "6k1/1p2p1rp/rP1pR3/2pP1pP1/p1P2P1P/R5K1/8/8 b - -";
+    let mut engine = after_moves(fen, "h5 Rh6 Rh7 Re6 Rg7 Rh6 Rh7 Re6");
+    let repeats = parse_move(&chess("6k1/1p2p2r/rP1pR3/2pP1pPp/p1P2P1P/R5K1/8/8 b - -"), "Rg7").unwrap();
+    let limits = Limits { depth: Some(1), ..Limits::default() };
+    let last = engine.search_lines(&[repeats], &limits, &false.into(), &mut |_, _| {}).unwrap();
+    assert_eq!(last.score, Some(Score::Centipawns(0)));
+
+    let mut engine = after_moves("6nk/8/8/8/8/8/Q7/K7 w - -", "Qa3 Nf6 Qa2 Ng8 Qa3 Nf6 Qa2");
+    let last = search(&mut engine, nodes(2000));
+    assert_eq!((last.best.to_string(), last.score), ("f6g8".into(), Some(Score::Centipawns(0))));
+}
+
+#[test]
+fn only_a_static_leaf_takes_a_guarded_pawn_with_the_queen() {
+    let position = chess("4k3/8/2p5/3p4/8/8/7P/3QK3 w - -");
+    for (leaf, takes) in [("static", true), ("see", false), ("quiescence", false)] {
+        let best = to_depth(&params(&format!("textbook search.leaf={leaf}")), &position, 1).best;
+        assert_eq!(best.to_string() == "d1d5", takes, "{leaf}");
+    }
+}
