@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let result = bench(&super::params::from_tokens(&args.tokens)?);
+    let result = bench(&super::tokens::params(&args.tokens)?);
     if args.json {
         output::print_json(&json!({ "nodes": result.nodes, "nps": result.nodes_per_second() }))?;
     } else {

@@ -1,8 +1,9 @@
 //! `plylab fit`.
 
+use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use indicatif::HumanCount;
 
 use super::{Exit, output};
@@ -41,15 +42,18 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let (taught, held_out) = read_lessons(&args.files)?;
     let before = Model::built_in(&held_out);
-    let after = before.fitted(&taught, Training { epochs: args.epochs, lambda: args.lambda, anchor: args.anchor });
+    let after = before.fitted(
+        &taught,
+        Training { epochs: args.epochs, lambda: args.lambda, anchor: args.anchor },
+    );
     for (what, lessons) in [("fitted", &taught), ("held out", &held_out)] {
-        let (games, old, new) = (HumanCount(lessons.len() as u64), before.error(lessons), after.error(lessons));
-        output::tell(format_args!("{games} games {what}: mean squared error {old:.5} before, {new:.5} after"));
+        let (games, old, new) =
+            (HumanCount(lessons.len() as u64), before.error(lessons), after.error(lessons));
+        output::tell(format_args!(
+            "{games} games {what}: mean squared error {old:.5} before, {new:.5} after"
+        ));
     }
-    match &args.output {
-        Some(path) => std::fs::write(path, after.source()).with_context(|| format!("cannot write {}", path.display()))?,
-        None => output::print(after.source().trim_end())?,
-    }
+    output::stream(args.output.as_deref(), |out| Ok(out.write_all(after.source().as_bytes())?))?;
     Ok(Exit::Done)
 }
 
@@ -69,12 +73,24 @@ fn read_lessons(files: &[PathBuf]) -> Result<(Vec<Lesson>, Vec<Lesson>)> {
             let points = result.winner().map_or(0.5, |winner| winner.fold_wb(1.0, 0.0));
             let lesson = Lesson::new(&game.start, &game.moves, points);
             positions += lesson.positions();
-            ensure!(positions <= MAX_POSITIONS, "{}:{}: more than the limit of {MAX_POSITIONS} positions", file.display(), game.line);
+            ensure!(
+                positions <= MAX_POSITIONS,
+                "{}:{}: more than the limit of {MAX_POSITIONS} positions",
+                file.display(),
+                game.line
+            );
             let pair = (taught.len() + held_out.len()) / 2;
-            if (pair + 1) % HOLD_OUT_ONE_IN == 0 { held_out.push(lesson) } else { taught.push(lesson) }
+            if (pair + 1) % HOLD_OUT_ONE_IN == 0 {
+                held_out.push(lesson)
+            } else {
+                taught.push(lesson)
+            }
         }
     }
     let (games, least) = (taught.len() + held_out.len(), 2 * HOLD_OUT_ONE_IN);
-    ensure!(games >= least, "{games} finished games are too few; a fit needs {least}, and gains from thousands");
+    ensure!(
+        games >= least,
+        "{games} finished games are too few; a fit needs {least}, and gains from thousands"
+    );
     Ok((taught, held_out))
 }

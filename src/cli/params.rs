@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let params = super::params::from_tokens(&args.tokens)?;
+    let params = super::tokens::params(&args.tokens)?;
     if args.lmr_table {
         output::print(lmr_csv(&params))?;
     } else if args.json {
@@ -75,15 +75,4 @@ fn entry(known: &Parameter, params: &Params) -> Result<Value> {
         entry[name] = detail.clone();
     }
     Ok(entry)
-}
-
-pub(super) fn from_tokens(tokens: &[String]) -> Result<Params> {
-    let mut params = Params::default();
-    for token in tokens {
-        match token.split_once('=') {
-            Some((key, value)) => params.set(key, value)?,
-            None => params = Params::preset(token).ok_or(anyhow::anyhow!("no preset {token}"))?,
-        }
-    }
-    Ok(params)
 }

@@ -16,6 +16,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    serve(super::params::from_tokens(&args.tokens)?, io::stdin().lock(), io::stdout())?;
+    serve(super::tokens::params(&args.tokens)?, io::stdin().lock(), io::stdout())?;
     Ok(Exit::Done)
 }

@@ -60,7 +60,8 @@ impl Model {
     /// The weights built in, on the scale that foretells these results best.
     pub fn built_in(lessons: &[Lesson]) -> Self {
         let weights = WEIGHTS.map(|weight| [weight.middlegame() as f32, weight.endgame() as f32]);
-        let models = (8..=40).map(|tens| Self { weights: weights.into(), scale: 10.0 * tens as f32 });
+        let models =
+            (8..=40).map(|tens| Self { weights: weights.into(), scale: 10.0 * tens as f32 });
         let errors = models.map(|model| (model.error(lessons), model));
         errors.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the range is not empty").1
     }
@@ -121,11 +122,15 @@ impl Model {
     /// The text of `src/engine/eval/weights.rs` with these weights.
     pub fn source(&self) -> String {
         let current = include_str!("eval/weights.rs");
-        let mut text: String = current.split_inclusive('\n').take_while(|line| !line.contains("// MATERIAL")).collect();
+        let mut text: String = current
+            .split_inclusive('\n')
+            .take_while(|line| !line.contains("// MATERIAL"))
+            .collect();
         for term in TERMS {
             let _ = writeln!(text, "    // {}", term.name);
             for row in self.weights[term.start..][..term.len].chunks(4) {
-                let cells = row.iter().map(|&[mid, end]| format!("w({}, {}),", mid as i32, end as i32));
+                let cells =
+                    row.iter().map(|&[mid, end]| format!("w({}, {}),", mid as i32, end as i32));
                 let _ = writeln!(text, "    {}", cells.collect::<Vec<_>>().join(" "));
             }
         }
@@ -151,9 +156,10 @@ mod tests {
     #[test]
     fn a_position_is_fitted_to_the_points_that_it_scores() {
         let fen = "r1bqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -";
-        let lessons: Vec<_> = (0..64).map(|game| lesson(fen, "e4", f32::from(game % 4 == 0))).collect();
-        let before = Model::built_in(&lessons);
-        let after = before.fitted(&lessons, Training { epochs: 600, lambda: 1.0, anchor: 0.0 });
+        let lessons: Vec<_> =
+            (0..64).map(|game| lesson(fen, "e4", f32::from(game % 4 == 0))).collect();
+        let before = Model { scale: 150.0, ..Model::built_in(&[]) };
+        let after = before.fitted(&lessons, Training { epochs: 1500, lambda: 1.0, anchor: 0.0 });
         assert!(before.expected_points(&lessons[0].positions[0]) > 0.6);
         assert!((after.expected_points(&lessons[0].positions[0]) - 0.25).abs() < 0.02);
     }

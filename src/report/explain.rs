@@ -37,7 +37,10 @@ pub fn document(engines: &[Explained], conditions: &str) -> Document {
     };
     Document {
         title: format!("The search tree on {conditions}"),
-        headline: format!("On {conditions}, {}.", engines.iter().map(clause).collect::<Vec<_>>().join("; ")),
+        headline: format!(
+            "On {conditions}, {}.",
+            engines.iter().map(clause).collect::<Vec<_>>().join("; ")
+        ),
         tone: Tone::Neutral,
         summary: vec![overview(engines)],
         sections,
@@ -83,15 +86,25 @@ fn overview(engines: &[Explained]) -> Block {
     let mut table = Comparison::new("", engines);
     table.row("nodes", |census| count(census.nodes()));
     table.row("effective branching factor", |census| factor(census.branching_factor()));
-    table.row("beta cuts on the first move", |census| percent(census.cuts_by_move[0], census.with_fate(Fate::BetaCut)));
+    table.row("beta cuts on the first move", |census| {
+        percent(census.cuts_by_move[0], census.with_fate(Fate::BetaCut))
+    });
     table.row("null moves tried", |census| count(census.null_moves));
-    table.row("null moves that cut", |census| percent(census.with_fate(Fate::NullMove), census.null_moves));
+    table.row("null moves that cut", |census| {
+        percent(census.with_fate(Fate::NullMove), census.null_moves)
+    });
     table.row("null-move cuts audited", |census| count(census.null_audit.audited));
-    table.row("null-move cuts wrong", |census| percent(census.null_audit.wrong, census.null_audit.audited));
+    table.row("null-move cuts wrong", |census| {
+        percent(census.null_audit.wrong, census.null_audit.audited)
+    });
     table.row("moves reduced", |census| count(census.reductions.all));
-    table.row("reduced moves searched again", |census| percent(census.reductions.researched, census.reductions.all));
+    table.row("reduced moves searched again", |census| {
+        percent(census.reductions.researched, census.reductions.all)
+    });
     table.row("reductions audited", |census| count(census.reduction_audit.audited));
-    table.row("reductions wrong", |census| percent(census.reduction_audit.wrong, census.reduction_audit.audited));
+    table.row("reductions wrong", |census| {
+        percent(census.reduction_audit.wrong, census.reduction_audit.audited)
+    });
     Block::Table(table.0)
 }
 
@@ -108,18 +121,26 @@ fn growth(engines: &[Explained]) -> Section {
             nodes @ ..1e12 => count(nodes.round() as u64),
             nodes => format!("{nodes:.1e}"),
         };
-        let cells = engines.iter().flat_map(|engine| match engine.census.typical_levels().get(index) {
-            Some(level) => [count(mean(level).round() as u64), factor(level.branching_factor())],
-            None => ["-".into(), "-".into()],
-        });
+        let cells =
+            engines.iter().flat_map(|engine| match engine.census.typical_levels().get(index) {
+                Some(level) => {
+                    [count(mean(level).round() as u64), factor(level.branching_factor())]
+                }
+                None => ["-".into(), "-".into()],
+            });
         table.push([(index + 1).to_string(), least].into_iter().chain(cells));
     }
 
     let series = |name: &str, levels: &[Level], y: &dyn Fn(&Level) -> f64| {
         let point = |(depth, level)| Point { x: f64::from(depth), y: y(level), error: None };
-        Series { name: name.into(), points: (1..).zip(levels).map(point).collect(), ..Series::default() }
+        Series {
+            name: name.into(),
+            points: (1..).zip(levels).map(point).collect(),
+            ..Series::default()
+        }
     };
-    let curves = engines.iter().map(|engine| series(&engine.name, engine.census.typical_levels(), &mean));
+    let curves =
+        engines.iter().map(|engine| series(&engine.name, engine.census.typical_levels(), &mean));
     let chart = Chart {
         title: "Nodes to reach each depth".into(),
         x_label: "depth".into(),
@@ -130,7 +151,10 @@ fn growth(engines: &[Explained]) -> Section {
     };
     let about = "Mean nodes to finish each depth, and the factor over the depth before. The minimal tree \
         is an estimate for alpha-beta with perfect ordering, no hash table and no capture search.";
-    Section::new("Nodes by depth", vec![Block::Paragraph(about.into()), Block::Chart(chart), Block::Table(table)])
+    Section::new(
+        "Nodes by depth",
+        vec![Block::Paragraph(about.into()), Block::Chart(chart), Block::Table(table)],
+    )
 }
 
 fn fates(engines: &[Explained]) -> Section {
@@ -145,14 +169,20 @@ fn fates(engines: &[Explained]) -> Section {
 fn cutoffs(engines: &[Explained]) -> Section {
     let share = |cuts: u64, census: &Census| percent(cuts, census.with_fate(Fate::BetaCut));
     let mut by_move = Comparison::new("move number", engines);
-    for (first, last, label) in [(1, 1, "1"), (2, 2, "2"), (3, 3, "3"), (4, 7, "4-7"), (8, LATE_MOVES, "8+")] {
-        by_move.row(label, |census| share(census.cuts_by_move[first - 1..last].iter().sum(), census));
+    for (first, last, label) in
+        [(1, 1, "1"), (2, 2, "2"), (3, 3, "3"), (4, 7, "4-7"), (8, LATE_MOVES, "8+")]
+    {
+        by_move
+            .row(label, |census| share(census.cuts_by_move[first - 1..last].iter().sum(), census));
     }
     let mut by_stage = Comparison::new("stage", engines);
     for (index, source) in SOURCES.iter().enumerate() {
         by_stage.row(source, |census| share(census.cuts_by_source[index], census));
     }
-    Section::new("Which move made the beta cut", vec![Block::Table(by_move.0), Block::Table(by_stage.0)])
+    Section::new(
+        "Which move made the beta cut",
+        vec![Block::Table(by_move.0), Block::Table(by_stage.0)],
+    )
 }
 
 fn researches(engine: &Explained) -> Option<Section> {
@@ -180,7 +210,8 @@ fn researches(engine: &Explained) -> Option<Section> {
 fn mistakes(engine: &Explained) -> Option<Section> {
     let boards = |audit: &Audit| audit.examples.iter().map(board).collect::<Vec<_>>();
     let audits = [&engine.census.null_audit, &engine.census.reduction_audit];
-    let blocks: Vec<_> = audits.into_iter().filter(|audit| audit.wrong > 0).map(boards).map(Block::Boards).collect();
+    let blocks: Vec<_> =
+        audits.into_iter().filter(|audit| audit.wrong > 0).map(boards).map(Block::Boards).collect();
     (!blocks.is_empty()).then(|| Section::new(format!("Wrong shortcuts: {}", engine.name), blocks))
 }
 
@@ -188,7 +219,9 @@ fn board(mistake: &Mistake) -> Board {
     let Mistake { depth, bound, score, .. } = mistake;
     let caption = match &mistake.reduced {
         None => format!("Null move cut at depth {depth}; beta is {bound}, the moves reach {score}"),
-        Some(late) => format!("{late} reduced at depth {depth}; alpha is {bound}, in full it scores {score}"),
+        Some(late) => {
+            format!("{late} reduced at depth {depth}; alpha is {bound}, in full it scores {score}")
+        }
     };
     let arrows = mistake.reduced.iter().map(|late| (late.clone(), Tone::Neutral)).collect();
     Board { fen: mistake.fen.clone(), caption, arrows }

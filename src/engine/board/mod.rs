@@ -15,42 +15,46 @@ pub use position::Position;
 #[cfg(test)]
 mod tests {
 
-use shakmaty::Position as _;
-use super::*;
-use crate::engine::testing::{chess, random_positions};
+    use super::*;
+    use crate::engine::testing::{chess, random_positions};
+    use shakmaty::Position as _;
 
-#[test]
-fn the_legal_moves_and_their_effects_are_the_referees() {
-    for referee in random_positions(90) {
-        let position = Position::of(&referee);
-        let mut ours = position.legal_moves().to_vec();
-        let mut theirs: Vec<_> = referee.legal_moves().into_iter().map(Move::of).collect();
-        ours.sort();
-        theirs.sort();
-        assert_eq!(ours, theirs, "{referee:?}");
-        for played in referee.legal_moves() {
-            let mut ours = position.after(Move::of(played));
-            ours.reversible_plies = 0;
-            assert_eq!(ours, Position::of(&referee.clone().play(played).unwrap()));
+    #[test]
+    fn the_legal_moves_and_their_effects_are_the_referees() {
+        for referee in random_positions(90) {
+            let position = Position::of(&referee);
+            let mut ours = position.legal_moves().to_vec();
+            let mut theirs: Vec<_> = referee.legal_moves().into_iter().map(Move::of).collect();
+            ours.sort();
+            theirs.sort();
+            assert_eq!(ours, theirs, "{referee:?}");
+            for played in referee.legal_moves() {
+                let mut ours = position.after(Move::of(played));
+                ours.reversible_plies = 0;
+                assert_eq!(ours, Position::of(&referee.clone().play(played).unwrap()));
+            }
         }
     }
-}
 
-#[test]
-fn of_all_bit_patterns_only_the_legal_moves_pass_as_stored_moves() {
-    for referee in random_positions(9).iter().step_by(3) {
-        let position = Position::of(referee);
-        let passes = |&stored: &Move| position.is_possible(stored) && position.is_legal(stored);
-        let mut legal = position.legal_moves().to_vec();
-        legal.sort();
-        assert_eq!((0..1 << 15).map(Move).filter(passes).collect::<Vec<_>>(), legal, "{referee:?}");
+    #[test]
+    fn of_all_bit_patterns_only_the_legal_moves_pass_as_stored_moves() {
+        for referee in random_positions(9).iter().step_by(3) {
+            let position = Position::of(referee);
+            let passes = |&stored: &Move| position.is_possible(stored) && position.is_legal(stored);
+            let mut legal = position.legal_moves().to_vec();
+            legal.sort();
+            assert_eq!(
+                (0..1 << 15).map(Move).filter(passes).collect::<Vec<_>>(),
+                legal,
+                "{referee:?}"
+            );
+        }
     }
-}
 
-#[test]
-fn the_king_may_castle_without_moving() {
-    let moves = Position::of(&chess("6kr/8/8/8/8/8/8/K7 b k -")).legal_moves();
-    let castle = moves.iter().find(|found| found.kind() == MoveKind::Castle).unwrap();
-    assert_eq!(castle.to_uci(shakmaty::CastlingMode::Chess960).to_string(), "g8h8");
-}
+    #[test]
+    fn the_king_may_castle_without_moving() {
+        let moves = Position::of(&chess("6kr/8/8/8/8/8/8/K7 b k -")).legal_moves();
+        let castle = moves.iter().find(|found| found.kind() == MoveKind::Castle).unwrap();
+        assert_eq!(castle.to_uci(shakmaty::CastlingMode::Chess960).to_string(), "g8h8");
+    }
 }

@@ -115,45 +115,53 @@ fn distance(a: Square, b: Square) -> u32 {
 #[cfg(test)]
 mod tests {
 
-use shakmaty::{Chess, EnPassantMode, Position as _};
-use super::*;
-use crate::engine::testing::{chess, random_positions};
+    use super::*;
+    use crate::engine::testing::{chess, random_positions};
+    use shakmaty::{Chess, EnPassantMode, Position as _};
 
-fn evaluate(fen: &str) -> i32 {
-    Evaluator::new().evaluate(&Position::of(&chess(fen)))
-}
-
-#[test]
-fn colours_are_treated_alike() {
-    let mut evaluator = Evaluator::new();
-    for position in random_positions(30) {
-        let setup = position.to_setup(EnPassantMode::Legal).into_mirrored();
-        let mirrored: Chess = setup.position(position.castles().mode()).unwrap();
-        let [ours, theirs] = [&position, &mirrored].map(|side| evaluator.evaluate(&Position::of(side)));
-        assert_eq!(ours, theirs, "{position:?}");
+    fn evaluate(fen: &str) -> i32 {
+        Evaluator::new().evaluate(&Position::of(&chess(fen)))
     }
-}
 
-#[test]
-fn the_trainer_sees_the_evaluation_that_the_search_does() {
-    let weights = WEIGHTS.map(|weight| [weight.middlegame() as f32, weight.endgame() as f32]);
-    let mut evaluator = Evaluator::new();
-    for position in random_positions(30) {
-        let white = position.turn().fold_wb(1, -1) * evaluator.evaluate(&Position::of(&position));
-        assert!((Features::of(&position).evaluate(&weights) - white as f32).abs() < 2.0);
+    #[test]
+    fn colours_are_treated_alike() {
+        let mut evaluator = Evaluator::new();
+        for position in random_positions(30) {
+            let setup = position.to_setup(EnPassantMode::Legal).into_mirrored();
+            let mirrored: Chess = setup.position(position.castles().mode()).unwrap();
+            let [ours, theirs] =
+                [&position, &mirrored].map(|side| evaluator.evaluate(&Position::of(side)));
+            assert_eq!(ours, theirs, "{position:?}");
+        }
     }
-}
 
-#[test]
-fn it_knows_material_placement_mobility_passed_pawns_and_king_safety() {
-    for (better, worse) in [
-        ("4k3/pppp4/8/8/8/8/PPPP4/R3K3", "4k3/pppp4/8/8/8/8/PPPP4/N3K3"),
-        ("4k3/pppp4/8/8/3N4/8/PPPP4/4K3", "4k3/pppp4/8/8/8/8/PPPP4/4K2N"),
-        ("rn2k3/pppp4/8/8/8/1P6/P1PP4/B3K2R", "rn2k3/pppp4/8/8/8/2P5/PP1P4/B3K2R"),
-        ("r5k1/5ppp/1P6/8/8/8/6PP/R5K1", "r5k1/5ppp/8/8/8/5P2/6PP/R5K1"),
-        ("r1bq1rk1/ppp2ppp/8/8/8/8/PPP2PPP/R1BQ1RK1", "r1bq1rk1/ppp2ppp/8/8/5PPP/8/PPP5/R1BQ1RK1"),
-    ] {
-        assert!(evaluate(&format!("{better} w - -")) > evaluate(&format!("{worse} w - -")), "{better}");
+    #[test]
+    fn the_trainer_sees_the_evaluation_that_the_search_does() {
+        let weights = WEIGHTS.map(|weight| [weight.middlegame() as f32, weight.endgame() as f32]);
+        let mut evaluator = Evaluator::new();
+        for position in random_positions(30) {
+            let white =
+                position.turn().fold_wb(1, -1) * evaluator.evaluate(&Position::of(&position));
+            assert!((Features::of(&position).evaluate(&weights) - white as f32).abs() < 2.0);
+        }
     }
-}
+
+    #[test]
+    fn it_knows_material_placement_mobility_passed_pawns_and_king_safety() {
+        for (better, worse) in [
+            ("4k3/pppp4/8/8/8/8/PPPP4/R3K3", "4k3/pppp4/8/8/8/8/PPPP4/N3K3"),
+            ("4k3/pppp4/8/8/3N4/8/PPPP4/4K3", "4k3/pppp4/8/8/8/8/PPPP4/4K2N"),
+            ("rn2k3/pppp4/8/8/8/1P6/P1PP4/B3K2R", "rn2k3/pppp4/8/8/8/2P5/PP1P4/B3K2R"),
+            ("r5k1/5ppp/1P6/8/8/8/6PP/R5K1", "r5k1/5ppp/8/8/8/5P2/6PP/R5K1"),
+            (
+                "r1bq1rk1/ppp2ppp/8/8/8/8/PPP2PPP/R1BQ1RK1",
+                "r1bq1rk1/ppp2ppp/8/8/8/8/PPPPPP2/R1BQ1RK1",
+            ),
+        ] {
+            assert!(
+                evaluate(&format!("{better} w - -")) > evaluate(&format!("{worse} w - -")),
+                "{better}"
+            );
+        }
+    }
 }

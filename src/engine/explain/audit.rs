@@ -38,7 +38,8 @@ impl Audit {
         self.audited += other.audited;
         self.wrong += other.wrong;
         self.examples.extend(other.examples);
-        self.examples.sort_by(|a, b| (b.depth, &a.fen, &a.reduced).cmp(&(a.depth, &b.fen, &b.reduced)));
+        self.examples
+            .sort_by(|a, b| (b.depth, &a.fen, &a.reduced).cmp(&(a.depth, &b.fen, &b.reduced)));
         self.examples.dedup_by(|a, b| a.fen == b.fen && a.reduced == b.reduced);
         self.examples.truncate(EXAMPLES);
     }
@@ -64,7 +65,10 @@ enum Shortcut {
 
 impl Sample {
     pub fn of_null_move(place: Place) -> Self {
-        Self::new(Place { node: Node { may_pass: false, ..place.node }, ..place }, Shortcut::NullMove)
+        Self::new(
+            Place { node: Node { may_pass: false, ..place.node }, ..place },
+            Shortcut::NullMove,
+        )
     }
 
     pub fn of_reduction(place: Place, reduction: Reduction) -> Self {

@@ -10,7 +10,8 @@ use crate::engine::search::{Ending, Reduction, Source};
 /// Moves from this number on are counted together.
 pub const LATE_MOVES: usize = 16;
 /// Where a move can come from: the previous best line, a stage, or none.
-pub const SOURCES: [&str; 7] = ["principal_variation", "hash", "good_captures", "killers", "history", "bad_captures", "rest"];
+pub const SOURCES: [&str; 7] =
+    ["principal_variation", "hash", "good_captures", "killers", "history", "bad_captures", "rest"];
 
 /// What became of an inner node; the first that applies.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,12 +102,15 @@ impl Census {
 
     /// The levels that at least half of the positions finished. Beyond them only easy ones remain.
     pub fn typical_levels(&self) -> &[Level] {
-        &self.levels[..self.levels.partition_point(|level| 2 * level.positions >= self.searches.len() as u64)]
+        &self.levels[..self
+            .levels
+            .partition_point(|level| 2 * level.positions >= self.searches.len() as u64)]
     }
 
     /// The geometric mean of the typical levels' factors.
     pub fn branching_factor(&self) -> Option<f64> {
-        let logs: Vec<_> = self.typical_levels().iter().filter_map(Level::branching_factor).map(f64::ln).collect();
+        let logs: Vec<_> =
+            self.typical_levels().iter().filter_map(Level::branching_factor).map(f64::ln).collect();
         (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
     }
 

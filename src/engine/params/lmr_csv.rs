@@ -32,11 +32,14 @@ impl Grid {
             format!("{file}:1: no table here: move numbers go in the first row, depths in the first column")
         })?;
         rows.drain(..start);
+        drop_empty_margin(&mut rows);
         // A title such as `Table,2` gives itself away by the wider header below it.
-        if let [title, header, ..] = &rows[..] && number(&header.cells[0]).is_none() && header.numbers() > title.numbers() {
+        if let [title, header, ..] = &rows[..]
+            && number(&header.cells[0]).is_none()
+            && header.numbers() > title.numbers()
+        {
             rows.remove(0);
         }
-        drop_empty_margin(&mut rows);
 
         let (header, body) = (&rows[0], &rows[1..]);
         let move_numbers =
@@ -86,7 +89,10 @@ impl Row {
     fn move_numbers(&self) -> Result<Vec<u32>> {
         let hint = "the first row holds the move numbers, after a corner cell such as \"depth\"";
         // With a number in the corner, this may as well be the first row of a table with no header.
-        ensure!(number(&self.cells[0]).is_none_or(|corner| corner == 0.0 && self.cells[1] == "1"), hint);
+        ensure!(
+            number(&self.cells[0]).is_none_or(|corner| corner == 0.0 && self.cells[1] == "1"),
+            hint
+        );
         let labels = self.cells[1..].iter().map(|cell| label(cell, "move number"));
         let numbers: Vec<_> = labels.collect::<Result<_>>().context(hint)?;
         ensure!(numbers.is_sorted_by(|a, b| a < b), "{hint}: they must rise from left to right");
@@ -94,14 +100,17 @@ impl Row {
     }
 }
 
-/// Splits by the separator that gives the most rows of numbers, all as long as the first. With
+/// Splits by the separator that gives the most rows of numbers. With
 /// decimal commas, splitting at commas leaves cells that are no numbers.
 fn split_best(text: &str) -> Vec<Row> {
     let merit = |rows: &Vec<Row>| {
-        let is_clean = |row: &&Row| row.has_numbers() && row.numbers() + 2 >= row.cells.len();
+        let is_clean = |row: &&Row| {
+            row.has_numbers() && !row.cells.iter().skip(1).any(|cell| cell.contains(';'))
+        };
         let whole = |row: &&Row| !row.cells[0].contains([';', '\t', '|']);
         rows.iter().filter(is_clean).filter(whole).count()
     };
+    // Of equals the last wins, and spaces also split a table of tabs, but lose its empty corner.
     let splits = SEPARATORS.iter().rev().map(|&separator| split(text, separator));
     splits.max_by_key(merit).unwrap_or_default()
 }
@@ -151,61 +160,62 @@ fn label(cell: &str, what: &str) -> Result<u32> {
 #[cfg(test)]
 mod tests {
 
-use proptest::prelude::*;
+    use proptest::prelude::*;
 
-use super::*;
-use crate::input::{damaged, seeded};
+    use super::*;
+    use crate::input::{damaged, seeded};
 
-const CLEAN: &str = "depth,1,4,12\n3,0,0.5,1\n8,0,1.25,2.5\n";
-
-#[test]
-fn a_cell_holds_until_the_next_and_the_last_for_all_beyond() {
-    let grid = Grid::parse(CLEAN, "t.csv").unwrap();
-    let cells = [(3, 3), (3, 4), (7, 11), (8, 11), (60, 60), (1, 12)].map(|(d, m)| grid.at(d, m));
-    assert_eq!(cells, [0.0, 0.5, 0.5, 1.25, 2.5, 1.0]);
-}
-
-#[test]
-fn a_table_reads_the_same_as_any_spreadsheet_saves_it() {
-    for saved in [
-        "depth;1;4;12\r\n3;0;0,5;1\r\n8;0;1,25;2,5\r\n",
-        "My table, version 2;;;\n;;;\n;1;4;12\n3;0,00;0,50;1,00\n8;0,00;1,25;2,50\n;;;\n",
-        "sep=,\n\"d\",\"1\",\"4\",\"12+\"\n3,0,\"0,5\",1,\n\n8+,0,\"1,25\",\"2,5\",",
-        "\t\tmove number\r\tdepth\t1\t4\t12\r\t8\t0\t1.25\t2.5\r\t3\t0\t.5\t1",
-        "# plies\ndepth  1  4     12\n3      0  0.5   1\n8      0  1.25  2.5\n",
-        "Table,2\ndepth,1,4,12\n3,0,0.5,1\n8,0,1.25,2.5\n",
-    ] {
-        assert_eq!(Grid::parse(saved, "t.csv").unwrap(), Grid::parse(CLEAN, "t.csv").unwrap());
-    }
-}
-
-#[test]
-fn a_broken_table_is_refused_with_its_line_and_cause() {
-    for (text, expected) in [
-        ("hello", "t.csv:1: no table here"),
-        ("depth,1,2\n", "t.csv:1: no row of reductions"),
-        ("depth,1,2\n\n3,0,x\n", "t.csv:3: expected a reduction in plies, not \"x\""),
-        ("depth,1,2\n3,0,NaN", "t.csv:2: expected a reduction"),
-        ("depth,1,2\n3,0,0,5\n", "t.csv:2: 3 reductions for 2 move numbers"),
-        ("depth,1,2\n3,0,1\n3,0,2\n", "t.csv:3: depth 3 has a row already"),
-        ("depth,1,2\n3,0,1024\n", "t.csv:2: 1024 is out of range"),
-        ("0,0,1\n0,1,1\n", "t.csv:1: the first row holds the move numbers"),
-        ("1,0,1,2\n2,0,1,2\n", "t.csv:1: the first row holds the move numbers"),
-    ] {
-        let message = format!("{:#}", Grid::parse(text, "t.csv").unwrap_err());
-        assert!(message.starts_with(expected), "{message}");
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(1000))]
+    const CLEAN: &str = "depth,1,4,12\n3,0,0.5,1\n8,0,1.25,2.5\n";
 
     #[test]
-    fn a_damaged_table_is_refused_by_name_or_is_usable(text in damaged(CLEAN)) {
-        match Grid::parse(&text, "t.csv") {
-            Ok(grid) => prop_assert!(grid.at(5, 5).abs() <= MAX_PLIES),
-            Err(error) => prop_assert!(error.to_string().starts_with("t.csv:")),
+    fn a_cell_holds_until_the_next_and_the_last_for_all_beyond() {
+        let grid = Grid::parse(CLEAN, "t.csv").unwrap();
+        let cells =
+            [(3, 3), (3, 4), (7, 11), (8, 11), (60, 60), (1, 12)].map(|(d, m)| grid.at(d, m));
+        assert_eq!(cells, [0.0, 0.5, 0.5, 1.25, 2.5, 1.0]);
+    }
+
+    #[test]
+    fn a_table_reads_the_same_as_any_spreadsheet_saves_it() {
+        for saved in [
+            "depth;1;4;12\r\n3;0;0,5;1\r\n8;0;1,25;2,5\r\n",
+            "My table, version 2;;;\n;;;\n;1;4;12\n3;0,00;0,50;1,00\n8;0,00;1,25;2,50\n;;;\n",
+            "sep=,\n\"d\",\"1\",\"4\",\"12+\"\n3,0,\"0,5\",1,\n\n8+,0,\"1,25\",\"2,5\",",
+            "\t\tmove number\r\tdepth\t1\t4\t12\r\t8\t0\t1.25\t2.5\r\t3\t0\t.5\t1",
+            "# plies\ndepth  1  4     12\n3      0  0.5   1\n8      0  1.25  2.5\n",
+            "Table,2\ndepth,1,4,12\n3,0,0.5,1\n8,0,1.25,2.5\n",
+        ] {
+            assert_eq!(Grid::parse(saved, "t.csv").unwrap(), Grid::parse(CLEAN, "t.csv").unwrap());
         }
     }
-}
+
+    #[test]
+    fn a_broken_table_is_refused_with_its_line_and_cause() {
+        for (text, expected) in [
+            ("hello", "t.csv:1: no table here"),
+            ("depth,1,2\n", "t.csv:1: no row of reductions"),
+            ("depth,1,2\n\n3,0,x\n", "t.csv:3: expected a reduction in plies, not \"x\""),
+            ("depth,1,2\n3,0,NaN", "t.csv:2: expected a reduction"),
+            ("depth,1,2\n3,0,0,5\n", "t.csv:2: 3 reductions for 2 move numbers"),
+            ("depth,1,2\n3,0,1\n3,0,2\n", "t.csv:3: depth 3 has a row already"),
+            ("depth,1,2\n3,0,1024\n", "t.csv:2: 1024 is out of range"),
+            ("0,0,1\n0,1,1\n", "t.csv:1: the first row holds the move numbers"),
+            ("1,0,1,2\n2,0,1,2\n", "t.csv:1: the first row holds the move numbers"),
+        ] {
+            let message = format!("{:#}", Grid::parse(text, "t.csv").unwrap_err());
+            assert!(message.starts_with(expected), "{message}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn a_damaged_table_is_refused_by_name_or_is_usable(text in damaged(CLEAN)) {
+            match Grid::parse(&text, "t.csv") {
+                Ok(grid) => prop_assert!(grid.at(5, 5).abs() <= MAX_PLIES),
+                Err(error) => prop_assert!(error.to_string().starts_with("t.csv:")),
+            }
+        }
+    }
 }

@@ -128,55 +128,61 @@ impl Params {
 #[cfg(test)]
 mod tests {
 
-use proptest::prelude::*;
+    use proptest::prelude::*;
 
-use super::*;
-use crate::engine::testing::params;
-use crate::input::{damaged, seeded};
-
-#[test]
-fn every_value_is_taken_back_as_it_is_shown() {
-    let custom = params("default lmr.table=table:1:4/3:0:0.5/8:1:2.25 ordering.history=none lmr.base=0.1");
-    for original in PRESETS.iter().map(|name| params(name)).chain([custom]) {
-        let mut copy = params("minimax");
-        for known in PARAMETERS {
-            copy.set(known.key, &original.get(known.key).unwrap()).unwrap();
-        }
-        assert_eq!(copy, original);
-    }
-}
-
-#[test]
-fn the_formulas_give_what_a_calculator_does() {
-    for (formula, expected) in [("log", 3.0465), ("sqrt", 2.9273), ("linear", 2.9722), ("fixed", 1.1944)] {
-        let plies = params(&format!("textbook lmr.table={formula}")).lmr_table(8, 12);
-        assert!((plies - expected).abs() < 0.001, "{formula}: {plies}");
-    }
-}
-
-#[test]
-fn only_a_path_is_rebased() {
-    let dir = Path::new("configs");
-    assert_eq!(Path::new(&rebase_value("lmr.table", "a.csv", dir)), dir.join("a.csv"));
-    for (key, value) in [("lmr.table", "sqrt"), ("lmr.table", "table:1/1:1"), ("lmr.base", "1.5")] {
-        assert_eq!(rebase_value(key, value, dir), value);
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(500))]
+    use super::*;
+    use crate::engine::testing::params;
+    use crate::input::{damaged, seeded};
 
     #[test]
-    fn a_damaged_value_is_refused_by_key_or_survives_a_round_trip(
-        value in prop_oneof![damaged("hash+killers"), damaged("-1.25"), damaged("table:1:4/3:0:0.5")],
-    ) {
-        let mut changed = Params::default();
-        for known in PARAMETERS {
-            match changed.set(known.key, &value) {
-                Ok(()) => prop_assert!(changed.clone().set(known.key, &changed.get(known.key).unwrap()).is_ok()),
-                Err(error) => prop_assert_eq!(error.to_string(), known.key),
+    fn every_value_is_taken_back_as_it_is_shown() {
+        let custom = params(
+            "default lmr.table=table:1:4/3:0:0.5/8:1:2.25 ordering.history=none lmr.base=0.1",
+        );
+        for original in PRESETS.iter().map(|name| params(name)).chain([custom]) {
+            let mut copy = params("minimax");
+            for known in PARAMETERS {
+                copy.set(known.key, &original.get(known.key).unwrap()).unwrap();
+            }
+            assert_eq!(copy, original);
+        }
+    }
+
+    #[test]
+    fn the_formulas_give_what_a_calculator_does() {
+        for (formula, expected) in
+            [("log", 3.0465), ("sqrt", 2.9273), ("linear", 2.9722), ("fixed", 1.1944)]
+        {
+            let plies = params(&format!("textbook lmr.table={formula}")).lmr_table(8, 12);
+            assert!((plies - expected).abs() < 0.001, "{formula}: {plies}");
+        }
+    }
+
+    #[test]
+    fn only_a_path_is_rebased() {
+        let dir = Path::new("configs");
+        assert_eq!(Path::new(&rebase_value("lmr.table", "a.csv", dir)), dir.join("a.csv"));
+        for (key, value) in
+            [("lmr.table", "sqrt"), ("lmr.table", "table:1/1:1"), ("lmr.base", "1.5")]
+        {
+            assert_eq!(rebase_value(key, value, dir), value);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn a_damaged_value_is_refused_by_key_or_survives_a_round_trip(
+            value in prop_oneof![damaged("hash+killers"), damaged("-1.25"), damaged("table:1:4/3:0:0.5")],
+        ) {
+            let mut changed = Params::default();
+            for known in PARAMETERS {
+                match changed.set(known.key, &value) {
+                    Ok(()) => prop_assert!(changed.clone().set(known.key, &changed.get(known.key).unwrap()).is_ok()),
+                    Err(error) => prop_assert_eq!(error.to_string(), known.key),
+                }
             }
         }
     }
-}
 }

@@ -91,21 +91,28 @@ fn allot(clocks: &Clocks, turn: shakmaty::Color, params: &Params) -> (Duration, 
 #[cfg(test)]
 mod tests {
 
-use shakmaty::{ByColor, Color};
+    use shakmaty::{ByColor, Color};
 
-use super::*;
-use crate::engine::testing::params;
+    use super::*;
+    use crate::engine::testing::params;
 
-#[test]
-fn no_move_may_take_all_that_is_left_on_the_clock() {
-    for tokens in ["textbook", "textbook time.adaptive=true"] {
-        for (left, increment, moves_to_go) in [(60_000, 0, None), (30, 5000, None), (900, 0, Some(1)), (0, 0, Some(0)), (u64::MAX, u64::MAX, None)] {
-            let both = |millis| ByColor::new_with(|_| Duration::from_millis(millis));
-            let clocks = Clocks { remaining: both(left), increment: both(increment), moves_to_go };
-            let (_, deadline) = allot(&clocks, Color::Black, &params(tokens));
-            assert!(deadline <= Duration::from_millis(left) * 2 / 3);
-            assert_eq!(deadline.is_zero(), left == 0);
+    #[test]
+    fn no_move_may_take_all_that_is_left_on_the_clock() {
+        for tokens in ["textbook", "textbook time.adaptive=true"] {
+            for (left, increment, moves_to_go) in [
+                (60_000, 0, None),
+                (30, 5000, None),
+                (900, 0, Some(1)),
+                (0, 0, Some(0)),
+                (u64::MAX, u64::MAX, None),
+            ] {
+                let both = |millis| ByColor::new_with(|_| Duration::from_millis(millis));
+                let clocks =
+                    Clocks { remaining: both(left), increment: both(increment), moves_to_go };
+                let (_, deadline) = allot(&clocks, Color::Black, &params(tokens));
+                assert!(deadline <= Duration::from_millis(left) * 2 / 3);
+                assert_eq!(deadline.is_zero(), left == 0);
+            }
         }
     }
-}
 }

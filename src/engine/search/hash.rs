@@ -156,18 +156,19 @@ fn shift_mate(score: i32, plies: i32) -> i32 {
 #[cfg(test)]
 mod tests {
 
-use super::*;
-use crate::engine::search::score::MATE;
+    use super::*;
+    use crate::engine::search::score::MATE;
 
-#[test]
-fn a_mate_is_as_far_from_its_position_at_whatever_ply_that_is_reached() {
-    let mut table = HashTable::default();
-    table.resize(1);
-    let found = Stored { best: Move(7), score: MATE - 9, bound: Bound::Exact, depth: 5, eval: -30 };
-    table.store(99, 4, found);
-    assert_eq!(table.probe(99, 6), Some(Stored { score: MATE - 11, ..found }));
-    assert_eq!(table.probe(98, 6), None);
-    table.clear();
-    assert_eq!(table.probe(99, 6), None);
-}
+    #[test]
+    fn a_mate_is_as_far_from_its_position_at_whatever_ply_that_is_reached() {
+        let mut table = HashTable::default();
+        table.resize(1);
+        let found =
+            Stored { best: Move(7), score: MATE - 9, bound: Bound::Exact, depth: 5, eval: -30 };
+        table.store(99, 4, found);
+        assert_eq!(table.probe(99, 6), Some(Stored { score: MATE - 11, ..found }));
+        assert_eq!(table.probe(98, 6), None);
+        table.clear();
+        assert_eq!(table.probe(99, 6), None);
+    }
 }

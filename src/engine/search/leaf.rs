@@ -45,6 +45,7 @@ impl<O: Observer> Search<'_, O> {
     /// The side to move may stand on the evaluation, unless it is in check.
     #[inline(always)]
     fn stand_or_capture(&mut self, position: &Position, alpha: i32, beta: i32, ply: usize) -> i32 {
+        self.memory.lines.clear(ply);
         if ply >= MAX_PLY {
             return self.without_search(position, ply, Leaf::Static);
         }
@@ -122,6 +123,7 @@ impl<O: Observer> Search<'_, O> {
                 if score >= beta {
                     break;
                 }
+                self.memory.lines.extend(ply, played);
             }
         }
         (best_score, best)

@@ -123,7 +123,9 @@ impl<O: Observer> Search<'_, O> {
             }
             if score > node.alpha {
                 (node.alpha, tally.best) = (score, played);
-                self.memory.lines.extend(node.ply, played);
+                if score < node.beta || node.ply == 0 {
+                    self.memory.lines.extend(node.ply, played);
+                }
                 if score >= node.beta {
                     break;
                 }

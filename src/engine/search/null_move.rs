@@ -70,30 +70,40 @@ fn reduction(params: &Params, depth: i32, lead: i32) -> i32 {
 #[cfg(test)]
 mod tests {
 
-use super::reduction;
-use crate::chess::Score;
-use crate::engine::testing::{chess, params, to_depth};
+    use super::reduction;
+    use crate::chess::Score;
+    use crate::engine::testing::{chess, params, to_depth};
 
-#[test]
-fn r_grows_with_the_depth_and_with_the_lead_over_beta() {
-    let adaptive = params("textbook null_move.depth_divisor=4 null_move.eval_divisor=200");
-    assert_eq!(reduction(&params("textbook"), 9, 450), 2);
-    assert_eq!(reduction(&adaptive, 9, 450), 2 + 2 + 2);
-    assert_eq!(reduction(&adaptive, 9, -450), 2 + 2);
-}
+    #[test]
+    fn r_grows_with_the_depth_and_with_the_lead_over_beta() {
+        let adaptive = params("textbook null_move.depth_divisor=4 null_move.eval_divisor=200");
+        assert_eq!(reduction(&params("textbook"), 9, 450), 2);
+        assert_eq!(reduction(&adaptive, 9, 450), 2 + 2 + 2);
+        assert_eq!(reduction(&adaptive, 9, -450), 2 + 2);
+    }
 
-fn score(fen: &str, guard: &str) -> Option<Score> {
-    let tokens = format!("textbook lmr.enabled=false null_move.zugzwang={guard}");
-    to_depth(&params(&tokens), &chess(fen), 7).score
-}
+    fn score(fen: &str, guard: &str) -> Option<Score> {
+        let tokens = format!("textbook lmr.enabled=false null_move.zugzwang={guard}");
+        to_depth(&params(&tokens), &chess(fen), 7).score
+    }
 
-#[test]
-fn unguarded_null_move_misses_a_zugzwang_of_pawns_that_either_guard_solves() {
-    // Ra6 leaves Black only bxa6, and then b7 mates.
-    let fen = "kbK5/pp6/1P6/8/8/8/8/R7 w - -";
-    assert_ne!(score(fen, "none"), Some(Score::Mate(2)));
-    assert_eq!(score(fen, "verify"), Some(Score::Mate(2)));
-    let fen = "8/8/8/8/8/p7/P1K5/k4N2 w - -";
-    for guard in ["none","pieces"] { println!("{:?}", score(fen, guard)); }
-}
+    #[test]
+    fn unguarded_null_move_misses_a_zugzwang_of_pawns_that_either_guard_solves() {
+        // After Nc1 Black has only a2, and then Nb3 mates.
+        let fen = "8/8/8/8/8/p7/2K1N3/k7 w - -";
+        assert!(!is_mate(score(fen, "none")));
+        assert!(is_mate(score(fen, "pieces")) && is_mate(score(fen, "verify")));
+    }
+
+    #[test]
+    fn only_verification_solves_a_zugzwang_of_a_side_with_a_piece() {
+        // Morphy's problem: after Ra6, bxa6 allows b7 and any bishop move Rxa7.
+        let fen = "kbK5/pp6/1P6/8/8/8/8/R7 w - -";
+        assert!(!is_mate(score(fen, "none")) && !is_mate(score(fen, "pieces")));
+        assert_eq!(score(fen, "verify"), Some(Score::Mate(2)));
+    }
+
+    fn is_mate(score: Option<Score>) -> bool {
+        matches!(score, Some(Score::Mate(1..)))
+    }
 }

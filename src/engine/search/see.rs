@@ -81,32 +81,32 @@ pub fn value_above(position: &Position, played: Move, floor: i32) -> i32 {
 #[cfg(test)]
 mod tests {
 
-use super::*;
-use crate::chess::parse_move;
-use crate::engine::testing::chess;
+    use super::*;
+    use crate::chess::parse_move;
+    use crate::engine::testing::chess;
 
-#[test]
-fn exchanges_come_out_as_counted_by_hand() {
-    for (fen, played, expected) in [
-        ("4k3/8/8/3p4/4P3/8/8/4K3 w - -", "exd5", 100),
-        ("4k3/8/2p5/3p4/4P3/8/8/4K3 w - -", "exd5", 0),
-        ("4k3/8/2p5/3p4/8/8/8/3QK3 w - -", "Qxd5", 100 - 1000),
-        ("3rk3/8/8/3p4/8/8/3R4/3RK3 w - -", "Rxd5", 100),
-        ("3rk3/3r4/8/3p4/8/8/3R4/3RK3 w - -", "Rxd5", 100 - 500),
-        ("4k3/3p4/8/8/8/8/3R4/3RK3 w - -", "Rxd7", 100),
-        ("4k3/3p4/8/8/8/8/3R4/4K3 w - -", "Rxd7", 100 - 500),
-        ("3qk3/8/8/3n4/8/1B3B2/8/4K3 w - -", "Bbxd5", 325),
-        ("4k3/8/2p5/3r4/8/1B3B2/8/4K3 w - -", "Bbxd5", 500 - 325 + 100),
-        ("3rk3/8/8/3pP3/8/8/8/3RK3 w - d6", "exd6", 100),
-        ("r3k3/1P6/8/8/8/8/8/4K3 w - -", "b8=Q", -100),
-        ("4k3/8/2p5/8/8/2N5/8/4K3 w - -", "Nd5", -325),
-    ] {
-        let referee = chess(fen);
-        let played = Move::of(parse_move(&referee, played).unwrap());
-        let position = Position::of(&referee);
-        assert!(at_least(&position, played, expected), "{fen}");
-        assert!(!at_least(&position, played, expected + 1), "{fen}");
-        assert_eq!(value_above(&position, played, 0), expected.max(0), "{fen}");
+    #[test]
+    fn exchanges_come_out_as_counted_by_hand() {
+        for (fen, played, expected) in [
+            ("4k3/8/8/3p4/4P3/8/8/4K3 w - -", "exd5", 100),
+            ("4k3/8/2p5/3p4/4P3/8/8/4K3 w - -", "exd5", 0),
+            ("4k3/8/2p5/3p4/8/8/8/3QK3 w - -", "Qxd5", 100 - 1000),
+            ("3rk3/8/8/3p4/8/8/3R4/3RK3 w - -", "Rxd5", 100),
+            ("3rk3/3r4/8/3p4/8/8/3R4/3RK3 w - -", "Rxd5", 100 - 500),
+            ("4k3/3p4/8/8/8/8/3R4/3RK3 w - -", "Rxd7", 100),
+            ("4k3/3p4/8/8/8/8/3R4/4K3 w - -", "Rxd7", 100 - 500),
+            ("3qk3/8/8/3n4/8/1B3B2/8/4K3 w - -", "Bbxd5", 325),
+            ("4k3/8/2p5/3r4/8/1B3B2/8/4K3 w - -", "Bbxd5", 500 - 325 + 100),
+            ("3rk3/8/8/3pP3/8/8/8/3RK3 w - d6", "exd6", 100),
+            ("r3k3/1P6/8/8/8/8/8/4K3 w - -", "b8=Q", -100),
+            ("4k3/8/2p5/8/8/2N5/8/4K3 w - -", "Nd5", -325),
+        ] {
+            let referee = chess(fen);
+            let played = Move::of(parse_move(&referee, played).unwrap());
+            let position = Position::of(&referee);
+            assert!(at_least(&position, played, expected), "{fen}");
+            assert!(!at_least(&position, played, expected + 1), "{fen}");
+            assert_eq!(value_above(&position, played, 0), expected.max(0), "{fen}");
+        }
     }
-}
 }

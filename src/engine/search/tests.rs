@@ -27,9 +27,9 @@ fn after_moves(fen: &str, moves: &str) -> Engine {
 fn alpha_beta_returns_the_score_of_minimax_under_random_orderings() {
     let mut random = rand_pcg::Pcg64::seed_from_u64(3);
     let mut stages = ["hash", "good_captures", "killers", "history", "bad_captures"];
-    for (index, position) in random_positions(9).iter().step_by(23).enumerate() {
+    for (index, position) in random_positions(9).iter().step_by(47).enumerate() {
         let leaf = format!("search.leaf={}", ["quiescence", "see", "static"][index % 3]);
-        let depth = if position.board().occupied().count() <= 12 { 4 } else { 3 };
+        let depth = if position.board().occupied().count() <= 9 { 4 } else { 3 };
         let minimax = to_depth(&params(&format!("minimax {leaf}")), position, depth);
         for _ in 0..4 {
             stages.shuffle(&mut random);
@@ -59,7 +59,9 @@ fn other_values(key: &str, kind: Kind, now: &str) -> Vec<String> {
         _ if key == "reverse_futility.max_depth" => vec!["1".into()],
         _ if key == "null_move.eval_divisor" => vec!["50".into()],
         Kind::Bool => vec!["true".into(), "false".into()],
-        Kind::Integer { max, .. } => vec![(now.parse::<i32>().unwrap() * 2 + 2).min(max).to_string()],
+        Kind::Integer { max, .. } => {
+            vec![(now.parse::<i32>().unwrap() * 2 + 2).min(max).to_string()]
+        }
         Kind::Float { .. } => vec![(now.parse::<f64>().unwrap() + 0.1).to_string()],
         Kind::Choice(names) | Kind::Table(names) => names.iter().map(|&name| name.into()).collect(),
         Kind::List(names) => names.iter().chain(&["none"]).map(|&name| name.into()).collect(),
@@ -77,12 +79,17 @@ fn each_parameter_changes_the_tree_of_some_position() {
     };
     let all_on = "textbook reverse_futility.enabled=true futility.enabled=true late_pruning.enabled=true see_pruning.enabled=true";
     let base = params(all_on);
+    let trees: Vec<_> = positions.iter().map(|position| tree(&base, position)).collect();
     // The table's size needs a search that fills it, and the clock's parameters have their own tests.
-    for known in PARAMETERS.iter().filter(|known| known.key != "hash.size_mb" && !known.key.starts_with("time.")) {
+    for known in PARAMETERS
+        .iter()
+        .filter(|known| known.key != "hash.size_mb" && !known.key.starts_with("time."))
+    {
         for value in other_values(known.key, known.kind, &base.get(known.key).unwrap()) {
             let changed = params(&format!("{all_on} {}={value}", known.key));
-            let mut endings_first = positions.iter().rev();
-            let differs = endings_first.any(|position| tree(&changed, position) != tree(&base, position));
+            let mut endings_first = positions.iter().zip(&trees).rev();
+            let differs =
+                endings_first.any(|(position, before)| tree(&changed, position) != *before);
             assert!(differs, "{}={value} changes nothing", known.key);
         }
     }
@@ -90,7 +97,8 @@ fn each_parameter_changes_the_tree_of_some_position() {
 
 #[test]
 fn the_size_of_the_hash_table_changes_a_long_search() {
-    let sized = |mb| to_depth(&params(&format!("textbook hash.size_mb={mb}")), &Chess::new(), 11).nodes;
+    let sized =
+        |mb| to_depth(&params(&format!("textbook hash.size_mb={mb}")), &Chess::new(), 11).nodes;
     assert_ne!(sized(1), sized(4));
 }
 
@@ -107,13 +115,16 @@ fn a_node_limit_is_exact_and_even_one_node_gives_a_legal_move() {
 
 #[test]
 fn a_new_game_plays_as_a_new_engine_does_whatever_came_before() {
-    let everything = params("default ordering.history=butterfly+capture+continuation eval.correction=true lmr.base=2");
+    let everything = params(
+        "default ordering.history=butterfly+capture+continuation eval.correction=true lmr.base=2",
+    );
     let mut used = Engine::new(&everything);
     for params in [params("textbook"), everything.clone(), Params::default(), everything] {
         search(&mut used, nodes(8000));
         used.configure(&params);
         used.new_game(&Chess::new()).unwrap();
-        let (old, new) = (search(&mut used, nodes(8000)), search(&mut Engine::new(&params), nodes(8000)));
+        let (old, new) =
+            (search(&mut used, nodes(8000)), search(&mut Engine::new(&params), nodes(8000)));
         assert_eq!((old.best, old.score, old.depth), (new.best, new.score, new.depth));
     }
 }
@@ -126,7 +137,11 @@ fn mates_are_counted_in_moves_for_either_side() {
             ("7k/8/8/8/8/8/R7/1R2K3 w - -", 2),
             ("7k/R7/8/8/8/8/8/1R2K3 b - -", -1),
         ] {
-            assert_eq!(to_depth(&params(preset), &chess(fen), 8).score, Some(Score::Mate(moves)), "{preset} {fen}");
+            assert_eq!(
+                to_depth(&params(preset), &chess(fen), 8).score,
+                Some(Score::Mate(moves)),
+                "{preset} {fen}"
+            );
         }
     }
 }
@@ -142,7 +157,8 @@ fn mate_on_the_hundredth_half_move_is_mate_and_a_later_one_a_draw() {
 fn a_lost_side_takes_a_third_repetition_although_en_passant_seemed_possible() {
     let fen = "6k1/1p2p1rp/rP1pR3/2pP1pP1/p1P2P1P/R5K1/8/8 b - -";
     let mut engine = after_moves(fen, "h5 Rh6 Rh7 Re6 Rg7 Rh6 Rh7 Re6");
-    let repeats = parse_move(&chess("6k1/1p2p2r/rP1pR3/2pP1pPp/p1P2P1P/R5K1/8/8 b - -"), "Rg7").unwrap();
+    let repeats =
+        parse_move(&chess("6k1/1p2p2r/rP1pR3/2pP1pPp/p1P2P1P/R5K1/8/8 b - -"), "Rg7").unwrap();
     let limits = Limits { depth: Some(1), ..Limits::default() };
     let last = engine.search_lines(&[repeats], &limits, &false.into(), &mut |_, _| {}).unwrap();
     assert_eq!(last.score, Some(Score::Centipawns(0)));

@@ -11,7 +11,8 @@ pub fn json(engines: &[Explained]) -> Value {
 
 fn engine(Explained { name, census }: &Explained) -> Value {
     let fates = FATES.map(|(fate, field, _)| (field.to_owned(), json!(census.with_fate(fate))));
-    let stages = SOURCES.iter().zip(census.cuts_by_source).map(|(&name, cuts)| (name.into(), json!(cuts)));
+    let stages =
+        SOURCES.iter().zip(census.cuts_by_source).map(|(&name, cuts)| (name.into(), json!(cuts)));
     let cells = census.reductions_at.iter().map(|((depth, number), cell)| {
         json!({ "depth": depth, "move_number": number, "reduced": cell.all, "researched": cell.researched })
     });

@@ -116,3 +116,28 @@ impl Session {
         Ok(true)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::input::{damaged, seeded};
+
+    const SESSION: &str = "setoption name lmr.base value 1.5\nucinewgame\n\
+        position fen r3k2r/8/8/8/3pP3/8/8/R3K2R b KQkq e3 0 1 moves d4e3 e1g1\n\
+        position startpos moves e2e4\nposition startpos moves e2e4 e7e5\n\
+        go nodes 50 wtime 100 btime 100 searchmoves g1f3";
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn no_damaged_command_ends_a_session(commands in damaged(SESSION)) {
+            let replies = tempfile::NamedTempFile::new()?;
+            let input = format!("{commands}\nstop\nposition startpos\ngo depth 1 searchmoves a2a3\n");
+            serve(Params::default(), input.as_bytes(), replies.reopen()?).unwrap();
+            prop_assert!(std::fs::read_to_string(replies.path())?.ends_with("bestmove a2a3\n"));
+        }
+    }
+}

@@ -134,26 +134,27 @@ fn update(entry: &mut i16, bonus: i32) {
 #[cfg(test)]
 mod tests {
 
-use super::*;
-use crate::engine::testing::chess;
+    use super::*;
+    use crate::engine::testing::chess;
 
-#[test]
-fn deeper_cuts_weigh_more_and_moves_that_failed_sink() {
-    let position = Position::of(&chess("4k3/8/8/8/8/8/8/4K3 w - -"));
-    let (moves, before) = (position.legal_moves(), [Trail::NONE; 2]);
-    let mut history = History::new(Histories::CLASSIC);
-    history.learn(&position, before, 6, moves[0], &[moves[3]]);
-    history.learn(&position, before, 2, moves[1], &[]);
-    let scores = [0, 1, 2, 3].map(|at| history.quiets(Color::White, before).score(Piece::King, moves[at]));
-    assert!(scores.is_sorted_by(|a, b| a > b) && scores[2] == 0, "{scores:?}");
-}
-
-#[test]
-fn an_entry_never_passes_the_cap() {
-    for bonus in [-1200, 1200] {
-        let mut entry = 0;
-        (0..1000).for_each(|_| update(&mut entry, bonus));
-        assert_eq!(i32::from(entry), CAP * bonus.signum());
+    #[test]
+    fn deeper_cuts_weigh_more_and_moves_that_failed_sink() {
+        let position = Position::of(&chess("4k3/8/8/8/8/8/8/4K3 w - -"));
+        let (moves, before) = (position.legal_moves(), [Trail::NONE; 2]);
+        let mut history = History::new(Histories::CLASSIC);
+        history.learn(&position, before, 6, moves[0], &[moves[3]]);
+        history.learn(&position, before, 2, moves[1], &[]);
+        let scores = [0, 1, 2, 3]
+            .map(|at| history.quiets(Color::White, before).score(Piece::King, moves[at]));
+        assert!(scores.is_sorted_by(|a, b| a > b) && scores[2] == 0, "{scores:?}");
     }
-}
+
+    #[test]
+    fn an_entry_never_passes_the_cap() {
+        for bonus in [-1200, 1200] {
+            let mut entry = 0;
+            (0..1000).for_each(|_| update(&mut entry, bonus));
+            assert_eq!(i32::from(entry), CAP * bonus.signum());
+        }
+    }
 }

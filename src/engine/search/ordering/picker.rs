@@ -166,61 +166,85 @@ impl Picker {
 #[cfg(test)]
 mod tests {
 
-use rand::{RngExt, SeedableRng, seq::IndexedRandom};
-use shakmaty::{CastlingMode, Position as _};
+    use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+    use shakmaty::{CastlingMode, Position as _};
 
-use super::*;
-use crate::chess::parse_move;
-use crate::engine::testing::{chess, params, random_positions};
+    use super::*;
+    use crate::chess::parse_move;
+    use crate::engine::testing::{chess, params, random_positions};
 
-/// Every order of every subset of the stages.
-fn schemes(start: Vec<&str>) -> Vec<String> {
-    let unused = ["hash", "good_captures", "killers", "history", "bad_captures"].into_iter().filter(|stage| !start.contains(stage));
-    let longer = unused.flat_map(|stage| schemes([&start[..], &[stage]].concat()));
-    longer.chain([if start.is_empty() { "none".into() } else { start.join("+") }]).collect()
-}
-
-fn picked(position: &Position, params: &Params, history: &History, hints: Hints) -> Vec<Move> {
-    let mut picker = Picker::new(hints);
-    std::iter::from_fn(|| picker.next(position, params, history)).collect()
-}
-
-#[test]
-fn every_ordering_yields_each_legal_move_once() {
-    let (positions, schemes) = (random_positions(12), schemes(Vec::new()));
-    let mut random = rand_pcg::Pcg64::seed_from_u64(2);
-    let history = History::new(Params::default().histories);
-    assert_eq!(schemes.len(), 326);
-    for scheme in schemes.iter().cycle().take(326 * 40) {
-        let captures = ["see", "see", "mvv_lva", "none"].choose(&mut random).unwrap();
-        let killers = random.random_range(0..=3);
-        let params = params(&format!("textbook ordering.stages={scheme} ordering.captures={captures} ordering.killers={killers}"));
-        // Hints come from this position or, as stale ones do, from one nearby.
-        let nearby = &positions[random.random_range(0..positions.len() - 2)..][..3];
-        let mut hint = || Move::of(*nearby[2 * random.random_range(0..2)].legal_moves().choose(&mut random).unwrap());
-        let hints = Hints { principal: hint(), hash: hint(), killers: Killers([hint(), hint(), hint()]), before: [Trail::NONE; 2] };
-        let mut ours = picked(&Position::of(&nearby[0]), &params, &history, hints);
-        let mut legal: Vec<_> = nearby[0].legal_moves().into_iter().map(Move::of).collect();
-        ours.sort();
-        legal.sort();
-        assert_eq!(ours, legal, "{scheme} {:?}", nearby[0]);
+    /// Every order of every subset of the stages.
+    fn schemes(start: Vec<&str>) -> Vec<String> {
+        let unused = ["hash", "good_captures", "killers", "history", "bad_captures"]
+            .into_iter()
+            .filter(|stage| !start.contains(stage));
+        let longer = unused.flat_map(|stage| schemes([&start[..], &[stage]].concat()));
+        longer.chain([if start.is_empty() { "none".into() } else { start.join("+") }]).collect()
     }
-}
 
-#[test]
-fn the_stages_come_in_the_order_given() {
-    let referee = chess("7k/8/2p5/1p1r4/4P3/N7/8/K7 w - -");
-    let named = |text| Move::of(parse_move(&referee, text).unwrap());
-    let killers = Killers([named("Nc2"), named("Nb1"), named("e5")]);
-    let hints = Hints { principal: Move::NONE, hash: named("Kb2"), killers, before: [Trail::NONE; 2] };
-    let order = |tokens| {
-        let params = params(tokens);
-        let moves = picked(&Position::of(&referee), &params, &History::new(params.histories), hints);
-        moves.iter().map(|found| format!("{} ", found.to_uci(CastlingMode::Standard))).collect::<String>()
-    };
-    assert!(order("textbook").starts_with("a1b2 e4d5 a3c2 a3b1 "));
-    assert!(order("textbook").ends_with("a3b5 "));
-    assert!(order("textbook ordering.captures=mvv_lva").starts_with("a1b2 e4d5 a3b5 a3c2 "));
-    assert!(order("textbook ordering.stages=bad_captures+killers+hash").starts_with("a3b5 a3c2 a3b1 a1b2 "));
-}
+    fn picked(position: &Position, params: &Params, history: &History, hints: Hints) -> Vec<Move> {
+        let mut picker = Picker::new(hints);
+        std::iter::from_fn(|| picker.next(position, params, history)).collect()
+    }
+
+    #[test]
+    fn every_ordering_yields_each_legal_move_once() {
+        let (positions, schemes) = (random_positions(12), schemes(Vec::new()));
+        let mut random = rand_pcg::Pcg64::seed_from_u64(2);
+        let history = History::new(Params::default().histories);
+        assert_eq!(schemes.len(), 326);
+        for scheme in schemes.iter().cycle().take(326 * 40) {
+            let captures = ["see", "see", "mvv_lva", "none"].choose(&mut random).unwrap();
+            let killers = random.random_range(0..=3);
+            let params = params(&format!(
+                "textbook ordering.stages={scheme} ordering.captures={captures} ordering.killers={killers}"
+            ));
+            // Hints come from this position or, as stale ones do, from one nearby.
+            let nearby = &positions[random.random_range(0..positions.len() - 2)..][..3];
+            let mut hint = || {
+                Move::of(
+                    *nearby[2 * random.random_range(0..2)]
+                        .legal_moves()
+                        .choose(&mut random)
+                        .unwrap(),
+                )
+            };
+            let hints = Hints {
+                principal: hint(),
+                hash: hint(),
+                killers: Killers([hint(), hint(), hint()]),
+                before: [Trail::NONE; 2],
+            };
+            let mut ours = picked(&Position::of(&nearby[0]), &params, &history, hints);
+            let mut legal: Vec<_> = nearby[0].legal_moves().into_iter().map(Move::of).collect();
+            ours.sort();
+            legal.sort();
+            assert_eq!(ours, legal, "{scheme} {:?}", nearby[0]);
+        }
+    }
+
+    #[test]
+    fn the_stages_come_in_the_order_given() {
+        let referee = chess("7k/8/2p5/1p1r4/4P3/N7/8/K7 w - -");
+        let named = |text| Move::of(parse_move(&referee, text).unwrap());
+        let killers = Killers([named("Nc2"), named("Nb1"), named("e5")]);
+        let hints =
+            Hints { principal: Move::NONE, hash: named("Kb2"), killers, before: [Trail::NONE; 2] };
+        let order = |tokens| {
+            let params = params(tokens);
+            let moves =
+                picked(&Position::of(&referee), &params, &History::new(params.histories), hints);
+            moves
+                .iter()
+                .map(|found| format!("{} ", found.to_uci(CastlingMode::Standard)))
+                .collect::<String>()
+        };
+        assert!(order("textbook").starts_with("a1b2 e4d5 a3c2 a3b1 "));
+        assert!(order("textbook").ends_with("a3b5 "));
+        assert!(order("textbook ordering.captures=mvv_lva").starts_with("a1b2 e4d5 a3b5 a3c2 "));
+        assert!(
+            order("textbook ordering.stages=bad_captures+killers+hash")
+                .starts_with("a3b5 a3c2 a3b1 a1b2 ")
+        );
+    }
 }
