@@ -1,6 +1,7 @@
 //! `plylab perft`.
 
 use anyhow::Result;
+use shakmaty::{CastlingMode, Chess, PositionError, fen::Fen};
 
 use super::{Exit, output};
 use crate::chess::parse_fen;
@@ -23,7 +24,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let position = parse_fen(args.fen.as_deref().unwrap_or(START), args.chess960)?;
+    let fen = args.fen.as_deref().unwrap_or(START);
+    let position = parse_fen(fen, args.chess960)
+        .or_else(|error| with_impossible_check(fen, args.chess960).ok_or(error))?;
     let mut total = u64::from(args.depth == 0);
     if args.depth > 0 {
         for (first, lines) in perft(&position, args.depth) {
@@ -33,4 +36,11 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     output::print(total)?;
     Ok(Exit::Done)
+}
+
+/// The usual perft tables hold checks that no move could have given.
+fn with_impossible_check(fen: &str, chess960: bool) -> Option<Chess> {
+    let fen: Fen = fen.trim().parse().ok()?;
+    let position = fen.into_position(CastlingMode::from_chess960(chess960));
+    position.or_else(PositionError::ignore_impossible_check).ok()
 }

@@ -12,7 +12,7 @@ use super::{Engine, Iteration, Limits, Params};
 const BENCH_DEPTH: u32 = 13;
 /// A search that prunes little would take hours to that depth, so no iteration starts after this
 /// many nodes. A hard limit would give all such searches the same signature.
-const BENCH_NODES: u64 = 120_000;
+const BENCH_NODES: u64 = 60_000;
 const FINGERPRINT_NODES: u64 = 2500;
 
 pub struct Bench {
@@ -66,7 +66,7 @@ pub fn fingerprint(params: &Params) -> u64 {
     let mut watch = |done: &Iteration| {
         hash.update(format!("{} {:?} {};", done.best, done.score, done.nodes).as_bytes());
     };
-    for position in bench_positions().iter().step_by(2) {
+    for position in bench_positions().iter().step_by(3) {
         engine.set_position(position);
         engine.search(&limits, &AtomicBool::new(false), Some(&mut watch));
     }

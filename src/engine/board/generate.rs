@@ -59,6 +59,17 @@ impl Position {
         }
     }
 
+    /// The quiet moves with which a piece itself gives check, for a side that is not in check.
+    #[inline(always)]
+    pub fn quiet_checks(&self, sink: &mut impl MoveSink) {
+        let checks = self.checks_by_piece();
+        let squares = |piece: Piece| checks[piece as usize] - self.occupied();
+        self.moves_of(Piece::Knight, squares(Piece::Knight), MoveKind::Quiet, sink);
+        self.moves_of(Piece::Bishop, squares(Piece::Bishop), MoveKind::Quiet, sink);
+        self.moves_of(Piece::Rook, squares(Piece::Rook), MoveKind::Quiet, sink);
+        self.moves_of(Piece::Queen, squares(Piece::Queen), MoveKind::Quiet, sink);
+    }
+
     pub fn legal_moves(&self) -> ArrayVec<Move, MAX_MOVES> {
         let mut moves = ArrayVec::new();
         self.noisy_moves(&mut moves);

@@ -18,6 +18,23 @@ impl Position {
             | attacks(Piece::Rook, square, occupied) & self.sliders(Piece::Rook)
     }
 
+    /// From where each kind of piece of the side to move would give check.
+    #[inline(always)]
+    pub fn checks_by_piece(&self) -> [BitBoard; Piece::NUM] {
+        let (king, occupied) = (self.king(!self.turn), self.occupied());
+        let (pawn, knight) =
+            (get_pawn_attacks(king, !self.turn), attacks(Piece::Knight, king, occupied));
+        let (bishop, rook) =
+            (attacks(Piece::Bishop, king, occupied), attacks(Piece::Rook, king, occupied));
+        [pawn, knight, bishop, rook, bishop | rook, BitBoard::EMPTY]
+    }
+
+    /// Whether the piece that moves gives check itself.
+    #[inline(always)]
+    pub fn checks_directly(&self, candidate: Move) -> bool {
+        self.checks_by_piece()[self.mover(candidate.from()) as usize].has(candidate.to())
+    }
+
     /// Bishops or rooks, with the queens.
     #[inline(always)]
     pub fn sliders(&self, like: Piece) -> BitBoard {

@@ -118,6 +118,8 @@ registry! {
         "How many quiet moves that cut are kept for each ply";
     "ordering.history", histories: Histories = Histories::CLASSIC, any_of::<HistoryTable>(),
         "The history tables: by squares, for captures, and by the two moves before";
+    "ordering.threats", threats: bool = false, SWITCH,
+        "Among quiet moves, favour checks and escapes from a lesser piece, and put off walking into one";
 
     "reverse_futility.enabled", reverse_futility: bool = false, SWITCH,
         "Cut when the evaluation is far above beta";
@@ -126,15 +128,15 @@ registry! {
     "reverse_futility.max_depth", reverse_futility_max_depth: i32 = 8, integer(1, 32, 1),
         "The greatest depth at which to cut";
     "futility.enabled", futility: bool = false, SWITCH,
-        "Skip quiet moves when the evaluation is far below alpha";
+        "Skip quiet moves that give no check when the evaluation is far below alpha";
     "futility.base", futility_base: i32 = 80, integer(0, 1000, 15),
         "How far at least, in centipawns";
     "futility.margin", futility_margin: i32 = 90, integer(0, 1000, 12),
         "How much further for each ply that the move would be searched";
     "late_pruning.enabled", late_pruning: bool = false, SWITCH,
-        "Skip the last quiet moves near the leaves";
+        "Skip the last quiet moves that give no check, near the leaves";
     "late_pruning.base", late_pruning_base: i32 = 4, integer(1, 64, 1),
-        "Try this many moves plus depth squared; half as many when the evaluation falls";
+        "Try this many moves plus depth squared, which counts twice when the evaluation rises";
     "see_pruning.enabled", see_pruning: bool = false, SWITCH,
         "Skip moves that lose material by SEE near the leaves";
     "see_pruning.quiet_margin", see_quiet_margin: i32 = 50, integer(0, 1000, 8),
@@ -146,6 +148,8 @@ registry! {
         "Use the hash table in the capture search too";
     "quiescence.delta", quiescence_delta: i32 = 0, integer(0, 2000, 20),
         "Skip captures that stay this many centipawns short of alpha, and spare evasions; 0 is off";
+    "quiescence.checks", quiescence_checks: bool = false, SWITCH,
+        "Try quiet checks too at the first ply of the capture search";
     "eval.correction", correction: bool = false, SWITCH,
         "Correct the evaluation by what searches found with the same pawns";
 

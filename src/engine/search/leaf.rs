@@ -7,11 +7,25 @@ use super::{Node, Observer, Search, see};
 use crate::engine::board::{Move, Position};
 use crate::engine::params::Leaf;
 
+/// What is asked of a position in the capture search.
+#[derive(Clone, Copy)]
+struct Quest {
+    alpha: i32,
+    beta: i32,
+    ply: usize,
+    /// Quiet checks are tried too.
+    checks: bool,
+}
+
 impl<O: Observer> Search<'_, O> {
     #[inline(always)]
     pub(super) fn leaf(&mut self, position: &Position, node: Node) -> i32 {
         match self.memory.params.leaf {
-            Leaf::Quiescence => self.quiescence(position, node.alpha, node.beta, node.ply),
+            Leaf::Quiescence => {
+                let (Node { alpha, beta, ply, .. }, checks) =
+                    (node, self.memory.params.quiescence_checks);
+                self.quiescence(position, Quest { alpha, beta, ply, checks })
+            }
             leaf => self.without_search(position, node.ply, leaf),
         }
     }
@@ -35,16 +49,17 @@ impl<O: Observer> Search<'_, O> {
     }
 
     #[inline(always)]
-    fn quiescence(&mut self, position: &Position, alpha: i32, beta: i32, ply: usize) -> i32 {
+    fn quiescence(&mut self, position: &Position, quest: Quest) -> i32 {
         self.memory.cpu.run(
             #[inline(always)]
-            move || self.stand_or_capture(position, alpha, beta, ply),
+            move || self.stand_or_capture(position, quest),
         )
     }
 
     /// The side to move may stand on the evaluation, unless it is in check.
     #[inline(always)]
-    fn stand_or_capture(&mut self, position: &Position, alpha: i32, beta: i32, ply: usize) -> i32 {
+    fn stand_or_capture(&mut self, position: &Position, quest: Quest) -> i32 {
+        let Quest { alpha, beta, ply, .. } = quest;
         self.memory.lines.clear(ply);
         if ply >= MAX_PLY {
             return self.without_search(position, ply, Leaf::Static);
@@ -67,7 +82,7 @@ impl<O: Observer> Search<'_, O> {
         let (score, best) = if standing >= beta {
             (standing, Move::NONE)
         } else {
-            self.captures(position, alpha, beta, ply, standing)
+            self.captures(position, quest, standing)
         };
         if hashed && !self.budget.spent {
             let bound = Bound::of(score, alpha, beta);
@@ -83,24 +98,25 @@ impl<O: Observer> Search<'_, O> {
     /// Tries the captures that do not lose by SEE, or every way out of check. Without `delta`,
     /// which moves those are depends on the position alone, and so does the leaf's value.
     #[inline(always)]
-    fn captures(
-        &mut self,
-        position: &Position,
-        mut alpha: i32,
-        beta: i32,
-        ply: usize,
-        standing: i32,
-    ) -> (i32, Move) {
+    fn captures(&mut self, position: &Position, quest: Quest, standing: i32) -> (i32, Move) {
         let delta = self.memory.params.quiescence_delta;
         let (mut best_score, mut best) = (standing, Move::NONE);
-        alpha = alpha.max(standing);
+        let (mut alpha, beta, ply) = (quest.alpha.max(standing), quest.beta, quest.ply);
         let mut list = MoveList::new();
         list.add_forcing(position);
+        if quest.checks && !position.in_check() {
+            position.quiet_checks(&mut list);
+        }
         while let Some(played) = list.pop_best() {
             if !position.in_check() {
                 let hope = standing + see::gain(position, played) + delta;
-                if delta > 0 && hope <= alpha {
-                    return (best_score.max(hope), best);
+                if delta > 0
+                    && hope <= alpha
+                    && played.is_noisy()
+                    && !position.checks_directly(played)
+                {
+                    best_score = best_score.max(hope);
+                    continue;
                 }
                 if !see::at_least(position, played, 0) {
                     continue;
@@ -116,7 +132,10 @@ impl<O: Observer> Search<'_, O> {
             if !self.budget.visit() {
                 return (DRAW, Move::NONE);
             }
-            let score = -self.quiescence(&child, -beta, -alpha, ply + 1);
+            let score = -self.quiescence(
+                &child,
+                Quest { alpha: -beta, beta: -alpha, ply: ply + 1, checks: false },
+            );
             best_score = best_score.max(score);
             if score > alpha {
                 (alpha, best) = (score, played);

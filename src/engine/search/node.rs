@@ -92,7 +92,7 @@ impl<O: Observer> Search<'_, O> {
             let late = Late { played, number: tally.moves, source: picker.source };
             if let Some(pruned) = self.prune(position, node, &outlook, late, tally.score) {
                 if pruned == Pruned::AllQuiet {
-                    picker.skip_quiet();
+                    picker.skip_quiet(position);
                 }
                 tally.pruned = true;
                 continue;

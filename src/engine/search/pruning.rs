@@ -25,7 +25,7 @@ pub struct Outlook {
 #[derive(PartialEq)]
 pub enum Pruned {
     ThisMove,
-    /// This move, and every quiet move after it.
+    /// This move, and every later quiet move that gives no check.
     AllQuiet,
 }
 
@@ -107,16 +107,15 @@ impl<O: Observer> Search<'_, O> {
         if quiet && !position.in_check() {
             // Late-move pruning: after this many moves, a quiet one hardly ever cuts.
             let enough =
-                (params.late_pruning_base + depth * depth) >> i32::from(!outlook.improving);
-            if params.late_pruning && late.number > enough {
-                return Some(Pruned::AllQuiet);
-            }
+                params.late_pruning_base + ((depth * depth) << i32::from(outlook.improving));
+            let too_late = params.late_pruning && late.number > enough && !self.is_open(node);
 
             // Futility: so far below alpha that no quiet move will reach it.
             let plies = (depth - self.memory.reductions.at(depth, late.number) / PLY).max(0);
             let hope =
                 self.frames[node.ply].eval + params.futility_base + params.futility_margin * plies;
-            if params.futility && hope <= node.alpha {
+            let futile = params.futility && hope <= node.alpha;
+            if (too_late || futile) && !position.checks_directly(late.played) {
                 return Some(Pruned::AllQuiet);
             }
         }

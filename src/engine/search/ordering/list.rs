@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use cozy_chess::Piece;
 
 use super::history::{History, QuietHistory};
+use super::threats::Threats;
 use crate::engine::board::{MAX_MOVES, Move, MoveSink, Position};
 use crate::engine::params::Captures;
 use crate::engine::search::see;
@@ -28,8 +29,8 @@ impl MoveList {
     }
 
     #[inline(always)]
-    pub fn add_quiet(&mut self, position: &Position, history: QuietHistory) {
-        position.quiet_moves(&mut Quiet { list: self, history });
+    pub fn add_quiet(&mut self, position: &Position, history: QuietHistory, threats: Threats) {
+        position.quiet_moves(&mut Quiet { list: self, history, threats });
     }
 
     /// For the capture search, which must not depend on the scheme under test: noisy moves by
@@ -78,9 +79,17 @@ impl MoveList {
         self.held = 0;
     }
 
+    /// Of the moves that are not held, keeps only those that give check.
     #[inline(always)]
-    pub fn drop_unheld(&mut self) {
-        self.entries.truncate(self.held);
+    pub fn keep_checks(&mut self, position: &Position) {
+        let (checks, mut kept) = (position.checks_by_piece(), self.held);
+        for index in self.held..self.entries.len() {
+            let entry = self.entries[index];
+            let quiet = Move(entry as u16);
+            self.entries[kept] = entry;
+            kept += usize::from(checks[position.mover(quiet.from()) as usize].has(quiet.to()));
+        }
+        self.entries.truncate(kept);
     }
 
     pub fn contains(&self, wanted: Move) -> bool {
@@ -136,11 +145,12 @@ impl MoveSink for Noisy<'_> {
 struct Quiet<'a> {
     list: &'a mut MoveList,
     history: QuietHistory<'a>,
+    threats: Threats,
 }
 
 impl MoveSink for Quiet<'_> {
     #[inline(always)]
     fn take(&mut self, _: &Position, piece: Piece, found: Move) {
-        self.list.push(found, self.history.score(piece, found));
+        self.list.push(found, self.history.score(piece, found) + self.threats.score(piece, found));
     }
 }

@@ -4,6 +4,7 @@ mod history;
 mod killers;
 mod list;
 mod picker;
+mod threats;
 
 pub use history::{History, Trail};
 pub use killers::Killers;

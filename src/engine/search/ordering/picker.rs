@@ -1,5 +1,6 @@
 //! Hands out each legal move once, stage by stage, generating none before it is wanted.
 
+use super::threats::Threats;
 use super::{History, Killers, MoveList, Trail};
 use crate::engine::board::{Move, Position};
 use crate::engine::params::{Captures, Params, Stage};
@@ -57,12 +58,12 @@ impl Picker {
         }
     }
 
-    /// From now on, only noisy moves and the hash move.
+    /// From now on, the history stage gives only checks.
     #[inline(always)]
-    pub fn skip_quiet(&mut self) {
+    pub fn skip_quiet(&mut self, position: &Position) {
         self.skips_quiet = true;
         if self.source == Source::Stage(Stage::History) {
-            self.list.drop_unheld();
+            self.list.keep_checks(position);
         }
     }
 
@@ -104,9 +105,19 @@ impl Picker {
         if stage == Some(Stage::History) {
             self.list.hold_all();
         }
-        if matches!(stage, Some(Stage::History) | None) && !self.has_quiet && !self.skips_quiet {
+        if matches!(stage, Some(Stage::History) | None) && !self.has_quiet {
             self.has_quiet = true;
-            self.list.add_quiet(position, history.quiets(position.turn, self.hints.before));
+            if self.skips_quiet {
+                position.quiet_checks(&mut self.list);
+            } else {
+                let threats =
+                    if params.threats { Threats::of(position) } else { Threats::default() };
+                self.list.add_quiet(
+                    position,
+                    history.quiets(position.turn, self.hints.before),
+                    threats,
+                );
+            }
         }
         if stage.is_none() {
             self.list.unsort();
@@ -119,9 +130,7 @@ impl Picker {
             let (slot, hint) = match (self.source, self.hints_seen) {
                 (Source::PrincipalVariation, 0) => (0, self.hints.principal),
                 (Source::Stage(Stage::Hash), 0) => (1, self.hints.hash),
-                (Source::Stage(Stage::Killers), seen @ 0..3)
-                    if seen < params.killers as usize && !self.skips_quiet =>
-                {
+                (Source::Stage(Stage::Killers), seen @ 0..3) if seen < params.killers as usize => {
                     (2 + seen, self.hints.killers.0[seen])
                 }
                 _ => return None,
@@ -141,7 +150,7 @@ impl Picker {
     fn next_listed(&mut self, position: &Position, params: &Params) -> Option<Move> {
         loop {
             let found = self.list.pop_best()?;
-            if self.was_given(found) || self.skips_quiet && !found.is_noisy() {
+            if self.was_given(found) {
                 continue;
             }
             let wants_good = self.source == Source::Stage(Stage::GoodCaptures);

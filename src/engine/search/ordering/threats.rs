@@ -1,0 +1,48 @@
+//! What can be seen of a quiet move without history: whether it checks, flees or walks into attack.
+
+use cozy_chess::{BitBoard, Piece};
+
+use crate::engine::board::{Move, Position, attacks, pawn_attacks};
+
+/// On the scale of history, whose tables reach about as far.
+const DANGER: i32 = 5000;
+const CHECK: i32 = 3000;
+
+/// By the piece that moves. The default sees nothing.
+#[derive(Default)]
+pub struct Threats {
+    /// Where a lesser enemy piece could take it.
+    dangers: [BitBoard; Piece::NUM],
+    checks: [BitBoard; Piece::NUM],
+}
+
+impl Threats {
+    #[inline(always)]
+    pub fn of(position: &Position) -> Self {
+        let them = !position.turn;
+        let by_pawns = pawn_attacks(position.pieces(them, Piece::Pawn), them);
+        let by_minors = by_pawns | reach(position, Piece::Knight) | reach(position, Piece::Bishop);
+        let by_rooks = by_minors | reach(position, Piece::Rook);
+        let none = BitBoard::EMPTY;
+        Self {
+            dangers: [none, by_pawns, by_pawns, by_minors, by_rooks, none],
+            checks: position.checks_by_piece(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn score(&self, piece: Piece, quiet: Move) -> i32 {
+        let (dangers, checks) = (self.dangers[piece as usize], self.checks[piece as usize]);
+        let escape = i32::from(dangers.has(quiet.from())) - i32::from(dangers.has(quiet.to()));
+        DANGER * escape + CHECK * i32::from(checks.has(quiet.to()))
+    }
+}
+
+#[inline(always)]
+fn reach(position: &Position, enemy: Piece) -> BitBoard {
+    let mut squares = BitBoard::EMPTY;
+    for from in position.pieces(!position.turn, enemy) {
+        squares |= attacks(enemy, from, position.occupied());
+    }
+    squares
+}
