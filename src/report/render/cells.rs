@@ -54,5 +54,6 @@ pub fn heat_table(map: &HeatMap) -> Table {
 
 pub fn heat_figure(map: &HeatMap, value: Option<f64>) -> String {
     let finite = value.filter(|value| value.is_finite());
-    finite.map(|value| format!("{value:.*}", map.decimals)).unwrap_or_default()
+    let text = finite.map(|value| format!("{value:.*}", map.decimals)).unwrap_or_default();
+    if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
 }
