@@ -13,6 +13,17 @@ use anyhow::Result;
 pub use job::{Done, Job, Outcome, PairSummary, Played, Seat, Setup, Ticket};
 pub use pool::{Local, Pool, PoolSize};
 
+/// A thread with room for the built-in engine.
+pub fn engine_thread() -> std::thread::Builder {
+    std::thread::Builder::new().stack_size(pool::STACK_BYTES)
+}
+
+/// How far past the first uncounted job a run hands jobs out, so that the other slots play on
+/// through one long pair, or while a lost worker's jobs are played again.
+pub fn look_ahead(slots: usize) -> usize {
+    16 * slots + 64
+}
+
 /// The seam between deciding what to play and playing it. Dropping one cancels its jobs.
 pub trait Executor {
     /// How many jobs can run at once just now.

@@ -13,7 +13,7 @@ use super::{Done, Executor, Setup, Ticket, affinity};
 use crate::game::{Referee, Trouble};
 
 /// The search recurses, and an unoptimised build's frames are large.
-const STACK_BYTES: usize = 16 << 20;
+pub const STACK_BYTES: usize = 16 << 20;
 /// How long a stopping pool waits for its threads to close their engines.
 const CLOSING: Duration = Duration::from_millis(600);
 
@@ -112,8 +112,8 @@ impl Drop for Pool {
     }
 }
 
-/// Each engine process takes three descriptors, and the usual soft limit is 1,024 or 256.
-fn allow_many_open_files() {
+/// Each engine or worker takes three descriptors, and the usual soft limit is 1,024 or 256.
+pub(super) fn allow_many_open_files() {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};

@@ -1,0 +1,67 @@
+//! Workers on a real Slurm of two nodes, and through a real sshd.
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use std::process::Command;
+
+use common::{Lab, PLYLAB, Ran};
+use serde_json::Value;
+
+const MATCH: &str =
+    "match --engine textbook --engine alpha-beta --nodes 200 --games 60 --seed 5 --json";
+
+/// Runs a shell script beside the daemons, with the match's command line in `$MATCH`.
+fn beside(daemons: &str, lab: &Lab, script: &str) -> Ran {
+    let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/with_cluster.sh"));
+    command.args([daemons, "timeout", "200", "bash", "-ec", script]).current_dir(lab.path(""));
+    command.env("PLYLAB", PLYLAB).env("MATCH", MATCH).output().unwrap().into()
+}
+
+fn json_in(lab: &Lab, file: &str) -> Value {
+    serde_json::from_str(&lab.read(file)).unwrap()
+}
+
+#[test]
+#[ignore = "needs root, slurmctld, slurmd, slurm-client and munge"]
+fn slurm_plays_the_local_games_through_a_queue_and_a_cancelled_job_and_leaves_no_job() {
+    // Of four jobs for two nodes, one is cancelled, one takes its place, and one never starts.
+    let script = r#"
+        until_playing() { until [ "$(grep -c 'at once$' log)" -ge "$1" ]; do kill -0 $!; sleep 0.1; done; }
+        "$PLYLAB" $MATCH --games 1000000 --threads 0 --slurm 4 --srun --time=5 >slurm.json 2>log &
+        until_playing 2
+        squeue --noheader --states=running --format='%N %l' | sort
+        scancel "$(squeue --noheader --nodelist=n1 --format=%i)"
+        until_playing 3
+        sleep 1
+        kill $!
+        wait $! || echo "exit $?"
+        until [ -z "$(squeue --noheader)" ]; do sleep 0.1; done"#;
+    let lab = Lab::new();
+    assert_eq!(beside("slurm", &lab, script).exits(0).stdout, "n1 5:00\nn2 5:00\nexit 130\n");
+    let log = lab.read("log");
+    assert!(log.contains("queued and waiting") && log.contains("is lost"), "{log}");
+    let slurm = json_in(&lab, "slurm.json");
+    let local = lab.run(&format!("{MATCH} --games {}", slurm["games"])).exits(0).json();
+    assert_eq!(slurm["digest"], local["digest"]);
+}
+
+#[test]
+#[ignore = "needs root, slurmctld, slurmd, slurm-client and munge"]
+fn inside_an_allocation_the_workers_are_its_steps() {
+    let lab = Lab::new();
+    let script = r#"salloc --nodes=2 "$PLYLAB" $MATCH --threads 0 --slurm 2 >steps.json"#;
+    beside("slurm", &lab, script).exits(0);
+    assert_eq!(json_in(&lab, "steps.json")["digest"], lab.run(MATCH).exits(0).json()["digest"]);
+}
+
+#[test]
+#[ignore = "needs root and openssh-server"]
+fn ssh_plays_the_local_games() {
+    let lab = Lab::new();
+    let script = r#"
+        worker="ssh -F $SSH_CONFIG box $PLYLAB worker --threads 1"
+        "$PLYLAB" $MATCH --threads 0 --worker "$worker" --worker "$worker" >remote.json"#;
+    beside("ssh", &lab, script).exits(0);
+    assert_eq!(json_in(&lab, "remote.json")["digest"], lab.run(MATCH).exits(0).json()["digest"]);
+}
