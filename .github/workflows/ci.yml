@@ -40,7 +40,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo build --locked --release
-      - run: target/release/plylab gate configs/gate.toml --junit gate.xml --markdown "$GITHUB_STEP_SUMMARY"
+      - run: target/release/plylab gate configs/gate.toml --junit gate.xml
       - uses: actions/upload-artifact@v4
         if: failure()
         with:

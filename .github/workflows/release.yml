@@ -35,12 +35,12 @@ jobs:
       - name: The tag is the program's version
         run: test "$(target/release/plylab --version)" = "plylab ${GITHUB_REF_NAME#v}"
       - name: The engine plays here as it does everywhere
-        run: target/release/plylab gate configs/gate.toml --markdown "$GITHUB_STEP_SUMMARY"
+        run: target/release/plylab gate configs/gate.toml
       - name: Pack
         run: |
           mkdir -p "$PACKAGE/completions"
           cp -R target/release/plylab README.md LICENSE docs configs suites "$PACKAGE"
-          target/release/plylab man --dir "$PACKAGE/man1"
+          target/release/plylab man > "$PACKAGE/plylab.1"
           for shell in bash zsh fish; do
             target/release/plylab completions "$shell" > "$PACKAGE/completions/plylab.$shell"
           done

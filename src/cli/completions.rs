@@ -1,14 +1,49 @@
-//! `plylab completions` and `plylab man`.
+//! `plylab completions` and `plylab man`, both made from the definitions of the flags.
 
-use super::Exit;
+use std::io::Write;
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
+use clap_mangen::Man;
+
+use super::{Cli, Exit, output};
 
 #[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_: Args) -> anyhow::Result<Exit> {
-    anyhow::bail!("this command is not built yet")
+pub struct Args {
+    /// The shell that will read the script
+    #[arg(ignore_case = true)]
+    shell: Shell,
 }
 
-pub fn man() -> anyhow::Result<Exit> {
-    anyhow::bail!("this command is not built yet")
+pub fn run(args: Args) -> Result<Exit> {
+    // Into memory first, because the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "plylab", &mut script);
+    output::stream(None, |out| Ok(out.write_all(&script)?))?;
+    Ok(Exit::Done)
+}
+
+/// One page for all commands, so that there is one file to install and to search.
+pub fn man() -> Result<Exit> {
+    let mut program = Cli::command().disable_help_subcommand(true);
+    program.build();
+    output::stream(None, |out| {
+        let page = Man::new(program.clone());
+        page.render_title(out)?;
+        page.render_name_section(out)?;
+        page.render_synopsis_section(out)?;
+        writeln!(out, ".SH DESCRIPTION\n.nf\n{}\n.fi", super::AFTER_HELP.replace('-', r"\-"))?;
+        for command in program.get_subcommands() {
+            let (page, mut text) = (Man::new(command.clone()), Vec::new());
+            page.render_description_section(&mut text)?;
+            page.render_synopsis_section(&mut text)?;
+            page.render_options_section(&mut text)?;
+            let text =
+                String::from_utf8(text)?.replace(".SH DESCRIPTION\n", "").replace(".SH ", ".SS ");
+            write!(out, ".SH \"PLYLAB {}\"\n{text}", command.get_name().to_uppercase())?;
+        }
+        Ok(())
+    })?;
+    Ok(Exit::Done)
 }
