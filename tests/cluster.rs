@@ -28,12 +28,12 @@ fn slurm_plays_the_local_games_through_a_queue_and_a_cancelled_job_and_leaves_no
     // Of four jobs for two nodes, one is cancelled, one takes its place, and one never starts.
     let script = r#"
         until_playing() { until [ "$(grep -c 'at once$' log)" -ge "$1" ]; do kill -0 $!; sleep 0.1; done; }
-        "$PLYLAB" $MATCH --games 1000000 --threads 0 --slurm 4 --srun --time=5 >slurm.json 2>log &
+        "$PLYLAB" $MATCH --games 1000000 --threads 0 --slurm 4 --srun --time=5 --out run >slurm.json 2>log &
         until_playing 2
         squeue --noheader --states=running --format='%N %l' | sort
         scancel "$(squeue --noheader --nodelist=n1 --format=%i)"
         until_playing 3
-        sleep 1
+        until "$PLYLAB" report run --format json | grep -Eq '^  "games": [0-9]{2}'; do sleep 0.5; done
         kill $!
         wait $! || echo "exit $?"
         until [ -z "$(squeue --noheader)" ]; do sleep 0.1; done"#;

@@ -177,3 +177,37 @@ fn the_manual_and_the_completions_know_every_command_and_its_flags() {
         );
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn the_night_script_goes_on_after_a_bad_config_and_plays_nothing_twice() {
+    let lab = Lab::new();
+    lab.write("typo.toml", "candidate = ['null_move.rr=3']");
+    lab.write("odds.toml", weaker());
+    lab.write(
+        "two words.toml",
+        "command = \"match\"\nengine = [['textbook'], ['default']]\ngames = 2",
+    );
+    let night = || {
+        let mut script =
+            std::process::Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/night.sh"));
+        script.args([
+            "night",
+            "typo.toml",
+            "odds.toml",
+            "two words.toml",
+            "--",
+            "--nodes",
+            "40",
+            "--threads",
+            "1",
+        ]);
+        Ran::from(script.env("PLYLAB", PLYLAB).current_dir(lab.path("")).output().unwrap()).exits(1)
+    };
+    let summary = night().stdout;
+    assert_eq!(summary, lab.read("night/summary.txt"));
+    for words in ["exit 2", "null_move.rr", "== odds.toml\nReject", "night/two words"] {
+        assert!(summary.contains(words), "no {words:?} in:\n{summary}");
+    }
+    assert_eq!(night().stdout, summary);
+}

@@ -18,8 +18,8 @@ use crate::input::{Entry, Item, Value, did_you_mean, read_toml};
 use crate::report::{figures, words};
 
 const COMMANDS: [&str; 3] = ["test", "suite", "bench"];
-/// The keys that say what a check demands; the rest are its command's own.
-const DEMANDS: [&str; 4] = ["undecided", "min_solved", "min_points", "signature"];
+/// The demands that only a gate makes; every other key is one of the command's own flags.
+const DEMANDS: [&str; 3] = ["undecided", "min_points", "signature"];
 
 pub struct GateFile {
     pub time: Option<Duration>,
@@ -90,7 +90,7 @@ fn parser(command: &Item) -> Result<Command> {
                 .value_parser(["fail", "pass"])
                 .ignore_case(true),
         ),
-        ("suite", Some(suite)) => suite.arg(count("min_solved")).arg(count("min_points")),
+        ("suite", Some(suite)) => suite.arg(count("min_points")),
         ("bench", _) => EngineLists::augment_args(Command::new("bench")).arg(count("signature")),
         _ => {
             let nearest = did_you_mean(&name, COMMANDS);
