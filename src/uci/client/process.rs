@@ -17,7 +17,7 @@ const GLANCE: Duration = Duration::from_millis(100);
 /// A glance that takes this long means that plylab itself was suspended, as by Ctrl-Z.
 const SUSPENDED: Duration = Duration::from_secs(1);
 /// How long a program that has closed its output, or was told to quit, has to exit.
-const EXIT_GRACE: Duration = Duration::from_millis(500);
+const EXIT_GRACE: Duration = Duration::from_millis(250);
 
 pub struct Launch<'a> {
     pub program: &'a Path,
@@ -128,6 +128,8 @@ impl Process {
 
     /// Lets the program end in its own way, as one that writes a profile or a log needs to.
     pub fn quit(mut self) {
+        // This is the one wait that the end of the run must not cut short.
+        self.stop = Arc::default();
         self.send(&["quit"]);
         let _ = self.read_until(EXIT_GRACE, |_, _| None::<()>);
     }

@@ -1,0 +1,163 @@
+//! A UCI engine for the tests, which plays legal moves at once and misbehaves as its arguments say.
+//!
+//! | argument | effect |
+//! |---|---|
+//! | `log=FILE` | appends `start PID` and every command |
+//! | `load=MS` | takes this long to answer the first `isready` |
+//! | `line=MOVE,MOVE…` | plays these moves, by ply, while they last |
+//! | `score=TEXT` | reports this score, as in `score=mate 9` |
+//! | `declare=TEXT` | declares one more option |
+//! | `noisy=` | surrounds its replies with junk |
+//! | `fault=KIND` | see `misbehave`; from ply `at=N` (default 2, which no trial search reaches) |
+//! | `once=FILE` | commits the fault only if it can create this file |
+//! | `when=N` | commits the fault only while its option `Style` is N |
+//! | `bench` | prints a bench signature and exits |
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Write};
+use std::thread::sleep;
+use std::time::Duration;
+use std::{env, process};
+
+use shakmaty::{CastlingMode, Chess, EnPassantMode, Position, fen::Fen, uci::UciMove};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+#[derive(Default)]
+struct Mock {
+    script: HashMap<String, String>,
+    position: Chess,
+    ply: usize,
+    chess960: bool,
+    /// Seeds the choice of moves.
+    style: u64,
+}
+
+fn main() {
+    if env::args().any(|arg| arg == "bench") {
+        return println!("4242 nodes 1000 nps");
+    }
+    let pair = |arg: String| arg.split_once('=').map(|(key, value)| (key.into(), value.into()));
+    let mut mock =
+        Mock { script: env::args().skip(1).filter_map(pair).collect(), ..Mock::default() };
+    mock.log(&format!("start {}", process::id()));
+    for command in io::stdin().lines().map_while(Result::ok) {
+        mock.log(&command);
+        match command.split(' ').collect::<Vec<_>>()[..] {
+            ["uci"] => mock.greet(),
+            ["isready"] => mock.get_ready(),
+            ["setoption", "name", "Style", "value", value] => mock.style = value.parse().unwrap(),
+            ["setoption", "name", "UCI_Chess960", "value", value] => {
+                mock.chess960 = value == "true"
+            }
+            ["position", ..] => mock.set_position(&command),
+            ["go", "nodes", nodes] => mock.go(nodes),
+            ["go", ..] => mock.go("1"),
+            ["stop"] if mock.get("fault") == Some("run_on") => mock.answer("1"),
+            ["quit"] => break,
+            _ => {}
+        }
+    }
+}
+
+impl Mock {
+    fn get(&self, key: &str) -> Option<&str> {
+        self.script.get(key).map(String::as_str)
+    }
+
+    fn number(&self, key: &str) -> Option<u64> {
+        self.get(key).map(|value| value.parse().unwrap())
+    }
+
+    fn log(&self, line: &str) {
+        if let Some(path) = self.get("log") {
+            let mut file = File::options().create(true).append(true).open(path).unwrap();
+            file.write_all(format!("{line}\n").as_bytes()).unwrap();
+        }
+    }
+
+    fn say(&self, line: &str) {
+        if self.get("noisy").is_some() {
+            io::stdout().write_all(b"Mock \xff\xfe banner\n\n \t\r\n").unwrap();
+            io::stderr().write_all(&[b'e'; 100_000]).unwrap();
+            println!("{line}  \r");
+        } else {
+            println!("{line}");
+        }
+    }
+
+    fn greet(&self) {
+        self.say("id name Mock");
+        self.say("option name Style type spin default 0 min 0 max 1000");
+        self.say("option name UCI_Chess960 type check default false");
+        if let Some(option) = self.get("declare") {
+            self.say(&format!("option name {option}"));
+        }
+        self.say("uciok");
+    }
+
+    fn get_ready(&mut self) {
+        sleep(Duration::from_millis(self.number("load").unwrap_or(0)));
+        self.script.remove("load");
+        self.say("readyok");
+    }
+
+    fn set_position(&mut self, command: &str) {
+        let (start, moves) = command.split_once(" moves ").unwrap_or((command, ""));
+        let mode = CastlingMode::from_chess960(self.chess960);
+        self.position = match start.strip_prefix("position fen ") {
+            Some(fen) => fen.parse::<Fen>().unwrap().into_position(mode).unwrap(),
+            None => Chess::default(),
+        };
+        self.ply = moves.split_whitespace().count();
+        for text in moves.split_whitespace() {
+            let played = text.parse::<UciMove>().unwrap().to_move(&self.position).unwrap();
+            assert_eq!(played.to_uci(mode).to_string(), text, "castling in the wrong notation");
+            self.position.play_unchecked(played);
+        }
+    }
+
+    fn go(&self, nodes: &str) {
+        let is_due = self.ply as u64 >= self.number("at").unwrap_or(2)
+            && self.number("when").is_none_or(|style| style == self.style);
+        let is_first = || self.get("once").is_none_or(|path| File::create_new(path).is_ok());
+        match self.get("fault") {
+            Some(fault) if is_due && is_first() => self.misbehave(fault, nodes),
+            _ => self.answer(nodes),
+        }
+    }
+
+    fn misbehave(&self, fault: &str, nodes: &str) {
+        match fault {
+            "exit" => {
+                eprintln!("mock: assertion failed");
+                process::exit(3);
+            }
+            "hang" => sleep(Duration::from_secs(120)),
+            "slow" => {
+                sleep(Duration::from_secs(1));
+                self.answer(nodes);
+            }
+            "run_on" => self.say("info depth 30 nodes 9000000"),
+            "flood" => flood(&b"info depth 1 score cp 1 nodes 1\n".repeat(1000)),
+            "endless_line" => flood(&[b'x'; 32_000]),
+            best => self.say(&format!("bestmove {best}")),
+        }
+    }
+
+    fn answer(&self, nodes: &str) {
+        let fen = Fen::from_position(&self.position, EnPassantMode::Legal).to_string();
+        let moves = self.position.legal_moves();
+        let pick = xxh3_64_with_seed(fen.as_bytes(), self.style) % moves.len() as u64;
+        let own =
+            moves[pick as usize].to_uci(CastlingMode::from_chess960(self.chess960)).to_string();
+        let best = self.get("line").and_then(|line| line.split(',').nth(self.ply)).unwrap_or(&own);
+        let score = self.get("score").unwrap_or("cp 77");
+        self.say(&format!("info depth 1 score {score} nodes {nodes} pv {best}"));
+        self.say(&format!("bestmove {best}"));
+    }
+}
+
+fn flood(bytes: &[u8]) {
+    while io::stdout().write_all(bytes).is_ok() {}
+}
