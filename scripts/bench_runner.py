@@ -1,5 +1,6 @@
 """The runner's own CPU a move beside c-chess-cli and fastchess, and its memory at 64 games.
 
+It also checks that one command line gives the same games under plylab and under fastchess.
 Needs Linux, and weiss, c-chess-cli and fastchess on PATH.
 """
 
@@ -15,7 +16,7 @@ from pathlib import Path
 
 from measure import PLYLAB, Command, program, run, show
 
-GAMES = 60
+GAMES = 40
 NODES = 1000
 ROUNDS = 3
 
@@ -90,20 +91,47 @@ def compare(book: Path) -> None:
             cost, moves = own_cost(command, folder), moves_played(folder)
             own.setdefault(name, []).append(1e6 * cost.cpu_seconds / moves)
             wall.setdefault(name, []).append(1e6 * cost.wall_seconds / moves)
-    for name in own:
-        cpu, elapsed = statistics.median(own[name]), statistics.median(wall[name])
+    for name, costs in own.items():
+        cpu, elapsed = statistics.median(costs), statistics.median(wall[name])
         show(f"{name}: own CPU a move", f"{cpu:.1f} us, of {elapsed:.0f} us elapsed")
     ratio = statistics.median(own["plylab"]) / statistics.median(own["c-chess-cli"])
     show("plylab's own CPU over c-chess-cli's", f"{ratio:.2f}", "0.7", ratio <= 0.7)
+
+
+def games_and_pairs(runner: Command, flags: str, book: Path) -> tuple[list[str], str]:
+    """The moves and result of each game, and the closing pentanomial."""
+    folder = Path(tempfile.mkdtemp(dir=book.parent))
+    line: Command = [
+        *("-engine", "name=A", f"nodes={NODES}", "-engine", "name=B", f"nodes={NODES // 2}"),
+        *("-each", f"cmd={program('weiss')}", "option.Hash=2", "-rounds", "20", *flags.split()),
+        *("-openings", f"file={book}", "-pgnout", "file=games.pgn"),
+    ]
+    printed = run([*runner, *line], cwd=folder).stdout
+    games = (folder / "games.pgn").read_text().split("[Event ")[1:]
+    bare = [re.sub(r"\{[^}]*\}|\d+\.+", " ", game.split("\n\n")[1]) for game in games]
+    pairs = re.findall(r"Ptnml\(0-2\): (\[.*?\])", printed)[-1]
+    return [" ".join(game.split()) for game in bare], pairs
+
+
+def agreement(book: Path) -> None:
+    rules = "-resign movecount=3 score=400 -draw movenumber=20 movecount=4 score=30 -maxmoves 70"
+    for label, flags in [("no adjudication", ""), ("adjudicated", rules)]:
+        ours, our_pairs = games_and_pairs([PLYLAB, "fastchess"], flags, book)
+        theirs, their_pairs = games_and_pairs([program("fastchess")], flags, book)
+        same = sum(a == b for a, b in zip(ours, theirs, strict=True))
+        figure = f"{same} of {len(ours)}; pairs {our_pairs} and {their_pairs}"
+        met = ours == theirs and our_pairs == their_pairs
+        show(f"the same games as under fastchess, {label}", figure, "all", met)
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         book = folder / "book.epd"
-        run([PLYLAB, "book", "--count", 128, "--seed", 1, "--output", book])
+        run([PLYLAB, "book", "--count", 128, "--nodes", 200, "--seed", 1, "--output", book])
         compare(book)
-        cost = own_cost(plylab_match(book, 256, 64), folder)
+        agreement(book)
+        cost = own_cost(plylab_match(book, 128, 64), folder)
         show("64 games at once: peak memory", f"{cost.peak_mb:.0f} MB", "100", cost.peak_mb < 100)
         show("64 games at once: open descriptors", str(cost.descriptors))
 

@@ -40,7 +40,9 @@ fn silence_is_a_timeout_or_a_time_loss_and_the_process_is_gone() {
 #[test]
 fn a_reply_that_is_no_legal_move_is_an_illegal_move() {
     for reply in ["a1a1", "(none)", "0000", "e2e5", ""] {
-        let ran = play(&Lab::new(), &mock(&format!("'fault={reply}'")), "--nodes 9").exits(0);
+        let lab = Lab::new();
+        let ran = play(&lab, &mock(&format!("log=log 'fault={reply}'")), "--nodes 9").exits(0);
+        assert_eq!(logged(&lab, "start ").len(), 3, "the check, the first game and the restart");
         assert_eq!(ran.json()["faults"], faults("illegal_move", 2), "{reply}");
     }
 }
@@ -55,10 +57,28 @@ fn a_second_under_a_move_time_of_100_ms_loses_unless_the_margin_covers_it() {
 }
 
 #[test]
+fn many_time_losses_bring_a_warning_of_overload() {
+    let engine = format!("{} movetime=1", mock("fault=hang"));
+    let lab = Lab::new();
+    lab.write("book.epd", format!("{}\n4k3/8/8/8/8/8/8/R3K3 w - -", mock::START));
+    assert!(play(&lab, &engine, "--nodes 9 --games 4").exits(0).stderr.contains("overloaded"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn affinity_pins_the_engine_of_a_game_to_one_core() {
+    let lab = Lab::new();
+    let note_cores = "grep Cpus_allowed_list /proc/$$/status > cores";
+    write_script(&lab, "wrapper", &format!("{note_cores}; exec {}", quoted(&mock_path())));
+    play(&lab, "cmd=wrapper", "--nodes 9 --affinity").exits(0);
+    assert!(lab.read("cores").split_whitespace().last().unwrap().parse::<u32>().is_ok());
+}
+
+#[test]
 fn too_many_faults_break_the_run_off() {
     let lab = Lab::new();
     let ran = lab.run(&format!(
-        "match --engine {} name=A --engine {} --nodes 9 --games 40 --max-faults 3 --json",
+        "match --engine {} name=A --engine {} --nodes 9 --games 40 --max-faults 3 --threads 1 --json",
         mock("fault=exit"),
         mock("")
     ));

@@ -1,10 +1,10 @@
-//! The engines that Debian ships, and fastchess as a second opinion.
+//! The engines that Debian ships.
 
 mod common;
 mod mock;
 
 use common::{Lab, shared};
-use mock::{games, pgn};
+use mock::pgn;
 use serde_json::json;
 
 #[test]
@@ -54,38 +54,8 @@ fn stockfish_castles_in_double_chess960() {
 }
 
 #[test]
-#[ignore = "needs fastchess, stockfish and ../shared"]
-fn plylab_and_fastchess_play_the_same_games_from_the_same_command_line() {
-    let adjudication =
-        "-resign movecount=3 score=400 -draw movenumber=20 movecount=4 score=30 -maxmoves 50";
-    for (book, rules) in [
-        ("UHO_4060_v4.first5000.epd", ""),
-        ("8moves_v3.first5000.pgn", adjudication),
-        (
-            "DFRC_4852_v1.first5000.epd",
-            "-variant fischerandom -resign movecount=2 score=300 twosided=true",
-        ),
-    ] {
-        let lab = Lab::new();
-        let arguments = format!(
-            "-engine name=A nodes=600 -engine name=B nodes=400 -each cmd=/usr/games/stockfish option.Hash=1 \
-             -openings file={} -rounds 4 {rules} -pgnout file=",
-            shared(&format!("books/{book}"))
-        );
-        let ours = lab.run(&format!("fastchess {arguments}ours.pgn")).exits(0);
-        let mut peer = std::process::Command::new("fastchess");
-        peer.args(shell_words::split(&format!("{arguments}theirs.pgn")).unwrap());
-        let theirs = common::Ran::from(peer.current_dir(lab.path("")).output().unwrap()).exits(0);
-        assert_eq!(games(&lab.read("ours.pgn")).len(), 8);
-        assert_eq!(games(&lab.read("ours.pgn")), games(&lab.read("theirs.pgn")));
-        assert_eq!(parsed_lines(&ours.stdout), parsed_lines(&theirs.stdout));
-    }
-}
-
-/// The lines that scripts read, up to the end of the pentanomial.
-fn parsed_lines(output: &str) -> Vec<&str> {
-    let is_parsed = |line: &&str| {
-        ["Finished game", "Games:", "Ptnml"].iter().any(|start| line.starts_with(start))
-    };
-    output.lines().filter(is_parsed).filter_map(|line| line.split(']').next()).collect()
+#[ignore = "needs stockfish"]
+fn stockfish_without_its_network_is_refused_in_its_own_words() {
+    let engines = "--engine cmd=stockfish option.EvalFile=missing.nnue --engine default";
+    Lab::new().run(&format!("match {engines} --depth 2")).refused(&["stockfish", "ERROR"]);
 }

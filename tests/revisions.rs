@@ -58,7 +58,11 @@ fn two_revisions_are_built_once_and_the_users_tree_is_untouched() {
     assert!(ran.stderr.contains("uncommitted"));
     assert_eq!(git(&lab, "status --porcelain"), "M source");
     assert_eq!(git(&lab, "worktree list").lines().count(), 1);
-    assert!(lab.run("report run --format markdown").stdout.contains(&git(&lab, "rev-parse --short main")));
+    assert!(
+        lab.run("report run --format markdown")
+            .stdout
+            .contains(&git(&lab, "rev-parse --short main"))
+    );
 
     lab.run(&revisions(&lab, "cp source engine", "")).exits(0);
     assert_eq!(lab.read("builds").len(), 2);

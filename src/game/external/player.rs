@@ -118,12 +118,12 @@ impl UciPlayer {
         turn: &Turn,
         watch: Option<&mut dyn FnMut(&Iteration)>,
     ) -> Result<Iteration, Trouble> {
-        session.go(&self.position, &turn.limits);
         let late = |what: String| {
             let allowed = turn.allowed.unwrap_or_default().as_millis();
             Trouble::fault(FaultKind::TimeLoss, format!("{what}, with {allowed} ms allowed"))
         };
-        match session.best_move(turn.allowed.unwrap_or(self.timeout), watch) {
+        let wait = turn.allowed.unwrap_or(self.timeout);
+        match session.search(&self.position, &turn.limits, wait, watch) {
             Ok(Ok(found)) if turn.allowed.is_some_and(|allowed| found.elapsed > allowed) => {
                 Err(late(format!("moved after {} ms", found.elapsed.as_millis())))
             }
@@ -168,6 +168,11 @@ impl Player for UciPlayer {
         let mut session = session.map_err(Trouble::Harness)?;
         self.position.extend(turn.moves);
         match self.search(&mut session, turn, watch) {
+            // The referee will score this; it is a fault like any other, so the process goes.
+            Ok(found) if !self.position.allows(found.best) => {
+                self.last_transcript = session.process.transcript.text();
+                Ok(found)
+            }
             Ok(found) => {
                 self.session = Some(session);
                 Ok(found)

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use shakmaty::{CastlingMode, Chess, Move, Position};
+use shakmaty::{Chess, Move, Position, uci::UciMove};
 
 use crate::chess::fen;
 use crate::engine::Limits;
@@ -10,28 +10,33 @@ use crate::engine::Limits;
 /// The `position` command of one game, which grows with it and is never written anew.
 pub struct PositionLine {
     text: String,
-    mode: CastlingMode,
+    reached: Chess,
     plies: usize,
 }
 
 impl PositionLine {
     pub fn new(start: &Chess) -> Self {
-        let (mode, start) = (start.castles().mode(), fen(start));
-        let text = if mode.is_standard() && start == fen(&Chess::default()) {
+        let (mode, start_fen) = (start.castles().mode(), fen(start));
+        let text = if mode.is_standard() && start_fen == fen(&Chess::default()) {
             "position startpos".to_owned()
         } else {
-            format!("position fen {start}")
+            format!("position fen {start_fen}")
         };
-        Self { text, mode, plies: 0 }
+        Self { text, reached: start.clone(), plies: 0 }
     }
 
     /// `moves` is the whole game so far, and begins with the moves of the last call.
     pub fn extend(&mut self, moves: &[Move]) {
-        for played in moves.iter().skip(self.plies) {
+        for &played in moves.iter().skip(self.plies) {
             self.text.push_str(if self.plies == 0 { " moves " } else { " " });
-            played.to_uci(self.mode).append_to_string(&mut self.text);
+            played.to_uci(self.reached.castles().mode()).append_to_string(&mut self.text);
+            self.reached.play_unchecked(played);
             self.plies += 1;
         }
+    }
+
+    pub fn allows(&self, reply: UciMove) -> bool {
+        reply.to_move(&self.reached).is_ok()
     }
 
     pub fn as_str(&self) -> &str {
@@ -64,7 +69,7 @@ pub fn write_go(line: &mut String, limits: &Limits) {
 mod tests {
     use std::time::Duration;
 
-    use shakmaty::{ByColor, uci::UciMove};
+    use shakmaty::ByColor;
 
     use super::*;
     use crate::engine::Clocks;

@@ -3,6 +3,7 @@
 mod commands;
 mod group;
 mod lines;
+mod nap;
 mod options;
 #[cfg_attr(not(unix), path = "pipes_portable.rs")]
 mod pipes;
@@ -15,5 +16,5 @@ pub use commands::PositionLine;
 pub use options::{Declared, find_option};
 pub use process::{Launch, NoReply, Process};
 pub use replies::{Reply, SearchReport};
-pub use session::{Identity, Session};
+pub use session::{Identity, Session, is_timed};
 pub use transcript::Transcript;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::commands::write_go;
+use super::nap::Nap;
 use super::replies::words;
 use super::{Declared, NoReply, PositionLine, Process, Reply, SearchReport};
 use crate::engine::{Iteration, Limits};
@@ -23,11 +24,12 @@ pub struct Identity {
 pub struct Session {
     pub process: Process,
     go: String,
+    nap: Nap,
 }
 
 impl Session {
     pub fn new(process: Process) -> Self {
-        Self { process, go: String::new() }
+        Self { process, go: String::new(), nap: Nap::default() }
     }
 
     pub fn greet(&mut self, timeout: Duration) -> Result<Identity, NoReply> {
@@ -61,22 +63,35 @@ impl Session {
         self.process.send(&[position.as_str(), &self.go]);
     }
 
-    /// Follows the search to its end. The inner error is what the engine gave in place of a move.
-    pub fn best_move(
+    /// Runs a search to its end. The inner error is what the engine gave in place of a move.
+    pub fn search(
         &mut self,
+        position: &PositionLine,
+        limits: &Limits,
         allowed: Duration,
         mut watch: Option<&mut dyn FnMut(&Iteration)>,
     ) -> Result<Result<Iteration, String>, NoReply> {
+        self.go(position, limits);
+        // A nap can make a reply seem later than it was, so it is only for when time does not count.
+        if !is_timed(limits) && watch.is_none() {
+            self.nap.take();
+        }
         let mut report = SearchReport::default();
-        self.process.read_until(allowed, |line, elapsed| match report.read(line)? {
+        let reply = self.process.read_until(allowed, |line, elapsed| match report.read(line)? {
             Reply::Line(best) => {
                 watch.as_mut()?(&report.iteration(best, elapsed));
                 None
             }
             Reply::Best(best) => Some(Ok(report.iteration(best, elapsed))),
             Reply::NoMove(text) => Some(Err(text)),
-        })
+        });
+        self.nap.learn(self.process.elapsed());
+        reply
     }
+}
+
+pub fn is_timed(limits: &Limits) -> bool {
+    limits.move_time.is_some() || limits.clocks.is_some()
 }
 
 fn is_reply(line: &[u8], reply: &[u8]) -> Option<()> {
