@@ -17,7 +17,10 @@ fn fastchess(lab: &Lab, script: &str, flags: &str) -> Ran {
 
 #[test]
 fn the_cutechess_format_has_a_score_after_each_game() {
-    let ran = fastchess(&Lab::new(), "fault=a1a1", "-rounds 1 -output format=cutechess").exits(0);
+    let lab = Lab::new();
+    lab.write("book.epd", mock::START);
+    let flags = "-rounds 1 -openings file=book.epd -output format=cutechess";
+    let ran = fastchess(&lab, "fault=a1a1", flags).exits(0);
     let lines: Vec<_> = ran.stdout.lines().collect();
     let expected = [
         "Finished game 1 (A vs B?): 0-1 {White makes an illegal move}",
@@ -75,7 +78,7 @@ fn a_crash_ends_the_run_unless_recover_is_given() {
 
 #[test]
 fn a_gauntlet_reports_each_pairing() {
-    let flags = "-engine name=C option.Style=2 -tournament gauntlet -rounds 1";
+    let flags = "-engine name=C option.Style=2 -tournament gauntlet";
     let ran = fastchess(&Lab::new(), "", flags).exits(0);
     let headings: Vec<_> = ran.stdout.lines().filter(|line| line.starts_with("Results")).collect();
     assert_eq!(headings, ["Results of A vs B?:", "Results of A vs C:"]);

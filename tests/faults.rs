@@ -57,6 +57,14 @@ fn a_second_under_a_move_time_of_100_ms_loses_unless_the_margin_covers_it() {
 }
 
 #[test]
+fn an_engine_that_is_late_but_answers_stop_is_not_started_again() {
+    let lab = Lab::new();
+    let engine = format!("{} movetime=100", mock("log=log fault=run_on"));
+    assert_eq!(play(&lab, &engine, "--nodes 9").exits(0).json()["faults"], faults("time_loss", 2));
+    assert_eq!(logged(&lab, "start ").len(), 2, "the check and the games");
+}
+
+#[test]
 fn many_time_losses_bring_a_warning_of_overload() {
     let engine = format!("{} movetime=1", mock("fault=hang"));
     let lab = Lab::new();

@@ -1,4 +1,4 @@
-//! Plays games with one engine process, which is reused until it commits a fault.
+//! Plays games with one engine process, which is reused for as long as it can be trusted.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -12,6 +12,9 @@ use super::{CHESS960, External};
 use crate::engine::Iteration;
 use crate::game::{FaultKind, Override, Player, Trouble, Turn};
 use crate::uci::client::{NoReply, PositionLine, Session};
+
+/// How long an engine that has lost on time has to answer `stop`.
+const STOP_GRACE: Duration = Duration::from_secs(1);
 
 pub struct UciPlayer {
     engine: External,
@@ -107,33 +110,32 @@ impl UciPlayer {
     }
 
     /// Kills a process whose state is no longer known; the next game starts another.
-    fn give_up(&mut self, session: Session, trouble: Trouble) -> Trouble {
+    fn give_up<T>(&mut self, session: Session, outcome: T) -> T {
         self.last_transcript = session.process.transcript.text();
-        trouble
+        outcome
     }
 
+    /// The reply, and whether the process is fit for another search. One that was only late is:
+    /// on an overloaded machine, starting it again would add to the load.
     fn search(
         &self,
         session: &mut Session,
         turn: &Turn,
         watch: Option<&mut dyn FnMut(&Iteration)>,
-    ) -> Result<Iteration, Trouble> {
-        let late = |what: String| {
-            let allowed = turn.allowed.unwrap_or_default().as_millis();
-            Trouble::fault(FaultKind::TimeLoss, format!("{what}, with {allowed} ms allowed"))
-        };
+    ) -> (Result<Iteration, Trouble>, bool) {
         let wait = turn.allowed.unwrap_or(self.timeout);
         match session.search(&self.position, &turn.limits, wait, watch) {
-            Ok(Ok(found)) if turn.allowed.is_some_and(|allowed| found.elapsed > allowed) => {
-                Err(late(format!("moved after {} ms", found.elapsed.as_millis())))
+            // The referee scores a move that is late or illegal.
+            Ok(Ok(found)) => (Ok(found), self.position.allows(found.best)),
+            Ok(Err(text)) => {
+                let detail = format!("bestmove \"{text}\" is no move");
+                (Err(Trouble::fault(FaultKind::IllegalMove, detail)), false)
             }
-            Ok(Ok(found)) => Ok(found),
-            Ok(Err(text)) => Err(Trouble::fault(
-                FaultKind::IllegalMove,
-                format!("bestmove \"{text}\" is no move"),
-            )),
-            Err(NoReply::Late) if turn.allowed.is_some() => Err(late("no move".to_owned())),
-            Err(why) => Err(self.trouble(why, "bestmove")),
+            Err(NoReply::Late) if turn.allowed.is_some() => {
+                let detail = format!("no move within {} ms, margin included", wait.as_millis());
+                (Err(Trouble::fault(FaultKind::TimeLoss, detail)), session.stops_within(STOP_GRACE))
+            }
+            Err(why) => (Err(self.trouble(why, "bestmove")), false),
         }
     }
 }
@@ -167,18 +169,12 @@ impl Player for UciPlayer {
         let session = self.session.take().context("the engine was asked to move outside a game");
         let mut session = session.map_err(Trouble::Harness)?;
         self.position.extend(turn.moves);
-        match self.search(&mut session, turn, watch) {
-            // The referee will score this; it is a fault like any other, so the process goes.
-            Ok(found) if !self.position.allows(found.best) => {
-                self.last_transcript = session.process.transcript.text();
-                Ok(found)
-            }
-            Ok(found) => {
-                self.session = Some(session);
-                Ok(found)
-            }
-            Err(trouble) => Err(self.give_up(session, trouble)),
+        let (reply, is_fit) = self.search(&mut session, turn, watch);
+        if !is_fit {
+            return self.give_up(session, reply);
         }
+        self.session = Some(session);
+        reply
     }
 
     /// Begins with the options in force, which an earlier game may have set.

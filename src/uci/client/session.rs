@@ -88,6 +88,12 @@ impl Session {
         self.nap.learn(self.process.elapsed());
         reply
     }
+
+    /// Whether the search in progress ends when it is told to.
+    pub fn stops_within(&mut self, grace: Duration) -> bool {
+        self.process.send(&["stop"]);
+        self.process.read_until(grace, |line, _| is_reply(line, b"bestmove")).is_ok()
+    }
 }
 
 pub fn is_timed(limits: &Limits) -> bool {
