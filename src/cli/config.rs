@@ -149,9 +149,12 @@ fn check(arg: &Arg, words: &[OsString]) -> Result<()> {
         .action(ArgAction::Append)
         .num_args(1..);
     let parser = Command::new("plylab").no_binary_name(true).arg(alone);
-    parser.try_get_matches_from(words).map(drop).map_err(|error| {
-        let message = error.to_string();
-        let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        anyhow!("{}", cause.split_whitespace().collect::<Vec<_>>().join(" "))
-    })
+    parser.try_get_matches_from(words).map(drop).map_err(one_line)
+}
+
+/// The cause of clap's error, without the usage that follows it.
+pub fn one_line(error: clap::Error) -> anyhow::Error {
+    let message = error.to_string();
+    let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    anyhow!("{}", cause.split_whitespace().collect::<Vec<_>>().join(" "))
 }

@@ -64,9 +64,10 @@ impl SittingFlags {
 }
 
 impl MachineFlags {
+    /// For games that no run keeps.
     pub fn executor(&self, setup: &Setup) -> Result<Box<dyn Executor>> {
-        SittingFlags { machines: self.clone(), ..SittingFlags::default() }
-            .executor(setup, Path::new("."))
+        let sitting = SittingFlags { machines: self.clone(), ..SittingFlags::default() };
+        sitting.executor(setup, Path::new("."))
     }
 
     fn local(&self, setup: &Setup) -> Option<PoolSize> {

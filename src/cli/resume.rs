@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let openings = openings(&run.settings)?;
     signals::watch()?;
-    let executor = args.sitting.machines.executor(&run.settings.setup)?;
+    let executor = args.sitting.executor(&run.settings.setup, &run.dir)?;
     store.replace_settings(serde_json::to_string(&run.settings)?);
     let sitting = Sitting { run, store, executor, openings, quiet: args.sitting.quiet };
     sitting.play(&mut |_, _, _| Ok(())).print(json)

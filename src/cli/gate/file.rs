@@ -110,11 +110,7 @@ fn task(
     arguments: Vec<OsString>,
 ) -> Result<(Task, Option<String>)> {
     let name = parser.get_name().to_owned();
-    let given = parser.try_get_matches_from(all).map_err(|error| {
-        let message = error.to_string();
-        let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        anyhow::anyhow!(cause.split_whitespace().collect::<Vec<_>>().join(" "))
-    })?;
+    let given = parser.try_get_matches_from(all).map_err(config::one_line)?;
     check_files(&given)?;
     let mut engines =
         [lists(&given, "candidate"), lists(&given, "baseline"), lists(&given, "engine")].concat();

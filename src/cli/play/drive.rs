@@ -10,7 +10,7 @@ use super::signals;
 use crate::cli::output;
 use crate::game::Openings;
 use crate::report::{Run, State, faults};
-use crate::runner::{Done, Executor, Job, Outcome, Ticket};
+use crate::runner::{Done, Executor, Job, Outcome, Ticket, look_ahead};
 use crate::store::Writer;
 
 /// What `kill -9` can lose.
@@ -85,9 +85,8 @@ impl Sitting {
         Ok(Cause::Ran)
     }
 
-    /// The look-ahead lets the other threads play on through one thread's long pair.
     fn hand_out(&mut self) -> Result<()> {
-        let look_ahead = 16 * self.executor.slots() + 64;
+        let look_ahead = look_ahead(self.executor.slots());
         while let Some((index, job)) = self.run.fold.issue(look_ahead) {
             let job = match job {
                 Job::Pair { seats, opening } => {

@@ -93,7 +93,7 @@ impl<'a> Launch<'a> {
                     external.keep_in(&run.dir)?;
                 }
             }
-            let executor = flags.sitting.machines.executor(&run.settings.setup)?;
+            let executor = flags.sitting.executor(&run.settings.setup, &run.dir)?;
             Ok((serde_json::to_string(&run.settings)?, executor))
         })?;
         cautions(&run.settings).for_each(output::warn);

@@ -98,8 +98,10 @@ fn introduction(run: &Run, slots: usize) -> String {
     let settings = &run.settings;
     let names: Vec<_> = settings.engines().iter().map(|engine| engine.name.as_str()).collect();
     let seed = settings.book.as_ref().map(|_| format!(", seed {}", settings.seed));
+    // Workers say how many they play as they join.
+    let at_once = if slots > 0 { format!(", {slots} at once") } else { String::new() };
     format!(
-        "{}: {}\n{}, {slots} at once{}; kept in {}\n",
+        "{}: {}\n{}{at_once}{}; kept in {}\n",
         settings.plan.command(),
         names.join(" | "),
         crate::report::engines::limits(run),
