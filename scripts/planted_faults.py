@@ -1,0 +1,85 @@
+"""Shows that configs/gate.toml catches three real bugs by strength or tactics, not by signature alone.
+
+A copy of the tree gets all three, each behind a value of PLANTED_FAULT, so that one build serves.
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+from measure import PROJECT, run
+
+GATE = PROJECT / "configs" / "gate.toml"
+
+# The file under src/engine/search, the sound code, and the code with the fault.
+FAULTS = {
+    "the null-move score's sign flipped": (
+        "null_move.rs",
+        "-self.search(&passed, reply)",
+        "self.search(&passed, reply)",
+    ),
+    "the LMR re-search removed": ("reductions.rs", "params.lmr_research", "false"),
+    "the capture order reversed": (
+        "ordering/list.rs",
+        "mvv_lva(position, piece, found)",
+        "-mvv_lva(position, piece, found)",
+    ),
+}
+
+SWITCH = """
+static PLANTED_FAULT: std::sync::LazyLock<u8> =
+    std::sync::LazyLock::new(|| std::env::var("PLANTED_FAULT").map_or(0, |n| n.parse().unwrap()));
+"""
+
+
+def build_with_faults(copy: Path) -> Path:
+    left_out = shutil.ignore_patterns(".*", "target", "results")
+    shutil.copytree(PROJECT, copy, ignore=left_out, dirs_exist_ok=True)
+    for number, (name, sound, faulty) in enumerate(FAULTS.values(), start=1):
+        file = copy / "src" / "engine" / "search" / name
+        code = file.read_text()
+        if sound not in code:
+            sys.exit(f"{name} no longer holds `{sound}`; bring FAULTS up to date")
+        switched = f"(if *crate::PLANTED_FAULT == {number} {{ {faulty} }} else {{ {sound} }})"
+        file.write_text(code.replace(sound, switched))
+    with (copy / "src" / "lib.rs").open("a") as library:
+        library.write(SWITCH)
+    target = PROJECT / "target" / "planted"
+    run(["cargo", "build", "--locked", "--release", "--target-dir", target], cwd=copy)
+    return target / "release" / "plylab"
+
+
+def failed_checks(plylab: Path, fault: int, work: Path) -> dict[str, str]:
+    command = ["env", f"PLANTED_FAULT={fault}", str(plylab), "gate", str(GATE), "--json"]
+    checks = run(command, cwd=work, ok=(0, 1)).json()["checks"]
+    return {check["name"]: check["detail"] for check in checks if not check["passed"]}
+
+
+def main() -> None:
+    os.environ.pop("GITHUB_STEP_SUMMARY", None)
+    checks = tomllib.loads(GATE.read_text())["check"]
+    signatures = {check["name"] for check in checks if check["command"] == "bench"}
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        plylab = build_with_faults(work)
+        if failed := failed_checks(plylab, 0, work):
+            sys.exit(f"the gate fails with no fault: {failed}")
+        print("with no fault: passes")
+        missed = []
+        for number, fault in enumerate(FAULTS, start=1):
+            failed = failed_checks(plylab, number, work)
+            print(
+                f"with {fault}:", *(f"  {n}: {d}" for n, d in failed.items()), sep="\n", flush=True
+            )
+            findings = (detail for name, detail in failed.items() if name not in signatures)
+            if not any("rejected" in detail or "short of" in detail for detail in findings):
+                missed.append(fault)
+    if missed:
+        sys.exit(f"no test or suite caught: {', '.join(missed)}")
+
+
+if __name__ == "__main__":
+    main()
