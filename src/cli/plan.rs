@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Result<Exit> {
     {
         (Some(given), _) => (given, "is that of the pairs given"),
         (None, Some(played)) => (played, "is that of the trial"),
-        (None, None) => (USUAL_PAIRS, "is a usual one; --pentanomial gives your own"),
+        (None, None) => (USUAL_PAIRS, "is assumed; --pentanomial sets it"),
     };
     let around =
         [-1.0, 0.0, 0.5, 1.0, 2.0, 4.0, 8.0].map(|x| sprt.elo0 + x * (sprt.elo1 - sprt.elo0));
@@ -151,7 +151,7 @@ impl Plan {
                 time(slowest).map_or(String::new(), |time| format!(" ({time})"))
             ),
             match model {
-                Model::Normalized => "Only the Elo column depends on the spread of results, which ",
+                Model::Normalized => "The Elo column depends on the spread of results, which ",
                 Model::Logistic => "The games depend on the spread of results, which ",
             }
             .to_owned()

@@ -137,7 +137,12 @@ impl Sprt {
         let sample = pairs.sample()?;
         let (leads, llr) = (self.leads(&sample), self.llr(pairs));
         let steps = QUANTILES.map(|z| {
-            let walk = self.walk(leads, sample.lead() + z / sample.size.sqrt(), llr);
+            let walk = self.walk(leads, sample.lead(), llr);
+            // The LLR's own pace so far, as the normal approximation overstates a rout.
+            let walk = Walk {
+                drift: llr / sample.size + z * (walk.variance / sample.size).sqrt(),
+                ..walk
+            };
             if walk.lower < 0.0 && walk.upper > 0.0 { walk.expected_steps() } else { 0.0 }
         });
         Some(steps.iter().sum::<f64>() / steps.len() as f64)

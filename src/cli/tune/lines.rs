@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::request::{Request, number, numbers};
+use crate::report::words;
 
 const FORMS: &str = "a line is name,start,min,max,c_end,r_end as in fishtest, or \
                      name, int|float, start, min, max, c_end, r_end as in OpenBench";
@@ -29,7 +30,9 @@ pub fn parse(text: &str, file: &str) -> Result<Vec<Request>> {
 
 fn without_comment(line: &str) -> &str {
     let padding = |c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}';
-    let end = ["#", "//"].iter().filter_map(|mark| line.find(mark)).min().unwrap_or(line.len());
+    let begins_word = |&at: &usize| at == 0 || line[..at].ends_with(padding);
+    let marks = ["#", "//", "```"].into_iter().flat_map(|mark| line.match_indices(mark));
+    let end = marks.map(|(at, _)| at).filter(begins_word).min().unwrap_or(line.len());
     line[..end].trim_matches(padding)
 }
 
@@ -82,11 +85,14 @@ fn request(fields: &[String], place: &str) -> Result<Request> {
     let is_integer = match fields.get(1).map(|field| field.to_lowercase()).as_deref() {
         Some("int") => Some(true),
         Some("float") => Some(false),
+        Some(other) if fields.len() == 7 && number(other).is_err() => {
+            bail!("the type is {other:?}; it must be int or float")
+        }
         _ => None,
     };
     let values = &fields[1 + usize::from(is_integer.is_some())..];
     if !(3..=5).contains(&values.len()) {
-        bail!("found {} fields, but {FORMS}", fields.len());
+        bail!("found {}, but {FORMS}", words::many(fields.len() as u64, "field"));
     }
     let (place, key) = (place.to_owned(), fields[0].clone());
     Ok(Request { place, key, is_integer, numbers: numbers(values)? })
@@ -102,7 +108,7 @@ mod tests {
     #[test]
     fn every_spelling_of_a_line_gives_the_same_numbers() {
         for (text, is_integer) in [
-            ("Razor Margin,-2.5,-10,40,4,0.002", None),
+            ("```\nRazor Margin,-2.5,-10,40.000,4,0.002\n```", None),
             ("Razor Margin, float, -2.5, -10.0, 40.0, 4, 2e-3\r\n", Some(false)),
             (
                 "Tune 2026;;\n\nname;start;min;max;c_end;r_end\nRazor Margin;-2,5;-10;40;4;0,002;\n;;;",
@@ -125,6 +131,9 @@ mod tests {
             ("a,1\nb,1,0,4,1,0.002", "p:1: found 2 fields"),
             ("\na,1,0,nan,1,0.002", "p:2: \"nan\" is no number"),
             ("name,min,max,start\na,0,4,1", "p:1: the columns are in another order"),
+            ("a,1,0,\"2,000\",1,0.002", "p:1: \"2,000\" may be thousands"),
+            ("a;1;0;2.000;1;0,002", "p:1: \"2.000\" may be thousands"),
+            ("a, double, 1, 0, 4, 1, 0.002", "must be int or float"),
             ("hello", "holds no parameters"),
         ] {
             let error = format!("{:#}", parse(text, "p").unwrap_err());

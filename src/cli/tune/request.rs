@@ -1,6 +1,6 @@
 //! What the user asks to tune, and the parameter that it becomes once the engine has had its say.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::cli::sweep::subject::Subject;
 use crate::experiment::tune::Parameter;
@@ -86,6 +86,12 @@ fn check(&Parameter { start, min, max, c_end, r_end, .. }: &Parameter) -> Result
 
 /// Up to five fields, of which any may be empty.
 pub fn numbers(fields: &[impl AsRef<str>]) -> Result<[Option<f64>; 5]> {
+    let has_commas = fields.iter().any(|field| field.as_ref().contains(','));
+    if let Some(field) =
+        fields.iter().map(AsRef::as_ref).find(|field| has_commas && may_be_thousands(field))
+    {
+        bail!("\"{field}\" may be thousands or a fraction; write it as in 1500 or 1.5");
+    }
     let mut numbers = [None; 5];
     for (slot, field) in numbers.iter_mut().zip(fields) {
         *slot = Some(field.as_ref()).filter(|field| !field.is_empty()).map(number).transpose()?;
@@ -93,11 +99,17 @@ pub fn numbers(fields: &[impl AsRef<str>]) -> Result<[Option<f64>; 5]> {
     Ok(numbers)
 }
 
+fn may_be_thousands(field: &str) -> bool {
+    field.trim_start_matches(['-', '−', '+']).split_once([',', '.']).is_some_and(|(whole, rest)| {
+        matches!(whole.parse(), Ok(1..1000)) && rest.len() == 3 && rest.parse::<u16>().is_ok()
+    })
+}
+
 /// With a decimal point or comma, and a hyphen or a typographic minus.
 pub fn number(text: &str) -> Result<f64> {
     let plain = text.trim().replace(',', ".").replace('−', "-");
-    let number = plain.parse().ok().filter(|number: &f64| number.abs() <= LARGEST);
-    number.with_context(|| format!("\"{text}\" is no number within ±{LARGEST:e}"))
+    let number = plain.parse().ok().filter(|number: &f64| number.is_finite());
+    number.with_context(|| format!("\"{text}\" is no number"))
 }
 
 #[cfg(test)]

@@ -137,10 +137,15 @@ fn a_gain_of_just_the_upper_bound_is_missed_no_more_often_than_in_one_test() {
 
 #[test]
 fn neutral_values_give_a_false_winner_in_one_sweep_of_twenty_at_most() {
-    for (elo1, quick_trials) in [(5.0, 4), (30.0, 60)] {
-        let (swept, _) = compare(&format!("all 0 at 0,{elo1}"), vec![0.0; 16], elo1, quick_trials);
-        assert!(is_within(swept.picks, trials(quick_trials), 0.05));
-    }
+    let (swept, _) = compare("all 0", vec![0.0; 16], 5.0, 4);
+    assert!(is_within(swept.picks, trials(4), 0.05));
+}
+
+/// Wide bounds make sweeps short, so that enough of them fit into a quick test.
+#[test]
+fn false_winners_are_as_rare_under_wide_bounds() {
+    let (swept, _) = compare("all 0, at 0,30", vec![0.0; 16], 30.0, 100);
+    assert!(is_within(swept.picks, trials(100), 0.05));
 }
 
 #[test]

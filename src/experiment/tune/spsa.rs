@@ -81,8 +81,11 @@ impl Parameter {
         (theta + r * c * draw.sign * lead).clamp(self.min, self.max)
     }
 
-    /// In range, and whole or else with no digits far finer than `c_end`.
+    /// In range, and whole or else with no digits far finer than `c_end`, but for the start's own.
     pub fn usable(&self, value: f64) -> f64 {
+        if value == self.start && !self.is_integer {
+            return value;
+        }
         let decimals = if self.is_integer { 0.0 } else { 3.0 - libm::log10(self.c_end).floor() };
         let scale = libm::pow(10.0, decimals.max(0.0));
         // Adding zero turns -0 into 0.

@@ -33,7 +33,7 @@ fn plan(pairs: u64) -> Plan {
     }
 }
 
-/// The start loses 114 Elo.
+/// The start loses 105 Elo.
 fn elo(values: impl IntoIterator<Item = f64>) -> f64 {
     -values.into_iter().zip(OPTIMUM).map(|(x, best)| (x - best).powi(2)).sum::<f64>() / 50.0
 }

@@ -97,6 +97,15 @@ fn the_pairs_left_shrink_towards_a_bound_and_are_none_past_it() {
     assert_eq!(left(1500), 0.0);
 }
 
+#[test]
+fn a_rout_still_needs_the_pairs_that_it_takes_the_llr_to_climb() {
+    let sprt = sprt(0.0, 5.0, Normalized);
+    let needed =
+        (1..).find(|&won| sprt.verdict(&Pentanomial([0, 0, 0, 0, won])) == Verdict::Accept);
+    let left = sprt.pairs_left(&Pentanomial([0, 0, 0, 0, 40])).unwrap();
+    assert!((left / (needed.unwrap() - 40) as f64 - 1.0).abs() < 0.1, "{left} for {needed:?}");
+}
+
 proptest! {
     #![proptest_config(crate::input::seeded(2000))]
 
