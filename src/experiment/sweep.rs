@@ -135,11 +135,12 @@ impl Sweep {
         }
     }
 
+    /// Every candidate gets one batch first, or the order of the values would choose the winner.
     fn most_promising(&self) -> Option<usize> {
         let playable = (self.candidates.iter().enumerate())
             .filter(|(_, c)| c.fate == Fate::Open && c.planned < self.fresh_pairs);
         playable
-            .map(|(index, c)| (index, c.evidence.promise(c.planned - c.pairs())))
+            .map(|(index, c)| (index, (c.planned == 0, c.evidence.promise(c.planned - c.pairs()))))
             .reduce(|best, next| if next.1 > best.1 { next } else { best })
             .map(|(index, _)| index)
     }

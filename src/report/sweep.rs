@@ -143,10 +143,12 @@ impl Sweep {
 
     /// What the table does not show.
     fn omissions(&self) -> Option<String> {
-        let hidden = self.candidates.len().saturating_sub(ROWS_SHOWN);
+        let is_cut = self.candidates.len() > ROWS_SHOWN;
         let identical = self.candidates.iter().filter(|c| c.fate == Fate::Identical).count() as u64;
         let sentences = [
-            (hidden > 0).then(|| format!("The page lists {hidden} more.")),
+            is_cut.then(|| {
+                format!("These are the leading {ROWS_SHOWN} of {}.", self.candidates.len())
+            }),
             self.plan.baseline.map(|cell| {
                 format!("{} is the baseline, and was left out.", self.plan.grid.name(cell))
             }),

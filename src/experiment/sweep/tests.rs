@@ -160,6 +160,15 @@ fn a_candidate_that_plays_as_the_baseline_is_dropped_early_and_never_wins() {
 }
 
 #[test]
+fn a_good_first_value_does_not_keep_a_far_better_last_one_from_being_tried() {
+    let source = |elo| Source::new(TYPICAL, Model::Normalized, elo);
+    let (good, best, mut rng) = (source(40.0), source(200.0), rng(1));
+    let sweep = Sweep::new(plan(30, 20.0), None, None);
+    let sweep = play(sweep, |cell| outcome(if cell == 29 { best } else { good }.draw(&mut rng)));
+    assert_eq!(sweep.winner().unwrap().cell, 29);
+}
+
+#[test]
 fn a_small_book_or_a_cap_leaves_it_undecided() {
     for (cap, fresh, pairs) in [(None, Some(3), 12), (Some(70), None, 70)] {
         let sweep = play(Sweep::new(plan(4, 5.0), cap, fresh), |_| outcome(3));
