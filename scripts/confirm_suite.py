@@ -1,12 +1,11 @@
 """Keeps the lines of a mined suite whose answer Stockfish confirms, and numbers them anew.
 
-Usage: confirm_suite.py THEME DEPTH [FILE...] > confirmed.epd
+Usage: confirm_suite.py THEME DEPTH < mined.epd > confirmed.epd
 
 A line is confirmed when Stockfish, searching its two best moves to DEPTH, puts the line's move
 first and the other move clearly behind. What is dropped is named on standard error.
 """
 
-import fileinput
 import re
 import subprocess
 import sys
@@ -16,8 +15,8 @@ from measure import program
 
 MATE_CP = 100_000
 MARGIN_CP = 150
-# A second-best move that scores this much wins as well.
-WINNING_CP = 250
+# The second-best move may keep at most half of an advantage, which counts up to this much.
+WON_CP = 700
 LINE = re.compile(r'(?P<fen>.+?) bm (?P<san>\S+);(?: dm (?P<mate>\d+);)?.* c1 "(?P<move>\w+)";')
 INFO = re.compile(r"multipv (\d) score (cp|mate) (-?\d+) nodes .* pv (\w+)")
 
@@ -37,7 +36,7 @@ class Stockfish:
         assert self.process.stdin and self.process.stdout
         commands = ["setoption name MultiPV value 2", "ucinewgame", f"position fen {fen}"]
         print(*commands, f"go depth {depth}", sep="\n", file=self.process.stdin, flush=True)
-        choices = {}
+        choices: dict[str, Choice] = {}
         for line in self.process.stdout:
             if line.startswith("bestmove"):
                 return [choices[rank] for rank in sorted(choices)]
@@ -60,17 +59,17 @@ def objection(line: re.Match[str], best: Choice, second: Choice) -> str | None:
         return f"mates as soon with {second.move}" if second.centipawns >= best.centipawns else None
     if best.centipawns < -MARGIN_CP / 2:
         return "sees the position as lost"
-    if second.centipawns > min(best.centipawns - MARGIN_CP, WINNING_CP):
+    if second.centipawns > min(best.centipawns - MARGIN_CP, best.centipawns / 2, WON_CP / 2):
         return f"finds {second.move} good enough"
     return None
 
 
 def main() -> None:
-    if len(sys.argv) < 3:
+    if len(sys.argv) != 3:
         sys.exit(__doc__)
     theme, depth = sys.argv[1], int(sys.argv[2])
     stockfish, kept = Stockfish(), 0
-    for text in fileinput.input(sys.argv[3:]):
+    for text in sys.stdin:
         line = LINE.match(text)
         if line is None:
             sys.exit(f"not a line that `plylab mine` wrote: {text}")

@@ -95,9 +95,10 @@ fn headline(suite: &SuiteRun, names: &[&str]) -> String {
     match names {
         [_] => {}
         [_, other] => {
-            headline += &format!(" and {other} {}: {}", solved(1), judgement(suite, 1));
+            headline += &format!(", and {other} solves {}: {}", solved(1), judgement(suite, 1));
         }
-        _ => headline.extend((1..names.len()).map(|e| format!(", {} {}", names[e], solved(e)))),
+        _ => headline
+            .extend((1..names.len()).map(|e| format!(", {} solves {}", names[e], solved(e)))),
     }
     headline += &match (suite.verdict(), suite.plan.min_solved.map(words::count)) {
         _ if !suite.is_finished() => {

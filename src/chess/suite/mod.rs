@@ -15,7 +15,11 @@ const MAX_BYTES: u64 = 256 << 20;
 /// Problems and skipped lines together.
 const MAX_LINES: usize = 1_000_000;
 
-const BUILT_IN: [(&str, &str); 0] = [];
+const BUILT_IN: [(&str, &str); 3] = [
+    ("tactics.epd", include_str!("../../../suites/tactics.epd")),
+    ("mates.epd", include_str!("../../../suites/mates.epd")),
+    ("zugzwangs.epd", include_str!("../../../suites/zugzwangs.epd")),
+];
 
 #[derive(Debug, Default)]
 pub struct Suite {

@@ -105,17 +105,17 @@ impl Miner {
         Ok(plies.flatten().map(|ply| &positions[ply]).collect())
     }
 
-    /// Endings in which a longer glance changes both move and score when null move loses its guard.
+    /// Endings in which a longer glance changes its move when null move loses its guard.
     fn null_move_disputes<'a>(&mut self, positions: &'a [Chess]) -> Result<Vec<&'a Chess>> {
-        let limits = Limits::nodes((8 * self.criteria.nodes / GLANCE).max(100));
+        let limits = Limits::nodes(self.criteria.nodes / 4);
         let mut disputed = Vec::new();
         for position in positions {
             let board = position.board();
             if (board.occupied() ^ board.pawns() ^ board.kings()).count() <= ZUGZWANG_PIECES {
                 let guarded = fresh_search(&mut self.analyst, position, limits)?;
                 let unguarded = fresh_search(&mut self.unguarded, position, limits)?;
-                let gap = guarded.value.0.min(DECIDED_CP) - unguarded.value.0.min(DECIDED_CP);
-                if guarded.best != unguarded.best && gap.abs() >= self.criteria.margin_cp / 2 {
+                let is_hopeless = guarded.value.0 < -DECIDED_CP;
+                if guarded.best != unguarded.best && !is_hopeless {
                     disputed.push(position);
                 }
             }
@@ -164,7 +164,7 @@ fn fresh_search(analyst: &mut Analyst, position: &Chess, limits: Limits) -> Resu
     analyst.search(position, limits)
 }
 
-/// Each position in which a move was played.
+/// Each position of the game that has a move to find.
 fn positions(game: &Opening) -> Vec<Chess> {
     let mut position = game.start.clone();
     let before = |&played: &Move| {
@@ -172,5 +172,7 @@ fn positions(game: &Opening) -> Vec<Chess> {
         position.play_unchecked(played);
         before
     };
-    game.moves.iter().map(before).collect()
+    let mut positions: Vec<_> = game.moves.iter().map(before).collect();
+    positions.extend((!position.is_game_over()).then_some(position));
+    positions
 }

@@ -75,7 +75,8 @@ impl Book {
 
     fn shortened(&self, plies: usize) -> Self {
         let mut builder = Builder::default();
-        for index in 0..self.len() {
+        let distinct_starts = if let Source::Chess960 = self.source { chess960::STARTS } else { 1 };
+        for index in 0..if plies == 0 { distinct_starts } else { self.len() } {
             let mut opening = self.get(index);
             opening.moves.truncate(plies);
             builder.add(&opening);

@@ -94,3 +94,27 @@ proptest::proptest! {
         }
     }
 }
+
+/// Stored runs name their openings by their place in these books, which can never change.
+#[test]
+fn the_built_in_books_are_those_that_were_released() {
+    let facts = [false, true].map(|chess960| {
+        let book = Book::open(None, None, chess960).unwrap();
+        format!("{} {} {}", book.len(), book.hash(), fen(&book.get(book.len() - 1).position()))
+    });
+    assert_eq!(
+        facts,
+        [
+            "240000 c257ff895235e20a rnbqkb1r/pppppp1p/8/4P3/2PP1p2/8/PP3PPP/RN1QKBNR w KQkq - 0 6",
+            "245760 495230697b466d10 rkrnnqbb/pppp1ppp/8/4p3/8/5P2/PPPPP1PP/RKRNNQBB w CAca - 0 2"
+        ]
+    );
+}
+
+#[test]
+fn every_default_opening_is_playable_and_new() {
+    let book = Book::open(None, None, false).unwrap();
+    let mut builder = Builder::default();
+    assert!((0..book.len()).all(|index| builder.add(&book.get(index)) == list::Added::Yes));
+    assert!(book.len() >= 200_000 && compact::DEFAULT_BOOK.len() <= 3_000_000);
+}

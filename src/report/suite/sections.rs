@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use shakmaty::Position;
-
 use super::{has_points, nodes_to_solve};
 use crate::chess::suite::Problem;
 use crate::chess::{fen, san, uci};
@@ -107,8 +105,7 @@ fn boards(suite: &SuiteRun, names: &[&str]) -> Vec<Block> {
 }
 
 fn board(problem: &Problem, attempts: &[Attempt], names: &[&str]) -> Board {
-    let mut caption =
-        format!("{}: {} to move, {}.", problem.id, problem.position.turn(), problem.demands());
+    let mut caption = format!("{}: {}.", problem.id, problem.demands());
     let mut arrows: Vec<(String, Tone)> = Vec::new();
     for (name, attempt) in names.iter().zip(attempts) {
         let outcome = if attempt.is_solved() { "solves it with" } else { "fails with" };
