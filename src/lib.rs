@@ -1,7 +1,6 @@
 //! A lab for chess search: is this change stronger?
 //!
 //! The library is the program: [`run`] is its only public item.
-#![allow(dead_code)]
 
 mod chess;
 mod cli;
