@@ -15,6 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 import xxhash
+
 from measure import PLYLAB, run, show
 
 ENGINES = ["--candidate", "textbook", "--baseline", "textbook", "lmr.enabled=false"]

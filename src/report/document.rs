@@ -30,7 +30,6 @@ pub struct Section {
 
 #[derive(Clone, Debug)]
 pub enum Block {
-    Heading(String),
     Paragraph(String),
     /// A caveat that the reader should not skip.
     Note(String),

@@ -139,7 +139,9 @@ fn differences(specs: &[EngineSpec]) -> Option<Block> {
 /// One heat map an engine, on one scale, if the tables differ.
 fn lmr_tables(specs: &[EngineSpec]) -> Option<Vec<Block>> {
     let cells = |params: Params| {
-        LMR_DEPTHS.map(|depth| LMR_MOVES.map(|number| params.lmr_table(depth, number)))
+        let is_on = params.get("lmr.enabled").is_ok_and(|value| value == "true");
+        let plies = |depth, number| if is_on { params.lmr_table(depth, number) } else { 0.0 };
+        LMR_DEPTHS.map(|depth| LMR_MOVES.map(|number| plies(depth, number)))
     };
     let tables: Vec<_> =
         specs.iter().filter_map(|spec| Some((&spec.name, cells(params(spec)?)))).collect();

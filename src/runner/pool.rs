@@ -83,7 +83,9 @@ impl Pool {
 
     pub fn submit(&self, ticket: Ticket) {
         // The queue is closed only when every thread has failed, and each has said so.
-        let _ = self.tickets.as_ref().map(|tickets| tickets.send(ticket));
+        if let Some(tickets) = &self.tickets {
+            let _ = tickets.send(ticket);
+        }
     }
 }
 

@@ -8,7 +8,7 @@ mod lock;
 mod reader;
 mod writer;
 
-pub use reader::{Header, Reader};
+pub use reader::Reader;
 pub use writer::{Standing, Writer};
 
 pub const DATABASE: &str = "run.sqlite";

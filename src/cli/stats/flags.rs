@@ -22,10 +22,6 @@ pub struct SprtFlags {
 }
 
 impl SprtFlags {
-    pub fn given(&self) -> bool {
-        self.sprt.is_some() || self.alpha.is_some() || self.beta.is_some() || self.model.is_some()
-    }
-
     pub fn resolve(&self) -> Result<Sprt> {
         let (elo0, elo1) = self.sprt.unwrap_or((0.0, 5.0));
         let [alpha, beta] = [self.alpha, self.beta].map(|rate| rate.unwrap_or(0.05));

@@ -1,6 +1,6 @@
 //! The default book as the binary holds it: a byte for each move, read without any loading.
 
-use shakmaty::{Chess, Move, MoveList, Position};
+use shakmaty::{Chess, Move, Position};
 
 use crate::chess::Opening;
 
@@ -12,7 +12,8 @@ pub const LEN: usize = DEFAULT_BOOK.len() / PLIES;
 pub fn opening(index: usize) -> Opening {
     let mut position = Chess::default();
     let moves = DEFAULT_BOOK[index * PLIES..][..PLIES].iter().map(|&place| {
-        let played = sorted_moves(&position)[usize::from(place)];
+        let mut legal = position.legal_moves();
+        let played = *legal.select_nth_unstable_by_key(usize::from(place), rank).1;
         position.play_unchecked(played);
         played
     });
@@ -23,16 +24,17 @@ pub fn opening(index: usize) -> Opening {
 pub fn encode(moves: &[Move]) -> Vec<u8> {
     let mut position = Chess::default();
     let places = moves.iter().map(|&played| {
-        let place = sorted_moves(&position).iter().take_while(|&&legal| legal != played).count();
+        let place =
+            position.legal_moves().iter().filter(|legal| rank(legal) < rank(&played)).count();
         position.play_unchecked(played);
         place as u8
     });
     places.collect()
 }
 
-/// In an order of our own, which no update of the move generator can change.
-fn sorted_moves(position: &Chess) -> MoveList {
-    let mut moves = position.legal_moves();
-    moves.sort_unstable_by_key(|legal| (legal.from(), legal.to(), legal.promotion()));
-    moves
+/// An order of our own, which no update of the move generator can change.
+fn rank(legal: &Move) -> u32 {
+    let (from, promotion) =
+        (legal.from().map_or(0, u32::from), legal.promotion().map_or(0, u32::from));
+    from << 16 | u32::from(legal.to()) << 8 | promotion
 }

@@ -24,7 +24,6 @@ fn blocks(blocks: &[Block]) -> String {
 
 fn block(block: &Block) -> String {
     match block {
-        Block::Heading(text) => format!("### {}", inline(text)),
         Block::Paragraph(text) => paragraph(text),
         Block::Note(text) => format!("> {}", paragraph(text)),
         Block::Code(text) => fenced(text),

@@ -50,7 +50,7 @@ pub(super) fn paragraphs(parts: impl Iterator<Item = String>) -> String {
 
 fn block(block: &Block) -> String {
     match block {
-        Block::Heading(text) | Block::Paragraph(text) | Block::Code(text) => printable_lines(text),
+        Block::Paragraph(text) | Block::Code(text) => printable_lines(text),
         Block::Note(text) => format!("Note: {}", printable_lines(text)),
         Block::Log { title, text } => format!("{}\n{}", printable(title), printable_lines(text)),
         Block::Table(table) => text_table(table),

@@ -62,7 +62,7 @@ fn listen(
 ) -> Result<()> {
     let (sender, events) = unbounded();
     let orders = sender.clone();
-    std::thread::spawn(move || orders.send(read_orders(&orders).map(|()| Event::RunEnded)));
+    std::thread::spawn(move || drop(orders.send(read_orders(&orders).map(|()| Event::RunEnded))));
     let mut worker = Worker::default();
     let (mut ticked, mut beat) = (Instant::now(), Instant::now());
     loop {
@@ -75,7 +75,7 @@ fn listen(
                 // Building a revision takes minutes, and the heartbeat must go on meanwhile.
                 let sender = sender.clone();
                 engine_thread()
-                    .spawn(move || sender.send(prepare(brief, size).map(Event::Prepared)))?;
+                    .spawn(move || drop(sender.send(prepare(brief, size).map(Event::Prepared))))?;
             }
             Some(Event::Prepared(prepared)) => worker.start(prepared, sender.clone())?,
             Some(Event::Order(Order::Play(ticket))) => worker.play(ticket, Instant::now())?,

@@ -67,7 +67,6 @@ fn blocks(blocks: &[Block]) -> Markup {
 
 fn block(block: &Block) -> Markup {
     match block {
-        Block::Heading(text) => html! { h3 { (printable(text)) } },
         Block::Paragraph(text) => html! { p { (printable_lines(text)) } },
         Block::Note(text) => html! { p.note { (printable_lines(text)) } },
         Block::Code(text) => html! { pre { (printable_lines(text)) } },

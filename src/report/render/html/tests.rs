@@ -17,7 +17,6 @@ fn markup_in_any_text_stays_text() {
     let name = || "\"><script>".to_owned();
     let line = series(&name(), Style::Line, &[(0.0, 1.0)]);
     let blocks = vec![
-        Block::Heading(name()),
         Block::Paragraph(name()),
         Block::Note(name()),
         Block::Code(name()),
