@@ -51,8 +51,10 @@ machine_flags() {
 play() {
   local config=$1 run=$2
   if [[ -f $run/run.sqlite ]]; then
+    cmp -s "$config" "$run.config" || refuse "$config has changed since $run began; use another folder"
     exec "$plylab" resume "$run" ${machines[@]+"${machines[@]}"}
   fi
+  cp "$config" "$run.config"
   exec "$plylab" "$(command_of "$config")" --config "$config" --out "$run" ${flags[@]+"${flags[@]}"}
 }
 

@@ -110,3 +110,14 @@ fn what_cannot_be_explained_is_refused() {
     lab.run("explain --fen '7k/5Q2/6K1/8/8/8/8/8 b - -'").refused(&["no legal move"]);
     lab.run("explain missing.epd").refused(&["missing.epd"]);
 }
+
+#[test]
+fn positions_need_no_answers_and_their_file_is_never_overwritten() {
+    let lab = Lab::new();
+    lab.write("plain.epd", "kbK5/pp6/1P6/8/8/8/8/R7 w - -\n");
+    lab.run("explain plain.epd --depth 2 --output plain.epd").refused(&["overwrite"]);
+    lab.run("explain plain.epd --depth 2 --output page.html").exits(0);
+    assert!(
+        lab.read("page.html").contains("<html") && lab.read("page.html").contains("1 position")
+    );
+}

@@ -58,6 +58,8 @@ fn a_mistake_in_a_file_is_named_with_its_line_before_any_game() {
         ("candidate = [\"null_move.r=999\"]", ["a.toml:1", "999"]),
         ("nodes = 1\nnodes = 2", ["a.toml:2", "duplicate"]),
         ("\nnodes = -5", ["a.toml:2", "-5"]),
+        ("sprt = [5, 0]", ["a.toml:1", "must rise"]),
+        ("alpha = 5", ["a.toml:1", "0.05"]),
         ("tc = \"fast\"", ["a.toml:1", "8+0.08"]),
         ("chess960 = \"maybe\"", ["a.toml:1", "true or false"]),
         ("command = \"match\"", ["a.toml:1", "plylab match"]),
@@ -107,5 +109,24 @@ fn the_example_configs_play() {
         let config = project(&format!("configs/{name}.toml"));
         let ran = lab.run(&format!("test --config {config} {SHORT} --json")).exits(3);
         assert_ne!(ran.json()["candidate"], ran.json()["baseline"]);
+    }
+}
+
+#[test]
+fn a_limit_that_no_engine_takes_and_a_test_of_nothing_are_pointed_out() {
+    let ran =
+        Lab::new().run("test --each nodes=9 --candidate name=a --tc 8+0.08 --games 2").exits(3);
+    assert!(ran.stderr.contains("tc=8+0.08 has no effect") && ran.stderr.contains("same engine"));
+    Lab::new().run("bench nodes=5").refused(&["no effect"]);
+}
+
+#[test]
+fn an_lmr_table_whose_header_is_unclear_is_refused_and_never_misread() {
+    let lab = Lab::new();
+    let ranges = "depth,1-3,4-11,12+\n1-2,0,1,2\n3,0,1,3\n";
+    let transposed = "move\\depth,3,8\n1,0,0\n4,0.5,1\n";
+    for table in [ranges, transposed, ",0\n,5\n", ",12+\n,5\n"] {
+        lab.write("t.csv", table);
+        lab.run("params lmr.table=t.csv --lmr-table").refused(&["t.csv:"]);
     }
 }

@@ -15,7 +15,7 @@ use shakmaty::{Chess, Position};
 use super::flags::EngineLists;
 use super::tokens::Roster;
 use super::{Exit, output};
-use crate::chess::{parse_fen, suite::Suite};
+use crate::chess::{parse_fen, suite};
 use crate::engine::explain::{Census, Explainer};
 use crate::engine::{Limits, Params, bench_positions};
 use crate::game::Limit;
@@ -29,7 +29,7 @@ const DEFAULT_LIMIT: Limit =
 /// Show what each heuristic cut, what it saved, and where it was wrong
 #[derive(clap::Args)]
 pub struct Args {
-    /// EPD suites [default: the positions of `bench`]
+    /// EPD files, with or without answers [default: the positions of `bench`]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// A position; repeat the flag for more
@@ -55,9 +55,9 @@ pub struct Args {
     /// Positions at once [default: the cores that plylab may use]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// How to write the findings
-    #[arg(long, value_enum, default_value_t = Format::Text, ignore_case = true)]
-    format: Format,
+    /// How to write the findings [default: by the ending of --output, else text]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
@@ -97,13 +97,19 @@ pub fn run(args: Args) -> Result<Exit> {
     let positions = positions(&args)?;
     let conditions = conditions(positions.len(), &limits);
 
+    let target = args.output.as_ref().and_then(|file| file.canonicalize().ok());
+    let is_target = |file: &PathBuf| target.is_some() && file.canonicalize().ok() == target;
+    ensure!(!args.files.iter().any(is_target), "--output would overwrite a suite");
+    let format = args.format.or(args.json.then_some(Format::Json));
+    let format = format.or_else(|| output::format_of(args.output.as_deref()?));
+
     output::stream(args.output.as_deref(), |out| {
         let mut engines = Vec::new();
         for ((name, params), limit) in names.into_iter().zip(&variants).zip(&limits) {
             let limits = Limits { depth: limit.depth, nodes: limit.nodes, ..Limits::default() };
             engines.push(Explained { name, census: census(&args, params, &limits, &positions)? });
         }
-        let text = match if args.json { Format::Json } else { args.format } {
+        let text = match format.unwrap_or(Format::Text) {
             Format::Text => render::text_in_full(&document(&engines, &conditions)),
             Format::Markdown => render::markdown(&document(&engines, &conditions)),
             Format::Html => render::html(&document(&engines, &conditions)),
@@ -116,11 +122,8 @@ pub fn run(args: Args) -> Result<Exit> {
 
 fn positions(args: &Args) -> Result<Vec<Chess>> {
     let mut positions = Vec::new();
-    if !args.files.is_empty() {
-        let suite = Suite::load(&args.files, args.chess960)?;
-        suite.warnings.iter().for_each(output::warn);
-        suite.skipped.iter().for_each(|line| output::warn(format_args!("skipped {line}")));
-        positions.extend(suite.problems.into_iter().map(|problem| problem.position));
+    for file in &args.files {
+        positions.extend(suite::positions(file, args.chess960, &mut |line| output::warn(line))?);
     }
     for fen in &args.fen {
         let position = parse_fen(fen, args.chess960)?;

@@ -43,6 +43,11 @@ pub fn stream(
     }
 }
 
+/// The format that a file's ending names.
+pub fn format_of<Format: clap::ValueEnum>(file: &Path) -> Option<Format> {
+    Format::from_str(file.extension()?.to_str()?, true).ok()
+}
+
 pub fn print_json(result: &impl serde::Serialize) -> Result<()> {
     print(serde_json::to_string_pretty(result)?)
 }

@@ -1,5 +1,6 @@
 //! Takes a run from its flags or its folder to its end: what every command that plays shares.
 
+mod cautions;
 mod drive;
 mod ended;
 mod folder;

@@ -50,7 +50,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let run = Run { is_playing, ..Run::load(&store)? };
     store.verify(run.ledger().jobs)?;
     let file = args.output.as_deref();
-    let by_ending = || Format::from_str(file?.extension()?.to_str()?, true).ok();
+    let by_ending = || output::format_of(file?);
     let format = args.format.or(args.json.then_some(Format::Json)).or_else(by_ending);
     ensure!(!file.is_some_and(is_a_run), "--output would overwrite a run's {DATABASE}");
     ensure!(

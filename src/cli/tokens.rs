@@ -40,6 +40,10 @@ impl Roster {
         names::names(&self.0)
     }
 
+    pub fn limits(&self) -> impl Iterator<Item = Limit> {
+        self.0.iter().map(|draft| draft.limit)
+    }
+
     /// For a command that works on the built-in engine alone.
     pub fn params(self) -> Result<Vec<Params>> {
         let params = self.0.into_iter().map(|draft| {
@@ -73,7 +77,10 @@ impl Roster {
 
 /// The built-in engine that one list of tokens makes.
 pub fn params(tokens: &[String]) -> Result<Params> {
-    Ok(Roster::read(tokens, &[Vec::new()], Limit::default())?.params()?.remove(0))
+    let roster = Roster::read(tokens, &[Vec::new()], Limit::default())?;
+    let limit = roster.0[0].limit;
+    ensure!(!limit.is_set(), "{limit} has no effect on this command; drop it");
+    Ok(roster.params()?.remove(0))
 }
 
 /// A file path inside a parameter's value, made relative to the config that `text` came from.

@@ -36,6 +36,8 @@ struct Faults {
 #[derive(Deserialize)]
 pub struct SuiteResult {
     engines: Vec<SuiteScore>,
+    #[serde(default)]
+    faults: Vec<Faults>,
 }
 
 #[derive(Deserialize)]
@@ -65,7 +67,7 @@ impl TestResult {
         let (passed, word) = match self.verdict {
             Verdict::Accept => (true, "accepted"),
             Verdict::Reject => (false, "rejected"),
-            Verdict::Undecided => (undecided_passes, "undecided"),
+            Verdict::Undecided => (undecided_passes && self.games > 0, "undecided"),
         };
         let mut detail = format!("{word} after {} games", self.games);
         if self.identical {
@@ -75,10 +77,14 @@ impl TestResult {
             detail +=
                 &format!(": Elo {elo:+.1} ± {error:.1}, LLR {llr:.2} ({lower:.2}, {upper:.2})");
         }
-        if let faults @ 1.. = self.faults.iter().map(|faults| faults.count).sum::<u64>() {
-            detail += &format!("; engine faults: {faults}");
-        }
-        Finding { passed, detail }
+        Finding { passed, detail: detail + &fault_remark(&self.faults) }
+    }
+}
+
+fn fault_remark(faults: &[Faults]) -> String {
+    match faults.iter().map(|faults| faults.count).sum::<u64>() {
+        0 => String::new(),
+        count => format!("; engine faults: {count}"),
     }
 }
 
@@ -100,7 +106,7 @@ impl SuiteResult {
                 parts.push(format!("{} {verb} {reached} of {most}, {margin}", engine.name));
             }
         }
-        Finding { passed, detail: parts.join("; ") }
+        Finding { passed, detail: parts.join("; ") + &fault_remark(&self.faults) }
     }
 }
 

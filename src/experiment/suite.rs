@@ -2,6 +2,7 @@
 
 pub mod mine;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use shakmaty::Move;
 
 use super::Experiment;
 use crate::chess::suite::{Problem, Skipped};
-use crate::chess::{Score, parse_move};
+use crate::chess::{Score, parse_move, position_key};
 use crate::game::{Solution, Start, Step};
 use crate::runner::{Job, Outcome};
 use crate::stats::{Verdict, sign_test};
@@ -140,9 +141,14 @@ impl SuiteRun {
         self.plan.problems.iter().zip(self.attempts.chunks_exact(self.engines()))
     }
 
+    /// A position that the files repeat is evidence only once.
     pub fn compare(&self, engine: usize, other: usize) -> Comparison<'_> {
         let only = |solver: usize, failer: usize| {
-            let rows = self.rows().filter(|(_, a)| a[solver].is_solved() && !a[failer].is_solved());
+            let mut seen = HashSet::new();
+            let rows = self.rows().filter(|(problem, tried)| {
+                let differs = tried[solver].is_solved() && !tried[failer].is_solved();
+                differs && seen.insert(position_key(&problem.position))
+            });
             rows.map(|(problem, _)| problem).collect()
         };
         Comparison { gained: only(engine, other), lost: only(other, engine) }
@@ -216,6 +222,18 @@ mod tests {
         assert_eq!(nodes(&["e2e4", "d2d4", "e2e4"]), Some(300));
         assert_eq!(nodes(&["e2e4", "d2d4"]), None);
         assert_eq!(nodes(&[]), None);
+    }
+
+    #[test]
+    fn a_repeated_position_is_one_piece_of_evidence() {
+        let problems = Arc::new(vec![best_is_e4(); 8]);
+        let (files, skipped) = Default::default();
+        let plan = Plan { files, chess960: false, min_solved: None, skipped, problems };
+        let mut run = SuiteRun::new(plan, 2);
+        for played in ["e2e4", "d2d4"].repeat(8) {
+            run.record(&Outcome::Solved(thinking(&[played])));
+        }
+        assert_eq!((run.totals[0].solved, run.compare(0, 1).gained.len()), (8, 1));
     }
 
     #[test]

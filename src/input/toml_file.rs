@@ -80,7 +80,10 @@ fn parse(file: &Path, text: &str) -> Result<Vec<Entry>> {
     let source = Source { file, line_starts: line_starts.collect() };
     let table = DeTable::parse(text).map_err(|error| {
         let origin = source.origin(error.span().map_or(0, |span| span.start));
-        anyhow!("{origin}: not valid TOML: {}", error.message())
+        anyhow!(
+            "{origin}: not valid TOML: {} (text needs quotes, as in tc = \"8+0.08\")",
+            error.message()
+        )
     })?;
     Ok(source.entries(table.get_ref()))
 }

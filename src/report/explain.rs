@@ -218,9 +218,14 @@ fn mistakes(engine: &Explained) -> Option<Section> {
 fn board(mistake: &Mistake) -> Board {
     let Mistake { depth, bound, score, .. } = mistake;
     let caption = match &mistake.reduced {
-        None => format!("Null move cut at depth {depth}; beta is {bound}, the moves reach {score}"),
+        None => format!(
+            "Null move cut at depth {depth}; beta is {bound}, the moves reach at most {score}"
+        ),
         Some(late) => {
-            format!("{late} reduced at depth {depth}; alpha is {bound}, in full it scores {score}")
+            let side = if score > bound { "at least" } else { "at most" };
+            format!(
+                "{late} reduced at depth {depth}; alpha is {bound}, in full it scores {side} {score}"
+            )
         }
     };
     let arrows = mistake.reduced.iter().map(|late| (late.clone(), Tone::Neutral)).collect();

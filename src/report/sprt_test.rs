@@ -30,6 +30,14 @@ impl Study for SprtTest {
         let mut summary = vec![Block::Code(figures::block(tally, sprt, &engines::limits(run)))];
         summary.extend(engines::speed_summary(run));
         summary.extend(self.caveat(run).map(Block::Note));
+        if let Some(book) =
+            run.settings.book.as_ref().filter(|book| self.score.pairs() > 2 * book.len)
+        {
+            let openings = words::many(book.len, "opening");
+            summary.push(Block::Note(format!(
+                "The book's {openings} came round again and again, so the result holds for those alone."
+            )));
+        }
         let document = Document {
             title: format!("{candidate} against {baseline}"),
             headline: self.headline(run, candidate, baseline),

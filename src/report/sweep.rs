@@ -93,6 +93,9 @@ impl Sweep {
             return format!("A winner after {games}: {name} {claim} {baseline}.");
         }
         match (self.verdict(), run.state()) {
+            _ if self.candidates.iter().all(|candidate| candidate.fate == Fate::Identical) => {
+                format!("No winner after {games}: every candidate plays just as {baseline} does.")
+            }
             (Some(Verdict::Reject), _) => format!(
                 "No winner after {games}: no candidate reaches {:+} {unit} against {baseline}.",
                 sprt.elo1
@@ -173,6 +176,18 @@ impl Sweep {
                     .into(),
             ),
         ];
+        let may_be_better = |other: &&Candidate| {
+            other.is_undecided()
+                && (other.pairs() == 0 || other.evidence.is_clearly_above(&winner.evidence))
+        };
+        blocks.extend(self.ranking().into_iter().find(may_be_better).map(|other| {
+            Block::Note(format!(
+                "The winner passed first, but {} scored higher or has not played; sweep again \
+                 with --each {}.",
+                self.plan.grid.name(other.cell),
+                run.dir.join(WINNER_FILE).display()
+            ))
+        }));
         let [own, baseline] =
             winner.effort.map(|effort| effort.micros as f64 / effort.moves as f64);
         let ratio = own / baseline;

@@ -165,6 +165,7 @@ fn duel(pairing: &Pairing, run: &Run) -> (Document, Map<String, Value>) {
 fn progress(run: &Run) -> String {
     let games = words::many(run.ledger().games, "game");
     match run.state() {
+        State::OutOfTime if run.settings.games.is_some() => format!("Out of time, after {games}"),
         State::Finished | State::OutOfTime => format!("After {games}"),
         State::Playing => format!("Still playing, after {games}"),
         State::Stopped => format!("Stopped early, after {games}"),

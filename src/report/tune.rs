@@ -141,7 +141,8 @@ impl Tune {
             (
                 Remark::Unmoved,
                 "Not moved",
-                "It is right already, or needs a larger step or more games.",
+                "It is right already, has no effect (is its heuristic on?), or needs a larger \
+                 step or more games.",
             ),
         ];
         advice.into_iter().filter(|_| !self.is_tuning()).filter_map(|(remark, what, advice)| {

@@ -3,10 +3,11 @@
 mod problem;
 mod stored;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use shakmaty::{Chess, Position};
 
 use super::{Epd, Lines, is_comment};
 pub use problem::Problem;
@@ -34,6 +35,23 @@ pub struct Skipped {
     pub file: String,
     pub line: u64,
     pub reason: String,
+}
+
+/// The positions of an EPD file, whether or not it gives answers. `skip` hears of the other lines.
+pub fn positions(file: &Path, chess960: bool, skip: &mut dyn FnMut(String)) -> Result<Vec<Chess>> {
+    let (mut lines, mut positions) = (Lines::open(file, MAX_BYTES)?, Vec::new());
+    while lines.advance()? {
+        let (text, name, line) = (lines.current(), lines.name(), lines.number());
+        ensure!(line <= MAX_LINES as u64, "{name}: more than the limit of {MAX_LINES} lines");
+        match Epd::parse(text, chess960) {
+            _ if is_comment(text) => {}
+            Ok(epd) if !epd.position.legal_moves().is_empty() => positions.push(epd.position),
+            Ok(_) => skip(format!("skipped {name}:{line}: there is no legal move")),
+            Err(error) => skip(format!("skipped {name}:{line}: {error:#}")),
+        }
+    }
+    ensure!(!positions.is_empty(), "{}: there is no usable position in it", file.display());
+    Ok(positions)
 }
 
 impl Suite {

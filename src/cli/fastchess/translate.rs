@@ -8,6 +8,7 @@ use anyhow::{Result, bail, ensure};
 use super::engines::Engines;
 use super::flag::{self, Flag};
 use super::lines::Style;
+use crate::game::Rules;
 
 /// Faults alone never end a run of fastchess.
 const ANY_FAULTS: u64 = 1_000_000_000;
@@ -42,7 +43,9 @@ impl Translation {
         if let Some(games) = translation.games_per_pairing()? {
             translation.set("--games", games);
         }
-        if let Some(ms) = translation.longest_wait_ms {
+        // `--timeout` also covers moves, which these flags must not cut short.
+        if let Some(ms) = translation.longest_wait_ms.filter(|&ms| ms > Rules::default().timeout_ms)
+        {
             translation.set("--timeout", ms as f64 / 1000.0);
         }
         let has_book = translation.has("--book") || translation.has("--chess960");

@@ -13,8 +13,8 @@ use crate::cli::{Exit, output};
 const TICK: Duration = Duration::from_millis(20);
 /// How long a run has to save its games once it is told to stop.
 const GRACE: Duration = Duration::from_secs(5);
-/// Of an error that goes on with a build's log, the summary shows the start.
-const MAX_ERROR_LINES: usize = 4;
+/// Of an error that goes on with a build's log, the summary shows the first line and the last.
+const MAX_ERROR_LINES: usize = 6;
 
 pub struct Ran {
     pub stdout: String,
@@ -45,6 +45,8 @@ pub fn thread<T: Send + 'static>(
 pub fn child(arguments: &[OsString], deadline: Option<Instant>) -> Result<Ran> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    #[cfg(target_os = "linux")]
+    end_with_this_process(&mut command);
     let mut child = command.spawn().context("cannot start plylab")?;
     let (stdout, stderr) =
         child.stdout.take().zip(child.stderr.take()).context("it has no pipes")?;
@@ -63,6 +65,17 @@ pub fn child(arguments: &[OsString], deadline: Option<Instant>) -> Result<Ran> {
             .unwrap_or(format!("it ended with {status}"))
     });
     Ok(Ran { stdout: stdout.join().unwrap_or_default(), trouble })
+}
+
+/// A gate that is killed must not leave its run playing.
+#[cfg(target_os = "linux")]
+fn end_with_this_process(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+
+    use rustix::process::{Signal, set_parent_process_death_signal};
+
+    // SAFETY: the closure makes one system call and allocates nothing.
+    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::TERM))?)) };
 }
 
 fn wait_while(child: &mut Child, patience: impl Fn() -> Result<()>) -> Result<()> {
@@ -95,8 +108,11 @@ fn pass_on(stderr: impl Read) -> Option<String> {
         output::tell(&line);
         match line.strip_prefix("error: ") {
             Some(first) if error.is_empty() => error.push(first.to_owned()),
-            _ if (1..MAX_ERROR_LINES).contains(&error.len()) => error.push(line.trim().to_owned()),
+            _ if !error.is_empty() => error.push(line.trim().to_owned()),
             _ => {}
+        }
+        if error.len() > MAX_ERROR_LINES {
+            error.remove(1);
         }
     }
     (!error.is_empty()).then(|| error.join(" "))

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::{Sitting, folder, signals};
+use super::{Sitting, cautions, folder, signals};
 use crate::cli::flags::RunFlags;
 use crate::cli::game_flags::GameFlags;
 use crate::cli::tokens::Roster;
@@ -13,7 +13,7 @@ use crate::cli::{Exit, output};
 use crate::experiment::{Plan, Settings};
 use crate::game::book::Book;
 use crate::game::{BookSpec, EngineKind, Openings, Referee, Rules};
-use crate::report::{Run, words};
+use crate::report::Run;
 use crate::runner::Setup;
 use crate::store::Writer;
 
@@ -52,7 +52,12 @@ impl<'a> Launch<'a> {
 
     fn roster(flags: &RunFlags, engines: &[Vec<String>]) -> Result<Roster> {
         flags.out.as_deref().map_or(Ok(()), folder::check_free)?;
-        Roster::read(&flags.each, engines, flags.limit.limit())
+        let limit = flags.limit.limit();
+        let roster = Roster::read(&flags.each, engines, limit)?;
+        if limit.is_set() && !roster.limits().any(|own| own == limit) {
+            output::warn(format_args!("{limit} has no effect, as every engine has its own limit"));
+        }
+        Ok(roster)
     }
 
     fn new(flags: &'a RunFlags, roster: Roster, rules: Rules, chess960: bool) -> Result<Self> {
@@ -96,26 +101,8 @@ impl<'a> Launch<'a> {
             let executor = flags.sitting.executor(&run.settings.setup, &run.dir)?;
             Ok((serde_json::to_string(&run.settings)?, executor))
         })?;
-        cautions(&run.settings).for_each(output::warn);
+        cautions::of(&run.settings).for_each(output::warn);
         let quiet = flags.sitting.quiet;
         Ok(Sitting { run, store, executor, openings: openings.transpose()?, quiet })
     }
-}
-
-/// What is better known in the evening than in the morning.
-fn cautions(settings: &Settings) -> impl Iterator<Item = String> {
-    /// A test between near-equal engines at the default bounds takes about this many pairs.
-    const USUAL_PAIRS: u64 = 13_000;
-    let odd = settings.games.filter(|games| games % 2 == 1);
-    let odd = odd.map(|games| format!("games are played in pairs, so {games} means {}", games + 1));
-    let wanted = settings.pair_cap().unwrap_or(USUAL_PAIRS);
-    let short = settings.book.as_ref().filter(|book| book.len < wanted).map(|book| {
-        let games = words::count(2 * book.len);
-        let then = match settings.fresh_pairs() {
-            Some(_) => format!("two engines stop after {games} games, as more would be repeats"),
-            None => format!("after {games} games they come round again"),
-        };
-        format!("the book has {}: {then}", words::many(book.len, "distinct opening"))
-    });
-    odd.into_iter().chain(short)
 }

@@ -1,6 +1,6 @@
 //! The flags that set up an SPRT, for every command that has one.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::stats::{Model, Sprt};
 
@@ -11,10 +11,12 @@ pub struct SprtFlags {
     #[arg(help_heading = "SPRT")]
     pub sprt: Option<(f64, f64)>,
     /// The chance to accept a change that gains only ELO0 [default: 0.05]
-    #[arg(long, value_name = "CHANCE", allow_negative_numbers = true, help_heading = "SPRT")]
+    #[arg(long, value_name = "CHANCE", allow_negative_numbers = true, value_parser = chance)]
+    #[arg(help_heading = "SPRT")]
     pub alpha: Option<f64>,
     /// The chance to reject a change that gains ELO1 [default: 0.05]
-    #[arg(long, value_name = "CHANCE", allow_negative_numbers = true, help_heading = "SPRT")]
+    #[arg(long, value_name = "CHANCE", allow_negative_numbers = true, value_parser = chance)]
+    #[arg(help_heading = "SPRT")]
     pub beta: Option<f64>,
     /// The Elo scale of the bounds [default: normalized]
     #[arg(long, value_name = "normalized|logistic", help_heading = "SPRT")]
@@ -42,5 +44,13 @@ pub fn items(list: &str) -> impl Iterator<Item = &str> {
 fn bounds(text: &str) -> Result<(f64, f64)> {
     let numbers: Option<Vec<f64>> = items(text).map(|item| item.parse().ok()).collect();
     let pair = numbers.and_then(|numbers| <[f64; 2]>::try_from(numbers).ok());
-    pair.map(Into::into).context("expected two numbers, as in 0,5 or -1.75,0.25")
+    let [low, high] = pair.context("expected two numbers, as in 0,5 or -1.75,0.25")?;
+    ensure!(low < high, "the SPRT bounds must rise, as in 0,5");
+    Ok((low, high))
+}
+
+/// Checked as it is read, so that a config's slip is named with its line.
+fn chance(text: &str) -> Result<f64> {
+    let chance = text.parse().ok().filter(|&chance| 0.0 < chance && chance <= 0.5);
+    chance.context("it is out of range; give a chance above 0 and up to 0.5, as in 0.05")
 }

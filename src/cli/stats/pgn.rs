@@ -26,6 +26,7 @@ pub struct Games {
     unfinished: Vec<u64>,
     unpaired: Vec<u64>,
     repeats: u64,
+    unmarked: u64,
     unreadable: Unreadable,
     of_other_engines: u64,
 }
@@ -41,6 +42,8 @@ struct Unreadable {
 struct Meeting {
     pairing: Pairing,
     games: u64,
+    /// Games that do not say where their opening ends.
+    unmarked: u64,
     unfinished: Vec<u64>,
 }
 
@@ -96,6 +99,7 @@ impl Contents {
         let names = side.fold_wb([&white, &black], [&black, &white]).map(String::clone);
         let meeting = self.meetings.entry(names).or_default();
         meeting.games += 1;
+        meeting.unmarked += u64::from(game.book_plies == 0 && game.tag("FEN").is_none());
         let Some(outcome) = game.result.known() else {
             meeting.unfinished.push(line);
             return Ok(());
@@ -148,6 +152,7 @@ impl Contents {
         Ok(Games {
             tally: if candidate == names[0] { tally } else { tally.flipped() },
             of_other_engines: self.meetings.values().map(|meeting| meeting.games).sum(),
+            unmarked: meeting.unmarked,
             unfinished: meeting.unfinished,
             unpaired: meeting.pairing.unpaired(),
             repeats: meeting.pairing.repeats(),
@@ -200,13 +205,20 @@ impl Games {
         let games = |count| if count == 1 { "1 game".into() } else { format!("{count} games") };
         let present = reasons.into_iter().filter(|(count, _)| *count > 0);
         let left_out = present.map(|(count, why)| format!("left out {}: {why}", games(count)));
+        let unmarked = (self.unmarked > 2).then(|| {
+            format!(
+                "{} games have no {{book}} moves and no FEN, so they are paired by their order in \
+                 the file; if they were played in parallel, the pentanomial and the LLR may be off",
+                self.unmarked
+            )
+        });
         let repeats = (*repeats > 0).then(|| {
             format!(
                 "{repeats} of the pairs repeat an earlier one move for move; they are counted, \
                  but are no new evidence, so the figures look surer than they are"
             )
         });
-        left_out.chain(repeats).collect()
+        left_out.chain(unmarked).chain(repeats).collect()
     }
 
     pub fn left_out_json(&self) -> Value {

@@ -7,9 +7,10 @@ use anyhow::{Result, bail};
 use crate::cli::flags::RunFlags;
 use crate::cli::game_flags::GameFlags;
 use crate::cli::play::Launch;
+use crate::cli::tokens::Roster;
 use crate::engine::{Kind, PARAMETERS, PRESETS, Params, parameter};
 use crate::game::external::External;
-use crate::game::{EngineKind, EngineSpec, Override};
+use crate::game::{EngineKind, EngineSpec, Limit, Override};
 
 const OPTION: &str = "option.";
 
@@ -35,8 +36,10 @@ pub fn launch<'a>(
 ) -> Result<Launch<'a>> {
     let mut launch = Launch::of_games(run, games, &[tokens.to_vec(), tokens.to_vec()])?;
     let engines = &mut launch.setup.engines;
-    if engines[0].name != role {
-        engines[1].name = std::mem::replace(&mut engines[0].name, role.into());
+    // Named on its own, the engine keeps the traits that it shares with its copy.
+    let name = Roster::read(&run.each, &[tokens.to_vec()], Limit::default())?.names().remove(0);
+    if name != role {
+        (engines[0].name, engines[1].name) = (role.into(), name);
     }
     Ok(launch)
 }

@@ -30,8 +30,9 @@ pub struct Draft {
     pub limit: Limit,
     /// The tokens but for the limit, as they would be typed in the working folder.
     pub tokens: Vec<String>,
-    /// The last `cmd=`, whose meaning depends on the other tokens.
+    /// The last `cmd=` and `dir=`, whose meaning depends on the other tokens.
     cmd: Option<Token>,
+    dir: Option<Token>,
     /// The first token that only an external engine takes.
     first_external: Option<Token>,
 }
@@ -77,6 +78,10 @@ impl Draft {
                 self.cmd = Some(Token { text: value.into(), ..token.clone() });
                 self.is_external = true;
             }
+            "dir" => {
+                self.dir = Some(Token { text: value.into(), ..token.clone() });
+                self.first_external.get_or_insert_with(|| token.clone());
+            }
             _ => {
                 let value = self.set(typed_key, value, token, file)?;
                 self.tokens.push(format!("{typed_key}={value}"));
@@ -96,7 +101,6 @@ impl Draft {
             "arg" => external.args.push(value.into()),
             "build" => external.build = Some(value.into()),
             "git" => (external.git, self.is_external) = (Some(value.into()), true),
-            "dir" => (typed, external.dir) = (path.display().to_string(), Some(path)),
             "repo" => (typed, external.repo) = (path.display().to_string(), Some(path)),
             _ if lower.starts_with("option.") => {
                 let name = &key["option.".len()..];
@@ -162,7 +166,8 @@ impl Draft {
         stray.map_or(Ok(()), |token| Err(token.locate(anyhow!("\"{}\" {why}", token.text))))
     }
 
-    /// A program beside a config is found from there, but a revision's lies in its checkout.
+    /// A program and a folder beside a config are found from there, but a revision's lie in its
+    /// checkout: taken from the user's tree, they would make every revision the same engine.
     fn settle_cmd(&mut self) -> Result<()> {
         if !self.is_external {
             return Ok(());
@@ -172,6 +177,12 @@ impl Draft {
         let is_beside =
             self.external.git.is_none() && beside != Path::new(&cmd.text) && beside.is_file();
         self.external.cmd = if is_beside { beside.display().to_string() } else { cmd.text.clone() };
+        if let Some(dir) = &self.dir {
+            let in_checkout = self.external.git.is_some();
+            let dir = if in_checkout { dir.text.clone().into() } else { dir.path(&dir.text) };
+            self.tokens.push(format!("dir={}", dir.display()));
+            self.external.dir = Some(dir);
+        }
         self.tokens.retain(|token| token.contains('='));
         self.tokens.insert(0, format!("cmd={}", self.external.cmd));
         Ok(())
@@ -216,6 +227,18 @@ mod tests {
         }
         let draft = read("textbook option.Hash=1 cmd=x option.hash=2").unwrap();
         assert_eq!(draft.external.options, [("hash".to_string(), "2".to_string())]);
+    }
+
+    #[test]
+    fn a_configs_dir_is_relative_to_it_unless_the_engine_is_a_revision() {
+        let origin = crate::input::Origin { file: "/ci/a.toml".into(), line: 1 };
+        let dir = |tokens: &[&str]| {
+            let located: Vec<_> =
+                tokens.iter().map(|text| token::with_origin(text, &origin)).collect();
+            Draft::read(located.iter()).unwrap().external.dir.unwrap()
+        };
+        assert_eq!(dir(&["cmd=x", "dir=src"]), Path::new("/ci/src"));
+        assert_eq!(dir(&["cmd=x", "dir=src", "git=main"]), Path::new("src"));
     }
 
     proptest::proptest! {

@@ -58,7 +58,10 @@ fn split(line: &str) -> Vec<String> {
 fn is_title(fields: &[String]) -> bool {
     let numbers = fields.iter().filter(|field| number(field).is_ok()).count();
     let is_prose = fields.first().is_some_and(|first| first.contains(' ') || !first.contains('.'));
-    is_prose && 2 * numbers < fields.len() && numbers < 2 && !names_columns(fields)
+    let names_type = fields.iter().any(|field| {
+        matches!(field.trim_end_matches(',').to_lowercase().as_str(), "int" | "float")
+    });
+    is_prose && !names_type && 2 * numbers < fields.len() && numbers < 2 && !names_columns(fields)
 }
 
 fn names_columns(fields: &[String]) -> bool {

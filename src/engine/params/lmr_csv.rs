@@ -89,9 +89,13 @@ impl Row {
     fn move_numbers(&self) -> Result<Vec<u32>> {
         let hint = "the first row holds the move numbers, after a corner cell such as \"depth\"";
         // With a number in the corner, this may as well be the first row of a table with no header.
+        let [corner, first, ..] = &self.cells[..] else { bail!(hint) };
+        let has_digit = corner.contains(|c: char| c.is_ascii_digit());
+        ensure!(!has_digit || number(corner) == Some(0.0) && first == "1", hint);
+        let lower = corner.to_lowercase();
         ensure!(
-            number(&self.cells[0]).is_none_or(|corner| corner == 0.0 && self.cells[1] == "1"),
-            hint
+            !(lower.starts_with("move") && lower.contains("depth")),
+            "{corner:?} says that rows are moves; give a row for each depth"
         );
         let labels = self.cells[1..].iter().map(|cell| label(cell, "move number"));
         let numbers: Vec<_> = labels.collect::<Result<_>>().context(hint)?;

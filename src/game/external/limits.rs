@@ -47,6 +47,11 @@ pub fn check(
         }
         match outcome? {
             Outcome::Finished(report) => judge(&mut session, &limits, &report, timeout, warn)?,
+            Outcome::RanOn(SearchReport { nodes, .. })
+                if limits.nodes.is_some_and(|asked| (1..asked).contains(&nodes)) =>
+            {
+                warn(format!("searched only {nodes} nodes in {timeout:?}"));
+            }
             Outcome::RanOn(SearchReport { depth, nodes, .. }) => bail!(
                 "it ignores `{command}`: it searched on, to depth {depth} and {nodes} nodes; use another kind of limit:{}",
                 session.process.transcript.last_words()
@@ -97,7 +102,7 @@ fn judge(
             "it ignores `go nodes`: asked for {asked} nodes, it stopped at depth {depth} after {nodes}; use --depth, --movetime or --tc"
         );
     }
-    if stopped_short {
+    if stopped_short || nodes > 3 * asked {
         warn(format!("may ignore `go nodes`: asked for {asked} nodes, it reported {nodes}"));
     }
     Ok(())

@@ -44,7 +44,10 @@ impl External {
         ensure!(dir.is_dir(), "dir={} is not a folder", dir.display());
         let program = self.find_program(&base, &dir)?;
         // An installed program in place of a revision's own would make every revision the same.
-        let is_interpreter = || self.args.iter().any(|arg| dir.join(arg).is_file());
+        let is_interpreter = || {
+            let mut files = self.args.iter().map(|arg| dir.join(arg));
+            files.any(|file| file.is_file() && file.starts_with(&base))
+        };
         ensure!(
             self.git.is_none() || program.starts_with(&base) || is_interpreter(),
             "cmd={} is not in the checkout, {}; give the path from there to what build= makes",
