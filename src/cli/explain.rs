@@ -17,7 +17,7 @@ use super::tokens::Roster;
 use super::{Exit, output};
 use crate::chess::{parse_fen, suite};
 use crate::engine::explain::{Census, Explainer};
-use crate::engine::{Limits, Params, bench_positions};
+use crate::engine::{Limits, Params, STACK_BYTES, bench_positions};
 use crate::game::Limit;
 use crate::report::explain::{Explained, document, json};
 use crate::report::render;
@@ -152,7 +152,8 @@ fn conditions(positions: usize, limits: &[Limit]) -> String {
 /// sum does not depend on the threads.
 fn census(args: &Args, params: &Params, limits: &Limits, positions: &[Chess]) -> Result<Census> {
     let threads = args.threads.map_or(0, usize::from);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()?;
     let bar = if args.quiet { None } else { output::new_bar(positions.len() as u64) };
     let next = AtomicUsize::new(0);
     let sum = Mutex::new((Census::default(), 0, BTreeMap::new()));

@@ -18,6 +18,9 @@ pub use game::{Engine, perft};
 pub use limits::{Clocks, Iteration, Limits};
 pub use params::{Kind, LMR_SIZE, PARAMETERS, PRESETS, Parameter, Params, parameter, rebase_value};
 
+/// Enough for a thread that searches, even in a build without optimisation.
+pub const STACK_BYTES: usize = 64 << 20;
+
 /// A table on the heap that is never on the stack, where it might not fit.
 fn boxed<T: Clone, const N: usize>(item: T) -> Box<[T; N]> {
     vec![item; N].try_into().unwrap_or_else(|_| unreachable!("the vector has N items"))

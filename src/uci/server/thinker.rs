@@ -11,7 +11,7 @@ use shakmaty::uci::UciMove;
 use super::Output;
 use super::go::Go;
 use crate::chess::Score;
-use crate::engine::{Engine, Iteration, Params};
+use crate::engine::{Engine, Iteration, Params, STACK_BYTES};
 
 /// A search of so few nodes is over in about 10 ms, sooner than anyone misses an answer to `stop`.
 /// Handing it to a thread would only add to the cost of each move.
@@ -62,10 +62,12 @@ impl Thinker {
             return;
         }
         let (stop, output) = (self.stop.clone(), self.output.clone());
-        self.busy = Some(thread::spawn(move || {
+        let thread = thread::Builder::new().stack_size(STACK_BYTES);
+        let search = thread.spawn(move || {
             search(&mut engine, &go, &stop, &output);
             engine
-        }));
+        });
+        self.busy = Some(search.expect("the system refused a thread for the search"));
     }
 
     fn take_engine(&mut self) -> Engine {
