@@ -20,6 +20,6 @@ impl Params {
 /// A value enters here only by an accepted `plylab test`.
 impl Default for Params {
     fn default() -> Self {
-        Self { reverse_futility: true, ..textbook() }
+        Self { reverse_futility: true, check_extension: true, ..textbook() }
     }
 }
