@@ -1,6 +1,7 @@
 //! The named sets of values, each written as its differences from `textbook`.
 
 use super::registry::{Params, textbook};
+use super::values::Histories;
 
 pub const PRESETS: &[&str] = &["default", "textbook", "alpha-beta", "minimax"];
 
@@ -20,6 +21,14 @@ impl Params {
 /// A value enters here only by an accepted `plylab test`.
 impl Default for Params {
     fn default() -> Self {
-        Self { reverse_futility: true, check_extension: true, ..textbook() }
+        Self {
+            reverse_futility: true,
+            check_extension: true,
+            threats: true,
+            lmr_spare_tactics: true,
+            histories: Histories::ALL,
+            lmr_history_divisor: 6000,
+            ..textbook()
+        }
     }
 }

@@ -142,6 +142,7 @@ impl Value for Stages {
 pub struct Histories([bool; 3]);
 
 impl Histories {
+    pub const ALL: Self = Self([true; 3]);
     pub const CLASSIC: Self = Self([true, true, false]);
 
     #[inline(always)]
