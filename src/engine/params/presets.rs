@@ -28,6 +28,8 @@ impl Default for Params {
             lmr_spare_tactics: true,
             histories: Histories::ALL,
             lmr_history_divisor: 6000,
+            futility: true,
+            see_pruning: true,
             ..textbook()
         }
     }
