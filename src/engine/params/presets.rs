@@ -30,6 +30,9 @@ impl Default for Params {
             lmr_history_divisor: 6000,
             futility: true,
             see_pruning: true,
+            quiescence_hash: true,
+            quiescence_delta: 150,
+            hash_refines_eval: true,
             ..textbook()
         }
     }
