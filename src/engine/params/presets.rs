@@ -33,6 +33,10 @@ impl Default for Params {
             quiescence_hash: true,
             quiescence_delta: 150,
             hash_refines_eval: true,
+            late_pruning: true,
+            pvs: true,
+            aspiration: 20,
+            lmr_by_node: true,
             ..textbook()
         }
     }
