@@ -37,6 +37,12 @@ impl Default for Params {
             pvs: true,
             aspiration: 20,
             lmr_by_node: true,
+            null_r: 3,
+            null_depth_divisor: 4,
+            null_eval_divisor: 200,
+            null_above_beta: true,
+            unhashed_reduction: 4,
+            correction: true,
             ..textbook()
         }
     }
