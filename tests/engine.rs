@@ -123,7 +123,8 @@ fn perft_agrees_with_the_public_tables() {
         for (fen, counts) in text.lines().step_by(stride).map(|line| line.split_once(';').unwrap())
         {
             let counts = counts.split(';').map(|count| count.trim()[1..].split_once(' ').unwrap());
-            let (depth, count) = counts.rev().find(|(_, count)| count.len() <= 6).unwrap();
+            let quick = counts.clone().rfind(|(_, count)| count.len() <= 6);
+            let (depth, count) = quick.or(counts.clone().next()).unwrap();
             assert_eq!(perft(&lab, &format!("{depth} {flag} --fen '{fen}'")), count, "{fen}");
         }
     }
