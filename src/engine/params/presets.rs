@@ -43,6 +43,7 @@ impl Default for Params {
             null_above_beta: true,
             unhashed_reduction: 4,
             correction: true,
+            adaptive_time: true,
             ..textbook()
         }
     }
