@@ -1,0 +1,55 @@
+//! Runs that earlier versions stored must open, whole, for good.
+//!
+//! Each folder under tests/stored holds a run and what the version that played it printed. They are
+//! never made again: a failure here is a broken promise, not a stale file.
+
+mod common;
+
+use std::fs;
+use std::path::Path;
+
+use common::Lab;
+use serde_json::Value;
+
+/// Fields may be added, but none may go or change.
+fn assert_holds(now: &Value, then: &Value, place: &str) {
+    match (now, then) {
+        (Value::Object(_), Value::Object(fields)) => {
+            for (key, value) in fields.iter().filter(|(key, _)| *key != "run_dir") {
+                assert_holds(&now[key], value, &format!("{place}.{key}"));
+            }
+        }
+        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
+            now.iter().zip(then).for_each(|(now, then)| assert_holds(now, then, place));
+        }
+        (Value::Number(now), Value::Number(then)) if then.is_f64() => {
+            let (now, then) = (now.as_f64().unwrap(), then.as_f64().unwrap());
+            assert!((now - then).abs() <= 1e-9 * then.abs().max(1.0), "{place}: {now}, not {then}");
+        }
+        _ => assert_eq!(now, then, "{place}"),
+    }
+}
+
+fn assert_opens(name: &str) {
+    let (lab, stored) =
+        (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(name));
+    lab.write("run/run.sqlite", fs::read(stored.join("run.sqlite")).unwrap());
+    let report = |format: &str| lab.run(&format!("report run --format {format}")).exits(0);
+    let printed = fs::read_to_string(stored.join("printed.json")).unwrap();
+    assert_holds(&report("json").json(), &serde_json::from_str(&printed).unwrap(), name);
+    for format in ["text", "markdown", "html", "csv"] {
+        assert!(report(format).stdout.lines().count() > 1, "{format}");
+    }
+    if let Ok(pgn) = fs::read_to_string(stored.join("games.pgn")) {
+        let now = report("pgn").stdout;
+        let mut words = now.split_whitespace();
+        assert!(pgn.split_whitespace().all(|then| words.any(|word| word == then)), "{name}: {now}");
+    }
+}
+
+#[test]
+fn a_run_of_each_kind_in_format_1_gives_what_it_gave_then() {
+    for kind in ["test", "match", "sweep", "tune", "suite"] {
+        assert_opens(&format!("format-1/{kind}"));
+    }
+}
