@@ -13,7 +13,7 @@ mod search;
 #[cfg(test)]
 mod testing;
 
-pub use bench::{Bench, bench, bench_positions, fingerprint};
+pub use bench::{bench, bench_positions, fingerprint};
 pub use game::{Engine, perft};
 pub use limits::{Clocks, Iteration, Limits};
 pub use params::{Kind, LMR_SIZE, PARAMETERS, PRESETS, Parameter, Params, parameter, rebase_value};
