@@ -1,11 +1,11 @@
 """What games cost: beside fastchess and c-chess-cli, on two threads, and in memory.
 
-The three runners play the same games: one book in file order, one node limit, no adjudication.
+The three runners play one match and keep its games: one book in file order, one node limit, no
+adjudication. Costs are by the move, since a few games take another course under c-chess-cli.
 """
 
 import re
 import statistics
-import sys
 import tempfile
 from collections.abc import Callable
 from itertools import count
@@ -16,8 +16,8 @@ from measure import PLYLAB, Usage, program, run, show
 
 CANDIDATE = ["textbook"]
 BASELINE = ["textbook", "lmr.enabled=false"]
-GAMES_BY_NODES = {1_000: 100, 5_000: 24, 25_000: 6}
-REPEATS = 3
+# A shared machine's speed drifts by the second, so rounds are many and short, and each gives a ratio.
+NODES_GAMES_ROUNDS = [(1_000, 30, 11), (5_000, 6, 7), (25_000, 2, 5)]
 RUN_NUMBERS = count()
 
 
@@ -37,7 +37,7 @@ def fastchess(work: Path, nodes: int, games: int) -> Usage:
     for name, tokens in [("a", CANDIDATE), ("b", BASELINE)]:
         command += ["-engine", f"name={name}", f"args=uci {' '.join(tokens)}"]
     command += ["-openings", "file=book.epd", "format=epd", "order=sequential"]
-    command += ["-rounds", str(games // 2), "-repeat", "-output", "format=cutechess"]
+    command += ["-rounds", str(games // 2), "-repeat", "-pgnout", "file=games.pgn"]
     return run(command, cwd=work)
 
 
@@ -46,39 +46,42 @@ def c_chess_cli(work: Path, nodes: int, games: int) -> Usage:
     for name, tokens in [("a", CANDIDATE), ("b", BASELINE)]:
         command += ["-engine", f"name={name}", f"cmd={PLYLAB} uci {' '.join(tokens)}"]
     command += ["-openings", "file=book.epd", "order=sequential", "-games", str(games), "-repeat"]
+    command += ["-pgn", "games.pgn"]
     return run(command, cwd=work)
 
 
-def score(usage: Usage) -> list[int]:
-    """Wins, losses and draws, from plylab's JSON or a peer's last score line."""
-    if usage.stdout.startswith("{"):
-        return [usage.json()[key] for key in ("wins", "losses", "draws")]
-    last = re.findall(r"Score of a vs b: (\d+) - (\d+) - (\d+)", usage.stdout)[-1]
-    return [int(number) for number in last]
+def seconds_a_move(usage: Usage, work: Path) -> float:
+    """The moves are in plylab's JSON, or in the PGN that a peer has just written."""
+    pgn = work / "games.pgn"
+    if not pgn.exists():
+        return usage.cpu_seconds / int(sum(side["moves"] for side in usage.json()["speeds"]))
+    moves = sum(map(int, re.findall(r'\[PlyCount "(\d+)"\]', pgn.read_text())))
+    pgn.unlink()
+    return usage.cpu_seconds / moves
 
 
 def beside_peers(work: Path) -> None:
     runners: list[Callable[[Path, int, int], Usage]] = [in_process, fastchess, c_chess_cli]
-    for nodes, games in GAMES_BY_NODES.items():
-        rounds = [[runner(work, nodes, games) for runner in runners] for _ in range(REPEATS)]
-        scores = [score(usage) for usage in rounds[0]]
-        if any(other != scores[0] for other in scores):
-            sys.exit(f"the runners did not play the same games: {scores}")
-        ours, *peers = (min(usage.cpu_seconds for usage in usages) for usages in zip(*rounds))
-        ratio = min(peers) / ours
-        figure = (
-            f"{ratio:.2f}x  (fastchess {peers[0] / ours:.2f}x, c-chess-cli {peers[1] / ours:.2f}x)"
-        )
+    for nodes, games, repeats in NODES_GAMES_ROUNDS:
+        rounds = [
+            [seconds_a_move(runner(work, nodes, games), work) for runner in runners]
+            for _ in range(repeats)
+        ]
+        peers = [statistics.median(costs[peer] / costs[0] for costs in rounds) for peer in (1, 2)]
+        ratio = min(peers)
+        figure = f"{ratio:.2f}x  (fastchess {peers[0]:.2f}x, c-chess-cli {peers[1]:.2f}x)"
         target = "1.4x" if nodes == 1_000 else ""
         show(f"CPU of the faster peer over ours, {nodes:,} nodes", figure, target, ratio >= 1.4)
 
 
 def on_two_threads(work: Path) -> None:
-    rounds = [[in_process(work, 5_000, 60, threads) for threads in (1, 2)] for _ in range(REPEATS)]
+    rounds = [[in_process(work, 5_000, 60, threads) for threads in (1, 2)] for _ in range(5)]
     share = statistics.median(searching_seconds(one) / one.cpu_seconds for one, _ in rounds)
     show("CPU spent searching, 5,000 nodes", f"{share:.1%}", "95%", share >= 0.95)
     gain = statistics.median(one.wall_seconds / two.wall_seconds for one, two in rounds)
     show("two threads over one, 5,000 nodes", f"{gain:.2f}x", "1.85x", gain >= 1.85)
+    busy = statistics.median(two.cpu_seconds / two.wall_seconds for _, two in rounds)
+    show("cores busy on two threads", f"{busy:.2f}")
 
 
 def searching_seconds(usage: Usage) -> float:
