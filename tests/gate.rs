@@ -147,7 +147,7 @@ fn a_slip_in_any_check_is_refused_with_its_line_before_anything_plays() {
         ("command = 'test'\ncandidate = ['null_move.rr=3']", &["gate.toml:4", "null_move.r"]),
         ("command = 'test'\nundecided = 'maybe'", &["gate.toml:4", "pass"]),
         ("command = 'test'\nmin_solved = 3", &["gate.toml:4", "unknown key"]),
-        ("command = 'test'\ncandidate = ['textbook']\nsprt = [5, 0]", &["gate.toml:1"]),
+        ("command = 'test'\ncandidate = ['textbook']\nsprt = [5, 0]", &["gate.toml:5"]),
         ("command = 'test'\ncandidate = ['textbook']\nbook = 'none.epd'", &["ci/none.epd"]),
         ("command = 'bench'", &["signature = N"]),
         (
