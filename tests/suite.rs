@@ -47,8 +47,16 @@ fn one_position_gained_is_noise_and_ten_are_not() {
     let lab = lab();
     let text = lab.run(&format!("suite s.epd {DEEP_AND_SHALLOW}")).exits(0).stdout;
     assert!(text.contains("noise") && text.contains("gains 1: Mate.2"), "{text}");
-    let files = "s.epd ".repeat(10);
-    let json = lab.run(&format!("suite {files} {DEEP_AND_SHALLOW} --json")).exits(0).json();
+    // The same mate with the rook on each of five ranks, in both corners.
+    let corners = [("kbK5/pp6/1P6", "R7", "Ra6"), ("5Kbk/6pp/6P1", "7R", "Rh6")];
+    let lines = corners.into_iter().flat_map(|(top, rook, best)| {
+        (0..5).map(move |rank| {
+            let rest = [0, 1, 2, 3, 4].map(|at| if at == rank { rook } else { "8" }).join("/");
+            format!("{top}/{rest} w - - bm {best}; dm 2;\n")
+        })
+    });
+    lab.write("ten.epd", lines.collect::<String>());
+    let json = lab.run(&format!("suite ten.epd ten.epd {DEEP_AND_SHALLOW} --json")).exits(0).json();
     let comparison = &json["comparisons"][0];
     assert!((comparison["p_value"].as_f64().unwrap() - 2.0 / 1024.0).abs() < 1e-9);
     assert_eq!(comparison["significant"], true);

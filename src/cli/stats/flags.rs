@@ -45,6 +45,7 @@ fn bounds(text: &str) -> Result<(f64, f64)> {
     let numbers: Option<Vec<f64>> = items(text).map(|item| item.parse().ok()).collect();
     let pair = numbers.and_then(|numbers| <[f64; 2]>::try_from(numbers).ok());
     let [low, high] = pair.context("expected two numbers, as in 0,5 or -1.75,0.25")?;
+    ensure!(low.is_finite() && high.is_finite(), "the SPRT bounds are out of range");
     ensure!(low < high, "the SPRT bounds must rise, as in 0,5");
     Ok((low, high))
 }
@@ -52,5 +53,5 @@ fn bounds(text: &str) -> Result<(f64, f64)> {
 /// Checked as it is read, so that a config's slip is named with its line.
 fn chance(text: &str) -> Result<f64> {
     let chance = text.parse().ok().filter(|&chance| 0.0 < chance && chance <= 0.5);
-    chance.context("it is out of range; give a chance above 0 and up to 0.5, as in 0.05")
+    chance.context("it is out of range; give a chance above 0 and up to 0.5, as in --alpha 0.05")
 }
