@@ -64,12 +64,6 @@ impl SittingFlags {
 }
 
 impl MachineFlags {
-    /// For games that no run keeps.
-    pub fn executor(&self, setup: &Setup) -> Result<Box<dyn Executor>> {
-        let sitting = SittingFlags { machines: self.clone(), ..SittingFlags::default() };
-        sitting.executor(setup, Path::new("."))
-    }
-
     fn local(&self, setup: &Setup) -> Option<PoolSize> {
         let fitting = PoolSize::default_threads(setup);
         let threads = self.threads.map_or(fitting, usize::from);

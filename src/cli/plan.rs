@@ -7,11 +7,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::flags::{RunFlags, span};
-use super::game_flags::GameFlags;
-use super::play::Launch;
-use super::stats::{SprtFlags, pentanomial};
-use super::{Exit, output};
+use super::flags::span;
+use super::stats::pentanomial;
+use super::{Exit, output, sprt_test};
 use crate::report::{Table, figures, render, words};
 use crate::stats::{Forecast, Model, Pentanomial, Sprt};
 use trial::Trial;
@@ -36,18 +34,8 @@ pub struct Args {
     /// The pairs of a similar test, for the spread of results [default: those of the trial]
     #[arg(long, value_name = "A,B,C,D,E", value_parser = pentanomial)]
     pentanomial: Option<Pentanomial>,
-    /// The engine with the change [default: default]
-    #[arg(long, value_name = "TOKEN", num_args = 1..)]
-    candidate: Vec<String>,
-    /// The engine without it [default: default]
-    #[arg(long, value_name = "TOKEN", num_args = 1..)]
-    baseline: Vec<String>,
     #[command(flatten)]
-    run: RunFlags,
-    #[command(flatten)]
-    sprt: SprtFlags,
-    #[command(flatten)]
-    games: GameFlags,
+    test: sprt_test::Args,
 }
 
 struct Plan {
@@ -59,8 +47,8 @@ struct Plan {
     games_for_nearly_all: f64,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
-    let sprt = args.sprt.resolve()?;
+pub fn run(mut args: Args) -> Result<Exit> {
+    let sprt = args.test.sprt.resolve()?;
     ensure!(args.elo.iter().all(|elo| elo.abs() <= 1000.0), "--elo takes -1000 to 1000");
     ensure!(args.pentanomial.is_none_or(|pairs| pairs.pairs() > 0), "--pentanomial has no pairs");
     let trial = (!args.no_trial).then(|| args.play_trial()).transpose()?;
@@ -81,7 +69,7 @@ pub fn run(args: Args) -> Result<Exit> {
         trial,
         like,
     };
-    match args.run.sitting.json {
+    match args.test.run.sitting.json {
         true => output::print_json(&plan.json())?,
         false => output::print(plan.text())?,
     }
@@ -89,15 +77,15 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 impl Args {
-    fn play_trial(&self) -> Result<Trial> {
-        let engines = [self.candidate.clone(), self.baseline.clone()];
-        let run = RunFlags { out: None, ..self.run.clone() };
-        let launch = Launch::of_games(&run, &self.games, &engines)?;
-        if !run.sitting.quiet {
+    fn play_trial(&mut self) -> Result<Trial> {
+        // The trial keeps nothing, so the test's folder may well be taken.
+        self.test.run.out = None;
+        let (launch, sitting) = (self.test.launch_games()?, &self.test.run.sitting);
+        if !sitting.quiet {
             let time = humantime::format_duration(self.trial);
             output::tell(format_args!("Playing for {time} to measure the speed…"));
         }
-        trial::play(launch, &run.sitting.machines, self.trial)
+        trial::play(launch, sitting, self.trial)
     }
 }
 

@@ -9,18 +9,20 @@ use super::play::Launch;
 use super::stats::SprtFlags;
 use crate::experiment::Plan;
 
+// `plan` flattens this into a struct of the same name, and clap names its groups by those.
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Args {
-    /// The engine with the change
+    /// The engine with the change [default: default]
     #[arg(long, value_name = "TOKEN", num_args = 1..)]
     candidate: Vec<String>,
     /// The engine without it [default: default]
     #[arg(long, value_name = "TOKEN", num_args = 1..)]
     baseline: Vec<String>,
     #[command(flatten)]
-    run: RunFlags,
+    pub run: RunFlags,
     #[command(flatten)]
-    sprt: SprtFlags,
+    pub sprt: SprtFlags,
     #[command(flatten)]
     games: GameFlags,
 }
@@ -32,8 +34,11 @@ impl Args {
             "name what to test, as in: plylab test --candidate textbook null_move.r=3 --baseline textbook"
         );
         let sprt = self.sprt.resolve()?;
-        let engines = [self.candidate.clone(), self.baseline.clone()];
-        Ok((Launch::of_games(&self.run, &self.games, &engines)?, Plan::Test { sprt }))
+        Ok((self.launch_games()?, Plan::Test { sprt }))
+    }
+
+    pub fn launch_games(&self) -> Result<Launch<'_>> {
+        Launch::of_games(&self.run, &self.games, &[self.candidate.clone(), self.baseline.clone()])
     }
 }
 

@@ -1,14 +1,15 @@
 //! A few pairs, kept nowhere, that measure how fast a test would play.
 
 use std::fmt;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-use crate::cli::machines::MachineFlags;
+use crate::cli::flags::SittingFlags;
 use crate::cli::play::Launch;
 use crate::game::Openings;
-use crate::report::words;
+use crate::report::{figures, words};
 use crate::runner::{Job, Outcome, Seat, Ticket};
 use crate::stats::{Pentanomial, Tally};
 
@@ -20,10 +21,10 @@ pub struct Trial {
 }
 
 /// Pairs start until `length` has passed and all are finished, or short games would count double.
-pub fn play(launch: Launch, machines: &MachineFlags, length: Duration) -> Result<Trial> {
+pub fn play(launch: Launch, sitting: &SittingFlags, length: Duration) -> Result<Trial> {
     let (book, spec) = launch.book.context("a trial needs a book")?;
     let openings = Openings::new(book, &spec, launch.seed)?;
-    let mut executor = machines.executor(&launch.setup)?;
+    let mut executor = sitting.executor(&launch.setup, Path::new("."))?;
     let (mut tally, mut issued, mut busy_seconds) = (Tally::default(), 0, 0.0);
     let began = Instant::now();
     let mut counted_to = began;
@@ -66,7 +67,7 @@ impl fmt::Display for Trial {
             "The trial of {} at {} ran at {} an hour on {}.",
             words::many(2 * self.pairs.pairs(), "game"),
             self.limit,
-            crate::report::figures::roughly(3600.0 * self.games_per_second),
+            figures::roughly(3600.0 * self.games_per_second),
             words::many(self.slots as u64, "thread")
         )
     }
