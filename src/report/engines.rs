@@ -2,13 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Block, HeatMap, Run, Section, Table, words};
+use super::{Block, HeatMap, Run, Section, Table, notes, words};
 use crate::engine::{PARAMETERS, Params};
 use crate::game::{Effort, EngineKind, EngineSpec};
 
-/// A gap in time per move beyond this is worth a test under a clock; less is timing noise.
-const NOTABLE_SLOWDOWN: f64 = 1.08;
-const FEWEST_MOVES_TO_COMPARE: u64 = 1000;
 const LMR_DEPTHS: [u32; 10] = [1, 2, 3, 4, 5, 6, 8, 12, 16, 24];
 const LMR_MOVES: [u32; 11] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48];
 
@@ -51,7 +48,7 @@ pub fn speeds_json(run: &Run) -> Value {
     let entry = |(spec, speed): (&EngineSpec, Speed)| {
         json!({
             "engine": spec.name,
-            "moves": speed.moves,
+            "moves": speed.sums.moves,
             "depth": speed.depth,
             "nodes_per_move": speed.nodes_per_move,
             "ms_per_move": speed.ms_per_move,
@@ -63,7 +60,7 @@ pub fn speeds_json(run: &Run) -> Value {
 
 /// Means over an engine's moves.
 struct Speed {
-    moves: u64,
+    sums: Effort,
     depth: f64,
     nodes_per_move: f64,
     ms_per_move: f64,
@@ -71,30 +68,22 @@ struct Speed {
 }
 
 fn speeds(run: &Run) -> Vec<(&EngineSpec, Speed)> {
-    let speed = |&Effort { moves, depth, nodes, micros }: &Effort| Speed {
-        moves,
+    let speed = |sums @ Effort { moves, depth, nodes, micros }: Effort| Speed {
+        sums,
         depth: depth as f64 / moves as f64,
         nodes_per_move: nodes as f64 / moves as f64,
         ms_per_move: micros as f64 / 1e3 / moves as f64,
         nodes_per_second: (micros > 0 && nodes > 0).then(|| nodes as f64 * 1e6 / micros as f64),
     };
     let efforts = run.settings.engines().iter().zip(&run.ledger().effort);
-    efforts.filter(|(_, e)| e.moves > 0).map(|(spec, effort)| (spec, speed(effort))).collect()
+    efforts.filter(|(_, e)| e.moves > 0).map(|(spec, effort)| (spec, speed(*effort))).collect()
 }
 
 fn hidden_cost(speeds: &[(&EngineSpec, Speed)]) -> Option<String> {
     let by_time = |a: &&(_, Speed), b: &&(_, Speed)| a.1.ms_per_move.total_cmp(&b.1.ms_per_move);
     let (fast, slow) = (speeds.iter().min_by(by_time)?, speeds.iter().max_by(by_time)?);
-    let ratio = slow.1.ms_per_move / fast.1.ms_per_move;
-    let same_untimed_limit = fast.0.limit == slow.0.limit && !fast.0.limit.is_timed();
-    let notable = ratio.is_finite() && ratio > NOTABLE_SLOWDOWN;
-    (same_untimed_limit && notable && fast.1.moves >= FEWEST_MOVES_TO_COMPARE).then(|| {
-        format!(
-            "{} takes {ratio:.2} times as long a move as {}, and this limit does not charge for \
-             time; check the result under --tc.",
-            slow.0.name, fast.0.name
-        )
-    })
+    let (names, efforts) = ([&*slow.0.name, &*fast.0.name], [slow.1.sums, fast.1.sums]);
+    notes::hidden_cost(slow.0.limit, names, efforts).filter(|_| slow.0.limit == fast.0.limit)
 }
 
 /// A run stays readable even if this version no longer takes its parameters.

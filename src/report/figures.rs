@@ -48,6 +48,22 @@ pub fn block(tally: &Tally, sprt: Option<&Sprt>, conditions: &str) -> String {
     lines.join("\n")
 }
 
+/// An accepted test rules out `elo0` and below; a rejected one rules out `elo1` and above.
+pub fn claim(sprt: &Sprt, verdict: Verdict) -> String {
+    let unit = unit(sprt.model);
+    let accepted = verdict == Verdict::Accept;
+    let ruled_out = if accepted { sprt.elo0 } else { sprt.elo1 };
+    let size = ruled_out.abs();
+    match (accepted, ruled_out) {
+        (true, 0.0) => "is stronger than".into(),
+        (true, 0.0..) => format!("is more than {size} {unit} stronger than"),
+        (true, _) => format!("loses less than {size} {unit}, if anything, against"),
+        (false, 0.0) => "is weaker than".into(),
+        (false, 0.0..) => format!("gains less than {size} {unit}, if anything, over"),
+        (false, _) => format!("is more than {size} {unit} weaker than"),
+    }
+}
+
 /// The short name of a scale.
 pub fn unit(model: Model) -> &'static str {
     match model {

@@ -9,6 +9,7 @@ pub mod faults;
 pub mod figures;
 pub mod gate;
 pub mod history;
+mod notes;
 mod pairs;
 pub mod render;
 mod run;

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Block, Document, Gauge, Report, Run, State, Status, Study, Tone};
-use super::{command, engines, figures, pairs, words};
+use super::{command, engines, figures, notes, pairs, words};
 use crate::experiment::sprt_test::{IDENTICAL_PAIRS, SprtTest, Stop};
 use crate::experiment::{Experiment, Settings};
 use crate::stats::Verdict;
@@ -66,7 +66,8 @@ impl SprtTest {
         let word = if self.verdict() == Some(Verdict::Accept) { "Accepted" } else { "Rejected" };
         match (self.stop(), run.state()) {
             (Some(Stop::Decided(verdict)), _) => {
-                format!("{word} after {games}: {candidate} {} {baseline}.", self.claim(verdict))
+                let claim = figures::claim(&self.sprt, verdict);
+                format!("{word} after {games}: {candidate} {claim} {baseline}.")
             }
             (Some(Stop::Identical), _) => format!(
                 "{word}: {candidate} and {baseline} are identical in play, as each of the first \
@@ -83,28 +84,9 @@ impl SprtTest {
         }
     }
 
-    /// An accepted test rules out `elo0` and below; a rejected one rules out `elo1` and above.
-    pub(super) fn claim(&self, verdict: Verdict) -> String {
-        let unit = figures::unit(self.sprt.model);
-        let accepted = verdict == Verdict::Accept;
-        let ruled_out = if accepted { self.sprt.elo0 } else { self.sprt.elo1 };
-        let size = ruled_out.abs();
-        match (accepted, ruled_out) {
-            (true, 0.0) => "is stronger than".into(),
-            (true, 0.0..) => format!("is more than {size} {unit} stronger than"),
-            (true, _) => format!("loses less than {size} {unit}, if anything, against"),
-            (false, 0.0) => "is weaker than".into(),
-            (false, 0.0..) => format!("gains less than {size} {unit}, if anything, over"),
-            (false, _) => format!("is more than {size} {unit} weaker than"),
-        }
-    }
-
     fn caveat(&self, run: &Run) -> Option<String> {
-        let resume = run.resume_command();
         Some(match (self.stop(), run.state()) {
-            (Some(Stop::Decided(_)), _) => "An Elo figure taken where an SPRT stops leans towards \
-                the verdict; `plylab match` measures without that bias."
-                .into(),
+            (Some(Stop::Decided(_)), _) => notes::STOP_BIAS.into(),
             (Some(Stop::Identical), _) => "The verdict is what a difference of zero implies. If \
                 you expected a difference, the change never acts at this limit."
                 .into(),
@@ -114,13 +96,8 @@ impl SprtTest {
             (Some(Stop::OutOfOpenings), _) => {
                 "Use a larger book; leaving out --book gives over 200,000 openings.".into()
             }
-            (Some(Stop::Cap), _) => {
-                format!("To go on: {resume} --games {}", 2 * self.score.tally.games())
-            }
-            (None, State::OutOfTime) => {
-                let longer = words::duration(2.0 * run.seconds.ceil()).replace(' ', "");
-                format!("To go on: {resume} --for {longer}")
-            }
+            (Some(Stop::Cap), _) => notes::more_games(run, self.score.tally.games()),
+            (None, State::OutOfTime) => notes::more_time(run),
             (None, _) => return None,
         })
     }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use super::{Block, Document, Gauge, Report, Run, Section, State, Status, Study, Table, Tone};
-use super::{command, engines, figures, words};
+use super::{command, engines, figures, notes, words};
 use crate::experiment::sweep::{Candidate, Fate, IDENTICAL_PAIRS, Plan, Sweep};
 use crate::experiment::{Experiment, Settings};
 use crate::stats::Verdict;
@@ -16,8 +16,6 @@ const WINNER_FILE: &str = "winner.toml";
 /// The terminal shows the leading candidates; the page and the JSON hold them all.
 const ROWS_SHOWN: usize = 10;
 const RIVALS_NAMED: usize = 6;
-/// A smaller gap in time per move is timing noise.
-const NOTABLE_SLOWDOWN: f64 = 1.08;
 
 pub fn study(plan: &Plan, settings: &Settings) -> Result<Box<dyn Study>> {
     Ok(Box::new(Sweep::new(plan.clone(), settings.pair_cap(), settings.fresh_pairs())))
@@ -86,10 +84,7 @@ impl Sweep {
         let (sprt, unit) = (&self.sprt, figures::unit(self.sprt.model));
         if let Some(winner) = self.winner() {
             let name = self.plan.grid.name(winner.cell);
-            let claim = match sprt.elo0 {
-                0.0 => "is stronger than".into(),
-                elo0 => format!("is above {elo0:+} {unit} against"),
-            };
+            let claim = figures::claim(sprt, Verdict::Accept);
             return format!("A winner after {games}: {name} {claim} {baseline}.");
         }
         match (self.verdict(), run.state()) {
@@ -188,18 +183,8 @@ impl Sweep {
                 run.dir.join(WINNER_FILE).display()
             ))
         }));
-        let [own, baseline] =
-            winner.effort.map(|effort| effort.micros as f64 / effort.moves as f64);
-        let ratio = own / baseline;
-        if ratio.is_finite()
-            && ratio > NOTABLE_SLOWDOWN
-            && !run.settings.engines()[1].limit.is_timed()
-        {
-            blocks.push(Block::Note(format!(
-                "The winner takes {ratio:.2} times as long a move as the baseline, and this limit \
-                 does not charge for time; check it under --tc."
-            )));
-        }
+        let (limit, names) = (run.settings.engines()[1].limit, ["The winner", "the baseline"]);
+        blocks.extend(notes::hidden_cost(limit, names, winner.effort).map(Block::Note));
         blocks
     }
 
@@ -215,12 +200,11 @@ impl Sweep {
     }
 
     fn way_on(&self, run: &Run) -> Option<String> {
-        let resume = run.resume_command();
         match (self.verdict()?, run.state()) {
             (Verdict::Undecided, _) if self.is_capped() => {
-                Some(format!("To go on: {resume} --games {}", 4 * self.pairs))
+                Some(notes::more_games(run, 2 * self.pairs))
             }
-            (Verdict::Undecided, State::OutOfTime) => Some(more_time(run)),
+            (Verdict::Undecided, State::OutOfTime) => Some(notes::more_time(run)),
             _ => None,
         }
     }
@@ -252,10 +236,4 @@ impl Sweep {
             ("candidates".into(), self.ranking().into_iter().map(entry).collect()),
         ])
     }
-}
-
-/// The command that gives a run as much time again.
-pub fn more_time(run: &Run) -> String {
-    let longer = words::duration(2.0 * run.seconds.ceil()).replace(' ', "");
-    format!("To go on: {} --for {longer}", run.resume_command())
 }

@@ -5,9 +5,9 @@ mod parameters;
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 
-use super::sweep::{engine_file, more_time};
+use super::sweep::engine_file;
 use super::{Block, Document, Gauge, Report, Run, Section, State, Status, Study, Tone};
-use super::{command, engines, figures, pairs, words};
+use super::{command, engines, figures, notes, pairs, words};
 use crate::experiment::sprt_test::Stop;
 use crate::experiment::tune::{Openings, Parameter, Plan, Tune};
 use crate::experiment::{Experiment, Settings};
@@ -119,10 +119,8 @@ impl Tune {
         let both = format!("{tuning} of tuning and {testing} of testing");
         match self.closing.stop() {
             Some(Stop::Decided(verdict)) => {
-                format!(
-                    "{word} after {both}: the tuned engine {} its start.",
-                    self.closing.claim(verdict)
-                )
+                let claim = figures::claim(&self.plan.sprt, verdict);
+                format!("{word} after {both}: the tuned engine {claim} its start.")
             }
             Some(Stop::Identical) => {
                 format!("{word} after {both}: the tuned values play just as the starting ones.")
@@ -154,19 +152,15 @@ impl Tune {
     fn caveat(&self, run: &Run) -> Option<String> {
         let (resume, games) = (run.resume_command(), self.closing.score.tally.games());
         if run.state() == State::OutOfTime {
-            return Some(more_time(run));
+            return Some(notes::more_time(run));
         }
         match (run.state(), self.closing.stop()?) {
             (State::Finished, _) if self.is_unchanged() => None,
-            (State::Finished, Stop::Decided(_)) => Some(
-                "An Elo figure taken where an SPRT stops leans towards the verdict; `plylab match` \
-                 measures without that bias."
-                    .into(),
-            ),
+            (State::Finished, Stop::Decided(_)) => Some(notes::STOP_BIAS.into()),
             (State::Finished, Stop::Cap) if games == 0 => {
                 Some(format!("To test the result: {resume} --games 100000"))
             }
-            (State::Finished, Stop::Cap) => Some(format!("To go on: {resume} --games {}", 2 * games)),
+            (State::Finished, Stop::Cap) => Some(notes::more_games(run, games)),
             _ => None,
         }
     }
