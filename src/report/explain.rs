@@ -2,8 +2,7 @@
 
 mod json;
 
-use indicatif::HumanCount;
-
+use super::words::count;
 use super::{Block, Board, Chart, Document, HeatMap, Point, Section, Series, Table, Tone};
 use crate::engine::explain::{Audit, Census, Fate, LATE_MOVES, Level, Mistake, SOURCES};
 pub use json::json;
@@ -33,7 +32,7 @@ pub fn document(engines: &[Explained], conditions: &str) -> Document {
     sections.extend(engines.iter().filter_map(researches));
     sections.extend(engines.iter().filter_map(mistakes));
     let clause = |engine: &Explained| {
-        format!("{} searched {} nodes", engine.name, HumanCount(engine.census.nodes()))
+        format!("{} searched {} nodes", engine.name, count(engine.census.nodes()))
     };
     Document {
         title: format!("The search tree on {conditions}"),
@@ -68,10 +67,6 @@ fn rate(part: u64, whole: u64) -> Option<f64> {
 
 fn percent(part: u64, whole: u64) -> String {
     rate(part, whole).map_or("-".into(), |rate| format!("{:.1}%", 100.0 * rate))
-}
-
-fn count(number: u64) -> String {
-    HumanCount(number).to_string()
 }
 
 fn factor(factor: Option<f64>) -> String {

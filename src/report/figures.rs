@@ -1,8 +1,8 @@
 //! The figures of a set of pairs, as JSON and as the block for a commit.
 
-use indicatif::HumanCount;
 use serde_json::{Map, Value, json};
 
+use super::words;
 use crate::stats::{Estimate, Model, Sprt, Tally, Verdict};
 
 /// The fields from `verdict` to `bounds`; what cannot be known is `null`.
@@ -76,7 +76,7 @@ pub fn unit(model: Model) -> &'static str {
 pub fn roughly(count: f64) -> String {
     let count = count.max(1.0).round() as u64;
     let unit = 10u64.pow(count.ilog10().saturating_sub(2));
-    HumanCount(count.saturating_add(unit / 2) / unit * unit).to_string()
+    words::count(count.saturating_add(unit / 2) / unit * unit)
 }
 
 /// Counts of pairs alone do not tell two draws from a win and a loss.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::render::csv_text;
+use super::render::csv_cell;
 use super::{Run, State, Table, engines, words};
 use crate::stats::Verdict;
 
@@ -77,11 +77,7 @@ pub fn csv(lines: &[Line]) -> Table {
                    seed,digest,headline";
     let mut table = Table::new(columns.split(','));
     for fields in lines.iter().map(|line| serde_json::json!(line)) {
-        table.push(columns.split(',').map(|column| match &fields[column] {
-            Value::Null => String::new(),
-            Value::String(text) => csv_text(text).into(),
-            number => number.to_string(),
-        }));
+        table.push(columns.split(',').map(|column| csv_cell(&fields[column])));
     }
     table
 }

@@ -45,11 +45,7 @@ impl Study for SuiteRun {
         let document = Document {
             title: format!("{} at {}", subject(&self.plan), engines::limits(run)),
             headline: headline(self, &names),
-            tone: match self.verdict() {
-                Some(Verdict::Accept) => Tone::Good,
-                Some(Verdict::Reject) => Tone::Bad,
-                _ => Tone::Neutral,
-            },
+            tone: Tone::from(self.verdict()),
             summary,
             sections: sections::all(self, &names),
         };
@@ -171,11 +167,8 @@ fn differences(suite: &SuiteRun, names: &[&str], other: usize) -> Vec<Block> {
 }
 
 fn ids(problems: &[&Problem]) -> String {
-    let ids: Vec<_> = problems.iter().take(IDS_LISTED).map(|problem| problem.id.as_str()).collect();
-    match problems.len() - ids.len() {
-        0 => ids.join(", "),
-        more => format!("{} and {more} more", ids.join(", ")),
-    }
+    let ids: Vec<_> = problems.iter().map(|problem| problem.id.as_str()).collect();
+    words::some_of(&ids, IDS_LISTED)
 }
 
 fn skipped_note(plan: &Plan) -> Option<Block> {

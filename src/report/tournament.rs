@@ -64,9 +64,7 @@ impl Tournament {
     fn between(&self, engine: usize, opponent: usize) -> Option<Tally> {
         let met = [engine.min(opponent), engine.max(opponent)];
         let tally = self.pairings.iter().find(|pairing| pairing.engines == met)?.score.tally;
-        let pentanomial = tally.pentanomial.flipped();
-        let flipped = Tally { wins: tally.losses, losses: tally.wins, pentanomial, ..tally };
-        Some(if engine < opponent { tally } else { flipped })
+        Some(if engine < opponent { tally } else { tally.flipped() })
     }
 
     fn standings<'a>(&self, run: &'a Run) -> Vec<Standing<'a>> {

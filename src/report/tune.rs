@@ -196,11 +196,7 @@ impl Tune {
     }
 }
 
-/// The first few, and how many more there are.
 fn keys<'a>(tuned: impl Iterator<Item = &'a Tuned<'a>>) -> String {
     let keys: Vec<&str> = tuned.map(|tuned| tuned.parameter.key.as_str()).collect();
-    match keys.split_at_checked(KEYS_NAMED) {
-        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
-        _ => keys.join(", "),
-    }
+    words::some_of(&keys, KEYS_NAMED)
 }

@@ -18,3 +18,11 @@ pub fn duration(seconds: f64) -> String {
     let shown = if seconds < 3600 { seconds } else { seconds - seconds % 60 };
     humantime::format_duration(std::time::Duration::from_secs(shown)).to_string()
 }
+
+/// `a, b and 3 more`, with at most `shown` of them named.
+pub fn some_of(names: &[&str], shown: usize) -> String {
+    match names.split_at_checked(shown) {
+        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}

@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::chess::pgn::{BrokenGame, PgnGame, read_games};
 use crate::input::did_you_mean;
+use crate::report::words;
 use crate::stats::{Pairing, Played, Tally};
 
 const MAX_BYTES: u64 = 64 << 30;
@@ -202,9 +203,9 @@ impl Games {
             (self.unreadable.count, format!("unreadable, first {}", self.unreadable.first_cause)),
             (self.of_other_engines, "played by other engines".into()),
         ];
-        let games = |count| if count == 1 { "1 game".into() } else { format!("{count} games") };
         let present = reasons.into_iter().filter(|(count, _)| *count > 0);
-        let left_out = present.map(|(count, why)| format!("left out {}: {why}", games(count)));
+        let left_out =
+            present.map(|(count, why)| format!("left out {}: {why}", words::many(count, "game")));
         let unmarked = (self.unmarked > 2).then(|| {
             format!(
                 "{} games have no {{book}} moves and no FEN, so they are paired by their order in \

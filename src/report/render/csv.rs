@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use serde_json::Value;
+
 /// Puts the spreadsheets' mark for plain text, `'`, before anything that starts as a formula does.
 /// For names and other text only: it would turn a negative number into text as well.
 pub fn csv_text(text: &str) -> Cow<'_, str> {
@@ -9,6 +11,15 @@ pub fn csv_text(text: &str) -> Cow<'_, str> {
         Cow::Owned(format!("'{text}"))
     } else {
         Cow::Borrowed(text)
+    }
+}
+
+/// A JSON field as a cell.
+pub fn csv_cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => csv_text(text).into(),
+        number => number.to_string(),
     }
 }
 

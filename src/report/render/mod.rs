@@ -7,7 +7,7 @@ mod markdown;
 mod text;
 
 pub use cells::printable;
-pub use csv::csv_text;
+pub use csv::{csv_cell, csv_text};
 pub use html::html;
 pub use markdown::markdown;
 pub use text::{text, text_in_full, text_table};

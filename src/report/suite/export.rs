@@ -10,7 +10,7 @@ use crate::chess::{Score, fen, uci};
 use crate::experiment::Experiment;
 use crate::experiment::suite::{Attempt, SuiteRun, Totals};
 use crate::report::Table;
-use crate::report::render::csv_text;
+use crate::report::render::{csv_cell, csv_text};
 
 /// Everything but the lists of positions, which [`WithPositions`] adds as it writes.
 pub fn summary(suite: &SuiteRun, names: &[&str]) -> Map<String, Value> {
@@ -69,18 +69,13 @@ fn position(problem: &Problem, attempt: &Attempt) -> [(&'static str, Value); 12]
 }
 
 pub fn csv(suite: &SuiteRun, names: &[&str]) -> Table {
-    let cell = |value| match value {
-        Value::Null => String::new(),
-        Value::String(text) => csv_text(&text).to_string(),
-        number => number.to_string(),
-    };
     let mut table = Table::new(["engine"]);
     if let Some(problem) = suite.plan.problems.first() {
         table.header.extend(position(problem, &Attempt::default()).map(|(key, _)| key.into()));
     }
     for (problem, attempts) in suite.rows() {
         for (name, attempt) in names.iter().zip(attempts) {
-            let cells = position(problem, attempt).map(|(_, value)| cell(value));
+            let cells = position(problem, attempt).map(|(_, value)| csv_cell(&value));
             table.push([csv_text(name).to_string()].into_iter().chain(cells));
         }
     }

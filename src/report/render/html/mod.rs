@@ -8,7 +8,7 @@ mod heat_map;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::cells::{cell, numeric_columns, printable, printable_lines};
-use crate::report::{Block, Document, Table, Tone};
+use crate::report::{Block, Document, Table, Tone, words};
 
 /// Should any text ever get past the escaping, the browser still runs and fetches nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
@@ -82,9 +82,8 @@ fn block(block: &Block) -> Markup {
 }
 
 fn table(table: &Table) -> Markup {
-    let columns = || numeric_columns(table).into_iter().enumerate();
-    let classes: Vec<_> =
-        columns().map(|(at, numeric)| (at, numeric.then_some("number"))).collect();
+    let columns = numeric_columns(table).into_iter().enumerate();
+    let classes: Vec<_> = columns.map(|(at, numeric)| (at, numeric.then_some("number"))).collect();
     html! {
         .scroll { table {
             @if table.header.iter().any(|name| !name.is_empty()) {
@@ -115,11 +114,7 @@ fn bars(title: &str, bars: &[(String, f64)]) -> Markup {
 }
 
 fn bar_figure(value: f64) -> String {
-    if value >= 1000.0 {
-        indicatif::HumanCount(value.round() as u64).to_string()
-    } else {
-        axis::trimmed(value, 2)
-    }
+    if value >= 1000.0 { words::count(value.round() as u64) } else { axis::trimmed(value, 2) }
 }
 
 #[cfg(test)]
