@@ -1,7 +1,5 @@
 //! `plylab book`: generates an opening book.
 
-mod batch;
-
 use std::io::Write;
 
 use anyhow::{Result, ensure};
@@ -9,11 +7,11 @@ use clap::{ValueEnum, value_parser};
 use rand::TryRng;
 use rand::rngs::SysRng;
 
+use super::batch::BatchFlags;
 use super::{Exit, output};
 use crate::chess::{Opening, fen, pgn};
 use crate::game::book::{Analyst, Recipe, compact, generate};
 use crate::report::words;
-pub(super) use batch::BatchFlags;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,12 +8,12 @@ use anyhow::{Context, Result, ensure};
 use clap::{ValueEnum, value_parser};
 use indicatif::ProgressBar;
 
-use super::book::BatchFlags;
+use super::batch::BatchFlags;
 use super::{Exit, output};
 use crate::chess::pgn::{self, BrokenGame};
 use crate::chess::{Opening, fen, position_key, san, uci};
 use crate::experiment::suite::mine::{Criteria, Find, Kind, Miner};
-use crate::game::book::in_parallel;
+use crate::game::in_parallel;
 use crate::report::{Run, words};
 use crate::runner::Played;
 use crate::store::{DATABASE, Reader};

@@ -1,5 +1,6 @@
 //! Arguments, config files, progress and exit codes.
 
+mod batch;
 mod bench;
 mod book;
 mod completions;
@@ -21,8 +22,10 @@ mod plan;
 mod play;
 mod report;
 mod resume;
+mod sprt_flags;
 mod sprt_test;
 mod stats;
+mod subject;
 mod suite;
 mod sweep;
 mod tokens;

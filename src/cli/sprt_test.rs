@@ -6,7 +6,7 @@ use super::Exit;
 use super::flags::RunFlags;
 use super::game_flags::GameFlags;
 use super::play::Launch;
-use super::stats::SprtFlags;
+use super::sprt_flags::SprtFlags;
 use crate::experiment::Plan;
 
 // `plan` flattens this into a struct of the same name, and clap names its groups by those.

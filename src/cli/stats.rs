@@ -1,6 +1,5 @@
 //! `plylab stats`: the figures of pairs that were played elsewhere.
 
-mod flags;
 mod pgn;
 
 use std::path::PathBuf;
@@ -8,10 +7,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
+use super::sprt_flags::{SprtFlags, items};
 use super::{Exit, output};
 use crate::report::figures;
 use crate::stats::{Pentanomial, Sprt, Tally, Verdict};
-pub use flags::SprtFlags;
 
 /// Beyond this, rounding would show in the LLR.
 const MAX_COUNT: u64 = 1_000_000_000;
@@ -81,7 +80,7 @@ fn sentence(verdict: Verdict, sprt: &Sprt, tally: &Tally) -> String {
 pub fn pentanomial(text: &str) -> Result<Pentanomial> {
     let count =
         |item: &str| item.parse().with_context(|| format!("\"{item}\" is no count of pairs"));
-    let counts: Vec<u64> = flags::items(text).map(count).collect::<Result<_>>()?;
+    let counts: Vec<u64> = items(text).map(count).collect::<Result<_>>()?;
     ensure!(counts.iter().all(|&count| count <= MAX_COUNT), "a count may be at most {MAX_COUNT}");
     let found = counts.len();
     counts.try_into().ok().map(Pentanomial).with_context(|| {

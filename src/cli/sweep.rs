@@ -1,6 +1,5 @@
 //! `plylab sweep`.
 
-pub mod subject;
 mod values;
 
 use anyhow::{Context, Result, ensure};
@@ -8,12 +7,12 @@ use clap::value_parser;
 
 use super::flags::RunFlags;
 use super::game_flags::GameFlags;
-use super::stats::SprtFlags;
+use super::sprt_flags::SprtFlags;
+use super::subject::{self, Subject};
 use super::{Exit, output, tokens};
 use crate::experiment::Plan;
 use crate::experiment::sweep::{self, Axis, Grid, Value};
 use crate::report::words;
-use subject::Subject;
 use values::MAX_CANDIDATES;
 
 /// Planned pairs take memory, and no machine plays more at once.

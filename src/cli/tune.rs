@@ -10,9 +10,9 @@ use clap::value_parser;
 
 use super::flags::RunFlags;
 use super::game_flags::GameFlags;
-use super::stats::SprtFlags;
+use super::sprt_flags::SprtFlags;
+use super::subject::{self, Subject};
 use super::sweep::MAX_LOOK_AHEAD;
-use super::sweep::subject::{self, Subject};
 use super::{Exit, tokens};
 use crate::experiment::Plan;
 use crate::experiment::tune::{self, Dialect, Parameter, Tune};

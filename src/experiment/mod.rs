@@ -3,6 +3,7 @@
 mod fold;
 pub mod gate;
 mod ledger;
+mod score;
 mod settings;
 pub mod sprt_test;
 pub mod suite;
@@ -12,6 +13,7 @@ pub mod tune;
 
 pub use fold::Fold;
 pub use ledger::Ledger;
+pub use score::Score;
 pub use settings::{Plan, Settings};
 
 use crate::runner::{Job, Outcome};

@@ -1,8 +1,8 @@
 //! `plylab test`: pairs between a candidate and a baseline until the SPRT decides.
 
-use super::Experiment;
-use crate::runner::{Job, Outcome, PairSummary, Seat};
-use crate::stats::{Pentanomial, Sprt, Tally, Verdict};
+use super::{Experiment, Score};
+use crate::runner::{Job, Outcome, Seat};
+use crate::stats::{Sprt, Verdict};
 
 /// Engines whose first so many pairs are each the same game twice are taken to be the same.
 pub const IDENTICAL_PAIRS: u64 = 500;
@@ -23,47 +23,6 @@ pub enum Stop {
     Identical,
     Cap,
     OutOfOpenings,
-}
-
-/// How one engine has fared against another.
-#[derive(Clone, Debug, Default)]
-pub struct Score {
-    pub tally: Tally,
-    same_game_pairs: u64,
-    /// The counts after every `2^thinned` pairs: a bounded sample to draw the run's course from.
-    trail: Vec<Pentanomial>,
-    thinned: u32,
-}
-
-const TRAIL_POINTS: usize = 400;
-
-impl Score {
-    pub fn add(&mut self, pair: &PairSummary) {
-        self.tally.add_pair(pair.half_points());
-        self.same_game_pairs += u64::from(pair.is_same_game_twice());
-        if self.pairs().is_multiple_of(1 << self.thinned) {
-            self.trail.push(self.tally.pentanomial);
-        }
-        if self.trail.len() == TRAIL_POINTS {
-            self.thinned += 1;
-            self.trail.retain(|point| point.pairs().is_multiple_of(1 << self.thinned));
-        }
-    }
-
-    pub fn pairs(&self) -> u64 {
-        self.tally.pentanomial.pairs()
-    }
-
-    /// Whether the engines have yet to differ by a single move.
-    pub fn is_all_same_games(&self) -> bool {
-        self.pairs() > 0 && self.same_game_pairs == self.pairs()
-    }
-
-    /// The counts over time, ending with the present ones.
-    pub fn trail(&self) -> impl Iterator<Item = Pentanomial> {
-        let earlier = self.trail.iter().filter(|point| point.pairs() < self.pairs());
-        earlier.copied().chain((self.pairs() > 0).then_some(self.tally.pentanomial))
-    }
 }
 
 impl SprtTest {
@@ -122,6 +81,7 @@ impl Experiment for SprtTest {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::runner::PairSummary;
     use crate::stats::Model;
 
     fn test(elo0: f64, elo1: f64, cap: Option<u64>, fresh: Option<u64>) -> SprtTest {
@@ -152,14 +112,5 @@ mod tests {
         let mut test = feed(test(0.0, 5.0, Some(1000), Some(3)), PairSummary::drawn_up([2, 2]));
         assert_eq!((test.stop(), test.score.pairs()), (Some(Stop::OutOfOpenings), 3));
         assert_eq!((test.verdict(), test.next_job()), (Some(Verdict::Undecided), None));
-    }
-
-    #[test]
-    fn the_trail_of_a_long_run_stays_short_and_ends_at_the_present() {
-        let mut score = Score::default();
-        (0..100_001).for_each(|_| score.add(&PairSummary::drawn_up([1, 2])));
-        let trail: Vec<u64> = score.trail().map(|point| point.pairs()).collect();
-        assert!((200..=400).contains(&trail.len()) && trail.is_sorted());
-        assert_eq!(trail.last(), Some(&100_001));
     }
 }

@@ -3,8 +3,7 @@
 //! Every pairing plays a round's opening before the next round starts, so a match that is cut
 //! short is still fair, and a longer one begins with the games of a shorter one.
 
-use super::Experiment;
-use super::sprt_test::Score;
+use super::{Experiment, Score};
 use crate::runner::{Job, Outcome, Seat};
 use crate::stats::Verdict;
 

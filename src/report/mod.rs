@@ -2,6 +2,7 @@
 
 pub mod command;
 mod document;
+mod engine_file;
 pub mod engines;
 pub mod explain;
 pub mod export;
@@ -15,10 +16,10 @@ pub mod render;
 mod run;
 mod sprt_test;
 mod study;
-pub mod suite;
-pub mod sweep;
+mod suite;
+mod sweep;
 mod tournament;
-pub mod tune;
+mod tune;
 pub mod words;
 
 pub use document::*;

@@ -1,12 +1,12 @@
 //! The course and the spread of the pairs between two engines.
 
 use super::{Block, Chart, Point, Section, Series};
-use crate::experiment::sprt_test::Score;
-use crate::stats::{Pentanomial, Sprt};
+use crate::experiment::Score;
+use crate::stats::{Estimate, Pentanomial, Sprt};
 
 /// `Elo +12.3 ± 4.5`.
 pub fn elo(pairs: &Pentanomial) -> String {
-    let known = |e: crate::stats::Estimate| format!("Elo {:+.1} ± {:.1}", e.elo, e.elo_error);
+    let known = |e: Estimate| format!("Elo {:+.1} ± {:.1}", e.elo, e.elo_error);
     pairs.estimate().map_or("Elo unknown".into(), known)
 }
 

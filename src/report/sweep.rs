@@ -1,13 +1,12 @@
 //! The report of `plylab sweep`.
 
-pub mod engine_file;
 mod plots;
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use super::{Block, Document, Gauge, Report, Run, Section, State, Status, Study, Table, Tone};
-use super::{command, engines, figures, notes, words};
+use super::{command, engine_file, engines, figures, notes, words};
 use crate::experiment::sweep::{Candidate, Fate, IDENTICAL_PAIRS, Plan, Sweep};
 use crate::experiment::{Experiment, Settings};
 use crate::stats::Verdict;

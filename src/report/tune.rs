@@ -5,9 +5,8 @@ mod parameters;
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 
-use super::sweep::engine_file;
 use super::{Block, Document, Gauge, Report, Run, Section, State, Status, Study, Tone};
-use super::{command, engines, figures, notes, pairs, words};
+use super::{command, engine_file, engines, figures, notes, pairs, words};
 use crate::experiment::sprt_test::Stop;
 use crate::experiment::tune::{Openings, Parameter, Plan, Tune};
 use crate::experiment::{Experiment, Settings};

@@ -9,7 +9,7 @@ use clap::{Arg, ArgMatches, Args, Command, CommandFactory, FromArgMatches, value
 
 use super::check::{Check, Task};
 use crate::cli::flags::{EngineLists, span};
-use crate::cli::stats::SprtFlags;
+use crate::cli::sprt_flags::SprtFlags;
 use crate::cli::tokens::Roster;
 use crate::cli::{Cli, config};
 use crate::experiment::gate::{Minimum, games_beyond_cap};

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::cli::sweep::subject::Subject;
+use crate::cli::subject::Subject;
 use crate::experiment::tune::Parameter;
 
 /// Keeps every product in the schedule finite, and whole numbers exact.

@@ -1,9 +1,8 @@
 //! The built-in engine as a judge of positions, for making books and suites.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 use shakmaty::{Chess, Move};
 
 use crate::chess::Score;
@@ -80,23 +79,4 @@ impl Limits {
     pub fn depth(depth: u32) -> Self {
         Self { depth: Some(depth), ..Self::default() }
     }
-}
-
-/// `work` on every item, on one thread for each of `states`, with the results in order.
-pub fn in_parallel<S: Send, T: Sync, R: Send>(
-    states: &mut [S],
-    items: &[T],
-    work: impl Fn(&mut S, &T) -> Result<R> + Sync,
-) -> Result<Vec<R>> {
-    let next = AtomicUsize::new(0);
-    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < items.len());
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(states.len()).build()?;
-    let mut results: Vec<_> = pool.install(|| {
-        let share = |state: &mut S| -> Vec<_> {
-            std::iter::from_fn(take).map(|index| (index, work(state, &items[index]))).collect()
-        };
-        states.par_iter_mut().flat_map_iter(share).collect()
-    });
-    results.sort_unstable_by_key(|(index, _)| *index);
-    results.into_iter().map(|(_, result)| result).collect()
 }

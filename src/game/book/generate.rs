@@ -11,10 +11,11 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use shakmaty::{Chess, File, Move, Position, Rank, Role};
 
-use super::analyst::{Analyst, in_parallel};
+use super::analyst::Analyst;
 use super::chess960;
 use crate::chess::{Opening, position_key};
 use crate::engine::Limits;
+use crate::game::in_parallel;
 
 /// Each ply has about this many lines for each line of the ply before.
 const BRANCHING: usize = 3;

@@ -12,7 +12,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::chess::Opening;
-pub use analyst::{Analyst, Opinion, Value, in_parallel};
+pub use analyst::{Analyst, Opinion, Value};
 pub use generate::{Recipe, generate};
 use list::{Builder, List};
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::cli::{output, tokens};
+use super::{output, tokens};
 use crate::engine::Params;
 
 #[derive(clap::Args)]

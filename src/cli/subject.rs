@@ -4,10 +4,10 @@ use std::path::{Path, absolute};
 
 use anyhow::{Result, bail};
 
-use crate::cli::flags::RunFlags;
-use crate::cli::game_flags::GameFlags;
-use crate::cli::play::Launch;
-use crate::cli::tokens::Roster;
+use super::flags::RunFlags;
+use super::game_flags::GameFlags;
+use super::play::Launch;
+use super::tokens::Roster;
 use crate::engine::{Kind, PARAMETERS, PRESETS, Params, parameter};
 use crate::game::external::External;
 use crate::game::{EngineKind, EngineSpec, Limit, Override};
@@ -133,7 +133,7 @@ impl<'a> Subject<'a> {
     }
 }
 
-pub fn option_name(key: &str) -> &str {
+fn option_name(key: &str) -> &str {
     let key = key.trim();
     let parts = key.split_at_checked(OPTION.len());
     parts.filter(|(start, _)| start.eq_ignore_ascii_case(OPTION)).map_or(key, |(_, name)| name)

@@ -1,0 +1,25 @@
+//! Shares searches out among threads that each keep their own engine.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+/// `work` on every item, on one thread for each of `states`, with the results in order.
+pub fn in_parallel<S: Send, T: Sync, R: Send>(
+    states: &mut [S],
+    items: &[T],
+    work: impl Fn(&mut S, &T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let next = AtomicUsize::new(0);
+    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < items.len());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(states.len()).build()?;
+    let mut results: Vec<_> = pool.install(|| {
+        let share = |state: &mut S| -> Vec<_> {
+            std::iter::from_fn(take).map(|index| (index, work(state, &items[index]))).collect()
+        };
+        states.par_iter_mut().flat_map_iter(share).collect()
+    });
+    results.sort_unstable_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
