@@ -1,6 +1,5 @@
 //! What `book` and `mine` share: one search for each thread, a bar, and a file to fill.
 
-use std::num::NonZero;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{output, tokens};
 use crate::engine::Params;
+use crate::runner::cores;
 
 #[derive(clap::Args)]
 pub struct BatchFlags {
@@ -30,7 +30,6 @@ impl BatchFlags {
     /// One `make` of the engine's parameters for each thread.
     pub fn for_each_thread<T>(&self, make: impl Fn(&Params) -> Result<T>) -> Result<Vec<T>> {
         let params = tokens::params(&self.engine)?;
-        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         (0..self.threads.map_or_else(cores, usize::from)).map(|_| make(&params)).collect()
     }
 
@@ -49,9 +48,7 @@ impl BatchFlags {
     }
 
     pub fn bar(&self, steps: u64, template: &str) -> Result<ProgressBar> {
-        let bar = if self.quiet { None } else { output::new_bar(steps) };
-        Ok(bar
-            .unwrap_or_else(ProgressBar::hidden)
+        Ok(output::bar_unless(self.quiet, steps)
             .with_style(ProgressStyle::with_template(template)?))
     }
 

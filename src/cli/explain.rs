@@ -1,15 +1,10 @@
 //! `plylab explain`.
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use clap::{ValueEnum, value_parser};
-use indicatif::HumanCount;
 use shakmaty::{Chess, Position};
 
 use super::flags::EngineLists;
@@ -17,14 +12,17 @@ use super::tokens::Roster;
 use super::{Exit, output};
 use crate::chess::{parse_fen, suite};
 use crate::engine::explain::{Census, Explainer};
-use crate::engine::{Limits, Params, STACK_BYTES, bench_positions};
-use crate::game::Limit;
+use crate::engine::{Limits, Params, bench_positions};
+use crate::game::{Limit, in_parallel};
 use crate::report::explain::{Explained, document, json};
-use crate::report::render;
+use crate::report::{render, words};
+use crate::runner::cores;
 
 /// With no limit given. The nodes keep a search that prunes nothing from running for days.
 const DEFAULT_LIMIT: Limit =
     Limit { depth: Some(8), nodes: Some(1_000_000), movetime_ms: None, tc: None };
+/// Bounds the censuses that wait in memory to be added.
+const POSITIONS_PER_THREAD: usize = 64;
 
 /// Show what each heuristic cut, what it saved, and where it was wrong
 #[derive(clap::Args)]
@@ -85,13 +83,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let given = Limit { depth: args.depth, nodes: args.nodes, ..Limit::default() };
     let lists = if args.engines.0.is_empty() { &vec![Vec::new()] } else { &args.engines.0 };
     let roster =
-        || Roster::read(&args.each, lists, if given.is_set() { given } else { DEFAULT_LIMIT });
-    let variants = roster()?.params()?;
-    let specs = roster()?.prepare(args.chess960, Duration::ZERO)?;
-    let (names, limits): (Vec<_>, Vec<_>) =
-        specs.into_iter().map(|spec| (spec.name, spec.limit)).unzip();
+        Roster::read(&args.each, lists, if given.is_set() { given } else { DEFAULT_LIMIT })?;
+    let (names, limits) = (roster.names(), roster.limits().collect::<Vec<_>>());
+    let variants = roster.params()?;
     ensure!(
-        limits.iter().all(|limit| limit.tc.is_none() && limit.movetime_ms.is_none()),
+        !limits.iter().any(Limit::is_timed),
         "explain counts nodes, so it takes depth or nodes, not tc or movetime"
     );
     let positions = positions(&args)?;
@@ -106,8 +102,8 @@ pub fn run(args: Args) -> Result<Exit> {
     output::stream(args.output.as_deref(), |out| {
         let mut engines = Vec::new();
         for ((name, params), limit) in names.into_iter().zip(&variants).zip(&limits) {
-            let limits = Limits { depth: limit.depth, nodes: limit.nodes, ..Limits::default() };
-            engines.push(Explained { name, census: census(&args, params, &limits, &positions)? });
+            let census = census(&args, params, &limit.per_move(), &positions)?;
+            engines.push(Explained { name, census });
         }
         let text = match format.unwrap_or(Format::Text) {
             Format::Text => render::text_in_full(&document(&engines, &conditions)),
@@ -134,46 +130,29 @@ fn positions(args: &Args) -> Result<Vec<Chess>> {
 }
 
 fn conditions(positions: usize, limits: &[Limit]) -> String {
-    let mut words = format!(
-        "{} position{}",
-        HumanCount(positions as u64),
-        if positions == 1 { "" } else { "s" }
-    );
+    let mut text = words::many(positions as u64, "position");
     if limits.iter().all(|limit| *limit == limits[0]) {
-        words.extend(limits[0].depth.map(|depth| format!(" to depth {depth}")));
-        words.extend(
-            limits[0].nodes.map(|nodes| format!(" within {} nodes each", HumanCount(nodes))),
-        );
+        let Limit { depth, nodes, .. } = limits[0];
+        text.extend(depth.map(|depth| format!(" to depth {depth}")));
+        text.extend(nodes.map(|nodes| format!(" within {} nodes each", words::count(nodes))));
     }
-    words
+    text
 }
 
-/// Each thread keeps one engine. The censuses are added in the order of the positions, so that the
-/// sum does not depend on the threads.
+/// Added up in the order of the positions, so that the sum does not depend on the threads.
 fn census(args: &Args, params: &Params, limits: &Limits, positions: &[Chess]) -> Result<Census> {
-    let threads = args.threads.map_or(0, usize::from);
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()?;
-    let bar = if args.quiet { None } else { output::new_bar(positions.len() as u64) };
-    let next = AtomicUsize::new(0);
-    let sum = Mutex::new((Census::default(), 0, BTreeMap::new()));
-    pool.broadcast(|_| {
-        let mut explainer = None;
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(position) = positions.get(index) else { return };
-            let explainer = explainer.get_or_insert_with(|| Explainer::new(params, args.audit));
-            let found = explainer.examine(position, limits);
-            let Ok(mut sum) = sum.lock() else { return };
-            let (total, added, early) = &mut *sum;
-            early.insert(index, found);
-            while let Some(due) = early.remove(added) {
-                total.merge(due);
-                *added += 1;
-            }
-            bar.iter().for_each(|bar| bar.inc(1));
-        }
-    });
-    bar.iter().for_each(|bar| bar.finish_and_clear());
-    Ok(sum.into_inner().map_err(|_| anyhow!("a search failed"))?.0)
+    let threads = args.threads.map_or_else(cores, usize::from).min(positions.len());
+    let mut explainers: Vec<_> = (0..threads).map(|_| Explainer::new(params, args.audit)).collect();
+    let bar = output::bar_unless(args.quiet, positions.len() as u64);
+    let mut total = Census::default();
+    for lot in positions.chunks(POSITIONS_PER_THREAD * threads) {
+        let found = in_parallel(&mut explainers, lot, |explainer, position| {
+            let census = explainer.examine(position, limits);
+            bar.inc(1);
+            Ok(census)
+        })?;
+        found.into_iter().for_each(|census| total.merge(census));
+    }
+    bar.finish_and_clear();
+    Ok(total)
 }

@@ -65,3 +65,8 @@ pub fn warn(line: impl Display) {
 pub fn new_bar(steps: u64) -> Option<ProgressBar> {
     (!BARS.is_hidden()).then(|| BARS.add(ProgressBar::new(steps)))
 }
+
+/// As [`new_bar`], with a hidden bar in place of none.
+pub fn bar_unless(quiet: bool, steps: u64) -> ProgressBar {
+    (!quiet).then(|| new_bar(steps)).flatten().unwrap_or_else(ProgressBar::hidden)
+}

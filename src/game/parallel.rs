@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 use rayon::prelude::*;
 
+use crate::engine::STACK_BYTES;
+
 /// `work` on every item, on one thread for each of `states`, with the results in order.
 pub fn in_parallel<S: Send, T: Sync, R: Send>(
     states: &mut [S],
@@ -13,7 +15,10 @@ pub fn in_parallel<S: Send, T: Sync, R: Send>(
 ) -> Result<Vec<R>> {
     let next = AtomicUsize::new(0);
     let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < items.len());
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(states.len()).build()?;
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(states.len())
+        .stack_size(STACK_BYTES)
+        .build()?;
     let mut results: Vec<_> = pool.install(|| {
         let share = |state: &mut S| -> Vec<_> {
             std::iter::from_fn(take).map(|index| (index, work(state, &items[index]))).collect()

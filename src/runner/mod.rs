@@ -13,6 +13,11 @@ use anyhow::Result;
 pub use job::{Done, Job, Outcome, PairSummary, Played, Seat, Setup, Ticket};
 pub use pool::{Local, Pool, PoolSize};
 
+/// The cores that this process may use.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// A thread with room for the built-in engine.
 pub fn engine_thread() -> std::thread::Builder {
     std::thread::Builder::new().stack_size(pool::STACK_BYTES)

@@ -27,8 +27,7 @@ pub struct PoolSize {
 impl PoolSize {
     /// The cores that this process may use, over those that a job takes.
     pub fn default_threads(setup: &Setup) -> usize {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        (cores / setup.cores_per_job()).max(1)
+        (super::cores() / setup.cores_per_job()).max(1)
     }
 }
 

@@ -9,6 +9,7 @@ use super::engines::Engines;
 use super::flag::{self, Flag};
 use super::lines::Style;
 use crate::game::Rules;
+use crate::runner::cores;
 
 /// Faults alone never end a run of fastchess.
 const ANY_FAULTS: u64 = 1_000_000_000;
@@ -213,8 +214,7 @@ impl Translation {
 
 /// Zero or less counts back from the number of cores.
 fn concurrency(asked: i32) -> i64 {
-    let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as i64);
-    if asked > 0 { asked.into() } else { (cores + i64::from(asked)).max(1) }
+    if asked > 0 { asked.into() } else { (cores() as i64 + i64::from(asked)).max(1) }
 }
 
 fn pgn_out(flag: Flag) -> Result<PgnOut> {
