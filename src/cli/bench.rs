@@ -6,7 +6,6 @@ use serde_json::json;
 use super::{Exit, output};
 use crate::engine::bench;
 
-/// Print the built-in engine's node signature and its speed
 #[derive(clap::Args)]
 pub struct Args {
     /// A preset, TOML files and KEY=VALUE settings, later over earlier

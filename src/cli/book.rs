@@ -4,10 +4,9 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 use clap::{ValueEnum, value_parser};
-use rand::TryRng;
-use rand::rngs::SysRng;
 
 use super::batch::BatchFlags;
+use super::game_flags::seed_or_drawn;
 use super::{Exit, output};
 use crate::chess::{Opening, fen, pgn};
 use crate::game::book::{Analyst, Recipe, compact, generate};
@@ -60,7 +59,7 @@ pub fn run(args: Args) -> Result<Exit> {
         min_cp: args.min_cp.into(),
         max_cp: args.max_cp.into(),
         chess960: args.chess960,
-        seed: args.seed.map_or_else(|| SysRng.try_next_u32().map(u64::from), Ok)?,
+        seed: seed_or_drawn(args.seed)?,
     };
     ensure!(args.min_cp <= args.max_cp, "--min-cp is above --max-cp; raise --max-cp");
     let format = args.format()?;

@@ -1,5 +1,7 @@
 //! The exit codes, which scripts rely on.
 
+use super::output;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     /// Accepted, passed, or simply done.
@@ -12,4 +14,12 @@ pub enum Exit {
     /// What was played is kept, and `resume` goes on.
     BrokeOff = 4,
     Interrupted = 130,
+}
+
+impl Exit {
+    /// This code, once the user has been told of `error`.
+    pub fn because(self, error: anyhow::Error) -> Self {
+        output::tell(format_args!("error: {error:#}"));
+        self
+    }
 }

@@ -24,7 +24,6 @@ const DEFAULT_LIMIT: Limit =
 /// Bounds the censuses that wait in memory to be added.
 const POSITIONS_PER_THREAD: usize = 64;
 
-/// Show what each heuristic cut, what it saved, and where it was wrong
 #[derive(clap::Args)]
 pub struct Args {
     /// EPD files, with or without answers [default: the positions of `bench`]

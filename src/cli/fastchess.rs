@@ -8,11 +8,11 @@ mod translate;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use clap::Parser;
 
 use super::play::Ended;
-use super::{Cli, Command, Exit, output};
+use super::{Cli, Command, Exit, config, output};
 use crate::report::export;
 use lines::Printer;
 use translate::{PgnOut, Translation};
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<Exit> {
     translation.notes().for_each(output::warn);
     output::tell(shell_words::join(&native));
     let parsed = Cli::try_parse_from(native.iter().map(String::as_str).chain(["--quiet"]));
-    let command = parsed.map_err(without_usage)?.command;
+    let command = parsed.map_err(config::one_line)?.command;
     let (launch, plan) = match &command {
         Command::Test(args) => args.launch()?,
         Command::Match(args) => args.launch()?,
@@ -61,18 +61,7 @@ pub fn run(args: Args) -> Result<Exit> {
     ];
     let exit = ended.exit();
     // Games were played, so a failure from here on is not bad input.
-    Ok(closed.into_iter().collect::<Result<()>>().map_or_else(broke_off, |()| exit))
-}
-
-fn broke_off(error: anyhow::Error) -> Exit {
-    output::tell(format_args!("error: {error:#}"));
-    Exit::BrokeOff
-}
-
-/// The first line of clap's message names the value; the rest is about a command not typed.
-fn without_usage(error: clap::Error) -> anyhow::Error {
-    let message = error.to_string();
-    anyhow!("{}", message.lines().next().unwrap_or_default().trim_start_matches("error: "))
+    Ok(closed.into_iter().find_map(Result::err).map_or(exit, |error| Exit::BrokeOff.because(error)))
 }
 
 /// Opened before the first game, so that a wrong path costs nothing, but emptied only at the end.

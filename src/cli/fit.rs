@@ -16,7 +16,6 @@ const MAX_POSITIONS: usize = 10_000_000;
 /// One pair in so many is held out, to show whether the fit carries over to other games.
 const HOLD_OUT_ONE_IN: usize = 10;
 
-/// Fit the evaluation's weights to played games, and print them as source code
 #[derive(clap::Args)]
 pub struct Args {
     /// PGN files, such as `plylab report --format pgn` writes

@@ -74,6 +74,12 @@ pub fn games() -> RangedU64ValueParser {
     value_parser!(u64).range(1..=1_000_000_000)
 }
 
+/// A drawn seed has 32 bits: short to type, and exact in every JSON reader.
+pub fn seed_or_drawn(given: Option<u64>) -> Result<u64> {
+    let draw = || rand::rngs::SysRng.try_next_u32().context("cannot draw a seed; give --seed");
+    given.map_or_else(|| draw().map(u64::from), Ok)
+}
+
 impl GameFlags {
     pub fn open_book(&self) -> Result<(Book, BookSpec)> {
         let book = Book::open(self.book.as_deref(), self.book_plies, self.chess960)?;
@@ -96,12 +102,6 @@ impl GameFlags {
             hash: book.hash(),
         };
         Ok((book, spec))
-    }
-
-    /// A drawn seed has 32 bits: short to type, and exact in every JSON reader.
-    pub fn seed(&self) -> Result<u64> {
-        let draw = || rand::rngs::SysRng.try_next_u32().context("cannot draw a seed; give --seed");
-        self.seed.map_or_else(|| draw().map(u64::from), Ok)
     }
 }
 

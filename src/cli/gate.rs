@@ -67,8 +67,7 @@ pub fn run(args: Args) -> Result<Exit> {
         false => output::print(render::text(&gate.document())),
     };
     if let Err(error) = written.and(printed) {
-        output::tell(format_args!("error: {error:#}"));
-        return Ok(Exit::BrokeOff);
+        return Ok(Exit::BrokeOff.because(error));
     }
     Ok(match gate.passed() {
         true => Exit::Done,

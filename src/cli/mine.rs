@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{ValueEnum, value_parser};
 use indicatif::ProgressBar;
 
@@ -117,7 +117,8 @@ impl Mine<'_> {
                         output::warn(format_args!("skipped {error}"));
                     }
                 }
-                Err(error) => anyhow::bail!("{error:#}"),
+                // As text, or `output::stream` would take a failure to read for one to write.
+                Err(error) => bail!("{error:#}"),
             }
         }
         if broken > BROKEN_GAMES_NAMED {

@@ -117,11 +117,7 @@ enum Command {
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let words = config::expand(Cli::command(), args.into_iter().map(Into::into).collect());
     let exit = words.and_then(|words| dispatch(Cli::parse_from(words).command));
-    let exit = exit.unwrap_or_else(|error| {
-        output::tell(format_args!("error: {error:#}"));
-        Exit::BadInput
-    });
-    ExitCode::from(exit as u8)
+    ExitCode::from(exit.unwrap_or_else(|error| Exit::BadInput.because(error)) as u8)
 }
 
 fn dispatch(command: Command) -> Result<Exit> {

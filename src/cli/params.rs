@@ -8,7 +8,6 @@ use crate::engine::{Kind, LMR_SIZE, PARAMETERS, Parameter, Params};
 use crate::report::Table;
 use crate::report::render::text_table;
 
-/// List the built-in engine's parameters and the values in force
 #[derive(clap::Args)]
 pub struct Args {
     /// A preset, TOML files and KEY=VALUE settings, later over earlier

@@ -9,7 +9,6 @@ use crate::engine::perft;
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
-/// Count the legal lines of a given length, by first move and in all
 #[derive(clap::Args)]
 pub struct Args {
     /// The length of the lines, in plies

@@ -7,7 +7,6 @@ use anyhow::Result;
 use super::Exit;
 use crate::uci::server::serve;
 
-/// Be a UCI engine, for a GUI or another match runner
 #[derive(clap::Args)]
 pub struct Args {
     /// A preset, TOML files and KEY=VALUE settings, later over earlier

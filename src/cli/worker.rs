@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal};
 use anyhow::{Result, ensure};
 use clap::value_parser;
 
+use super::Exit;
 use super::play::signals;
-use super::{Exit, output};
 use crate::runner::{PoolSize, Setup, remote};
 
 #[derive(clap::Args, Clone, Copy)]
@@ -32,10 +32,7 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(match remote::serve(size, signals::interrupted) {
         Ok(()) if signals::interrupted() => Exit::Interrupted,
         Ok(()) => Exit::Done,
-        Err(error) => {
-            output::tell(format_args!("error: {error:#}"));
-            Exit::BrokeOff
-        }
+        Err(error) => Exit::BrokeOff.because(error),
     })
 }
 

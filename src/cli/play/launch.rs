@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::{Sitting, cautions, folder, signals};
 use crate::cli::flags::RunFlags;
-use crate::cli::game_flags::GameFlags;
+use crate::cli::game_flags::{GameFlags, seed_or_drawn};
 use crate::cli::tokens::Roster;
 use crate::cli::{Exit, output};
 use crate::experiment::{Plan, Settings};
@@ -38,7 +38,7 @@ impl<'a> Launch<'a> {
         Referee::new(rules.clone())?;
         let book = Some(games.open_book()?);
         let launch = Self::new(flags, roster, rules, games.chess960)?;
-        Ok(Self { book, seed: games.seed()?, games: games.games, ..launch })
+        Ok(Self { book, seed: seed_or_drawn(games.seed)?, games: games.games, ..launch })
     }
 
     /// A run that solves positions: it has no book, no adjudication and nothing random.

@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::cli::output;
 use crate::report::render::{printable, text_table};
-use crate::report::{Gauge, Run, Status, words};
+use crate::report::{Gauge, Run, Status, engines, words};
 
 const REDRAW: Duration = Duration::from_millis(250);
 /// Plain lines start this often and thin out to `SLOWEST_LINE`, so that a night's log stays short.
@@ -104,7 +104,7 @@ fn introduction(run: &Run, slots: usize) -> String {
         "{}: {}\n{}{at_once}{}; kept in {}\n",
         settings.plan.command(),
         names.join(" | "),
-        crate::report::engines::limits(run),
+        engines::limits(run),
         seed.unwrap_or_default(),
         run.dir.display()
     )
