@@ -11,11 +11,9 @@ use super::flags::span;
 use super::stats::pentanomial;
 use super::{Exit, output, sprt_test};
 use crate::report::{Table, figures, render, words};
-use crate::stats::{Forecast, Model, Pentanomial, Sprt};
+use crate::stats::{Forecast, Model, Pentanomial, Sprt, USUAL_PAIRS};
 use trial::Trial;
 
-/// The spread of pairs between close engines on a varied book, for want of a better one.
-const USUAL_PAIRS: Pentanomial = Pentanomial([6, 24, 40, 24, 6]);
 /// Fewer pairs that are not level say too little about the spread.
 const FEWEST_TELLING_PAIRS: u64 = 30;
 

@@ -4,10 +4,7 @@
 
 use serde::Deserialize;
 
-use crate::stats::{Pentanomial, Sprt, Verdict};
-
-/// The spread of pairs between two versions of one engine.
-const USUAL_PAIRS: Pentanomial = Pentanomial([60, 230, 420, 230, 60]);
+use crate::stats::{Sprt, USUAL_PAIRS, Verdict};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {

@@ -3,15 +3,14 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use shakmaty::zobrist::Zobrist64;
-use shakmaty::{ByColor, Chess, Color, EnPassantMode, Move, Position};
+use shakmaty::{ByColor, Chess, Color, Move, Position};
 
 use super::adjudication::{Decision, Streaks, Tables};
 use super::clock::Clock;
 use super::record::game_hash;
 use super::{Effort, Ending, Fault, FaultKind, Game, GameSummary, Limit, Override, Player, Ply};
 use super::{Rules, Start, Trouble, Turn};
-use crate::chess::{self, Opening};
+use crate::chess::{self, Opening, position_key};
 use crate::engine::Iteration;
 
 pub struct Referee {
@@ -30,7 +29,7 @@ struct Table {
     position: Chess,
     moves: Vec<Move>,
     /// The positions since the last capture or pawn move, the present one last.
-    seen: Vec<Zobrist64>,
+    seen: Vec<u64>,
     plies: Vec<Ply>,
     effort: ByColor<Effort>,
 }
@@ -135,7 +134,7 @@ impl Table {
         let mut table = Self {
             position: opening.start.clone(),
             moves: Vec::with_capacity(256),
-            seen: vec![key(&opening.start)],
+            seen: vec![position_key(&opening.start)],
             plies: Vec::with_capacity(256),
             effort: ByColor::default(),
         };
@@ -149,7 +148,7 @@ impl Table {
         if played.is_zeroing() {
             self.seen.clear();
         }
-        self.seen.push(key(&self.position));
+        self.seen.push(position_key(&self.position));
     }
 
     /// Mate comes first: it stands even on the hundredth half-move.
@@ -171,11 +170,6 @@ impl Table {
         };
         Some((draw, None))
     }
-}
-
-/// An en passant square sets positions apart only when the capture is legal.
-fn key(position: &Chess) -> Zobrist64 {
-    position.zobrist_hash(EnPassantMode::Legal)
 }
 
 #[cfg(test)]

@@ -3,12 +3,12 @@
 //! Runs store these types by field order, as they do those of a game.
 
 use serde::{Deserialize, Serialize};
-use shakmaty::{Chess, Color, Position};
+use shakmaty::{Chess, Color};
 
 use super::clock::Clock;
 use super::referee::check_reply;
 use super::{Fault, Side, Start, Trouble, Turn};
-use crate::chess::Score;
+use crate::chess::{Score, uci};
 use crate::engine::Iteration;
 
 /// An engine that changes its mind more often than this keeps only its latest changes.
@@ -38,7 +38,7 @@ impl Step {
     fn new(iteration: &Iteration, position: &Chess) -> Option<Self> {
         let legal = iteration.best.to_move(position).ok()?;
         Some(Self {
-            best: legal.to_uci(position.castles().mode()).to_string(),
+            best: uci(position, legal).to_string(),
             score: iteration.score,
             depth: iteration.depth,
             nodes: iteration.nodes,

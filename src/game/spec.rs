@@ -42,7 +42,7 @@ impl EngineSpec {
     pub fn threads(&self) -> usize {
         match &self.kind {
             EngineKind::Builtin(_) => 1,
-            EngineKind::External(external) => external.threads().max(1),
+            EngineKind::External(external) => external.threads(),
         }
     }
 

@@ -5,6 +5,8 @@ use std::f64::consts::PI;
 use super::walk::Walk;
 use super::{Model, Pentanomial, Sprt};
 
+/// The spread of pairs between close engines on a varied book, for want of a better one.
+pub const USUAL_PAIRS: Pentanomial = Pentanomial([6, 24, 40, 24, 6]);
 /// How far a walk of normal steps passes a bound, in deviations of one step (Siegmund's constant).
 const OVERSHOOT: f64 = 0.583;
 

@@ -14,7 +14,7 @@ mod sprt;
 mod walk;
 
 pub use evidence::Evidence;
-pub use forecast::Forecast;
+pub use forecast::{Forecast, USUAL_PAIRS};
 pub use pairing::{Pairing, Played};
 pub use pentanomial::{Estimate, Pentanomial, Tally};
 pub use ratings::{Rating, ratings};

@@ -6,11 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
-use shakmaty::zobrist::Zobrist64;
-use shakmaty::{Color, EnPassantMode, Position};
+use shakmaty::Color;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::chess::pgn::{BrokenGame, PgnGame, read_games};
+use crate::chess::position_key;
 use crate::input::did_you_mean;
 use crate::report::words;
 use crate::stats::{Pairing, Played, Tally};
@@ -174,7 +174,7 @@ fn round(game: &PgnGame) -> Vec<u64> {
 /// Of the start and the first `plies` moves.
 fn hash(game: &PgnGame, plies: usize) -> u64 {
     let mut hasher = Xxh3Default::new();
-    game.start.zobrist_hash::<Zobrist64>(EnPassantMode::Legal).0.hash(&mut hasher);
+    position_key(&game.start).hash(&mut hasher);
     game.moves[..plies].hash(&mut hasher);
     hasher.digest()
 }
