@@ -74,6 +74,25 @@ fn isready_and_stop_are_answered_while_it_thinks() {
 }
 
 #[test]
+fn commands_during_a_search_wait_for_its_end_and_hold_up_neither_isready_nor_stop() {
+    let mut gui = Gui::start("");
+    let changes = "ucinewgame\nsetoption name UCI_Chess960 value true\n\
+                   position fen 4rkr1/4p1p1/8/8/8/8/8/4K2R w K -";
+    let go = "go movetime 60000 searchmoves a2a3";
+    assert!(!gui.ask(&format!("{go}\n{changes}\nisready"), "readyok").contains("bestmove"));
+    assert_eq!(gui.best("stop"), "a2a3");
+    assert_eq!(gui.best("go depth 1 searchmoves e1h1"), "e1h1");
+}
+
+#[test]
+fn a_script_that_waits_for_no_reply_gets_each_search_in_full() {
+    let mut gui = Gui::start("");
+    let script = "go depth 8\nposition fen 6k1/5ppp/8/8/8/8/8/R3K3 w - -\ngo depth 3";
+    assert!(gui.ask(script, "bestmove").contains("info depth 8 "));
+    assert_eq!(gui.best(""), "a1a8");
+}
+
+#[test]
 fn an_infinite_search_that_runs_out_waits_for_stop() {
     let mut gui = Gui::start("");
     gui.ask("position fen 7k/8/8/8/8/8/8/K7 w - -\ngo infinite", "info depth 100");

@@ -37,6 +37,9 @@ struct Session {
     game: Game,
     thinker: Thinker,
     output: Output,
+    /// Commands that need the engine, with their arguments. They wait here for a search to end, so
+    /// that `stop` and `isready` are still heard.
+    changes: Vec<(String, String)>,
 }
 
 /// Serves until `quit` or the end of the input.
@@ -47,8 +50,13 @@ pub fn serve(
 ) -> Result<()> {
     let output = Output(Arc::new(Mutex::new(output)));
     let thinker = Thinker::new(&params, output.clone());
-    let mut session =
-        Session { options: Options::new(params), game: Game::default(), thinker, output };
+    let mut session = Session {
+        options: Options::new(params),
+        game: Game::default(),
+        thinker,
+        output,
+        changes: Vec::new(),
+    };
     let mut line = Vec::new();
     loop {
         line.clear();
@@ -58,6 +66,7 @@ pub fn serve(
         }
         let text = String::from_utf8_lossy(&line);
         if length == 0 || !session.answer(text.trim_start_matches('\u{feff}').trim()) {
+            session.apply_changes();
             session.thinker.engine();
             return Ok(());
         }
@@ -75,8 +84,7 @@ impl Session {
                 Ok(true) => return command != "quit",
                 Ok(false) => rest = arguments.trim_start(),
                 Err(error) => {
-                    let reason = format!("{error:#}").replace(char::is_control, " ");
-                    self.output.send(&format!("info string error: {reason}\n"));
+                    self.complain(&error);
                     return true;
                 }
             }
@@ -89,6 +97,13 @@ impl Session {
 
     /// False if `command` is none.
     fn obey(&mut self, command: &str, arguments: &str) -> Result<bool> {
+        let is_change = matches!(command, "setoption" | "ucinewgame" | "position");
+        if is_change {
+            self.changes.push((command.into(), arguments.into()));
+        }
+        if !self.thinker.runs_on() || matches!(command, "go" | "uci" | "bench") {
+            self.apply_changes();
+        }
         match command {
             "uci" => self.output.send(&format!(
                 "id name plylab {}\nid author the plylab project\n{}uciok\n",
@@ -96,14 +111,6 @@ impl Session {
                 self.options.declarations()?
             )),
             "isready" => self.output.send("readyok\n"),
-            "setoption" => {
-                self.options.set(arguments)?;
-                self.thinker.engine().configure(&self.options.params);
-            }
-            "ucinewgame" => self.thinker.engine().forget(),
-            "position" => {
-                self.game.follow(arguments, self.options.chess960, self.thinker.engine())?
-            }
             "go" => match self.game.position() {
                 Some(position) => self.thinker.think(Go::parse(arguments, position)),
                 None => self.output.send("info string error: no valid position\nbestmove 0000\n"),
@@ -111,9 +118,32 @@ impl Session {
             "stop" | "ponderhit" | "quit" => self.thinker.stop(),
             "bench" => self.output.send(&format!("{}\n", bench(&self.options.params))),
             "debug" | "register" => {}
-            _ => return Ok(false),
+            _ => return Ok(is_change),
         }
         Ok(true)
+    }
+
+    fn apply_changes(&mut self) {
+        for (command, arguments) in std::mem::take(&mut self.changes) {
+            self.apply(&command, &arguments).unwrap_or_else(|error| self.complain(&error));
+        }
+    }
+
+    fn apply(&mut self, command: &str, arguments: &str) -> Result<()> {
+        match command {
+            "setoption" => {
+                self.options.set(arguments)?;
+                self.thinker.engine().configure(&self.options.params);
+            }
+            "ucinewgame" => self.thinker.engine().forget(),
+            _ => self.game.follow(arguments, self.options.chess960, self.thinker.engine())?,
+        }
+        Ok(())
+    }
+
+    fn complain(&self, error: &anyhow::Error) {
+        let reason = format!("{error:#}").replace(char::is_control, " ");
+        self.output.send(&format!("info string error: {reason}\n"));
     }
 }
 

@@ -45,6 +45,11 @@ impl Thinker {
         self.idle.insert(engine)
     }
 
+    /// Whether [`Self::engine`] might have long to wait.
+    pub fn runs_on(&self) -> bool {
+        self.busy.is_some() && !self.endless && !self.stop.load(Ordering::Relaxed)
+    }
+
     pub fn stop(&self) {
         self.stop.store(true, Ordering::Relaxed);
         if let Some(search) = &self.busy {
@@ -103,6 +108,8 @@ fn search(engine: &mut Engine, go: &Go, stop: &AtomicBool, output: &Output) {
             thread::park();
         }
     }
+    // Before the move goes out, so that the GUI's next command never finds the search running on.
+    stop.store(true, Ordering::Relaxed);
     let _ = writeln!(lines, "bestmove {}", last.map_or(UciMove::Null, |last| last.best));
     output.send(&lines);
 }
