@@ -2,12 +2,8 @@
 
 mod common;
 
-use common::Lab;
+use common::{Lab, number};
 use serde_json::Value;
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
-}
 
 /// The figures are Wald's for a walk between ±ln 19, with steps of 5 normalized Elo.
 #[test]

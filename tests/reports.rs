@@ -51,17 +51,6 @@ fn the_csv_has_a_row_a_game_and_its_results_add_up_to_the_runs() {
 }
 
 #[test]
-fn the_statistics_of_the_pgn_are_the_runs_own() {
-    let (lab, live) = played();
-    lab.run("report run --output games.pgn").exits(0);
-    let again = lab.run("stats --pgn games.pgn --json").exits(0).json();
-    for key in ["games", "wins", "draws", "losses", "pentanomial", "elo", "llr"] {
-        assert_eq!(again[key], live[key], "{key}");
-    }
-    assert!(lab.read("games.pgn").contains("[Round \"10.2\"]"));
-}
-
-#[test]
 fn the_command_in_the_report_repeats_the_run() {
     let (lab, live) = played();
     let markdown = report(&lab, "markdown");

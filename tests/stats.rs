@@ -174,9 +174,12 @@ fn the_pgn_of_a_run_gives_that_run_s_own_figures() {
     lab.run("report run --format pgn --output games.pgn").exits(0);
     let figures = stats(&lab, "--pgn games.pgn");
     assert_ne!(run["wins"], run["losses"]);
-    for field in ["candidate", "wins", "draws", "losses", "pentanomial", "elo", "los", "llr"] {
+    for field in
+        ["candidate", "games", "wins", "draws", "losses", "pentanomial", "elo", "los", "llr"]
+    {
         assert_eq!(figures[field], run[field], "{field}");
     }
+    assert!(lab.read("games.pgn").contains("[Round \"20.2\"]"));
 }
 
 /// The counts come from the files' own `Round` and `Result` tags, two games at a time.

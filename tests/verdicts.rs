@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Lab, shared};
+use common::{Lab, number, shared};
 use serde_json::{Value, json};
 
 /// Ten times the nodes are worth hundreds of Elo to any engine.
@@ -13,10 +13,6 @@ rnbqkbnr/ppp1pppp/8/3p4/3P4/8/PPP1PPPP/RNBQKBNR w KQkq -
 rnbqkbnr/pp1ppppp/8/2p5/4P3/8/PPPP1PPP/RNBQKBNR w KQkq -
 rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 4 3
 ";
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
-}
 
 #[test]
 fn a_far_stronger_candidate_is_accepted_with_a_sentence_and_a_block() {

@@ -40,13 +40,6 @@ fn survives(unsound: &str) -> Ran {
     ran
 }
 
-#[track_caller]
-fn assert_says(ran: &Ran, words: &[&str]) {
-    for word in words {
-        assert!(ran.stderr.contains(word), "no {word:?} in:\n{}", ran.stderr);
-    }
-}
-
 #[test]
 fn workers_alone_or_beside_threads_give_the_local_digest() {
     let (plain, chatty) = (worker("WORKER"), worker("echo Welcome; printf 'no line end'; WORKER"));
@@ -73,7 +66,7 @@ fn a_test_a_sweep_and_a_tune_end_on_workers_as_they_do_here() {
 
 #[test]
 fn a_killed_worker_changes_no_game() {
-    assert_says(&survives(&worker_that_after(3, "kill -9 0")), &["worker 1", "is lost"]);
+    survives(&worker_that_after(3, "kill -9 0")).says(&["worker 1", "is lost"]);
 }
 
 #[test]
@@ -93,7 +86,7 @@ fn rubbish_a_changed_result_and_a_repeated_one_each_lose_their_worker() {
         (r#"printf '%s\n' "$line""#, "nobody asked for"),
     ] {
         let ran = survives(&worker_that_after(2, then));
-        assert_says(&ran, &["worker 1", why]);
+        ran.says(&["worker 1", why]);
         assert!(!ran.stderr.contains('\u{1b}'));
     }
 }
@@ -111,7 +104,7 @@ fn with_no_worker_left_the_run_breaks_off_and_resume_goes_on() {
         let (lab, only) = (Lab::new(), worker_that_after(3, then));
         let ran =
             lab.run(&format!("{MATCH} --out run --threads 0 --worker-timeout 5s {only}")).exits(4);
-        assert_says(&ran, &[why, "no worker is left", "plylab resume run"]);
+        ran.says(&[why, "no worker is left", "plylab resume run"]);
         assert_eq!(ran.json()["games"], 6);
         let resumed = lab.run(&format!("resume run --json --threads 0 {}", worker("WORKER")));
         assert_eq!(resumed.exits(0).json()["digest"], *LOCAL_DIGEST);
@@ -126,7 +119,7 @@ fn what_is_no_worker_of_this_version_is_refused_by_name() {
         ("no-such-program", "not found"),
     ] {
         let ran = Lab::new().run(&format!("{MATCH} --threads 0 {}", worker(line))).exits(4);
-        assert_says(&ran, &[&format!("worker 1 ({line}) cannot play"), why]);
+        ran.says(&[&format!("worker 1 ({line}) cannot play"), why]);
     }
 }
 
@@ -138,7 +131,7 @@ fn a_worker_with_another_build_of_an_engine_is_refused_by_name() {
         format!("--nodes 100 --threads 0 {}", worker("echo '# newer' >> engine.sh; WORKER"));
     let ran =
         lab.run(&format!("test --candidate cmd=sh arg=engine.sh name=patch {flags}")).exits(4);
-    assert_says(&ran, &["worker 1", "cannot play", "engine \"patch\"", "engine.sh has changed"]);
+    ran.says(&["worker 1", "cannot play", "engine \"patch\"", "engine.sh has changed"]);
 }
 
 #[test]
@@ -156,7 +149,7 @@ fn a_worker_reports_an_engines_fault_and_scales_its_clock() {
     let ran = ran.exits(0);
     assert_eq!(ran.json()["faults"][0]["kind"], "illegal_move");
     assert_eq!(ran.json()["wins"], 2);
-    assert_says(&ran, &["worker 1 plays 1 at once, with clocks times"]);
+    ran.says(&["worker 1 plays 1 at once, with clocks times"]);
 }
 
 #[test]

@@ -41,7 +41,7 @@ impl Lab {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(PLYLAB);
         command.args(shell_words::split(arguments).unwrap()).current_dir(self.0.path());
-        command.env("XDG_CACHE_HOME", self.path(".cache"));
+        command.env("XDG_CACHE_HOME", self.path(".cache")).env_remove("GITHUB_STEP_SUMMARY");
         command
     }
 
@@ -70,9 +70,14 @@ impl Ran {
     /// Bad input, with each of `words` in the message.
     #[track_caller]
     pub fn refused(self, words: &[&str]) {
-        let ran = self.exits(2);
+        self.exits(2).says(words);
+    }
+
+    /// Each of `words` is on standard error.
+    #[track_caller]
+    pub fn says(&self, words: &[&str]) {
         for word in words {
-            assert!(ran.stderr.contains(word), "no {word:?} in:\n{}", ran.stderr);
+            assert!(self.stderr.contains(word), "no {word:?} in:\n{}", self.stderr);
         }
     }
 
@@ -81,6 +86,11 @@ impl Ran {
         serde_json::from_str(&self.stdout)
             .unwrap_or_else(|error| panic!("{error}:\n{}\n{}", self.stdout, self.stderr))
     }
+}
+
+#[track_caller]
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
 }
 
 /// A file of the project, as one shell word.

@@ -1,0 +1,34 @@
+//! scripts/night.sh.
+#![cfg(unix)]
+
+mod common;
+
+use std::process::Command;
+
+use common::{Lab, PLYLAB, Ran};
+
+const MATCH: &str = "command = \"match\"\nengine = [['textbook'], ['default']]\ngames = 2";
+
+fn night(lab: &Lab, configs: &[&str]) -> Ran {
+    let mut script = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/night.sh"));
+    script.arg("night").args(configs).args(["--", "--nodes", "40", "--threads", "1"]);
+    script.env("PLYLAB", PLYLAB).current_dir(lab.path("")).output().unwrap().into()
+}
+
+#[test]
+fn it_goes_on_after_a_bad_config_and_plays_nothing_twice() {
+    let lab = Lab::new();
+    lab.write("typo.toml", "candidate = ['null_move.rr=3']");
+    lab.write(
+        "odds.toml",
+        "command = 'test'\ncandidate = ['nodes=30']\nbaseline = ['nodes=600']\nsprt = [0, 150]\nseed = 1",
+    );
+    lab.write("two words.toml", MATCH);
+    let configs = ["typo.toml", "odds.toml", "two words.toml"];
+    let summary = night(&lab, &configs).exits(1).stdout;
+    assert_eq!(summary, lab.read("night/summary.txt"));
+    for words in ["exit 2", "null_move.rr", "== odds.toml\nReject", "night/two words"] {
+        assert!(summary.contains(words), "no {words:?} in:\n{summary}");
+    }
+    assert_eq!(night(&lab, &configs).exits(1).stdout, summary);
+}
