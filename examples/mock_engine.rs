@@ -6,6 +6,7 @@
 //! | `load=MS` | takes this long to answer the first `isready` |
 //! | `line=MOVE,MOVE…` | plays these moves, by ply, while they last |
 //! | `score=TEXT` | reports this score, as in `score=mate 9` |
+//! | `nodes=N` | reports this many nodes, whatever was asked |
 //! | `declare=TEXT` | declares one more option |
 //! | `noisy=` | surrounds its replies with junk |
 //! | `fault=KIND` | see `misbehave`; from ply `at=N` (default 2, which no trial search reaches) |
@@ -138,7 +139,9 @@ impl Mock {
                 sleep(Duration::from_secs(1));
                 self.answer(nodes);
             }
-            "run_on" => self.say("info depth 30 nodes 9000000"),
+            "run_on" => {
+                self.say(&format!("info depth 30 nodes {}", self.get("nodes").unwrap_or("9000000")))
+            }
             "flood" => flood(&b"info depth 1 score cp 1 nodes 1\n".repeat(1000)),
             "endless_line" => flood(&[b'x'; 32_000]),
             best => self.say(&format!("bestmove {best}")),
@@ -153,6 +156,7 @@ impl Mock {
             moves[pick as usize].to_uci(CastlingMode::from_chess960(self.chess960)).to_string();
         let best = self.get("line").and_then(|line| line.split(',').nth(self.ply)).unwrap_or(&own);
         let score = self.get("score").unwrap_or("cp 77");
+        let nodes = self.get("nodes").unwrap_or(nodes);
         self.say(&format!("info depth 1 score {score} nodes {nodes} pv {best}"));
         self.say(&format!("bestmove {best}"));
     }

@@ -51,6 +51,21 @@ fn an_engine_that_searches_on_past_its_limit_is_refused() {
 }
 
 #[test]
+fn an_engine_that_misses_its_node_limit_is_warned_of_and_one_far_past_it_is_refused() {
+    let ran = |script| play(&Lab::new(), &mock(script), "--nodes 5000");
+    assert!(!ran("nodes=6000").exits(0).stderr.contains("go nodes"));
+    ran("nodes=20000").exits(0).says(&["may ignore `go nodes`", "5000 nodes, it reported 20000"]);
+    ran("nodes=10").exits(0).says(&["may ignore `go nodes`", "5000 nodes, it reported 10"]);
+    ran("nodes=900000").refused(&["ignores `go nodes`", "after 900000"]);
+}
+
+#[test]
+fn an_engine_too_slow_to_reach_its_node_limit_is_warned_of() {
+    let engine = mock("fault=run_on at=0 once=stalled nodes=100");
+    play(&Lab::new(), &engine, "--nodes 5000 --timeout 2").exits(0).says(&["only 100 nodes in 2s"]);
+}
+
+#[test]
 fn the_bench_signature_must_match() {
     let lab = Lab::new();
     play(&lab, &format!("{} bench=4243", mock("")), "--nodes 9").refused(&["4242", "4243"]);

@@ -32,3 +32,17 @@ fn it_goes_on_after_a_bad_config_and_plays_nothing_twice() {
     }
     assert_eq!(night(&lab, &configs).exits(1).stdout, summary);
 }
+
+#[test]
+fn a_config_that_changed_since_its_run_began_is_refused_and_the_rest_are_played() {
+    let lab = Lab::new();
+    lab.write("a.toml", MATCH);
+    night(&lab, &["a.toml"]).exits(0);
+    lab.write("a.toml", MATCH.replace("textbook", "minimax"));
+    lab.write("b.toml", MATCH);
+    let summary = night(&lab, &["a.toml", "b.toml"]).exits(1).stdout;
+    for words in ["(exit 2):\na.toml has changed since night/a began", "== b.toml\nAfter 2 games"] {
+        assert!(summary.contains(words), "no {words:?} in:\n{summary}");
+    }
+    assert_eq!(lab.read("night/a.config"), MATCH);
+}

@@ -82,6 +82,20 @@ fn a_failed_build_shows_its_output_and_is_not_cached() {
 
 #[test]
 #[ignore = "needs git"]
+fn a_failed_build_fails_its_check_of_a_gate_with_the_end_of_its_output() {
+    let lab = repository();
+    lab.write(
+        "gate.toml",
+        "[[check]]\nname = 'a'\ncommand = 'test'\nnodes = 9\nundecided = 'pass'\n\
+         candidate = ['git=main', 'repo=repo', 'cmd=engine', 'build=seq 100 130; exit 7']",
+    );
+    let result = lab.run("gate gate.toml --json").exits(1).json();
+    let detail = result["checks"][0]["detail"].as_str().unwrap();
+    assert!(detail.contains("exit status: 7 127 128 129 130 All its output is in"), "{detail}");
+}
+
+#[test]
+#[ignore = "needs git"]
 fn a_wrong_ref_or_program_is_refused_with_the_nearest() {
     let lab = repository();
     let arguments = revisions(&lab, "cp source engine", "");
