@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::Lab;
+use common::{Lab, number};
 use serde_json::{Value, json};
 
 const START: &str = "--fen 'rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -'";
@@ -40,7 +40,6 @@ fn the_counts_agree_with_each_other_and_ordering_shows_in_them() {
         "{START} --each textbook --engine name=full --engine ordering.stages=none --depth 6 --audit 1"
     ));
     let (full, unordered) = (&found[0], &found[1]);
-    let number = |value: &Value| value.as_f64().unwrap();
     assert_eq!(sum(&full["cutoffs_by_move"]), full["inner_nodes"]["beta_cut"]);
     assert_eq!(sum(&full["cutoffs_by_stage"]), full["inner_nodes"]["beta_cut"]);
     assert_eq!(full["null_move"]["audited"], full["null_move"]["cutoffs"]);

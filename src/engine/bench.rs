@@ -41,7 +41,7 @@ pub fn bench_positions() -> Vec<Chess> {
 }
 
 pub fn bench(params: &Params) -> Bench {
-    let limits = Limits { depth: Some(BENCH_DEPTH), ..Limits::default() };
+    let limits = Limits::depth(BENCH_DEPTH);
     // Each iteration of minimax is some thirty times the one before.
     let enough = if params.alpha_beta { BENCH_NODES } else { BENCH_NODES / 10 };
     let mut total = Bench { nodes: 0, elapsed: Duration::ZERO };
@@ -49,8 +49,7 @@ pub fn bench(params: &Params) -> Bench {
     for position in bench_positions() {
         let stop = AtomicBool::new(false);
         let mut watch = |done: &Iteration| stop.store(done.nodes >= enough, Ordering::Relaxed);
-        engine.forget();
-        engine.set_position(&position);
+        engine.new_game(&position);
         if let Some(last) = engine.search(&limits, &stop, Some(&mut watch)) {
             total.nodes += last.nodes;
             total.elapsed += last.elapsed;
@@ -61,7 +60,7 @@ pub fn bench(params: &Params) -> Bench {
 
 /// A hash of short searches, which changes when the engine's play does.
 pub fn fingerprint(params: &Params) -> u64 {
-    let limits = Limits { nodes: Some(FINGERPRINT_NODES), ..Limits::default() };
+    let limits = Limits::nodes(FINGERPRINT_NODES);
     let (mut engine, mut hash) = (Engine::new(params), Xxh3::new());
     let mut watch = |done: &Iteration| {
         hash.update(format!("{} {:?} {};", done.best, done.score, done.nodes).as_bytes());

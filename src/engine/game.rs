@@ -2,7 +2,6 @@
 
 use std::sync::atomic::AtomicBool;
 
-use anyhow::Result;
 use cozy_chess::Color;
 use shakmaty::{CastlingMode, Chess, Position as _, uci::UciMove};
 
@@ -30,10 +29,9 @@ impl Engine {
     }
 
     /// Forgets all that earlier searches learned, so that the game depends on nothing else.
-    pub fn new_game(&mut self, start: &Chess) -> Result<()> {
+    pub fn new_game(&mut self, start: &Chess) {
         self.forget();
         self.set_position(start);
-        Ok(())
     }
 
     pub fn forget(&mut self) {

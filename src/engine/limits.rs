@@ -15,6 +15,20 @@ pub struct Limits {
     pub clocks: Option<Clocks>,
 }
 
+impl Limits {
+    pub fn nodes(nodes: u64) -> Self {
+        Self { nodes: Some(nodes), ..Self::default() }
+    }
+
+    pub fn depth(depth: u32) -> Self {
+        Self { depth: Some(depth), ..Self::default() }
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.move_time.is_some() || self.clocks.is_some()
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Clocks {
     pub remaining: ByColor<Duration>,

@@ -24,8 +24,8 @@ pub fn params(tokens: &str) -> Params {
 
 pub fn to_depth(params: &Params, position: &Chess, depth: u32) -> Iteration {
     let mut engine = Engine::new(params);
-    engine.new_game(position).unwrap();
-    search(&mut engine, Limits { depth: Some(depth), ..Limits::default() })
+    engine.new_game(position);
+    search(&mut engine, Limits::depth(depth))
 }
 
 pub fn search(engine: &mut Engine, limits: Limits) -> Iteration {

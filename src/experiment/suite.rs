@@ -23,23 +23,8 @@ pub struct Plan {
     pub chess960: bool,
     pub min_solved: Option<u64>,
     pub skipped: Vec<Skipped>,
-    #[serde(with = "shared")]
+    /// The problems are most of a run's memory, so the plan and the experiment share them.
     pub problems: Arc<Vec<Problem>>,
-}
-
-/// The problems are most of a run's memory, so the plan and the experiment share them.
-mod shared {
-    use super::*;
-
-    pub fn serialize<S: serde::Serializer>(list: &[Problem], to: S) -> Result<S::Ok, S::Error> {
-        list.serialize(to)
-    }
-
-    pub fn deserialize<'de, D: serde::Deserializer<'de>>(
-        from: D,
-    ) -> Result<Arc<Vec<Problem>>, D::Error> {
-        Vec::deserialize(from).map(Arc::new)
-    }
 }
 
 /// What one engine made of one position.

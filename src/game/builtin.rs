@@ -72,7 +72,8 @@ impl Player for BuiltinPlayer {
             self.overrides = overrides.to_vec();
         }
         self.moves_seen = 0;
-        self.engine.new_game(start).map_err(Trouble::Harness)
+        self.engine.new_game(start);
+        Ok(())
     }
 
     fn think(

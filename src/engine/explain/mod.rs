@@ -35,8 +35,7 @@ impl Explainer {
 
     /// The same census whatever was examined before.
     pub fn examine(&mut self, position: &Chess, limits: &Limits) -> Census {
-        self.engine.forget();
-        self.engine.set_position(position);
+        self.engine.new_game(position);
         let (census, samples) = (Census::default(), Vec::new());
         let mut watcher = Watcher { census, samples, audit_one_in: self.audit_one_in };
         let mut totals = Vec::new();
@@ -96,11 +95,11 @@ mod tests {
 
     #[test]
     fn neither_counting_nor_auditing_disturbs_the_search() {
-        let limits = Limits { nodes: Some(4000), ..Limits::default() };
+        let limits = Limits::nodes(4000);
         for params in PRESETS.iter().filter_map(|name| Params::preset(name)) {
             let (mut plain, mut explainer) = (Engine::new(&params), Explainer::new(&params, 5));
             for position in &bench_positions()[..4] {
-                plain.new_game(position).unwrap();
+                plain.new_game(position);
                 let alone = plain.search(&limits, &AtomicBool::new(false), None).unwrap();
                 let watched = explainer.examine(position, &limits).searches[0];
                 assert_eq!(crate::engine::Iteration { elapsed: alone.elapsed, ..watched }, alone);

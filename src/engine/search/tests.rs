@@ -8,13 +8,9 @@ use crate::chess::{Score, parse_move};
 use crate::engine::testing::{chess, params, random_positions, search, to_depth};
 use crate::engine::{Engine, Kind, Limits, PARAMETERS, Params, bench_positions};
 
-fn nodes(count: u64) -> Limits {
-    Limits { nodes: Some(count), ..Limits::default() }
-}
-
 fn after_moves(fen: &str, moves: &str) -> Engine {
     let (mut position, mut engine) = (chess(fen), Engine::new(&Params::default()));
-    engine.new_game(&position).unwrap();
+    engine.new_game(&position);
     for word in moves.split_whitespace() {
         let played = parse_move(&position, word).unwrap();
         position.play_unchecked(played);
@@ -107,7 +103,7 @@ fn a_node_limit_is_exact_and_even_one_node_gives_a_legal_move() {
     let mut engine = Engine::new(&Params::default());
     for (position, &limit) in random_positions(3).iter().zip([0, 1, 2, 30, 1500].iter().cycle()) {
         engine.set_position(position);
-        let last = search(&mut engine, nodes(limit));
+        let last = search(&mut engine, Limits::nodes(limit));
         assert!(last.best.to_move(position).is_ok());
         assert!(last.nodes == limit || (last.nodes < limit && last.depth == 100), "{last:?}");
     }
@@ -120,11 +116,13 @@ fn a_new_game_plays_as_a_new_engine_does_whatever_came_before() {
     );
     let mut used = Engine::new(&everything);
     for params in [params("textbook"), everything.clone(), Params::default(), everything] {
-        search(&mut used, nodes(8000));
+        search(&mut used, Limits::nodes(8000));
         used.configure(&params);
-        used.new_game(&Chess::new()).unwrap();
-        let (old, new) =
-            (search(&mut used, nodes(8000)), search(&mut Engine::new(&params), nodes(8000)));
+        used.new_game(&Chess::new());
+        let (old, new) = (
+            search(&mut used, Limits::nodes(8000)),
+            search(&mut Engine::new(&params), Limits::nodes(8000)),
+        );
         assert_eq!((old.best, old.score, old.depth), (new.best, new.score, new.depth));
     }
 }
@@ -159,12 +157,12 @@ fn a_lost_side_takes_a_third_repetition_although_en_passant_seemed_possible() {
     let mut engine = after_moves(fen, "h5 Rh6 Rh7 Re6 Rg7 Rh6 Rh7 Re6");
     let repeats =
         parse_move(&chess("6k1/1p2p2r/rP1pR3/2pP1pPp/p1P2P1P/R5K1/8/8 b - -"), "Rg7").unwrap();
-    let limits = Limits { depth: Some(1), ..Limits::default() };
+    let limits = Limits::depth(1);
     let last = engine.search_lines(&[repeats], &limits, &false.into(), &mut |_, _| {}).unwrap();
     assert_eq!(last.score, Some(Score::Centipawns(0)));
 
     let mut engine = after_moves("6nk/8/8/8/8/8/Q7/K7 w - -", "Qa3 Nf6 Qa2 Ng8 Qa3 Nf6 Qa2");
-    let last = search(&mut engine, nodes(2000));
+    let last = search(&mut engine, Limits::nodes(2000));
     assert_eq!((last.best.to_string(), last.score), ("f6g8".into(), Some(Score::Centipawns(0))));
 }
 

@@ -70,13 +70,3 @@ impl Analyst {
         Ok(Opinion { best: reply.best.to_move(position)?, value })
     }
 }
-
-impl Limits {
-    pub fn nodes(nodes: u64) -> Self {
-        Self { nodes: Some(nodes), ..Self::default() }
-    }
-
-    pub fn depth(depth: u32) -> Self {
-        Self { depth: Some(depth), ..Self::default() }
-    }
-}

@@ -4,7 +4,6 @@
 //! files around it. Once it has changed or gone, the run's copy stands in.
 
 use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf, absolute};
 use std::time::Duration;
 
@@ -106,9 +105,7 @@ impl External {
 pub(super) fn hash_of(path: &Path) -> Result<String> {
     let unreadable = || format!("cannot read {}", path.display());
     let mut file = File::open(path).with_context(unreadable)?;
-    let (mut hasher, mut chunk) = (Xxh3::new(), vec![0; 1 << 16]);
-    while let count @ 1.. = file.read(&mut chunk).with_context(unreadable)? {
-        hasher.update(&chunk[..count]);
-    }
+    let mut hasher = Xxh3::new();
+    std::io::copy(&mut file, &mut hasher).with_context(unreadable)?;
     Ok(format!("{:016x}", hasher.digest()))
 }

@@ -11,7 +11,7 @@ use shakmaty::{ByColor, CastlingMode, Chess, fen::Fen};
 use super::check::refusal;
 use crate::engine::{Clocks, Limits};
 use crate::game::Limit;
-use crate::uci::client::{NoReply, PositionLine, Reply, SearchReport, Session, is_timed};
+use crate::uci::client::{NoReply, PositionLine, Reply, SearchReport, Session};
 
 /// A quiet middlegame that is in no opening book, so that the engine has to search.
 const POSITION: &str = "2rq1rk1/1p1bbpp1/p1np1n1p/4p3/P3P3/1NN1BP1P/1PPQB1P1/R4R1K w - - 3 16";
@@ -110,7 +110,7 @@ fn judge(
 
 /// Tells an engine that gave up early from one that never searches, such as a random mover.
 fn can_search_more(session: &mut Session, short: &SearchReport, timeout: Duration) -> Result<bool> {
-    let deeper = Limits { depth: Some(short.depth.min(4) + 5), ..Limits::default() };
+    let deeper = Limits::depth(short.depth.min(4) + 5);
     Ok(match search(session, &deeper, timeout.min(TIMED_WAIT))? {
         Outcome::Finished(report) | Outcome::RanOn(report) => report.nodes > 4 * short.nodes,
         Outcome::Silent => false,
@@ -128,7 +128,7 @@ fn search(session: &mut Session, limits: &Limits, timeout: Duration) -> Result<O
         .settle(&["ucinewgame"], timeout)
         .map_err(|why| refusal(session, why, "readyok", timeout))?;
     session.go(&PositionLine::new(&position), limits);
-    let wait = if is_timed(limits) { TIMED_WAIT } else { timeout };
+    let wait = if limits.is_timed() { TIMED_WAIT } else { timeout };
     follow(session, limits, wait).map_err(|why| refusal(session, why, "bestmove", wait))
 }
 

@@ -16,5 +16,5 @@ pub use commands::PositionLine;
 pub use options::{Declared, find_option};
 pub use process::{Launch, NoReply, Process};
 pub use replies::{Reply, SearchReport};
-pub use session::{Identity, Session, is_timed};
+pub use session::{Identity, Session};
 pub use transcript::Transcript;

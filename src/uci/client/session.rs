@@ -73,7 +73,7 @@ impl Session {
     ) -> Result<Result<Iteration, String>, NoReply> {
         self.go(position, limits);
         // A nap can make a reply seem later than it was, so it is only for when time does not count.
-        if !is_timed(limits) && watch.is_none() {
+        if !limits.is_timed() && watch.is_none() {
             self.nap.take();
         }
         let mut report = SearchReport::default();
@@ -94,10 +94,6 @@ impl Session {
         self.process.send(&["stop"]);
         self.process.read_until(grace, |line, _| is_reply(line, b"bestmove")).is_ok()
     }
-}
-
-pub fn is_timed(limits: &Limits) -> bool {
-    limits.move_time.is_some() || limits.clocks.is_some()
 }
 
 fn is_reply(line: &[u8], reply: &[u8]) -> Option<()> {
