@@ -44,6 +44,10 @@ impl Default for Params {
             unhashed_reduction: 4,
             correction: true,
             adaptive_time: true,
+            single_reply_extension: true,
+            king_guard: true,
+            see_spare_checks: true,
+            lmr_capture_percent: 40,
             ..textbook()
         }
     }

@@ -64,6 +64,10 @@ registry! {
         "Start an iteration this many centipawns either side of the last score; 0 is off";
     "search.check_extension", check_extension: bool = false, SWITCH,
         "Search a move that gives check one ply deeper";
+    "search.single_reply_extension", single_reply_extension: bool = false, SWITCH,
+        "Search a check that has only one answer one ply deeper";
+    "search.king_guard", king_guard: bool = false, SWITCH,
+        "While a check threatens to mate, take no reverse futility cut, and keep a ply after a pass";
     "search.unhashed_reduction", unhashed_reduction: i32 = 0, integer(0, 32, 1),
         "From this depth, search a node with no hash move one ply shallower; 0 is off";
 
@@ -105,6 +109,8 @@ registry! {
         "What a formula is divided by; larger reduces less";
     "lmr.spare_tactics", lmr_spare_tactics: bool = false, SWITCH,
         "Never reduce a good capture, and reduce checks and killers one ply less";
+    "lmr.capture_percent", lmr_capture_percent: i32 = 100, integer(0, 200, 15),
+        "The share of the table's reduction that a capture gets";
     "lmr.by_node", lmr_by_node: bool = false, SWITCH,
         "Reduce less under an open window, more where a cut is expected or the evaluation falls";
     "lmr.history_divisor", lmr_history_divisor: i32 = 0, integer(0, 32768, 600),
@@ -143,6 +149,8 @@ registry! {
         "The loss that a quiet move may risk, in centipawns for each ply of depth";
     "see_pruning.capture_margin", see_capture_margin: i32 = 95, integer(0, 1000, 12),
         "The same for a capture";
+    "see_pruning.spare_checks", see_spare_checks: bool = false, SWITCH,
+        "Never skip a sacrifice that gives check";
 
     "quiescence.hash", quiescence_hash: bool = false, SWITCH,
         "Use the hash table in the capture search too";

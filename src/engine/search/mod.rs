@@ -3,7 +3,9 @@
 mod budget;
 mod correction;
 mod deepen;
+mod extensions;
 mod hash;
+mod king_guard;
 mod leaf;
 mod lines;
 mod node;

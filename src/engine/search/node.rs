@@ -154,14 +154,10 @@ impl<O: Observer> Search<'_, O> {
     /// What is asked of the position after a move, at full depth and with the full window.
     #[inline(always)]
     fn reply(&self, child: &Position, node: Node, on_principal_line: bool) -> Node {
-        let params = &self.memory.params;
-        // The cap ends lines in which both sides keep checking.
-        let extends =
-            params.check_extension && child.in_check() && (node.ply as i32) < 2 * self.root_depth;
         Node {
             alpha: -node.beta,
-            beta: if params.alpha_beta { -node.alpha } else { INFINITE },
-            depth: node.depth - 1 + i32::from(extends),
+            beta: if self.memory.params.alpha_beta { -node.alpha } else { INFINITE },
+            depth: node.depth - 1 + self.extension(child, node),
             ply: node.ply + 1,
             on_principal_line,
             expects_cut: !node.expects_cut && !self.is_open(node),

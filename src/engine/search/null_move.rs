@@ -26,6 +26,7 @@ impl<O: Observer> Search<'_, O> {
             return None;
         }
         let depth = node.depth - 1 - reduction(params, node.depth, outlook.eval - node.beta);
+        let depth = if outlook.king_exposed { depth.max(1) } else { depth };
         let probe = Node { depth, on_principal_line: false, may_pass: false, ..node };
         let reply = Node {
             alpha: -node.beta,

@@ -3,7 +3,7 @@
 use super::hash::Stored;
 use super::reductions::Late;
 use super::score::{INFINITE, WON, is_mate};
-use super::{Node, Observer, Search, see};
+use super::{Node, Observer, Search, king_guard, see};
 use crate::engine::board::{Move, Position};
 use crate::engine::params::PLY;
 
@@ -20,6 +20,8 @@ pub struct Outlook {
     pub improving: bool,
     /// The node may be cut without trying a move.
     pub allows_shortcuts: bool,
+    /// The evaluation holds beta, but the king may be about to be mated.
+    pub king_exposed: bool,
 }
 
 #[derive(PartialEq)]
@@ -44,6 +46,7 @@ impl<O: Observer> Search<'_, O> {
                 eval: -INFINITE,
                 improving: false,
                 allows_shortcuts: false,
+                king_exposed: false,
             };
         }
         let raw_eval = match stored {
@@ -52,12 +55,13 @@ impl<O: Observer> Search<'_, O> {
         };
         let eval = self.corrected(position, raw_eval);
         self.frames[node.ply].eval = eval;
-        Outlook {
-            raw_eval,
-            eval: self.refined(eval, stored),
-            improving: node.ply < 2 || eval > self.frames[node.ply - 2].eval,
-            allows_shortcuts: node.ply > 0 && !self.is_open(node) && !is_mate(node.beta),
-        }
+        let improving = node.ply < 2 || eval > self.frames[node.ply - 2].eval;
+        let eval = self.refined(eval, stored);
+        let allows_shortcuts = node.ply > 0 && !self.is_open(node) && !is_mate(node.beta);
+        // At depth 1 the enemy's move would fall to the capture search, which finds no quiet mate.
+        let guards = self.memory.params.king_guard && allows_shortcuts && node.depth >= 2;
+        let king_exposed = guards && eval >= node.beta && king_guard::is_exposed(position);
+        Outlook { raw_eval, eval, improving, allows_shortcuts, king_exposed }
     }
 
     /// A stored score, where it is known to be nearer the truth than the evaluation.
@@ -78,6 +82,7 @@ impl<O: Observer> Search<'_, O> {
             params.reverse_futility_margin * (2 * node.depth - i32::from(outlook.improving)) / 2;
         let cuts = params.reverse_futility
             && node.depth <= params.reverse_futility_max_depth
+            && !outlook.king_exposed
             && outlook.eval - margin >= node.beta;
         cuts.then_some((outlook.eval + node.beta) / 2)
     }
@@ -123,6 +128,7 @@ impl<O: Observer> Search<'_, O> {
         // SEE pruning: the move gives away more than the plies left can win back.
         let margin = if quiet { params.see_quiet_margin } else { params.see_capture_margin };
         let loses = params.see_pruning && !see::at_least(position, late.played, -margin * depth);
-        loses.then_some(Pruned::ThisMove)
+        (loses && !(params.see_spare_checks && position.checks_directly(late.played)))
+            .then_some(Pruned::ThisMove)
     }
 }

@@ -52,6 +52,9 @@ impl<O: Observer> Search<'_, O> {
             return 0;
         }
         let mut parts = self.memory.reductions.at(node.depth, late.number);
+        if late.played.is_noisy() {
+            parts = parts * params.lmr_capture_percent / 100;
+        }
         if params.lmr_spare_tactics {
             if late.source == Source::Stage(Stage::GoodCaptures) {
                 return 0;

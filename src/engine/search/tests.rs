@@ -145,6 +145,28 @@ fn mates_are_counted_in_moves_for_either_side() {
 }
 
 #[test]
+fn a_forced_line_is_followed_further_and_its_sacrifice_is_not_pruned() {
+    // Philidor's legacy: Nf7+ Kg8, Nh6+ Kh8, Qg8+ Rxg8, Nf7 mate.
+    let position = chess("3r3k/pp4pp/8/6N1/2Q5/8/1q4PP/7K w - -");
+    for (tokens, finds_mate) in [
+        ("search.single_reply_extension=false", false),
+        ("search.single_reply_extension=true", true),
+        ("search.single_reply_extension=true see_pruning.enabled=true", false),
+        (
+            "search.single_reply_extension=true see_pruning.enabled=true see_pruning.spare_checks=true",
+            true,
+        ),
+    ] {
+        let params = params(&format!("alpha-beta search.check_extension=true {tokens}"));
+        assert_eq!(
+            to_depth(&params, &position, 3).score == Some(Score::Mate(4)),
+            finds_mate,
+            "{tokens}"
+        );
+    }
+}
+
+#[test]
 fn mate_on_the_hundredth_half_move_is_mate_and_a_later_one_a_draw() {
     let score = |fen| to_depth(&Params::default(), &chess(fen), 6).score;
     assert_eq!(score("6k1/5ppp/8/8/8/8/8/R3K3 w - - 99 80"), Some(Score::Mate(1)));
