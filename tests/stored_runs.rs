@@ -6,7 +6,7 @@
 mod common;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use common::Lab;
 use serde_json::Value;
@@ -30,10 +30,16 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
     }
 }
 
-fn assert_opens(name: &str) {
+/// A lab with a copy of the run, and the folder that it came from.
+fn with_run(name: &str) -> (Lab, PathBuf) {
     let (lab, stored) =
         (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(name));
     lab.write("run/run.sqlite", fs::read(stored.join("run.sqlite")).unwrap());
+    (lab, stored)
+}
+
+fn assert_opens(name: &str) {
+    let (lab, stored) = with_run(name);
     let report = |format: &str| lab.run(&format!("report run --format {format}")).exits(0);
     let printed = fs::read_to_string(stored.join("printed.json")).unwrap();
     assert_holds(&report("json").json(), &serde_json::from_str(&printed).unwrap(), name);
@@ -52,4 +58,14 @@ fn a_run_of_each_kind_in_format_1_gives_what_it_gave_then() {
     for kind in ["test", "match", "sweep", "tune", "suite"] {
         assert_opens(&format!("format-1/{kind}"));
     }
+}
+
+#[test]
+fn the_command_that_repeats_a_run_undoes_what_default_has_gained_since() {
+    let (lab, _) = with_run("format-1/suite");
+    let report = lab.run("report run --format markdown").exits(0).stdout;
+    let command = report.lines().find(|line| line.starts_with("plylab suite")).unwrap();
+    let (default, minimax) = command.split_once("--engine minimax").unwrap();
+    assert!(default.contains(" search.king_guard=false "), "{command}");
+    assert_eq!(minimax, " nodes=300");
 }

@@ -8,7 +8,7 @@ use super::flags::RunFlags;
 use super::game_flags::GameFlags;
 use super::play::Launch;
 use super::tokens::Roster;
-use crate::engine::{Kind, PARAMETERS, PRESETS, Params, parameter};
+use crate::engine::{Kind, PARAMETERS, Params, parameter};
 use crate::game::external::External;
 use crate::game::{EngineKind, EngineSpec, Limit, Override};
 
@@ -48,9 +48,7 @@ impl<'a> Subject<'a> {
     pub fn new(spec: &'a EngineSpec) -> Result<Self> {
         Ok(match &spec.kind {
             EngineKind::Builtin(builtin) => {
-                let preset = spec.tokens.iter().rfind(|token| PRESETS.contains(&token.as_str()));
-                let preset = preset.map_or("default", String::as_str);
-                Self::Builtin { params: Box::new(builtin.params()?), preset }
+                Self::Builtin { params: Box::new(builtin.params()?), preset: spec.preset() }
             }
             EngineKind::External(external) => Self::External(external),
         })

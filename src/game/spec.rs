@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::builtin::BuiltinPlayer;
 use super::external::{External, UciPlayer};
 use super::{Builtin, Limit, Player, Rules};
+use crate::engine::{PARAMETERS, PRESETS, Parameter, Params, parameter};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EngineSpec {
@@ -36,6 +37,37 @@ impl EngineSpec {
                 Box::new(UciPlayer::new(external, rules.timeout(), rules.engine_log, stop))
             }
         })
+    }
+
+    /// Of a built-in engine. A run stays readable even if this version no longer takes them.
+    pub fn params(&self) -> Option<Params> {
+        match &self.kind {
+            EngineKind::Builtin(builtin) => builtin.params().ok(),
+            EngineKind::External(_) => None,
+        }
+    }
+
+    /// The preset that the tokens start from.
+    pub fn preset(&self) -> &str {
+        let mut tokens = self.tokens.iter().map(String::as_str);
+        tokens.rfind(|token| PRESETS.contains(token)).unwrap_or("default")
+    }
+
+    /// The tokens, and after them the values that their preset has lost since the run was stored.
+    pub fn tokens_today(&self) -> Vec<String> {
+        let mut tokens = self.tokens.clone();
+        if let Some((then, now)) = self.params().zip(Params::preset(self.preset())) {
+            let later = self.tokens.iter().rev().take_while(|token| *token != self.preset());
+            let set: Vec<_> =
+                later.filter_map(|token| parameter(token.split_once('=')?.0).ok()).collect();
+            let unset =
+                PARAMETERS.iter().filter(|known| set.iter().all(|given| given.key != known.key));
+            tokens.extend(unset.filter_map(|&Parameter { key, .. }| {
+                let value = then.get(key).ok()?;
+                (value != now.get(key).ok()?).then(|| format!("{key}={value}"))
+            }));
+        }
+        tokens
     }
 
     /// The cores that one search takes.

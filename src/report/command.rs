@@ -40,8 +40,8 @@ fn shell_line(words: &[String]) -> String {
 
 /// `name` and the engine's tokens, its limit among them.
 pub fn engine(name: &str, engine: &EngineSpec) -> Vec<String> {
-    let limit = engine.limit.to_string();
-    let tokens = engine.tokens.iter().map(String::as_str).chain(limit.split_whitespace());
+    let (limit, tokens) = (engine.limit.to_string(), engine.tokens_today());
+    let tokens = tokens.iter().map(String::as_str).chain(limit.split_whitespace());
     std::iter::once(name).chain(tokens).map(String::from).collect()
 }
 

@@ -86,21 +86,13 @@ fn hidden_cost(speeds: &[(&EngineSpec, Speed)]) -> Option<String> {
     notes::hidden_cost(slow.0.limit, names, efforts).filter(|_| slow.0.limit == fast.0.limit)
 }
 
-/// A run stays readable even if this version no longer takes its parameters.
-fn params(spec: &EngineSpec) -> Option<Params> {
-    match &spec.kind {
-        EngineKind::Builtin(builtin) => builtin.params().ok(),
-        EngineKind::External(_) => None,
-    }
-}
-
 fn facts(spec: &EngineSpec, with_parameters: bool) -> Vec<(String, String)> {
     let mut facts = vec![("limit".to_string(), spec.limit.to_string())];
     match &spec.kind {
         EngineKind::External(external) => facts.extend(external.facts()),
         EngineKind::Builtin(_) => facts.push(("built-in".into(), spec.tokens.join(" "))),
     }
-    if let Some(params) = params(spec).filter(|_| with_parameters) {
+    if let Some(params) = spec.params().filter(|_| with_parameters) {
         facts.pop();
         let described = |key: &str| Some((key.to_string(), params.describe(key).ok()?));
         facts.extend(PARAMETERS.iter().filter_map(|parameter| described(parameter.key)));
@@ -133,7 +125,7 @@ fn lmr_tables(specs: &[EngineSpec]) -> Option<Vec<Block>> {
         LMR_DEPTHS.map(|depth| LMR_MOVES.map(|number| plies(depth, number)))
     };
     let tables: Vec<_> =
-        specs.iter().filter_map(|spec| Some((&spec.name, cells(params(spec)?)))).collect();
+        specs.iter().filter_map(|spec| Some((&spec.name, cells(spec.params()?)))).collect();
     let values = tables.iter().flat_map(|(_, cells)| cells.as_flattened());
     let range = values.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
     let maps = tables.iter().map(|(name, cells)| {
