@@ -37,6 +37,7 @@ impl Default for Params {
             lmr_divisor: 1.5487,
             lmr_spare_tactics: true,
             lmr_capture_percent: 40,
+            lmr_spare_sacrifices: true,
             lmr_by_node: true,
             lmr_history_divisor: 3250,
             histories: Histories::ALL,

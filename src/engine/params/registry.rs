@@ -67,7 +67,7 @@ registry! {
     "search.single_reply_extension", single_reply_extension: bool = false, SWITCH,
         "Search a check that has only one answer one ply deeper";
     "search.king_guard", king_guard: bool = false, SWITCH,
-        "While a check threatens to mate, take no reverse futility cut, and keep a ply after a pass";
+        "While a check would all but mate, take no reverse futility cut, and keep a ply after a pass";
     "search.unhashed_reduction", unhashed_reduction: i32 = 0, integer(0, 32, 1),
         "From this depth, search a node with no hash move one ply shallower; 0 is off";
 
@@ -111,6 +111,8 @@ registry! {
         "Never reduce a good capture, and reduce checks and killers one ply less";
     "lmr.capture_percent", lmr_capture_percent: i32 = 100, integer(0, 200, 15),
         "The share of the table's reduction that a capture gets";
+    "lmr.spare_sacrifices", lmr_spare_sacrifices: bool = false, SWITCH,
+        "Never reduce a capture that gives check";
     "lmr.by_node", lmr_by_node: bool = false, SWITCH,
         "Reduce less under an open window, more where a cut is expected or the evaluation falls";
     "lmr.history_divisor", lmr_history_divisor: i32 = 0, integer(0, 32768, 600),

@@ -4,10 +4,8 @@ use cozy_chess::{BitBoard, Piece};
 
 use crate::engine::board::{Position, attacks, pawn_attacks};
 
-/// Whether the side to move faces a check that only its king could answer, and that looks like
-/// mate: by a guarded queen beside the king, or by any piece when the king has no flight square.
-/// It is a guess that plays no move: it knows no pins or interpositions, and misses a mate such as
-/// that on the back rank, where the check itself takes the last flight square.
+/// Whether the side to move faces a check by a piece that it could not take, and that would leave
+/// its king at most one flight square. It is a guess, which knows no pins or interpositions.
 #[inline(always)]
 pub fn is_exposed(position: &Position) -> bool {
     let (us, them, occupied) = (position.turn, !position.turn, position.occupied());
@@ -15,10 +13,9 @@ pub fn is_exposed(position: &Position) -> bool {
     if (queens | rooks).is_empty() {
         return false;
     }
-    let king = position.king(us);
     let mut attacked = pawn_attacks(position.pieces(them, Piece::Pawn), them)
         | attacks(Piece::King, position.king(them), occupied);
-    let (mut twice, mut checks, mut by_queen) = (BitBoard::EMPTY, BitBoard::EMPTY, BitBoard::EMPTY);
+    let (mut twice, mut reach) = (BitBoard::EMPTY, [BitBoard::EMPTY; Piece::NUM]);
     // A slider guards the squares beyond the pieces that it stands in a battery with.
     for (piece, blockers) in [
         (Piece::Knight, occupied),
@@ -26,20 +23,28 @@ pub fn is_exposed(position: &Position) -> bool {
         (Piece::Rook, occupied - queens - rooks),
         (Piece::Queen, occupied),
     ] {
-        let from_king = attacks(piece, king, occupied) - position.side(them);
         for from in position.pieces(them, piece) {
             let squares = attacks(piece, from, blockers);
             twice |= attacked & squares;
             attacked |= squares;
-            checks |= squares & from_king;
-            by_queen |= if piece == Piece::Queen { squares } else { BitBoard::EMPTY };
+            reach[piece as usize] |= squares;
         }
     }
+
+    let king = position.king(us);
     let ring = attacks(Piece::King, king, occupied);
-    let has_flight = !(ring - position.side(us) - attacked).is_empty();
-    let mates = if has_flight { checks & ring & twice & by_queen } else { checks - (ring - twice) };
+    let flights = ring - position.side(us) - attacked;
+    let landings = !(position.side(them) | (ring - twice));
     let defenders = position.side(us) - king.bitboard();
-    mates.iter().any(|square| (position.attackers(square, occupied) & defenders).is_empty())
+    for piece in [Piece::Knight, Piece::Bishop, Piece::Rook, Piece::Queen] {
+        for square in reach[piece as usize] & landings & attacks(piece, king, occupied) {
+            let left = flights - attacks(piece, square, occupied - king.bitboard());
+            if left.len() <= 1 && (position.attackers(square, occupied) & defenders).is_empty() {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 #[cfg(test)]
@@ -55,7 +60,9 @@ mod tests {
             ("h7 held by a knight", "5rk1/5ppp/5n2/8/8/3Q4/2B5/4K3", false),
             ("a smothered king", "6rk/6pp/8/4N3/8/8/8/R3K3", true),
             ("f7 held by a bishop", "4b1rk/6pp/8/4N3/8/8/8/R3K3", false),
-            ("a flight on h7", "6rk/6p1/7p/4N3/8/8/8/R3K3", false),
+            ("the back rank", "6k1/5ppp/8/8/8/8/8/R3K3", true),
+            ("the back rank, guarded", "2r3k1/5ppp/8/8/8/8/8/R3K3", false),
+            ("the back rank, with two flights", "6k1/5p2/6pp/8/8/8/8/R3K3", false),
         ] {
             let position = Position::of(&chess(&format!("{board} b - -")));
             assert_eq!(is_exposed(&position), exposed, "{what}");

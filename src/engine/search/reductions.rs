@@ -53,6 +53,9 @@ impl<O: Observer> Search<'_, O> {
         }
         let mut parts = self.memory.reductions.at(node.depth, late.number);
         if late.played.is_noisy() {
+            if params.lmr_spare_sacrifices && child.in_check() {
+                return 0;
+            }
             parts = parts * params.lmr_capture_percent / 100;
         }
         if params.lmr_spare_tactics {
