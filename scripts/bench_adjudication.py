@@ -1,6 +1,7 @@
 """What each adjudication rule saves, and how many results it changes.
 
 Under a node limit an adjudicated game is the start of the full one, so the two can be compared.
+Each rule takes the place of the default of its kind; the first is that default.
 """
 
 import csv
@@ -10,7 +11,7 @@ from pathlib import Path
 from measure import PLYLAB, run, show
 
 MATCH = "match --engine default --engine default null_move.r=4 --nodes 2000 --games 400 --seed 1"
-RULES = {"the default rules": [], "--resign 3,400": ["--resign", "3,400"]}
+RULES = ["--resign 3,1000", "--resign 3,600", "--resign 3,400", "--draw 30,6,20"]
 
 
 def games(out: Path, flags: list[str]) -> list[dict[str, str]]:
@@ -25,11 +26,11 @@ def nodes(rows: list[dict[str, str]]) -> int:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         full = games(Path(folder) / "full", ["--adjudicate", "off"])
-        for number, (name, flags) in enumerate(RULES.items()):
-            cut = games(Path(folder) / str(number), flags)
+        for number, rule in enumerate(RULES):
+            cut = games(Path(folder) / str(number), rule.split())
             changed = sum(a["result"] != b["result"] for a, b in zip(full, cut, strict=True))
             saved = 1 - nodes(cut) / nodes(full)
-            show(name, f"{saved:.0%} of the nodes saved, {changed} of {len(full)} results changed")
+            show(rule, f"{saved:.0%} of the nodes saved, {changed} of {len(full)} results changed")
 
 
 if __name__ == "__main__":

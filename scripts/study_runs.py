@@ -1,0 +1,58 @@
+"""Has plylab play and explain the configs of the study, and plays no game twice."""
+
+import hashlib
+import json
+import sys
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from measure import PLYLAB, PROJECT, Command, run
+
+# Accepted, rejected and undecided are all results.
+VERDICTS = (0, 1, 3)
+
+
+def settings(config: str) -> dict[str, Any]:
+    return tomllib.loads((PROJECT / "configs" / f"{config}.toml").read_text())
+
+
+def signature(config: str) -> int:
+    """The bench count of the config's first engine."""
+    keys = settings(config)
+    engine = keys.get("engine", [[]])
+    first = engine[0] if isinstance(engine[0], list) else engine
+    tokens = [t for t in keys.get("each", []) + first if not t.startswith(("name=", "depth="))]
+    return int(run([PLYLAB, "bench", *tokens]).stdout.split()[0])
+
+
+def folder(config: str, nodes: int | None = None) -> Path:
+    """Named after the settings and the engine, so that a change to either starts afresh."""
+    identity = [settings(config), nodes, signature(config)]
+    digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+    return Path("results", "runs", "study", f"{Path(config).name}-{digest[:8]}")
+
+
+def played(config: str, nodes: int | None = None, games: int | None = None) -> Any:
+    out = folder(config, nodes)
+    print(f"{config}: {out}", file=sys.stderr, flush=True)
+    command: list[str | int | Path] = ["resume", out]
+    if not (PROJECT / out).exists():
+        command = [settings(config)["command"], "--config", f"configs/{config}.toml", "--out", out]
+        command += ["--nodes", nodes] if nodes else []
+    command += ["--games", games] if games else []
+    return run([PLYLAB, *command, "--json"], cwd=PROJECT, ok=VERDICTS).json()
+
+
+def summary(config: str) -> str:
+    report = [PLYLAB, "report", played(config)["run_dir"], "--format", "markdown"]
+    return run(report, cwd=PROJECT, ok=VERDICTS).stdout
+
+
+def explained(topic: str, positions: Command, depth: int, max_nodes: int) -> dict[str, Any]:
+    """The trees of a gauntlet's engines, by name."""
+    config = settings(f"study/{topic}")
+    engines = [word for tokens in config["engine"] for word in ["--engine", *tokens]]
+    limits: Command = ["--depth", depth, "--nodes", max_nodes, "--audit", 0]
+    explain = [PLYLAB, "explain", *positions, "--each", *config["each"], *engines, *limits]
+    return {engine["name"]: engine for engine in run([*explain, "--json"]).json()["engines"]}
