@@ -10,7 +10,7 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 
 @dataclass(frozen=True)
@@ -157,8 +157,8 @@ def chart(path: Path, topic: str, elo: list[Finding], nodes: list[Finding]) -> N
     right.set_xlabel("Nodes to the depth, over textbook's")
     right.set_xscale("log")
     low, high = right.get_xlim()
-    steps = (1,) if high > 100 * low else (1, 1.2, 1.5, 2, 3, 4, 5, 6, 8)
-    right.xaxis.set_major_locator(LogLocator(subs=steps))
+    steps = (1,) if high > 100 * low else (1, 2, 5)
+    right.xaxis.set_major_locator(LogLocator(subs=steps) if high > 4 * low else MaxNLocator(5))
     right.xaxis.set_major_formatter("{x:g}")
     right.xaxis.set_minor_locator(NullLocator())
     # Text stays text, and the same findings give the same bytes.
