@@ -110,3 +110,12 @@ fn bad_parameters_are_refused_with_their_cause_before_any_game() {
     }
     assert!(!lab.path("results").exists());
 }
+
+#[test]
+fn the_tuned_file_is_the_whole_engine_without_leaning_on_default() {
+    let lab = Lab::new();
+    lab.run("tune --param lmr.base --games 2 --confirm 0 --nodes 100 --out run").exits(0);
+    assert!(lab.read("run/tuned.toml").contains("preset = \"textbook\""));
+    let values = |tokens| lab.run(&format!("params {tokens} lmr.base=1 --json")).exits(0).json();
+    assert_eq!(values("run/tuned.toml"), values("default"));
+}

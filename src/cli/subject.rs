@@ -13,9 +13,11 @@ use crate::game::external::External;
 use crate::game::{EngineKind, EngineSpec, Limit, Override};
 
 const OPTION: &str = "option.";
+/// Unlike `default`, it is the same in every release, and so is a file that starts from it.
+const FIXED_PRESET: &str = "textbook";
 
 pub enum Subject<'a> {
-    Builtin { params: Box<Params>, preset: &'a str },
+    Builtin { params: Box<Params> },
     External(&'a External),
 }
 
@@ -47,9 +49,7 @@ pub fn launch<'a>(
 impl<'a> Subject<'a> {
     pub fn new(spec: &'a EngineSpec) -> Result<Self> {
         Ok(match &spec.kind {
-            EngineKind::Builtin(builtin) => {
-                Self::Builtin { params: Box::new(builtin.params()?), preset: spec.preset() }
-            }
+            EngineKind::Builtin(builtin) => Self::Builtin { params: Box::new(builtin.params()?) },
             EngineKind::External(external) => Self::External(external),
         })
     }
@@ -69,7 +69,7 @@ impl<'a> Subject<'a> {
     /// `value` in the one spelling that the engine gives it, with any file read in.
     pub fn setting(&self, key: &str, value: &str) -> Result<String> {
         match self {
-            Self::Builtin { params, .. } => {
+            Self::Builtin { params } => {
                 let mut params = params.clone();
                 params.set(key, value)?;
                 params.get(key)
@@ -84,7 +84,7 @@ impl<'a> Subject<'a> {
     /// The setting that the engine has when nothing is varied.
     pub fn in_force(&self, key: &str) -> Result<String> {
         match self {
-            Self::Builtin { params, .. } => params.get(key),
+            Self::Builtin { params } => params.get(key),
             Self::External(external) => {
                 let (option, value) = external.option(option_name(key))?;
                 Ok(option.accept(value).unwrap_or_else(|_| value.into()))
@@ -113,12 +113,12 @@ impl<'a> Subject<'a> {
         numeric.map_or_else(|| bail!("{key} is no number; try its values with `plylab sweep`"), Ok)
     }
 
-    /// The tokens that make this engine from any folder.
+    /// The tokens that make this engine from any folder, in any later release.
     pub fn portable_tokens(&self) -> Result<Vec<Override>> {
         match self {
-            Self::Builtin { params, preset } => {
-                let usual = Params::preset(preset).unwrap_or_default();
-                let mut tokens = vec![("preset".into(), preset.to_string())];
+            Self::Builtin { params } => {
+                let usual = Params::preset(FIXED_PRESET).unwrap_or_default();
+                let mut tokens = vec![("preset".into(), FIXED_PRESET.into())];
                 for key in PARAMETERS.iter().map(|parameter| parameter.key) {
                     if params.get(key)? != usual.get(key)? {
                         tokens.push((key.into(), params.get(key)?));

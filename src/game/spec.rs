@@ -48,7 +48,7 @@ impl EngineSpec {
     }
 
     /// The preset that the tokens start from.
-    pub fn preset(&self) -> &str {
+    fn preset(&self) -> &str {
         let mut tokens = self.tokens.iter().map(String::as_str);
         tokens.rfind(|token| PRESETS.contains(token)).unwrap_or("default")
     }

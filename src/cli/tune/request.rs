@@ -122,7 +122,7 @@ mod tests {
 
     fn resolve(text: &str, pairs: u64) -> Result<Parameter> {
         let params = Box::new(Params::preset("textbook").unwrap());
-        let subject = Subject::Builtin { params, preset: "textbook" };
+        let subject = Subject::Builtin { params };
         Request::from_flag(text, String::new())?.resolve(&subject, pairs)
     }
 

@@ -110,9 +110,9 @@ registry! {
     "lmr.spare_tactics", lmr_spare_tactics: bool = false, SWITCH,
         "Never reduce a good capture, and reduce checks and killers one ply less";
     "lmr.capture_percent", lmr_capture_percent: i32 = 100, integer(0, 200, 15),
-        "The share of the table's reduction that a capture gets";
+        "The share of the table's reduction that a capture or queen promotion gets";
     "lmr.spare_sacrifices", lmr_spare_sacrifices: bool = false, SWITCH,
-        "Never reduce a capture that gives check";
+        "Never reduce a capture or queen promotion that gives check, sound or not";
     "lmr.by_node", lmr_by_node: bool = false, SWITCH,
         "Reduce less under an open window, more where a cut is expected or the evaluation falls";
     "lmr.history_divisor", lmr_history_divisor: i32 = 0, integer(0, 32768, 600),
@@ -152,7 +152,7 @@ registry! {
     "see_pruning.capture_margin", see_capture_margin: i32 = 95, integer(0, 1000, 12),
         "The same for a capture";
     "see_pruning.spare_checks", see_spare_checks: bool = false, SWITCH,
-        "Never skip a sacrifice that gives check";
+        "Keep a sacrifice that gives a direct check";
 
     "quiescence.hash", quiescence_hash: bool = false, SWITCH,
         "Use the hash table in the capture search too";

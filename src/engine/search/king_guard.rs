@@ -5,7 +5,8 @@ use cozy_chess::{BitBoard, Piece};
 use crate::engine::board::{Position, attacks, pawn_attacks};
 
 /// Whether the side to move faces a check by a piece that it could not take, and that would leave
-/// its king at most one flight square. It is a guess, which knows no pins or interpositions.
+/// its king at most one flight square. It is a guess, which knows no pins or interpositions, and
+/// lets a slider check from beyond its own battery.
 #[inline(always)]
 pub fn is_exposed(position: &Position) -> bool {
     let (us, them, occupied) = (position.turn, !position.turn, position.occupied());

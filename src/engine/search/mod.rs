@@ -12,6 +12,7 @@ mod node;
 mod null_move;
 mod observer;
 mod ordering;
+mod outlook;
 mod pruning;
 mod reductions;
 mod score;

@@ -1,10 +1,13 @@
 //! The search of one node: the five steps of the classic recipe, in negamax form.
+//!
+//! What is marked as an addition is off in `textbook`.
 
 use arrayvec::ArrayVec;
 
 use super::hash::{Bound, Stored};
 use super::ordering::{Hints, Picker, Source, Trail};
-use super::pruning::{Outlook, Pruned};
+use super::outlook::Outlook;
+use super::pruning::Pruned;
 use super::reductions::Late;
 use super::score::{DRAW, INFINITE, MAX_PLY, is_mate, mated_at};
 use super::{Ending, Observer, Search};
@@ -64,12 +67,14 @@ impl<O: Observer> Search<'_, O> {
         let principal =
             if node.on_principal_line { self.memory.lines.previous(node.ply) } else { Move::NONE };
 
-        // 2. Null move: if even passing holds beta, cut.
         if principal == Move::NONE && outlook.allows_shortcuts {
+            // An addition: far above beta, cut at once.
             if let Some(score) = self.reverse_futility(node, &outlook) {
                 self.observer.node(Ending::ReverseFutility, false);
                 return score;
             }
+
+            // 2. Null move: if even passing holds beta, cut.
             if let Some(score) = self.null_move(position, node, &outlook) {
                 self.observer.node(Ending::NullMove, false);
                 return score;
@@ -81,6 +86,8 @@ impl<O: Observer> Search<'_, O> {
             (self.frames[node.ply], stored.map_or(Move::NONE, |stored| stored.best));
         let mut picker =
             Picker::new(Hints { principal, hash, killers: frame.killers, before: frame.before });
+
+        // An addition: a node with no hash move is searched shallower.
         node.depth -= self.unhashed_reduction(node, hash);
 
         let (alpha, mut tally) = (node.alpha, Tally::new());
@@ -90,6 +97,8 @@ impl<O: Observer> Search<'_, O> {
             }
             tally.moves += 1;
             let late = Late { played, number: tally.moves, source: picker.source };
+
+            // An addition: near the leaves, a hopeless move is skipped.
             if let Some(pruned) = self.prune(position, node, &outlook, late, tally.score) {
                 if pruned == Pruned::AllQuiet {
                     picker.skip_quiet(position);
@@ -126,6 +135,7 @@ impl<O: Observer> Search<'_, O> {
                 if score < node.beta || node.ply == 0 {
                     self.memory.lines.extend(node.ply, played);
                 }
+                // The beta cut of step 4: the opponent will not allow this line.
                 if score >= node.beta {
                     break;
                 }
@@ -151,7 +161,7 @@ impl<O: Observer> Search<'_, O> {
         cuts.then_some(stored.score)
     }
 
-    /// What is asked of the position after a move, at full depth and with the full window.
+    /// What is asked of the position after a move, with the full window and any extension.
     #[inline(always)]
     fn reply(&self, child: &Position, node: Node, on_principal_line: bool) -> Node {
         Node {

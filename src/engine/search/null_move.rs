@@ -1,7 +1,7 @@
 //! Null move: a side that can pass and still hold beta will surely hold it with a move.
 
 use super::ordering::Trail;
-use super::pruning::Outlook;
+use super::outlook::Outlook;
 use super::score::is_mate;
 use super::{Node, Observer, Place, Search};
 use crate::engine::board::Position;

@@ -1,7 +1,7 @@
 //! Late move reductions: how much shallower a move is searched, and when it is searched again.
 
 use super::ordering::Source;
-use super::pruning::Outlook;
+use super::outlook::Outlook;
 use super::{Node, Observer, Place, Reduction, Search};
 use crate::engine::board::{Move, Position};
 use crate::engine::params::{LMR_SIZE, PLY, Params, Stage};
@@ -34,6 +34,13 @@ pub struct Late {
 }
 
 impl<O: Observer> Search<'_, O> {
+    /// A node with no hash move has not mattered so far, and would be badly ordered.
+    #[inline(always)]
+    pub(super) fn unhashed_reduction(&self, node: Node, hash: Move) -> i32 {
+        let from = self.memory.params.unhashed_reduction;
+        i32::from(from > 0 && node.depth >= from.max(2) && hash == Move::NONE && node.ply > 0)
+    }
+
     /// Whole plies. A reduced move keeps one ply of its own, except at depth 2, where it cannot.
     #[inline(always)]
     pub(super) fn reduction(
