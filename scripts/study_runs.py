@@ -45,8 +45,10 @@ def played(config: str, nodes: int | None = None, games: int | None = None) -> A
 
 
 def summary(config: str) -> str:
-    report = [PLYLAB, "report", played(config)["run_dir"], "--format", "markdown"]
-    return run(report, cwd=PROJECT, ok=VERDICTS).stdout
+    """The run's report, less what points into its folder, which is not kept in git."""
+    out = played(config)["run_dir"]
+    report = run([PLYLAB, "report", out, "--format", "markdown"], cwd=PROJECT, ok=VERDICTS).stdout
+    return "\n\n".join(part for part in report.split("\n\n") if out not in part)
 
 
 def explained(topic: str, positions: Command, depth: int, max_nodes: int) -> dict[str, Any]:
