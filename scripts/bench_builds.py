@@ -3,12 +3,11 @@
 It needs an `llvm-profdata` of the LLVM version that `rustc -vV` names, on PATH.
 """
 
-import re
 import shutil
 import statistics
 from pathlib import Path
 
-from measure import PLYLAB, PROJECT, program, run, show
+from measure import PLYLAB, PROJECT, bench, program, run, show
 
 ROUNDS = 15
 BUILDS = PROJECT / "target" / "builds"
@@ -35,11 +34,6 @@ def profile_guided() -> Path:
         run([counting, *TRAINING.split(), "--out", raw / "run"])
         run([program("llvm-profdata"), "merge", "-o", merged, *raw.glob("*.profraw")])
     return build("pgo", f"-Cprofile-use={merged}")
-
-
-def bench(binary: str | Path, preset: str) -> tuple[int, int]:
-    nodes, speed = re.findall(r"\d+", run([binary, "bench", preset]).stdout)
-    return int(nodes), int(speed)
 
 
 def main() -> None:

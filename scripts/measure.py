@@ -56,6 +56,12 @@ def run(command: Command, cwd: Path | None = None, ok: Sequence[int] = (0,)) -> 
         return Usage(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, out.read())
 
 
+def bench(binary: str | Path, *tokens: str) -> tuple[int, int]:
+    """The built-in engine's signature, and its nodes a second."""
+    nodes, _, speed, _ = run([binary, "bench", *tokens]).stdout.split()
+    return int(nodes), int(speed)
+
+
 def show(what: str, figure: str, target: str = "", met: bool = True) -> None:
     """Prints one figure beside its target."""
     judged = f"  (target {target}: {'met' if met else 'MISSED'})" if target else ""

@@ -7,7 +7,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from measure import PLYLAB, PROJECT, Command, run
+from measure import PLYLAB, PROJECT, Command, bench, run
 
 # Accepted, rejected and undecided are all results.
 VERDICTS = (0, 1, 3)
@@ -23,7 +23,7 @@ def signature(config: str) -> int:
     engine = keys.get("engine", [[]])
     first = engine[0] if isinstance(engine[0], list) else engine
     tokens = [t for t in keys.get("each", []) + first if not t.startswith(("name=", "depth="))]
-    return int(run([PLYLAB, "bench", *tokens]).stdout.split()[0])
+    return bench(PLYLAB, *tokens)[0]
 
 
 def folder(config: str, nodes: int | None = None) -> Path:
