@@ -4,6 +4,7 @@
 
 mod chess;
 mod cli;
+mod control;
 mod engine;
 mod experiment;
 mod game;

@@ -8,8 +8,7 @@ use clap::{Args, value_parser};
 
 use super::flags::{SittingFlags, span};
 use super::output;
-use crate::report::render::printable;
-use crate::runner::remote::{Cluster, Fleet, Notice};
+use crate::runner::remote::{Cluster, Fleet};
 use crate::runner::{Executor, Local, PoolSize, Setup};
 
 /// Each worker takes three descriptors and three threads here.
@@ -52,13 +51,9 @@ impl SittingFlags {
         }
         let timeout = machines.worker_timeout.unwrap_or(DEFAULT_WORKER_TIMEOUT);
         ensure!(timeout >= LEAST_WORKER_TIMEOUT, "--worker-timeout must be at least 2s");
-        let notify = Box::new(move |notice| match notice {
-            Notice::Progress(_) if quiet => {}
-            Notice::Progress(line) => output::tell(printable(&line)),
-            Notice::Warning(line) => output::warn(printable(&line)),
-        });
+        let control = output::control(quiet);
         let fleet =
-            Fleet { commands, timeout, local, run_dir: std::path::absolute(run_dir)?, notify };
+            Fleet { commands, timeout, local, run_dir: std::path::absolute(run_dir)?, control };
         Ok(Box::new(Cluster::start(setup, fleet)?))
     }
 }

@@ -9,6 +9,9 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use indicatif::{MultiProgress, ProgressBar};
 
+use crate::control::{Cancel, Control, Notice};
+use crate::report::render::printable;
+
 /// Every bar belongs to this one display, so that a line can be printed above them.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -59,6 +62,15 @@ pub fn tell(line: impl Display) {
 
 pub fn warn(line: impl Display) {
     tell(format_args!("warning: {line}"));
+}
+
+/// Shows the notices of long work on standard error.
+pub fn control(quiet: bool) -> Control {
+    Control::new(Cancel::default(), move |notice| match notice {
+        Notice::Progress(_) if quiet => {}
+        Notice::Progress(line) => tell(printable(&line)),
+        Notice::Warning(line) => warn(line.lines().map(printable).collect::<Vec<_>>().join("\n")),
+    })
 }
 
 /// A bar of `steps` steps on standard error, if that is a terminal.

@@ -37,7 +37,9 @@ pub fn run(args: Args) -> Result<Exit> {
         return Ended::already(run, store).print(json);
     }
     for engine in &mut run.settings.setup.engines {
-        engine.verify(Some(&run.dir)).context("cannot go on with this run")?;
+        engine
+            .verify(Some(&run.dir), &super::output::control(true))
+            .context("cannot go on with this run")?;
     }
     let openings = openings(&run.settings)?;
     signals::watch()?;

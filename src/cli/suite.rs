@@ -10,6 +10,7 @@ use super::play::Launch;
 use super::{Exit, output};
 use crate::chess::suite::Suite;
 use crate::experiment::{Plan, suite};
+use crate::game::Start;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +35,7 @@ pub fn run(args: Args) -> Result<Exit> {
     if engines.is_empty() {
         engines.push(Vec::new());
     }
-    let launch = Launch::of_searches(&run, &engines, chess960)?;
+    let launch = Launch::of_searches(&run, &engines, &Start::new(&problems[0].position, &[]))?;
     warn_of_first(skipped.iter().map(|line| format!("skipped {line}")));
     warn_of_first(warnings.into_iter());
     let problems = Arc::new(problems);

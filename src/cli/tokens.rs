@@ -4,15 +4,13 @@ mod draft;
 mod names;
 mod token;
 
-use std::time::Duration;
-
 use anyhow::{Context, Result, bail, ensure};
 
 pub use token::with_origin;
 
 use super::output;
 use crate::engine::{self, Params};
-use crate::game::{Builtin, EngineKind, EngineSpec, Limit};
+use crate::game::{Builtin, EngineKind, EngineSpec, Limit, Rules, Start};
 use draft::Draft;
 
 /// What a built-in engine searches a move when nobody says.
@@ -55,7 +53,7 @@ impl Roster {
     }
 
     /// Builds, starts and checks every engine.
-    pub fn prepare(mut self, chess960: bool, timeout: Duration) -> Result<Vec<EngineSpec>> {
+    pub fn prepare(mut self, start: &Start, rules: &Rules) -> Result<Vec<EngineSpec>> {
         let names = self.names();
         for (draft, name) in self.0.iter_mut().zip(&names) {
             settle_limit(draft).with_context(|| format!("engine \"{name}\""))?;
@@ -63,7 +61,7 @@ impl Roster {
         let specs = self.0.into_iter().zip(names).map(|(draft, name)| {
             let kind = if draft.is_external {
                 let (mut external, limit) = (Box::new(draft.external), &draft.limit);
-                external.prepare(limit, chess960, draft.bench, timeout, &mut output::tell)?;
+                external.prepare(limit, start, draft.bench, rules, &output::control(false))?;
                 EngineKind::External(external)
             } else {
                 check_bench(&draft).with_context(|| format!("engine \"{name}\""))?;

@@ -1,13 +1,11 @@
 //! The built-in engine as a player, and its settings as a run stores them.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
 
 use super::{Override, Player, Trouble, Turn};
+use crate::control::Cancel;
 use crate::engine::{self, Engine, Iteration, PARAMETERS, Params};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,11 +53,11 @@ pub struct BuiltinPlayer {
     params: Params,
     overrides: Vec<Override>,
     moves_seen: usize,
-    stop: Arc<AtomicBool>,
+    stop: Cancel,
 }
 
 impl BuiltinPlayer {
-    pub fn new(params: Params, stop: Arc<AtomicBool>) -> Self {
+    pub fn new(params: Params, stop: Cancel) -> Self {
         Self { engine: Engine::new(&params), params, overrides: Vec::new(), moves_seen: 0, stop }
     }
 }
@@ -83,8 +81,8 @@ impl Player for BuiltinPlayer {
     ) -> Result<Iteration, Trouble> {
         turn.moves[self.moves_seen..].iter().for_each(|&played| self.engine.play(played));
         self.moves_seen = turn.moves.len();
-        let reply = self.engine.search(&turn.limits, &self.stop, watch);
-        if self.stop.load(Ordering::Relaxed) {
+        let reply = self.engine.search(&turn.limits, self.stop.flag(), watch);
+        if self.stop.is_set() {
             return Err(Trouble::Cancelled);
         }
         reply.ok_or_else(|| Trouble::Harness(anyhow!("the built-in engine found no legal move")))

@@ -1,8 +1,6 @@
 //! An engine of a run, fully resolved: enough to make a player of it on any thread.
 
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -10,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::builtin::BuiltinPlayer;
 use super::external::{External, UciPlayer};
 use super::{Builtin, Limit, Player, Rules};
+use crate::control::{Cancel, Control};
 use crate::engine::{PARAMETERS, PRESETS, Parameter, Params, parameter};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,7 +29,7 @@ pub enum EngineKind {
 
 impl EngineSpec {
     /// A player whose searches end as cancelled once `stop` is set.
-    pub fn player(&self, rules: &Rules, stop: Arc<AtomicBool>) -> Result<Box<dyn Player>> {
+    pub fn player(&self, rules: &Rules, stop: Cancel) -> Result<Box<dyn Player>> {
         Ok(match &self.kind {
             EngineKind::Builtin(builtin) => Box::new(BuiltinPlayer::new(builtin.params()?, stop)),
             EngineKind::External(external) => {
@@ -79,10 +78,10 @@ impl EngineSpec {
     }
 
     /// Refuses an engine that is no longer the one that the run started with.
-    pub fn verify(&mut self, run_dir: Option<&Path>) -> Result<()> {
+    pub fn verify(&mut self, run_dir: Option<&Path>, control: &Control) -> Result<()> {
         match &mut self.kind {
             EngineKind::Builtin(builtin) => builtin.verify(),
-            EngineKind::External(external) => external.verify(run_dir),
+            EngineKind::External(external) => external.verify(run_dir, control),
         }
         .with_context(|| format!("engine \"{}\"", self.name))
     }

@@ -1,24 +1,22 @@
 //! One thread's players, kept from job to job.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-
 use anyhow::{Context, Result};
 use shakmaty::ByColor;
 
 use super::{Job, Played, Seat, Setup};
+use crate::control::Cancel;
 use crate::game::{self, Player, Referee, Side, Start, Trouble};
 
 pub struct Desk<'a> {
     setup: &'a Setup,
     referee: &'a Referee,
-    stop: &'a Arc<AtomicBool>,
+    stop: &'a Cancel,
     /// One for each engine of the setup, made when a job first needs it.
     players: Vec<Option<Box<dyn Player>>>,
 }
 
 impl<'a> Desk<'a> {
-    pub fn new(setup: &'a Setup, referee: &'a Referee, stop: &'a Arc<AtomicBool>) -> Self {
+    pub fn new(setup: &'a Setup, referee: &'a Referee, stop: &'a Cancel) -> Self {
         Self { setup, referee, stop, players: setup.engines.iter().map(|_| None).collect() }
     }
 

@@ -1,8 +1,6 @@
 //! Plays on this machine: a private rayon pool with one long-lived loop a thread.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -10,6 +8,7 @@ use crossbeam_channel::{Receiver, Sender, unbounded};
 
 use super::desk::Desk;
 use super::{Done, Executor, Setup, Ticket, affinity};
+use crate::control::Cancel;
 use crate::game::{Referee, Trouble};
 
 /// The search recurses, and an unoptimised build's frames are large.
@@ -33,7 +32,7 @@ impl PoolSize {
 
 pub struct Pool {
     tickets: Option<Sender<Ticket>>,
-    stop: Arc<AtomicBool>,
+    stop: Cancel,
     /// Carries nothing; it disconnects when the last loop has ended.
     alive: Receiver<()>,
     threads: rayon::ThreadPool,
@@ -58,7 +57,7 @@ impl Pool {
             .with_context(|| format!("cannot start {} threads", size.threads))?;
         let (tickets, queue) = unbounded();
         let (living, alive) = unbounded();
-        let stop = Arc::new(AtomicBool::new(false));
+        let stop = Cancel::default();
         let stopping = stop.clone();
         threads.spawn_broadcast(move |thread| {
             let _living = &living;
@@ -91,10 +90,10 @@ impl Pool {
 fn serve(
     mut desk: Desk,
     queue: &Receiver<Ticket>,
-    stop: &AtomicBool,
+    stop: &Cancel,
     deliver: &impl Fn(Result<Done>),
 ) -> Result<()> {
-    for Ticket { index, job } in queue.iter().take_while(|_| !stop.load(Ordering::Relaxed)) {
+    for Ticket { index, job } in queue.iter().take_while(|_| !stop.is_set()) {
         match desk.work(job) {
             Ok(played) => deliver(Ok(Done { index, played })),
             Err(Trouble::Harness(error)) => return Err(error),
@@ -107,7 +106,7 @@ fn serve(
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        self.stop.store(true, Ordering::Relaxed);
+        self.stop.set();
         self.tickets = None;
         let _ = self.alive.recv_timeout(CLOSING);
     }

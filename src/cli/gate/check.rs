@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use super::{Args, supervise};
 use crate::cli::tokens::Roster;
 use crate::experiment::gate::{Finding, Minimum, SuiteResult, TestResult};
-use crate::game::{Limit, Rules};
+use crate::game::{Limit, Rules, Start};
 use crate::report::gate::Checked;
 use crate::report::{Run, command};
 use crate::store::Reader;
@@ -103,5 +103,7 @@ fn play<T: DeserializeOwned>(
 /// Preparing an engine builds it if need be, and checks its `bench=` token.
 fn check_signature(tokens: Vec<String>) -> Result<()> {
     let limit = Limit { depth: Some(1), ..Limit::default() };
-    Roster::read(&[], &[tokens], limit)?.prepare(false, Rules::default().timeout()).map(drop)
+    Roster::read(&[], &[tokens], limit)?
+        .prepare(&Start::new(&Default::default(), &[]), &Rules::default())
+        .map(drop)
 }

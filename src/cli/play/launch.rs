@@ -12,7 +12,7 @@ use crate::cli::tokens::Roster;
 use crate::cli::{Exit, output};
 use crate::experiment::{Plan, Settings};
 use crate::game::book::Book;
-use crate::game::{BookSpec, EngineKind, Openings, Referee, Rules};
+use crate::game::{BookSpec, EngineKind, Openings, Referee, Rules, Start};
 use crate::report::Run;
 use crate::runner::Setup;
 use crate::store::Writer;
@@ -36,18 +36,24 @@ impl<'a> Launch<'a> {
         let roster = Self::roster(flags, engines)?;
         let rules = games.adjudication.added_to(flags.rules())?;
         Referee::new(rules.clone())?;
-        let book = Some(games.open_book()?);
-        let launch = Self::new(flags, roster, rules, games.chess960)?;
-        Ok(Self { book, seed: seed_or_drawn(games.seed)?, games: games.games, ..launch })
+        let book = games.open_book()?;
+        let first = book.0.get(0);
+        let launch = Self::new(flags, roster, rules, &Start::new(&first.start, &first.moves))?;
+        Ok(Self {
+            book: Some(book),
+            seed: seed_or_drawn(games.seed)?,
+            games: games.games,
+            ..launch
+        })
     }
 
     /// A run that solves positions: it has no book, no adjudication and nothing random.
     pub fn of_searches(
         flags: &'a RunFlags,
         engines: &[Vec<String>],
-        chess960: bool,
+        first: &Start,
     ) -> Result<Self> {
-        Self::new(flags, Self::roster(flags, engines)?, flags.rules(), chess960)
+        Self::new(flags, Self::roster(flags, engines)?, flags.rules(), first)
     }
 
     fn roster(flags: &RunFlags, engines: &[Vec<String>]) -> Result<Roster> {
@@ -60,8 +66,8 @@ impl<'a> Launch<'a> {
         Ok(roster)
     }
 
-    fn new(flags: &'a RunFlags, roster: Roster, rules: Rules, chess960: bool) -> Result<Self> {
-        let setup = Setup { engines: roster.prepare(chess960, rules.timeout())?, rules };
+    fn new(flags: &'a RunFlags, roster: Roster, rules: Rules, first: &Start) -> Result<Self> {
+        let setup = Setup { engines: roster.prepare(first, &rules)?, rules };
         Ok(Self { flags, setup, book: None, seed: 0, games: None })
     }
 

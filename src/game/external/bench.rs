@@ -1,22 +1,22 @@
 //! Checks an engine's bench signature, the node count that identifies its search.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
 use super::External;
+use crate::control::Cancel;
 use crate::uci::client::NoReply;
 
 /// A bench is many searches, so it may take longer than any one reply.
 const LEAST_WAIT: Duration = Duration::from_secs(300);
 
 /// Runs `PROGRAM bench`, as OpenBench does, and failing that sends `bench` as a command.
-pub fn check(engine: &External, expected: u64, timeout: Duration) -> Result<()> {
+pub fn check(engine: &External, expected: u64, timeout: Duration, cancel: &Cancel) -> Result<()> {
     let with_bench = [&engine.args[..], &["bench".to_owned()]].concat();
     let mut last_words = String::new();
     for (args, commands) in [(&with_bench, &["quit"][..]), (&engine.args, &["bench", "quit"])] {
-        let mut process = engine.spawn(&engine.resolved.program, args, false, Arc::default())?;
+        let mut process = engine.spawn(&engine.resolved.program, args, false, cancel.clone())?;
         process.send(commands);
         let (mut found, wait) = (None, timeout.max(LEAST_WAIT));
         let ended = process.read_until(wait, |line, _| {

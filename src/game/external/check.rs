@@ -1,24 +1,35 @@
 //! The check before the first game: the engine starts, and takes its options.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow, ensure};
 
 use super::{CHESS960, External, limits};
-use crate::game::Limit;
+use crate::control::{Cancel, Control};
+use crate::game::{Limit, Rules, Start};
 use crate::uci::client::{Identity, NoReply, Session};
+
+/// What the check found out about the engine's play.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct Traits {
+    /// The same search after `ucinewgame` gave another result, so its games do not repeat.
+    pub keeps_state: bool,
+}
 
 impl External {
     pub(super) fn check(
         &mut self,
         limit: &Limit,
-        chess960: bool,
-        timeout: Duration,
-        warn: &mut dyn FnMut(String),
+        start: &Start,
+        rules: &Rules,
+        control: &Control,
     ) -> Result<()> {
-        let (mut session, identity) = self.greeted(&self.resolved.program, timeout)?;
+        let (chess960, timeout, label) = (start.chess960, rules.timeout(), self.label());
+        let warn = &mut |warning: String| control.warn(format_args!("engine {label} {warning}"));
+        let (mut session, identity) =
+            self.greeted(&self.resolved.program, timeout, &control.cancel)?;
         self.resolved.identity = identity;
         self.options = self.accepted_options(chess960)?;
         ensure!(
@@ -28,14 +39,20 @@ impl External {
         self.warn_of_defaults(warn);
         self.set_options(&mut session, timeout)?;
         let restart = || {
-            let (mut session, _) = self.greeted(&self.resolved.program, timeout)?;
+            let (mut session, _) =
+                self.greeted(&self.resolved.program, timeout, &control.cancel)?;
             self.set_options(&mut session, timeout).map(|()| session)
         };
         limits::check(session, &restart, limit, timeout, warn)
     }
 
-    pub(super) fn greeted(&self, program: &Path, timeout: Duration) -> Result<(Session, Identity)> {
-        let mut session = Session::new(self.spawn(program, &self.args, false, Arc::default())?);
+    pub(super) fn greeted(
+        &self,
+        program: &Path,
+        timeout: Duration,
+        cancel: &Cancel,
+    ) -> Result<(Session, Identity)> {
+        let mut session = Session::new(self.spawn(program, &self.args, false, cancel.clone())?);
         match session.greet(timeout) {
             Ok(identity) => Ok((session, identity)),
             Err(why) => Err(refusal(&session, why, "uciok", timeout)),

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::External;
+use crate::control::Control;
 
 /// How long the engine has to answer when a run is resumed.
 const GREETING_TIMEOUT: Duration = Duration::from_secs(120);
@@ -32,23 +33,23 @@ impl External {
     }
 
     /// Finds the engine of an earlier run, or of another machine, and refuses a changed one.
-    pub fn verify(&mut self, run_dir: Option<&Path>) -> Result<()> {
+    pub fn verify(&mut self, run_dir: Option<&Path>, control: &Control) -> Result<()> {
         self.resolved.kept = run_dir.map(|dir| self.place_in(dir)).transpose()?;
         let is_in_place = self.is_at(&self.resolved.program) && self.resolved.working_dir.is_dir();
         // A revision is built again even if the run has its binary, for the sake of its other files.
         if !is_in_place
-            && let Ok((program, dir)) = self.locate(&mut |_| {})
+            && let Ok((program, dir)) = self.locate(control)
             && (self.is_at(&program) || self.git.is_some() || !self.resolved.program.exists())
         {
             (self.resolved.program, self.resolved.working_dir) = (program, dir);
         }
-        self.check_identity().with_context(|| format!("engine {}", self.label()))
+        self.check_identity(control).with_context(|| format!("engine {}", self.label()))
     }
 
-    fn check_identity(&self) -> Result<()> {
+    fn check_identity(&self, control: &Control) -> Result<()> {
         let program = self.unchanged_program()?;
         let original = self.resolved.program.display();
-        let greeted = self.greeted(program, GREETING_TIMEOUT);
+        let greeted = self.greeted(program, GREETING_TIMEOUT, &control.cancel);
         let (session, identity) = if program == self.resolved.program {
             greeted?
         } else {

@@ -9,14 +9,14 @@ mod program;
 mod revision;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 pub use player::UciPlayer;
 
-use super::Limit;
+use super::{Limit, Rules, Start};
+use crate::control::Control;
 use crate::uci::client::{Declared, Identity, find_option};
 
 /// The option that plylab itself sets, game by game.
@@ -49,25 +49,26 @@ pub struct Resolved {
     /// The files that arguments and options name, such as a script or a network, and their hashes.
     inputs: Vec<(PathBuf, String)>,
     identity: Identity,
+    pub traits: check::Traits,
 }
 
 impl External {
-    /// Builds or finds the program, and makes the check before the first game.
+    /// Builds or finds the program, and makes the check before the first game, which begins at
+    /// `start`.
     pub fn prepare(
         &mut self,
         limit: &Limit,
-        chess960: bool,
+        start: &Start,
         bench: Option<u64>,
-        timeout: Duration,
-        tell: &mut dyn FnMut(String),
+        rules: &Rules,
+        control: &Control,
     ) -> Result<()> {
         let engine = format!("engine {}", self.label());
-        self.resolve(tell).with_context(|| engine.clone())?;
+        self.resolve(control).with_context(|| engine.clone())?;
         let inputs = self.named_files();
-        let mut warn = |warning| tell(format!("warning: {engine} {warning}"));
-        self.check(limit, chess960, timeout, &mut warn).with_context(|| engine.clone())?;
+        self.check(limit, start, rules, control).with_context(|| engine.clone())?;
         if let Some(signature) = bench {
-            bench::check(self, signature, timeout).context(engine)?;
+            bench::check(self, signature, rules.timeout(), &control.cancel).context(engine)?;
         }
         // A file that changed during the check is one that the engine writes, such as a log.
         self.resolved.inputs = self.named_files();

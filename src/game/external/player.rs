@@ -1,7 +1,5 @@
 //! Plays games with one engine process, which is reused for as long as it can be trusted.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -9,6 +7,7 @@ use shakmaty::{Chess, Position};
 
 use super::check::refusal;
 use super::{CHESS960, External};
+use crate::control::Cancel;
 use crate::engine::Iteration;
 use crate::game::{FaultKind, Override, Player, Trouble, Turn};
 use crate::uci::client::{NoReply, PositionLine, Session};
@@ -20,7 +19,7 @@ pub struct UciPlayer {
     engine: External,
     timeout: Duration,
     full_log: bool,
-    stop: Arc<AtomicBool>,
+    stop: Cancel,
     session: Option<Session>,
     /// The options that the process has been sent.
     in_force: Vec<(String, String)>,
@@ -30,12 +29,7 @@ pub struct UciPlayer {
 }
 
 impl UciPlayer {
-    pub fn new(
-        engine: &External,
-        timeout: Duration,
-        full_log: bool,
-        stop: Arc<AtomicBool>,
-    ) -> Self {
+    pub fn new(engine: &External, timeout: Duration, full_log: bool, stop: Cancel) -> Self {
         Self {
             engine: engine.clone(),
             timeout,

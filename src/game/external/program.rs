@@ -3,13 +3,12 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf, absolute};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::keep::hash_of;
 use super::{External, revision};
+use crate::control::{Cancel, Control};
 use crate::input::did_you_mean;
 use crate::uci::client::{Launch, Process};
 
@@ -18,25 +17,25 @@ const GAMES_DIR: &str = "/usr/games";
 
 impl External {
     /// Settles the commit, the program, its hash and its working folder.
-    pub(super) fn resolve(&mut self, tell: &mut dyn FnMut(String)) -> Result<()> {
+    pub(super) fn resolve(&mut self, control: &Control) -> Result<()> {
         ensure!(!self.cmd.is_empty(), "no program is named; add cmd=PATH");
         if let Some(git) = &self.git {
             let repo = absolute(self.repo.as_deref().unwrap_or(Path::new(".")))?;
-            self.resolved.commit = Some(revision::commit_of(&repo, git, tell)?);
+            self.resolved.commit = Some(revision::commit_of(&repo, git, control)?);
             self.repo = Some(repo);
         } else {
             ensure!(self.build.is_none() && self.repo.is_none(), "build= and repo= need git=REF");
         }
-        (self.resolved.program, self.resolved.working_dir) = self.locate(tell)?;
+        (self.resolved.program, self.resolved.working_dir) = self.locate(control)?;
         self.resolved.hash = hash_of(&self.resolved.program)?;
         Ok(())
     }
 
     /// The program and its working folder on this machine. A revision is built if need be.
-    pub(super) fn locate(&self, tell: &mut dyn FnMut(String)) -> Result<(PathBuf, PathBuf)> {
+    pub(super) fn locate(&self, control: &Control) -> Result<(PathBuf, PathBuf)> {
         let base = match (&self.repo, &self.resolved.commit) {
             (Some(repo), Some(commit)) => {
-                revision::built(repo, commit, self.build.as_deref(), tell)?
+                revision::built(repo, commit, self.build.as_deref(), control)?
             }
             _ => env::current_dir().context("cannot find the current folder")?,
         };
@@ -84,7 +83,7 @@ impl External {
         program: &Path,
         args: &[String],
         full_log: bool,
-        stop: Arc<AtomicBool>,
+        stop: Cancel,
     ) -> Result<Process> {
         let home = Some(self.resolved.working_dir.as_path()).filter(|dir| dir.is_dir());
         let dir = home.or(program.parent()).unwrap_or(Path::new("."));

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::control::Control;
 use crate::input::{did_you_mean, read_text};
 
 const SHOWN_LOG_LINES: usize = 60;
@@ -23,7 +24,7 @@ const REDIRECTIONS: [&str; 6] = [
 ];
 
 /// The full hash of the commit that `name` means in `repo`.
-pub fn commit_of(repo: &Path, name: &str, tell: &mut dyn FnMut(String)) -> Result<String> {
+pub fn commit_of(repo: &Path, name: &str, control: &Control) -> Result<String> {
     ensure!(repo.is_dir(), "repo={} is not a folder", repo.display());
     git(repo, &["rev-parse", "--git-dir"]).with_context(|| {
         format!("cannot use {} as a git repository; set repo=PATH", repo.display())
@@ -38,21 +39,14 @@ pub fn commit_of(repo: &Path, name: &str, tell: &mut dyn FnMut(String)) -> Resul
     };
     let status = ["--no-optional-locks", "status", "--porcelain", "--untracked-files=no"];
     if find("HEAD").as_ref() == Some(&commit) && git(repo, &status).is_ok_and(|s| !s.is_empty()) {
-        tell(format!(
-            "warning: git={name} leaves out the uncommitted changes in {}",
-            repo.display()
-        ));
+        control
+            .warn(format!("git={name} leaves out the uncommitted changes in {}", repo.display()));
     }
     Ok(commit)
 }
 
 /// The checkout of `commit` in which `build` has succeeded.
-pub fn built(
-    repo: &Path,
-    commit: &str,
-    build: Option<&str>,
-    tell: &mut dyn FnMut(String),
-) -> Result<PathBuf> {
+pub fn built(repo: &Path, commit: &str, build: Option<&str>, control: &Control) -> Result<PathBuf> {
     let command_hash = xxh3_64(build.unwrap_or_default().as_bytes());
     let entry = cache_dir()?.join(format!("{commit:.16}-{command_hash:016x}"));
     let (checkout, finished) = (entry.join("checkout"), entry.join("finished"));
@@ -66,7 +60,7 @@ pub fn built(
     let _ = fs::remove_file(&finished);
     check_out(repo, commit, &checkout).with_context(|| format!("cannot check out {commit:.10}"))?;
     if let Some(build) = build {
-        tell(format!("building {commit:.10}: {build}"));
+        control.tell(format!("building {commit:.10}: {build}"));
         run_build(build, &checkout, &entry.join("build.log"))?;
     }
     File::create(finished)?;

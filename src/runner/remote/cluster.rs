@@ -11,6 +11,7 @@ use super::link::{Heard, Link};
 use super::schedule::{Arrival, SILENCE, Schedule};
 use super::speed;
 use super::wire::{self, Brief, Order, Reply};
+use crate::control::{Control, Notice};
 use crate::runner::pool::allow_many_open_files;
 use crate::runner::{Done, Executor, Job, Played, Pool, PoolSize, Setup, Ticket};
 
@@ -27,13 +28,7 @@ pub struct Fleet {
     pub timeout: Duration,
     pub local: Option<PoolSize>,
     pub run_dir: PathBuf,
-    pub notify: Box<dyn Fn(Notice)>,
-}
-
-/// A line for the user. It may hold whatever a worker's command printed.
-pub enum Notice {
-    Progress(String),
-    Warning(String),
+    pub control: Control,
 }
 
 pub struct Cluster {
@@ -115,7 +110,7 @@ impl Cluster {
             (_, Heard::Lost(error)) => return Err(error),
             (_, Heard::Reply(Reply::Failed(why))) => bail!(why),
             (_, Heard::Remark(line)) => {
-                (self.fleet.notify)(Notice::Warning(format!("worker {number}: {line}")));
+                self.fleet.control.notify(Notice::Warning(format!("worker {number}: {line}")));
                 return Ok(None);
             }
             (Stage::Queued, Heard::Banner | Heard::Reply(Reply::Alive)) => {
@@ -133,7 +128,7 @@ impl Cluster {
                     "worker {number} plays {threads} at once{}",
                     clocks.unwrap_or_default()
                 );
-                (self.fleet.notify)(Notice::Progress(news));
+                self.fleet.control.notify(Notice::Progress(news));
             }
             (Stage::Playing, Heard::Reply(Reply::Done { done, stayed })) => {
                 worker.heard = now;
@@ -163,9 +158,9 @@ impl Cluster {
         worker.link.dismiss();
         self.schedule.leave(place);
         let (number, command) = (place + 1, &self.fleet.commands[place]);
-        (self.fleet.notify)(Notice::Warning(format!(
-            "worker {number} ({command}) {what}: {why:#}"
-        )));
+        self.fleet
+            .control
+            .notify(Notice::Warning(format!("worker {number} ({command}) {what}: {why:#}")));
     }
 
     fn watch(&mut self) {
@@ -189,7 +184,7 @@ impl Cluster {
         if (before..now).contains(&HINT_AFTER) && self.schedule.slots() == 0 {
             let hint = "no worker plays yet: each is queued, is building an engine, or wants a \
                         password, which it cannot ask for here";
-            (self.fleet.notify)(Notice::Progress(hint.into()));
+            self.fleet.control.notify(Notice::Progress(hint.into()));
         }
     }
 }

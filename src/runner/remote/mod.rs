@@ -7,5 +7,5 @@ mod speed;
 mod wire;
 mod worker;
 
-pub use cluster::{Cluster, Fleet, Notice};
+pub use cluster::{Cluster, Fleet};
 pub use worker::serve;

@@ -9,6 +9,7 @@ use crossbeam_channel::{Sender, unbounded};
 
 use super::speed;
 use super::wire::{self, Brief, Order, Reply};
+use crate::control::Control;
 use crate::runner::{Done, Played, Pool, PoolSize, Setup, Ticket, engine_thread};
 
 const TICK: Duration = Duration::from_millis(50);
@@ -139,7 +140,10 @@ fn has_fault(done: &Done) -> bool {
 
 fn prepare(brief: Brief, size: impl Fn(&Setup) -> PoolSize) -> Result<Prepared> {
     let Brief { mut setup, run_dir, trial } = brief;
-    setup.engines.iter_mut().try_for_each(|engine| engine.verify(Some(&run_dir)))?;
+    setup
+        .engines
+        .iter_mut()
+        .try_for_each(|engine| engine.verify(Some(&run_dir), &Control::default()))?;
     let size = size(&setup);
     let cores = size.threads * setup.cores_per_job();
     let clock_factor = trial.map(|at_the_run| speed::clock_factor(speed::trial(cores), at_the_run));

@@ -3,14 +3,13 @@
 use std::io;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::Transcript;
 use super::group::Group;
 use super::lines::Lines;
 use super::pipes::Pipes;
+use crate::control::Cancel;
 
 /// How often a wait looks whether the run is stopping.
 const GLANCE: Duration = Duration::from_millis(100);
@@ -53,12 +52,12 @@ pub struct Process {
     lines: Lines,
     outgoing: Vec<u8>,
     asked_at: Instant,
-    stop: Arc<AtomicBool>,
+    stop: Cancel,
     _group: Group,
 }
 
 impl Process {
-    pub fn spawn(launch: &Launch, full_log: bool, stop: Arc<AtomicBool>) -> io::Result<Self> {
+    pub fn spawn(launch: &Launch, full_log: bool, stop: Cancel) -> io::Result<Self> {
         let mut command = Command::new(launch.program);
         command.args(launch.args).current_dir(launch.dir);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -114,7 +113,7 @@ impl Process {
                     return Ok(answer);
                 }
             }
-            if self.stop.load(Ordering::Relaxed) {
+            if self.stop.is_set() {
                 return Err(NoReply::Stopped);
             }
             if overdue {
@@ -129,7 +128,7 @@ impl Process {
     /// Lets the program end in its own way, as one that writes a profile or a log needs to.
     pub fn quit(mut self) {
         // This is the one wait that the end of the run must not cut short.
-        self.stop = Arc::default();
+        self.stop = Cancel::default();
         self.send(&["quit"]);
         let _ = self.read_until(EXIT_GRACE, |_, _| None::<()>);
     }
@@ -165,7 +164,7 @@ impl Process {
             std::thread::sleep(GLANCE);
         }
         match status {
-            _ if self.stop.load(Ordering::Relaxed) => NoReply::Stopped,
+            _ if self.stop.is_set() => NoReply::Stopped,
             Some(status) => NoReply::Ended(format!("ended with {status}")),
             None => NoReply::Ended("closed its output".to_owned()),
         }
@@ -173,7 +172,7 @@ impl Process {
 
     fn exit_status(&mut self) -> Option<ExitStatus> {
         let since = Instant::now();
-        while since.elapsed() < EXIT_GRACE && !self.stop.load(Ordering::Relaxed) {
+        while since.elapsed() < EXIT_GRACE && !self.stop.is_set() {
             if let Some(status) = self.child.try_wait().ok()? {
                 return Some(status);
             }
