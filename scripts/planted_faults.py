@@ -18,8 +18,8 @@ GATE = PROJECT / "configs" / "gate.toml"
 FAULTS = {
     "the null-move score's sign flipped": (
         "null_move.rs",
-        "-self.search(&passed, reply)",
-        "self.search(&passed, reply)",
+        "-self.search(&null_position, child_node)",
+        "self.search(&null_position, child_node)",
     ),
     "the LMR re-search removed": ("reductions.rs", "params.lmr_research", "false"),
     "the capture order reversed": (

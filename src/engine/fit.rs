@@ -2,7 +2,8 @@
 //!
 //! A result says little about a position eighty moves before it. So each position is fitted to a
 //! blend of the evaluations that followed it, with the result at the far end: TD(λ), from Sutton,
-//! "Learning to predict by the methods of temporal differences" (1988).
+//! "Learning to predict by the methods of temporal differences" (1988). With λ = 1 this is Texel
+//! tuning.
 
 use std::fmt::Write;
 

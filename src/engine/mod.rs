@@ -1,20 +1,20 @@
 //! The built-in engine: its search and its parameters.
 
+mod api;
 mod bench;
 mod board;
 mod cpu;
 mod eval;
 pub mod explain;
 pub mod fit;
-mod game;
 mod limits;
 mod params;
 mod search;
 #[cfg(test)]
 mod testing;
 
+pub use api::{Engine, perft};
 pub use bench::{bench, bench_positions, fingerprint};
-pub use game::{Engine, perft};
 pub use limits::{Clocks, Iteration, Limits};
 pub use params::{Kind, LMR_SIZE, PARAMETERS, PRESETS, Parameter, Params, parameter, rebase_value};
 

@@ -9,8 +9,8 @@ mod zobrist;
 
 pub use attacks::{ahead, attacks, beside, pawn_attacks};
 pub use generate::{MAX_MOVES, MoveSink};
-pub use moves::{Move, MoveKind};
-pub use position::Position;
+pub use moves::{MoveKind, PackedMove};
+pub use position::SearchPosition;
 
 #[cfg(test)]
 mod tests {
@@ -22,16 +22,17 @@ mod tests {
     #[test]
     fn the_legal_moves_and_their_effects_are_the_referees() {
         for referee in random_positions(90) {
-            let position = Position::of(&referee);
+            let position = SearchPosition::of(&referee);
             let mut ours = position.legal_moves().to_vec();
-            let mut theirs: Vec<_> = referee.legal_moves().into_iter().map(Move::of).collect();
+            let mut theirs: Vec<_> =
+                referee.legal_moves().into_iter().map(PackedMove::of).collect();
             ours.sort();
             theirs.sort();
             assert_eq!(ours, theirs, "{referee:?}");
             for played in referee.legal_moves() {
-                let mut ours = position.after(Move::of(played));
+                let mut ours = position.after(PackedMove::of(played));
                 ours.reversible_plies = 0;
-                assert_eq!(ours, Position::of(&referee.clone().play(played).unwrap()));
+                assert_eq!(ours, SearchPosition::of(&referee.clone().play(played).unwrap()));
             }
         }
     }
@@ -39,12 +40,14 @@ mod tests {
     #[test]
     fn of_all_bit_patterns_only_the_legal_moves_pass_as_stored_moves() {
         for referee in random_positions(9).iter().step_by(3) {
-            let position = Position::of(referee);
-            let passes = |&stored: &Move| position.is_possible(stored) && position.is_legal(stored);
+            let position = SearchPosition::of(referee);
+            let passes = |&stored: &PackedMove| {
+                position.is_pseudo_legal(stored) && position.is_legal(stored)
+            };
             let mut legal = position.legal_moves().to_vec();
             legal.sort();
             assert_eq!(
-                (0..1 << 15).map(Move).filter(passes).collect::<Vec<_>>(),
+                (0..1 << 15).map(PackedMove).filter(passes).collect::<Vec<_>>(),
                 legal,
                 "{referee:?}"
             );
@@ -53,7 +56,7 @@ mod tests {
 
     #[test]
     fn the_king_may_castle_without_moving() {
-        let moves = Position::of(&chess("6kr/8/8/8/8/8/8/K7 b k -")).legal_moves();
+        let moves = SearchPosition::of(&chess("6kr/8/8/8/8/8/8/K7 b k -")).legal_moves();
         let castle = moves.iter().find(|found| found.kind() == MoveKind::Castle).unwrap();
         assert_eq!(castle.to_uci(shakmaty::CastlingMode::Chess960).to_string(), "g8h8");
     }

@@ -1,13 +1,13 @@
-//! Where the pieces stand, and how a move changes that.
+//! The bitboards of a position, and copy-make: a move gives a new position.
 
 use cozy_chess::{BitBoard, Color, Piece, Rank, Square, get_pawn_attacks};
 use shakmaty::{Chess, EnPassantMode, Position as _, Role, Setup};
 
-use super::{Move, MoveKind, zobrist};
+use super::{MoveKind, PackedMove, zobrist};
 use crate::engine::eval::{self, Weight};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Position {
+pub struct SearchPosition {
     by_piece: [BitBoard; Piece::NUM],
     by_color: [BitBoard; Color::NUM],
     squares: [Option<Piece>; Square::NUM],
@@ -16,8 +16,8 @@ pub struct Position {
     pub checkers: BitBoard,
     /// The rooks that may still castle.
     pub castling: BitBoard,
-    /// Material and piece placement from White's side, kept up move by move.
-    pub placement: Weight,
+    /// Material and piece-square values from White's side, updated incrementally.
+    pub piece_square: Weight,
     /// Set only when the capture is legal, so that equal positions have equal keys.
     pub en_passant: Option<Square>,
     pub turn: Color,
@@ -26,7 +26,7 @@ pub struct Position {
     pub reversible_plies: u8,
 }
 
-impl Position {
+impl SearchPosition {
     pub fn of(chess: &Chess) -> Self {
         let square = |square: shakmaty::Square| Square::index(square as usize);
         let color = |color: shakmaty::Color| color.fold_wb(Color::White, Color::Black);
@@ -38,7 +38,7 @@ impl Position {
             pawn_key: 0,
             checkers: BitBoard(chess.checkers().0),
             castling: BitBoard(chess.castles().castling_rights().0),
-            placement: Weight::ZERO,
+            piece_square: Weight::ZERO,
             en_passant: chess.ep_square(EnPassantMode::Legal).map(square),
             turn: color(chess.turn()),
             halfmove_clock: chess.halfmoves().min(100) as u8,
@@ -111,7 +111,7 @@ impl Position {
 
     /// The knights, bishops, rooks and queens of one side.
     #[inline(always)]
-    pub fn officers(&self, color: Color) -> BitBoard {
+    pub fn non_pawn_pieces(&self, color: Color) -> BitBoard {
         self.side(color) - self.all(Piece::Pawn) - self.all(Piece::King)
     }
 
@@ -123,7 +123,7 @@ impl Position {
 
     /// The position after a legal move.
     #[inline(always)]
-    pub fn after(&self, played: Move) -> Self {
+    pub fn after(&self, played: PackedMove) -> Self {
         let (us, from, to) = (self.turn, played.from(), played.to());
         let piece = self.mover(from);
         let mut next = self.with_turn_passed();
@@ -141,7 +141,7 @@ impl Position {
                 (next.halfmove_clock, next.reversible_plies) = (0, 0);
             }
             if piece == Piece::Pawn {
-                next.land_pawn(played);
+                next.finish_pawn_move(played);
             } else {
                 next.put(us, piece, to);
             }
@@ -157,7 +157,7 @@ impl Position {
 
     /// The position after a null move, by a side that is not in check.
     #[inline(always)]
-    pub fn after_pass(&self) -> Self {
+    pub fn after_null_move(&self) -> Self {
         Self { reversible_plies: 0, ..self.with_turn_passed() }
     }
 
@@ -168,7 +168,7 @@ impl Position {
     }
 
     #[inline(always)]
-    fn land_pawn(&mut self, played: Move) {
+    fn finish_pawn_move(&mut self, played: PackedMove) {
         let (us, from, to) = (!self.turn, played.from(), played.to());
         (self.halfmove_clock, self.reversible_plies) = (0, 0);
         self.put(us, played.promotion().unwrap_or(Piece::Pawn), to);
@@ -189,14 +189,14 @@ impl Position {
     fn put(&mut self, color: Color, piece: Piece, square: Square) {
         self.toggle(color, piece, square);
         self.squares[square as usize] = Some(piece);
-        self.placement += eval::placement(color, piece, square);
+        self.piece_square += eval::piece_square(color, piece, square);
     }
 
     #[inline(always)]
     fn take(&mut self, color: Color, piece: Piece, square: Square) {
         self.toggle(color, piece, square);
         self.squares[square as usize] = None;
-        self.placement -= eval::placement(color, piece, square);
+        self.piece_square -= eval::piece_square(color, piece, square);
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! The random keys whose exclusive-or names a position.
+//! Zobrist hashing: the random keys whose exclusive-or identifies a position.
 
 use cozy_chess::{Color, Piece, Square};
 

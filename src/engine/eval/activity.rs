@@ -1,15 +1,15 @@
-//! What the pieces do: mobility, good squares, threats, and the attack on the king.
+//! The terms for pieces: mobility, outposts, open files, threats, king safety and passed pawns.
 
 use cozy_chess::{BitBoard, Color, Piece, Rank, Square};
 
 use super::distance;
 use super::pawns::{front_span, relative_rank};
 use super::terms::*;
-use crate::engine::board::{Position, ahead, attacks, beside, pawn_attacks};
+use crate::engine::board::{SearchPosition, ahead, attacks, beside, pawn_attacks};
 
 /// The squares that one side attacks.
 #[derive(Default)]
-struct Reach {
+struct AttackMap {
     by: [BitBoard; Piece::NUM],
     any: BitBoard,
     twice: BitBoard,
@@ -17,7 +17,7 @@ struct Reach {
     pressure: u32,
 }
 
-impl Reach {
+impl AttackMap {
     #[inline(always)]
     fn add(&mut self, piece: Piece, squares: BitBoard) {
         self.by[piece as usize] |= squares;
@@ -32,21 +32,21 @@ impl Reach {
 }
 
 #[inline(always)]
-pub fn count(position: &Position, passed: BitBoard, tally: &mut impl Tally) {
-    let white = Side { position, us: Color::White };
-    let black = Side { position, us: Color::Black };
-    let (white_reach, black_reach) = (white.mobility(tally), black.mobility(tally));
-    white.against(&white_reach, &black_reach, passed, tally);
-    black.against(&black_reach, &white_reach, passed, tally);
+pub fn count(position: &SearchPosition, passed: BitBoard, sink: &mut impl TermSink) {
+    let white = SideEval { position, us: Color::White };
+    let black = SideEval { position, us: Color::Black };
+    let (white_attacks, black_attacks) = (white.mobility(sink), black.mobility(sink));
+    white.against(&white_attacks, &black_attacks, passed, sink);
+    black.against(&black_attacks, &white_attacks, passed, sink);
 }
 
 #[derive(Clone, Copy)]
-struct Side<'a> {
-    position: &'a Position,
+struct SideEval<'a> {
+    position: &'a SearchPosition,
     us: Color,
 }
 
-impl Side<'_> {
+impl SideEval<'_> {
     #[inline(always)]
     fn ours(self, piece: Piece) -> BitBoard {
         self.position.pieces(self.us, piece)
@@ -68,19 +68,25 @@ impl Side<'_> {
     }
 
     #[inline(always)]
-    fn mobility(self, tally: &mut impl Tally) -> Reach {
-        let mut reach = Reach::default();
-        reach.add(Piece::Pawn, pawn_attacks(self.ours(Piece::Pawn), self.us));
-        reach.add(Piece::King, self.king_ring(self.us));
-        self.mobility_of(Piece::Knight, KNIGHT_MOBILITY, &mut reach, tally);
-        self.mobility_of(Piece::Bishop, BISHOP_MOBILITY, &mut reach, tally);
-        self.mobility_of(Piece::Rook, ROOK_MOBILITY, &mut reach, tally);
-        self.mobility_of(Piece::Queen, QUEEN_MOBILITY, &mut reach, tally);
-        reach
+    fn mobility(self, sink: &mut impl TermSink) -> AttackMap {
+        let mut attacked = AttackMap::default();
+        attacked.add(Piece::Pawn, pawn_attacks(self.ours(Piece::Pawn), self.us));
+        attacked.add(Piece::King, self.king_ring(self.us));
+        self.mobility_of(Piece::Knight, KNIGHT_MOBILITY, &mut attacked, sink);
+        self.mobility_of(Piece::Bishop, BISHOP_MOBILITY, &mut attacked, sink);
+        self.mobility_of(Piece::Rook, ROOK_MOBILITY, &mut attacked, sink);
+        self.mobility_of(Piece::Queen, QUEEN_MOBILITY, &mut attacked, sink);
+        attacked
     }
 
     #[inline(always)]
-    fn mobility_of(self, piece: Piece, term: Term, reach: &mut Reach, tally: &mut impl Tally) {
+    fn mobility_of(
+        self,
+        piece: Piece,
+        term: Term,
+        attacked: &mut AttackMap,
+        sink: &mut impl TermSink,
+    ) {
         let us = self.us;
         let guarded = pawn_attacks(self.theirs(Piece::Pawn), !us);
         let open = !(guarded | self.blocked_pawns() | self.ours(Piece::King));
@@ -95,74 +101,75 @@ impl Side<'_> {
         let mut near_king = 0;
         for from in self.ours(piece) {
             let squares = attacks(piece, from, occupied);
-            reach.add(piece, squares);
-            tally.add(us, term, (squares & open).len() as usize, 1);
+            attacked.add(piece, squares);
+            sink.add(us, term, (squares & open).len() as usize, 1);
             near_king += (squares & zone).len();
         }
-        tally.add(us, KING_ATTACK, piece as usize - 1, near_king);
-        reach.pressure += near_king;
+        sink.add(us, KING_ATTACK, piece as usize - 1, near_king);
+        attacked.pressure += near_king;
     }
 
     #[inline(always)]
-    fn against(self, ours: &Reach, theirs: &Reach, passed: BitBoard, tally: &mut impl Tally) {
-        self.posts(ours, tally);
-        self.threats(ours, theirs, tally);
-        self.king_attack(ours, theirs, tally);
-        self.passed_pawns(passed & self.position.side(self.us), theirs, tally);
+    fn against(
+        self,
+        ours: &AttackMap,
+        theirs: &AttackMap,
+        passed: BitBoard,
+        sink: &mut impl TermSink,
+    ) {
+        self.minor_pieces_and_rooks(ours, sink);
+        self.threats(ours, theirs, sink);
+        self.king_attack(ours, theirs, sink);
+        self.passed_pawns(passed & self.position.side(self.us), theirs, sink);
     }
 
     #[inline(always)]
-    fn posts(self, ours: &Reach, tally: &mut impl Tally) {
+    fn minor_pieces_and_rooks(self, ours: &AttackMap, sink: &mut impl TermSink) {
         let (us, pawns) = (self.us, self.ours(Piece::Pawn));
         let (knights, bishops) = (self.ours(Piece::Knight), self.ours(Piece::Bishop));
         let on =
             |shade: BitBoard| if (bishops & shade).is_empty() { BitBoard::EMPTY } else { shade };
         let shades = on(BitBoard::DARK_SQUARES) | on(BitBoard::LIGHT_SQUARES);
-        tally.add(us, BISHOP_PAIR, 0, u32::from(shades == BitBoard::FULL));
-        tally.add(us, BISHOP_PAWNS, 0, (pawns & shades).len());
-        tally.add(us, BISHOP_PAWNS, 1, (self.blocked_pawns() & shades).len());
+        sink.add(us, BISHOP_PAIR, 0, u32::from(shades == BitBoard::FULL));
+        sink.add(us, BISHOP_PAWNS, 0, (pawns & shades).len());
+        sink.add(us, BISHOP_PAWNS, 1, (self.blocked_pawns() & shades).len());
 
         let their_span = front_span(self.theirs(Piece::Pawn), !us);
         let far = front_span(Rank::Third.relative_to(us).bitboard(), us);
         let outposts = (far & ours.of(Piece::Pawn)) - beside(their_span);
-        tally.add(us, OUTPOST, 0, (knights & outposts).len());
-        tally.add(us, OUTPOST, 1, (bishops & outposts).len());
+        sink.add(us, OUTPOST, 0, (knights & outposts).len());
+        sink.add(us, OUTPOST, 1, (bishops & outposts).len());
         let covered = ahead(self.position.all(Piece::Pawn), !us);
-        tally.add(us, MINOR_BEHIND_PAWN, 0, ((knights | bishops) & covered).len());
+        sink.add(us, MINOR_BEHIND_PAWN, 0, ((knights | bishops) & covered).len());
 
         let unblocked = self.ours(Piece::Rook) - front_span(pawns, !us);
-        tally.add(us, ROOK_FILE, 0, unblocked.len());
-        tally.add(us, ROOK_FILE, 1, (unblocked - their_span).len());
+        sink.add(us, ROOK_FILE, 0, unblocked.len());
+        sink.add(us, ROOK_FILE, 1, (unblocked - their_span).len());
     }
 
     #[inline(always)]
-    fn threats(self, ours: &Reach, theirs: &Reach, tally: &mut impl Tally) {
+    fn threats(self, ours: &AttackMap, theirs: &AttackMap, sink: &mut impl TermSink) {
         let (us, position) = (self.us, self.position);
         let to_move = usize::from(position.turn == us);
-        let officers = position.officers(!us);
+        let non_pawn_pieces = position.non_pawn_pieces(!us);
         let majors = self.theirs(Piece::Rook) | self.theirs(Piece::Queen);
         let by_minors = ours.of(Piece::Knight) | ours.of(Piece::Bishop);
-        tally.add(us, THREAT, to_move, (ours.of(Piece::Pawn) & officers).len());
-        tally.add(us, THREAT, 2 + to_move, (by_minors & majors).len());
-        tally.add(
-            us,
-            THREAT,
-            4 + to_move,
-            (ours.of(Piece::Rook) & self.theirs(Piece::Queen)).len(),
-        );
-        tally.add(us, MINOR_TENSION, 0, (by_minors & (officers - majors)).len());
+        sink.add(us, THREAT, to_move, (ours.of(Piece::Pawn) & non_pawn_pieces).len());
+        sink.add(us, THREAT, 2 + to_move, (by_minors & majors).len());
+        sink.add(us, THREAT, 4 + to_move, (ours.of(Piece::Rook) & self.theirs(Piece::Queen)).len());
+        sink.add(us, MINOR_TENSION, 0, (by_minors & (non_pawn_pieces - majors)).len());
 
         let loose = ours.any - theirs.any;
-        tally.add(us, HANGING, to_move, (loose & self.theirs(Piece::Pawn)).len());
-        tally.add(us, HANGING, 2 + to_move, (loose & officers).len());
+        sink.add(us, HANGING, to_move, (loose & self.theirs(Piece::Pawn)).len());
+        sink.add(us, HANGING, 2 + to_move, (loose & non_pawn_pieces).len());
 
         let steps = ahead(self.ours(Piece::Pawn), us) - position.occupied();
         let safe_steps = (steps - theirs.of(Piece::Pawn)) & (ours.any | !theirs.any);
-        tally.add(us, PAWN_PUSH_THREAT, 0, (pawn_attacks(safe_steps, us) & officers).len());
+        sink.add(us, PAWN_PUSH_THREAT, 0, (pawn_attacks(safe_steps, us) & non_pawn_pieces).len());
     }
 
     #[inline(always)]
-    fn king_attack(self, ours: &Reach, theirs: &Reach, tally: &mut impl Tally) {
+    fn king_attack(self, ours: &AttackMap, theirs: &AttackMap, sink: &mut impl TermSink) {
         let (us, position) = (self.us, self.position);
         let (king, occupied) = (position.king(!us), position.occupied());
         let weak = (ours.any & theirs.of(Piece::King)) - theirs.twice;
@@ -177,27 +184,27 @@ impl Side<'_> {
         ];
         let mut pressure = ours.pressure + 2 * weak.len();
         for (checker, squares) in checks.into_iter().enumerate() {
-            tally.add(us, SAFE_CHECK, checker, squares.len());
+            sink.add(us, SAFE_CHECK, checker, squares.len());
             pressure += 3 * u32::from(!squares.is_empty());
         }
-        tally.add(us, KING_WEAK_SQUARE, 0, weak.len());
+        sink.add(us, KING_WEAK_SQUARE, 0, weak.len());
         let has_queen = usize::from(!self.ours(Piece::Queen).is_empty());
-        tally.add(us, KING_PRESSURE, has_queen, pressure.min(40).pow(2) / 16);
+        sink.add(us, KING_PRESSURE, has_queen, pressure.min(40).pow(2) / 16);
     }
 
     #[inline(always)]
-    fn passed_pawns(self, passed: BitBoard, theirs: &Reach, tally: &mut impl Tally) {
+    fn passed_pawns(self, passed: BitBoard, theirs: &AttackMap, sink: &mut impl TermSink) {
         let (us, position) = (self.us, self.position);
         for pawn in passed {
             let (rank, stop) = (relative_rank(pawn, us), ahead(pawn.bitboard(), us));
             let blocked = !(stop & position.occupied()).is_empty();
-            tally.add(us, PASSED_BLOCKED, rank, u32::from(blocked));
-            tally.add(us, PASSED_FREE, rank, u32::from(!blocked & (stop & theirs.any).is_empty()));
-            if position.officers(!us).is_empty() {
+            sink.add(us, PASSED_BLOCKED, rank, u32::from(blocked));
+            sink.add(us, PASSED_FREE, rank, u32::from(!blocked & (stop & theirs.any).is_empty()));
+            if position.non_pawn_pieces(!us).is_empty() {
                 let goal = Square::new(pawn.file(), Rank::Eighth.relative_to(us));
                 let steps = (7 - rank as u32).min(5) + u32::from(position.turn != us);
                 let too_far = distance(position.king(!us), goal) > steps;
-                tally.add(us, PASSED_UNSTOPPABLE, 0, u32::from(too_far));
+                sink.add(us, PASSED_UNSTOPPABLE, 0, u32::from(too_far));
             }
         }
     }

@@ -1,37 +1,38 @@
-//! Endings in which material misleads: those that are hard to win, and mating a bare king.
+//! Endgame scaling for drawish material, and the mop-up evaluation that mates a bare king.
 
 use cozy_chess::{BitBoard, Color, Piece, Square};
 
 use super::distance;
-use crate::engine::board::Position;
+use crate::engine::board::SearchPosition;
 
 /// The scale of an ending with no drawing tendency.
 pub const FULL: i32 = 64;
 
 /// How much of White's endgame advantage `lead` to believe, out of `FULL`.
 #[inline(always)]
-pub fn scale(position: &Position, lead: i32) -> i32 {
+pub fn scale(position: &SearchPosition, lead: i32) -> i32 {
     let strong = if lead >= 0 { Color::White } else { Color::Black };
     let pawns = position.pieces(strong, Piece::Pawn).len() as i32;
     if pawns == 0 {
         return pawnless_scale(position, strong);
     }
     let bishops = position.all(Piece::Bishop);
-    let opposite_bishops = (position.officers(strong) | position.officers(!strong)) == bishops
+    let opposite_bishops = (position.non_pawn_pieces(strong) | position.non_pawn_pieces(!strong))
+        == bishops
         && bishops.len() == 2
         && (bishops & position.side(strong)).len() == 1
         && (bishops & BitBoard::DARK_SQUARES).len() == 1;
     if opposite_bishops { 16 + 4 * pawns } else { (40 + 6 * pawns).min(FULL) }
 }
 
-fn pawnless_scale(position: &Position, strong: Color) -> i32 {
+fn pawnless_scale(position: &SearchPosition, strong: Color) -> i32 {
     let force = |color| {
         let count = |piece| position.pieces(color, piece).len() as i32;
         3 * (count(Piece::Knight) + count(Piece::Bishop))
             + 5 * count(Piece::Rook)
             + 9 * count(Piece::Queen)
     };
-    let knights_only = position.officers(strong) == position.pieces(strong, Piece::Knight);
+    let knights_only = position.non_pawn_pieces(strong) == position.pieces(strong, Piece::Knight);
     match force(strong) {
         ..=3 => 0,
         6 if knights_only => 2,
@@ -42,7 +43,7 @@ fn pawnless_scale(position: &Position, strong: Color) -> i32 {
 
 /// From White's side: drives a bare king to a corner, and the other king towards it.
 #[inline(always)]
-pub fn mop_up(position: &Position) -> i32 {
+pub fn mop_up(position: &SearchPosition) -> i32 {
     let bare = |color| position.side(color) == position.pieces(color, Piece::King);
     match (bare(Color::White), bare(Color::Black)) {
         (false, true) => cornering(position, Color::White),
@@ -51,7 +52,7 @@ pub fn mop_up(position: &Position) -> i32 {
     }
 }
 
-fn cornering(position: &Position, strong: Color) -> i32 {
+fn cornering(position: &SearchPosition, strong: Color) -> i32 {
     if pawnless_scale(position, strong) < FULL {
         return 0;
     }

@@ -3,9 +3,9 @@
 use cozy_chess::{Color, Piece};
 use shakmaty::Chess;
 
-use super::terms::{MATERIAL, PLACEMENT, TEMPO, Tally, Term, WEIGHT_COUNT};
-use super::{OPENING_PHASE, WEIGHTS, activity, endgame, pawns, phase, placement_index};
-use crate::engine::board::Position;
+use super::terms::{MATERIAL, PIECE_SQUARE, TEMPO, Term, TermSink, WEIGHT_COUNT};
+use super::{OPENING_PHASE, WEIGHTS, activity, endgame, pawns, phase, piece_square_index};
+use crate::engine::board::SearchPosition;
 
 /// White's evaluation is `fixed` plus, over the counts, count × (shares · weight).
 pub struct Features {
@@ -16,7 +16,7 @@ pub struct Features {
     pub fixed: f32,
 }
 
-impl Tally for [i16; WEIGHT_COUNT] {
+impl TermSink for [i16; WEIGHT_COUNT] {
     fn add(&mut self, color: Color, term: Term, index: usize, count: u32) {
         self[term.start + index] +=
             if color == Color::White { count as i16 } else { -(count as i16) };
@@ -32,22 +32,22 @@ impl Features {
     }
 
     pub fn of(chess: &Chess) -> Self {
-        let position = Position::of(chess);
-        let mut tally = [0; WEIGHT_COUNT];
+        let position = SearchPosition::of(chess);
+        let mut sink = [0; WEIGHT_COUNT];
         for color in Color::ALL {
             for square in position.side(color) {
                 let piece = position.mover(square);
-                tally.add(color, PLACEMENT, placement_index(color, piece, square), 1);
+                sink.add(color, PIECE_SQUARE, piece_square_index(color, piece, square), 1);
                 if piece != Piece::King {
-                    tally.add(color, MATERIAL, piece as usize, 1);
+                    sink.add(color, MATERIAL, piece as usize, 1);
                 }
             }
         }
-        tally.add(position.turn, TEMPO, 0, 1);
-        let passed = pawns::count(&position, &mut tally);
-        activity::count(&position, passed, &mut tally);
+        sink.add(position.turn, TEMPO, 0, 1);
+        let passed = pawns::count(&position, &mut sink);
+        activity::count(&position, passed, &mut sink);
 
-        let counts: Vec<_> = (0..).zip(tally).filter(|&(_, count)| count != 0).collect();
+        let counts: Vec<_> = (0..).zip(sink).filter(|&(_, count)| count != 0).collect();
         let lead = counts.iter().map(|&(at, n)| WEIGHTS[usize::from(at)].endgame() * i32::from(n));
         let scale = endgame::scale(&position, lead.sum()) as f32 / endgame::FULL as f32;
         let opening = phase(&position) as f32 / OPENING_PHASE as f32;

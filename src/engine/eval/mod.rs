@@ -1,4 +1,5 @@
-//! The static evaluation: a sum of weighted counts, tapered from middlegame to endgame.
+//! The static evaluation: a sum of weighted counts, tapered from middlegame to endgame by the game
+//! phase.
 
 mod activity;
 mod endgame;
@@ -9,9 +10,9 @@ mod weights;
 
 use cozy_chess::{BitBoard, Color, Piece, Square};
 
-use super::board::Position;
+use super::board::SearchPosition;
 pub use features::Features;
-use terms::{MATERIAL, PLACEMENT, TEMPO, Tally};
+use terms::{MATERIAL, PIECE_SQUARE, TEMPO, TermSink};
 pub use terms::{TERMS, WEIGHT_COUNT, Weight};
 pub use weights::WEIGHTS;
 
@@ -19,15 +20,16 @@ pub use weights::WEIGHTS;
 const OPENING_PHASE: i32 = 24;
 /// No evaluation is taken for a mate.
 const MAX_EVALUATION: i32 = 20_000;
-const CACHED_STRUCTURES: usize = 1 << 13;
+const PAWN_HASH_ENTRIES: usize = 1 << 13;
 
-/// Remembers what depends on pawns and kings alone. The cache never changes a value.
+/// Holds the pawn hash table, which caches the terms that depend on pawns and kings alone. It never
+/// changes a value.
 pub struct Evaluator {
-    structures: Box<[Structure; CACHED_STRUCTURES]>,
+    pawn_hash: Box<[PawnEntry; PAWN_HASH_ENTRIES]>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Structure {
+struct PawnEntry {
     key: u64,
     passed: BitBoard,
     sum: Weight,
@@ -35,17 +37,17 @@ struct Structure {
 
 impl Evaluator {
     pub fn new() -> Self {
-        Self { structures: super::boxed(Structure::default()) }
+        Self { pawn_hash: super::boxed(PawnEntry::default()) }
     }
 
     /// Centipawns for the side to move.
     #[inline(always)]
-    pub fn evaluate(&mut self, position: &Position) -> i32 {
-        let structure = self.structure(position);
-        let mut sum = position.placement;
-        sum += structure.sum;
+    pub fn evaluate(&mut self, position: &SearchPosition) -> i32 {
+        let pawn_entry = self.pawn_entry(position);
+        let mut sum = position.piece_square;
+        sum += pawn_entry.sum;
         sum.add(position.turn, TEMPO, 0, 1);
-        activity::count(position, structure.passed, &mut sum);
+        activity::count(position, pawn_entry.passed, &mut sum);
 
         let phase = phase(position);
         let endgame = sum.endgame() * endgame::scale(position, sum.endgame()) / endgame::FULL;
@@ -56,44 +58,44 @@ impl Evaluator {
     }
 
     #[inline(always)]
-    fn structure(&mut self, position: &Position) -> Structure {
+    fn pawn_entry(&mut self, position: &SearchPosition) -> PawnEntry {
         let key = position.pawn_and_king_key();
-        let slot = &mut self.structures[key as usize % CACHED_STRUCTURES];
+        let slot = &mut self.pawn_hash[key as usize % PAWN_HASH_ENTRIES];
         if slot.key != key {
             let mut sum = Weight::ZERO;
             let passed = pawns::count(position, &mut sum);
-            *slot = Structure { key, passed, sum };
+            *slot = PawnEntry { key, passed, sum };
         }
         *slot
     }
 }
 
 #[inline(always)]
-fn phase(position: &Position) -> i32 {
+fn phase(position: &SearchPosition) -> i32 {
     let minors = position.all(Piece::Knight) | position.all(Piece::Bishop);
     let (rooks, queens) = (position.all(Piece::Rook), position.all(Piece::Queen));
     ((minors.len() + 2 * rooks.len() + 4 * queens.len()) as i32).min(OPENING_PHASE)
 }
 
-/// Material and placement of one piece, from White's side.
+/// The material and piece-square table (PSQT) value of one piece, from White's side.
 #[inline(always)]
-pub fn placement(color: Color, piece: Piece, square: Square) -> Weight {
-    PLACEMENTS[color as usize][piece as usize][square as usize]
+pub fn piece_square(color: Color, piece: Piece, square: Square) -> Weight {
+    PIECE_SQUARE_TABLES[color as usize][piece as usize][square as usize]
 }
 
-const fn placement_index(color: Color, piece: Piece, square: Square) -> usize {
+const fn piece_square_index(color: Color, piece: Piece, square: Square) -> usize {
     let file = square.file() as usize;
     let from_edge = if file < 4 { file } else { 7 - file };
     piece as usize * 32 + square.rank().relative_to(color) as usize * 4 + from_edge
 }
 
-static PLACEMENTS: [[[Weight; Square::NUM]; Piece::NUM]; Color::NUM] = {
+static PIECE_SQUARE_TABLES: [[[Weight; Square::NUM]; Piece::NUM]; Color::NUM] = {
     let mut table = [[[Weight::ZERO; Square::NUM]; Piece::NUM]; Color::NUM];
     let mut index = 0;
     while index < Color::NUM * Piece::NUM * Square::NUM {
         let (color, piece, square) = (index / 384, index / 64 % 6, index % 64);
-        let at = placement_index(Color::ALL[color], Piece::ALL[piece], Square::ALL[square]);
-        let place = WEIGHTS[PLACEMENT.start + at];
+        let at = piece_square_index(Color::ALL[color], Piece::ALL[piece], Square::ALL[square]);
+        let place = WEIGHTS[PIECE_SQUARE.start + at];
         let worth =
             if piece < MATERIAL.len { WEIGHTS[MATERIAL.start + piece] } else { Weight::ZERO };
         let sign = if color == Color::White as usize { 1 } else { -1 };
@@ -120,7 +122,7 @@ mod tests {
     use shakmaty::{Chess, EnPassantMode, Position as _};
 
     fn evaluate(fen: &str) -> i32 {
-        Evaluator::new().evaluate(&Position::of(&chess(fen)))
+        Evaluator::new().evaluate(&SearchPosition::of(&chess(fen)))
     }
 
     #[test]
@@ -130,7 +132,7 @@ mod tests {
             let setup = position.to_setup(EnPassantMode::Legal).into_mirrored();
             let mirrored: Chess = setup.position(position.castles().mode()).unwrap();
             let [ours, theirs] =
-                [&position, &mirrored].map(|side| evaluator.evaluate(&Position::of(side)));
+                [&position, &mirrored].map(|side| evaluator.evaluate(&SearchPosition::of(side)));
             assert_eq!(ours, theirs, "{position:?}");
         }
     }
@@ -141,7 +143,7 @@ mod tests {
         let mut evaluator = Evaluator::new();
         for position in random_positions(30) {
             let white =
-                position.turn().fold_wb(1, -1) * evaluator.evaluate(&Position::of(&position));
+                position.turn().fold_wb(1, -1) * evaluator.evaluate(&SearchPosition::of(&position));
             assert!((Features::of(&position).evaluate(&weights) - white as f32).abs() < 2.0);
         }
     }

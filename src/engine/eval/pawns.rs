@@ -1,17 +1,17 @@
-//! What pawns and kings alone decide: weak and strong pawns, passed pawns, the king's shelter.
+//! Pawn structure: weak, connected and passed pawns, and the king's pawn shelter and pawn storm.
 
 use cozy_chess::{BitBoard, Color, File, Piece, Square};
 
 use super::distance;
 use super::terms::*;
-use crate::engine::board::{Position, ahead, beside, pawn_attacks};
+use crate::engine::board::{SearchPosition, ahead, beside, pawn_attacks};
 
 /// Returns the passed pawns of both sides.
 #[inline(always)]
-pub fn count(position: &Position, tally: &mut impl Tally) -> BitBoard {
-    shelter(position, Color::White, tally);
-    shelter(position, Color::Black, tally);
-    structure(position, Color::White, tally) | structure(position, Color::Black, tally)
+pub fn count(position: &SearchPosition, sink: &mut impl TermSink) -> BitBoard {
+    shelter(position, Color::White, sink);
+    shelter(position, Color::Black, sink);
+    structure(position, Color::White, sink) | structure(position, Color::Black, sink)
 }
 
 /// Every square in front of these, as `color` sees it.
@@ -30,7 +30,7 @@ pub fn relative_rank(square: Square, color: Color) -> usize {
 }
 
 #[inline(always)]
-fn structure(position: &Position, us: Color, tally: &mut impl Tally) -> BitBoard {
+fn structure(position: &SearchPosition, us: Color, sink: &mut impl TermSink) -> BitBoard {
     let (ours, theirs) = (position.pieces(us, Piece::Pawn), position.pieces(!us, Piece::Pawn));
     let (in_front, behind) = (front_span(ours, us), front_span(ours, !us));
     let opposed = front_span(theirs, !us);
@@ -38,30 +38,30 @@ fn structure(position: &Position, us: Color, tally: &mut impl Tally) -> BitBoard
     let held_back = ahead(pawn_attacks(theirs, !us) | theirs, !us);
     let backward = (ours & held_back) - beside(ours | in_front) - isolated;
 
-    tally.add(us, DOUBLED, 0, (ours & behind).len());
-    tally.add(us, ISOLATED, 0, (isolated & opposed).len());
-    tally.add(us, ISOLATED, 1, (isolated - opposed).len());
-    tally.add(us, BACKWARD, 0, (backward & opposed).len());
-    tally.add(us, BACKWARD, 1, (backward - opposed).len());
+    sink.add(us, DOUBLED, 0, (ours & behind).len());
+    sink.add(us, ISOLATED, 0, (isolated & opposed).len());
+    sink.add(us, ISOLATED, 1, (isolated - opposed).len());
+    sink.add(us, BACKWARD, 0, (backward & opposed).len());
+    sink.add(us, BACKWARD, 1, (backward - opposed).len());
     for pawn in ours & pawn_attacks(ours, us) {
-        tally.add(us, SUPPORTED, relative_rank(pawn, us), 1);
+        sink.add(us, SUPPORTED, relative_rank(pawn, us), 1);
     }
     for pawn in ours & beside(ours) {
-        tally.add(us, PHALANX, relative_rank(pawn, us), 1);
+        sink.add(us, PHALANX, relative_rank(pawn, us), 1);
     }
 
     let passed = ours - opposed - beside(opposed) - behind;
     for stop in ahead(passed, us) {
         let rank = relative_rank(stop, us).saturating_sub(1);
-        tally.add(us, PASSED, rank, 1);
-        tally.add(us, PASSED_OWN_KING, rank, distance(position.king(us), stop).min(5));
-        tally.add(us, PASSED_ENEMY_KING, rank, distance(position.king(!us), stop).min(5));
+        sink.add(us, PASSED, rank, 1);
+        sink.add(us, PASSED_OWN_KING, rank, distance(position.king(us), stop).min(5));
+        sink.add(us, PASSED_ENEMY_KING, rank, distance(position.king(!us), stop).min(5));
     }
     passed
 }
 
 #[inline(always)]
-fn shelter(position: &Position, us: Color, tally: &mut impl Tally) {
+fn shelter(position: &SearchPosition, us: Color, sink: &mut impl TermSink) {
     let seen_from_home =
         |pawns: BitBoard| if us == Color::White { pawns } else { pawns.flip_ranks() };
     let king = position.king(us).relative_to(us);
@@ -74,7 +74,7 @@ fn shelter(position: &Position, us: Color, tally: &mut impl Tally) {
         let nearest = |pawns: BitBoard| (pawns.0 & on_file).trailing_zeros() as usize / 8 % 8;
         let (shield, stormer) = (nearest(ours), nearest(theirs));
         let blocked = shield != 0 && stormer == shield + 1;
-        tally.add(us, SHELTER, 8 * usize::from(file != king.file() as usize) + shield, 1);
-        tally.add(us, STORM, 8 * usize::from(blocked) + stormer, 1);
+        sink.add(us, SHELTER, 8 * usize::from(file != king.file() as usize) + shield, 1);
+        sink.add(us, STORM, 8 * usize::from(blocked) + stormer, 1);
     }
 }

@@ -17,10 +17,10 @@ pub struct Term {
 macro_rules! terms {
     ($($(#[$doc:meta])* $name:ident: $len:expr,)*) => {
         #[expect(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Order { $($name),* }
+        enum TermIndex { $($name),* }
         const LENGTHS: &[usize] = &[$($len),*];
         $($(#[$doc])* pub const $name: Term =
-            Term { name: stringify!($name), start: start(Order::$name as usize), len: $len };)*
+            Term { name: stringify!($name), start: start(TermIndex::$name as usize), len: $len };)*
         pub const TERMS: &[Term] = &[$($name),*];
     };
 }
@@ -35,7 +35,7 @@ terms! {
     /// By piece, the king left out.
     MATERIAL: 5,
     /// By piece, rank, and distance from the nearer edge file.
-    PLACEMENT: 6 * 32,
+    PIECE_SQUARE: 6 * 32,
     TEMPO: 1,
     /// By the number of squares that are neither blocked nor guarded by a pawn.
     KNIGHT_MOBILITY: 9,
@@ -124,11 +124,11 @@ impl SubAssign for Weight {
 }
 
 /// Takes what the evaluation counts: the search wants the weighted sum, the trainer the counts.
-pub trait Tally {
+pub trait TermSink {
     fn add(&mut self, color: Color, term: Term, index: usize, count: u32);
 }
 
-impl Tally for Weight {
+impl TermSink for Weight {
     #[inline(always)]
     fn add(&mut self, color: Color, term: Term, index: usize, count: u32) {
         debug_assert!(index < term.len);

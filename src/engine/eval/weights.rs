@@ -11,7 +11,7 @@ pub const WEIGHTS: [Weight; WEIGHT_COUNT] = [
     // MATERIAL
     w(66, 116), w(294, 353), w(328, 376), w(419, 614),
     w(1016, 1148),
-    // PLACEMENT
+    // PIECE_SQUARE
     w(0, 0), w(0, 0), w(0, 0), w(0, 0),
     w(-15, -4), w(-3, 9), w(-4, 10), w(-8, -8),
     w(-15, 2), w(-6, 1), w(-5, -6), w(-1, -4),

@@ -1,4 +1,4 @@
-//! Searches a node again without the shortcut that settled it, to see whether that was wrong.
+//! Searches a node again without its null move or reduction, to see whether that was wrong.
 
 use std::sync::atomic::AtomicBool;
 
@@ -7,8 +7,8 @@ use shakmaty::{CastlingMode, fen::Fen};
 
 use super::Census;
 use crate::engine::Limits;
-use crate::engine::board::{Move, Position};
-use crate::engine::search::{Budget, Memory, Node, Place, Reduction, Search};
+use crate::engine::board::{PackedMove, SearchPosition};
+use crate::engine::search::{Node, NodeSnapshot, ReducedSearch, Search, SearchBudget, SearchState};
 
 const EXAMPLES: usize = 6;
 
@@ -29,7 +29,7 @@ pub struct Mistake {
     pub depth: i32,
     /// For the side to move: beta for a null move, alpha for a reduction.
     pub bound: i32,
-    /// What the search without the shortcut found, on the other side of the bound.
+    /// What the second search found, on the other side of the bound.
     pub score: i32,
 }
 
@@ -50,58 +50,59 @@ impl Audit {
     }
 }
 
-/// A shortcut, kept until the search that took it is over.
-pub struct Sample {
-    position: Position,
+/// A null move cutoff or a reduction, kept until its search is over.
+pub struct AuditSample {
+    position: SearchPosition,
     keys: Vec<u64>,
     node: Node,
-    shortcut: Shortcut,
+    subject: AuditSubject,
 }
 
-enum Shortcut {
+enum AuditSubject {
     NullMove,
-    Reduction { parent: Box<Position>, late: Move, depth: i32, beat_alpha: bool },
+    Reduction { parent: Box<SearchPosition>, played: PackedMove, depth: i32, beat_alpha: bool },
 }
 
-impl Sample {
-    pub fn of_null_move(place: Place) -> Self {
+impl AuditSample {
+    pub fn of_null_move(place: NodeSnapshot) -> Self {
         Self::new(
-            Place { node: Node { may_pass: false, ..place.node }, ..place },
-            Shortcut::NullMove,
+            NodeSnapshot { node: Node { allows_null_move: false, ..place.node }, ..place },
+            AuditSubject::NullMove,
         )
     }
 
-    pub fn of_reduction(place: Place, reduction: Reduction) -> Self {
-        let Reduction { late, depth, beat_alpha, .. } = reduction;
+    pub fn of_reduction(place: NodeSnapshot, reduction: ReducedSearch) -> Self {
+        let ReducedSearch { played, depth, beat_alpha, .. } = reduction;
         let parent = Box::new(reduction.parent.clone());
-        Self::new(place, Shortcut::Reduction { parent, late, depth, beat_alpha })
+        Self::new(place, AuditSubject::Reduction { parent, played, depth, beat_alpha })
     }
 
-    /// Either shortcut rests on which side of the node's beta the score lies, so a null window
-    /// there is enough.
-    fn new(place: Place, shortcut: Shortcut) -> Self {
-        let node = Node { alpha: place.node.beta - 1, on_principal_line: false, ..place.node };
-        Self { position: place.position.clone(), keys: place.keys.to_vec(), node, shortcut }
+    /// Both depend only on which side of the node's beta the score lies, so a null window there is
+    /// enough.
+    fn new(place: NodeSnapshot, subject: AuditSubject) -> Self {
+        let node = Node { alpha: place.node.beta - 1, follows_pv: false, ..place.node };
+        Self { position: place.position.clone(), keys: place.keys.to_vec(), node, subject }
     }
 
-    pub fn audit(self, memory: &mut Memory, mode: CastlingMode, census: &mut Census) {
+    pub fn audit(self, state: &mut SearchState, mode: CastlingMode, stats: &mut Census) {
         let stop = AtomicBool::new(false);
-        let budget = Budget::new(&Limits::default(), shakmaty::Color::White, &memory.params, &stop);
-        memory.keys = self.keys;
-        let score = Search::new(memory, budget, &mut ()).probe(&self.position, self.node);
+        let budget =
+            SearchBudget::new(&Limits::default(), shakmaty::Color::White, &state.params, &stop);
+        state.keys = self.keys;
+        let score = Search::new(state, budget, &mut ()).search_subtree(&self.position, self.node);
         let beta = self.node.beta;
-        match self.shortcut {
-            Shortcut::NullMove => census.null_audit.record((score < beta).then(|| Mistake {
+        match self.subject {
+            AuditSubject::NullMove => stats.null_audit.record((score < beta).then(|| Mistake {
                 fen: fen(&self.position),
                 reduced: None,
                 depth: self.node.depth,
                 bound: beta,
                 score,
             })),
-            Shortcut::Reduction { parent, late, depth, beat_alpha } => {
-                census.reduction_audit.record((beat_alpha != (score < beta)).then(|| Mistake {
+            AuditSubject::Reduction { parent, played, depth, beat_alpha } => {
+                stats.reduction_audit.record((beat_alpha != (score < beta)).then(|| Mistake {
                     fen: fen(&parent),
-                    reduced: Some(late.to_uci(mode).to_string()),
+                    reduced: Some(played.to_uci(mode).to_string()),
                     depth,
                     bound: -beta,
                     score: -score,
@@ -111,6 +112,6 @@ impl Sample {
     }
 }
 
-fn fen(position: &Position) -> String {
+fn fen(position: &SearchPosition) -> String {
     Fen::try_from_setup(position.to_setup()).unwrap_or_else(|lossy| lossy.ignore()).to_string()
 }

@@ -1,89 +1,90 @@
-//! Watches a search: counts what each heuristic did, and audits a sample of its shortcuts.
+//! Counts what each heuristic did in a search, and audits a sample of its null moves and
+//! reductions.
 
 mod audit;
-mod census;
+mod stats;
 
 use std::sync::atomic::AtomicBool;
 
 use shakmaty::{Chess, Position as _};
 
-use super::board::Position;
-use super::search::{Ending, Memory, Observer, Place, Reduction};
+use super::board::SearchPosition;
+use super::search::{NodeExit, NodeSnapshot, ReducedSearch, SearchObserver, SearchState};
 use super::{Engine, Limits, Params};
-use audit::Sample;
+use audit::AuditSample;
 pub use audit::{Audit, Mistake};
-pub use census::{Census, Fate, LATE_MOVES, Level, SOURCES};
+pub use stats::{Census, Fate, LATE_MOVES, Level, SOURCES};
 
-/// One engine to watch, and a second memory for the audit, so that it disturbs nothing.
+/// The engine that is counted, and a second search state, so that the audit disturbs nothing.
 pub struct Explainer {
     engine: Engine,
-    auditor: Memory,
+    auditor: SearchState,
     audit_one_in: u64,
 }
 
-struct Watcher {
-    census: Census,
-    samples: Vec<Sample>,
+struct StatsCollector {
+    stats: Census,
+    samples: Vec<AuditSample>,
     audit_one_in: u64,
 }
 
 impl Explainer {
-    /// Audits one shortcut in so many; none for 0.
+    /// Audits one null move cutoff or reduction in so many; none for 0.
     pub fn new(params: &Params, audit_one_in: u64) -> Self {
-        Self { engine: Engine::new(params), auditor: Memory::new(params), audit_one_in }
+        Self { engine: Engine::new(params), auditor: SearchState::new(params), audit_one_in }
     }
 
-    /// The same census whatever was examined before.
+    /// The result does not depend on what was examined before.
     pub fn examine(&mut self, position: &Chess, limits: &Limits) -> Census {
         self.engine.new_game(position);
-        let (census, samples) = (Census::default(), Vec::new());
-        let mut watcher = Watcher { census, samples, audit_one_in: self.audit_one_in };
+        let (stats, samples) = (Census::default(), Vec::new());
+        let mut collector = StatsCollector { stats, samples, audit_one_in: self.audit_one_in };
         let mut totals = Vec::new();
         let stop = AtomicBool::new(false);
-        let last = self.engine.observed_search(limits, &stop, &mut watcher, &mut |done, _| {
+        let last = self.engine.observed_search(limits, &stop, &mut collector, &mut |done, _| {
             totals.push(done.nodes);
         });
 
-        let Watcher { mut census, samples, .. } = watcher;
-        census.searches.extend(last);
-        census.levels = Level::of_search(&totals, width(&Position::of(position)));
+        let StatsCollector { mut stats, samples, .. } = collector;
+        stats.searches.extend(last);
+        stats.levels = Level::of_search(&totals, width(&SearchPosition::of(position)));
         self.auditor.forget();
         for sample in samples {
-            sample.audit(&mut self.auditor, position.castles().mode(), &mut census);
+            sample.audit(&mut self.auditor, position.castles().mode(), &mut stats);
         }
-        census
+        stats
     }
 }
 
 /// Legal moves in a typical position of this tree, judged by its first two plies.
-fn width(root: &Position) -> f64 {
+fn width(root: &SearchPosition) -> f64 {
     (root.perft(2) as f64).sqrt().max(1.0)
 }
 
-impl Watcher {
+impl StatsCollector {
     /// By a hash of the event's number, since a fixed stride could fall in step with the tree.
-    fn samples(&self, event: u64, position: &Position) -> bool {
+    fn samples(&self, event: u64, position: &SearchPosition) -> bool {
         let draw = xxhash_rust::xxh3::xxh3_64_with_seed(&event.to_le_bytes(), position.key);
         draw.checked_rem(self.audit_one_in) == Some(0)
     }
 }
 
-impl Observer for Watcher {
-    fn node(&mut self, ending: Ending, reduced: bool) {
-        self.census.count_node(ending, reduced);
+impl SearchObserver for StatsCollector {
+    fn node(&mut self, exit: NodeExit, reduced: bool) {
+        self.stats.count_node(exit, reduced);
     }
 
-    fn null_move(&mut self, place: Place, cut: bool) {
-        self.census.null_moves += 1;
-        if cut && self.samples(self.census.null_moves, place.position) {
-            self.samples.push(Sample::of_null_move(place));
+    fn null_move(&mut self, place: NodeSnapshot, cut: bool) {
+        self.stats.null_moves += 1;
+        if cut && self.samples(self.stats.null_moves, place.position) {
+            self.samples.push(AuditSample::of_null_move(place));
         }
     }
 
-    fn reduction(&mut self, place: Place, reduction: Reduction) {
-        self.census.count_reduction(&reduction);
-        if !reduction.researched && self.samples(self.census.reductions.all, place.position) {
-            self.samples.push(Sample::of_reduction(place, reduction));
+    fn reduction(&mut self, place: NodeSnapshot, reduction: ReducedSearch) {
+        self.stats.count_reduction(&reduction);
+        if !reduction.researched && self.samples(self.stats.reductions.all, place.position) {
+            self.samples.push(AuditSample::of_reduction(place, reduction));
         }
     }
 }

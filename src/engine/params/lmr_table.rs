@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::Kind;
 use super::lmr_csv::Grid;
-use super::values::{Formula, Named, Value};
+use super::values::{LmrFormula, NamedChoice, ParamValue};
 use crate::input::{did_you_mean, read_text};
 
 /// Reductions are kept in these parts of a ply, so that a small change changes something.
@@ -21,16 +21,16 @@ const INLINE: &str = "table:";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum LmrTable {
-    Formula(Formula),
+    Formula(LmrFormula),
     Grid(Arc<Grid>),
 }
 
 impl LmrTable {
-    pub const LOG: Self = Self::Formula(Formula::Log);
-    pub const FORMULAS: &[&str] = Formula::NAMES;
+    pub const LOG: Self = Self::Formula(LmrFormula::Log);
+    pub const FORMULAS: &[&str] = LmrFormula::NAMES;
 
     pub fn is_path(text: &str) -> bool {
-        Formula::named(text).is_err() && !text.starts_with(INLINE)
+        LmrFormula::named(text).is_err() && !text.starts_with(INLINE)
     }
 
     /// `sqrt` and `linear` are scaled to meet `log` near depth 8 and move 12, so that the same
@@ -40,10 +40,10 @@ impl LmrTable {
         let (d, m) = (f64::from(depth), f64::from(move_number));
         let shape = match self {
             Self::Grid(grid) => return grid.at(depth, move_number),
-            Self::Formula(Formula::Log) => libm::log(d) * libm::log(m),
-            Self::Formula(Formula::Sqrt) => libm::sqrt(d * m) / 2.0,
-            Self::Formula(Formula::Linear) => (d + m) / 4.0,
-            Self::Formula(Formula::Fixed) => 1.0,
+            Self::Formula(LmrFormula::Log) => libm::log(d) * libm::log(m),
+            Self::Formula(LmrFormula::Sqrt) => libm::sqrt(d * m) / 2.0,
+            Self::Formula(LmrFormula::Linear) => (d + m) / 4.0,
+            Self::Formula(LmrFormula::Fixed) => 1.0,
         };
         (base + shape / divisor).min(MAX_PLIES)
     }
@@ -58,9 +58,9 @@ impl LmrTable {
     }
 }
 
-impl Value for LmrTable {
+impl ParamValue for LmrTable {
     fn parse(text: &str, kind: Kind) -> Result<Self> {
-        if let Ok(formula) = Formula::named(text) {
+        if let Ok(formula) = LmrFormula::named(text) {
             return Ok(Self::Formula(formula));
         }
         let grid = if text.starts_with(INLINE) {

@@ -16,7 +16,7 @@ use lmr_table::LmrTable;
 pub use lmr_table::{LMR_SIZE, PLY};
 pub use presets::PRESETS;
 pub use registry::{PARAMETERS, Params};
-pub use values::{Captures, Histories, HistoryTable, Leaf, Stage, Zugzwang};
+pub use values::{CaptureOrder, Histories, HistoryTable, LeafSearch, PickerStage, ZugzwangGuard};
 
 #[derive(Debug)]
 pub struct Parameter {

@@ -23,11 +23,11 @@ impl Default for Params {
     fn default() -> Self {
         Self {
             pvs: true,
-            aspiration: 14,
+            aspiration_window: 14,
             check_extension: true,
             single_reply_extension: true,
             king_guard: true,
-            unhashed_reduction: 4,
+            internal_iterative_reduction: 4,
             hash_refines_eval: true,
             null_r: 3,
             null_depth_divisor: 4,
@@ -47,15 +47,15 @@ impl Default for Params {
             futility: true,
             futility_base: 51,
             futility_margin: 74,
-            late_pruning: true,
+            late_move_pruning: true,
             see_pruning: true,
             see_quiet_margin: 58,
             see_capture_margin: 135,
             see_spare_checks: true,
             quiescence_hash: true,
             quiescence_delta: 115,
-            correction: true,
-            adaptive_time: true,
+            correction_history: true,
+            soft_time_limit: true,
             ..textbook()
         }
     }

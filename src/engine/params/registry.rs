@@ -2,7 +2,8 @@
 
 use super::lmr_table::LmrTable;
 use super::values::{
-    Captures, Histories, HistoryTable, Leaf, Named, Stage, Stages, Value, Zugzwang,
+    CaptureOrder, Histories, HistoryTable, LeafSearch, NamedChoice, ParamValue, PickerStage,
+    PickerStages, ZugzwangGuard,
 };
 use super::{Kind, Parameter};
 
@@ -24,30 +25,30 @@ macro_rules! registry {
             kind: $values.0,
             step: $values.1,
             read: |params| params.$field.show(),
-            write: |params, text| Value::parse(text, $values.0).map(|value| params.$field = value),
+            write: |params, text| ParamValue::parse(text, $values.0).map(|value| params.$field = value),
         },)*];
     };
 }
 
 /// A kind, and for numbers the step by which SPSA probes.
-type Values = (Kind, Option<f64>);
+type KindAndStep = (Kind, Option<f64>);
 
-const TABLE: Values = (Kind::Table(LmrTable::FORMULAS), None);
-const SWITCH: Values = (Kind::Bool, None);
+const TABLE: KindAndStep = (Kind::Table(LmrTable::FORMULAS), None);
+const SWITCH: KindAndStep = (Kind::Bool, None);
 
-const fn integer(min: i32, max: i32, step: i32) -> Values {
+const fn integer(min: i32, max: i32, step: i32) -> KindAndStep {
     (Kind::Integer { min, max }, Some(step as f64))
 }
 
-const fn float(min: f64, max: f64, step: f64) -> Values {
+const fn float(min: f64, max: f64, step: f64) -> KindAndStep {
     (Kind::Float { min, max }, Some(step))
 }
 
-const fn one_of<T: Named>() -> Values {
+const fn one_of<T: NamedChoice>() -> KindAndStep {
     (Kind::Choice(T::NAMES), None)
 }
 
-const fn any_of<T: Named>() -> Values {
+const fn any_of<T: NamedChoice>() -> KindAndStep {
     (Kind::List(T::NAMES), None)
 }
 
@@ -58,9 +59,9 @@ registry! {
         "Search the best line of the previous iteration first, before any null move";
     "search.pvs", pvs: bool = false, SWITCH,
         "Probe later moves with a null window, and take no shortcut at nodes with an open one";
-    "search.leaf", leaf: Leaf = Leaf::Quiescence, one_of::<Leaf>(),
+    "search.leaf", leaf: LeafSearch = LeafSearch::Quiescence, one_of::<LeafSearch>(),
         "What settles a leaf: a capture search, the best exchange by SEE, or nothing";
-    "search.aspiration", aspiration: i32 = 0, integer(0, 500, 4),
+    "search.aspiration", aspiration_window: i32 = 0, integer(0, 500, 4),
         "Start an iteration this many centipawns either side of the last score; 0 is off";
     "search.check_extension", check_extension: bool = false, SWITCH,
         "Search a move that gives check one ply deeper";
@@ -68,7 +69,7 @@ registry! {
         "Search a check that has only one answer one ply deeper";
     "search.king_guard", king_guard: bool = false, SWITCH,
         "While a check would all but mate, take no reverse futility cut, and keep a ply after a pass";
-    "search.unhashed_reduction", unhashed_reduction: i32 = 0, integer(0, 32, 1),
+    "search.unhashed_reduction", internal_iterative_reduction: i32 = 0, integer(0, 32, 1),
         "From this depth, search a node with no hash move one ply shallower; 0 is off";
 
     "hash.size_mb", hash_size_mb: i32 = 4, integer(1, 4096, 1),
@@ -88,7 +89,7 @@ registry! {
         "Add depth / divisor to R; 0 is off";
     "null_move.eval_divisor", null_eval_divisor: i32 = 0, integer(0, 2000, 25),
         "Add (eval - beta) / divisor to R when eval is above beta; 0 is off";
-    "null_move.zugzwang", zugzwang: Zugzwang = Zugzwang::Pieces, one_of::<Zugzwang>(),
+    "null_move.zugzwang", zugzwang: ZugzwangGuard = ZugzwangGuard::Pieces, one_of::<ZugzwangGuard>(),
         "The guard: none, never pass with pawns alone, or a verification search as well";
     "null_move.above_beta", null_above_beta: bool = false, SWITCH,
         "Pass only when the evaluation already holds beta";
@@ -118,9 +119,9 @@ registry! {
     "lmr.history_divisor", lmr_history_divisor: i32 = 0, integer(0, 32768, 600),
         "Reduce a quiet move one ply less for each so many points of history; 0 is off";
 
-    "ordering.stages", stages: Stages = Stages::classic(), any_of::<Stage>(),
+    "ordering.stages", stages: PickerStages = PickerStages::classic(), any_of::<PickerStage>(),
         "The order in which moves are tried; those that no stage takes come last";
-    "ordering.captures", captures: Captures = Captures::See, one_of::<Captures>(),
+    "ordering.captures", captures: CaptureOrder = CaptureOrder::See, one_of::<CaptureOrder>(),
         "Largest victim first, with those that lose by SEE as bad_captures; MVV/LVA alone; unsorted";
     "ordering.killers", killers: i32 = 2, integer(0, 3, 1),
         "How many quiet moves that cut are kept for each ply";
@@ -141,9 +142,9 @@ registry! {
         "How far at least, in centipawns";
     "futility.margin", futility_margin: i32 = 90, integer(0, 1000, 12),
         "How much further for each ply that the move would be searched";
-    "late_pruning.enabled", late_pruning: bool = false, SWITCH,
+    "late_pruning.enabled", late_move_pruning: bool = false, SWITCH,
         "Skip the last quiet moves that give no check, near the leaves";
-    "late_pruning.base", late_pruning_base: i32 = 4, integer(1, 64, 1),
+    "late_pruning.base", late_move_pruning_base: i32 = 4, integer(1, 64, 1),
         "Try this many moves plus depth squared, which counts twice when the evaluation rises";
     "see_pruning.enabled", see_pruning: bool = false, SWITCH,
         "Skip moves that lose material by SEE near the leaves";
@@ -160,11 +161,11 @@ registry! {
         "Skip captures that stay this many centipawns short of alpha, and spare evasions; 0 is off";
     "quiescence.checks", quiescence_checks: bool = false, SWITCH,
         "Try quiet checks too at the first ply of the capture search";
-    "eval.correction", correction: bool = false, SWITCH,
+    "eval.correction", correction_history: bool = false, SWITCH,
         "Correct the evaluation by what searches found with the same pawns";
 
-    "time.adaptive", adaptive_time: bool = false, SWITCH,
+    "time.adaptive", soft_time_limit: bool = false, SWITCH,
         "On a clock, stop between iterations, and sooner when one move takes most of the nodes";
-    "time.overhead_ms", overhead_ms: i32 = 10, integer(0, 10000, 2),
+    "time.overhead_ms", move_overhead_ms: i32 = 10, integer(0, 10000, 2),
         "Time on the clock that is never spent, for delays outside the engine";
 }

@@ -6,12 +6,12 @@ use arrayvec::ArrayVec;
 use super::Kind;
 use crate::input::did_you_mean;
 
-pub trait Value: Sized {
+pub trait ParamValue: Sized {
     fn parse(text: &str, kind: Kind) -> Result<Self>;
     fn show(&self) -> String;
 }
 
-impl Value for bool {
+impl ParamValue for bool {
     fn parse(text: &str, _: Kind) -> Result<Self> {
         match text.to_ascii_lowercase().as_str() {
             "true" | "on" | "yes" | "1" => Ok(true),
@@ -25,7 +25,7 @@ impl Value for bool {
     }
 }
 
-impl Value for f64 {
+impl ParamValue for f64 {
     fn parse(text: &str, kind: Kind) -> Result<Self> {
         let number: f64 =
             text.parse().ok().with_context(|| format!("expected {kind}, not {text:?}"))?;
@@ -39,7 +39,7 @@ impl Value for f64 {
     }
 }
 
-impl Value for i32 {
+impl ParamValue for i32 {
     fn parse(text: &str, kind: Kind) -> Result<Self> {
         let number = f64::parse(text, kind)?;
         ensure!(number.fract() == 0.0, "expected {kind}, not {text}");
@@ -52,7 +52,7 @@ impl Value for i32 {
 }
 
 /// An enum whose variants users choose by name.
-pub trait Named: Copy + PartialEq + 'static {
+pub trait NamedChoice: Copy + PartialEq + 'static {
     const NAMES: &[&str];
     const ALL: &[Self];
 
@@ -72,7 +72,7 @@ macro_rules! named {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum $type { $($variant),* }
 
-        impl Named for $type {
+        impl NamedChoice for $type {
             const NAMES: &[&str] = &[$($name),*];
             const ALL: &[Self] = &[$(Self::$variant),*];
 
@@ -83,15 +83,15 @@ macro_rules! named {
     };
 }
 
-named!(Leaf: Quiescence = "quiescence", See = "see", Static = "static");
-named!(Zugzwang: None = "none", Pieces = "pieces", Verify = "verify");
-named!(Captures: See = "see", MvvLva = "mvv_lva", None = "none");
-named!(Formula: Log = "log", Sqrt = "sqrt", Linear = "linear", Fixed = "fixed");
+named!(LeafSearch: Quiescence = "quiescence", See = "see", Static = "static");
+named!(ZugzwangGuard: None = "none", Pieces = "pieces", Verify = "verify");
+named!(CaptureOrder: See = "see", MvvLva = "mvv_lva", None = "none");
+named!(LmrFormula: Log = "log", Sqrt = "sqrt", Linear = "linear", Fixed = "fixed");
 named!(HistoryTable: Butterfly = "butterfly", Capture = "capture", Continuation = "continuation");
-named!(Stage: Hash = "hash", GoodCaptures = "good_captures", Killers = "killers",
+named!(PickerStage: Hash = "hash", GoodCaptures = "good_captures", Killers = "killers",
     History = "history", BadCaptures = "bad_captures");
 
-impl<T: Named> Value for T {
+impl<T: NamedChoice> ParamValue for T {
     fn parse(text: &str, _: Kind) -> Result<Self> {
         Self::named(text)
     }
@@ -102,7 +102,7 @@ impl<T: Named> Value for T {
 }
 
 /// Names joined by `+`, each at most once, or `none`.
-fn parse_list<T: Named>(text: &str) -> Result<Vec<T>> {
+fn parse_list<T: NamedChoice>(text: &str) -> Result<Vec<T>> {
     let mut list = Vec::new();
     if !text.eq_ignore_ascii_case("none") {
         for name in text.split(['+', ',']).map(str::trim) {
@@ -114,21 +114,21 @@ fn parse_list<T: Named>(text: &str) -> Result<Vec<T>> {
     Ok(list)
 }
 
-fn show_list<T: Named>(list: impl Iterator<Item = T>) -> String {
+fn show_list<T: NamedChoice>(list: impl Iterator<Item = T>) -> String {
     let names: Vec<_> = list.map(T::name).collect();
     if names.is_empty() { "none".into() } else { names.join("+") }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Stages(pub ArrayVec<Stage, 5>);
+pub struct PickerStages(pub ArrayVec<PickerStage, 5>);
 
-impl Stages {
+impl PickerStages {
     pub fn classic() -> Self {
-        Self(Stage::ALL.iter().copied().collect())
+        Self(PickerStage::ALL.iter().copied().collect())
     }
 }
 
-impl Value for Stages {
+impl ParamValue for PickerStages {
     fn parse(text: &str, _: Kind) -> Result<Self> {
         Ok(Self(parse_list(text)?.into_iter().collect()))
     }
@@ -151,7 +151,7 @@ impl Histories {
     }
 }
 
-impl Value for Histories {
+impl ParamValue for Histories {
     fn parse(text: &str, _: Kind) -> Result<Self> {
         let list = parse_list::<HistoryTable>(text)?;
         Ok(Self(std::array::from_fn(|index| list.contains(&HistoryTable::ALL[index]))))

@@ -1,4 +1,4 @@
-//! When a search must end: nodes, time, or a word from outside.
+//! Time management and node limits: when a search must end.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -8,27 +8,28 @@ use crate::engine::{Clocks, Limits, Params};
 /// Nodes between looks at the clock and the stop flag: about a quarter of a millisecond.
 const POLL_NODES: u64 = 1024;
 
-pub struct Budget<'a> {
+pub struct SearchBudget<'a> {
     pub nodes: u64,
     pub spent: bool,
     next_poll: u64,
     max_nodes: u64,
     started: Instant,
-    /// The search is broken off here.
-    deadline: Option<Duration>,
-    /// No iteration starts after about this long.
-    target: Option<Duration>,
+    /// The hard time limit: the search is broken off here.
+    hard_limit: Option<Duration>,
+    /// The soft time limit: no iteration starts after about this long.
+    soft_limit: Option<Duration>,
     stop: &'a AtomicBool,
 }
 
-impl<'a> Budget<'a> {
+impl<'a> SearchBudget<'a> {
     pub fn new(
         limits: &Limits,
         turn: shakmaty::Color,
         params: &Params,
         stop: &'a AtomicBool,
     ) -> Self {
-        let (target, deadline) = limits.clocks.map(|clocks| allot(&clocks, turn, params)).unzip();
+        let (soft_limit, hard_limit) =
+            limits.clocks.map(|clocks| time_limits(&clocks, turn, params)).unzip();
         let max_nodes = limits.nodes.unwrap_or(u64::MAX);
         Self {
             nodes: 0,
@@ -36,8 +37,8 @@ impl<'a> Budget<'a> {
             next_poll: max_nodes.min(POLL_NODES),
             max_nodes,
             started: Instant::now(),
-            deadline: deadline.into_iter().chain(limits.move_time).min(),
-            target: target.filter(|_| params.adaptive_time),
+            hard_limit: hard_limit.into_iter().chain(limits.move_time).min(),
+            soft_limit: soft_limit.filter(|_| params.soft_time_limit),
             stop,
         }
     }
@@ -56,7 +57,7 @@ impl<'a> Budget<'a> {
     fn poll(&mut self) -> bool {
         self.spent |= self.nodes >= self.max_nodes
             || self.stop.load(Ordering::Relaxed)
-            || self.deadline.is_some_and(|deadline| self.elapsed() >= deadline);
+            || self.hard_limit.is_some_and(|hard_limit| self.elapsed() >= hard_limit);
         if !self.spent {
             self.next_poll = self.max_nodes.min(self.nodes + POLL_NODES);
         }
@@ -67,25 +68,26 @@ impl<'a> Budget<'a> {
         self.started.elapsed()
     }
 
-    /// Whether to start another iteration. A best move that took most of the nodes has no rival.
+    /// Whether to start another iteration. The soft limit shrinks as the best move's share of the
+    /// nodes grows (node time management), since such a move is unlikely to change.
     pub fn allows_iteration(&mut self, best_move_nodes: u64) -> bool {
-        let in_time = self.target.is_none_or(|target| {
+        let in_time = self.soft_limit.is_none_or(|soft_limit| {
             let share = best_move_nodes as f64 / self.nodes.max(1) as f64;
-            self.elapsed() < target.mul_f64(2.0 - 1.45 * share.min(1.0))
+            self.elapsed() < soft_limit.mul_f64(2.0 - 1.45 * share.min(1.0))
         });
         in_time && !self.poll()
     }
 }
 
-/// The time to aim at and the time never to pass, for one move.
-fn allot(clocks: &Clocks, turn: shakmaty::Color, params: &Params) -> (Duration, Duration) {
+/// The soft and the hard time limit for one move.
+fn time_limits(clocks: &Clocks, turn: shakmaty::Color, params: &Params) -> (Duration, Duration) {
     const LONGEST: Duration = Duration::from_secs(1 << 30);
-    let overhead = Duration::from_millis(params.overhead_ms as u64);
+    let overhead = Duration::from_millis(params.move_overhead_ms as u64);
     let remaining = clocks.remaining[turn].min(LONGEST).saturating_sub(overhead);
     let moves = clocks.moves_to_go.filter(|&moves| moves > 0).map_or(22, |moves| moves.min(22) + 1);
     let share = remaining / moves + clocks.increment[turn].min(LONGEST) * 3 / 4;
-    let deadline = if params.adaptive_time { share * 3 } else { share };
-    (share * 3 / 4, deadline.min(remaining * 2 / 3))
+    let hard_limit = if params.soft_time_limit { share * 3 } else { share };
+    (share * 3 / 4, hard_limit.min(remaining * 2 / 3))
 }
 
 #[cfg(test)]
@@ -109,9 +111,9 @@ mod tests {
                 let both = |millis| ByColor::new_with(|_| Duration::from_millis(millis));
                 let clocks =
                     Clocks { remaining: both(left), increment: both(increment), moves_to_go };
-                let (_, deadline) = allot(&clocks, Color::Black, &params(tokens));
-                assert!(deadline <= Duration::from_millis(left) * 2 / 3);
-                assert_eq!(deadline.is_zero(), left == 0);
+                let (_, hard_limit) = time_limits(&clocks, Color::Black, &params(tokens));
+                assert!(hard_limit <= Duration::from_millis(left) * 2 / 3);
+                assert_eq!(hard_limit.is_zero(), left == 0);
             }
         }
     }

@@ -1,14 +1,15 @@
-//! The king guard: after a sacrifice the evaluation sees the material, and not the mate to come.
+//! The king guard: a static test for a mate threat, which keeps pruning from trusting the
+//! evaluation after a sacrifice.
 
 use cozy_chess::{BitBoard, Piece};
 
-use crate::engine::board::{Position, attacks, pawn_attacks};
+use crate::engine::board::{SearchPosition, attacks, pawn_attacks};
 
 /// Whether the side to move faces a check by a piece that it could not take, and that would leave
 /// its king at most one flight square. It is a guess, which knows no pins or interpositions, and
 /// lets a slider check from beyond its own battery.
 #[inline(always)]
-pub fn is_exposed(position: &Position) -> bool {
+pub fn is_exposed(position: &SearchPosition) -> bool {
     let (us, them, occupied) = (position.turn, !position.turn, position.occupied());
     let (queens, rooks) = (position.pieces(them, Piece::Queen), position.pieces(them, Piece::Rook));
     if (queens | rooks).is_empty() {
@@ -35,10 +36,10 @@ pub fn is_exposed(position: &Position) -> bool {
     let king = position.king(us);
     let ring = attacks(Piece::King, king, occupied);
     let flights = ring - position.side(us) - attacked;
-    let landings = !(position.side(them) | (ring - twice));
+    let check_squares = !(position.side(them) | (ring - twice));
     let defenders = position.side(us) - king.bitboard();
     for piece in [Piece::Knight, Piece::Bishop, Piece::Rook, Piece::Queen] {
-        for square in reach[piece as usize] & landings & attacks(piece, king, occupied) {
+        for square in reach[piece as usize] & check_squares & attacks(piece, king, occupied) {
             let left = flights - attacks(piece, square, occupied - king.bitboard());
             if left.len() <= 1 && (position.attackers(square, occupied) & defenders).is_empty() {
                 return true;
@@ -65,7 +66,7 @@ mod tests {
             ("the back rank, guarded", "2r3k1/5ppp/8/8/8/8/8/R3K3", false),
             ("the back rank, with two flights", "6k1/5p2/6pp/8/8/8/8/R3K3", false),
         ] {
-            let position = Position::of(&chess(&format!("{board} b - -")));
+            let position = SearchPosition::of(&chess(&format!("{board} b - -")));
             assert_eq!(is_exposed(&position), exposed, "{what}");
         }
     }

@@ -1,179 +1,184 @@
-//! The search: what it remembers between moves, and the steps that all its parts share.
+//! The search: the state that it keeps between moves, and the steps that all its parts share.
 
 mod budget;
-mod correction;
-mod deepen;
+mod correction_history;
 mod extensions;
-mod hash;
+mod iterative_deepening;
 mod king_guard;
-mod leaf;
-mod lines;
 mod node;
+mod node_eval;
 mod null_move;
 mod observer;
 mod ordering;
-mod outlook;
 mod pruning;
+mod pv;
+mod quiescence;
 mod reductions;
 mod score;
 mod see;
+mod transposition;
 
 use cozy_chess::Piece;
 
 use super::Params;
-use super::board::{Move, Position};
+use super::board::{PackedMove, SearchPosition};
 use super::cpu::Cpu;
 use super::eval::Evaluator;
-pub use budget::Budget;
-use correction::Correction;
-pub use deepen::Progress;
-use hash::HashTable;
-use lines::Lines;
+pub use budget::SearchBudget;
+use correction_history::CorrectionHistory;
+pub use iterative_deepening::RootResult;
 pub use node::Node;
-pub use observer::{Ending, Observer, Place, Reduction};
-pub use ordering::Source;
-use ordering::{History, Killers, Trail};
-use reductions::Reductions;
+pub use observer::{NodeExit, NodeSnapshot, ReducedSearch, SearchObserver};
+pub use ordering::MoveSource;
+use ordering::{History, Killers, PieceTo};
+use pv::PvTable;
+use reductions::ReductionTable;
 pub use score::reported;
 use score::{INFINITE, MAX_PLY};
+use transposition::TranspositionTable;
 
-/// All that outlasts one search, allocated once.
-pub struct Memory {
+/// The parameters and tables that outlast one search. They are allocated once.
+pub struct SearchState {
     pub params: Params,
     /// The keys of the game's positions and then of the line being searched.
     pub keys: Vec<u64>,
     /// If there are any, the root considers no others.
-    pub root_moves: Vec<Move>,
-    hash: HashTable,
+    pub root_moves: Vec<PackedMove>,
+    tt: TranspositionTable,
     history: History,
-    correction: Correction,
-    reductions: Reductions,
+    correction: CorrectionHistory,
+    reductions: ReductionTable,
     evaluator: Evaluator,
-    lines: Box<Lines>,
+    pv: Box<PvTable>,
     cpu: Cpu,
 }
 
-impl Memory {
+impl SearchState {
     pub fn new(params: &Params) -> Self {
-        let mut hash = HashTable::default();
-        hash.resize(params.hash_size_mb as usize);
+        let mut tt = TranspositionTable::default();
+        tt.resize(params.hash_size_mb as usize);
         Self {
             params: params.clone(),
             keys: Vec::with_capacity(1024),
             root_moves: Vec::new(),
-            hash,
+            tt,
             history: History::new(params.histories),
-            correction: Correction::new(),
-            reductions: Reductions::new(params),
+            correction: CorrectionHistory::new(),
+            reductions: ReductionTable::new(params),
             evaluator: Evaluator::new(),
-            lines: Box::new(Lines::new()),
+            pv: Box::new(PvTable::new()),
             cpu: Cpu::detect(),
         }
     }
 
     pub fn configure(&mut self, params: &Params) {
         if !params.has_lmr_table_of(&self.params) {
-            self.reductions = Reductions::new(params);
+            self.reductions = ReductionTable::new(params);
         }
-        if params.correction != self.params.correction {
+        if params.correction_history != self.params.correction_history {
             self.correction.clear();
         }
-        self.hash.resize(params.hash_size_mb as usize);
+        self.tt.resize(params.hash_size_mb as usize);
         self.history.configure(params.histories);
         self.params = params.clone();
     }
 
     pub fn forget(&mut self) {
-        self.hash.clear();
+        self.tt.clear();
         self.history.clear();
         self.correction.clear();
     }
 }
 
-/// What the search notes at one ply of the current line.
+/// The search stack's record of one ply of the current line.
 #[derive(Clone, Copy)]
-struct Frame {
+struct StackEntry {
     killers: Killers,
     /// The static evaluation; `-INFINITE` in check.
     eval: i32,
     /// The two moves that led here, the last one first.
-    before: [Trail; 2],
+    previous_moves: [PieceTo; 2],
 }
 
 pub struct Search<'a, O> {
-    memory: &'a mut Memory,
-    budget: Budget<'a>,
+    state: &'a mut SearchState,
+    budget: SearchBudget<'a>,
     observer: &'a mut O,
-    frames: [Frame; MAX_PLY + 1],
-    /// The nodes spent below each move of the root, by its squares.
-    root_effort: arrayvec::ArrayVec<(Move, u64), { super::board::MAX_MOVES }>,
+    stack: [StackEntry; MAX_PLY + 1],
+    /// The nodes spent below each root move, for time management.
+    root_move_nodes: arrayvec::ArrayVec<(PackedMove, u64), { super::board::MAX_MOVES }>,
     /// The score of the root's best move so far in this iteration.
     root_score: i32,
     root_depth: i32,
 }
 
-impl<'a, O: Observer> Search<'a, O> {
-    pub fn new(memory: &'a mut Memory, budget: Budget<'a>, observer: &'a mut O) -> Self {
-        memory.hash.start_search();
-        memory.lines.reset();
-        memory.keys.reserve(MAX_PLY + 1);
-        let frame =
-            Frame { killers: Killers::default(), eval: -INFINITE, before: [Trail::NONE; 2] };
-        let (frames, root_effort) = ([frame; MAX_PLY + 1], arrayvec::ArrayVec::new());
-        Self { memory, budget, observer, frames, root_effort, root_score: 0, root_depth: 0 }
+impl<'a, O: SearchObserver> Search<'a, O> {
+    pub fn new(state: &'a mut SearchState, budget: SearchBudget<'a>, observer: &'a mut O) -> Self {
+        state.tt.start_search();
+        state.pv.reset();
+        state.keys.reserve(MAX_PLY + 1);
+        let entry = StackEntry {
+            killers: Killers::default(),
+            eval: -INFINITE,
+            previous_moves: [PieceTo::NONE; 2],
+        };
+        let (stack, root_move_nodes) = ([entry; MAX_PLY + 1], arrayvec::ArrayVec::new());
+        Self { state, budget, observer, stack, root_move_nodes, root_score: 0, root_depth: 0 }
     }
 
-    /// Steps into `child`, which `trail` led to, and counts it. False when the budget is spent.
+    /// Counts the node `child` and puts it on the stack. False when the budget is spent.
     #[inline(always)]
-    fn descend(&mut self, child: &Position, ply: usize, trail: Trail) -> bool {
-        self.memory.hash.prefetch(child.key);
+    fn enter_child(&mut self, child: &SearchPosition, ply: usize, piece_to: PieceTo) -> bool {
+        self.state.tt.prefetch(child.key);
         if !self.budget.visit() {
             return false;
         }
-        self.frames[ply + 1].before = [trail, self.frames[ply].before[0]];
-        self.memory.keys.push(child.key);
+        self.stack[ply + 1].previous_moves = [piece_to, self.stack[ply].previous_moves[0]];
+        self.state.keys.push(child.key);
         true
     }
 
     #[inline(always)]
-    fn ascend(&mut self) {
-        self.memory.keys.pop();
+    fn leave_child(&mut self) {
+        self.state.keys.pop();
     }
 
-    fn evaluate(&mut self, position: &Position) -> i32 {
-        let evaluator = &mut self.memory.evaluator;
-        self.memory.cpu.run(
+    fn evaluate(&mut self, position: &SearchPosition) -> i32 {
+        let evaluator = &mut self.state.evaluator;
+        self.state.cpu.run(
             #[inline(always)]
             move || evaluator.evaluate(position),
         )
     }
 
-    /// The evaluation as the search uses it. It fades as the fifty-move rule comes near.
+    /// The static evaluation with correction history. It is scaled down as the fifty-move rule
+    /// comes near.
     #[inline(always)]
-    fn corrected(&self, position: &Position, eval: i32) -> i32 {
+    fn corrected(&self, position: &SearchPosition, eval: i32) -> i32 {
         let faded = eval * (256 - i32::from(position.halfmove_clock.min(100))) / 256;
-        if self.memory.params.correction {
-            faded + self.memory.correction.of(position)
+        if self.state.params.correction_history {
+            faded + self.state.correction.of(position)
         } else {
             faded
         }
     }
 
     #[inline(always)]
-    fn is_draw(&self, position: &Position, ply: usize) -> bool {
+    fn is_draw(&self, position: &SearchPosition, ply: usize) -> bool {
         if position.halfmove_clock >= 100 {
             return !position.in_check() || !position.legal_moves().is_empty();
         }
         let minors = position.all(Piece::Knight) | position.all(Piece::Bishop);
-        let dead = minors.len() <= 1 && position.occupied() == position.all(Piece::King) | minors;
-        dead || self.is_repetition(position, ply)
+        let insufficient_material =
+            minors.len() <= 1 && position.occupied() == position.all(Piece::King) | minors;
+        insufficient_material || self.is_repetition(position, ply)
     }
 
-    /// Once is enough inside the search, since what was best once is best again. A position of
-    /// the game itself must come a third time.
+    /// Repetition detection. One repetition is a draw inside the search, since a move that was best
+    /// once is best again. A position of the game itself must occur a third time.
     #[inline(always)]
-    fn is_repetition(&self, position: &Position, ply: usize) -> bool {
-        let keys = &self.memory.keys;
+    fn is_repetition(&self, position: &SearchPosition, ply: usize) -> bool {
+        let keys = &self.state.keys;
         let reach = usize::from(position.reversible_plies).min(keys.len() - 1);
         let (mut back, mut seen) = (4, false);
         while back <= reach {

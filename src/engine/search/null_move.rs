@@ -1,59 +1,62 @@
-//! Null move: a side that can pass and still hold beta will surely hold it with a move.
+//! Null move pruning (NMP): a side that fails high even after passing will almost always fail high
+//! with a move.
 
-use super::ordering::Trail;
-use super::outlook::Outlook;
+use super::node_eval::NodeEval;
+use super::ordering::PieceTo;
 use super::score::is_mate;
-use super::{Node, Observer, Place, Search};
-use crate::engine::board::Position;
-use crate::engine::params::{Params, Zugzwang};
+use super::{Node, NodeSnapshot, Search, SearchObserver};
+use crate::engine::board::SearchPosition;
+use crate::engine::params::{Params, ZugzwangGuard};
 
-impl<O: Observer> Search<'_, O> {
+impl<O: SearchObserver> Search<'_, O> {
     /// The score with which the node is cut, if it is.
     #[inline(always)]
     pub(super) fn null_move(
         &mut self,
-        position: &Position,
+        position: &SearchPosition,
         node: Node,
-        outlook: &Outlook,
+        eval: &NodeEval,
     ) -> Option<i32> {
-        let params = &self.memory.params;
+        let params = &self.state.params;
         let worth_trying = params.null_move
-            && node.may_pass
+            && node.allows_null_move
             && node.depth >= params.null_min_depth
-            && (!params.null_above_beta || outlook.eval >= node.beta)
-            && (params.zugzwang == Zugzwang::None || !position.officers(position.turn).is_empty());
+            && (!params.null_above_beta || eval.estimate >= node.beta)
+            && (params.zugzwang == ZugzwangGuard::None
+                || !position.non_pawn_pieces(position.turn).is_empty());
         if !worth_trying {
             return None;
         }
-        let depth = node.depth - 1 - reduction(params, node.depth, outlook.eval - node.beta);
-        let depth = if outlook.king_exposed { depth.max(1) } else { depth };
-        let probe = Node { depth, on_principal_line: false, may_pass: false, ..node };
-        let reply = Node {
+        let depth = node.depth - 1 - reduction(params, node.depth, eval.estimate - node.beta);
+        let depth = if eval.king_exposed { depth.max(1) } else { depth };
+        let reduced = Node { depth, follows_pv: false, allows_null_move: false, ..node };
+        let child_node = Node {
             alpha: -node.beta,
             beta: 1 - node.beta,
             ply: node.ply + 1,
-            expects_cut: !node.expects_cut,
-            ..probe
+            cut_node: !node.cut_node,
+            ..reduced
         };
 
-        let passed = position.after_pass();
-        if !self.descend(&passed, node.ply, Trail::NONE) {
+        let null_position = position.after_null_move();
+        if !self.enter_child(&null_position, node.ply, PieceTo::NONE) {
             return None;
         }
-        let mut score = -self.search(&passed, reply);
-        self.ascend();
+        let mut score = -self.search(&null_position, child_node);
+        self.leave_child();
 
-        // In zugzwang every real move is worse than the pass, which a search without one shows.
-        if score >= node.beta && self.memory.params.zugzwang == Zugzwang::Verify {
-            let verification = Node { alpha: node.beta - 1, depth: (depth + 1).max(1), ..probe };
+        // The verification search. In zugzwang every real move is worse than the null move, which a
+        // search without one shows.
+        if score >= node.beta && self.state.params.zugzwang == ZugzwangGuard::Verify {
+            let verification = Node { alpha: node.beta - 1, depth: (depth + 1).max(1), ..reduced };
             score = score.min(self.search(position, verification));
-            self.memory.lines.clear(node.ply);
+            self.state.pv.clear(node.ply);
         }
         if self.budget.spent {
             return None;
         }
         let cut = score >= node.beta;
-        self.observer.null_move(Place { position, keys: &self.memory.keys, node }, cut);
+        self.observer.null_move(NodeSnapshot { position, keys: &self.state.keys, node }, cut);
         // A mate that needs a pass proves nothing.
         cut.then_some(if is_mate(score) { node.beta } else { score })
     }

@@ -1,53 +1,54 @@
-//! What a search tells whoever watches its tree. In games nobody does, and it compiles to nothing.
+//! The events that a search reports to `explain`. Games use the empty observer, which compiles to
+//! nothing.
 
 use super::Node;
-use super::ordering::Source;
-use crate::engine::board::{Move, Position};
+use super::ordering::MoveSource;
+use crate::engine::board::{PackedMove, SearchPosition};
 
 /// How the search of an inner node ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ending {
-    HashCut,
+pub enum NodeExit {
+    TtCutoff,
     ReverseFutility,
     NullMove,
-    BetaCut {
+    BetaCutoff {
         move_number: i32,
-        source: Source,
+        source: MoveSource,
     },
-    /// No move cut; `pruned` if some were skipped.
+    /// No move failed high; `pruned` if some were skipped.
     AllMoves {
         pruned: bool,
     },
 }
 
-/// A place in the tree, with all that it takes to search it again.
+/// A node of the tree, with all that it takes to search it again.
 #[derive(Clone, Copy)]
-pub struct Place<'a> {
-    pub position: &'a Position,
+pub struct NodeSnapshot<'a> {
+    pub position: &'a SearchPosition,
     /// The keys of the positions that led here, this one last.
     pub keys: &'a [u64],
     pub node: Node,
 }
 
-pub trait Observer {
+pub trait SearchObserver {
     /// An inner node is done; `reduced` if LMR shortened one of its moves.
-    fn node(&mut self, _: Ending, _reduced: bool) {}
+    fn node(&mut self, _: NodeExit, _reduced: bool) {}
 
-    fn null_move(&mut self, _: Place, _cut: bool) {}
+    fn null_move(&mut self, _: NodeSnapshot, _cut: bool) {}
 
-    /// A reduced search of `late`, which led to this place, is done. The node is the one that
-    /// would have been searched without the reduction.
-    fn reduction(&mut self, _: Place, _: Reduction) {}
+    /// The reduced search of a move is done. The snapshot is of the child node, as it would have
+    /// been searched without the reduction.
+    fn reduction(&mut self, _: NodeSnapshot, _: ReducedSearch) {}
 }
 
 #[derive(Clone, Copy)]
-pub struct Reduction<'a> {
-    pub parent: &'a Position,
-    pub late: Move,
+pub struct ReducedSearch<'a> {
+    pub parent: &'a SearchPosition,
+    pub played: PackedMove,
     pub depth: i32,
     pub move_number: i32,
     pub beat_alpha: bool,
     pub researched: bool,
 }
 
-impl Observer for () {}
+impl SearchObserver for () {}

@@ -8,7 +8,7 @@ pub const DRAW: i32 = 0;
 pub const MATE: i32 = 32_000;
 pub const INFINITE: i32 = MATE + 1;
 /// Any score from here up is a mate.
-pub const WON: i32 = MATE - 2 * MAX_PLY as i32;
+pub const MATE_BOUND: i32 = MATE - 2 * MAX_PLY as i32;
 
 #[inline(always)]
 pub fn mated_at(ply: usize) -> i32 {
@@ -17,7 +17,7 @@ pub fn mated_at(ply: usize) -> i32 {
 
 #[inline(always)]
 pub fn is_mate(score: i32) -> bool {
-    score.abs() >= WON
+    score.abs() >= MATE_BOUND
 }
 
 pub fn reported(score: i32) -> Score {

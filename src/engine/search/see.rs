@@ -1,8 +1,8 @@
-//! Static exchange evaluation: what the captures on one square win, with no search.
+//! Static exchange evaluation (SEE): what the captures on one square win, with no search.
 
 use cozy_chess::{Piece, Square};
 
-use crate::engine::board::{Move, MoveKind, Position, attacks};
+use crate::engine::board::{MoveKind, PackedMove, SearchPosition, attacks};
 
 const VALUES: [i32; Piece::NUM] = [100, 325, 325, 500, 1000, 0];
 
@@ -13,7 +13,7 @@ fn value(piece: Piece) -> i32 {
 
 /// The material that a move wins if there is no reply.
 #[inline(always)]
-pub fn gain(position: &Position, played: Move) -> i32 {
+pub fn gain(position: &SearchPosition, played: PackedMove) -> i32 {
     let promoted = played.promotion().map_or(0, |piece| value(piece) - value(Piece::Pawn));
     match played.kind() {
         MoveKind::Castle => 0,
@@ -25,7 +25,7 @@ pub fn gain(position: &Position, played: Move) -> i32 {
 /// Whether a move wins at least `threshold`, when each side recaptures with its least piece for
 /// as long as that pays. Pins are ignored.
 #[inline(always)]
-pub fn at_least(position: &Position, played: Move, threshold: i32) -> bool {
+pub fn at_least(position: &SearchPosition, played: PackedMove, threshold: i32) -> bool {
     let (from, to) = (played.from(), played.to());
     let surplus = gain(position, played) - threshold;
     let at_risk = value(played.promotion().unwrap_or(position.mover(from)));
@@ -37,7 +37,7 @@ pub fn at_least(position: &Position, played: Move, threshold: i32) -> bool {
         occupied ^= Square::new(to.file(), from.rank()).bitboard();
     }
     let mut attackers = position.attackers(to, occupied) & occupied;
-    // `side` is to capture, and loses the argument if it cannot. If it does, it is `spare` ahead.
+    // `side` is to capture, and loses the exchange if it cannot. If it does, it is `spare` ahead.
     let (mut side, mut spare) = (!position.turn, at_risk - surplus - 1);
     loop {
         let own = attackers & position.side(side);
@@ -64,7 +64,7 @@ pub fn at_least(position: &Position, played: Move, threshold: i32) -> bool {
 }
 
 /// What a move wins, or `floor` if that is more.
-pub fn value_above(position: &Position, played: Move, floor: i32) -> i32 {
+pub fn value_above(position: &SearchPosition, played: PackedMove, floor: i32) -> i32 {
     const GRAIN: i32 = 25;
     if !at_least(position, played, floor + GRAIN) {
         return floor;
@@ -102,8 +102,8 @@ mod tests {
             ("4k3/8/2p5/8/8/2N5/8/4K3 w - -", "Nd5", -325),
         ] {
             let referee = chess(fen);
-            let played = Move::of(parse_move(&referee, played).unwrap());
-            let position = Position::of(&referee);
+            let played = PackedMove::of(parse_move(&referee, played).unwrap());
+            let position = SearchPosition::of(&referee);
             assert!(at_least(&position, played, expected), "{fen}");
             assert!(!at_least(&position, played, expected + 1), "{fen}");
             assert_eq!(value_above(&position, played, 0), expected.max(0), "{fen}");

@@ -1,24 +1,25 @@
-//! History: which moves have cut before, by their squares, their victim, or the moves before.
+//! The history heuristic: butterfly history, capture history and continuation history (countermove
+//! and follow-up history).
 
 use cozy_chess::{Color, Piece, Square};
 
-use crate::engine::board::{Move, Position};
+use crate::engine::board::{PackedMove, SearchPosition};
 use crate::engine::boxed;
 use crate::engine::params::{Histories, HistoryTable};
 
-/// No entry leaves the range from `-CAP` to `CAP`, so the sum of three fits sixteen bits.
-const CAP: i32 = 8192;
-const LANDINGS: usize = Color::NUM * Piece::NUM * Square::NUM;
+/// No entry leaves the range from `-MAX_HISTORY` to `MAX_HISTORY`, so the sum of three fits sixteen bits.
+const MAX_HISTORY: i32 = 8192;
+const PIECE_TO_COUNT: usize = Color::NUM * Piece::NUM * Square::NUM;
 
-/// A move as colour, piece and destination, for the continuation table; or none.
+/// A move as colour, piece and destination, which indexes continuation and capture history.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Trail(u16);
+pub struct PieceTo(u16);
 
-impl Trail {
-    pub const NONE: Self = Self(LANDINGS as u16);
+impl PieceTo {
+    pub const NONE: Self = Self(PIECE_TO_COUNT as u16);
 
     #[inline(always)]
-    pub fn of(color: Color, piece: Piece, played: Move) -> Self {
+    pub fn of(color: Color, piece: Piece, played: PackedMove) -> Self {
         Self((color as u16 * Piece::NUM as u16 + piece as u16) * 64 + played.to() as u16)
     }
 }
@@ -26,33 +27,33 @@ impl Trail {
 pub struct History {
     in_use: Histories,
     butterfly: Box<[[i16; 4096]; Color::NUM]>,
-    capture: Box<[[i16; Piece::NUM]; LANDINGS]>,
+    capture: Box<[[i16; Piece::NUM]; PIECE_TO_COUNT]>,
     /// A row for each earlier move, and one for none.
-    continuation: Box<[[i16; LANDINGS]; LANDINGS + 1]>,
+    continuation: Box<[[i16; PIECE_TO_COUNT]; PIECE_TO_COUNT + 1]>,
 }
 
 /// The tables' rows for the quiet moves of one node.
 pub struct QuietHistory<'a> {
     color: Color,
     butterfly: &'a [i16; 4096],
-    continuations: [&'a [i16; LANDINGS]; 2],
+    continuations: [&'a [i16; PIECE_TO_COUNT]; 2],
 }
 
 impl QuietHistory<'_> {
     /// A table that is not in use stays zero, so there is no need to ask.
     #[inline(always)]
-    pub fn score(&self, piece: Piece, quiet: Move) -> i32 {
-        let landing = usize::from(Trail::of(self.color, piece, quiet).0);
+    pub fn score(&self, piece: Piece, quiet: PackedMove) -> i32 {
+        let piece_to_index = usize::from(PieceTo::of(self.color, piece, quiet).0);
         i32::from(self.butterfly[quiet.squares()])
-            + i32::from(self.continuations[0][landing])
-            + i32::from(self.continuations[1][landing])
+            + i32::from(self.continuations[0][piece_to_index])
+            + i32::from(self.continuations[1][piece_to_index])
     }
 }
 
 impl History {
     pub fn new(in_use: Histories) -> Self {
         let (butterfly, capture) = (boxed([0; 4096]), boxed([0; Piece::NUM]));
-        Self { in_use, butterfly, capture, continuation: boxed([0; LANDINGS]) }
+        Self { in_use, butterfly, capture, continuation: boxed([0; PIECE_TO_COUNT]) }
     }
 
     pub fn configure(&mut self, in_use: Histories) {
@@ -71,64 +72,78 @@ impl History {
     }
 
     #[inline(always)]
-    pub fn quiets(&self, color: Color, before: [Trail; 2]) -> QuietHistory<'_> {
+    pub fn quiets(&self, color: Color, previous_moves: [PieceTo; 2]) -> QuietHistory<'_> {
         let follows = self.in_use.has(HistoryTable::Continuation);
-        let row =
-            |trail: Trail| &self.continuation[if follows { trail.0.into() } else { LANDINGS }];
-        let continuations = [row(before[0]), row(before[1])];
+        let row = |piece_to: PieceTo| {
+            &self.continuation[if follows { piece_to.0.into() } else { PIECE_TO_COUNT }]
+        };
+        let continuations = [row(previous_moves[0]), row(previous_moves[1])];
         QuietHistory { color, butterfly: &self.butterfly[color as usize], continuations }
     }
 
     #[inline(always)]
-    pub fn capture_score(&self, position: &Position, piece: Piece, noisy: Move) -> i32 {
-        let landing = usize::from(Trail::of(position.turn, piece, noisy).0);
-        self.capture[landing][position.mover(noisy.to()) as usize].into()
+    pub fn capture_score(&self, position: &SearchPosition, piece: Piece, noisy: PackedMove) -> i32 {
+        let piece_to_index = usize::from(PieceTo::of(position.turn, piece, noisy).0);
+        self.capture[piece_to_index][position.mover(noisy.to()) as usize].into()
     }
 
-    /// Raises the move that cut and sinks those tried before it, the more the larger the subtree.
-    /// Quiet moves are not blamed when a capture cuts.
+    /// Gives a bonus to the move that failed high and a malus to those tried before it, both
+    /// growing with depth. Quiet moves get no malus when a capture fails high.
     #[inline(always)]
-    pub fn learn(
+    pub fn update(
         &mut self,
-        position: &Position,
-        before: [Trail; 2],
+        position: &SearchPosition,
+        previous_moves: [PieceTo; 2],
         depth: i32,
-        cutter: Move,
-        failed: &[Move],
+        cutoff_move: PackedMove,
+        failed: &[PackedMove],
     ) {
         let bonus = (150 * depth - 60).min(1200);
-        self.reward(position, before, cutter, bonus);
+        self.apply_bonus(position, previous_moves, cutoff_move, bonus);
         for &tried in failed {
-            if tried.is_noisy() || !cutter.is_noisy() {
-                self.reward(position, before, tried, -bonus);
+            if tried.is_noisy() || !cutoff_move.is_noisy() {
+                self.apply_bonus(position, previous_moves, tried, -bonus);
             }
         }
     }
 
     #[inline(always)]
-    fn reward(&mut self, position: &Position, before: [Trail; 2], tried: Move, bonus: i32) {
-        let landing = usize::from(Trail::of(position.turn, position.mover(tried.from()), tried).0);
+    fn apply_bonus(
+        &mut self,
+        position: &SearchPosition,
+        previous_moves: [PieceTo; 2],
+        tried: PackedMove,
+        bonus: i32,
+    ) {
+        let piece_to_index =
+            usize::from(PieceTo::of(position.turn, position.mover(tried.from()), tried).0);
         if tried.is_noisy() {
             if self.in_use.has(HistoryTable::Capture) {
-                update(&mut self.capture[landing][position.mover(tried.to()) as usize], bonus);
+                apply_gravity(
+                    &mut self.capture[piece_to_index][position.mover(tried.to()) as usize],
+                    bonus,
+                );
             }
             return;
         }
         if self.in_use.has(HistoryTable::Butterfly) {
-            update(&mut self.butterfly[position.turn as usize][tried.squares()], bonus);
+            apply_gravity(&mut self.butterfly[position.turn as usize][tried.squares()], bonus);
         }
-        for trail in before {
-            if self.in_use.has(HistoryTable::Continuation) && trail != Trail::NONE {
-                update(&mut self.continuation[usize::from(trail.0)][landing], bonus);
+        for piece_to in previous_moves {
+            if self.in_use.has(HistoryTable::Continuation) && piece_to != PieceTo::NONE {
+                apply_gravity(
+                    &mut self.continuation[usize::from(piece_to.0)][piece_to_index],
+                    bonus,
+                );
             }
         }
     }
 }
 
-/// The nearer an entry is to the cap, the less it moves towards it.
+/// History gravity: the nearer an entry is to the maximum, the less it moves towards it.
 #[inline(always)]
-fn update(entry: &mut i16, bonus: i32) {
-    *entry += (bonus - i32::from(*entry) * bonus.abs() / CAP) as i16;
+fn apply_gravity(entry: &mut i16, bonus: i32) {
+    *entry += (bonus - i32::from(*entry) * bonus.abs() / MAX_HISTORY) as i16;
 }
 
 #[cfg(test)]
@@ -138,14 +153,14 @@ mod tests {
     use crate::engine::testing::chess;
 
     #[test]
-    fn deeper_cuts_weigh_more_and_moves_that_failed_sink() {
-        let position = Position::of(&chess("4k3/8/8/8/8/8/8/4K3 w - -"));
-        let (moves, before) = (position.legal_moves(), [Trail::NONE; 2]);
+    fn deeper_cutoffs_weigh_more_and_moves_tried_before_them_get_a_malus() {
+        let position = SearchPosition::of(&chess("4k3/8/8/8/8/8/8/4K3 w - -"));
+        let (moves, previous_moves) = (position.legal_moves(), [PieceTo::NONE; 2]);
         let mut history = History::new(Histories::CLASSIC);
-        history.learn(&position, before, 6, moves[0], &[moves[3]]);
-        history.learn(&position, before, 2, moves[1], &[]);
+        history.update(&position, previous_moves, 6, moves[0], &[moves[3]]);
+        history.update(&position, previous_moves, 2, moves[1], &[]);
         let scores = [0, 1, 2, 3]
-            .map(|at| history.quiets(Color::White, before).score(Piece::King, moves[at]));
+            .map(|at| history.quiets(Color::White, previous_moves).score(Piece::King, moves[at]));
         assert!(scores.is_sorted_by(|a, b| a > b) && scores[2] == 0, "{scores:?}");
     }
 
@@ -153,8 +168,8 @@ mod tests {
     fn an_entry_never_passes_the_cap() {
         for bonus in [-1200, 1200] {
             let mut entry = 0;
-            (0..1000).for_each(|_| update(&mut entry, bonus));
-            assert_eq!(i32::from(entry), CAP * bonus.signum());
+            (0..1000).for_each(|_| apply_gravity(&mut entry, bonus));
+            assert_eq!(i32::from(entry), MAX_HISTORY * bonus.signum());
         }
     }
 }

@@ -1,16 +1,16 @@
-//! Killer moves: the last quiet moves that cut at one ply, newest first.
+//! Killer moves: the last quiet moves that caused a beta cutoff at one ply, newest first.
 
-use crate::engine::board::Move;
+use crate::engine::board::PackedMove;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Killers(pub [Move; 3]);
+pub struct Killers(pub [PackedMove; 3]);
 
 impl Killers {
     #[inline(always)]
-    pub fn remember(&mut self, cutter: Move) {
+    pub fn insert(&mut self, cutoff_move: PackedMove) {
         let [first, second, third] = self.0;
-        if cutter != first {
-            self.0 = [cutter, first, if cutter == second { third } else { second }];
+        if cutoff_move != first {
+            self.0 = [cutoff_move, first, if cutoff_move == second { third } else { second }];
         }
     }
 }
@@ -22,7 +22,7 @@ mod tests {
     #[test]
     fn killers_are_distinct_and_newest_first() {
         let mut killers = Killers::default();
-        for (cutter, expected) in [
+        for (cutoff_move, expected) in [
             (1, [1, 0, 0]),
             (2, [2, 1, 0]),
             (3, [3, 2, 1]),
@@ -30,8 +30,8 @@ mod tests {
             (2, [2, 3, 1]),
             (4, [4, 2, 3]),
         ] {
-            killers.remember(Move(cutter));
-            assert_eq!(killers.0, expected.map(Move));
+            killers.insert(PackedMove(cutoff_move));
+            assert_eq!(killers.0, expected.map(PackedMove));
         }
     }
 }

@@ -5,8 +5,8 @@ use cozy_chess::Piece;
 
 use super::history::{History, QuietHistory};
 use super::threats::Threats;
-use crate::engine::board::{MAX_MOVES, Move, MoveSink, Position};
-use crate::engine::params::Captures;
+use crate::engine::board::{MAX_MOVES, MoveSink, PackedMove, SearchPosition};
+use crate::engine::params::CaptureOrder;
 use crate::engine::search::see;
 
 /// A score in the upper half of a word and the move in the lower, so that no two are equal and
@@ -24,19 +24,24 @@ impl MoveList {
     }
 
     #[inline(always)]
-    pub fn add_noisy(&mut self, position: &Position, order: Captures, history: &History) {
-        position.noisy_moves(&mut Noisy { list: self, order, history });
+    pub fn add_noisy(&mut self, position: &SearchPosition, order: CaptureOrder, history: &History) {
+        position.noisy_moves(&mut NoisyScorer { list: self, order, history });
     }
 
     #[inline(always)]
-    pub fn add_quiet(&mut self, position: &Position, history: QuietHistory, threats: Threats) {
-        position.quiet_moves(&mut Quiet { list: self, history, threats });
+    pub fn add_quiet(
+        &mut self,
+        position: &SearchPosition,
+        history: QuietHistory,
+        threats: Threats,
+    ) {
+        position.quiet_moves(&mut QuietScorer { list: self, history, threats });
     }
 
-    /// For the capture search, which must not depend on the scheme under test: noisy moves by
-    /// MVV/LVA and, in check, the quiet evasions after them.
+    /// For quiescence, which must not depend on the ordering under test: noisy moves by MVV/LVA
+    /// and, in check, the quiet evasions after them.
     #[inline(always)]
-    pub fn add_forcing(&mut self, position: &Position) {
+    pub fn add_quiescence_moves(&mut self, position: &SearchPosition) {
         position.noisy_moves(self);
         if position.in_check() {
             position.quiet_moves(self);
@@ -44,12 +49,12 @@ impl MoveList {
     }
 
     #[inline(always)]
-    fn push(&mut self, found: Move, score: i32) {
+    fn push(&mut self, found: PackedMove, score: i32) {
         self.entries.push(score << 16 | i32::from(found.0));
     }
 
     #[inline(always)]
-    pub fn pop_best(&mut self) -> Option<Move> {
+    pub fn pop_best(&mut self) -> Option<PackedMove> {
         let (last, others) = self.entries[self.held..].split_last_mut()?;
         // Carrying the best so far to the end needs neither a branch nor an index.
         let mut best = *last;
@@ -57,12 +62,12 @@ impl MoveList {
             (best, *entry) = (best.max(*entry), best.min(*entry));
         }
         self.entries.pop();
-        Some(Move(best as u16))
+        Some(PackedMove(best as u16))
     }
 
     /// Keeps a popped move for a later stage, behind those kept before.
     #[inline(always)]
-    pub fn hold(&mut self, popped: Move) {
+    pub fn hold(&mut self, popped: PackedMove) {
         self.push(popped, -(self.held as i32));
         let last = self.entries.len() - 1;
         self.entries.swap(self.held, last);
@@ -81,58 +86,58 @@ impl MoveList {
 
     /// Of the moves that are not held, keeps only those that give check.
     #[inline(always)]
-    pub fn keep_checks(&mut self, position: &Position) {
+    pub fn keep_checks(&mut self, position: &SearchPosition) {
         let (checks, mut kept) = (position.checks_by_piece(), self.held);
         for index in self.held..self.entries.len() {
             let entry = self.entries[index];
-            let quiet = Move(entry as u16);
+            let quiet = PackedMove(entry as u16);
             self.entries[kept] = entry;
             kept += usize::from(checks[position.mover(quiet.from()) as usize].has(quiet.to()));
         }
         self.entries.truncate(kept);
     }
 
-    pub fn contains(&self, wanted: Move) -> bool {
+    pub fn contains(&self, wanted: PackedMove) -> bool {
         self.entries.iter().any(|&entry| entry as u16 == wanted.0)
     }
 
     /// Replaces every score by one that says nothing about the move.
     pub fn unsort(&mut self) {
         for entry in &mut self.entries {
-            *entry = arbitrary(Move(*entry as u16)) << 16 | *entry & 0xffff;
+            *entry = arbitrary(PackedMove(*entry as u16)) << 16 | *entry & 0xffff;
         }
     }
 }
 
 #[inline(always)]
-fn arbitrary(found: Move) -> i32 {
+fn arbitrary(found: PackedMove) -> i32 {
     (found.0.wrapping_mul(40_503) >> 2).into()
 }
 
-/// Most valuable victim first, then least valuable attacker.
+/// MVV/LVA: most valuable victim first, then least valuable attacker.
 #[inline(always)]
-fn mvv_lva(position: &Position, piece: Piece, noisy: Move) -> i32 {
+fn mvv_lva(position: &SearchPosition, piece: Piece, noisy: PackedMove) -> i32 {
     8 * see::gain(position, noisy) - 16 * piece as i32
 }
 
 impl MoveSink for MoveList {
     #[inline(always)]
-    fn take(&mut self, position: &Position, piece: Piece, found: Move) {
+    fn take(&mut self, position: &SearchPosition, piece: Piece, found: PackedMove) {
         self.push(found, mvv_lva(position, piece, found));
     }
 }
 
-struct Noisy<'a> {
+struct NoisyScorer<'a> {
     list: &'a mut MoveList,
-    order: Captures,
+    order: CaptureOrder,
     history: &'a History,
 }
 
-impl MoveSink for Noisy<'_> {
+impl MoveSink for NoisyScorer<'_> {
     #[inline(always)]
-    fn take(&mut self, position: &Position, piece: Piece, found: Move) {
+    fn take(&mut self, position: &SearchPosition, piece: Piece, found: PackedMove) {
         let score = match self.order {
-            Captures::None => arbitrary(found),
+            CaptureOrder::None => arbitrary(found),
             _ => {
                 mvv_lva(position, piece, found)
                     + self.history.capture_score(position, piece, found) / 8
@@ -142,15 +147,15 @@ impl MoveSink for Noisy<'_> {
     }
 }
 
-struct Quiet<'a> {
+struct QuietScorer<'a> {
     list: &'a mut MoveList,
     history: QuietHistory<'a>,
     threats: Threats,
 }
 
-impl MoveSink for Quiet<'_> {
+impl MoveSink for QuietScorer<'_> {
     #[inline(always)]
-    fn take(&mut self, _: &Position, piece: Piece, found: Move) {
+    fn take(&mut self, _: &SearchPosition, piece: Piece, found: PackedMove) {
         self.list.push(found, self.history.score(piece, found) + self.threats.score(piece, found));
     }
 }

@@ -1,4 +1,4 @@
-//! Move ordering: the stages that hand out moves, and the tables that they learn from.
+//! Move ordering: the move picker, and the tables by which it scores moves.
 
 mod history;
 mod killers;
@@ -6,7 +6,7 @@ mod list;
 mod picker;
 mod threats;
 
-pub use history::{History, Trail};
+pub use history::{History, PieceTo};
 pub use killers::Killers;
 pub use list::MoveList;
-pub use picker::{Hints, Picker, Source};
+pub use picker::{MovePicker, MoveSource, PickerHints};

@@ -1,38 +1,38 @@
-//! Hands out each legal move once, stage by stage, generating none before it is wanted.
+//! The staged move picker: it gives each legal move once, and generates none before it is wanted.
 
 use super::threats::Threats;
-use super::{History, Killers, MoveList, Trail};
-use crate::engine::board::{Move, Position};
-use crate::engine::params::{Captures, Params, Stage};
+use super::{History, Killers, MoveList, PieceTo};
+use crate::engine::board::{PackedMove, SearchPosition};
+use crate::engine::params::{CaptureOrder, Params, PickerStage};
 use crate::engine::search::see;
 
 /// Where a move came from. It belongs to the first stage that takes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Source {
+pub enum MoveSource {
     PrincipalVariation,
-    Stage(Stage),
+    Stage(PickerStage),
     /// No stage took it.
     Rest,
 }
 
-/// The moves that may be worth trying before any is generated; each may be `Move::NONE`.
+/// The moves that may be worth trying before any is generated; each may be `PackedMove::NONE`.
 #[derive(Clone, Copy)]
-pub struct Hints {
-    pub principal: Move,
-    pub hash: Move,
+pub struct PickerHints {
+    pub pv_move: PackedMove,
+    pub tt_move: PackedMove,
     pub killers: Killers,
-    pub before: [Trail; 2],
+    pub previous_moves: [PieceTo; 2],
 }
 
-pub struct Picker {
-    hints: Hints,
+pub struct MovePicker {
+    hints: PickerHints,
     /// The source of the move last handed out.
-    pub source: Source,
+    pub source: MoveSource,
     stages_begun: usize,
     /// How many of this stage's hints have been looked at.
     hints_seen: usize,
-    /// The hints that were handed out: principal, hash, and the killers.
-    given: [Move; 5],
+    /// The hints that were handed out: the PV move, the hash move (TT move) and the killers.
+    given: [PackedMove; 5],
     list: MoveList,
     has_noisy: bool,
     has_quiet: bool,
@@ -41,15 +41,15 @@ pub struct Picker {
     skips_quiet: bool,
 }
 
-impl Picker {
+impl MovePicker {
     #[inline(always)]
-    pub fn new(hints: Hints) -> Self {
+    pub fn new(hints: PickerHints) -> Self {
         Self {
             hints,
-            source: Source::PrincipalVariation,
+            source: MoveSource::PrincipalVariation,
             stages_begun: 0,
             hints_seen: 0,
-            given: [Move::NONE; 5],
+            given: [PackedMove::NONE; 5],
             list: MoveList::new(),
             has_noisy: false,
             has_quiet: false,
@@ -60,9 +60,9 @@ impl Picker {
 
     /// From now on, the history stage gives only checks.
     #[inline(always)]
-    pub fn skip_quiet(&mut self, position: &Position) {
+    pub fn skip_quiet(&mut self, position: &SearchPosition) {
         self.skips_quiet = true;
-        if self.source == Source::Stage(Stage::History) {
+        if self.source == MoveSource::Stage(PickerStage::History) {
             self.list.keep_checks(position);
         }
     }
@@ -70,13 +70,14 @@ impl Picker {
     #[inline(always)]
     pub fn next(
         &mut self,
-        position: &Position,
+        position: &SearchPosition,
         params: &Params,
         history: &History,
-    ) -> Option<Move> {
+    ) -> Option<PackedMove> {
         loop {
             let found = match self.source {
-                Source::PrincipalVariation | Source::Stage(Stage::Hash | Stage::Killers) => {
+                MoveSource::PrincipalVariation
+                | MoveSource::Stage(PickerStage::Hash | PickerStage::Killers) => {
                     self.next_hint(position, params)
                 }
                 _ => self.next_listed(position, params),
@@ -84,28 +85,28 @@ impl Picker {
             match found {
                 Some(found) if position.is_legal(found) => return Some(found),
                 Some(_) => {}
-                None if self.source == Source::Rest => return None,
+                None if self.source == MoveSource::Rest => return None,
                 None => self.begin_stage(position, params, history),
             }
         }
     }
 
     #[inline(always)]
-    fn begin_stage(&mut self, position: &Position, params: &Params, history: &History) {
+    fn begin_stage(&mut self, position: &SearchPosition, params: &Params, history: &History) {
         let stage = params.stages.0.get(self.stages_begun).copied();
-        self.source = stage.map_or(Source::Rest, Source::Stage);
+        self.source = stage.map_or(MoveSource::Rest, MoveSource::Stage);
         (self.stages_begun, self.hints_seen) = (self.stages_begun + 1, 0);
-        if matches!(stage, Some(Stage::GoodCaptures | Stage::BadCaptures) | None) {
+        if matches!(stage, Some(PickerStage::GoodCaptures | PickerStage::BadCaptures) | None) {
             self.list.release();
             self.captures_split = self.has_noisy;
             if !std::mem::replace(&mut self.has_noisy, true) {
                 self.list.add_noisy(position, params.captures, history);
             }
         }
-        if stage == Some(Stage::History) {
+        if stage == Some(PickerStage::History) {
             self.list.hold_all();
         }
-        if matches!(stage, Some(Stage::History) | None) && !self.has_quiet {
+        if matches!(stage, Some(PickerStage::History) | None) && !self.has_quiet {
             self.has_quiet = true;
             if self.skips_quiet {
                 position.quiet_checks(&mut self.list);
@@ -114,7 +115,7 @@ impl Picker {
                     if params.threats { Threats::of(position) } else { Threats::default() };
                 self.list.add_quiet(
                     position,
-                    history.quiets(position.turn, self.hints.before),
+                    history.quiets(position.turn, self.hints.previous_moves),
                     threats,
                 );
             }
@@ -125,18 +126,20 @@ impl Picker {
     }
 
     #[inline(always)]
-    fn next_hint(&mut self, position: &Position, params: &Params) -> Option<Move> {
+    fn next_hint(&mut self, position: &SearchPosition, params: &Params) -> Option<PackedMove> {
         loop {
             let (slot, hint) = match (self.source, self.hints_seen) {
-                (Source::PrincipalVariation, 0) => (0, self.hints.principal),
-                (Source::Stage(Stage::Hash), 0) => (1, self.hints.hash),
-                (Source::Stage(Stage::Killers), seen @ 0..3) if seen < params.killers as usize => {
+                (MoveSource::PrincipalVariation, 0) => (0, self.hints.pv_move),
+                (MoveSource::Stage(PickerStage::Hash), 0) => (1, self.hints.tt_move),
+                (MoveSource::Stage(PickerStage::Killers), seen @ 0..3)
+                    if seen < params.killers as usize =>
+                {
                     (2 + seen, self.hints.killers.0[seen])
                 }
                 _ => return None,
             };
             self.hints_seen += 1;
-            if hint != Move::NONE && !self.was_given(hint) && position.is_possible(hint) {
+            if hint != PackedMove::NONE && !self.was_given(hint) && position.is_pseudo_legal(hint) {
                 let listed = if hint.is_noisy() { self.has_noisy } else { self.has_quiet };
                 if !listed || self.list.contains(hint) {
                     self.given[slot] = hint;
@@ -147,18 +150,19 @@ impl Picker {
     }
 
     #[inline(always)]
-    fn next_listed(&mut self, position: &Position, params: &Params) -> Option<Move> {
+    fn next_listed(&mut self, position: &SearchPosition, params: &Params) -> Option<PackedMove> {
         loop {
             let found = self.list.pop_best()?;
             if self.was_given(found) {
                 continue;
             }
-            let wants_good = self.source == Source::Stage(Stage::GoodCaptures);
-            let wants_bad = self.source == Source::Stage(Stage::BadCaptures);
+            let wants_good = self.source == MoveSource::Stage(PickerStage::GoodCaptures);
+            let wants_bad = self.source == MoveSource::Stage(PickerStage::BadCaptures);
             if self.captures_split || !(wants_good || wants_bad) {
                 return Some(found);
             }
-            if wants_good == (params.captures != Captures::See || see::at_least(position, found, 0))
+            if wants_good
+                == (params.captures != CaptureOrder::See || see::at_least(position, found, 0))
             {
                 return Some(found);
             }
@@ -167,7 +171,7 @@ impl Picker {
     }
 
     #[inline(always)]
-    fn was_given(&self, found: Move) -> bool {
+    fn was_given(&self, found: PackedMove) -> bool {
         self.given.iter().fold(false, |any, &given| any | (given == found))
     }
 }
@@ -191,8 +195,13 @@ mod tests {
         longer.chain([if start.is_empty() { "none".into() } else { start.join("+") }]).collect()
     }
 
-    fn picked(position: &Position, params: &Params, history: &History, hints: Hints) -> Vec<Move> {
-        let mut picker = Picker::new(hints);
+    fn picked(
+        position: &SearchPosition,
+        params: &Params,
+        history: &History,
+        hints: PickerHints,
+    ) -> Vec<PackedMove> {
+        let mut picker = MovePicker::new(hints);
         std::iter::from_fn(|| picker.next(position, params, history)).collect()
     }
 
@@ -211,21 +220,22 @@ mod tests {
             // Hints come from this position or, as stale ones do, from one nearby.
             let nearby = &positions[random.random_range(0..positions.len() - 2)..][..3];
             let mut hint = || {
-                Move::of(
+                PackedMove::of(
                     *nearby[2 * random.random_range(0..2)]
                         .legal_moves()
                         .choose(&mut random)
                         .unwrap(),
                 )
             };
-            let hints = Hints {
-                principal: hint(),
-                hash: hint(),
+            let hints = PickerHints {
+                pv_move: hint(),
+                tt_move: hint(),
                 killers: Killers([hint(), hint(), hint()]),
-                before: [Trail::NONE; 2],
+                previous_moves: [PieceTo::NONE; 2],
             };
-            let mut ours = picked(&Position::of(&nearby[0]), &params, &history, hints);
-            let mut legal: Vec<_> = nearby[0].legal_moves().into_iter().map(Move::of).collect();
+            let mut ours = picked(&SearchPosition::of(&nearby[0]), &params, &history, hints);
+            let mut legal: Vec<_> =
+                nearby[0].legal_moves().into_iter().map(PackedMove::of).collect();
             ours.sort();
             legal.sort();
             assert_eq!(ours, legal, "{scheme} {:?}", nearby[0]);
@@ -235,14 +245,22 @@ mod tests {
     #[test]
     fn the_stages_come_in_the_order_given() {
         let referee = chess("7k/8/2p5/1p1r4/4P3/N7/8/K7 w - -");
-        let named = |text| Move::of(parse_move(&referee, text).unwrap());
+        let named = |text| PackedMove::of(parse_move(&referee, text).unwrap());
         let killers = Killers([named("Nc2"), named("Nb1"), named("e5")]);
-        let hints =
-            Hints { principal: Move::NONE, hash: named("Kb2"), killers, before: [Trail::NONE; 2] };
+        let hints = PickerHints {
+            pv_move: PackedMove::NONE,
+            tt_move: named("Kb2"),
+            killers,
+            previous_moves: [PieceTo::NONE; 2],
+        };
         let order = |tokens| {
             let params = params(tokens);
-            let moves =
-                picked(&Position::of(&referee), &params, &History::new(params.histories), hints);
+            let moves = picked(
+                &SearchPosition::of(&referee),
+                &params,
+                &History::new(params.histories),
+                hints,
+            );
             moves
                 .iter()
                 .map(|found| format!("{} ", found.to_uci(CastlingMode::Standard)))

@@ -1,14 +1,15 @@
-//! What can be seen of a quiet move without history: whether it checks, flees or walks into attack.
+//! Threat-based ordering of quiet moves: a bonus for a check or an escape, and a malus for moving
+//! into attack.
 
 use cozy_chess::{BitBoard, Piece};
 
-use crate::engine::board::{Move, Position, attacks, pawn_attacks};
+use crate::engine::board::{PackedMove, SearchPosition, attacks, pawn_attacks};
 
 /// On the scale of history, whose tables reach about as far.
 const DANGER: i32 = 5000;
 const CHECK: i32 = 3000;
 
-/// By the piece that moves. The default sees nothing.
+/// Indexed by the piece that moves. The default scores every move zero.
 #[derive(Default)]
 pub struct Threats {
     /// Where a lesser enemy piece could take it.
@@ -18,7 +19,7 @@ pub struct Threats {
 
 impl Threats {
     #[inline(always)]
-    pub fn of(position: &Position) -> Self {
+    pub fn of(position: &SearchPosition) -> Self {
         let them = !position.turn;
         let by_pawns = pawn_attacks(position.pieces(them, Piece::Pawn), them);
         let by_minors = by_pawns | reach(position, Piece::Knight) | reach(position, Piece::Bishop);
@@ -31,7 +32,7 @@ impl Threats {
     }
 
     #[inline(always)]
-    pub fn score(&self, piece: Piece, quiet: Move) -> i32 {
+    pub fn score(&self, piece: Piece, quiet: PackedMove) -> i32 {
         let (dangers, checks) = (self.dangers[piece as usize], self.checks[piece as usize]);
         let escape = i32::from(dangers.has(quiet.from())) - i32::from(dangers.has(quiet.to()));
         DANGER * escape + CHECK * i32::from(checks.has(quiet.to()))
@@ -39,7 +40,7 @@ impl Threats {
 }
 
 #[inline(always)]
-fn reach(position: &Position, enemy: Piece) -> BitBoard {
+fn reach(position: &SearchPosition, enemy: Piece) -> BitBoard {
     let mut squares = BitBoard::EMPTY;
     for from in position.pieces(!position.turn, enemy) {
         squares |= attacks(enemy, from, position.occupied());

@@ -1,14 +1,14 @@
-//! The hash table: what earlier searches found out about a position, by its Zobrist key.
+//! The transposition table (TT, or hash table): the results of earlier searches, by Zobrist key.
 
 use super::score::is_mate;
-use crate::engine::board::Move;
+use crate::engine::board::PackedMove;
 use crate::engine::cpu::prefetch;
 
-/// What a stored score says about the true one.
+/// A fail high gives a lower bound on the true score, and a fail low an upper bound.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Bound {
-    AtLeast = 1,
-    AtMost = 2,
+    Lower = 1,
+    Upper = 2,
     Exact = 3,
 }
 
@@ -16,16 +16,16 @@ impl Bound {
     #[inline(always)]
     pub fn of(score: i32, alpha: i32, beta: i32) -> Self {
         match score {
-            _ if score >= beta => Self::AtLeast,
+            _ if score >= beta => Self::Lower,
             _ if score > alpha => Self::Exact,
-            _ => Self::AtMost,
+            _ => Self::Upper,
         }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stored {
-    pub best: Move,
+pub struct TtEntry {
+    pub best: PackedMove,
     pub score: i32,
     pub bound: Bound,
     pub depth: i32,
@@ -33,41 +33,41 @@ pub struct Stored {
     pub eval: i32,
 }
 
-impl Stored {
+impl TtEntry {
     /// Whether the true score is known to lie outside the window, or known exactly.
     #[inline(always)]
-    pub fn settles(&self, alpha: i32, beta: i32) -> bool {
+    pub fn cuts_off(&self, alpha: i32, beta: i32) -> bool {
         match self.bound {
-            Bound::AtLeast => self.score >= beta,
-            Bound::AtMost => self.score <= alpha,
+            Bound::Lower => self.score >= beta,
+            Bound::Upper => self.score <= alpha,
             Bound::Exact => true,
         }
     }
 }
 
 #[derive(Clone, Copy, Default)]
-struct Entry {
-    check: u16,
-    best: Move,
+struct PackedEntry {
+    key_bits: u16,
+    best: PackedMove,
     score: i16,
     eval: i16,
     depth: u8,
-    /// The bound in the two lowest bits, or zero when empty; above them, the search's number.
-    stamp: u8,
+    /// The bound in the two lowest bits, or zero when empty; above them, the table's age.
+    age_and_bound: u8,
 }
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-struct Bucket([Entry; 3]);
+struct Bucket([PackedEntry; 3]);
 
 #[derive(Default)]
-pub struct HashTable {
+pub struct TranspositionTable {
     buckets: Vec<Bucket>,
-    /// Rises by four with each search, which leaves a stamp's bound bits free.
+    /// Rises by four with each search, which leaves the two bits of the bound free.
     age: u8,
 }
 
-impl HashTable {
+impl TranspositionTable {
     /// Keeps the contents if the size stays.
     pub fn resize(&mut self, size_mb: usize) {
         let buckets = (size_mb << 20) / size_of::<Bucket>();
@@ -96,17 +96,17 @@ impl HashTable {
     }
 
     #[inline(always)]
-    pub fn probe(&self, key: u64, ply: usize) -> Option<Stored> {
+    pub fn probe(&self, key: u64, ply: usize) -> Option<TtEntry> {
         let entry =
-            self.buckets[self.index(key)].0.iter().find(|entry| entry.check == key as u16)?;
-        let bound = match entry.stamp & 3 {
+            self.buckets[self.index(key)].0.iter().find(|entry| entry.key_bits == key as u16)?;
+        let bound = match entry.age_and_bound & 3 {
             0 => return None,
-            1 => Bound::AtLeast,
-            2 => Bound::AtMost,
+            1 => Bound::Lower,
+            2 => Bound::Upper,
             _ => Bound::Exact,
         };
-        let score = shift_mate(entry.score.into(), -(ply as i32));
-        Some(Stored {
+        let score = adjust_mate_score(entry.score.into(), -(ply as i32));
+        Some(TtEntry {
             best: entry.best,
             score,
             bound,
@@ -115,33 +115,35 @@ impl HashTable {
         })
     }
 
-    /// Takes the position's own entry, or else the shallowest and oldest of its bucket.
+    /// The replacement scheme: the position's own entry, or else the shallowest and oldest of its
+    /// bucket.
     #[inline(always)]
-    pub fn store(&mut self, key: u64, ply: usize, found: Stored) {
-        let (index, check, age) = (self.index(key), key as u16, self.age);
-        let staleness = |entry: &Entry| i32::from(age.wrapping_sub(entry.stamp & !3));
-        let worth = |entry: &Entry| match entry.stamp {
-            _ if entry.check == check => i32::MIN,
+    pub fn store(&mut self, key: u64, ply: usize, found: TtEntry) {
+        let (index, key_bits, age) = (self.index(key), key as u16, self.age);
+        let relative_age =
+            |entry: &PackedEntry| i32::from(age.wrapping_sub(entry.age_and_bound & !3));
+        let keep_priority = |entry: &PackedEntry| match entry.age_and_bound {
+            _ if entry.key_bits == key_bits => i32::MIN,
             0 => i32::MIN + 1,
-            _ => i32::from(entry.depth) - staleness(entry),
+            _ => i32::from(entry.depth) - relative_age(entry),
         };
         let [first, second, third] = &mut self.buckets[index].0;
-        let lesser = if worth(second) < worth(first) { second } else { first };
-        let entry = if worth(third) < worth(lesser) { third } else { lesser };
+        let lesser = if keep_priority(second) < keep_priority(first) { second } else { first };
+        let entry = if keep_priority(third) < keep_priority(lesser) { third } else { lesser };
 
-        let same = entry.check == check;
-        if !same || found.best != Move::NONE {
+        let same = entry.key_bits == key_bits;
+        if !same || found.best != PackedMove::NONE {
             entry.best = found.best;
         }
-        let much_deeper = i32::from(entry.depth) > found.depth + 3 && staleness(entry) == 0;
+        let much_deeper = i32::from(entry.depth) > found.depth + 3 && relative_age(entry) == 0;
         if !(same && much_deeper) || found.bound == Bound::Exact {
-            *entry = Entry {
-                check,
+            *entry = PackedEntry {
+                key_bits,
                 best: entry.best,
-                score: shift_mate(found.score, ply as i32) as i16,
+                score: adjust_mate_score(found.score, ply as i32) as i16,
                 eval: found.eval as i16,
                 depth: found.depth as u8,
-                stamp: age | found.bound as u8,
+                age_and_bound: age | found.bound as u8,
             };
         }
     }
@@ -149,7 +151,7 @@ impl HashTable {
 
 /// A stored mate counts from its own position, since another line may reach that at another ply.
 #[inline(always)]
-fn shift_mate(score: i32, plies: i32) -> i32 {
+fn adjust_mate_score(score: i32, plies: i32) -> i32 {
     if is_mate(score) { score + score.signum() * plies } else { score }
 }
 
@@ -161,12 +163,17 @@ mod tests {
 
     #[test]
     fn a_mate_is_as_far_from_its_position_at_whatever_ply_that_is_reached() {
-        let mut table = HashTable::default();
+        let mut table = TranspositionTable::default();
         table.resize(1);
-        let found =
-            Stored { best: Move(7), score: MATE - 9, bound: Bound::Exact, depth: 5, eval: -30 };
+        let found = TtEntry {
+            best: PackedMove(7),
+            score: MATE - 9,
+            bound: Bound::Exact,
+            depth: 5,
+            eval: -30,
+        };
         table.store(99, 4, found);
-        assert_eq!(table.probe(99, 6), Some(Stored { score: MATE - 11, ..found }));
+        assert_eq!(table.probe(99, 6), Some(TtEntry { score: MATE - 11, ..found }));
         assert_eq!(table.probe(98, 6), None);
         table.clear();
         assert_eq!(table.probe(99, 6), None);

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 
 use super::Audit;
 use crate::engine::Iteration;
-use crate::engine::search::{Ending, Reduction, Source};
+use crate::engine::search::{MoveSource, NodeExit, ReducedSearch};
 
 /// Moves from this number on are counted together.
 pub const LATE_MOVES: usize = 16;
@@ -135,28 +135,28 @@ impl Census {
         self.reduction_audit.merge(other.reduction_audit);
     }
 
-    pub(super) fn count_node(&mut self, ending: Ending, reduced: bool) {
-        let fate = match ending {
-            Ending::HashCut => Fate::HashCut,
-            Ending::ReverseFutility => Fate::ReverseFutility,
-            Ending::NullMove => Fate::NullMove,
-            Ending::BetaCut { move_number, source } => {
+    pub(super) fn count_node(&mut self, exit: NodeExit, reduced: bool) {
+        let fate = match exit {
+            NodeExit::TtCutoff => Fate::HashCut,
+            NodeExit::ReverseFutility => Fate::ReverseFutility,
+            NodeExit::NullMove => Fate::NullMove,
+            NodeExit::BetaCutoff { move_number, source } => {
                 self.cuts_by_move[(move_number as usize).min(LATE_MOVES) - 1] += 1;
                 self.cuts_by_source[match source {
-                    Source::PrincipalVariation => 0,
-                    Source::Stage(stage) => 1 + stage as usize,
-                    Source::Rest => SOURCES.len() - 1,
+                    MoveSource::PrincipalVariation => 0,
+                    MoveSource::Stage(stage) => 1 + stage as usize,
+                    MoveSource::Rest => SOURCES.len() - 1,
                 }] += 1;
                 Fate::BetaCut
             }
-            Ending::AllMoves { .. } if reduced => Fate::Reduced,
-            Ending::AllMoves { pruned: true } => Fate::Pruned,
-            Ending::AllMoves { pruned: false } => Fate::Untouched,
+            NodeExit::AllMoves { .. } if reduced => Fate::Reduced,
+            NodeExit::AllMoves { pruned: true } => Fate::Pruned,
+            NodeExit::AllMoves { pruned: false } => Fate::Untouched,
         };
         self.fates[fate as usize] += 1;
     }
 
-    pub(super) fn count_reduction(&mut self, reduction: &Reduction) {
+    pub(super) fn count_reduction(&mut self, reduction: &ReducedSearch) {
         let one = Researches { all: 1, researched: reduction.researched.into() };
         let cell = (reduction.depth, (reduction.move_number as usize).min(LATE_MOVES));
         self.reductions += one;

@@ -1,55 +1,55 @@
-//! The engine as others see it: it follows a game and chooses moves.
+//! The engine's interface: it follows a game and chooses moves.
 
 use std::sync::atomic::AtomicBool;
 
 use cozy_chess::Color;
 use shakmaty::{CastlingMode, Chess, Position as _, uci::UciMove};
 
-use super::board::{Move, Position};
-use super::search::{Budget, Memory, Observer, Progress, Search, reported};
+use super::board::{PackedMove, SearchPosition};
+use super::search::{RootResult, Search, SearchBudget, SearchObserver, SearchState, reported};
 use super::{Iteration, Limits, Params};
 
 pub struct Engine {
-    memory: Memory,
-    position: Position,
+    state: SearchState,
+    position: SearchPosition,
     castling_mode: CastlingMode,
 }
 
 impl Engine {
     /// An engine at the start of a standard game.
     pub fn new(params: &Params) -> Self {
-        let (mut memory, position) = (Memory::new(params), Position::of(&Chess::new()));
-        memory.keys.push(position.key);
-        Self { memory, position, castling_mode: CastlingMode::Standard }
+        let (mut state, position) = (SearchState::new(params), SearchPosition::of(&Chess::new()));
+        state.keys.push(position.key);
+        Self { state, position, castling_mode: CastlingMode::Standard }
     }
 
     /// Takes new values, and allocates only if the hash table's size changes.
     pub fn configure(&mut self, params: &Params) {
-        self.memory.configure(params);
+        self.state.configure(params);
     }
 
-    /// Forgets all that earlier searches learned, so that the game depends on nothing else.
+    /// Clears every table, so that the game depends on no earlier search.
     pub fn new_game(&mut self, start: &Chess) {
         self.forget();
         self.set_position(start);
     }
 
     pub fn forget(&mut self) {
-        self.memory.forget();
+        self.state.forget();
     }
 
-    /// Goes to a position that has no past, and keeps what was learned.
+    /// Goes to a position with no move history, and keeps the tables.
     pub fn set_position(&mut self, position: &Chess) {
-        self.position = Position::of(position);
+        self.position = SearchPosition::of(position);
         self.castling_mode = position.castles().mode();
-        self.memory.keys.clear();
-        self.memory.keys.push(self.position.key);
+        self.state.keys.clear();
+        self.state.keys.push(self.position.key);
     }
 
     /// Follows a legal move of either side.
     pub fn play(&mut self, played: shakmaty::Move) {
-        self.position = self.position.after(Move::of(played));
-        self.memory.keys.push(self.position.key);
+        self.position = self.position.after(PackedMove::of(played));
+        self.state.keys.push(self.position.key);
     }
 
     /// Chooses a move; `None` if there is no legal one. `watch` sees each finished iteration.
@@ -66,17 +66,17 @@ impl Engine {
         })
     }
 
-    /// The same search, with each iteration's best line. If `only` has moves, it chooses among them.
+    /// The same search, with each iteration's PV. If `only` has moves, it chooses among them.
     pub fn search_lines(
         &mut self,
         only: &[shakmaty::Move],
         limits: &Limits,
         stop: &AtomicBool,
-        watch: &mut LineWatch,
+        watch: &mut PvWatch,
     ) -> Option<Iteration> {
-        self.memory.root_moves.extend(only.iter().copied().map(Move::of));
+        self.state.root_moves.extend(only.iter().copied().map(PackedMove::of));
         let last = self.observed_search(limits, stop, &mut (), watch);
-        self.memory.root_moves.clear();
+        self.state.root_moves.clear();
         last
     }
 
@@ -84,11 +84,11 @@ impl Engine {
         &mut self,
         limits: &Limits,
         stop: &AtomicBool,
-        observer: &mut impl Observer,
-        watch: &mut LineWatch,
+        observer: &mut impl SearchObserver,
+        watch: &mut PvWatch,
     ) -> Option<Iteration> {
         let mode = self.castling_mode;
-        let iteration = |progress: &Progress| Iteration {
+        let iteration = |progress: &RootResult| Iteration {
             best: progress.best.to_uci(mode),
             score: progress.score.map(reported),
             depth: progress.depth,
@@ -96,20 +96,21 @@ impl Engine {
             elapsed: progress.elapsed,
         };
         let turn = shakmaty::Color::from_white(self.position.turn == Color::White);
-        let budget = Budget::new(limits, turn, &self.memory.params, stop);
-        let mut search = Search::new(&mut self.memory, budget, observer);
-        let last = search.deepen(&self.position, limits.depth, &mut |progress, line| {
-            watch(&iteration(progress), &mut line.iter().map(|step| step.to_uci(mode)));
-        });
+        let budget = SearchBudget::new(limits, turn, &self.state.params, stop);
+        let mut search = Search::new(&mut self.state, budget, observer);
+        let last =
+            search.iterative_deepening(&self.position, limits.depth, &mut |progress, line| {
+                watch(&iteration(progress), &mut line.iter().map(|step| step.to_uci(mode)));
+            });
         last.as_ref().map(iteration)
     }
 }
 
-pub type LineWatch<'a> = dyn FnMut(&Iteration, &mut dyn Iterator<Item = UciMove>) + 'a;
+pub type PvWatch<'a> = dyn FnMut(&Iteration, &mut dyn Iterator<Item = UciMove>) + 'a;
 
 /// Each legal move, with the number of legal lines of `depth` plies that start with it.
 pub fn perft(position: &Chess, depth: u32) -> impl Iterator<Item = (UciMove, u64)> {
-    let (root, mode) = (Position::of(position), position.castles().mode());
+    let (root, mode) = (SearchPosition::of(position), position.castles().mode());
     let moves = root.legal_moves().into_iter();
     moves.map(move |first| (first.to_uci(mode), root.after(first).perft(depth.saturating_sub(1))))
 }

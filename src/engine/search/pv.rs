@@ -1,22 +1,23 @@
-//! The best line from each ply, and the best line of the previous iteration.
+//! The triangular PV table: the principal variation from each ply, and that of the previous
+//! iteration.
 
 use super::score::MAX_PLY;
-use crate::engine::board::Move;
+use crate::engine::board::PackedMove;
 
 const PLIES: usize = MAX_PLY + 1;
 
-pub struct Lines {
-    moves: [[Move; PLIES]; PLIES],
+pub struct PvTable {
+    moves: [[PackedMove; PLIES]; PLIES],
     lengths: [usize; PLIES],
-    previous: [Move; PLIES],
+    previous: [PackedMove; PLIES],
 }
 
-impl Lines {
+impl PvTable {
     pub fn new() -> Self {
         Self {
-            moves: [[Move::NONE; PLIES]; PLIES],
+            moves: [[PackedMove::NONE; PLIES]; PLIES],
             lengths: [0; PLIES],
-            previous: [Move::NONE; PLIES],
+            previous: [PackedMove::NONE; PLIES],
         }
     }
 
@@ -30,8 +31,8 @@ impl Lines {
         self.lengths[ply] = 0;
     }
 
-    /// `first`, followed by the best line of the next ply.
-    pub fn extend(&mut self, ply: usize, first: Move) {
+    /// Sets the PV of `ply` to `first`, followed by the PV of the next ply.
+    pub fn extend(&mut self, ply: usize, first: PackedMove) {
         let length = self.lengths[ply + 1];
         let (above, below) = self.moves.split_at_mut(ply + 1);
         above[ply][0] = first;
@@ -39,18 +40,18 @@ impl Lines {
         self.lengths[ply] = length + 1;
     }
 
-    pub fn best(&self) -> &[Move] {
+    pub fn best(&self) -> &[PackedMove] {
         &self.moves[0][..self.lengths[0]]
     }
 
-    /// Makes the root's line the one that the next iteration follows.
+    /// Makes the root's PV the one that the next iteration follows.
     pub fn keep(&mut self) {
         self.previous = self.moves[0];
-        self.previous[self.lengths[0]..].fill(Move::NONE);
+        self.previous[self.lengths[0]..].fill(PackedMove::NONE);
     }
 
     #[inline(always)]
-    pub fn previous(&self, ply: usize) -> Move {
+    pub fn previous(&self, ply: usize) -> PackedMove {
         self.previous[ply]
     }
 }
