@@ -59,11 +59,16 @@ impl Engine {
         stop: &AtomicBool,
         mut watch: Option<&mut dyn FnMut(&Iteration)>,
     ) -> Option<Iteration> {
-        self.observed_search(limits, stop, &mut (), &mut |iteration, _| {
-            if let Some(watch) = &mut watch {
-                watch(iteration);
-            }
-        })
+        self.observed_search(
+            limits.depth,
+            self.budget(limits, stop),
+            &mut (),
+            &mut |iteration, _| {
+                if let Some(watch) = &mut watch {
+                    watch(iteration);
+                }
+            },
+        )
     }
 
     /// The same search, with each iteration's PV. If `only` has moves, it chooses among them.
@@ -74,16 +79,35 @@ impl Engine {
         stop: &AtomicBool,
         watch: &mut PvWatch,
     ) -> Option<Iteration> {
+        self.ponder(only, limits, stop, &AtomicBool::new(false), watch)
+    }
+
+    /// As [`Self::search_lines`], but the time limits start only once `pondering` is cleared, as at
+    /// UCI's `ponderhit`. Limits of depth and nodes hold throughout.
+    pub fn ponder(
+        &mut self,
+        only: &[shakmaty::Move],
+        limits: &Limits,
+        stop: &AtomicBool,
+        pondering: &AtomicBool,
+        watch: &mut PvWatch,
+    ) -> Option<Iteration> {
+        let budget = self.budget(limits, stop).after_pondering(pondering);
         self.state.root_moves.extend(only.iter().copied().map(PackedMove::of));
-        let last = self.observed_search(limits, stop, &mut (), watch);
+        let last = self.observed_search(limits.depth, budget, &mut (), watch);
         self.state.root_moves.clear();
         last
     }
 
+    pub(super) fn budget<'a>(&self, limits: &Limits, stop: &'a AtomicBool) -> SearchBudget<'a> {
+        let turn = shakmaty::Color::from_white(self.position.turn == Color::White);
+        SearchBudget::new(limits, turn, &self.state.params, stop)
+    }
+
     pub(super) fn observed_search(
         &mut self,
-        limits: &Limits,
-        stop: &AtomicBool,
+        max_depth: Option<u32>,
+        budget: SearchBudget,
         observer: &mut impl SearchObserver,
         watch: &mut PvWatch,
     ) -> Option<Iteration> {
@@ -95,13 +119,10 @@ impl Engine {
             nodes: progress.nodes,
             elapsed: progress.elapsed,
         };
-        let turn = shakmaty::Color::from_white(self.position.turn == Color::White);
-        let budget = SearchBudget::new(limits, turn, &self.state.params, stop);
         let mut search = Search::new(&mut self.state, budget, observer);
-        let last =
-            search.iterative_deepening(&self.position, limits.depth, &mut |progress, line| {
-                watch(&iteration(progress), &mut line.iter().map(|step| step.to_uci(mode)));
-            });
+        let last = search.iterative_deepening(&self.position, max_depth, &mut |progress, line| {
+            watch(&iteration(progress), &mut line.iter().map(|step| step.to_uci(mode)));
+        });
         last.as_ref().map(iteration)
     }
 }

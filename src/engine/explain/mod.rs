@@ -41,9 +41,11 @@ impl Explainer {
         let mut collector = StatsCollector { stats, samples, audit_one_in: self.audit_one_in };
         let mut totals = Vec::new();
         let stop = AtomicBool::new(false);
-        let last = self.engine.observed_search(limits, &stop, &mut collector, &mut |done, _| {
-            totals.push(done.nodes);
-        });
+        let budget = self.engine.budget(limits, &stop);
+        let last =
+            self.engine.observed_search(limits.depth, budget, &mut collector, &mut |done, _| {
+                totals.push(done.nodes);
+            });
 
         let StatsCollector { mut stats, samples, .. } = collector;
         stats.searches.extend(last);

@@ -19,6 +19,10 @@ pub struct SearchBudget<'a> {
     /// The soft time limit: no iteration starts after about this long.
     soft_limit: Option<Duration>,
     stop: &'a AtomicBool,
+    /// While this is set, the search runs on the opponent's time.
+    pondering: Option<&'a AtomicBool>,
+    /// The part of the elapsed time that was spent pondering.
+    pondered: Duration,
 }
 
 impl<'a> SearchBudget<'a> {
@@ -40,7 +44,14 @@ impl<'a> SearchBudget<'a> {
             hard_limit: hard_limit.into_iter().chain(limits.move_time).min(),
             soft_limit: soft_limit.filter(|_| params.soft_time_limit),
             stop,
+            pondering: None,
+            pondered: Duration::ZERO,
         }
+    }
+
+    /// Starts the time limits only once `pondering` is cleared.
+    pub fn after_pondering(self, pondering: &'a AtomicBool) -> Self {
+        Self { pondering: Some(pondering), ..self }
     }
 
     /// Counts a visit to a position, unless the budget is spent.
@@ -57,11 +68,20 @@ impl<'a> SearchBudget<'a> {
     fn poll(&mut self) -> bool {
         self.spent |= self.nodes >= self.max_nodes
             || self.stop.load(Ordering::Relaxed)
-            || self.hard_limit.is_some_and(|hard_limit| self.elapsed() >= hard_limit);
+            || self.hard_limit.is_some_and(|limit| self.has_used(limit));
         if !self.spent {
             self.next_poll = self.max_nodes.min(self.nodes + POLL_NODES);
         }
         self.spent
+    }
+
+    /// Whether the search has used `limit` of its own time.
+    fn has_used(&mut self, limit: Duration) -> bool {
+        if self.pondering.is_some_and(|pondering| pondering.load(Ordering::Relaxed)) {
+            self.pondered = self.elapsed();
+            return false;
+        }
+        self.elapsed().saturating_sub(self.pondered) >= limit
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -73,7 +93,7 @@ impl<'a> SearchBudget<'a> {
     pub fn allows_iteration(&mut self, best_move_nodes: u64) -> bool {
         let in_time = self.soft_limit.is_none_or(|soft_limit| {
             let share = best_move_nodes as f64 / self.nodes.max(1) as f64;
-            self.elapsed() < soft_limit.mul_f64(2.0 - 1.45 * share.min(1.0))
+            !self.has_used(soft_limit.mul_f64(2.0 - 1.45 * share.min(1.0)))
         });
         in_time && !self.poll()
     }
@@ -116,5 +136,31 @@ mod tests {
                 assert_eq!(hard_limit.is_zero(), left == 0);
             }
         }
+    }
+
+    #[test]
+    fn the_move_overhead_is_never_spent_and_a_soft_limit_allows_a_longer_hard_one() {
+        let remaining = ByColor::new_with(|_| Duration::from_millis(2300));
+        let clocks = Clocks { remaining, ..Clocks::default() };
+        let hard_ms = |tokens| time_limits(&clocks, Color::White, &params(tokens)).1.as_millis();
+        assert_eq!(hard_ms("textbook time.overhead_ms=100"), 2200 / 22);
+        assert_eq!(hard_ms("textbook time.overhead_ms=1200"), 1100 / 22);
+        assert_eq!(hard_ms("textbook time.overhead_ms=100 time.adaptive=true"), 3 * 2200 / 22);
+    }
+
+    #[test]
+    fn time_spent_pondering_is_not_charged() {
+        let (stop, pondering) = (AtomicBool::new(false), AtomicBool::new(true));
+        let mut budget =
+            SearchBudget::new(&Limits::default(), Color::White, &Params::default(), &stop)
+                .after_pondering(&pondering);
+        let long_ago = Duration::from_secs(5);
+        budget.started -= long_ago;
+        assert!(!budget.has_used(Duration::ZERO));
+        assert!(budget.pondered >= long_ago);
+        pondering.store(false, Ordering::Relaxed);
+        assert!(budget.has_used(Duration::ZERO));
+        budget.pondered = Duration::MAX;
+        assert!(!budget.has_used(long_ago));
     }
 }

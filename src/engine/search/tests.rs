@@ -1,12 +1,14 @@
 //! What the search as a whole promises.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use shakmaty::{Chess, Position};
 
 use crate::chess::{Score, parse_move};
 use crate::engine::testing::{chess, params, random_positions, search, to_depth};
-use crate::engine::{Engine, Kind, Limits, PARAMETERS, Params, bench_positions};
+use crate::engine::{Clocks, Engine, Kind, Limits, PARAMETERS, Params, bench_positions};
 
 fn after_moves(fen: &str, moves: &str) -> Engine {
     let (mut position, mut engine) = (chess(fen), Engine::new(&Params::default()));
@@ -107,6 +109,19 @@ fn a_node_limit_is_exact_and_even_one_node_gives_a_legal_move() {
         assert!(last.best.to_move(position).is_ok());
         assert!(last.nodes == limit || (last.nodes < limit && last.depth == 100), "{last:?}");
     }
+}
+
+#[test]
+fn a_pondering_search_ignores_an_empty_clock_until_the_ponderhit() {
+    let limits = Limits { clocks: Some(Clocks::default()), ..Limits::depth(7) };
+    let depth_with_hit_at = |hit: u32| {
+        let (mut engine, pondering) = (Engine::new(&Params::default()), AtomicBool::new(true));
+        let last = engine.ponder(&[], &limits, &false.into(), &pondering, &mut |done, _| {
+            pondering.store(done.depth < hit, Ordering::Relaxed);
+        });
+        last.unwrap().depth
+    };
+    assert_eq!([1, 5, 99].map(depth_with_hit_at), [1, 5, 7]);
 }
 
 #[test]
