@@ -54,48 +54,48 @@ const fn any_of<T: NamedChoice>() -> KindAndStep {
 
 registry! {
     "search.alpha_beta", alpha_beta: bool = true, SWITCH,
-        "Stop at a move that refutes the line; off, the search is full minimax";
+        "Alpha-beta cutoffs; when off, the search is full minimax";
     "search.pv_first", pv_first: bool = true, SWITCH,
-        "Search the best line of the previous iteration first, before any null move";
+        "Search the previous iteration's principal variation first, with no null move along it";
     "search.pvs", pvs: bool = false, SWITCH,
-        "Probe later moves with a null window, and take no shortcut at nodes with an open one";
+        "Principal variation search: a null window for later moves, and no hash cutoff, null move or reverse futility at PV nodes";
     "search.leaf", leaf: LeafSearch = LeafSearch::Quiescence, one_of::<LeafSearch>(),
-        "What settles a leaf: a capture search, the best exchange by SEE, or nothing";
+        "How a leaf is scored: by quiescence search, by the best exchange (SEE), or by the evaluation alone";
     "search.aspiration", aspiration_window: i32 = 0, integer(0, 500, 4),
-        "Start an iteration this many centipawns either side of the last score; 0 is off";
+        "Aspiration window: centipawns on either side of the last iteration's score; 0 is off";
     "search.check_extension", check_extension: bool = false, SWITCH,
-        "Search a move that gives check one ply deeper";
+        "Check extension: search a move that gives check one ply deeper";
     "search.single_reply_extension", single_reply_extension: bool = false, SWITCH,
-        "Search a check that has only one answer one ply deeper";
+        "Single reply extension: search a check that has only one answer one ply deeper";
     "search.king_guard", king_guard: bool = false, SWITCH,
-        "While a check would all but mate, take no reverse futility cut, and keep a ply after a pass";
+        "Under a mate threat, skip reverse futility pruning and keep one ply after a null move";
     "search.unhashed_reduction", internal_iterative_reduction: i32 = 0, integer(0, 32, 1),
-        "From this depth, search a node with no hash move one ply shallower; 0 is off";
+        "Internal iterative reduction (IIR): from this depth, search a node with no hash move one ply shallower; 0 is off";
 
     "hash.size_mb", hash_size_mb: i32 = 4, integer(1, 4096, 1),
-        "The size of the hash table, in MiB";
+        "The size of the transposition table (hash table), in MiB";
     "hash.cutoffs", hash_cutoffs: bool = true, SWITCH,
-        "Let a stored score end a node";
+        "Transposition table cutoffs: let a stored score end a node";
     "hash.refines_eval", hash_refines_eval: bool = false, SWITCH,
         "Prune by a stored score in place of the evaluation, where its bound allows";
 
     "null_move.enabled", null_move: bool = true, SWITCH,
-        "Pass, and cut if a shallower search still holds beta";
+        "Null move pruning: pass, and cut off if a shallower search still fails high";
     "null_move.r", null_r: i32 = 2, integer(0, 16, 1),
-        "The reduction R: the probe searches depth - 1 - R";
+        "The reduction R: the null move is searched to depth - 1 - R";
     "null_move.min_depth", null_min_depth: i32 = 2, integer(1, 32, 1),
-        "The least depth at which to pass";
+        "The least depth at which to try a null move";
     "null_move.depth_divisor", null_depth_divisor: i32 = 0, integer(0, 32, 1),
         "Add depth / divisor to R; 0 is off";
     "null_move.eval_divisor", null_eval_divisor: i32 = 0, integer(0, 2000, 25),
         "Add (eval - beta) / divisor to R when eval is above beta; 0 is off";
     "null_move.zugzwang", zugzwang: ZugzwangGuard = ZugzwangGuard::Pieces, one_of::<ZugzwangGuard>(),
-        "The guard: none, never pass with pawns alone, or a verification search as well";
+        "The zugzwang guard: none, no null move with pawns alone, or that and a verification search";
     "null_move.above_beta", null_above_beta: bool = false, SWITCH,
-        "Pass only when the evaluation already holds beta";
+        "Try a null move only when the evaluation is at least beta";
 
     "lmr.enabled", lmr: bool = true, SWITCH,
-        "Search late moves shallower";
+        "Late move reductions: search late moves shallower";
     "lmr.research", lmr_research: bool = true, SWITCH,
         "Search a reduced move again at full depth when it beats alpha";
     "lmr.full_moves", lmr_full_moves: i32 = 1, integer(1, 64, 1),
@@ -115,57 +115,57 @@ registry! {
     "lmr.spare_sacrifices", lmr_spare_sacrifices: bool = false, SWITCH,
         "Never reduce a capture or queen promotion that gives check, sound or not";
     "lmr.by_node", lmr_by_node: bool = false, SWITCH,
-        "Reduce less under an open window, more where a cut is expected or the evaluation falls";
+        "Reduce less at PV nodes, and more at cut nodes and when not improving";
     "lmr.history_divisor", lmr_history_divisor: i32 = 0, integer(0, 32768, 600),
         "Reduce a quiet move one ply less for each so many points of history; 0 is off";
 
     "ordering.stages", stages: PickerStages = PickerStages::classic(), any_of::<PickerStage>(),
-        "The order in which moves are tried; those that no stage takes come last";
+        "The stages of the move picker, in order; moves that no stage takes come last";
     "ordering.captures", captures: CaptureOrder = CaptureOrder::See, one_of::<CaptureOrder>(),
-        "Largest victim first, with those that lose by SEE as bad_captures; MVV/LVA alone; unsorted";
+        "How captures are ordered: MVV/LVA with those that lose by SEE put off, MVV/LVA alone, or unsorted";
     "ordering.killers", killers: i32 = 2, integer(0, 3, 1),
-        "How many quiet moves that cut are kept for each ply";
+        "How many killer moves are kept for each ply";
     "ordering.history", histories: Histories = Histories::CLASSIC, any_of::<HistoryTable>(),
-        "The history tables: by squares, for captures, and by the two moves before";
+        "The history tables in use: butterfly, capture and continuation history";
     "ordering.threats", threats: bool = false, SWITCH,
-        "Among quiet moves, favour checks and escapes from a lesser piece, and put off walking into one";
+        "Order quiet checks and escapes from a lesser piece earlier, and moves into its attack later";
 
     "reverse_futility.enabled", reverse_futility: bool = false, SWITCH,
-        "Cut when the evaluation is far above beta";
+        "Reverse futility pruning: cut off when the evaluation is far above beta";
     "reverse_futility.margin", reverse_futility_margin: i32 = 75, integer(0, 1000, 10),
-        "How far, in centipawns for each ply of depth";
+        "The margin above beta, in centipawns for each ply of depth";
     "reverse_futility.max_depth", reverse_futility_max_depth: i32 = 8, integer(1, 32, 1),
-        "The greatest depth at which to cut";
+        "The greatest depth at which reverse futility pruning applies";
     "futility.enabled", futility: bool = false, SWITCH,
-        "Skip quiet moves that give no check when the evaluation is far below alpha";
+        "Futility pruning: skip quiet moves that give no check when the evaluation is far below alpha";
     "futility.base", futility_base: i32 = 80, integer(0, 1000, 15),
-        "How far at least, in centipawns";
+        "The fixed part of the margin below alpha, in centipawns";
     "futility.margin", futility_margin: i32 = 90, integer(0, 1000, 12),
-        "How much further for each ply that the move would be searched";
+        "The centipawns added to the margin for each ply that the move would be searched";
     "late_pruning.enabled", late_move_pruning: bool = false, SWITCH,
-        "Skip the last quiet moves that give no check, near the leaves";
+        "Late move pruning: near the leaves, skip the last quiet moves that give no check";
     "late_pruning.base", late_move_pruning_base: i32 = 4, integer(1, 64, 1),
-        "Try this many moves plus depth squared, which counts twice when the evaluation rises";
+        "Prune after this many moves plus depth squared, or plus twice that when improving";
     "see_pruning.enabled", see_pruning: bool = false, SWITCH,
-        "Skip moves that lose material by SEE near the leaves";
+        "SEE pruning: near the leaves, skip moves that lose material by static exchange evaluation";
     "see_pruning.quiet_margin", see_quiet_margin: i32 = 50, integer(0, 1000, 8),
         "The loss that a quiet move may risk, in centipawns for each ply of depth";
     "see_pruning.capture_margin", see_capture_margin: i32 = 95, integer(0, 1000, 12),
-        "The same for a capture";
+        "The loss that a capture may risk, in centipawns for each ply of depth";
     "see_pruning.spare_checks", see_spare_checks: bool = false, SWITCH,
-        "Keep a sacrifice that gives a direct check";
+        "Never prune by SEE a move that gives a direct check";
 
     "quiescence.hash", quiescence_hash: bool = false, SWITCH,
-        "Use the hash table in the capture search too";
+        "Use the transposition table in quiescence search too";
     "quiescence.delta", quiescence_delta: i32 = 0, integer(0, 2000, 20),
-        "Skip captures that stay this many centipawns short of alpha, and spare evasions; 0 is off";
+        "Delta pruning: skip captures that stay this many centipawns short of alpha, and quiet evasions once mate is escaped; 0 is off";
     "quiescence.checks", quiescence_checks: bool = false, SWITCH,
-        "Try quiet checks too at the first ply of the capture search";
+        "Try quiet checks too at the first ply of quiescence search";
     "eval.correction", correction_history: bool = false, SWITCH,
-        "Correct the evaluation by what searches found with the same pawns";
+        "Correction history: adjust the evaluation by what searches found with the same pawn structure";
 
     "time.adaptive", soft_time_limit: bool = false, SWITCH,
-        "On a clock, stop between iterations, and sooner when one move takes most of the nodes";
+        "A soft time limit: on a clock, stop between iterations, and sooner when one move takes most of the nodes";
     "time.overhead_ms", move_overhead_ms: i32 = 10, integer(0, 10000, 2),
-        "Time on the clock that is never spent, for delays outside the engine";
+        "Move overhead: time on the clock that is never spent, for delays outside the engine";
 }
