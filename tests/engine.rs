@@ -35,11 +35,17 @@ fn textbook_is_the_classic_recipe_for_good() {
             "{key}"
         );
     }
-    let additions =
-        listed.iter().filter(|entry| recipe.get(entry["key"].as_str().unwrap()).is_none());
-    assert!(
-        additions.clone().count() > 0 && additions.into_iter().all(|entry| entry["value"] != true)
-    );
+    let value = |key: &str| Some(&listed.iter().find(|entry| entry["key"] == key)?["value"]);
+    // Every other parameter is off, or belongs to a group that is, or is one of these two.
+    let neutral = json!({ "lmr.capture_percent": 100, "time.overhead_ms": 10 });
+    for entry in &listed {
+        let key = entry["key"].as_str().unwrap();
+        let switch = format!("{}.enabled", key.split_once('.').unwrap().0);
+        let is_off = [json!(false), json!(0)].contains(&entry["value"])
+            || value(&switch) == Some(&json!(false))
+            || neutral.get(key) == Some(&entry["value"]);
+        assert!(is_off || recipe.get(key).is_some(), "{key} is on in textbook");
+    }
 }
 
 #[test]
@@ -110,7 +116,7 @@ fn perft_ends_with_the_published_count() {
     assert_eq!(perft(&lab, "4"), "197281");
     assert_eq!(perft(&lab, "1 --fen '7k/5Q2/6K1/8/8/8/8/8 b - -'"), "0");
     assert_eq!(perft(&lab, "1 --chess960 --fen '6kr/8/8/8/8/8/8/K7 b k -'"), "12");
-    lab.run("perft 3 --fen 'not a position'").refused(&[]);
+    lab.run("perft 3 --fen 'not a position'").refused(&["FEN"]);
 }
 
 #[test]
@@ -120,6 +126,7 @@ fn perft_agrees_with_the_public_tables() {
     for (file, flag, stride) in [("standard", "", 1), ("fischer", "--chess960", 4)] {
         let path = shell_words::split(&shared(&format!("perft/{file}.epd"))).unwrap().remove(0);
         let text = std::fs::read_to_string(path).unwrap();
+        assert!(text.lines().count() > 100, "{file}.epd is cut short");
         for (fen, counts) in text.lines().step_by(stride).map(|line| line.split_once(';').unwrap())
         {
             let counts = counts.split(';').map(|count| count.trim()[1..].split_once(' ').unwrap());
@@ -131,11 +138,14 @@ fn perft_agrees_with_the_public_tables() {
 }
 
 #[test]
-fn bench_ends_with_a_signature_that_does_not_vary() {
+fn bench_ends_with_the_signature_that_the_gate_holds() {
     let lab = Lab::new();
     let text = lab.run("bench").exits(0).stdout;
     let words: Vec<_> = text.lines().last().unwrap().split(' ').collect();
-    assert!(matches!(words[..], [_, "nodes", speed, "nps"] if speed.parse::<u64>().unwrap() > 0));
+    assert!(matches!(words[..], [_, "nodes", speed, "nps"] if speed.parse::<u64>().is_ok()));
+    let signature = format!("signature = {}", words[0]);
+    let gate = include_str!("../configs/gate.toml");
+    assert!(gate.lines().any(|line| line == signature), "configs/gate.toml lacks {signature}");
     assert_eq!(lab.run("bench default --json").exits(0).json()["nodes"].to_string(), words[0]);
 }
 

@@ -42,6 +42,7 @@ fn the_counts_agree_with_each_other_and_ordering_shows_in_them() {
     let (full, unordered) = (&found[0], &found[1]);
     assert_eq!(sum(&full["cutoffs_by_move"]), full["inner_nodes"]["beta_cut"]);
     assert_eq!(sum(&full["cutoffs_by_stage"]), full["inner_nodes"]["beta_cut"]);
+    assert!(number(&full["null_move"]["cutoffs"]) > 0.0);
     assert_eq!(full["null_move"]["audited"], full["null_move"]["cutoffs"]);
     assert_eq!(
         number(&full["lmr"]["audited"]),
@@ -73,6 +74,7 @@ fn neither_the_audit_nor_the_threads_change_what_is_found() {
     let plain = engines("--nodes 3000 --audit 0");
     assert!(audited[0]["lmr"]["audited"] != 0 && plain[0]["lmr"]["audited"] == 0);
     for field in ["nodes", "moves", "depths", "inner_nodes"] {
+        assert!(!plain[0][field].is_null(), "no {field}");
         assert_eq!(audited[0][field], plain[0][field]);
     }
 }

@@ -149,6 +149,23 @@ mod tests {
     }
 
     #[test]
+    fn a_value_is_shown_in_one_spelling_however_it_was_typed() {
+        for (key, typed, shown) in [
+            ("search.pvs", "OFF", "false"),
+            ("null_move.r", "4.0", "4"),
+            ("lmr.base", " -1.2345678 ", "-1.2345678"),
+            ("search.leaf", "SEE", "see"),
+            ("ordering.stages", "killers, Hash", "killers+hash"),
+            ("ordering.history", "continuation+butterfly", "butterfly+continuation"),
+            ("lmr.table", "table:1:4/3:0:0.50", "table:1:4/3:0:0.5"),
+        ] {
+            let mut changed = Params::default();
+            changed.set(key, typed).unwrap();
+            assert_eq!(changed.get(key).unwrap(), shown);
+        }
+    }
+
+    #[test]
     fn the_formulas_give_what_a_calculator_does() {
         for (formula, expected) in
             [("log", 3.0465), ("sqrt", 2.9273), ("linear", 2.9722), ("fixed", 1.1944)]
@@ -176,12 +193,13 @@ mod tests {
         fn a_damaged_value_is_refused_by_key_or_survives_a_round_trip(
             value in prop_oneof![damaged("hash+killers"), damaged("-1.25"), damaged("table:1:4/3:0:0.5")],
         ) {
-            let mut changed = Params::default();
             for known in PARAMETERS {
+                let (mut changed, mut copy) = (Params::default(), Params::default());
                 match changed.set(known.key, &value) {
-                    Ok(()) => prop_assert!(changed.clone().set(known.key, &changed.get(known.key).unwrap()).is_ok()),
+                    Ok(()) => copy.set(known.key, &changed.get(known.key).unwrap()).unwrap(),
                     Err(error) => prop_assert_eq!(error.to_string(), known.key),
                 }
+                prop_assert_eq!(changed, copy);
             }
         }
     }
