@@ -9,6 +9,7 @@ mod engine;
 mod experiment;
 mod game;
 mod input;
+mod process;
 mod report;
 mod runner;
 mod stats;
