@@ -1,8 +1,9 @@
-//! Checks an engine's bench signature, the node count that identifies its search.
+//! Runs an engine's bench and reads its signature, the node count that identifies its search.
 
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
+use console::strip_ansi_codes;
 
 use super::External;
 use crate::control::Cancel;
@@ -11,52 +12,110 @@ use crate::uci::client::NoReply;
 /// A bench is many searches, so it may take longer than any one reply.
 const LEAST_WAIT: Duration = Duration::from_secs(300);
 
-/// Runs `PROGRAM bench`, as OpenBench does, and failing that sends `bench` as a command.
 pub fn check(engine: &External, expected: u64, timeout: Duration, cancel: &Cancel) -> Result<()> {
-    let with_bench = [&engine.args[..], &["bench".to_owned()]].concat();
-    let mut last_words = String::new();
-    for (args, commands) in [(&with_bench, &["quit"][..]), (&engine.args, &["bench", "quit"])] {
-        let mut process = engine.spawn(&engine.resolved.program, args, false, cancel.clone())?;
-        process.send(commands);
-        let (mut found, wait) = (None, timeout.max(LEAST_WAIT));
-        let ended = process.read_until(wait, |line, _| {
-            found = node_count(&String::from_utf8_lossy(line)).or(found);
-            None::<()>
-        });
-        last_words = process.transcript.last_words();
-        ensure!(
-            matches!(ended, Err(NoReply::Ended(_))),
-            "its bench did not end within {wait:?}:{last_words}"
-        );
-        // Stockfish prints its total on standard error, after `info` lines on standard output.
-        if let Some(nodes) =
-            found.or(process.transcript.errors().lines().rev().find_map(node_count))
-        {
-            ensure!(nodes == expected, "its bench signature is {nodes}, not bench={expected}");
-            return Ok(());
-        }
-    }
-    bail!("its bench printed no node count, such as `{expected} nodes`:{last_words}")
+    let nodes = engine.bench_nodes(timeout, cancel)?;
+    ensure!(nodes == expected, "its bench signature is {nodes}, not bench={expected}");
+    Ok(())
 }
 
-/// The count in `4712710 nodes 1323423 nps`, `Nodes searched : 4712710` or `Bench: 4712710`.
-fn node_count(line: &str) -> Option<u64> {
-    let line = line.to_ascii_lowercase();
-    let words: Vec<_> = line
-        .split(|letter: char| !letter.is_ascii_alphanumeric())
-        .filter(|w| !w.is_empty())
-        .collect();
-    if let ["info", second, ..] = words[..]
-        && second != "string"
-    {
-        return None;
+impl External {
+    /// Runs `PROGRAM bench`, as OpenBench does, and failing that sends `bench` as a command.
+    /// The engine must have been prepared.
+    pub fn bench_nodes(&self, timeout: Duration, cancel: &Cancel) -> Result<u64> {
+        let with_bench = [&self.args[..], &["bench".to_owned()]].concat();
+        let mut last_words = String::new();
+        for (args, commands) in [(&with_bench, &["quit"][..]), (&self.args, &["bench", "quit"])] {
+            let mut process = self.spawn(&self.resolved.program, args, false, cancel.clone())?;
+            process.send(commands);
+            let (mut output, wait) = (Counts::default(), timeout.max(LEAST_WAIT));
+            let ended = process.read_until(wait, |line, _| {
+                output.read(&String::from_utf8_lossy(line));
+                None::<()>
+            });
+            last_words = process.transcript.last_words();
+            ensure!(
+                matches!(ended, Err(NoReply::Ended(_))),
+                "its bench did not end within {wait:?}:{last_words}"
+            );
+            // Stockfish prints its total on standard error, after `info` lines on standard output.
+            let errors = Counts::of(&process.transcript.errors());
+            if let Some(nodes) = output.total.or(errors.total).or(output.info).or(errors.info) {
+                return Ok(nodes);
+            }
+        }
+        bail!("its bench printed no node count, such as `4712710 nodes`:{last_words}")
     }
-    let before = words.windows(2).find_map(|two| two[0].parse().ok().filter(|_| two[1] == "nodes"));
-    before.or_else(|| match words[..] {
-        ["nodes", "searched", count, ..] | ["total", "nodes", count, ..] => count.parse().ok(),
-        ["nodes", count, ..] | ["bench", count] => count.parse().ok(),
-        _ => None,
-    })
+}
+
+/// The last node count in a stream's `info` lines, and the last in its other lines.
+#[derive(Default)]
+struct Counts {
+    total: Option<u64>,
+    info: Option<u64>,
+}
+
+impl Counts {
+    fn of(text: &str) -> Self {
+        let mut counts = Self::default();
+        text.lines().for_each(|line| counts.read(line));
+        counts
+    }
+
+    fn read(&mut self, line: &str) {
+        let Some(count) = node_count(line) else { return };
+        let mut words = line.split_whitespace();
+        if words.next() == Some("info") && words.next() != Some("string") {
+            self.info = Some(count);
+        } else {
+            self.total = Some(count);
+        }
+    }
+}
+
+/// The count in `4600 nodes`, `Nodes: 4600`, `Nodes searched: 4600` or `Bench: 4600`, in any case.
+fn node_count(line: &str) -> Option<u64> {
+    let line = strip_ansi_codes(line).to_ascii_lowercase();
+    let words = words(&line);
+    let number = |at: usize| words.get(at)?.replace(SEPARATORS, "").parse::<u64>().ok();
+    let word = |at: usize| words.get(at).copied().unwrap_or_default();
+    // In `4600 nodes 9 nps` each name follows its number; in `time 46 nodes 4600` it leads.
+    let names_lead = |at: usize| {
+        let last_number = (at + 1..).step_by(2).take_while(|&at| number(at).is_some()).last();
+        !last_number.is_some_and(|last| UNITS.contains(&word(last + 1)))
+    };
+    let count_at = |at: usize| {
+        let before = at.checked_sub(1).and_then(number);
+        match word(at + 1) {
+            "s" | "sec" | "second" | "per" => None,
+            "searched" if before.is_none() || names_lead(at + 1) => number(at + 2).or(before),
+            _ if names_lead(at) && at >= 2 => number(at + 1).or(before),
+            _ => before.or(number(at + 1)),
+        }
+    };
+    let mut places = (0..words.len()).filter(|&at| words[at] == "nodes");
+    places
+        .find_map(count_at)
+        .or_else(|| number(1).filter(|_| word(0) == "bench" && words.len() == 2))
+}
+
+const UNITS: [&str; 9] = ["nps", "knps", "mnps", "nodes", "ms", "s", "sec", "seconds", "time"];
+/// What may stand between the groups of digits in `4,712,710`.
+const SEPARATORS: [char; 3] = [',', '_', '\''];
+
+/// Runs of letters and digits. A separator before a group of three digits is part of its number.
+fn words(line: &str) -> Vec<&str> {
+    let is_in_number = |at: usize| {
+        let digits = line[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
+        digits == 3 && line[..at].ends_with(|letter: char| letter.is_ascii_digit())
+    };
+    let (mut words, mut start) = (Vec::new(), 0);
+    for (at, letter) in line.char_indices().chain([(line.len(), ' ')]) {
+        if !(letter.is_ascii_alphanumeric() || SEPARATORS.contains(&letter) && is_in_number(at)) {
+            words.extend(line.get(start..at).filter(|word| !word.is_empty()));
+            start = at + letter.len_utf8();
+        }
+    }
+    words
 }
 
 #[cfg(test)]
@@ -67,24 +126,45 @@ mod tests {
     #[test]
     fn totals_are_read_as_engines_print_them() {
         for line in [
-            "43135 nodes 937717 nps",
-            "OVERALL:      46 ms         43135 nodes     937717 nps",
-            "Nodes searched  : 43135",
-            "Nodes : 43135",
-            "Bench: 43135",
+            "4600 nodes 937717 nps",
+            "OVERALL:      46 ms         4600 nodes     937717 nps",
+            "Bench depth 13: 4600 nodes 937717 nps 46 ms",
+            "time 4600 nodes 937717 nps",
+            "info string 4600 nodes 937717 nps",
+            "Nodes searched  : 4600",
+            "Total nodes searched: 4600",
+            "NODES: 4600",
+            "Time 46 ms, Nodes: 4600, NPS: 100000",
+            "Time: 46 Nodes: 4600 NPS: 100000",
+            "Positions: 50 | Nodes: 4600 | NPS: 100000",
+            "info nodes 4600 nps 9",
+            "info depth 9 score cp 31 nodes 4600 nps 9 time 4",
+            "{\"nodes\":4600,\"nps\":9}",
+            "nodes=4600 nps=9",
+            "100000 nodes/s, 4600 nodes",
+            "Nodes: 4,600",
+            "\x1b[32m4600\x1b[0m nodes",
+            "Bench: 4600",
         ] {
-            assert_eq!(node_count(line), Some(43135), "{line}");
+            assert_eq!(node_count(line), Some(4600), "{line}");
         }
-        for line in ["Nodes/second    : 937717", "info depth 9 score cp 31 nodes 500", "nodes"] {
+        for line in ["Nodes/second    : 937717", "937717 nodes per second", "nodes"] {
             assert_eq!(node_count(line), None, "{line}");
         }
+    }
+
+    #[test]
+    fn a_total_is_kept_apart_from_the_counts_of_single_searches() {
+        let counts = Counts::of("info depth 1 nodes 20\nNodes: 4600\ninfo depth 2 nodes 70\n");
+        assert_eq!((counts.total, counts.info), (Some(4600), Some(70)));
     }
 
     proptest::proptest! {
         #![proptest_config(seeded(256))]
         #[test]
         fn a_count_from_a_damaged_line_stands_in_that_line(line in damaged("43135 nodes 937717 nps")) {
-            assert!(node_count(&line).is_none_or(|count| line.contains(&count.to_string())));
+            let digits = strip_ansi_codes(&line).replace(SEPARATORS, "");
+            assert!(node_count(&line).is_none_or(|count| digits.contains(&count.to_string())));
         }
     }
 }
