@@ -27,6 +27,12 @@ pub trait Player {
     fn transcript(&mut self) -> String {
         String::new()
     }
+
+    /// CPU time used so far, where the system tells. Only the difference between two readings in
+    /// one game, on the thread that plays it, has a meaning.
+    fn cpu_time(&self) -> Option<Duration> {
+        crate::process::thread_cpu_time()
+    }
 }
 
 pub struct Turn<'a> {

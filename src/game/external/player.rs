@@ -171,6 +171,10 @@ impl Player for UciPlayer {
         reply
     }
 
+    fn cpu_time(&self) -> Option<Duration> {
+        self.session.as_ref()?.process.group.cpu_time()
+    }
+
     /// Begins with the options in force, which an earlier game may have set.
     fn transcript(&mut self) -> String {
         let options =

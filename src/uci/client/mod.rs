@@ -1,7 +1,6 @@
 //! Drives another program as a UCI engine.
 
 mod commands;
-mod group;
 mod lines;
 mod nap;
 mod options;

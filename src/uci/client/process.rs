@@ -2,14 +2,14 @@
 
 use std::io;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use super::Transcript;
-use super::group::Group;
 use super::lines::Lines;
 use super::pipes::Pipes;
 use crate::control::Cancel;
+use crate::process::ProcessGroup;
 
 /// How often a wait looks whether the run is stopping.
 const GLANCE: Duration = Duration::from_millis(100);
@@ -47,13 +47,12 @@ pub(super) struct Heard<'a> {
 /// Dropping it kills the program and whatever that has started.
 pub struct Process {
     pub transcript: Transcript,
-    child: Child,
+    pub group: ProcessGroup,
     pipes: Pipes,
     lines: Lines,
     outgoing: Vec<u8>,
     asked_at: Instant,
     stop: Cancel,
-    _group: Group,
 }
 
 impl Process {
@@ -63,7 +62,8 @@ impl Process {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::arg0(&mut command, launch.known_as);
-        let (group, mut child) = Group::spawn(&mut command)?;
+        let mut group = ProcessGroup::spawn(&mut command)?;
+        let child = &mut group.child;
         let (Some(stdin), Some(stdout), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -71,13 +71,12 @@ impl Process {
         };
         Ok(Self {
             transcript: Transcript::new(full_log),
-            child,
+            group,
             pipes: Pipes::new(stdin, stdout, stderr)?,
             lines: Lines::default(),
             outgoing: Vec::new(),
             asked_at: Instant::now(),
             stop,
-            _group: group,
         })
     }
 
@@ -144,14 +143,14 @@ impl Process {
         self.lines.push(heard.output);
         let silent = heard.output.is_empty() && heard.errors.is_empty();
         // A child of the program may hold the pipes open after the program itself has gone.
-        if silent && (heard.closed || matches!(self.child.try_wait(), Ok(Some(_)))) {
+        if silent && (heard.closed || matches!(self.group.child.try_wait(), Ok(Some(_)))) {
             return Err(self.ending());
         }
         Ok(())
     }
 
     fn ending(&mut self) -> NoReply {
-        let status = self.exit_status();
+        let status = self.group.wait_within(EXIT_GRACE, || self.stop.is_set()).ok().flatten();
         if let Ok(heard) = self.pipes.listen(Duration::ZERO) {
             self.transcript.received_errors(heard.errors);
         }
@@ -168,24 +167,6 @@ impl Process {
             Some(status) => NoReply::Ended(format!("ended with {status}")),
             None => NoReply::Ended("closed its output".to_owned()),
         }
-    }
-
-    fn exit_status(&mut self) -> Option<ExitStatus> {
-        let since = Instant::now();
-        while since.elapsed() < EXIT_GRACE && !self.stop.is_set() {
-            if let Some(status) = self.child.try_wait().ok()? {
-                return Some(status);
-            }
-            std::thread::sleep(Duration::from_millis(1));
-        }
-        None
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }
 

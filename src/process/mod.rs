@@ -1,0 +1,75 @@
+//! Starts other programs so that they, and all that they start, end when plylab wants or ends.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod platform;
+#[cfg(all(test, unix))]
+mod tests;
+
+use std::io;
+use std::process::{Child, Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use platform::Container;
+pub use platform::{shell, thread_cpu_time};
+
+/// A child process with all its descendants: a process group on Unix, a job object on Windows.
+///
+/// Dropping it kills them all, and so does any end of plylab. They do not receive the terminal's
+/// Ctrl-C, which in an engine would look like a crash.
+pub struct ProcessGroup {
+    pub child: Child,
+    container: Container,
+}
+
+impl ProcessGroup {
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        Self::spawn_with_grace(command, 0)
+    }
+
+    /// For a program that has to tidy up, as `srun` gives back its job. If plylab is killed, the
+    /// group is asked to end and has `grace_seconds` to do so. Windows has no way to ask.
+    pub fn spawn_with_grace(command: &mut Command, grace_seconds: u32) -> io::Result<Self> {
+        let (container, child) = Container::spawn(command, grace_seconds)?;
+        Ok(Self { child, container })
+    }
+
+    /// Sends SIGTERM to the whole group. On Windows it does nothing.
+    pub fn ask_to_end(&self) {
+        self.container.ask_to_end();
+    }
+
+    /// The child's exit status, or `None` if it still runs when the time is up or `give_up` says so.
+    pub fn wait_within(
+        &mut self,
+        time: Duration,
+        give_up: impl Fn() -> bool,
+    ) -> io::Result<Option<ExitStatus>> {
+        let began = Instant::now();
+        loop {
+            let (status, waited) = (self.child.try_wait()?, began.elapsed());
+            if status.is_some() || waited >= time || give_up() {
+                return Ok(status);
+            }
+            std::thread::sleep((waited / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
+        }
+    }
+
+    /// The CPU time that the group's living processes have used so far, in all their threads.
+    /// A thread that is running may lag by a scheduler tick. Only Linux tells.
+    pub fn cpu_time(&self) -> Option<Duration> {
+        self.container.cpu_time()
+    }
+}
+
+const SHORTEST_PAUSE: Duration = Duration::from_micros(500);
+const LONGEST_PAUSE: Duration = Duration::from_millis(20);
+
+impl Drop for ProcessGroup {
+    fn drop(&mut self) {
+        self.container.kill();
+        // The child may have moved itself to another group.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

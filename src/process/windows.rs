@@ -1,0 +1,79 @@
+//! Job objects and the shell on Windows.
+
+use std::io;
+use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+use std::os::windows::process::CommandExt;
+use std::process::{Child, Command};
+use std::ptr::{from_ref, null};
+use std::time::Duration;
+
+use windows_sys::Win32::System::JobObjects::{
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
+    SetInformationJobObject, TerminateJobObject,
+};
+use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
+
+/// A command that runs `line` in the platform's shell.
+pub fn shell(line: &str) -> Command {
+    let mut command = Command::new("cmd");
+    // With /S, cmd strips the outer quotes and leaves the rest as the user wrote it.
+    command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{line}\""));
+    command
+}
+
+/// A job that kills its processes when its only handle closes, as it does however plylab ends.
+pub struct Container {
+    job: OwnedHandle,
+}
+
+impl Container {
+    /// The child joins the job just after it starts, since `std` cannot resume a suspended one.
+    pub fn spawn(command: &mut Command, _grace_seconds: u32) -> io::Result<(Self, Child)> {
+        let job = job_that_kills_on_close()?;
+        let mut child = command.creation_flags(CREATE_NEW_PROCESS_GROUP).spawn()?;
+        // SAFETY: both handles are open.
+        if unsafe { AssignProcessToJobObject(job.as_raw_handle(), child.as_raw_handle()) } == 0 {
+            let error = io::Error::last_os_error();
+            if child.try_wait()?.is_none() {
+                let _ = child.kill();
+                return Err(error);
+            }
+        }
+        Ok((Self { job }, child))
+    }
+
+    pub fn ask_to_end(&self) {}
+
+    pub fn kill(&self) {
+        // SAFETY: the handle is open.
+        unsafe { TerminateJobObject(self.job.as_raw_handle(), 1) };
+    }
+
+    /// Windows counts CPU time in steps of 16 ms, which is too coarse to time a search.
+    pub fn cpu_time(&self) -> Option<Duration> {
+        None
+    }
+}
+
+pub fn thread_cpu_time() -> Option<Duration> {
+    None
+}
+
+fn job_that_kills_on_close() -> io::Result<OwnedHandle> {
+    // SAFETY: both arguments may be null.
+    let handle = unsafe { CreateJobObjectW(null(), null()) };
+    if handle.is_null() {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: the handle is new, and nothing else owns it.
+    let job = unsafe { OwnedHandle::from_raw_handle(handle) };
+    let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+    limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+    let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+    // SAFETY: `limits` has the type and the size that this class of information takes.
+    match unsafe { SetInformationJobObject(handle, class, from_ref(&limits).cast(), size) } {
+        0 => Err(io::Error::last_os_error()),
+        _ => Ok(job),
+    }
+}
