@@ -100,7 +100,7 @@ def main() -> None:
     tables["node-limit"] = study_page.limit_table(low, middle, high)
     tables["clock"] = study_page.clock_table(clock, high, timed["speeds"])
     trees = {depth: explained("leaves", [], depth, MAX_NODES)["textbook"] for depth in (4, 7, 10)}
-    tables["census"] = study_page.census_table(trees)
+    tables["node-outcomes"] = study_page.outcome_table(trees)
     study_page.fill(PROJECT / "docs" / "study.md", tables)
     for topic in TOPICS[:-1]:
         study_page.chart(RESULTS / "study" / f"{topic}.svg", topic, elo, nodes)

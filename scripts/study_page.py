@@ -104,20 +104,21 @@ def clock_table(clock: list[Finding], by_nodes: list[Finding], speeds: list[Any]
     return table(["Variant", "Speed", f"At {by_nodes[0].limit}", on_clock, "Difference"], rows)
 
 
-def census_table(trees: dict[int, Any]) -> str:
-    fates = {
-        "hash": "Hash cut-off",
+def outcome_table(trees: dict[int, Any]) -> str:
+    outcomes = {
+        "hash": "Hash cutoff",
         "null_move": "Null move",
-        "beta_cut": "Beta cut",
-        "reduced": "No cut, but LMR",
+        "beta_cut": "Beta cutoff",
+        "reduced": "LMR, no cutoff",
         "untouched": "None",
     }
     rows = []
     for depth, tree in trees.items():
         total = sum(tree["inner_nodes"].values())
-        shares = (f"{tree['inner_nodes'][fate] / total:.1%}" for fate in fates)
+        shares = (f"{tree['inner_nodes'][key] / total:.1%}" for key in outcomes)
         rows.append([str(depth), f"{total:,}", *shares, f"{tree['first_move_cutoff_rate']:.0%}"])
-    return table(["Depth", "Inner nodes", *fates.values(), "Beta cuts by the first move"], rows)
+    header = ["Depth", "Inner nodes", *outcomes.values(), "Beta cutoffs by the first move"]
+    return table(header, rows)
 
 
 def fill(page: Path, tables: dict[str, str]) -> None:
