@@ -6,7 +6,6 @@ mod keep;
 mod limits;
 mod player;
 mod program;
-mod revision;
 
 use std::path::{Path, PathBuf};
 
@@ -16,6 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use player::UciPlayer;
 
 use super::{Limit, Rules, Start};
+use crate::build::WORKING_TREE;
 use crate::control::Control;
 use crate::uci::client::{Declared, Identity, find_option};
 
@@ -85,7 +85,21 @@ impl External {
     /// A short name: the git ref, or the program's file name.
     pub fn label(&self) -> String {
         let file_name = Path::new(&self.cmd).file_name().map(|name| name.to_string_lossy());
-        self.git.clone().unwrap_or_else(|| file_name.map_or(self.cmd.clone(), String::from))
+        match self.git.as_deref() {
+            Some(WORKING_TREE) => "working-tree".into(),
+            Some(name) => name.into(),
+            None => file_name.map_or(self.cmd.clone(), String::from),
+        }
+    }
+
+    /// The full hash of what `git=` meant when the engine was prepared.
+    pub fn commit(&self) -> Option<&str> {
+        self.resolved.commit.as_deref()
+    }
+
+    /// Before `prepare`: plays this commit, and keeps `git=` only as the label.
+    pub fn set_commit(&mut self, commit: String) {
+        self.resolved.commit = Some(commit);
     }
 
     /// All that may set this engine apart from another, by token where there is one.
@@ -95,7 +109,7 @@ impl External {
             ("arg", Some(shell_words::join(&self.args))),
             ("dir", self.dir.as_ref().map(|dir| dir.display().to_string())),
             ("git", self.git.clone()),
-            ("commit", self.resolved.commit.clone()),
+            ("commit", self.commit().map(String::from)),
             ("build", self.build.clone()),
             ("id name", Some(self.resolved.identity.name.clone())),
             ("binary", Some(self.resolved.hash.clone())),

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf, absolute};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::External;
 use super::keep::hash_of;
-use super::{External, revision};
+use crate::build::{self, Repo, WORKING_TREE};
 use crate::control::{Cancel, Control};
 use crate::input::did_you_mean;
 use crate::uci::client::{Launch, Process};
@@ -21,7 +22,9 @@ impl External {
         ensure!(!self.cmd.is_empty(), "no program is named; add cmd=PATH");
         if let Some(git) = &self.git {
             let repo = absolute(self.repo.as_deref().unwrap_or(Path::new(".")))?;
-            self.resolved.commit = Some(revision::commit_of(&repo, git, control)?);
+            if self.commit().is_none() {
+                self.set_commit(pin(&repo, git, control)?);
+            }
             self.repo = Some(repo);
         } else {
             ensure!(self.build.is_none() && self.repo.is_none(), "build= and repo= need git=REF");
@@ -35,7 +38,7 @@ impl External {
     pub(super) fn locate(&self, control: &Control) -> Result<(PathBuf, PathBuf)> {
         let base = match (&self.repo, &self.resolved.commit) {
             (Some(repo), Some(commit)) => {
-                revision::built(repo, commit, self.build.as_deref(), control)?
+                build::built(repo, commit, self.build.as_deref(), control)?
             }
             _ => env::current_dir().context("cannot find the current folder")?,
         };
@@ -91,6 +94,19 @@ impl External {
         Process::spawn(&launch, full_log, stop)
             .with_context(|| format!("cannot start {}", program.display()))
     }
+}
+
+fn pin(folder: &Path, name: &str, control: &Control) -> Result<String> {
+    let repo = Repo::open(folder, control)?;
+    let commit = repo.pin(name)?;
+    let is_head = name != WORKING_TREE && repo.find("HEAD")?.as_ref() == Some(&commit);
+    if is_head && repo.has_uncommitted_changes()? {
+        control.warn(format_args!(
+            "git={name} leaves out the uncommitted changes in {}; git=. has them",
+            repo.root().display()
+        ));
+    }
+    Ok(commit)
 }
 
 fn search_path() -> OsString {

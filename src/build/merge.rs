@@ -1,0 +1,87 @@
+//! Merges changes onto a base commit, in plylab's store.
+#![allow(dead_code, reason = "for the queue and `measure`")]
+
+use std::fmt;
+
+use anyhow::{Context, Result};
+
+use super::Repo;
+
+const SHOWN_FILES: usize = 10;
+
+/// The error of a merge that git cannot make by itself.
+#[derive(Debug)]
+pub struct Conflict {
+    /// The index of the first change that does not fit the base and the changes before it.
+    pub change: usize,
+    pub files: Vec<String>,
+}
+
+impl Repo {
+    /// `base` with all of `changes`. The same commits in the same order give the same hash.
+    pub fn merge(&self, base: &str, changes: &[impl AsRef<str>]) -> Result<String> {
+        self.require(base)?;
+        let mut merged = base.to_owned();
+        for (index, change) in changes.iter().enumerate() {
+            self.require(change.as_ref())?;
+            merged = self.merge_two(&merged, change.as_ref(), index)?;
+        }
+        Ok(merged)
+    }
+
+    fn merge_two(&self, base: &str, change: &str, index: usize) -> Result<String> {
+        let store = &self.store;
+        let ancestors =
+            store.git.find(&["merge-base", "--all", base, change])?.with_context(|| {
+                format!(
+                    "{change:.10} and {base:.10} have no commit in common; in a shallow clone, \
+                 git fetch --unshallow gets it"
+                )
+            })?;
+        if ancestors == base {
+            return Ok(change.into());
+        }
+        if ancestors == change {
+            return Ok(base.into());
+        }
+        for ancestor in ancestors.lines() {
+            // A partial clone may not have had its files.
+            if !store.holds(ancestor) && self.find(ancestor)?.is_some() {
+                store.copy_tree(&self.source, ancestor)?;
+            }
+        }
+        let args =
+            ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base, change];
+        let output = store.git.output(&args, b"")?;
+        let text = String::from_utf8_lossy(&output.stdout);
+        let mut fields = text.split_terminator('\0');
+        match (output.status.code(), fields.next()) {
+            (Some(0), Some(tree)) => {
+                let commit =
+                    store.make_commit(tree, &[base, change], &format!("Merge {change}"))?;
+                store.complete(&self.source, &commit)?;
+                Ok(commit)
+            }
+            (Some(1), Some(_)) => {
+                Err(Conflict { change: index, files: fields.map(String::from).collect() }.into())
+            }
+            _ => Err(output.error.context("cannot merge, which needs git 2.38 or later")),
+        }
+    }
+}
+
+impl fmt::Display for Conflict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (shown, others) = self.files.split_at(self.files.len().min(SHOWN_FILES));
+        f.write_str("the merge conflicts")?;
+        if !shown.is_empty() {
+            write!(f, " in {}", shown.join(", "))?;
+        }
+        if !others.is_empty() {
+            write!(f, " and {} more files", others.len())?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Conflict {}

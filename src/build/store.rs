@@ -1,0 +1,203 @@
+//! Keeps commits in a bare repository of plylab's own, with all that is needed to build them.
+//!
+//! Objects are copied by name, because git cannot fetch from a partial clone. Nothing is ever
+//! collected here, so a commit's history may lack the files that its source lacked.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tempfile::{NamedTempFile, tempdir_in, tempfile_in};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::git::{Git, scratch_file};
+use super::lock;
+use super::source::{SourceRepo, init, tree_entries};
+use crate::control::Control;
+
+/// A commit has a ref here once all its files, LFS files and submodules are in the store.
+const KEPT: &str = "refs/kept";
+/// Fewer objects than this are stored loose, as `git fetch` does.
+const MIN_PACK_OBJECTS: usize = 100;
+
+#[derive(Clone)]
+pub struct CommitStore {
+    pub dir: PathBuf,
+    pub git: Git,
+    pub format: String,
+    pub control: Control,
+}
+
+impl CommitStore {
+    /// The store of `source` in the folder `stores`. It is made if need be.
+    pub fn open(source: &SourceRepo, stores: &Path, control: &Control) -> Result<Self> {
+        let format = source.object_format()?;
+        let key = xxh3_64(source.common_dir.canonicalize()?.as_os_str().as_encoded_bytes());
+        let dir = stores.join(format!("{key:016x}-{format}"));
+        let git = (Git::new(&dir, &control.cancel).env("GIT_DIR", &dir))
+            .config("core.fsync", "committed");
+        let make = || {
+            let _lock = lock(stores, control)?;
+            if !dir.exists() {
+                let new = tempdir_in(stores)?;
+                init(new.path(), &format, &["--bare"], &control.cancel)?;
+                fs::rename(new.keep(), &dir)?;
+            }
+            anyhow::Ok(())
+        };
+        make().with_context(|| format!("cannot make {}; set XDG_DATA_HOME", dir.display()))?;
+        Ok(Self { dir, git, format, control: control.clone() })
+    }
+
+    pub fn holds(&self, commit: &str) -> bool {
+        is_kept_in(&self.dir, commit)
+    }
+
+    /// Another store that holds `commit`, as after the user's repository was moved.
+    pub fn other_holding(&self, commit: &str) -> Result<Option<SourceRepo>> {
+        for entry in self.dir.join("..").read_dir()? {
+            let dir = entry?.path();
+            if is_kept_in(&dir, commit) {
+                return Ok(Some(SourceRepo::bare(&dir, &self.control.cancel)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Copies `commit` with its history, and whatever else it takes to check it out.
+    pub fn keep(&self, source: &SourceRepo, commit: &str) -> Result<()> {
+        // A shallow clone may have been deepened since.
+        if self.holds(commit) && !self.dir.join("shallow").exists() {
+            return Ok(());
+        }
+        let history = ["rev-list", "--objects", "--no-object-names", "--missing=allow-any", commit];
+        self.copy(source, source.git.run(&history)?.lines())?;
+        self.update_shallow(source)?;
+        self.copy_tree(source, commit)?;
+        self.complete(source, commit)
+    }
+
+    /// Copies the files of one commit, which a partial clone downloads if it must.
+    pub fn copy_tree(&self, source: &SourceRepo, commit: &str) -> Result<()> {
+        let root = source.git.run(&["rev-parse", &format!("{commit}^{{tree}}")])?;
+        let entries = source.git.list(&["ls-tree", "-r", "-t", "-z", commit])?;
+        let own = entries.iter().filter(|entry| !entry.starts_with("160000"));
+        let objects = own.filter_map(|entry| entry.split([' ', '\t']).nth(2));
+        self.copy(source, objects.chain([root.as_str()]))
+    }
+
+    /// Adds the LFS files and submodules of a commit whose own objects are here.
+    pub fn complete(&self, source: &SourceRepo, commit: &str) -> Result<()> {
+        if self.holds(commit) {
+            return Ok(());
+        }
+        let entries = tree_entries(&self.git, commit)?;
+        self.keep_lfs_files(source, &entries)?;
+        self.keep_submodules(source, commit, &entries)?;
+        self.write(&self.dir.join(KEPT).join(commit), &format!("{commit}\n"))
+    }
+
+    pub fn copy<'a>(
+        &self,
+        source: &SourceRepo,
+        objects: impl IntoIterator<Item = &'a str>,
+    ) -> Result<()> {
+        let missing = self.missing(objects)?;
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let (names, pack) = (scratch_file(as_lines(&missing).as_bytes())?, tempfile_in(&self.dir)?);
+        source.git.stream(&["pack-objects", "--quiet", "--stdout"], &names, &pack)?;
+        let is_small = missing.len() < MIN_PACK_OBJECTS;
+        let unpack = if is_small { ["unpack-objects", "-q"] } else { ["index-pack", "--stdin"] };
+        self.git.stream(&unpack, &pack, &scratch_file(b"")?)
+    }
+
+    /// Those of `objects` that are not here.
+    pub fn missing<'a>(
+        &self,
+        objects: impl IntoIterator<Item = &'a str>,
+    ) -> Result<BTreeSet<String>> {
+        let check = ["cat-file", "--buffer", "--batch-check=%(objectname)"];
+        let answers = String::from_utf8(self.git.feed(&check, as_lines(objects).as_bytes())?)?;
+        Ok(answers.lines().filter_map(|line| Some(line.strip_suffix(" missing")?.into())).collect())
+    }
+
+    /// A commit whose hash depends only on its tree, its parents and its message.
+    pub fn make_commit(&self, tree: &str, parents: &[&str], message: &str) -> Result<String> {
+        // The parents' date, since some builds put the commit's date into their version.
+        let mut seconds = 1_000_000_000;
+        let mut args = vec!["commit-tree", "--no-gpg-sign", "-m", message, tree];
+        for parent in parents {
+            let stamped = self.git.run(&["rev-list", "--timestamp", "-1", parent])?;
+            seconds = stamped.split(' ').next().unwrap_or_default().parse::<u64>()?.max(seconds);
+            args.extend(["-p", parent]);
+        }
+        let mut git = self.git.clone().config("i18n.commitEncoding", "UTF-8");
+        for (names, value) in [
+            (["GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"], "plylab"),
+            (["GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"], "plylab@localhost"),
+            (["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"], &format!("@{seconds} +0000")),
+        ] {
+            git = git.env(names[0], value).env(names[1], value);
+        }
+        git.run(&args)
+    }
+
+    /// Lists the commits whose parents are not here, so that git's walks stop at them.
+    fn update_shallow(&self, source: &SourceRepo) -> Result<()> {
+        let _lock = lock(&self.dir, &self.control)?;
+        let path = self.dir.join("shallow");
+        let listed = read_if_any(&path)? + &read_if_any(&source.common_dir.join("shallow"))?;
+        if listed.is_empty() {
+            return Ok(());
+        }
+        let (absent, mut shallow) = (self.missing(listed.lines())?, BTreeSet::new());
+        for commit in listed.lines().filter(|commit| !absent.contains(*commit)) {
+            let text = self.git.run(&["cat-file", "commit", commit])?;
+            let header = text.lines().take_while(|line| !line.is_empty());
+            if !self.missing(header.filter_map(|line| line.strip_prefix("parent ")))?.is_empty() {
+                shallow.insert(commit);
+            }
+        }
+        if !shallow.is_empty() {
+            self.write(&path, &as_lines(shallow))?;
+        } else if path.exists() {
+            fs::remove_file(path)?;
+        }
+        Ok(())
+    }
+
+    fn write(&self, path: &Path, text: &str) -> Result<()> {
+        let mut file = NamedTempFile::new_in(&self.dir)?;
+        file.write_all(text.as_bytes())?;
+        put_in_place(file, path)
+    }
+}
+
+/// Gives a finished file its name, so that no reader ever sees a part of it.
+pub fn put_in_place(file: NamedTempFile, path: &Path) -> Result<()> {
+    let put = || {
+        file.as_file().sync_all()?;
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        anyhow::Ok(file.persist(path).map(drop)?)
+    };
+    put().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn read_if_any(path: &Path) -> Result<String> {
+    match fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        read => read.with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+pub fn is_kept_in(store: &Path, commit: &str) -> bool {
+    commit.bytes().all(|byte| byte.is_ascii_hexdigit()) && store.join(KEPT).join(commit).is_file()
+}
+
+pub fn as_lines(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    items.into_iter().fold(String::new(), |text, item| text + item.as_ref() + "\n")
+}

@@ -1,0 +1,154 @@
+//! Keeps a commit's submodules, from the user's own clones of them where there are any.
+
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::tempdir_in;
+
+use super::source::{SourceRepo, TreeEntry, init};
+use super::store::{CommitStore, is_kept_in};
+
+/// The `submodule.NAME.KEY` settings in a commit's `.gitmodules`.
+struct Gitmodules(Vec<(String, String)>);
+
+impl Gitmodules {
+    fn name_at(&self, path: &str) -> Option<&str> {
+        let mut settings = self.0.iter().filter(|(_, value)| value == path);
+        settings.find_map(|(key, _)| key.strip_prefix("submodule.")?.strip_suffix(".path"))
+    }
+
+    fn get(&self, key: &str) -> Option<String> {
+        self.0.iter().rfind(|(known, _)| known == key).map(|(_, value)| value.clone())
+    }
+}
+
+impl CommitStore {
+    pub fn keep_submodules(
+        &self,
+        source: &SourceRepo,
+        commit: &str,
+        entries: &[TreeEntry],
+    ) -> Result<()> {
+        let mut modules = Gitmodules(Vec::new());
+        if entries.iter().any(|entry| entry.path == ".gitmodules") {
+            let blob = format!("--blob={commit}:.gitmodules");
+            for setting in self.git.list(&["config", "-z", &blob, "--list"])? {
+                let pair = setting.split_once('\n');
+                modules.0.extend(pair.map(|(key, value)| (key.into(), value.into())));
+            }
+        }
+        for link in entries.iter().filter(|entry| entry.size.is_none()) {
+            if !self.holds(&link.object) {
+                self.keep_submodule(source, link, &modules).with_context(|| {
+                    format!("cannot get commit {:.10} of the submodule {}", link.object, link.path)
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn keep_submodule(
+        &self,
+        parent: &SourceRepo,
+        link: &TreeEntry,
+        modules: &Gitmodules,
+    ) -> Result<()> {
+        let name = modules.name_at(&link.path);
+        for clone in self.local_clones(parent, link, name)? {
+            if clone.git.commit_named(&link.object)?.is_some() {
+                return self.keep(&clone, &link.object);
+            }
+        }
+        let setting = |key: &str| -> Result<Option<String>> {
+            let Some(key) = name.map(|name| format!("submodule.{name}.{key}")) else {
+                return Ok(None);
+            };
+            Ok(parent.git.find(&["config", "--get", &key])?.or_else(|| modules.get(&key)))
+        };
+        // Git too leaves the folder empty if there is no address, or if it is told to.
+        let is_wanted = setting("update")?.is_none_or(|update| update != "none");
+        let Some(url) = setting("url")?.filter(|_| is_wanted) else { return Ok(()) };
+        let origin = parent.git.find(&["config", "--get", "remote.origin.url"])?;
+        let base = origin.unwrap_or_else(|| parent.root.display().to_string());
+        self.download(&absolute_url(&url, &base), &link.object)
+    }
+
+    fn local_clones(
+        &self,
+        parent: &SourceRepo,
+        link: &TreeEntry,
+        name: Option<&str>,
+    ) -> Result<Vec<SourceRepo>> {
+        let (cancel, mut clones) = (&self.control.cancel, Vec::new());
+        if is_kept_in(&parent.git_dir, &link.object) {
+            clones.push(parent.clone());
+        }
+        // The second is the main working tree, when this is another one.
+        for tree in [parent.root.clone(), parent.common_dir.join("..")] {
+            if tree.join(&link.path).join(".git").exists() {
+                clones.push(SourceRepo::around(&tree.join(&link.path), cancel)?);
+            }
+        }
+        for git_dir in [&parent.git_dir, &parent.common_dir] {
+            let dir = git_dir.join("modules").join(name.unwrap_or(&link.path));
+            if dir.join("HEAD").is_file() {
+                clones.push(SourceRepo::bare(&dir, cancel));
+            }
+        }
+        Ok(clones)
+    }
+
+    fn download(&self, url: &str, commit: &str) -> Result<()> {
+        self.control.tell(format_args!("fetching the submodule {url}"));
+        let folder = tempdir_in(&self.dir)?;
+        init(folder.path(), &self.format, &["--bare"], &self.control.cancel)?;
+        let clone = SourceRepo::bare(folder.path(), &self.control.cancel);
+        clone.git.run(&["remote", "add", "--", "origin", url])?;
+        clone.git.run(&["fetch", "--quiet", "--tags", "--update-shallow", "origin"])?;
+        if clone.git.commit_named(commit)?.is_none() {
+            let fetched = clone.git.output(&["fetch", "--quiet", "origin", commit], b"")?;
+            ensure!(
+                fetched.status.success(),
+                "it is in no clone here, nor at {url}; push it there"
+            );
+        }
+        self.keep(&clone, commit)?;
+        Ok(fs::remove_dir_all(folder.keep())?)
+    }
+}
+
+/// A submodule's address may be relative to that of its parent's origin.
+fn absolute_url(url: &str, base: &str) -> String {
+    if !url.starts_with("./") && !url.starts_with("../") {
+        return url.into();
+    }
+    let mut absolute = format!("{}/", base.trim_end_matches('/'));
+    for part in url.split('/') {
+        match part {
+            "." | "" => {}
+            ".." => {
+                absolute.pop();
+                absolute.truncate(absolute.rfind(['/', ':']).map_or(0, |end| end + 1));
+            }
+            _ => absolute += &format!("{part}/"),
+        }
+    }
+    absolute.trim_end_matches('/').into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_relative_address_is_taken_from_the_origins() {
+        for (url, base, expected) in [
+            ("../nets.git", "https://host/me/engine.git", "https://host/me/nets.git"),
+            ("../../you/nets", "git@host:me/engine/", "git@host:you/nets"),
+            ("./nets", "/home/me/engine", "/home/me/engine/nets"),
+            ("https://host/nets", "/home/me/engine", "https://host/nets"),
+        ] {
+            assert_eq!(absolute_url(url, base), expected);
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Snapshots, merges and checkouts of real repositories.
+
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use super::*;
+use crate::control::Cancelled;
+
+const PRELUDE: &str = "set -e
+    git() { command git -c user.name=a -c user.email=a@example.invalid -c protocol.file.allow=always \"$@\"; }
+    commit() { git add -A; git commit -q --allow-empty -m \"$1\"; }
+    new() { git init -q -b main \"$1\"; cd \"$1\"; }
+";
+/// Every file under the folder, with its time and content. Git touches a split index to read it.
+const FINGERPRINT: &str =
+    "find . -type f ! -name 'sharedindex*' -exec ls -l --full-time {} + -exec cksum {} + | sort";
+
+struct Scene(TempDir);
+
+impl Scene {
+    /// `script` goes on in a repository `repo` that has one commit.
+    fn new(script: &str) -> Self {
+        let scene = Self(tempfile::tempdir().unwrap());
+        scene.sh(".", &format!("new repo; seq 9 > a; echo b > b; commit first\n{script}"));
+        scene
+    }
+
+    #[track_caller]
+    fn sh(&self, folder: &str, script: &str) -> String {
+        let mut command = Command::new("sh");
+        command.args(["-c", &format!("{PRELUDE}{script}")]).current_dir(self.0.path().join(folder));
+        let output = command.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap().trim().into()
+    }
+
+    fn open(&self, folder: &str) -> Repo {
+        let top = self.0.path();
+        Repo::open_with(&top.join(folder), &top.join("stores"), &Control::default()).unwrap()
+    }
+
+    /// What `script` prints in a checkout of `name`.
+    #[track_caller]
+    fn seen(&self, folder: &str, name: &str, script: &str) -> String {
+        let repo = self.open(folder);
+        repo.check_out(&repo.pin(name).unwrap(), &self.0.path().join("checkout")).unwrap();
+        self.sh("checkout", script).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_snapshot_is_the_tree_as_it_stands_and_writes_nothing_to_the_repository() {
+    let scene = Scene::new(
+        "echo '*.o' > .gitignore; echo old > forced.o; echo old > hidden; git add -f forced.o
+         mkdir folder; echo old > folder/x; commit second
+         echo stashed > a; git stash -q; git config core.splitIndex true
+         echo staged > a; git add a; rm b; rm -r folder; echo file > folder
+         git update-index --assume-unchanged hidden; echo hidden > hidden; echo forced > forced.o
+         echo ignored > x.o; echo new > 'new é'; ln -s a link; echo > plylab.toml; mkdir src",
+    );
+    let before = scene.sh("repo", FINGERPRINT);
+    assert_eq!(
+        scene.seen("repo/src", ".", "cat *; readlink link; git log -1 --format=%s HEAD~"),
+        "staged file forced hidden staged new a second"
+    );
+    assert_eq!(scene.sh("repo", FINGERPRINT), before);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_snapshots_hash_depends_only_on_head_and_the_files() {
+    let scene = Scene::new("git clone -q . ../twin; cd ../twin; git config user.name other");
+    assert_eq!(scene.open("repo").pin(".").unwrap(), scene.sh("repo", "git rev-parse HEAD"));
+    scene.sh(".", "echo 1 > repo/b; echo 1 > twin/b");
+    let first = scene.open("repo").pin(".").unwrap();
+    assert_eq!(scene.open("twin").pin(".").unwrap(), first);
+    scene.sh(".", "echo 2 > repo/b; touch -r twin/b repo/b");
+    assert_ne!(scene.open("repo").pin(".").unwrap(), first);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_snapshot_is_taken_of_a_sparse_checkout_a_conflict_and_a_repository_with_no_commit() {
+    let scene = Scene::new(
+        "mkdir far; echo far > far/x; commit far; git checkout -qb side; echo side > b; commit side
+         git checkout -q main; echo main > b; commit main
+         git worktree add -q --detach inner; cd inner; git sparse-checkout set --sparse-index near
+         echo edit > a; cd ..; git merge -q side || true; echo mended > b
+         cd ..; new fresh; echo fresh > a",
+    );
+    assert_eq!(scene.seen("repo/inner", ".", "cat a far/x"), "edit far");
+    assert_eq!(scene.seen("repo", ".", "ls; cat b"), "a b far mended");
+    assert_eq!(scene.seen("fresh", ".", "cat a"), "fresh");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn new_files_past_the_limit_are_refused_by_name() {
+    let scene = Scene::new("truncate -s 2G games.bin");
+    assert!(format!("{:#}", scene.open("repo").pin(".").unwrap_err()).contains("is games.bin"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_pinned_commit_outlives_its_branch_and_a_move_of_the_repository() {
+    let scene = Scene::new("git checkout -qb patch; echo patch > b; commit patch; echo edit > a");
+    let [patch, snapshot] = ["patch", "."].map(|name| scene.open("repo").pin(name).unwrap());
+    scene.sh(
+        "repo",
+        &format!(
+            "git checkout -qf main; git branch -qD patch; git reflog expire --expire=all --all
+             git gc -q --prune=now; ! git cat-file -e {patch}"
+        ),
+    );
+    assert_eq!(scene.seen("repo", &patch[..10], "cat b"), "patch");
+    scene.sh(".", "mv repo moved");
+    assert_eq!(scene.seen("moved", &snapshot, "cat a b"), "edit patch");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn changes_merge_to_a_repeatable_commit_or_name_the_files_in_conflict() {
+    let scene = Scene::new(
+        "change() { git checkout -qb $1 main; sed -i $2 a; commit $1; }
+         change top 1s/1/top/; change end 9s/9/end/; change rival 1s/1/rival/
+         git checkout -q main; echo later > b; commit later; git clone -q . ../twin",
+    );
+    let pins = |repo: &Repo| ["main", "top", "end", "rival"].map(|name| repo.pin(name).unwrap());
+    let (repo, twin) = (scene.open("repo"), scene.open("twin"));
+    let [main, top, end, rival] = pins(&repo);
+    let merged = repo.merge(&main, &[&top, &end]).unwrap();
+    assert_eq!(scene.seen("repo", &merged, "cat a b"), "top 2 3 4 5 6 7 8 end later");
+    assert_eq!(twin.merge(&main, &pins(&twin)[1..3]).unwrap(), merged);
+    assert_eq!(repo.merge(&main, &[&merged]).unwrap(), merged);
+    assert_eq!(repo.merge(&merged, &[&top]).unwrap(), merged);
+
+    let conflict =
+        repo.merge(&main, &[top, end, rival]).unwrap_err().downcast::<Conflict>().unwrap();
+    assert_eq!((conflict.change, conflict.files), (2, vec!["a".into()]));
+    let diff = repo.diff(&main, &merged).unwrap();
+    assert!(diff.text.contains("-1\n+top\n") && diff.files == 1 && !diff.is_cut, "{diff:?}");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_log_gives_first_parents_the_last_bench_and_a_bounded_diff() {
+    let scene = Scene::new(
+        "git tag start; git checkout -qb side; commit 'Bench: 2,000'; git checkout -q main
+         commit 'Bench: 1000'; git merge -q --no-ff side -m merge; seq 99999 > a; commit large",
+    );
+    let repo = scene.open("repo");
+    let [start, side, main] = ["start", "side", "main"].map(|name| repo.pin(name).unwrap());
+    let line = repo.first_parents(&start, &main).unwrap();
+    let subjects: Vec<_> = line.iter().map(|commit| &commit.subject).collect();
+    assert_eq!(subjects, ["first", "Bench: 1000", "merge", "large"]);
+    assert!(
+        repo.first_parents(&side, &main).is_err() && repo.first_parents(&main, &start).is_err()
+    );
+    assert_eq!(repo.last_bench(&main).unwrap(), Some(LoggedBench { nodes: 2000, commit: side }));
+    assert_eq!(repo.last_bench(&start).unwrap(), None);
+    let diff = repo.diff(&start, &main).unwrap();
+    assert!(diff.is_cut && diff.text.len() <= 256 << 10 && diff.text.ends_with('\n'));
+    assert_eq!(repo.branch().unwrap().as_deref(), Some("main"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_partial_or_shallow_clone_gives_a_branch_that_only_its_remote_has() {
+    let scene = Scene::new(
+        "git tag -a v1 -m v1; mkdir d; echo 0 > d/x; commit fork; git checkout -qb patch
+         sed -i 1s/1/patch/ a; echo 1 > d/x; commit patch; git checkout -q main; sed -i 9s/9/main/ a
+         commit main; git config uploadpack.allowFilter true; cd ..
+         git clone -q --filter=blob:none file://$PWD/repo blobless
+         git clone -q --filter=tree:0 -o upstream file://$PWD/repo treeless
+         git clone -q --depth 1 --no-single-branch file://$PWD/repo shallow",
+    );
+    let merge = |clone: &str| {
+        let repo = scene.open(clone);
+        repo.merge(&repo.pin("main").unwrap(), &[repo.pin("patch").unwrap()])
+    };
+    assert_eq!(scene.seen("shallow", "patch", "cat d/x; git log --format=%s"), "1 patch");
+    assert!(merge("shallow").unwrap_err().to_string().contains("--unshallow"));
+    scene.sh("shallow", "git fetch -q --unshallow");
+    for clone in ["blobless", "treeless", "shallow"] {
+        let merged = merge(clone).unwrap();
+        let seen = scene.seen(clone, &merged, "cat a d/x; git describe --dirty --abbrev=0");
+        assert_eq!(seen, "patch 2 3 4 5 6 7 8 main 1 v1", "{clone}");
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn submodules_come_from_the_users_clone_or_else_from_their_address() {
+    let scene = Scene::new(
+        "cd ..; (new deep; echo deep > x; commit deep)
+         (new lib; echo pushed > x; git submodule -q add ../deep deep; commit lib)
+         cd repo; git submodule -q add ../lib 'the lib'; commit lib; git clone -q $PWD ../plain
+         git checkout -qb patch; (cd 'the lib'; echo unpushed > x; commit local); commit patch
+         git clone -q $PWD ../lacking",
+    );
+    let show = "cat the*/x the*/deep/x; git status --porcelain";
+    assert_eq!(scene.seen("plain", "main", show), "pushed deep");
+    let error = format!("{:#}", scene.open("lacking").pin("patch").unwrap_err());
+    assert!(error.contains("submodule the lib") && error.contains("push it"), "{error}");
+
+    scene.sh("repo", "rm -rf ../lib; echo edited > 'the lib/x'; new vendored; echo new > x");
+    let before = scene.sh("repo", FINGERPRINT);
+    assert_eq!(scene.seen("repo", ".", &format!("{show}; cat vendored/x")), "edited deep new");
+    assert_eq!(scene.sh("repo", FINGERPRINT), before);
+    scene.sh("repo", "git submodule -q deinit -f --all; rm -r 'the lib' ../stores");
+    assert_eq!(scene.seen("repo", "patch", show), "unpushed deep");
+}
+
+#[test]
+#[ignore = "needs git and git-lfs"]
+fn lfs_files_come_from_the_users_clone_the_server_or_the_working_tree() {
+    let scene = Scene::new(
+        "git lfs install --local > /dev/null; git lfs track '*.nnue' > /dev/null
+         echo old > a.nnue; commit net; echo newer > a.nnue; commit net
+         GIT_LFS_SKIP_SMUDGE=1 git clone -q file://$PWD ../clone; echo uncommitted > a.nnue",
+    );
+    let show = "cat a.nnue; git status --porcelain";
+    let before = scene.sh("repo", FINGERPRINT);
+    assert_eq!(scene.seen("repo", "main~", show), "old");
+    assert_eq!(scene.seen("repo", ".", show), "uncommitted");
+    assert_eq!(scene.sh("repo", FINGERPRINT), before);
+    assert_eq!(scene.seen("clone", ".", show), "newer");
+    scene.sh("repo", "rm -r .git/lfs");
+    assert!(format!("{:#}", scene.open("clone").pin("main~").unwrap_err()).contains("a.nnue"));
+}
+
+#[test]
+fn a_build_has_a_low_priority_and_ends_with_its_children_when_cancelled() {
+    let (scene, control) = (Scene(tempfile::tempdir().unwrap()), Control::default());
+    let (dir, line) = (scene.0.path(), "mkfifo pipe; sleep 600 > pipe & nice; wait");
+    std::thread::scope(|scope| {
+        let build = scope.spawn(|| cache::run_in_shell(line, dir, &dir.join("log"), &control));
+        let printed = || fs::read_to_string(dir.join("log")).ok()?.trim().parse::<i32>().ok();
+        let niceness = std::iter::repeat_with(printed).flatten().next().unwrap();
+        let pipe = File::open(dir.join("pipe")).unwrap();
+        control.cancel.set();
+        assert!(build.join().unwrap().unwrap_err().is::<Cancelled>());
+        // The pipe ends only when the child that holds it has gone.
+        assert_eq!(std::io::read_to_string(pipe).unwrap(), "");
+        assert_eq!(niceness, (scene.sh(".", "nice").parse::<i32>().unwrap() + 10).min(19));
+    });
+}
