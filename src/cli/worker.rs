@@ -7,7 +7,8 @@ use clap::value_parser;
 
 use super::Exit;
 use super::play::signals;
-use crate::runner::{PoolSize, Setup, remote};
+use crate::control::Control;
+use crate::runner::remote;
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct Args {
@@ -25,21 +26,10 @@ pub fn run(args: Args) -> Result<Exit> {
         "a worker is started by a run, with no terminal: plylab test … --worker 'ssh box plylab worker'"
     );
     signals::watch()?;
-    let size = move |setup: &Setup| PoolSize {
-        threads: args.threads.map_or_else(|| fitting_threads(setup), usize::from),
-        affinity: args.affinity,
-    };
-    Ok(match remote::serve(size, signals::interrupted) {
-        Ok(()) if signals::interrupted() => Exit::Interrupted,
+    let control = Control::new(signals::cancel(), |_| {});
+    Ok(match remote::serve(args.threads, args.affinity, &control) {
+        Ok(()) if control.cancel.is_set() => Exit::Interrupted,
         Ok(()) => Exit::Done,
         Err(error) => Exit::BrokeOff.because(error),
     })
-}
-
-/// Not every cluster confines a job to its cores, so Slurm's own count holds too.
-fn fitting_threads(setup: &Setup) -> usize {
-    let cores = |name| std::env::var(name).ok()?.parse::<usize>().ok();
-    let granted = cores("SLURM_CPUS_PER_TASK").or_else(|| cores("SLURM_CPUS_ON_NODE"));
-    let games = granted.map_or(usize::MAX, |cores| cores / setup.cores_per_job());
-    games.clamp(1, PoolSize::default_threads(setup))
 }

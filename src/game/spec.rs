@@ -1,5 +1,7 @@
 //! An engine of a run, fully resolved: enough to make a player of it on any thread.
 
+mod install;
+
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -29,7 +31,7 @@ pub enum EngineKind {
 
 impl EngineSpec {
     /// A player whose searches end as cancelled once `stop` is set.
-    pub fn player(&self, rules: &Rules, stop: Cancel) -> Result<Box<dyn Player>> {
+    pub fn player(&self, rules: &Rules, stop: Cancel) -> Result<Box<dyn Player + Send>> {
         Ok(match &self.kind {
             EngineKind::Builtin(builtin) => Box::new(BuiltinPlayer::new(builtin.params()?, stop)),
             EngineKind::External(external) => {

@@ -6,6 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::{EngineSpec, Game, GameSummary, Override, Rules, Solution, Start};
 
+/// The key of an override that sets a seat's node limit for one pair.
+pub const NODES: &str = "nodes";
+
+/// A run that an executor has opened. An earlier run has a lower number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct RunId(pub(super) u64);
+
 /// What all the jobs of a run share.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
@@ -17,6 +24,11 @@ impl Setup {
     /// The cores that one job takes: only one engine thinks at a time.
     pub fn cores_per_job(&self) -> usize {
         self.engines.iter().map(EngineSpec::threads).max().unwrap_or(1)
+    }
+
+    /// Whether any engine plays under a clock.
+    pub fn is_timed(&self) -> bool {
+        self.engines.iter().any(|engine| engine.limit.is_timed())
     }
 }
 
@@ -36,7 +48,7 @@ impl Seat {
 /// An experiment names an opening by its number in the run; a ticket carries the opening itself.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Job<Opening = u64> {
-    /// Two games from one opening; the first seat is White in the first. The seats' engines differ.
+    /// Two games from one opening; the first seat is White in the first.
     Pair {
         seats: [Seat; 2],
         opening: Opening,

@@ -1,119 +1,130 @@
-//! Plays on this machine: a private rayon pool with one long-lived loop a thread.
+//! Plays on this machine, with one long-lived loop on each thread of a private pool.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
-use crossbeam_channel::{Receiver, Sender, unbounded};
+use anyhow::{Result, anyhow};
+use crossbeam_channel::{Receiver, RecvTimeoutError, unbounded};
 
-use super::desk::Desk;
-use super::{Done, Executor, Setup, Ticket, affinity};
+use super::job_queue::{JobQueue, LocalRun, Task};
+use super::players::Players;
+use super::{Done, RunId, Setup, Ticket, affinity};
 use crate::control::Cancel;
-use crate::game::{Referee, Trouble};
+use crate::game::{Referee, Trouble, thread_pool};
 
-/// The search recurses, and an unoptimised build's frames are large.
-pub const STACK_BYTES: usize = 16 << 20;
-/// How long a stopping pool waits for its threads to close their engines.
-const CLOSING: Duration = Duration::from_millis(600);
+/// The longest wait for engines to quit. Each has a shorter limit of its own.
+pub const QUIT_WAIT: Duration = Duration::from_secs(30);
+/// The same after Ctrl-C. Engines that are still there end with plylab.
+const QUIT_WAIT_IF_INTERRUPTED: Duration = Duration::from_millis(600);
+
+/// A job's result, or the error that breaks off its run.
+pub type RunResult = (RunId, Result<Done>);
 
 #[derive(Clone, Copy, Debug)]
 pub struct PoolSize {
-    /// Jobs at once; at least 1.
-    pub threads: usize,
+    /// Jobs at once, at least 1; by default as many as fit the cores.
+    pub threads: Option<usize>,
+    pub cores: usize,
     pub affinity: bool,
 }
 
 impl PoolSize {
-    /// The cores that this process may use, over those that a job takes.
-    pub fn default_threads(setup: &Setup) -> usize {
-        (super::cores() / setup.cores_per_job()).max(1)
+    /// How many of this setup's jobs are played at once.
+    pub fn slots(&self, setup: &Setup) -> usize {
+        self.threads.unwrap_or_else(|| self.fitting_slots(setup))
+    }
+
+    pub fn fitting_slots(&self, setup: &Setup) -> usize {
+        (self.cores / setup.cores_per_job()).max(1)
+    }
+
+    fn cores_of_each_slot(&self, setup: &Setup) -> Result<Vec<Vec<usize>>> {
+        if self.affinity {
+            return affinity::share_out(self.slots(setup), setup.cores_per_job());
+        }
+        let width = if self.threads.is_some() { 1 } else { setup.cores_per_job().min(self.cores) };
+        Ok((0..self.slots(setup)).map(|slot| (slot * width..).take(width).collect()).collect())
     }
 }
 
 pub struct Pool {
-    tickets: Option<Sender<Ticket>>,
-    stop: Cancel,
+    pub jobs: Arc<JobQueue>,
+    pub size: PoolSize,
+    interrupt: Cancel,
     /// Carries nothing; it disconnects when the last loop has ended.
     alive: Receiver<()>,
-    threads: rayon::ThreadPool,
+    _threads: rayon::ThreadPool,
 }
 
 impl Pool {
-    /// Each result, or the harness error in its place, goes to `deliver` on the job's thread.
+    /// Each result goes to `deliver` on the job's thread.
     pub fn start(
-        setup: Setup,
         size: PoolSize,
-        deliver: impl Fn(Result<Done>) + Send + Sync + 'static,
+        interrupt: &Cancel,
+        deliver: impl Fn(RunResult) + Send + Sync + 'static,
     ) -> Result<Self> {
-        allow_many_open_files();
-        let referee = Referee::new(setup.rules.clone())?;
-        let share_out = || affinity::share_out(size.threads, setup.cores_per_job());
-        let cores = size.affinity.then(share_out).transpose()?;
-        let threads = rayon::ThreadPoolBuilder::new()
-            .num_threads(size.threads)
-            .stack_size(STACK_BYTES)
-            .thread_name(|index| format!("game-{index}"))
-            .build()
-            .with_context(|| format!("cannot start {} threads", size.threads))?;
-        let (tickets, queue) = unbounded();
-        let (living, alive) = unbounded();
-        let stop = Cancel::default();
-        let stopping = stop.clone();
+        let threads = thread_pool(size.threads.unwrap_or(size.cores))?;
+        let (jobs, (living, alive)) = (Arc::new(JobQueue::default()), unbounded());
+        let queue = jobs.clone();
         threads.spawn_broadcast(move |thread| {
             let _living = &living;
-            let served = catch_unwind(AssertUnwindSafe(|| {
-                if let Some(cores) = &cores {
-                    affinity::pin_this_thread(&cores[thread.index()])?;
-                }
-                serve(Desk::new(&setup, &referee, &stopping), &queue, &stopping, &deliver)
-            }));
-            let bug = |_| Err(anyhow!("a game's thread failed; this is a bug in plylab"));
-            if let Err(error) = served.unwrap_or_else(bug) {
-                deliver(Err(error));
-            }
+            serve(&queue, thread.index(), size.affinity, &deliver);
         });
-        Ok(Self { tickets: Some(tickets), stop, alive, threads })
+        Ok(Self { jobs, size, interrupt: interrupt.clone(), alive, _threads: threads })
     }
 
-    pub fn slots(&self) -> usize {
-        self.threads.current_num_threads()
-    }
-
-    pub fn submit(&self, ticket: Ticket) {
-        // The queue is closed only when every thread has failed, and each has said so.
-        if let Some(tickets) = &self.tickets {
-            let _ = tickets.send(ticket);
-        }
+    pub fn open(&self, id: RunId, setup: Setup) -> Result<()> {
+        let referee = Referee::new(setup.rules.clone())?;
+        let cores = self.size.cores_of_each_slot(&setup)?;
+        self.jobs.open(LocalRun { id, setup, referee, cancel: Cancel::default(), cores });
+        Ok(())
     }
 }
 
-fn serve(
-    mut desk: Desk,
-    queue: &Receiver<Ticket>,
-    stop: &Cancel,
-    deliver: &impl Fn(Result<Done>),
-) -> Result<()> {
-    for Ticket { index, job } in queue.iter().take_while(|_| !stop.is_set()) {
-        match desk.work(job) {
-            Ok(played) => deliver(Ok(Done { index, played })),
-            Err(Trouble::Harness(error)) => return Err(error),
-            Err(Trouble::Fault(fault)) => return Err(anyhow!(fault.detail)),
-            Err(Trouble::Cancelled) => break,
-        }
+fn serve(queue: &JobQueue, thread: usize, is_pinned: bool, deliver: &impl Fn(RunResult)) {
+    let (mut players, mut closed_runs) = (Players::default(), 0);
+    loop {
+        let (run, Ticket { index, job }) = match queue.next(thread, &mut closed_runs) {
+            Task::Play(run, ticket) => (run, ticket),
+            Task::ReleaseEngines => {
+                players.release_closed_runs();
+                continue;
+            }
+            Task::End => return,
+        };
+        let played = catch_unwind(AssertUnwindSafe(|| {
+            if is_pinned {
+                affinity::pin_this_thread(&run.cores[thread]).map_err(Trouble::Harness)?;
+            }
+            players.play(&run, job)
+        }));
+        queue.finish(&run, thread);
+        let result = match played {
+            Ok(Ok(played)) => Ok(Done { index, played }),
+            Ok(Err(Trouble::Cancelled)) => continue,
+            Ok(Err(Trouble::Harness(error))) => Err(error),
+            Ok(Err(Trouble::Fault(fault))) => Err(anyhow!(fault.detail)),
+            Err(_) => Err(anyhow!("a game's thread failed; this is a bug in plylab")),
+        };
+        deliver((run.id, result));
     }
-    Ok(())
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        self.stop.set();
-        self.tickets = None;
-        let _ = self.alive.recv_timeout(CLOSING);
+        self.jobs.shut_down();
+        let began = Instant::now();
+        let limit = || if self.interrupt.is_set() { QUIT_WAIT_IF_INTERRUPTED } else { QUIT_WAIT };
+        while began.elapsed() < limit()
+            && self.alive.recv_timeout(Duration::from_millis(20)) == Err(RecvTimeoutError::Timeout)
+        {
+        }
     }
 }
 
 /// Each engine or worker takes three descriptors, and the usual soft limit is 1,024 or 256.
-pub(super) fn allow_many_open_files() {
+pub fn allow_many_open_files() {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -122,33 +133,5 @@ pub(super) fn allow_many_open_files() {
         if limit.current.is_some_and(|current| current < wanted) {
             let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit });
         }
-    }
-}
-
-/// A pool as the executor of a whole run.
-pub struct Local {
-    pool: Pool,
-    results: Receiver<Result<Done>>,
-}
-
-impl Local {
-    pub fn start(setup: Setup, size: PoolSize) -> Result<Self> {
-        let (sender, results) = unbounded();
-        let pool = Pool::start(setup, size, move |result| drop(sender.send(result)))?;
-        Ok(Self { pool, results })
-    }
-}
-
-impl Executor for Local {
-    fn slots(&self) -> usize {
-        self.pool.slots()
-    }
-
-    fn submit(&mut self, ticket: Ticket) {
-        self.pool.submit(ticket);
-    }
-
-    fn receive(&mut self, wait: Duration) -> Result<Option<Done>> {
-        self.results.recv_timeout(wait).ok().transpose()
     }
 }

@@ -3,12 +3,16 @@
 //! The program runs from its own place for as long as it is unchanged, because it may need the
 //! files around it. Once it has changed or gone, the run's copy stands in.
 
+mod transfer;
+
 use std::fs::{self, File};
 use std::path::{Path, PathBuf, absolute};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use xxhash_rust::xxh3::Xxh3;
+
+pub use transfer::{Fetch, NeededFile, Needs};
 
 use super::External;
 use crate::control::Control;
@@ -46,7 +50,8 @@ impl External {
         self.check_identity(control).with_context(|| format!("engine {}", self.label()))
     }
 
-    fn check_identity(&self, control: &Control) -> Result<()> {
+    /// Starts the engine, and refuses one that calls itself by another name than before.
+    pub fn check_identity(&self, control: &Control) -> Result<()> {
         let program = self.unchanged_program()?;
         let original = self.resolved.program.display();
         let greeted = self.greeted(program, GREETING_TIMEOUT, &control.cancel);

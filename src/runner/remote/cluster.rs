@@ -1,241 +1,241 @@
-//! The run's end: an executor over workers and, if wanted, this machine's own threads.
+//! The run's end of the links: shares the jobs of all open runs among workers and this machine.
 
-use std::collections::HashMap;
+mod listen;
+
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use crossbeam_channel::{Receiver, bounded, never, select, unbounded};
+use anyhow::{Context, Result, anyhow};
+use crossbeam_channel::{Receiver, bounded, never, select};
 
-use super::link::{Heard, Link};
-use super::schedule::{Arrival, SILENCE, Schedule};
+use super::link::{Link, LinkEvent};
+use super::schedule::Schedule;
+use super::shared_run::SharedRun;
 use super::speed;
-use super::wire::{self, Brief, Order, Reply};
-use crate::control::{Control, Notice};
-use crate::runner::pool::allow_many_open_files;
-use crate::runner::{Done, Executor, Job, Played, Pool, PoolSize, Setup, Ticket};
+use super::wire::{RunOffer, ToWorker};
+use crate::control::Control;
+use crate::runner::pool::{Pool, QUIT_WAIT, RunResult};
+use crate::runner::{RunId, Setup, Ticket};
 
 const WATCH_EVERY: Duration = Duration::from_millis(250);
-/// When to say that nothing has been played yet, and why that may be.
-const HINT_AFTER: Duration = Duration::from_secs(30);
-/// The place of this machine's own threads; workers are numbered from 0.
+/// A worker's heartbeat goes on while its engines quit, so one that misses two is not waited for.
+const SILENCE_AT_THE_END: Duration = Duration::from_millis(2500);
+/// The host that is this machine's own threads; workers are numbered from 0.
 const HERE: usize = usize::MAX;
 
-pub struct Fleet {
-    /// A shell command for each worker.
-    pub commands: Vec<String>,
-    /// A worker that has started and is then silent for this long is given up.
-    pub timeout: Duration,
-    pub local: Option<PoolSize>,
-    pub run_dir: PathBuf,
-    pub control: Control,
-}
-
 pub struct Cluster {
-    fleet: Fleet,
-    workers: Vec<Worker>,
-    events: Receiver<(usize, Heard)>,
-    pool: Option<Pool>,
-    pool_results: Receiver<Result<Done>>,
+    workers: Vec<RemoteWorker>,
+    events: Receiver<(usize, LinkEvent)>,
+    runs: BTreeMap<RunId, SharedRun>,
     schedule: Schedule,
-    /// Those that have no result yet.
-    tickets: HashMap<u64, Ticket>,
+    /// How long this machine takes over `speed::trial`. The first run with a clock measures it.
+    trial: Option<Duration>,
+    trial_under_way: Option<Receiver<Result<Duration>>>,
+    timeout: Duration,
+    control: Control,
     began: Instant,
     watched: Duration,
 }
 
-struct Worker {
+struct RemoteWorker {
+    command: String,
     link: Link,
-    stage: Stage,
+    connection: Connection,
     heard: Duration,
+    /// What the user was last told about its threads and clocks.
+    announced: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+enum Connection {
     /// It has printed nothing yet, which may go on for hours.
     Queued,
-    Preparing,
-    Playing,
+    LoggingIn,
+    Open,
     Lost,
 }
 
 impl Cluster {
-    pub fn start(setup: &Setup, fleet: Fleet) -> Result<Self> {
-        allow_many_open_files();
-        let is_timed = setup.engines.iter().any(|engine| engine.limit.is_timed());
-        let cores = fleet.local.map_or(1, |size| size.threads * setup.cores_per_job());
-        let trial = is_timed.then(|| speed::trial(cores));
-        let brief = Brief { setup: setup.clone(), run_dir: fleet.run_dir.clone(), trial };
-        let brief = wire::encode(&Order::Brief(brief))?;
-
-        let mut schedule = Schedule::default();
-        let (mut pool, mut pool_results) = (None, never());
-        if let Some(size) = fleet.local {
-            let (sender, results) = unbounded();
-            pool = Some(Pool::start(setup.clone(), size, move |done| drop(sender.send(done)))?);
-            pool_results = results;
-            schedule.join(HERE, size.threads, Duration::ZERO);
-        }
+    /// A worker that has started and is then silent for `timeout` is given up.
+    pub fn start(commands: &[String], timeout: Duration, control: &Control) -> Result<Self> {
         // Bounded, so that a flood from a worker waits in its own pipe.
         let (sender, events) = bounded(4096);
-        let workers = fleet.commands.iter().enumerate().map(|(place, command)| {
-            let link = Link::open(command, place, &sender);
-            let link =
-                link.with_context(|| format!("cannot start worker {} ({command})", place + 1))?;
-            link.send(brief.clone());
-            Ok(Worker { link, stage: Stage::Queued, heard: Duration::ZERO })
+        let workers = commands.iter().enumerate().map(|(index, command)| {
+            Ok(RemoteWorker {
+                command: command.clone(),
+                link: Link::open(command, index, &sender)
+                    .with_context(|| format!("cannot start worker {} ({command})", index + 1))?,
+                connection: Connection::Queued,
+                heard: Duration::ZERO,
+                announced: None,
+            })
         });
-        let workers = workers.collect::<Result<_>>()?;
-        let (tickets, began, watched) = (HashMap::new(), Instant::now(), Duration::ZERO);
-        Ok(Self { fleet, workers, events, pool, pool_results, schedule, tickets, began, watched })
+        Ok(Self {
+            workers: workers.collect::<Result<_>>()?,
+            events,
+            runs: BTreeMap::new(),
+            schedule: Schedule::default(),
+            trial: None,
+            trial_under_way: None,
+            timeout,
+            control: control.clone(),
+            began: Instant::now(),
+            watched: Duration::ZERO,
+        })
     }
 
-    fn send_tickets(&mut self) -> Result<()> {
-        for (place, index) in self.schedule.assign(self.began.elapsed()) {
-            let ticket = self.tickets[&index].clone();
-            match &self.pool {
-                Some(pool) if place == HERE => pool.submit(ticket),
-                _ => self.workers[place].link.send(wire::encode(&Order::Play(ticket))?),
+    /// `pool` has opened the run already.
+    pub fn open(&mut self, run: RunId, setup: &Setup, run_dir: PathBuf, pool: Option<&Pool>) {
+        self.runs.insert(run, SharedRun::new(setup, run_dir));
+        if let Some(pool) = pool {
+            self.schedule.join(HERE, run, pool.size.slots(setup), self.began.elapsed());
+        }
+        if setup.is_timed() && self.trial.is_none() && self.trial_under_way.is_none() {
+            let cores = pool.map_or(1, |pool| pool.size.slots(setup) * setup.cores_per_job());
+            let (pause, (sender, result)) = (pool.map(|pool| pool.jobs.pause()), bounded(1));
+            std::thread::spawn(move || sender.send(speed::trial(cores, pause)));
+            self.trial_under_way = Some(result);
+        }
+        self.connected().for_each(|worker| self.offer(run, worker));
+    }
+
+    pub fn slots(&self, run: RunId) -> usize {
+        self.schedule.slots(run)
+    }
+
+    pub fn submit(&mut self, run: RunId, ticket: Ticket) {
+        if let Some(shared) = self.runs.get_mut(&run) {
+            self.schedule.add(run, ticket.index);
+            shared.tickets.insert(ticket.index, ticket);
+        }
+    }
+
+    pub fn receive(
+        &mut self,
+        pool: Option<&Pool>,
+        pool_results: &Receiver<RunResult>,
+        wait: Duration,
+    ) -> Option<RunResult> {
+        if self.began.elapsed() - self.watched >= WATCH_EVERY {
+            self.watch();
+        }
+        if let Some(failure) = self.failed_run(pool.is_some()) {
+            return Some(failure);
+        }
+        self.send_tickets(pool);
+        select! {
+            recv(pool_results) -> result => {
+                let (run, done) = result.ok()?;
+                let taken = done.and_then(|done| self.take(HERE, run, done, Duration::MAX));
+                Some((run, taken.transpose()?))
             }
+            recv(self.events) -> event => {
+                let Ok((index, event)) = event else {
+                    self.events = never();
+                    return None;
+                };
+                let heard = self.hear(index, event).inspect_err(|why| self.give_up(index, why));
+                heard.ok()?.map(|(run, done)| (run, Ok(done)))
+            }
+            default(wait) => None,
+        }
+    }
+
+    pub fn close(&mut self, run: RunId) {
+        self.runs.remove(&run);
+        self.schedule.close(run);
+        self.connected().for_each(|worker| worker.link.send(ToWorker::Close(run)));
+    }
+
+    pub fn has_sent_all(&self) -> bool {
+        self.schedule.has_sent_all()
+    }
+
+    pub fn has_workers(&self) -> bool {
+        self.workers.iter().any(|worker| worker.connection != Connection::Lost)
+    }
+
+    fn connected(&self) -> impl Iterator<Item = &RemoteWorker> {
+        self.workers.iter().filter(|worker| worker.connection == Connection::Open)
+    }
+
+    /// A run with a clock is offered only once this machine's speed is known.
+    fn offer(&self, run: RunId, worker: &RemoteWorker) {
+        let SharedRun { setup, run_dir, .. } = &self.runs[&run];
+        let trial = self.trial.filter(|_| setup.is_timed());
+        if trial.is_some() || !setup.is_timed() {
+            let offer = RunOffer { run, setup: (**setup).clone(), run_dir: run_dir.clone(), trial };
+            worker.link.send(ToWorker::Open(Box::new(offer)));
+        }
+    }
+
+    fn failed_run(&mut self, plays_here: bool) -> Option<RunResult> {
+        if let Err(error) = self.finish_trial() {
+            let (&run, _) = self.runs.iter().find(|(_, shared)| shared.setup.is_timed())?;
+            return Some((run, Err(error)));
+        }
+        let may_play = |shared: &SharedRun| {
+            let alive = |index: &usize| self.workers[*index].connection != Connection::Lost;
+            (0..self.workers.len()).filter(alive).any(|index| !shared.refused_by.contains(&index))
+        };
+        let (&run, _) = self.runs.iter().find(|(_, shared)| !plays_here && !may_play(shared))?;
+        let which = if self.has_workers() { " that can play these engines" } else { "" };
+        Some((run, Err(anyhow!("no worker is left{which}"))))
+    }
+
+    fn finish_trial(&mut self) -> Result<()> {
+        let Some(result) = self.trial_under_way.take_if(|result| !result.is_empty()) else {
+            return Ok(());
+        };
+        self.trial = Some(result.recv()??);
+        for (&run, _) in self.runs.iter().filter(|(_, shared)| shared.setup.is_timed()) {
+            self.connected().for_each(|worker| self.offer(run, worker));
         }
         Ok(())
     }
 
-    /// An error is that worker's alone.
-    fn hear(&mut self, place: usize, heard: Heard) -> Result<Option<Done>> {
-        let (now, number) = (self.began.elapsed(), place + 1);
-        let worker = &mut self.workers[place];
-        match (worker.stage, heard) {
-            (Stage::Lost, _) => return Ok(None),
-            (_, Heard::Lost(error)) => return Err(error),
-            (_, Heard::Reply(Reply::Failed(why))) => bail!(why),
-            (_, Heard::Remark(line)) => {
-                self.fleet.control.notify(Notice::Warning(format!("worker {number}: {line}")));
-                return Ok(None);
+    fn send_tickets(&mut self, pool: Option<&Pool>) {
+        for (host, run, index) in self.schedule.assign(self.began.elapsed()) {
+            let ticket = self.runs[&run].tickets[&index].clone();
+            match pool {
+                Some(pool) if host == HERE => pool.jobs.push(run, ticket),
+                _ => self.workers[host].link.send(ToWorker::Play(run, ticket)),
             }
-            (Stage::Queued, Heard::Banner | Heard::Reply(Reply::Alive)) => {
-                worker.stage = Stage::Preparing
-            }
-            (_, Heard::Banner | Heard::Reply(Reply::Alive)) => {}
-            (
-                Stage::Preparing,
-                Heard::Reply(Reply::Ready { threads: threads @ 1.., clock_factor }),
-            ) => {
-                worker.stage = Stage::Playing;
-                self.schedule.join(place, threads.into(), now);
-                let clocks = clock_factor.map(|factor| format!(", with clocks times {factor:.2}"));
-                let news = format!(
-                    "worker {number} plays {threads} at once{}",
-                    clocks.unwrap_or_default()
-                );
-                self.fleet.control.notify(Notice::Progress(news));
-            }
-            (Stage::Playing, Heard::Reply(Reply::Done { done, stayed })) => {
-                worker.heard = now;
-                return self.take(place, done, stayed);
-            }
-            (_, Heard::Reply(_)) => bail!("it spoke out of turn"),
-        }
-        worker.heard = now;
-        self.schedule.heard(place, now);
-        Ok(None)
-    }
-
-    fn take(&mut self, place: usize, done: Done, stayed: Duration) -> Result<Option<Done>> {
-        let fits = self.tickets.get(&done.index).is_none_or(|ticket| answers(ticket, &done.played));
-        ensure!(fits, "it sent a result that is not that of its job");
-        match self.schedule.finish(place, done.index, stayed, self.began.elapsed()) {
-            Arrival::First => Ok(self.tickets.remove(&done.index).map(|_| done)),
-            Arrival::Late => Ok(None),
-            Arrival::Unasked => bail!("it sent a result that nobody asked for"),
         }
     }
 
-    fn give_up(&mut self, place: usize, why: &anyhow::Error) {
-        let worker = &mut self.workers[place];
-        let what = if worker.stage == Stage::Playing { "is lost" } else { "cannot play" };
-        worker.stage = Stage::Lost;
-        worker.link.dismiss();
-        self.schedule.leave(place);
-        let (number, command) = (place + 1, &self.fleet.commands[place]);
-        self.fleet
-            .control
-            .notify(Notice::Warning(format!("worker {number} ({command}) {what}: {why:#}")));
-    }
-
-    fn watch(&mut self) {
-        let now = self.began.elapsed();
-        let before = std::mem::replace(&mut self.watched, now);
-        self.schedule.heard(HERE, now);
-        for place in 0..self.workers.len() {
-            let worker = &mut self.workers[place];
-            // If this process was the one that slept, the workers' silence means nothing.
-            if now - before > SILENCE.min(self.fleet.timeout) / 2 {
-                worker.heard = now;
-                self.schedule.heard(place, now);
+    /// Waits for the workers that are still there to end, which they do once their engines have.
+    fn wait_while_engines_quit(&mut self) {
+        let began = self.began.elapsed();
+        while !self.control.cancel.is_set() {
+            let now = self.began.elapsed();
+            let is_awaited = |it: &RemoteWorker| now - it.heard.max(began) < SILENCE_AT_THE_END;
+            if now - began > QUIT_WAIT || !self.connected().any(is_awaited) {
+                return;
             }
-            let has_started = matches!(worker.stage, Stage::Preparing | Stage::Playing);
-            if has_started && now - worker.heard > self.fleet.timeout {
-                let wait = humantime::format_duration(self.fleet.timeout);
-                self.give_up(place, &anyhow!("it has been silent for {wait} (--worker-timeout)"));
+            match self.events.recv_timeout(Duration::from_millis(20)) {
+                Ok((index, LinkEvent::Ended(_))) => {
+                    self.workers[index].connection = Connection::Lost
+                }
+                Ok((index, _)) => self.workers[index].heard = now,
+                Err(_) => {}
             }
-        }
-        self.schedule.recall_stragglers(now);
-        if (before..now).contains(&HINT_AFTER) && self.schedule.slots() == 0 {
-            let hint = "no worker plays yet: each is queued, is building an engine, or wants a \
-                        password, which it cannot ask for here";
-            self.fleet.control.notify(Notice::Progress(hint.into()));
-        }
-    }
-}
-
-impl Executor for Cluster {
-    fn slots(&self) -> usize {
-        self.schedule.slots()
-    }
-
-    fn submit(&mut self, ticket: Ticket) {
-        self.schedule.add(ticket.index);
-        self.tickets.insert(ticket.index, ticket);
-    }
-
-    fn receive(&mut self, wait: Duration) -> Result<Option<Done>> {
-        if self.began.elapsed() - self.watched >= WATCH_EVERY {
-            self.watch();
-        }
-        if self.workers.iter().all(|worker| worker.stage == Stage::Lost) {
-            ensure!(self.pool.is_some(), "no worker is left");
-            self.events = never();
-        }
-        self.send_tickets()?;
-        select! {
-            recv(self.pool_results) -> done => self.take(HERE, done??, Duration::MAX),
-            recv(self.events) -> event => {
-                let Ok((place, heard)) = event else { return Ok(None) };
-                Ok(self.hear(place, heard).inspect_err(|why| self.give_up(place, why)).unwrap_or(None))
-            }
-            default(wait) => Ok(None),
         }
     }
 }
 
 impl Drop for Cluster {
     fn drop(&mut self) {
+        for worker in &self.workers {
+            match worker.connection {
+                Connection::Open => worker.link.close_input(),
+                _ => worker.link.terminate(),
+            }
+        }
+        self.wait_while_engines_quit();
         // With nobody to hear them, the readers empty the pipes and no worker blocks on one.
         self.events = never();
-        let (playing, others) = self.workers.drain(..).partition(|it| it.stage == Stage::Playing);
-        let links = |workers: Vec<Worker>| workers.into_iter().map(|worker| worker.link).collect();
-        Link::close_all(links(playing), links(others));
-    }
-}
-
-fn answers(ticket: &Ticket, played: &Played) -> bool {
-    match (&ticket.job, played) {
-        (Job::Pair { seats: asked, opening }, Played::Pair { seats, games }) => {
-            let is_sound = |game: &crate::game::Game| game.summary.white_half_points <= 2;
-            asked == seats && games.iter().all(|game| game.start == *opening && is_sound(game))
-        }
-        (Job::Solve { engine: asked, .. }, Played::Solved { engine, .. }) => asked == engine,
-        _ => false,
+        Link::end_all(self.workers.drain(..).map(|worker| worker.link).collect());
     }
 }

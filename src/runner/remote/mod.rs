@@ -1,11 +1,14 @@
 //! Plays on other machines, through anything that passes standard input and output to a worker.
 
 mod cluster;
+mod download;
 mod link;
+mod prepare;
 mod schedule;
+mod shared_run;
 mod speed;
 mod wire;
 mod worker;
 
-pub use cluster::{Cluster, Fleet};
+pub(super) use cluster::Cluster;
 pub use worker::serve;

@@ -3,19 +3,23 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use anyhow::Result;
+
 use crate::engine::{self, Params};
-use crate::game::Limit;
-use crate::runner::engine_thread;
+use crate::game::{Limit, thread_pool};
+use crate::runner::job_queue::Pause;
 
 const TRIAL_LENGTH: Duration = Duration::from_millis(500);
 /// A measurement beyond these is more likely a disturbance than a machine.
 const FACTORS: (f64, f64) = (0.2, 5.0);
 
 /// The median time of a fixed search by the built-in engine, with `cores` cores at it together:
-/// a full machine is slower than an idle one.
-pub fn trial(cores: usize) -> Duration {
+/// a full machine is slower than an idle one. Games in play would disturb it, so it waits for
+/// those of the paused pool to end.
+pub fn trial(cores: usize, pause: Option<Pause>) -> Result<Duration> {
+    pause.iter().for_each(Pause::wait_until_idle);
     let (params, began) = (Params::default(), Instant::now());
-    let time_searches = || {
+    let each_thread = thread_pool(cores)?.broadcast(|_| {
         let mut times = Vec::new();
         while times.is_empty() || began.elapsed() < TRIAL_LENGTH {
             let start = Instant::now();
@@ -23,16 +27,10 @@ pub fn trial(cores: usize) -> Duration {
             times.push(start.elapsed());
         }
         times
-    };
-    let mut times = std::thread::scope(|scope| {
-        let others: Vec<_> =
-            (1..cores).flat_map(|_| engine_thread().spawn_scoped(scope, time_searches)).collect();
-        let mut times = time_searches();
-        times.extend(others.into_iter().flat_map(|thread| thread.join().unwrap_or_default()));
-        times
     });
+    let mut times = each_thread.concat();
     times.sort();
-    times[times.len() / 2]
+    Ok(times[times.len() / 2])
 }
 
 pub fn clock_factor(here: Duration, at_the_run: Duration) -> f64 {

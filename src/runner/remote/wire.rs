@@ -4,7 +4,7 @@
 //! CRC-32 in hex, a space and JSON. Lines, because `srun` holds output back until a line ends; a
 //! checksum, because other programs can write into the same stream.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -12,24 +12,33 @@ use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::runner::{Done, Setup, Ticket};
+use crate::game::external::Needs;
+use crate::runner::{Done, RunId, Setup, Ticket};
 
 /// Raise the protocol's number with any change to the messages or to the types in them.
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 1)");
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 2)");
 const GREETING: &str = "plylab worker ready: version ";
 /// Room for a pair with all its UCI traffic.
 const MAX_LINE_BYTES: u64 = 64 << 20;
 
-/// From the run: one brief, then tickets. The end of the stream tells the worker to stop.
+/// The end of the stream tells the worker to stop.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Order {
-    Brief(Brief),
-    Play(Ticket),
+pub enum ToWorker {
+    /// The worker answers with `Ready` or `Refused`.
+    Open(Box<RunOffer>),
+    Play(RunId, Ticket),
+    Close(RunId),
+    /// The answer to `WantNeeds`.
+    Needs(Result<Box<Needs>, String>),
+    /// A part of the answer to `WantFile`. That many raw bytes follow the line.
+    FilePart(u32),
+    FileEnd(Result<(), String>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Brief {
+pub struct RunOffer {
+    pub run: RunId,
     pub setup: Setup,
     /// A worker that can see this folder falls back on the run's copies of its engines.
     pub run_dir: PathBuf,
@@ -37,21 +46,40 @@ pub struct Brief {
     pub trial: Option<Duration>,
 }
 
+/// A worker waits for the answer to one `Want…` before it sends the next.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Reply {
+pub enum FromWorker {
+    Alive,
     /// The engines are those of the run.
     Ready {
+        run: RunId,
         threads: u16,
         clock_factor: Option<f64>,
     },
-    Alive,
     /// The ticket `stayed` with the worker for that long.
     Done {
+        run: RunId,
         done: Done,
         stayed: Duration,
     },
-    /// The worker's last words.
+    /// It plays no more of this run, and goes on with the others.
+    Refused {
+        run: RunId,
+        why: String,
+    },
+    /// It lacks this engine of the run, or one of its files.
+    WantNeeds {
+        run: RunId,
+        engine: usize,
+    },
+    WantFile {
+        run: RunId,
+        hash: String,
+    },
+    Progress(String),
+    Warning(String),
+    /// The worker's last message.
     Failed(String),
 }
 
@@ -73,6 +101,19 @@ pub fn is_greeting(line: &[u8]) -> Result<bool> {
 pub fn encode(message: &impl Serialize) -> Result<Vec<u8>> {
     let json = serde_json::to_vec(message)?;
     Ok([checksum(&json).as_bytes(), &json, b"\n"].concat())
+}
+
+/// Sends a line from a worker. A run that has gone has also closed standard input, which ends the
+/// worker quietly.
+pub fn write_to_run(line: &[u8]) -> Result<()> {
+    match io::stdout().lock().write_all(line) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+pub fn tell_run(message: &FromWorker) -> Result<()> {
+    write_to_run(&encode(message)?)
 }
 
 pub fn decode<T: DeserializeOwned>(line: &[u8]) -> Result<T> {
@@ -108,13 +149,14 @@ mod tests {
     use crate::input::{damaged, seeded};
 
     /// The checksum is that of Python's `zlib.crc32`.
-    const READY: &str = "c32aaf69 {\"ready\":{\"threads\":16,\"clock_factor\":1.25}}\n";
-    const MEANT: Reply = Reply::Ready { threads: 16, clock_factor: Some(1.25) };
+    const READY: &str = "7e059e27 {\"ready\":{\"run\":3,\"threads\":16,\"clock_factor\":1.25}}\n";
+    const MEANT: FromWorker =
+        FromWorker::Ready { run: RunId(3), threads: 16, clock_factor: Some(1.25) };
 
     #[test]
     fn a_message_is_a_checksum_and_a_line_of_json() {
         assert_eq!(encode(&MEANT).unwrap(), READY.as_bytes());
-        assert_eq!(decode::<Reply>(READY.replace('\n', "\r\n").as_bytes()).unwrap(), MEANT);
+        assert_eq!(decode::<FromWorker>(READY.replace('\n', "\r\n").as_bytes()).unwrap(), MEANT);
     }
 
     #[test]
@@ -129,7 +171,7 @@ mod tests {
         #![proptest_config(seeded(512))]
         #[test]
         fn a_damaged_message_is_never_taken_for_another(line in damaged(READY)) {
-            assert!(decode::<Reply>(line.as_bytes()).ok().is_none_or(|reply| reply == MEANT));
+            assert!(decode::<FromWorker>(line.as_bytes()).ok().is_none_or(|reply| reply == MEANT));
         }
     }
 }

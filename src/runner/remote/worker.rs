@@ -1,16 +1,18 @@
 //! The worker's end: a pool behind standard input and output.
 
 use std::collections::{HashMap, VecDeque};
-use std::io::{self, Write};
+use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use crossbeam_channel::{Sender, unbounded};
 
-use super::speed;
-use super::wire::{self, Brief, Order, Reply};
-use crate::control::Control;
-use crate::runner::{Done, Played, Pool, PoolSize, Setup, Ticket, engine_thread};
+use super::download::{Downloader, RunAnswer};
+use super::prepare::{PreparedRun, Preparer};
+use super::wire::{self, FromWorker, RunOffer, ToWorker, tell_run};
+use crate::control::{Cancel, Control, Notice};
+use crate::runner::pool::{Pool, PoolSize, RunResult, allow_many_open_files};
+use crate::runner::{Done, Played, RunId, Ticket, engine_thread, slurm};
 
 const TICK: Duration = Duration::from_millis(50);
 const HEARTBEAT: Duration = Duration::from_secs(1);
@@ -20,111 +22,167 @@ const SUSPENDED: Duration = Duration::from_secs(1);
 /// is no fault of theirs, so a fault is reported only by a worker that outlives it by this long.
 const FAULT_DELAY: Duration = Duration::from_millis(500);
 
-enum Event {
-    Order(Order),
-    Prepared(Prepared),
-    Done(Done),
-    RunEnded,
+enum WorkerEvent {
+    Offered(Box<RunOffer>),
+    Prepared(RunId, Result<Box<PreparedRun>>),
+    Play(RunId, Ticket),
+    Played(RunResult),
+    Close(RunId),
+    InputEnded(Result<()>),
 }
 
-struct Prepared {
-    setup: Setup,
-    size: PoolSize,
-    clock_factor: Option<f64>,
+struct Worker {
+    pool: Pool,
+    runs: HashMap<RunId, ServedRun>,
+    faulty: VecDeque<(Instant, RunId, Done)>,
+    to_prepare: Sender<(Box<RunOffer>, Control)>,
+    control: Control,
 }
 
-struct Held {
+struct ServedRun {
+    /// Ends its preparation.
+    cancel: Cancel,
+    prepared: Option<Box<PreparedRun>>,
+    held: HashMap<u64, HeldTicket>,
+}
+
+struct HeldTicket {
     ticket: Ticket,
     since: Instant,
     /// The worker was suspended during this attempt, so a loss on time would prove nothing.
     disturbed: bool,
 }
 
-#[derive(Default)]
-struct Worker {
-    pool: Option<Pool>,
-    held: HashMap<u64, Held>,
-    faulty: VecDeque<(Instant, Done)>,
+/// Plays until the run closes standard input or `control` is cancelled. An error is also sent to
+/// the run, which shows it under this worker's name.
+pub fn serve(threads: Option<u16>, affinity: bool, control: &Control) -> Result<()> {
+    wire::write_to_run(wire::greeting().as_bytes())?;
+    allow_many_open_files();
+    std::thread::spawn(|| {
+        while tell_run(&FromWorker::Alive).is_ok() {
+            std::thread::sleep(HEARTBEAT);
+        }
+    });
+    let cores = slurm::granted_cores().unwrap_or(usize::MAX).clamp(1, crate::runner::cores());
+    listen(PoolSize { threads: threads.map(usize::from), cores, affinity }, &control.cancel)
+        .inspect_err(|error| drop(tell_run(&FromWorker::Failed(format!("{error:#}")))))
 }
 
-/// Plays until the run closes standard input or `interrupted` says so. `size` sees the run's setup.
-/// An error is also sent to the run, which shows it under this worker's name.
-pub fn serve(
-    size: impl Fn(&Setup) -> PoolSize + Copy + Send + 'static,
-    interrupted: fn() -> bool,
-) -> Result<()> {
-    write(wire::greeting().as_bytes())?;
-    listen(size, interrupted).inspect_err(|error| drop(say(&Reply::Failed(format!("{error:#}")))))
-}
-
-fn listen(
-    size: impl Fn(&Setup) -> PoolSize + Copy + Send + 'static,
-    interrupted: fn() -> bool,
-) -> Result<()> {
-    let (sender, events) = unbounded();
-    let orders = sender.clone();
-    std::thread::spawn(move || drop(orders.send(read_orders(&orders).map(|()| Event::RunEnded))));
-    let mut worker = Worker::default();
-    let (mut ticked, mut beat) = (Instant::now(), Instant::now());
+fn listen(size: PoolSize, interrupt: &Cancel) -> Result<()> {
+    let ((sender, events), (answer, answers)) = (unbounded(), unbounded());
+    let mut worker = Worker::start(size, interrupt, Downloader { answers }, sender.clone())?;
+    std::thread::spawn(move || sender.send(WorkerEvent::InputEnded(read_input(&sender, &answer))));
+    let mut ticked = Instant::now();
     loop {
         let event = events.recv_timeout(TICK).ok();
-        if interrupted() {
-            return Ok(());
-        }
-        match event.transpose()? {
-            Some(Event::Order(Order::Brief(brief))) => {
-                // Building a revision takes minutes, and the heartbeat must go on meanwhile.
-                let sender = sender.clone();
-                engine_thread()
-                    .spawn(move || drop(sender.send(prepare(brief, size).map(Event::Prepared))))?;
+        match event {
+            _ if interrupt.is_set() => return Ok(()),
+            Some(WorkerEvent::Offered(offer)) => worker.prepare(offer),
+            Some(WorkerEvent::Prepared(run, prepared)) => worker.open(run, prepared)?,
+            Some(WorkerEvent::Play(run, ticket)) => worker.play(run, ticket, Instant::now())?,
+            Some(WorkerEvent::Played((run, Ok(done)))) if has_fault(&done) => {
+                worker.faulty.push_back((Instant::now(), run, done));
             }
-            Some(Event::Prepared(prepared)) => worker.start(prepared, sender.clone())?,
-            Some(Event::Order(Order::Play(ticket))) => worker.play(ticket, Instant::now())?,
-            Some(Event::Done(done)) if has_fault(&done) => {
-                worker.faulty.push_back((Instant::now(), done));
-            }
-            Some(Event::Done(done)) => worker.report(done)?,
-            Some(Event::RunEnded) => return Ok(()),
+            Some(WorkerEvent::Played((run, Ok(done)))) => worker.report(run, done)?,
+            Some(WorkerEvent::Played((run, Err(error)))) => worker.refuse(run, &error)?,
+            Some(WorkerEvent::Close(run)) => worker.close(run),
+            Some(WorkerEvent::InputEnded(result)) => return result,
             None => {}
         }
         let now = Instant::now();
         if now - std::mem::replace(&mut ticked, now) > SUSPENDED {
-            worker.held.values_mut().for_each(|held| held.disturbed = true);
+            let held = worker.runs.values_mut().flat_map(|run| run.held.values_mut());
+            held.for_each(|held| held.disturbed = true);
         }
         worker.settle_faults(now)?;
-        if now - beat >= HEARTBEAT {
-            say(&Reply::Alive)?;
-            beat = now;
-        }
     }
 }
 
 impl Worker {
-    fn start(&mut self, prepared: Prepared, events: Sender<Result<Event>>) -> Result<()> {
-        let Prepared { setup, size, clock_factor } = prepared;
-        let deliver = move |result: Result<Done>| drop(events.send(result.map(Event::Done)));
-        self.pool = Some(Pool::start(setup, size, deliver)?);
-        say(&Reply::Ready { threads: size.threads.try_into()?, clock_factor })
+    fn start(
+        size: PoolSize,
+        interrupt: &Cancel,
+        downloader: Downloader,
+        events: Sender<WorkerEvent>,
+    ) -> Result<Self> {
+        let results = events.clone();
+        let deliver = move |result| drop(results.send(WorkerEvent::Played(result)));
+        let pool = Pool::start(size, interrupt, deliver)?;
+        // Getting an engine can take minutes, and other runs play on meanwhile.
+        let mut preparer = Preparer::new(&pool, downloader);
+        let (to_prepare, offers) = unbounded::<(Box<RunOffer>, Control)>();
+        engine_thread().spawn(move || {
+            for (offer, control) in offers {
+                let (run, prepared) = (offer.run, preparer.prepare(*offer, &control));
+                drop(events.send(WorkerEvent::Prepared(run, prepared.map(Box::new))));
+            }
+        })?;
+        let control = Control::new(interrupt.clone(), |notice| {
+            drop(tell_run(&match notice {
+                Notice::Progress(line) => FromWorker::Progress(line),
+                Notice::Warning(line) => FromWorker::Warning(line),
+            }));
+        });
+        Ok(Self { pool, runs: HashMap::new(), faulty: VecDeque::new(), to_prepare, control })
     }
 
-    fn play(&mut self, ticket: Ticket, since: Instant) -> Result<()> {
-        let Some(pool) = &self.pool else { bail!("a job came before the run's settings") };
-        pool.submit(ticket.clone());
-        self.held.insert(ticket.index, Held { ticket, since, disturbed: false });
+    fn prepare(&mut self, offer: Box<RunOffer>) {
+        let control = self.control.part(None);
+        let run =
+            ServedRun { cancel: control.cancel.clone(), prepared: None, held: HashMap::new() };
+        self.runs.insert(offer.run, run);
+        let _ = self.to_prepare.send((offer, control));
+    }
+
+    fn open(&mut self, run: RunId, prepared: Result<Box<PreparedRun>>) -> Result<()> {
+        let Some(served) = self.runs.get_mut(&run) else { return Ok(()) };
+        match prepared.and_then(|it| self.pool.open(run, it.setup.clone()).map(|()| it)) {
+            Ok(prepared) => {
+                let clock_factor = served.prepared.insert(prepared).clock_factor;
+                let threads = self.pool.jobs.slots(run).try_into()?;
+                tell_run(&FromWorker::Ready { run, threads, clock_factor })
+            }
+            Err(error) => self.refuse(run, &error),
+        }
+    }
+
+    fn play(&mut self, run: RunId, ticket: Ticket, since: Instant) -> Result<()> {
+        let Some(served) = self.runs.get_mut(&run) else { return Ok(()) };
+        let prepared = served.prepared.as_ref().context("a job came before its run was ready")?;
+        if let Err(error) = prepared.check_job(&ticket.job) {
+            return self.refuse(run, &error);
+        }
+        self.pool.jobs.push(run, ticket.clone());
+        served.held.insert(ticket.index, HeldTicket { ticket, since, disturbed: false });
         Ok(())
     }
 
-    fn report(&mut self, done: Done) -> Result<()> {
-        let stayed =
-            self.held.remove(&done.index).map_or(Duration::ZERO, |held| held.since.elapsed());
-        say(&Reply::Done { done, stayed })
+    fn report(&mut self, run: RunId, done: Done) -> Result<()> {
+        match self.runs.get_mut(&run).and_then(|served| served.held.remove(&done.index)) {
+            Some(held) => tell_run(&FromWorker::Done { run, done, stayed: held.since.elapsed() }),
+            None => Ok(()),
+        }
+    }
+
+    fn refuse(&mut self, run: RunId, why: &anyhow::Error) -> Result<()> {
+        if !self.runs.contains_key(&run) {
+            return Ok(());
+        }
+        self.close(run);
+        tell_run(&FromWorker::Refused { run, why: format!("{why:#}") })
+    }
+
+    fn close(&mut self, run: RunId) {
+        self.runs.remove(&run).inspect(|served| served.cancel.set());
+        self.pool.jobs.close(run);
     }
 
     fn settle_faults(&mut self, now: Instant) -> Result<()> {
-        while let Some((_, done)) = self.faulty.pop_front_if(|(at, _)| *at + FAULT_DELAY <= now) {
-            match self.held.get(&done.index).filter(|held| held.disturbed) {
-                Some(held) => self.play(held.ticket.clone(), held.since)?,
-                None => self.report(done)?,
+        while let Some((_, run, done)) = self.faulty.pop_front_if(|it| it.0 + FAULT_DELAY <= now) {
+            let held = self.runs.get(&run).and_then(|served| served.held.get(&done.index));
+            match held.filter(|held| held.disturbed) {
+                Some(held) => self.play(run, held.ticket.clone(), held.since)?,
+                None => self.report(run, done)?,
             }
         }
         Ok(())
@@ -138,39 +196,22 @@ fn has_fault(done: &Done) -> bool {
     }
 }
 
-fn prepare(brief: Brief, size: impl Fn(&Setup) -> PoolSize) -> Result<Prepared> {
-    let Brief { mut setup, run_dir, trial } = brief;
-    setup
-        .engines
-        .iter_mut()
-        .try_for_each(|engine| engine.verify(Some(&run_dir), &Control::default()))?;
-    let size = size(&setup);
-    let cores = size.threads * setup.cores_per_job();
-    let clock_factor = trial.map(|at_the_run| speed::clock_factor(speed::trial(cores), at_the_run));
-    if let Some(factor) = clock_factor {
-        setup.engines.iter_mut().for_each(|engine| speed::scale(&mut engine.limit, factor));
-    }
-    Ok(Prepared { setup, size, clock_factor })
-}
-
-fn read_orders(events: &Sender<Result<Event>>) -> Result<()> {
+fn read_input(events: &Sender<WorkerEvent>, answers: &Sender<RunAnswer>) -> Result<()> {
     let mut input = io::stdin().lock();
+    let (event, answer) = (|event| drop(events.send(event)), |answer| drop(answers.send(answer)));
     while let Some(line) = wire::read_line(&mut input)? {
-        let order =
-            wire::decode(&line).context("a worker takes its input from a run's --worker")?;
-        let _ = events.send(Ok(Event::Order(order)));
+        match wire::decode(&line).context("a worker takes its input from a run's --worker")? {
+            ToWorker::Open(offer) => event(WorkerEvent::Offered(offer)),
+            ToWorker::Play(run, ticket) => event(WorkerEvent::Play(run, ticket)),
+            ToWorker::Close(run) => event(WorkerEvent::Close(run)),
+            ToWorker::Needs(needs) => answer(RunAnswer::Needs(needs)),
+            ToWorker::FilePart(length) => {
+                let mut part = Vec::new();
+                input.by_ref().take(length.into()).read_to_end(&mut part)?;
+                answer(RunAnswer::FilePart(part));
+            }
+            ToWorker::FileEnd(result) => answer(RunAnswer::FileEnd(result)),
+        }
     }
     Ok(())
-}
-
-fn say(reply: &Reply) -> Result<()> {
-    write(&wire::encode(reply)?)
-}
-
-/// A run that has gone has also closed standard input, which ends the worker quietly.
-fn write(line: &[u8]) -> Result<()> {
-    match io::stdout().lock().write_all(line) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write to standard output"),
-    }
 }

@@ -8,15 +8,16 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::{Arrival, Schedule};
-use crate::runner::look_ahead;
+use crate::runner::{RunId, look_ahead};
 
+const RUN: RunId = RunId(0);
 const LATENCY: Duration = Duration::from_millis(100);
 const CORES: usize = 1000;
 /// A game a second.
 const MEAN_PAIR_SECONDS: f64 = 2.0;
 const LENGTH: Duration = Duration::from_secs(300);
 
-struct Simulation {
+struct SimulatedCluster {
     schedule: Schedule,
     random: Pcg64,
     /// For each worker, when each of its cores is next free.
@@ -28,10 +29,10 @@ struct Simulation {
     counted: u64,
 }
 
-impl Simulation {
+impl SimulatedCluster {
     fn new(workers: usize) -> Self {
         let mut schedule = Schedule::default();
-        (0..workers).for_each(|worker| schedule.join(worker, CORES / workers, Duration::ZERO));
+        (0..workers).for_each(|worker| schedule.join(worker, RUN, CORES / workers, Duration::ZERO));
         Self {
             schedule,
             random: Pcg64::seed_from_u64(1),
@@ -50,10 +51,10 @@ impl Simulation {
     }
 
     fn hand_out(&mut self, now: Duration) {
-        let last = self.counted + look_ahead(self.schedule.slots()) as u64;
-        (self.issued..last).for_each(|ticket| self.schedule.add(ticket));
+        let last = self.counted + look_ahead(self.schedule.slots(RUN)) as u64;
+        (self.issued..last).for_each(|ticket| self.schedule.add(RUN, ticket));
         self.issued = self.issued.max(last);
-        for (worker, ticket) in self.schedule.assign(now) {
+        for (worker, _, ticket) in self.schedule.assign(now) {
             let Reverse(free) = self.free[worker].pop().unwrap();
             let end = free.max(now + LATENCY) + self.pair_length();
             self.free[worker].push(Reverse(end));
@@ -71,7 +72,7 @@ impl Simulation {
             && now < LENGTH
         {
             if is_alive(worker, now)
-                && self.schedule.finish(worker, ticket, stay, now) == Arrival::First
+                && self.schedule.finish(worker, RUN, ticket, stay, now) == Arrival::First
             {
                 assert!(
                     ticket >= self.counted && self.uncounted.insert(ticket),
@@ -97,7 +98,7 @@ impl Simulation {
 #[test]
 fn a_thousand_distant_cores_stay_busy_even_when_a_worker_stalls() {
     for (workers, stalled) in [(10, 0), (125, 0), (125, 1)] {
-        let share = Simulation::new(workers).share_of_ideal(stalled);
+        let share = SimulatedCluster::new(workers).share_of_ideal(stalled);
         println!("{workers} workers, {stalled} stalled: {:.1}% of ideal", 100.0 * share);
         assert!((0.95..1.01).contains(&share), "{workers} workers, {stalled} stalled: {share}");
     }

@@ -1,0 +1,177 @@
+//! Moves an engine to a machine that lacks it: what it needs, and how it is set up there.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::hash_of;
+use crate::control::Control;
+use crate::game::external::External;
+
+/// All that is known to go with an engine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Needs {
+    program: NeededFile,
+    /// Those that arguments and options name, by their defaults too.
+    pub files: Vec<NeededFile>,
+    /// Those that arguments and options name, such as one of tablebases. They are not sent.
+    folders: Vec<String>,
+    /// What a few short searches give on the run's machine, if the engine completes them.
+    pub sample: Option<Vec<String>>,
+    /// Whether those searches give the same every time.
+    pub sample_repeats: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NeededFile {
+    /// As the argument or option gives it.
+    pub name: String,
+    /// On the run's machine.
+    pub path: PathBuf,
+    pub hash: String,
+}
+
+/// Gives the place of a sound copy on this machine.
+pub type Fetch<'a> = &'a dyn Fn(&NeededFile) -> Result<PathBuf>;
+
+impl Needs {
+    pub fn all_files(&self) -> impl Iterator<Item = &NeededFile> {
+        [&self.program].into_iter().chain(&self.files)
+    }
+}
+
+impl NeededFile {
+    pub fn is_at(&self, place: &Path) -> bool {
+        hash_of(place).is_ok_and(|hash| hash == self.hash)
+    }
+
+    /// The run's machine may have either kind of separator.
+    pub fn file_name(&self) -> &str {
+        self.name.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    /// The file keeps its name, because some engines go by it.
+    pub fn cache_path(&self) -> Result<PathBuf> {
+        ensure!(u64::from_str_radix(&self.hash, 16).is_ok(), "{} is no hash", self.hash);
+        let set = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
+        let cache = set.or_else(|| Some(env::home_dir()?.join(".cache")));
+        let cache = cache.context("there is no folder for engines; set XDG_CACHE_HOME")?;
+        Ok(cache.join("plylab/fetched").join(&self.hash).join(self.file_name()))
+    }
+}
+
+impl External {
+    /// Whether this machine has the program and its named files where the run has them.
+    pub fn is_in_place(&self) -> bool {
+        self.resolved.working_dir.is_dir()
+            && self.unchanged_program().is_ok_and(|program| program == self.resolved.program)
+    }
+
+    /// The files and folders, as they are on the run's machine.
+    pub fn needs(&self) -> Result<Needs> {
+        let (resolved, found) = (&self.resolved, self.unchanged_program()?);
+        let program = NeededFile {
+            name: resolved.program.to_string_lossy().into(),
+            // The run's copy stays as it is while the user builds again.
+            path: resolved.kept.clone().filter(|kept| self.is_at(kept)).unwrap_or(found.into()),
+            hash: resolved.hash.clone(),
+        };
+        let needed = |name: &str, hash| {
+            let path = resolved.working_dir.join(name);
+            NeededFile { name: name.into(), path, hash }
+        };
+        let inputs = resolved.inputs.iter();
+        let mut files: Vec<_> =
+            inputs.map(|(name, hash)| needed(&name.to_string_lossy(), hash.clone())).collect();
+        for (_, default) in self.text_defaults() {
+            let path = resolved.working_dir.join(&default);
+            if path.is_file() {
+                files.push(needed(&default, hash_of(&path)?));
+            }
+        }
+        let values = self.args.iter().chain(self.options.iter().map(|(_, value)| value));
+        let is_folder = |name: &&str| !name.is_empty() && resolved.working_dir.join(name).is_dir();
+        // `SyzygyPath` takes a list.
+        let listed = values.flat_map(|value| value.split(if cfg!(windows) { ';' } else { ':' }));
+        let folders = listed.filter(is_folder).map(String::from).collect();
+        Ok(Needs { program, files, folders, sample: None, sample_repeats: false })
+    }
+
+    /// Takes the run's program, from wherever `cmd=` leads here or else from the run.
+    pub fn use_program_of_run(
+        &mut self,
+        needs: &Needs,
+        fetch: Fetch,
+        control: &Control,
+    ) -> Result<()> {
+        if self.git.is_none()
+            && !self.is_at(&self.resolved.program)
+            && let Ok((program, dir)) = self.locate(control)
+            && self.is_at(&program)
+        {
+            (self.resolved.program, self.resolved.working_dir) = (program, dir);
+        }
+        let mut program = self.resolved.program.clone();
+        if !self.is_at(&program) {
+            program = self.resolved.kept.insert(fetch(&needs.program)?).clone();
+        }
+        if !self.resolved.working_dir.is_dir() {
+            self.resolved.working_dir = program.parent().unwrap_or(&program).into();
+            self.resolved.program = program;
+        }
+        Ok(())
+    }
+
+    /// Builds the revision here, and takes whatever bytes come out.
+    pub fn use_own_build(&mut self, control: &Control) -> Result<()> {
+        (self.resolved.program, self.resolved.working_dir) = self.locate(control)?;
+        (self.resolved.hash, self.resolved.kept) = (hash_of(&self.resolved.program)?, None);
+        Ok(())
+    }
+
+    /// Where a named file is missing here or differs, the engine is given the path of a copy.
+    pub fn use_files_of_run(&mut self, needs: &Needs, fetch: Fetch) -> Result<()> {
+        for folder in &needs.folders {
+            ensure!(
+                self.resolved.working_dir.join(folder).is_dir(),
+                "it needs the folder {folder}; put that on the worker, and name it by its full path"
+            );
+        }
+        self.resolved.inputs.clear();
+        for file in &needs.files {
+            let mut name = file.name.clone();
+            if !file.is_at(&self.resolved.working_dir.join(&name)) {
+                name = fetch(file)?.to_string_lossy().into();
+                let by_default = self.text_defaults().into_iter();
+                self.options.extend(by_default.filter(|(_, default)| *default == file.name));
+                let values =
+                    self.args.iter_mut().chain(self.options.iter_mut().map(|it| &mut it.1));
+                values
+                    .filter(|value| **value == file.name)
+                    .for_each(|value| value.clone_from(&name));
+            }
+            self.resolved.inputs.push((name.into(), file.hash.clone()));
+        }
+        Ok(())
+    }
+
+    /// The same engine on one thread, where its searches are most likely to repeat.
+    pub fn on_one_thread(&self) -> Self {
+        let mut engine = self.clone();
+        if let Some(option) = self.threads_option().filter(|_| self.threads() > 1) {
+            engine.options.retain(|(name, _)| *name != option.name);
+            engine.options.push((option.name.clone(), "1".into()));
+        }
+        engine
+    }
+
+    /// The text options that the user has not set, with their defaults.
+    fn text_defaults(&self) -> Vec<(String, String)> {
+        let options = self.resolved.identity.options.iter();
+        let unset =
+            options.filter(|option| option.kind == "string" && self.given(option).is_none());
+        unset.map(|option| (option.name.clone(), option.default.clone())).collect()
+    }
+}

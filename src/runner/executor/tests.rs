@@ -1,0 +1,155 @@
+//! The executor on this machine's threads, with engines that are shell scripts.
+#![cfg(unix)]
+
+use std::fs;
+
+use shakmaty::Chess;
+
+use super::*;
+use crate::game::external::External;
+use crate::game::{EngineKind, EngineSpec, Limit, Rules, Start};
+use crate::runner::{Done, Job, NODES, Seat};
+
+/// Plays 1. e4 e5 and logs what it is sent. Given `go nodes 7` it never answers, and after `quit`
+/// it waits for the file `may_exit` before it logs `exit`.
+const ENGINE: &str = r#"
+    echo start >> log
+    while read -r line; do
+      echo "$line" >> log
+      case $line in
+        uci) echo 'option name Style type spin default 0 min 0 max 9'; echo uciok;;
+        isready) echo readyok;;
+        *moves*) move=e7e5;;
+        position*) move=e2e4;;
+        'go nodes 7') ;;
+        go*) echo "info depth 1 nodes ${line##* } score cp 0 pv $move"; echo "bestmove $move";;
+        quit) until [ -e may_exit ]; do sleep 0.02; done; echo exit >> log; exit;;
+      esac
+    done"#;
+
+struct Scripted {
+    dir: tempfile::TempDir,
+    setup: Setup,
+    executor: Executor,
+}
+
+impl Scripted {
+    /// One thread, and a setup that lists the engine that many times.
+    fn new(engines: usize) -> Self {
+        let dir = tempfile::tempdir().unwrap();
+        let may_exit = dir.path().join("may_exit");
+        fs::write(&may_exit, "").unwrap();
+        let (cmd, args) = ("sh".into(), vec!["-c".into(), ENGINE.into()]);
+        let mut external =
+            External { cmd, args, dir: Some(dir.path().into()), ..External::default() };
+        let limit = Limit { nodes: Some(100), ..Limit::default() };
+        let rules = Rules { max_moves: Some(1), ..Rules::default() };
+        external.prepare(&limit, &start(), None, &rules, &Control::default()).unwrap();
+        fs::remove_file(dir.path().join("log")).unwrap();
+        let kind = EngineKind::External(Box::new(external));
+        let engine = EngineSpec { name: "script".into(), tokens: Vec::new(), limit, kind };
+        let machines = Machines { threads: Some(1), ..Machines::default() };
+        let executor = Executor::start(&machines, &Control::default()).unwrap();
+        Self { dir, setup: Setup { engines: vec![engine; engines], rules }, executor }
+    }
+
+    fn open(&mut self) -> RunId {
+        self.executor.open(&self.setup, self.dir.path()).unwrap()
+    }
+
+    fn submit(&mut self, run: RunId, seats: [Seat; 2]) {
+        self.executor.submit(run, Ticket { index: 0, job: Job::Pair { seats, opening: start() } });
+    }
+
+    fn next(&mut self) -> (RunId, Result<Done>) {
+        (0..600).find_map(|_| self.executor.receive(Duration::from_millis(100))).unwrap()
+    }
+
+    fn logged(&self, line: &str) -> usize {
+        logged(self.dir.path(), line)
+    }
+}
+
+fn logged(dir: &Path, line: &str) -> usize {
+    fs::read_to_string(dir.join("log")).unwrap_or_default().lines().filter(|it| *it == line).count()
+}
+
+fn start() -> Start {
+    Start::new(&Chess::default(), &[])
+}
+
+fn seat_with(key: &str, value: &str) -> Seat {
+    Seat { engine: 0, overrides: vec![(key.into(), value.into())] }
+}
+
+#[test]
+fn one_engine_takes_both_seats_each_with_its_own_options_and_node_limit() {
+    let mut scripted = Scripted::new(1);
+    let run = scripted.open();
+    for _ in 0..3 {
+        scripted.submit(run, [seat_with(NODES, "55"), seat_with("option.Style", "4")]);
+        scripted.next().1.unwrap();
+    }
+    let lines = ["start", "go nodes 55", "go nodes 100", "setoption name Style value 0"];
+    assert_eq!(lines.map(|line| scripted.logged(line)), [2, 6, 6, 0]);
+}
+
+#[test]
+fn an_error_breaks_off_its_own_run_and_no_other() {
+    let mut scripted = Scripted::new(1);
+    let (broken, sound) = (scripted.open(), scripted.open());
+    for _ in 0..2 {
+        scripted.submit(broken, [seat_with("option.Missing", "1"), Seat::plain(0)]);
+    }
+    scripted.submit(sound, [0, 0].map(Seat::plain));
+    let results = [scripted.next(), scripted.next()];
+    assert_eq!(
+        results.map(|(run, result)| (run, result.is_ok())),
+        [(broken, false), (sound, true)]
+    );
+}
+
+#[test]
+fn closing_a_run_frees_its_thread_from_a_search_that_never_ends() {
+    let mut scripted = Scripted::new(1);
+    let (endless, next) = (scripted.open(), scripted.open());
+    scripted.submit(endless, [seat_with(NODES, "7"), Seat::plain(0)]);
+    while scripted.logged("go nodes 7") == 0 {
+        assert!(scripted.executor.receive(Duration::from_millis(10)).is_none());
+    }
+    scripted.submit(next, [0, 0].map(Seat::plain));
+    assert!(!scripted.executor.wants_work());
+    scripted.executor.close(endless);
+    assert_eq!(scripted.next().0, next);
+    assert!(scripted.executor.wants_work());
+}
+
+#[test]
+fn the_next_run_plays_while_engines_quit_and_the_end_waits_for_them() {
+    let mut scripted = Scripted::new(1);
+    let may_exit = scripted.dir.path().join("may_exit");
+    fs::remove_file(&may_exit).unwrap();
+    for _ in 0..2 {
+        let run = scripted.open();
+        scripted.submit(run, [0, 0].map(Seat::plain));
+        scripted.next().1.unwrap();
+        scripted.executor.close(run);
+    }
+    fs::write(may_exit, "").unwrap();
+    drop(scripted.executor);
+    assert_eq!(logged(scripted.dir.path(), "exit"), 4);
+}
+
+#[test]
+fn a_thread_keeps_eight_idle_engines_of_twenty() {
+    let mut scripted = Scripted::new(20);
+    let run = scripted.open();
+    for first in (0..20).step_by(2).chain([12, 14, 16, 18]) {
+        scripted.submit(run, [first, first + 1].map(Seat::plain));
+        scripted.next().1.unwrap();
+    }
+    assert_eq!(scripted.logged("start"), 20, "the last eight play again");
+    scripted.submit(run, [10, 11].map(Seat::plain));
+    scripted.next().1.unwrap();
+    assert_eq!(scripted.logged("start"), 22, "earlier ones have been let go");
+}

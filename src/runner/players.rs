@@ -1,0 +1,118 @@
+//! Plays jobs on one thread, and keeps that thread's players from job to job.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use anyhow::{Context, Result};
+use shakmaty::ByColor;
+
+use super::job_queue::LocalRun;
+use super::{Job, NODES, Played, Seat};
+use crate::game::{self, Limit, Override, Player, Side, Start, Trouble};
+
+/// The players that a thread keeps between jobs. Each may be a process with a large hash table.
+const MAX_IDLE: usize = 8;
+/// A thread waits rather than have more engines than this quitting at once.
+const MAX_QUITTING: usize = 32;
+
+/// Dropping it waits until all its engines have quit.
+#[derive(Default)]
+pub struct Players {
+    /// The most recently used comes last.
+    idle: VecDeque<SeatedPlayer>,
+    quitting: VecDeque<JoinHandle<()>>,
+}
+
+/// A player, as its latest job set it up.
+struct SeatedPlayer {
+    run: Arc<LocalRun>,
+    engine: usize,
+    player: Box<dyn Player + Send>,
+    limit: Limit,
+    overrides: Vec<Override>,
+}
+
+impl Players {
+    pub fn play(&mut self, run: &Arc<LocalRun>, job: Job<Start>) -> Result<Played, Trouble> {
+        match job {
+            Job::Pair { seats, opening } => {
+                let mut players = [self.seat(run, &seats[0])?, self.seat(run, &seats[1])?];
+                let [mut a, mut b] = players.each_mut().map(SeatedPlayer::side);
+                let first = run.referee.play(&opening, ByColor { white: &mut a, black: &mut b });
+                let games = first.and_then(|first| {
+                    let swapped = ByColor { white: &mut b, black: &mut a };
+                    Ok(Box::new([first, run.referee.play(&opening, swapped)?]))
+                });
+                self.keep(players);
+                Ok(Played::Pair { seats, games: games? })
+            }
+            Job::Solve { engine, position } => {
+                let mut player = self.seat(run, &Seat::plain(engine))?;
+                let solution = game::solve(&position, &mut player.side(), &run.setup.rules);
+                self.keep([player]);
+                Ok(Played::Solved { engine, solution: Box::new(solution?) })
+            }
+        }
+    }
+
+    pub fn release_closed_runs(&mut self) {
+        for player in std::mem::take(&mut self.idle) {
+            if player.run.cancel.is_set() {
+                self.release(player);
+            } else {
+                self.idle.push_back(player);
+            }
+        }
+    }
+
+    fn seat(&mut self, run: &Arc<LocalRun>, seat: &Seat) -> Result<SeatedPlayer, Trouble> {
+        self.take_or_make(run, seat).map_err(Trouble::Harness)
+    }
+
+    fn take_or_make(&mut self, run: &Arc<LocalRun>, seat: &Seat) -> Result<SeatedPlayer> {
+        let spec = run.setup.engines.get(seat.engine).context("a job names an unknown engine")?;
+        let (mut limit, mut overrides) = (spec.limit, seat.overrides.clone());
+        for (_, nodes) in overrides.extract_if(.., |(key, _)| key == NODES) {
+            limit.nodes = Some(nodes.parse().with_context(|| format!("{NODES}={nodes}"))?);
+        }
+        // The longest idle comes first, so two seats of one engine each keep their own player.
+        let fits = |idle: &SeatedPlayer| idle.run.id == run.id && idle.engine == seat.engine;
+        let player = match self.idle.iter().position(fits).and_then(|at| self.idle.remove(at)) {
+            Some(idle) => idle.player,
+            None => spec.player(&run.setup.rules, run.cancel.clone())?,
+        };
+        Ok(SeatedPlayer { run: run.clone(), engine: seat.engine, player, limit, overrides })
+    }
+
+    fn keep(&mut self, players: impl IntoIterator<Item = SeatedPlayer>) {
+        self.idle.extend(players);
+        while self.idle.len() > MAX_IDLE
+            && let Some(oldest) = self.idle.pop_front()
+        {
+            self.release(oldest);
+        }
+    }
+
+    /// An engine may take seconds to quit, so another thread waits for it.
+    fn release(&mut self, player: SeatedPlayer) {
+        self.quitting.retain(|thread| !thread.is_finished());
+        if self.quitting.len() == MAX_QUITTING {
+            self.quitting.pop_front().map(JoinHandle::join);
+        }
+        self.quitting.extend(std::thread::Builder::new().spawn(|| drop(player)));
+    }
+}
+
+impl Drop for Players {
+    fn drop(&mut self) {
+        std::mem::take(&mut self.idle).into_iter().for_each(|player| self.release(player));
+        self.quitting.drain(..).for_each(|thread| drop(thread.join()));
+    }
+}
+
+impl SeatedPlayer {
+    fn side(&mut self) -> Side<'_> {
+        Side { player: self.player.as_mut(), limit: self.limit, overrides: &self.overrides }
+    }
+}

@@ -1,0 +1,107 @@
+//! Makes a worker ready for a run: it has the run's very engines, and its clocks are scaled.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::download::Downloader;
+use super::speed;
+use super::wire::RunOffer;
+use crate::control::Control;
+use crate::game::external::NeededFile;
+use crate::game::{EngineSpec, Start};
+use crate::runner::job_queue::JobQueue;
+use crate::runner::pool::{Pool, PoolSize};
+use crate::runner::{Job, Setup};
+
+pub struct Preparer {
+    downloader: Downloader,
+    jobs: Arc<JobQueue>,
+    size: PoolSize,
+    /// How long this machine takes over `speed::trial`. The first run with a clock measures it.
+    trial: Option<Duration>,
+}
+
+pub struct PreparedRun {
+    pub setup: Setup,
+    pub clock_factor: Option<f64>,
+    /// For each engine, whether it runs from another place than it does for the run.
+    is_moved: Vec<bool>,
+}
+
+/// Where a worker gets an engine that is not in its place.
+#[derive(Clone, Copy)]
+enum EngineSource {
+    Run,
+    OwnBuild,
+}
+
+impl Preparer {
+    pub fn new(pool: &Pool, downloader: Downloader) -> Self {
+        Self { downloader, jobs: pool.jobs.clone(), size: pool.size, trial: None }
+    }
+
+    pub fn prepare(&mut self, offer: RunOffer, control: &Control) -> Result<PreparedRun> {
+        let (engines, is_moved) = self.engines(&offer, control)?.into_iter().unzip();
+        let mut setup = Setup { engines, ..offer.setup };
+        let mut clock_factor = None;
+        if let Some(at_the_run) = offer.trial {
+            let cores = self.size.slots(&setup) * setup.cores_per_job();
+            let measure = || speed::trial(cores, Some(self.jobs.pause()));
+            let here = *self.trial.insert(self.trial.map_or_else(measure, Ok)?);
+            let factor = *clock_factor.insert(speed::clock_factor(here, at_the_run));
+            setup.engines.iter_mut().for_each(|engine| speed::scale(&mut engine.limit, factor));
+        }
+        Ok(PreparedRun { setup, clock_factor, is_moved })
+    }
+
+    /// If one revision must be built here, all are, since builds for different processors would
+    /// differ in speed.
+    fn engines(&self, offer: &RunOffer, control: &Control) -> Result<Vec<(EngineSpec, bool)>> {
+        let all = |source| {
+            let indices = 0..offer.setup.engines.len();
+            let each = |index| self.engine(offer, index, source, control).map_err(|e| (index, e));
+            indices.map(each).collect::<Result<Vec<_>, _>>()
+        };
+        all(EngineSource::Run).or_else(|(index, error)| {
+            control.cancel.check()?;
+            if !offer.setup.engines[index].is_revision() {
+                return Err(error);
+            }
+            control.tell(format_args!("{error:#}; building the engines here"));
+            let context = format!("{error:#}; nor does a build on this worker serve");
+            all(EngineSource::OwnBuild).map_err(|(_, error)| error.context(context))
+        })
+    }
+
+    fn engine(
+        &self,
+        offer: &RunOffer,
+        index: usize,
+        source: EngineSource,
+        control: &Control,
+    ) -> Result<(EngineSpec, bool)> {
+        control.cancel.check()?;
+        let mut engine = offer.setup.engines[index].clone();
+        let builds = matches!(source, EngineSource::OwnBuild) && engine.is_revision();
+        if !builds && engine.is_in_place() {
+            engine.verify(Some(&offer.run_dir), control)?;
+            return Ok((engine, false));
+        }
+        let context = format!("engine \"{}\"", engine.name);
+        let fetch = |file: &NeededFile| self.downloader.file(offer.run, file, control);
+        let install = |needs| engine.install(&needs, builds, &fetch, &offer.setup.rules, control);
+        self.downloader.needs(offer.run, index).and_then(install).context(context)?;
+        Ok((engine, true))
+    }
+}
+
+impl PreparedRun {
+    /// Refuses a job that may name a file which was not fetched with its engine.
+    pub fn check_job(&self, job: &Job<Start>) -> Result<()> {
+        let Job::Pair { seats, .. } = job else { return Ok(()) };
+        let mut moved = seats.iter().filter(|seat| self.is_moved.get(seat.engine) == Some(&true));
+        moved.try_for_each(|seat| self.setup.engines[seat.engine].check_no_files(&seat.overrides))
+    }
+}
