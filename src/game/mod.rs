@@ -19,7 +19,7 @@ mod start;
 pub use builtin::Builtin;
 pub use limit::{Limit, TimeControl};
 pub use openings::{BookOrder, BookSpec, Openings};
-pub use parallel::in_parallel;
+pub use parallel::{in_parallel, thread_pool};
 pub use player::{Fault, FaultKind, Override, Player, Trouble, Turn};
 pub use record::{Effort, Ending, Game, GameSummary, Ply};
 pub use referee::{Referee, Side};
