@@ -24,23 +24,24 @@ pub struct Trial {
 pub fn play(launch: Launch, sitting: &SittingFlags, length: Duration) -> Result<Trial> {
     let (book, spec) = launch.book.context("a trial needs a book")?;
     let openings = Openings::new(book, &spec, launch.seed)?;
-    let mut executor = sitting.executor(&launch.setup, Path::new("."))?;
+    let (mut executor, run) = sitting.executor(&launch.setup, Path::new("."))?;
     let (mut tally, mut issued, mut busy_seconds) = (Tally::default(), 0, 0.0);
     let began = Instant::now();
     let mut counted_to = began;
     loop {
-        let (done, slots) = (tally.pentanomial.pairs(), executor.slots().max(1) as u64);
+        let (done, slots) = (tally.pentanomial.pairs(), executor.slots(run).max(1) as u64);
         // As in a run, a job waits for each thread, so that none idles between pairs.
         let wanted = if done < slots { slots } else { 2 * slots };
         while issued - done < wanted && (issued == 0 || began.elapsed() < length) {
             let job = Job::Pair { seats: [0, 1].map(Seat::plain), opening: openings.get(issued) };
-            executor.submit(Ticket { index: issued, job });
+            executor.submit(run, Ticket { index: issued, job });
             issued += 1;
         }
         if issued == done {
             break;
         }
-        let result = executor.receive(Duration::from_millis(100))?;
+        let result =
+            executor.receive(Duration::from_millis(100)).map(|(_, done)| done).transpose()?;
         let since = std::mem::replace(&mut counted_to, Instant::now());
         busy_seconds += (counted_to - since).as_secs_f64() * slots.min(issued - done) as f64;
         if let Some(Outcome::Pair(pair)) = result.map(|done| done.played.outcome()) {
@@ -53,7 +54,7 @@ pub fn play(launch: Launch, sitting: &SittingFlags, length: Duration) -> Result<
             tally.add_pair(pair.half_points());
         }
     }
-    let slots = executor.slots();
+    let slots = executor.slots(run);
     let games_per_second = tally.games() as f64 * slots as f64 / busy_seconds;
     let mut limits: Vec<_> = launch.setup.engines.iter().map(|e| e.limit.to_string()).collect();
     limits.dedup();

@@ -10,7 +10,7 @@ use super::signals;
 use crate::cli::output;
 use crate::game::Openings;
 use crate::report::{Run, State, faults};
-use crate::runner::{Done, Executor, Job, Outcome, Ticket, look_ahead};
+use crate::runner::{Done, Executor, Job, Outcome, RunId, Ticket, look_ahead};
 use crate::store::Writer;
 
 /// What `kill -9` can lose.
@@ -25,7 +25,7 @@ pub type Observer<'a> = &'a mut dyn FnMut(&Run, &Job, &Outcome) -> Result<()>;
 pub struct Sitting {
     pub run: Run,
     pub store: Writer,
-    pub executor: Box<dyn Executor>,
+    pub executor: (Executor, RunId),
     pub openings: Option<Openings>,
     pub quiet: bool,
 }
@@ -49,7 +49,8 @@ impl Sitting {
     }
 
     fn drive(&mut self, observer: Observer) -> Result<Cause> {
-        let mut progress = Progress::start(&self.run, self.executor.slots(), self.quiet);
+        let mut progress =
+            Progress::start(&self.run, self.executor.0.slots(self.executor.1), self.quiet);
         let (began, seconds_before) = (Instant::now(), self.run.seconds);
         let faults_before = self.run.ledger().fault_count();
         let mut saved = began;
@@ -59,7 +60,7 @@ impl Sitting {
                 return Ok(Cause::Interrupted);
             }
             self.hand_out()?;
-            let received = self.executor.receive(TICK);
+            let received = self.executor.0.receive(TICK).map(|(_, done)| done).transpose();
             // A signal to the whole process tree kills engines too, and that is no fault of theirs.
             if signals::interrupted() {
                 return Ok(Cause::Interrupted);
@@ -86,7 +87,7 @@ impl Sitting {
     }
 
     fn hand_out(&mut self) -> Result<()> {
-        let look_ahead = look_ahead(self.executor.slots());
+        let look_ahead = look_ahead(self.executor.0.slots(self.executor.1));
         while let Some((index, job)) = self.run.fold.issue(look_ahead) {
             let job = match job {
                 Job::Pair { seats, opening } => {
@@ -95,7 +96,7 @@ impl Sitting {
                 }
                 Job::Solve { engine, position } => Job::Solve { engine, position },
             };
-            self.executor.submit(Ticket { index, job });
+            self.executor.0.submit(self.executor.1, Ticket { index, job });
         }
         Ok(())
     }

@@ -1,21 +1,22 @@
 //! Turns Ctrl-C, SIGTERM and a closed terminal into a request to stop in good order.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag::register;
 
-static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+use crate::control::Cancel;
+
+static INTERRUPTED: LazyLock<Cancel> = LazyLock::new(Cancel::default);
 
 pub fn watch() -> Result<()> {
-    register(SIGINT, INTERRUPTED.clone())?;
-    register(SIGTERM, INTERRUPTED.clone())?;
+    register(SIGINT, INTERRUPTED.flag().clone())?;
+    register(SIGTERM, INTERRUPTED.flag().clone())?;
     #[cfg(unix)]
     {
         if !is_ignored(libc::SIGHUP) {
-            register(libc::SIGHUP, INTERRUPTED.clone())?;
+            register(libc::SIGHUP, INTERRUPTED.flag().clone())?;
         }
         // Past a file size limit the write then fails as on a full disk, where it would kill us.
         register(libc::SIGXFSZ, Arc::default())?;
@@ -24,7 +25,11 @@ pub fn watch() -> Result<()> {
 }
 
 pub fn interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
+    INTERRUPTED.is_set()
+}
+
+pub fn cancel() -> Cancel {
+    INTERRUPTED.clone()
 }
 
 /// `nohup` asks for a run to outlive its terminal by ignoring the signal; a handler would undo it.
