@@ -40,7 +40,7 @@ def simulate_worker(recording: Path, game_seconds: float) -> None:
     played = json.loads(results[len(results) // 2])["done"]["done"]["played"]
     parts = compact(played).split(compact(played["Pair"]["games"][0]["start"]))
     sys.stdout.buffer.write(greeting + b"\n")
-    say(compact({"ready": {"threads": CORES // WORKERS, "clock_factor": None}}))
+    say(compact({"ready": {"run": 0, "threads": CORES // WORKERS, "clock_factor": None}}))
 
     free = [0.0] * (CORES // WORKERS)
     coming: list[tuple[float, int, bytes, float]] = []
@@ -50,7 +50,7 @@ def simulate_worker(recording: Path, game_seconds: float) -> None:
             _, index, opening, stayed = heapq.heappop(coming)
             stay = b'{"secs":%d,"nanos":%d}' % divmod(int(stayed * 1e9), 10**9)
             done = b'{"index":%d,"played":%s}' % (index, opening.join(parts))
-            say(b'{"done":{"done":%s,"stayed":%s}}' % (done, stay))
+            say(b'{"done":{"run":0,"done":%s,"stayed":%s}}' % (done, stay))
         sys.stdout.buffer.flush()
         wait = max(coming[0][0] - time.monotonic(), 0.005) if coming else None
         if not select.select([0], [], [], wait)[0]:
@@ -60,7 +60,8 @@ def simulate_worker(recording: Path, game_seconds: float) -> None:
             return
         *orders, unread = (unread + chunk).split(b"\n")
         for order in orders:
-            if ticket := json.loads(order[9:]).get("play"):
+            if play := json.loads(order[9:]).get("play"):
+                _, ticket = play
                 arrival = time.monotonic() + LATENCY
                 length = sum(0.2 + 0.8 * random.expovariate(1) for _ in range(2)) * game_seconds
                 end = max(heapq.heappop(free), arrival) + length

@@ -5,6 +5,7 @@
 #   scripts/with_cluster.sh ssh sh -c 'ssh -F "$SSH_CONFIG" box hostname'
 #
 # Needs root, iproute2, and Debian's slurmctld, slurmd, slurm-client and munge, or openssh-server.
+# Each Slurm node has NODE_CPUS cores (default 1) and 1,000 MB to hand out.
 # The daemons live in namespaces of their own and write only to a temporary folder.
 set -euo pipefail
 PATH=$PATH:/usr/sbin
@@ -70,10 +71,12 @@ SlurmdPidFile=$folder/%n.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU_Memory
+DefMemPerCPU=100
 MpiDefault=none
 SlurmdParameters=config_overrides
-NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=1 Port=16821
-NodeName=n2 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=1 Port=16822
+NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=${NODE_CPUS:-1} RealMemory=1000 Port=16821
+NodeName=n2 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=${NODE_CPUS:-1} RealMemory=1000 Port=16822
 PartitionName=main Nodes=n1,n2 Default=YES State=UP
 CONF
   start slurmctld -D

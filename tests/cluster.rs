@@ -13,8 +13,13 @@ const MATCH: &str =
 
 /// Runs a shell script beside the daemons, with the match's command line in `$MATCH`.
 fn beside(daemons: &str, lab: &Lab, script: &str) -> Ran {
+    beside_nodes_of(1, daemons, lab, script)
+}
+
+fn beside_nodes_of(cores: u32, daemons: &str, lab: &Lab, script: &str) -> Ran {
     let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/with_cluster.sh"));
     command.args([daemons, "timeout", "200", "bash", "-ec", script]).current_dir(lab.path(""));
+    command.env("NODE_CPUS", cores.to_string());
     command.env("PLYLAB", PLYLAB).env("MATCH", MATCH).output().unwrap().into()
 }
 
@@ -48,11 +53,39 @@ fn slurm_plays_the_local_games_through_a_queue_and_a_cancelled_job_and_leaves_no
 
 #[test]
 #[ignore = "needs root, slurmctld, slurmd, slurm-client and munge"]
-fn inside_an_allocation_the_workers_are_its_steps() {
+fn inside_an_allocation_four_workers_are_steps_side_by_side() {
+    // Each of the two nodes has four cores, so a step gets two unless the job asked for fewer.
+    for (allocation, cores) in [("--nodes=2 --exclusive --mem=500", 2), ("--ntasks=8 -c 1", 1)] {
+        let lab = Lab::new();
+        let job = r#"
+            "$PLYLAB" $MATCH --games 1000000 --threads 0 --slurm 4 >/dev/null 2>log &
+            until [ "$(grep -c 'at once$' log)" = 4 ]; do kill -0 $!; sleep 0.2; done
+            scontrol show step | grep -Eo ' CPUs=[0-9]+'
+            kill $!; wait"#;
+        lab.write("job.sh", job);
+        let script = format!("salloc --quiet {allocation} bash -e job.sh");
+        let ran = beside_nodes_of(4, "slurm", &lab, &script).exits(0);
+        assert_eq!(ran.stdout, format!(" CPUs={cores}\n").repeat(4), "{}", lab.read("log"));
+    }
+}
+
+#[test]
+#[ignore = "needs root, slurmctld, slurmd, slurm-client, munge and stockfish"]
+fn a_node_that_cannot_see_an_engine_gets_it_through_srun() {
     let lab = Lab::new();
-    let script = r#"salloc --nodes=2 "$PLYLAB" $MATCH --threads 0 --slurm 2 >steps.json"#;
-    beside("slurm", &lab, script).exits(0);
-    assert_eq!(json_in(&lab, "steps.json")["digest"], lab.run(MATCH).exits(0).json()["digest"]);
+    std::fs::create_dir(lab.path("bin")).unwrap();
+    std::fs::copy(common::program("stockfish"), lab.path("bin/fish")).unwrap();
+    let command =
+        "match --engine cmd=bin/fish --engine textbook --nodes 100 --games 4 --seed 5 --json";
+    lab.write(
+        "hidden.sh",
+        r#"mount -t tmpfs tmpfs bin; XDG_CACHE_HOME=$PWD/cache "$PLYLAB" worker"#,
+    );
+    let script =
+        format!(r#""$PLYLAB" {command} --threads 0 --worker 'srun unshare --mount sh hidden.sh'"#);
+    let ran = beside("slurm", &lab, &script).exits(0);
+    ran.says(&["fetching fish"]);
+    assert_eq!(ran.json()["digest"], lab.run(command).exits(0).json()["digest"]);
 }
 
 #[test]

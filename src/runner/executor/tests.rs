@@ -1,4 +1,4 @@
-//! The executor on this machine's threads, with engines that are shell scripts.
+//! The executor, with engines that are shell scripts.
 #![cfg(unix)]
 
 use std::fs;
@@ -36,6 +36,10 @@ struct Scripted {
 impl Scripted {
     /// One thread, and a setup that lists the engine that many times.
     fn new(engines: usize) -> Self {
+        Self::on(Machines { threads: Some(1), ..Machines::default() }, engines)
+    }
+
+    fn on(machines: Machines, engines: usize) -> Self {
         let dir = tempfile::tempdir().unwrap();
         let may_exit = dir.path().join("may_exit");
         fs::write(&may_exit, "").unwrap();
@@ -48,7 +52,6 @@ impl Scripted {
         fs::remove_file(dir.path().join("log")).unwrap();
         let kind = EngineKind::External(Box::new(external));
         let engine = EngineSpec { name: "script".into(), tokens: Vec::new(), limit, kind };
-        let machines = Machines { threads: Some(1), ..Machines::default() };
         let executor = Executor::start(&machines, &Control::default()).unwrap();
         Self { dir, setup: Setup { engines: vec![engine; engines], rules }, executor }
     }
@@ -152,4 +155,34 @@ fn a_thread_keeps_eight_idle_engines_of_twenty() {
     scripted.submit(run, [10, 11].map(Seat::plain));
     scripted.next().1.unwrap();
     assert_eq!(scripted.logged("start"), 22, "earlier ones have been let go");
+}
+
+/// The worker is this very test, started again.
+#[test]
+fn one_worker_serves_runs_side_by_side_and_outlives_those_that_fail_or_are_closed() {
+    if std::env::var_os("PLYLAB_TEST_IS_WORKER").is_some() {
+        crate::runner::remote::serve(Some(1), false, &Control::default()).unwrap();
+        std::process::exit(0);
+    }
+    let (program, test) = (std::env::current_exe().unwrap(), "one_worker_serves_runs_side_by_side");
+    let worker =
+        format!("PLYLAB_TEST_IS_WORKER=1 {} {test}", shell_words::quote(program.to_str().unwrap()));
+    let machines = Machines { threads: Some(0), workers: vec![worker], ..Machines::default() };
+    let mut scripted = Scripted::on(machines, 1);
+    let [endless, broken, sound] = [(); 3].map(|()| scripted.open());
+    scripted.submit(endless, [seat_with(NODES, "7"), Seat::plain(0)]);
+    while scripted.logged("go nodes 7") == 0 {
+        assert!(scripted.executor.receive(Duration::from_millis(10)).is_none());
+    }
+    scripted.submit(broken, [seat_with("option.Missing", "1"), Seat::plain(0)]);
+    scripted.submit(sound, [0, 0].map(Seat::plain));
+    scripted.executor.close(endless);
+    let mut results = [scripted.next(), scripted.next()].map(|(run, result)| (run, result.is_ok()));
+    results.sort();
+    assert_eq!(results, [(broken, false), (sound, true)]);
+
+    let later = scripted.open();
+    scripted.submit(later, [0, 0].map(Seat::plain));
+    assert!(matches!(scripted.next(), (run, Ok(_)) if run == later));
+    assert!(scripted.executor.can_play() && scripted.executor.wants_work());
 }

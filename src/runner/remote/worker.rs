@@ -71,7 +71,9 @@ pub fn serve(threads: Option<u16>, affinity: bool, control: &Control) -> Result<
 fn listen(size: PoolSize, interrupt: &Cancel) -> Result<()> {
     let ((sender, events), (answer, answers)) = (unbounded(), unbounded());
     let mut worker = Worker::start(size, interrupt, Downloader { answers }, sender.clone())?;
-    std::thread::spawn(move || sender.send(WorkerEvent::InputEnded(read_input(&sender, &answer))));
+    std::thread::spawn(move || {
+        drop(sender.send(WorkerEvent::InputEnded(read_input(&sender, &answer))))
+    });
     let mut ticked = Instant::now();
     loop {
         let event = events.recv_timeout(TICK).ok();
