@@ -116,6 +116,35 @@ fn every_kind_of_limit_ends_in_the_mating_move() {
 }
 
 #[test]
+fn words_about_a_clock_that_is_not_given_leave_other_limits_alone() {
+    let mut gui = Gui::start("");
+    for words in ["movestogo 10", "winc 1 binc 1", "btime 1"] {
+        assert!(gui.ask(&format!("go depth 6 {words}"), "bestmove").contains("info depth 6 "));
+    }
+}
+
+#[test]
+fn pondering_holds_the_move_back_and_after_ponderhit_the_search_goes_on_to_its_limit() {
+    let mut gui = Gui::start("");
+    let day = "wtime 86400000 btime 86400000";
+    let replies = gui.ask(&format!("go ponder {day} depth 7\nponderhit"), "bestmove");
+    assert!(replies.contains("info depth 7 "), "{replies}");
+
+    gui.ask("setoption name Ponder value true\ngo ponder wtime 1 btime 1", "info depth 6 ");
+    assert!(!gui.ask("isready", "readyok").contains("bestmove"));
+    assert!(gui.ask("ponderhit", "bestmove").contains(" ponder "));
+
+    gui.ask("go ponder nodes 500", "info");
+    assert!(!gui.ask("isready", "readyok").contains("bestmove"));
+    gui.ask("stop", "bestmove");
+}
+
+#[test]
+fn a_ponderhit_does_not_end_a_search_that_is_not_pondering() {
+    assert!(Gui::start("").ask("go depth 7\nponderhit", "bestmove").contains("info depth 7 "));
+}
+
+#[test]
 fn castling_is_written_as_the_variant_asks() {
     let mut gui = Gui::start("");
     let position = "position fen 4rkr1/4p1p1/8/8/8/8/8/4K2R w K -\ngo depth 1 searchmoves e1h1";

@@ -3,7 +3,7 @@
 mod go;
 mod options;
 mod position;
-mod thinker;
+mod searcher;
 
 use std::io::{BufRead, Read, Write};
 use std::sync::{Arc, Mutex};
@@ -12,18 +12,18 @@ use anyhow::{Result, bail};
 
 use crate::engine::{Params, bench};
 use go::Go;
-use options::Options;
-use position::Game;
-use thinker::Thinker;
+use options::ServerOptions;
+use position::CurrentPosition;
+use searcher::Searcher;
 
 /// Far more than the longest game needs.
 const MAX_LINE_BYTES: u64 = 1 << 20;
 
 /// Where replies go, from either thread, each in one piece.
 #[derive(Clone)]
-struct Output(Arc<Mutex<dyn Write + Send>>);
+struct SharedWriter(Arc<Mutex<dyn Write + Send>>);
 
-impl Output {
+impl SharedWriter {
     /// A GUI that has gone also closes the input, which ends the session.
     fn send(&self, lines: &str) {
         if let Ok(mut writer) = self.0.lock() {
@@ -32,11 +32,11 @@ impl Output {
     }
 }
 
-struct Session {
-    options: Options,
-    game: Game,
-    thinker: Thinker,
-    output: Output,
+struct Server {
+    options: ServerOptions,
+    game: CurrentPosition,
+    searcher: Searcher,
+    output: SharedWriter,
     /// Commands that need the engine, with their arguments. They wait here for a search to end, so
     /// that `stop` and `isready` are still heard.
     changes: Vec<(String, String)>,
@@ -48,12 +48,12 @@ pub fn serve(
     mut input: impl BufRead,
     output: impl Write + Send + 'static,
 ) -> Result<()> {
-    let output = Output(Arc::new(Mutex::new(output)));
-    let thinker = Thinker::new(&params, output.clone());
-    let mut session = Session {
-        options: Options::new(params),
-        game: Game::default(),
-        thinker,
+    let output = SharedWriter(Arc::new(Mutex::new(output)));
+    let searcher = Searcher::new(&params, output.clone());
+    let mut server = Server {
+        options: ServerOptions::new(params),
+        game: CurrentPosition::default(),
+        searcher,
         output,
         changes: Vec::new(),
     };
@@ -65,15 +65,15 @@ pub fn serve(
             bail!("a command is longer than the limit of {MAX_LINE_BYTES} bytes");
         }
         let text = String::from_utf8_lossy(&line);
-        if length == 0 || !session.answer(text.trim_start_matches('\u{feff}').trim()) {
-            session.apply_changes();
-            session.thinker.engine();
+        if length == 0 || !server.answer(text.trim_start_matches('\u{feff}').trim()) {
+            server.apply_changes();
+            server.searcher.engine();
             return Ok(());
         }
     }
 }
 
-impl Session {
+impl Server {
     /// False when it is time to leave.
     fn answer(&mut self, line: &str) -> bool {
         let mut rest = line;
@@ -101,7 +101,7 @@ impl Session {
         if is_change {
             self.changes.push((command.into(), arguments.into()));
         }
-        if !self.thinker.runs_on() || matches!(command, "go" | "uci" | "bench") {
+        if !self.searcher.runs_on() || matches!(command, "go" | "uci" | "bench") {
             self.apply_changes();
         }
         match command {
@@ -112,10 +112,13 @@ impl Session {
             )),
             "isready" => self.output.send("readyok\n"),
             "go" => match self.game.position() {
-                Some(position) => self.thinker.think(Go::parse(arguments, position)),
+                Some(position) => {
+                    self.searcher.start(Go::parse(arguments, position), self.options.ponder)
+                }
                 None => self.output.send("info string error: no valid position\nbestmove 0000\n"),
             },
-            "stop" | "ponderhit" | "quit" => self.thinker.stop(),
+            "stop" | "quit" => self.searcher.stop(),
+            "ponderhit" => self.searcher.ponder_hit(),
             "bench" => self.output.send(&format!("{}\n", bench(&self.options.params))),
             "debug" | "register" => {}
             _ => return Ok(is_change),
@@ -133,10 +136,10 @@ impl Session {
         match command {
             "setoption" => {
                 self.options.set(arguments)?;
-                self.thinker.engine().configure(&self.options.params);
+                self.searcher.engine().configure(&self.options.params);
             }
-            "ucinewgame" => self.thinker.engine().forget(),
-            _ => self.game.follow(arguments, self.options.chess960, self.thinker.engine())?,
+            "ucinewgame" => self.searcher.engine().forget(),
+            _ => self.game.follow(arguments, self.options.chess960, self.searcher.engine())?,
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! UCI options: every parameter under its own key, and the usual three.
+//! UCI options: every parameter under its own key, and the usual ones.
 
 use std::fmt::Write;
 
@@ -8,14 +8,16 @@ use crate::engine::{Kind, PARAMETERS, Params, parameter};
 
 const HASH_KEY: &str = "hash.size_mb";
 
-pub struct Options {
+pub struct ServerOptions {
     pub params: Params,
     pub chess960: bool,
+    /// `bestmove` names the reply to ponder on.
+    pub ponder: bool,
 }
 
-impl Options {
+impl ServerOptions {
     pub fn new(params: Params) -> Self {
-        Self { params, chess960: false }
+        Self { params, chess960: false, ponder: false }
     }
 
     pub fn declarations(&self) -> Result<String> {
@@ -23,6 +25,7 @@ impl Options {
         writeln!(lines, "option name Hash {}", self.declaration(HASH_KEY)?)?;
         writeln!(lines, "option name Threads type spin default 1 min 1 max 1")?;
         writeln!(lines, "option name UCI_Chess960 type check default false")?;
+        writeln!(lines, "option name Ponder type check default false")?;
         for known in PARAMETERS {
             writeln!(lines, "option name {} {}", known.key, self.declaration(known.key)?)?;
         }
@@ -49,13 +52,15 @@ impl Options {
             .and_then(|rest| rest.split_once("value"))
             .context("expected setoption name NAME value VALUE")?;
         let (name, value) = (name.trim(), value.trim().to_owned());
+        let switch = || {
+            let switch = value.to_ascii_lowercase().parse::<bool>();
+            switch.with_context(|| format!("{name} is true or false"))
+        };
         match name.to_ascii_lowercase().as_str() {
             "hash" => self.params.set(HASH_KEY, &value)?,
             "threads" => ensure!(value == "1", "the search uses one thread, not {value}"),
-            "uci_chess960" => {
-                let switch = value.to_ascii_lowercase().parse();
-                self.chess960 = switch.context("UCI_Chess960 is true or false")?;
-            }
+            "uci_chess960" => self.chess960 = switch()?,
+            "ponder" => self.ponder = switch()?,
             _ => self.params.set(name, &value)?,
         }
         Ok(())

@@ -6,7 +6,7 @@ use shakmaty::{CastlingMode, Chess, Move, Position, fen::Fen, uci::UciMove};
 use crate::chess::parse_fen;
 use crate::engine::Engine;
 
-pub struct Game {
+pub struct CurrentPosition {
     /// What the last command said, if it had moves and was valid.
     command: String,
     chess960: bool,
@@ -14,13 +14,13 @@ pub struct Game {
     position: Option<Chess>,
 }
 
-impl Default for Game {
+impl Default for CurrentPosition {
     fn default() -> Self {
         Self { command: String::new(), chess960: false, position: Some(Chess::new()) }
     }
 }
 
-impl Game {
+impl CurrentPosition {
     pub fn position(&self) -> Option<&Chess> {
         self.position.as_ref()
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use shakmaty::uci::UciMove;
 
-use super::Output;
+use super::SharedWriter;
 use super::go::Go;
 use crate::chess::Score;
 use crate::engine::{Engine, Iteration, Params, STACK_BYTES};
@@ -19,22 +19,28 @@ const BRIEF_NODES: u64 = 30_000;
 /// Earlier lines are sent together, which spares both ends a system call for each.
 const PROMPT_AFTER: Duration = Duration::from_millis(10);
 
-pub struct Thinker {
+pub struct Searcher {
     /// Exactly one of `idle` and `busy` holds the engine.
     idle: Option<Engine>,
     busy: Option<JoinHandle<Engine>>,
     endless: bool,
-    stop: Arc<AtomicBool>,
-    output: Output,
+    signals: Arc<SearchSignals>,
+    output: SharedWriter,
 }
 
-impl Thinker {
-    pub fn new(params: &Params, output: Output) -> Self {
+#[derive(Default)]
+struct SearchSignals {
+    stop: AtomicBool,
+    pondering: AtomicBool,
+}
+
+impl Searcher {
+    pub fn new(params: &Params, output: SharedWriter) -> Self {
         Self {
             idle: Some(Engine::new(params)),
             busy: None,
             endless: false,
-            stop: Arc::default(),
+            signals: Arc::default(),
             output,
         }
     }
@@ -47,36 +53,51 @@ impl Thinker {
 
     /// Whether [`Self::engine`] might have long to wait.
     pub fn runs_on(&self) -> bool {
-        self.busy.is_some() && !self.endless && !self.stop.load(Ordering::Relaxed)
+        self.busy.is_some() && !self.waits_for_gui() && !self.signals.stop.load(Ordering::Relaxed)
     }
 
     pub fn stop(&self) {
-        self.stop.store(true, Ordering::Relaxed);
+        self.signals.stop.store(true, Ordering::Relaxed);
+        self.wake();
+    }
+
+    /// The search goes on, now under its clock.
+    pub fn ponder_hit(&self) {
+        self.signals.pondering.store(false, Ordering::Relaxed);
+        self.wake();
+    }
+
+    fn wake(&self) {
         if let Some(search) = &self.busy {
             search.thread().unpark();
         }
     }
 
-    pub fn think(&mut self, go: Go) {
+    fn waits_for_gui(&self) -> bool {
+        self.endless || self.signals.pondering.load(Ordering::Relaxed)
+    }
+
+    pub fn start(&mut self, go: Go, names_reply: bool) {
         let mut engine = self.take_engine();
-        self.stop.store(false, Ordering::Relaxed);
+        self.signals.stop.store(false, Ordering::Relaxed);
+        self.signals.pondering.store(go.ponder, Ordering::Relaxed);
         self.endless = go.is_endless();
-        if !self.endless && go.limits.nodes.is_some_and(|nodes| nodes <= BRIEF_NODES) {
-            search(&mut engine, &go, &self.stop, &self.output);
+        if !self.waits_for_gui() && go.limits.nodes.is_some_and(|nodes| nodes <= BRIEF_NODES) {
+            search(&mut engine, &go, names_reply, &self.signals, &self.output);
             self.idle = Some(engine);
             return;
         }
-        let (stop, output) = (self.stop.clone(), self.output.clone());
+        let (signals, output) = (self.signals.clone(), self.output.clone());
         let thread = thread::Builder::new().stack_size(STACK_BYTES);
         let search = thread.spawn(move || {
-            search(&mut engine, &go, &stop, &output);
+            search(&mut engine, &go, names_reply, &signals, &output);
             engine
         });
         self.busy = Some(search.expect("the system refused a thread for the search"));
     }
 
     fn take_engine(&mut self) -> Engine {
-        if self.endless {
+        if self.waits_for_gui() {
             self.stop();
         }
         match self.busy.take() {
@@ -86,35 +107,50 @@ impl Thinker {
     }
 }
 
-fn search(engine: &mut Engine, go: &Go, stop: &AtomicBool, output: &Output) {
-    let (mut lines, mut shown) = (String::with_capacity(1024), None);
-    let last = engine.search_lines(&go.only, &go.limits, stop, &mut |done, line| {
-        write_info(&mut lines, done, line);
+fn search(
+    engine: &mut Engine,
+    go: &Go,
+    names_reply: bool,
+    SearchSignals { stop, pondering }: &SearchSignals,
+    output: &SharedWriter,
+) {
+    let (mut lines, mut shown, mut pv) = (String::with_capacity(1024), None, Vec::new());
+    // A mate that was asked for ends the search, but is no `stop` from the GUI.
+    let may_answer = || !go.infinite && !pondering.load(Ordering::Relaxed);
+    let last = engine.ponder(&go.only, &go.limits, stop, pondering, &mut |done, line| {
+        pv.clear();
+        pv.extend(line);
+        write_info(&mut lines, done, &pv);
         shown = Some(*done);
-        if done.elapsed >= PROMPT_AFTER {
+        if done.elapsed >= PROMPT_AFTER || !may_answer() {
             output.send(&lines);
             lines.clear();
         }
         if let (Some(Score::Mate(found @ 1..)), Some(wanted)) = (done.score, go.mate) {
-            stop.fetch_or(found as u32 <= wanted, Ordering::Relaxed);
+            stop.fetch_or(found as u32 <= wanted && may_answer(), Ordering::Relaxed);
         }
     });
     if let Some(last) = last.filter(|_| last != shown) {
-        write_info(&mut lines, &last, &mut [last.best].into_iter());
-    }
-    if go.until_stopped {
-        output.send(&std::mem::take(&mut lines));
-        while !stop.load(Ordering::Relaxed) {
-            thread::park();
+        if pv.first() != Some(&last.best) {
+            pv = vec![last.best];
         }
+        write_info(&mut lines, &last, &pv[..1]);
+    }
+    while !may_answer() && !stop.load(Ordering::Relaxed) {
+        output.send(&std::mem::take(&mut lines));
+        thread::park();
     }
     // Before the move goes out, so that the GUI's next command never finds the search running on.
     stop.store(true, Ordering::Relaxed);
-    let _ = writeln!(lines, "bestmove {}", last.map_or(UciMove::Null, |last| last.best));
+    let _ = write!(lines, "bestmove {}", last.map_or(UciMove::Null, |last| last.best));
+    if let Some(reply) = pv.get(1).filter(|_| names_reply) {
+        let _ = write!(lines, " ponder {reply}");
+    }
+    lines.push('\n');
     output.send(&lines);
 }
 
-fn write_info(lines: &mut String, done: &Iteration, line: &mut dyn Iterator<Item = UciMove>) {
+fn write_info(lines: &mut String, done: &Iteration, line: &[UciMove]) {
     let _ = write!(lines, "info depth {}", done.depth);
     let _ = match done.score {
         Some(Score::Centipawns(score)) => write!(lines, " score cp {score}"),
