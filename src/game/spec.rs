@@ -34,9 +34,7 @@ impl EngineSpec {
     pub fn player(&self, rules: &Rules, stop: Cancel) -> Result<Box<dyn Player + Send>> {
         Ok(match &self.kind {
             EngineKind::Builtin(builtin) => Box::new(BuiltinPlayer::new(builtin.params()?, stop)),
-            EngineKind::External(external) => {
-                Box::new(UciPlayer::new(external, rules.timeout(), rules.engine_log, stop))
-            }
+            EngineKind::External(external) => Box::new(UciPlayer::new(external, rules, stop)),
         })
     }
 

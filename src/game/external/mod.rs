@@ -34,6 +34,8 @@ pub struct External {
     pub git: Option<String>,
     pub build: Option<String>,
     pub repo: Option<PathBuf>,
+    /// Start a new process for every game.
+    pub restart: bool,
     pub resolved: Resolved,
 }
 
