@@ -8,8 +8,13 @@
 //! | `score=TEXT` | reports this score, as in `score=mate 9` |
 //! | `nodes=N` | reports this many nodes, whatever was asked |
 //! | `declare=TEXT` | declares one more option |
+//! | `pv=MOVE,MOVE…` | adds these moves to its principal variation |
+//! | `greeting=TEXT` | prints this line after `uciok` |
+//! | `needs=WORD` | exits at a `go wtime` that lacks this word |
+//! | `forgetful=no` | lets earlier games change its moves |
+//! | `save=FILE` | writes this file two seconds after `quit`, if it has searched past ply 1 |
 //! | `noisy=` | surrounds its replies with junk |
-//! | `fault=KIND` | see `misbehave`; from ply `at=N` (default 2, which no trial search reaches) |
+//! | `fault=KIND` | see `misbehave`; from `at=N` plies after its game's first search (default 2, which no trial reaches) |
 //! | `once=FILE` | commits the fault only if it can create this file |
 //! | `when=N` | commits the fault only while its option `Style` is N |
 //! | `bench` | prints a bench signature and exits |
@@ -29,6 +34,9 @@ struct Mock {
     script: HashMap<String, String>,
     position: Chess,
     ply: usize,
+    /// The ply of the first search since `ucinewgame`.
+    first_ply: Option<usize>,
+    games: u64,
     chess960: bool,
     /// Seeds the choice of moves.
     style: u64,
@@ -52,10 +60,16 @@ fn main() {
                 mock.chess960 = value == "true"
             }
             ["position", ..] => mock.set_position(&command),
+            ["ucinewgame"] => (mock.first_ply, mock.games) = (None, mock.games + 1),
+            ["go", "wtime", ..]
+                if mock.get("needs").is_some_and(|word| !command.contains(word)) =>
+            {
+                process::exit(4)
+            }
             ["go", "nodes", nodes] => mock.go(nodes),
             ["go", ..] => mock.go("1"),
             ["stop"] if mock.get("fault") == Some("run_on") => mock.answer("1"),
-            ["quit"] => break,
+            ["quit"] => return mock.save(),
             _ => {}
         }
     }
@@ -95,6 +109,14 @@ impl Mock {
             self.say(&format!("option name {option}"));
         }
         self.say("uciok");
+        self.get("greeting").into_iter().for_each(|line| self.say(line));
+    }
+
+    fn save(&self) {
+        if let Some(path) = self.get("save").filter(|_| self.ply > 1) {
+            sleep(Duration::from_secs(2));
+            std::fs::write(path, "saved").unwrap();
+        }
     }
 
     fn get_ready(&mut self) {
@@ -118,8 +140,9 @@ impl Mock {
         }
     }
 
-    fn go(&self, nodes: &str) {
-        let is_due = self.ply as u64 >= self.number("at").unwrap_or(2)
+    fn go(&mut self, nodes: &str) {
+        let plies_played = self.ply.saturating_sub(*self.first_ply.get_or_insert(self.ply));
+        let is_due = plies_played as u64 >= self.number("at").unwrap_or(2)
             && self.number("when").is_none_or(|style| style == self.style);
         let is_first = || self.get("once").is_none_or(|path| File::create_new(path).is_ok());
         match self.get("fault") {
@@ -139,6 +162,17 @@ impl Mock {
                 sleep(Duration::from_secs(1));
                 self.answer(nodes);
             }
+            "talk" => {
+                for _ in 0..80 {
+                    self.say("info depth 1");
+                    sleep(Duration::from_millis(50));
+                }
+                self.answer(nodes);
+            }
+            "twice" => {
+                let lines = self.reply(nodes).join("\n");
+                io::stdout().write_all(format!("{lines}\n{lines}\n").as_bytes()).unwrap();
+            }
             "run_on" => {
                 self.say(&format!("info depth 30 nodes {}", self.get("nodes").unwrap_or("9000000")))
             }
@@ -149,16 +183,24 @@ impl Mock {
     }
 
     fn answer(&self, nodes: &str) {
+        self.reply(nodes).iter().for_each(|line| self.say(line));
+    }
+
+    fn reply(&self, nodes: &str) -> [String; 2] {
+        let seed = self.style + self.get("forgetful").map_or(0, |_| self.games);
         let fen = Fen::from_position(&self.position, EnPassantMode::Legal).to_string();
         let moves = self.position.legal_moves();
-        let pick = xxh3_64_with_seed(fen.as_bytes(), self.style) % moves.len() as u64;
+        let pick = xxh3_64_with_seed(fen.as_bytes(), seed) % moves.len() as u64;
         let own =
             moves[pick as usize].to_uci(CastlingMode::from_chess960(self.chess960)).to_string();
         let best = self.get("line").and_then(|line| line.split(',').nth(self.ply)).unwrap_or(&own);
         let score = self.get("score").unwrap_or("cp 77");
         let nodes = self.get("nodes").unwrap_or(nodes);
-        self.say(&format!("info depth 1 score {score} nodes {nodes} pv {best}"));
-        self.say(&format!("bestmove {best}"));
+        let rest = self.get("pv").map_or(String::new(), |pv| format!(" {}", pv.replace(',', " ")));
+        [
+            format!("info depth 1 score {score} nodes {nodes} pv {best}{rest}"),
+            format!("bestmove {best}"),
+        ]
     }
 }
 

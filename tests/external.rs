@@ -4,7 +4,7 @@ mod common;
 mod mock;
 
 use common::{Lab, shared};
-use mock::{duel, games, logged, mock, pgn, play};
+use mock::{duel, games, heard_by_process, logged, mock, pgn, play};
 use serde_json::json;
 
 #[test]
@@ -60,9 +60,77 @@ fn an_engine_that_misses_its_node_limit_is_warned_of_and_one_far_past_it_is_refu
 }
 
 #[test]
-fn an_engine_too_slow_to_reach_its_node_limit_is_warned_of() {
-    let engine = mock("fault=run_on at=0 once=stalled nodes=100");
-    play(&Lab::new(), &engine, "--nodes 5000 --timeout 2").exits(0).says(&["only 100 nodes in 2s"]);
+fn an_engine_that_waits_for_stop_under_a_move_time_is_refused() {
+    let ran = play(&Lab::new(), &mock("fault=run_on at=0"), "--movetime 50");
+    ran.refused(&["ignores `go movetime`"]);
+}
+
+#[test]
+fn the_trial_is_the_first_step_of_the_first_game() {
+    for limit in
+        ["--nodes 123456789", "--depth 40", "--movetime 90000", "--tc 40/600+5", "--tc 0+5"]
+    {
+        let lab = Lab::new();
+        lab.write("book.epd", "6kr/8/8/8/8/8/8/K7 w k - 3 20");
+        play(&lab, &mock("log=log"), &format!("{limit} --chess960 --max-moves 1")).exits(0);
+        let heard = heard_by_process(&lab);
+        let [trial, game] =
+            [0, 1].map(|process| heard[process].lines().take(6).collect::<Vec<_>>());
+        assert_eq!(trial, game);
+        let is_other_search = |line: &str| line.starts_with("go") && line != game[5];
+        assert!(
+            game[5].starts_with("go") && !heard[0].lines().any(is_other_search),
+            "{}",
+            heard[0]
+        );
+    }
+}
+
+#[test]
+fn the_trial_does_not_wait_for_a_long_search_and_holds_nothing_against_it() {
+    let lab = Lab::new();
+    let ran = play(&lab, &mock("fault=hang at=0 once=hung"), "--tc 36000").exits(0);
+    assert_eq!(ran.json()["faults"], json!([]));
+    assert!(lab.path("hung").exists() && !ran.stderr.contains("trial"), "{}", ran.stderr);
+}
+
+#[test]
+fn an_engine_that_keeps_state_past_ucinewgame_is_found_out() {
+    let warns = |script| {
+        play(&Lab::new(), &mock(script), "--nodes 9").exits(0).stderr.contains("after `ucinewgame`")
+    };
+    assert!(warns("forgetful=no") && !warns(""));
+}
+
+#[test]
+fn increments_come_with_every_clock_and_a_clock_of_no_time_starts_with_one() {
+    for (tc, first) in [
+        ("20", "wtime 20000 btime 20000 winc 0 binc 0"),
+        ("0+9", "wtime 9000 btime 9000 winc 9000 binc 9000"),
+    ] {
+        let lab = Lab::new();
+        let ran = play(&lab, &mock("log=log needs=binc"), &format!("--tc {tc}")).exits(0);
+        assert_eq!((&ran.json()["faults"], &*logged(&lab, "go ")[1]), (&json!([]), first));
+    }
+}
+
+#[test]
+fn pondering_is_turned_off_unless_the_user_sets_it() {
+    for (token, sent) in [("", "false"), ("option.Ponder=true", "true")] {
+        let lab = Lab::new();
+        let engine = mock("log=log 'declare=Ponder type check default true'");
+        play(&lab, &format!("{engine} {token}"), "--nodes 9").exits(0);
+        assert_eq!(logged(&lab, "setoption name Ponder value "), [sent, sent]);
+    }
+}
+
+#[test]
+fn failed_copy_protection_is_refused_and_a_missing_registration_is_answered() {
+    let lab = Lab::new();
+    play(&lab, &mock("'greeting=copyprotection error'"), "--nodes 9").refused(&["copyprotection"]);
+    let ran = play(&lab, &mock("log=log 'greeting=registration error'"), "--nodes 9");
+    ran.exits(0).says(&["not registered"]);
+    assert_eq!(logged(&lab, "register "), ["later", "later"]);
 }
 
 #[test]
@@ -114,7 +182,7 @@ fn loading_costs_no_time_on_the_clock() {
     let lab = Lab::new();
     let ran = play(&lab, &mock("log=log load=8000"), "--tc 5").exits(0);
     assert_eq!(ran.json()["faults"], json!([]));
-    assert_eq!(logged(&lab, "go ")[1], "wtime 5000 btime 5000");
+    assert_eq!(logged(&lab, "go ")[1], "wtime 5000 btime 5000 winc 0 binc 0");
 }
 
 #[test]
@@ -122,7 +190,7 @@ fn moves_to_go_count_down_and_start_again() {
     let lab = Lab::new();
     play(&lab, &mock("log=log"), "--tc 3/1 --time-margin 20000").exits(0);
     let go = logged(&lab, "go ");
-    let counts = go.iter().filter_map(|line| Some(line.split_once("movestogo ")?.1));
+    let counts = go[1..].iter().filter_map(|line| Some(line.split_once("movestogo ")?.1));
     assert_eq!(counts.take(4).collect::<Vec<_>>(), ["3", "2", "1", "3"]);
 }
 
@@ -137,7 +205,10 @@ fn time_odds_show_each_engine_both_clocks() {
 fn junk_around_the_replies_changes_nothing() {
     let digest =
         |script| play(&Lab::new(), &mock(script), "--nodes 9").exits(0).json()["digest"].take();
-    assert_eq!(digest("noisy="), digest(""));
+    assert_eq!(
+        [digest("noisy="), digest("fault=twice"), digest("pv=a1h8")],
+        [(); 3].map(|()| digest(""))
+    );
 }
 
 /// The first game between two mocks with the same script, from `fen`.

@@ -38,6 +38,24 @@ fn silence_is_a_timeout_or_a_time_loss_and_the_process_is_gone() {
 }
 
 #[test]
+fn a_search_that_keeps_printing_outlasts_the_timeout() {
+    let ran = play(&Lab::new(), &mock("fault=talk once=talked"), "--depth 20 --timeout 3");
+    assert_eq!(ran.exits(0).json()["faults"], json!([]));
+}
+
+#[test]
+fn a_time_loss_against_a_bare_king_is_a_draw_and_still_a_fault() {
+    let lab = Lab::new();
+    lab.write("book.epd", "4k3/8/8/8/8/8/8/R3K3 w - -");
+    let engine = format!("{} movetime=300", mock("fault=run_on"));
+    for result in [play(&lab, &engine, "--nodes 9"), lab.run("report run --json")] {
+        let result = result.exits(0).json();
+        assert_eq!(result["faults"], faults("time_loss", 2));
+        assert_eq!([&result["draws"], &result["losses"]], [1, 1]);
+    }
+}
+
+#[test]
 fn a_reply_that_is_no_legal_move_is_an_illegal_move() {
     for reply in ["a1a1", "(none)", "0000", "e2e5", ""] {
         let lab = Lab::new();

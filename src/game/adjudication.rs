@@ -70,9 +70,9 @@ fn extend(streak: &mut u32, holds: bool) {
 }
 
 /// Syzygy win/draw/loss tables.
-pub struct Tables(Tablebase<Chess>);
+pub struct Syzygy(Tablebase<Chess>);
 
-impl Tables {
+impl Syzygy {
     /// `folders` is one folder, or several joined as in PATH.
     pub fn open(folders: &Path) -> Result<Self> {
         let mut tables = Tablebase::new();
@@ -164,7 +164,7 @@ mod tests {
     #[ignore = "needs ../shared"]
     fn tables_decide_what_endgame_theory_knows() {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/syzygy");
-        let tables = Tables::open(&folder).unwrap();
+        let tables = Syzygy::open(&folder).unwrap();
         let winner = |fen| tables.judge(&parse_fen(fen, false).unwrap()).unwrap().map(|d| d.1);
         assert_eq!(winner("4k3/8/4K3/4P3/8/8/8/8 b - - 0 1"), Some(Some(Color::White)));
         assert_eq!(winner("k7/8/K7/P7/8/8/8/8 w - - 7 1"), Some(None));

@@ -81,9 +81,10 @@ fn parse(text: &str) -> Result<TimeControl> {
     let (base, increment) = rest.split_once('+').unwrap_or((rest, "0"));
     let (minutes, seconds) = base.split_once(':').unwrap_or(("0", base));
     let base_ms = 60 * milliseconds(minutes)? + milliseconds(seconds)?;
-    ensure!(base_ms > 0, "it starts with no time");
+    let increment_ms = milliseconds(increment)?;
+    ensure!(base_ms + increment_ms > 0, "it gives no time");
     ensure!(moves != Some(0), "its period has no moves");
-    Ok(TimeControl { moves, base_ms, increment_ms: milliseconds(increment)? })
+    Ok(TimeControl { moves, base_ms, increment_ms })
 }
 
 fn milliseconds(seconds: &str) -> Result<u64> {
@@ -113,6 +114,7 @@ mod tests {
     fn time_controls_read_as_cutechess_writes_them() {
         for (text, moves, base_ms, increment_ms) in [
             ("8+0.08", None, 8_000, 80),
+            ("0+0.5", None, 0, 500),
             ("40/60", Some(40), 60_000, 0),
             ("3/1:30+0.5", Some(3), 90_000, 500),
             ("10s+0.1s", None, 10_000, 100),
@@ -125,7 +127,7 @@ mod tests {
 
     #[test]
     fn a_clock_that_cannot_run_is_refused() {
-        for text in ["", "0", "0/5", "-1+0", "nan", "inf", "5+", "1e30", "8+0,08"] {
+        for text in ["", "0", "0+0", "0/5", "-1+0", "nan", "inf", "5+", "1e30", "8+0,08"] {
             assert!(text.parse::<TimeControl>().is_err(), "{text}");
         }
     }
@@ -135,7 +137,7 @@ mod tests {
         #[test]
         fn a_damaged_time_control_is_refused_or_has_time(text in "[0-9/+:.es -]{0,12}") {
             if let Ok(tc) = text.parse::<TimeControl>() {
-                assert!(tc.base_ms > 0 && tc.moves != Some(0));
+                assert!(tc.base_ms + tc.increment_ms > 0 && tc.moves != Some(0));
             }
         }
     }

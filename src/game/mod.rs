@@ -5,6 +5,7 @@ pub mod book;
 mod builtin;
 mod clock;
 pub mod external;
+mod illegal_pvs;
 mod limit;
 mod openings;
 mod parallel;
@@ -17,6 +18,7 @@ mod spec;
 mod start;
 
 pub use builtin::Builtin;
+pub use illegal_pvs::IllegalPvs;
 pub use limit::{Limit, TimeControl};
 pub use openings::{BookOrder, BookSpec, Openings};
 pub use parallel::{in_parallel, thread_pool};

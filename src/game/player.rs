@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move};
 
+use super::IllegalPvs;
 use crate::engine::{Iteration, Limits};
 
 /// A setting that differs from job to job, as in a sweep: (`null_move.r`, `3`) or
@@ -26,6 +27,11 @@ pub trait Player {
     /// What was said to and by the engine in this game, standard error included.
     fn transcript(&mut self) -> String {
         String::new()
+    }
+
+    /// Those of this game, asked for once at its end.
+    fn illegal_pvs(&mut self) -> IllegalPvs {
+        IllegalPvs::default()
     }
 
     /// CPU time used so far, where the system tells. Only the difference between two readings in

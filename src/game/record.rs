@@ -1,7 +1,9 @@
 //! What is kept of a game.
 //!
 //! Runs store these types by field and variant order: add variants at the end, and change nothing
-//! else without a new store format.
+//! else without a new store format. A summary is stored as `stored.rs` says.
+
+mod stored;
 
 use std::ops::AddAssign;
 
@@ -21,14 +23,16 @@ pub struct Game {
     pub start: Start,
     /// The moves that the engines chose.
     pub plies: Vec<Ply>,
-    /// The loser's fault, if one ended the game.
+    /// The fault, if one ended the game.
     pub fault: Option<Fault>,
-    /// White's and Black's UCI traffic; empty unless there was a fault or all of it is kept.
+    /// White's and Black's UCI traffic, if there was a fault or all of it is kept, after the first
+    /// illegal principal variation of each.
     pub transcripts: [String; 2],
 }
 
 /// As much of a game as statistics need.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "stored::StoredSummary", into = "stored::StoredSummary")]
 pub struct GameSummary {
     /// 2 for a win, 1 for a draw, 0 for a loss.
     pub white_half_points: u8,
@@ -37,6 +41,10 @@ pub struct GameSummary {
     pub effort: [Effort; 2],
     /// Of the start, the moves and the result.
     pub hash: u64,
+    /// The side whose fault did not lose, as the other could not have mated. See [`Self::fault`].
+    pub drawn_fault: Option<u8>,
+    /// How many of White's and of Black's searches ended with an illegal principal variation.
+    pub illegal_pvs: [u32; 2],
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -135,10 +143,8 @@ impl GameSummary {
 
     /// The side at fault, 0 for White and 1 for Black, and its fault.
     pub fn fault(&self) -> Option<(usize, FaultKind)> {
-        match self.ending {
-            Ending::Fault(kind) => Some((usize::from(self.white_half_points == 2), kind)),
-            _ => None,
-        }
+        let Ending::Fault(kind) = self.ending else { return None };
+        Some((self.drawn_fault.unwrap_or((self.white_half_points == 2).into()).into(), kind))
     }
 }
 

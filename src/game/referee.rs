@@ -1,21 +1,23 @@
 //! Plays one game between two players, by shakmaty's rules and not by either engine's.
 
+mod mating;
+
 use std::time::Duration;
 
 use anyhow::Result;
 use shakmaty::{ByColor, Chess, Color, Move, Position};
 
-use super::adjudication::{Decision, Streaks, Tables};
+use super::adjudication::{Decision, Streaks, Syzygy};
 use super::clock::Clock;
 use super::record::game_hash;
 use super::{Effort, Ending, Fault, FaultKind, Game, GameSummary, Limit, Override, Player, Ply};
-use super::{Rules, Start, Trouble, Turn};
+use super::{IllegalPvs, Rules, Start, Trouble, Turn};
 use crate::chess::{self, Opening, position_key};
 use crate::engine::Iteration;
 
 pub struct Referee {
     rules: Rules,
-    tables: Option<Tables>,
+    syzygy: Option<Syzygy>,
 }
 
 pub struct Side<'a> {
@@ -25,7 +27,7 @@ pub struct Side<'a> {
 }
 
 /// A game in progress.
-struct Table {
+struct GameState {
     position: Chess,
     moves: Vec<Move>,
     /// The positions since the last capture or pawn move, the present one last.
@@ -36,77 +38,85 @@ struct Table {
 
 impl Referee {
     pub fn new(rules: Rules) -> Result<Self> {
-        let tables = rules.syzygy.as_deref().map(Tables::open).transpose()?;
-        Ok(Self { rules, tables })
+        let syzygy = rules.syzygy.as_deref().map(Syzygy::open).transpose()?;
+        Ok(Self { rules, syzygy })
     }
 
-    /// An engine's fault loses it the game; any other trouble is handed on, and nothing is scored.
+    /// An engine's fault ends the game and is scored; any other error is handed on.
     pub fn play(&self, start: &Start, mut sides: ByColor<&mut Side>) -> Result<Game, Trouble> {
         let opening = start.opening().map_err(Trouble::Harness)?;
-        let mut table = Table::new(&opening);
-        let ((ending, winner), fault) = match self.play_out(&opening, &mut table, &mut sides) {
-            Ok(decision) => (decision, None),
-            Err((side, Trouble::Fault(fault))) => {
-                ((Ending::Fault(fault.kind), Some(!side)), Some(fault))
+        let mut game = GameState::new(&opening);
+        let (mut fault, mut drawn_fault) = (None, None);
+        let (ending, winner) = match self.play_out(&opening, &mut game, &mut sides) {
+            Ok(decision) => decision,
+            Err((side, Trouble::Fault(its_fault))) => {
+                let kind = fault.insert(its_fault).kind;
+                let loses = kind != FaultKind::TimeLoss || mating::can_mate(&game.position, !side);
+                drawn_fault = (!loses).then_some(side.fold_wb(0, 1));
+                (Ending::Fault(kind), loses.then_some(!side))
             }
-            Err((_, trouble)) => return Err(trouble),
+            Err((_, error)) => return Err(error),
         };
         let white_half_points = winner.map_or(1, |winner| winner.fold_wb(2, 0));
         let keep_traffic = fault.is_some() || self.rules.engine_log;
+        let [white, black] = [sides.white, sides.black].map(|side| {
+            let IllegalPvs { count, example } = side.player.illegal_pvs();
+            (count, if keep_traffic { example + &side.player.transcript() } else { example })
+        });
         Ok(Game {
             summary: GameSummary {
                 white_half_points,
                 ending,
-                effort: [table.effort.white, table.effort.black],
-                hash: game_hash(start, &table.plies, white_half_points),
+                effort: [game.effort.white, game.effort.black],
+                hash: game_hash(start, &game.plies, white_half_points),
+                drawn_fault,
+                illegal_pvs: [white.0, black.0],
             },
             start: start.clone(),
-            plies: table.plies,
+            plies: game.plies,
             fault,
-            transcripts: [sides.white, sides.black]
-                .map(|side| if keep_traffic { side.player.transcript() } else { String::new() }),
+            transcripts: [white.1, black.1],
         })
     }
 
     fn play_out(
         &self,
         opening: &Opening,
-        table: &mut Table,
+        game: &mut GameState,
         sides: &mut ByColor<&mut Side>,
     ) -> Result<Decision, (Color, Trouble)> {
         for color in [Color::White, Color::Black] {
             let Side { player, overrides, .. } = &mut sides[color];
             player.new_game(&opening.start, overrides).map_err(|trouble| (color, trouble))?;
         }
-        let mut clocks = ByColor::new_with(|color| Clock::new(sides[color].limit));
-        let margin = Duration::from_millis(self.rules.time_margin_ms);
+        let mut clocks = ByColor::new_with(|color| Clock::new(sides[color].limit, &self.rules));
         let mut streaks = Streaks::default();
         let mut by_scores = None;
         loop {
-            let color = table.position.turn();
+            let color = game.position.turn();
             let blame = |trouble| (color, trouble);
-            if let Some(decision) = self.judge(table).map_err(blame)?.or(by_scores) {
+            if let Some(decision) = self.judge(game).map_err(blame)?.or(by_scores) {
                 return Ok(decision);
             }
             let turn = Turn {
-                moves: &table.moves,
+                moves: &game.moves,
                 limits: clocks[color].limits(color, &clocks[!color]),
-                allowed: clocks[color].allowed().map(|time| time + margin),
+                allowed: clocks[color].allowed(),
             };
             let reply = sides[color].player.think(&turn, None).map_err(blame)?;
-            let played = check_reply(&reply, &table.position, turn.allowed)
+            let played = check_reply(&reply, &game.position, turn.allowed)
                 .map_err(|fault| blame(Trouble::Fault(fault)))?;
             clocks[color].charge(reply.elapsed);
-            table.effort[color] += Effort::from(&reply);
-            table.plies.push(Ply::new(played, &reply));
-            table.play(played);
-            by_scores = streaks.judge(&self.rules, &table.position, reply.score);
+            game.effort[color] += Effort::from(&reply);
+            game.plies.push(Ply::new(played, &reply));
+            game.play(played);
+            by_scores = streaks.judge(&self.rules, &game.position, reply.score);
         }
     }
 
-    fn judge(&self, table: &Table) -> Result<Option<Decision>, Trouble> {
-        match (table.decision(), &self.tables) {
-            (None, Some(tables)) => tables.judge(&table.position).map_err(Trouble::Harness),
+    fn judge(&self, game: &GameState) -> Result<Option<Decision>, Trouble> {
+        match (game.decision(), &self.syzygy) {
+            (None, Some(syzygy)) => syzygy.judge(&game.position).map_err(Trouble::Harness),
             (decision, _) => Ok(decision),
         }
     }
@@ -129,17 +139,17 @@ pub(super) fn check_reply(
     })
 }
 
-impl Table {
+impl GameState {
     fn new(opening: &Opening) -> Self {
-        let mut table = Self {
+        let mut game = Self {
             position: opening.start.clone(),
             moves: Vec::with_capacity(256),
             seen: vec![position_key(&opening.start)],
             plies: Vec::with_capacity(256),
             effort: ByColor::default(),
         };
-        opening.moves.iter().for_each(|&book_move| table.play(book_move));
-        table
+        opening.moves.iter().for_each(|&book_move| game.play(book_move));
+        game
     }
 
     fn play(&mut self, played: Move) {

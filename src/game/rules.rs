@@ -16,10 +16,20 @@ pub struct Rules {
     pub max_moves: Option<u32>,
     pub syzygy: Option<PathBuf>,
     pub time_margin_ms: u64,
-    /// The longest wait for a reply that no clock covers.
+    /// The longest silence before a reply that no clock covers.
     pub timeout_ms: u64,
     /// Keep the UCI traffic of every game, not only of those with a fault.
     pub engine_log: bool,
+    /// Send every option before each game, as fastchess does, and not only those that change.
+    #[serde(default)]
+    pub resend_options: bool,
+    /// A clock starts with one increment on top of its time, as in fastchess.
+    #[serde(default)]
+    pub first_increment: bool,
+    /// A move's time is rounded down to whole milliseconds, as in fastchess. With no margin, that
+    /// is what lets an engine stop just after its move time.
+    #[serde(default)]
+    pub whole_milliseconds: bool,
 }
 
 /// The rules of chess alone.
@@ -33,6 +43,9 @@ impl Default for Rules {
             time_margin_ms: 100,
             timeout_ms: 60_000,
             engine_log: false,
+            resend_options: false,
+            first_increment: false,
+            whole_milliseconds: false,
         }
     }
 }

@@ -7,7 +7,7 @@ use shakmaty::{Chess, Color};
 
 use super::clock::Clock;
 use super::referee::check_reply;
-use super::{Fault, Side, Start, Trouble, Turn};
+use super::{Fault, Rules, Side, Start, Trouble, Turn};
 use crate::chess::{Score, uci};
 use crate::engine::Iteration;
 
@@ -52,10 +52,10 @@ impl Step {
 }
 
 /// An engine's fault leaves the position unsolved; any other trouble is handed on.
-pub fn solve(start: &Start, side: &mut Side, rules: &super::Rules) -> Result<Solution, Trouble> {
+pub fn solve(start: &Start, side: &mut Side, rules: &Rules) -> Result<Solution, Trouble> {
     let position = start.opening().map_err(Trouble::Harness)?.position();
     let mut solution = Solution::default();
-    match search(&position, side, rules.time_margin_ms, &mut solution.changes) {
+    match search(&position, side, rules, &mut solution.changes) {
         Ok(answer) => solution.answer = Step::new(&answer, &position),
         Err(Trouble::Fault(fault)) => solution.fault = Some(fault),
         Err(trouble) => return Err(trouble),
@@ -69,7 +69,7 @@ pub fn solve(start: &Start, side: &mut Side, rules: &super::Rules) -> Result<Sol
 fn search(
     position: &Chess,
     side: &mut Side,
-    margin_ms: u64,
+    rules: &Rules,
     changes: &mut Vec<Step>,
 ) -> Result<Iteration, Trouble> {
     let mut note = |iteration: &Iteration| {
@@ -81,13 +81,9 @@ fn search(
             changes.push(step);
         }
     };
-    let clock = Clock::new(side.limit);
-    let margin = std::time::Duration::from_millis(margin_ms);
-    let turn = Turn {
-        moves: &[],
-        limits: clock.limits(Color::White, &clock),
-        allowed: clock.allowed().map(|time| time + margin),
-    };
+    let clock = Clock::new(side.limit, rules);
+    let turn =
+        Turn { moves: &[], limits: clock.limits(Color::White, &clock), allowed: clock.allowed() };
     side.player.new_game(position, side.overrides)?;
     let reply = side.player.think(&turn, Some(&mut note))?;
     check_reply(&reply, position, None).map_err(Trouble::Fault)?;

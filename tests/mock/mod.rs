@@ -67,6 +67,13 @@ pub fn logged(lab: &Lab, prefix: &str) -> Vec<String> {
     log.lines().filter_map(|line| line.strip_prefix(prefix).map(str::to_owned)).collect()
 }
 
+/// The log, cut up by process. The first is that of the check before the first game.
+pub fn heard_by_process(lab: &Lab) -> Vec<String> {
+    let log = std::fs::read_to_string(lab.path("log")).unwrap_or_default();
+    let without_pid = |part: &str| Some(part.split_once('\n')?.1.to_owned());
+    log.split("start ").filter_map(without_pid).collect()
+}
+
 /// Whether any process that wrote to the log still runs. A zombie waits only for its reaper.
 pub fn any_alive(lab: &Lab) -> bool {
     let pids = logged(lab, "start ").join(",");
@@ -86,7 +93,9 @@ pub fn wait_until(mut holds: impl FnMut() -> bool) {
 /// Starts plylab, and returns once the logging mock is thinking about its second move.
 pub fn start_until_mid_game(lab: &Lab, command: &mut Command) -> Child {
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    wait_until(|| logged(lab, "go ").len() >= 3);
+    wait_until(|| {
+        heard_by_process(lab).get(1).is_some_and(|heard| heard.matches("\ngo ").count() >= 2)
+    });
     child
 }
 

@@ -7,7 +7,7 @@ use console::strip_ansi_codes;
 
 use super::External;
 use crate::control::Cancel;
-use crate::uci::client::NoReply;
+use crate::uci::client::{NoReply, Wait};
 
 /// A bench is many searches, so it may take longer than any one reply.
 const LEAST_WAIT: Duration = Duration::from_secs(300);
@@ -28,7 +28,7 @@ impl External {
             let mut process = self.spawn(&self.resolved.program, args, false, cancel.clone())?;
             process.send(commands);
             let (mut output, wait) = (Counts::default(), timeout.max(LEAST_WAIT));
-            let ended = process.read_until(wait, |line, _| {
+            let ended = process.read_until(Wait::at_most(wait), |line, _| {
                 output.read(&String::from_utf8_lossy(line));
                 None::<()>
             });

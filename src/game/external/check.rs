@@ -3,12 +3,18 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Error, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
+use shakmaty::{Chess, Position};
 
-use super::{CHESS960, External, limits};
-use crate::control::{Cancel, Control};
-use crate::game::{Limit, Rules, Start};
-use crate::uci::client::{Identity, NoReply, Session};
+use super::limits::Trial;
+use super::{CHESS960, External};
+use crate::control::{Cancel, Cancelled, Control};
+use crate::game::{Limit, Override, Rules, Start};
+use crate::uci::client::{Connection, Declared, Identity, NoReply};
+
+/// The protocol leaves these switches to the GUI. An engine with `Ponder` on spends its time as
+/// if it could think on the opponent's.
+const OFF_UNLESS_SET: [&str; 3] = ["Ponder", "UCI_AnalyseMode", CHESS960];
 
 /// What the check found out about the engine's play.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -26,24 +32,20 @@ impl External {
         rules: &Rules,
         control: &Control,
     ) -> Result<()> {
-        let (chess960, timeout, label) = (start.chess960, rules.timeout(), self.label());
-        let warn = &mut |warning: String| control.warn(format_args!("engine {label} {warning}"));
-        let (mut session, identity) =
-            self.greeted(&self.resolved.program, timeout, &control.cancel)?;
+        let (label, cancel) = (self.label(), &control.cancel);
+        let warn = &|warning: String| control.warn(format_args!("engine {label} {warning}"));
+        let (connection, identity) =
+            self.greeted(&self.resolved.program, rules.timeout(), cancel)?;
         self.resolved.identity = identity;
-        self.options = self.accepted_options(chess960)?;
+        self.options = self.accepted_options(start.chess960)?;
         ensure!(
-            !chess960 || self.declared(CHESS960).is_ok(),
+            !start.chess960 || self.declared(CHESS960).is_ok(),
             "it cannot play Chess960: it has no option {CHESS960}"
         );
         self.warn_of_defaults(warn);
-        self.set_options(&mut session, timeout)?;
-        let restart = || {
-            let (mut session, _) =
-                self.greeted(&self.resolved.program, timeout, &control.cancel)?;
-            self.set_options(&mut session, timeout).map(|()| session)
-        };
-        limits::check(session, &restart, limit, timeout, warn)
+        let trial = Trial { engine: self, opening: start.opening()?, limit, rules, cancel };
+        self.resolved.traits = trial.run(connection, warn)?;
+        Ok(())
     }
 
     pub(super) fn greeted(
@@ -51,11 +53,12 @@ impl External {
         program: &Path,
         timeout: Duration,
         cancel: &Cancel,
-    ) -> Result<(Session, Identity)> {
-        let mut session = Session::new(self.spawn(program, &self.args, false, cancel.clone())?);
-        match session.greet(timeout) {
-            Ok(identity) => Ok((session, identity)),
-            Err(why) => Err(refusal(&session, why, "uciok", timeout)),
+    ) -> Result<(Connection, Identity)> {
+        let process = self.spawn(program, &self.args, false, cancel.clone())?;
+        let mut connection = Connection::new(process);
+        match connection.greet(timeout) {
+            Ok(identity) => Ok((connection, identity)),
+            Err(why) => Err(refusal(&connection, why, "uciok")),
         }
     }
 
@@ -74,10 +77,10 @@ impl External {
         Ok(accepted)
     }
 
-    fn warn_of_defaults(&self, warn: &mut dyn FnMut(String)) {
+    fn warn_of_defaults(&self, warn: &dyn Fn(String)) {
         if let Ok(option) = self.declared("OwnBook")
             && self.given(option).is_none()
-            && option.default.eq_ignore_ascii_case("true")
+            && is_on_by_default(option)
         {
             warn(
                 "has OwnBook on by default, and may play book moves; set option.OwnBook=false"
@@ -97,10 +100,33 @@ impl External {
         }
     }
 
-    fn set_options(&self, session: &mut Session, timeout: Duration) -> Result<()> {
-        let commands = self.option_commands(&self.options)?;
-        let commands: Vec<_> = commands.iter().map(String::as_str).collect();
-        session.settle(&commands, timeout).map_err(|why| refusal(session, why, "readyok", timeout))
+    /// The options for one game: the user's, the overrides, and those that are up to the GUI.
+    pub(super) fn options_for_game(
+        &self,
+        start: &Chess,
+        overrides: &[Override],
+    ) -> Result<Vec<(String, String)>> {
+        let mut wanted = self.options.clone();
+        for (key, value) in overrides {
+            let name = key.strip_prefix("option.");
+            let name = name.with_context(|| format!("an external engine has no \"{key}\""))?;
+            let option = self.declared(name)?;
+            wanted.retain(|(name, _)| *name != option.name);
+            wanted.push((option.name.clone(), option.accept(value)?));
+        }
+        if start.castles().mode().is_chess960() {
+            wanted.push((self.declared(CHESS960)?.name.clone(), "true".to_owned()));
+        }
+        for option in
+            self.resolved.identity.options.iter().filter(|&option| is_on_by_default(option))
+        {
+            if OFF_UNLESS_SET.iter().any(|name| name.eq_ignore_ascii_case(&option.name))
+                && wanted.iter().all(|(name, _)| *name != option.name)
+            {
+                wanted.push((option.name.clone(), "false".to_owned()));
+            }
+        }
+        Ok(wanted)
     }
 
     /// `Threads` goes first, since engines share the clearing of a new hash table among threads.
@@ -114,14 +140,19 @@ impl External {
     }
 }
 
+fn is_on_by_default(option: &Declared) -> bool {
+    option.default.eq_ignore_ascii_case("true")
+}
+
 /// Why the reply `awaited` did not come, with the engine's last words.
-pub(super) fn refusal(session: &Session, why: NoReply, awaited: &str, waited: Duration) -> Error {
-    let last_words = session.process.transcript.last_words();
-    match why {
-        NoReply::Ended(how) => anyhow!("it {how} before it sent {awaited}:{last_words}"),
-        NoReply::Io(error) => error.into(),
-        NoReply::Late | NoReply::Stopped => anyhow!(
-            "it sent no {awaited} within {waited:?}; if it is a UCI engine and only slow, raise --timeout:{last_words}"
-        ),
-    }
+pub(super) fn refusal(connection: &Connection, why: NoReply, awaited: &str) -> Error {
+    let advice = match why {
+        NoReply::Io(error) => return error.into(),
+        NoReply::Cancelled => return Cancelled.into(),
+        NoReply::Ended(_) => "",
+        NoReply::Silent(_) | NoReply::Late(_) => {
+            "; if it is a UCI engine and only slow, raise --timeout"
+        }
+    };
+    anyhow!("it {}{advice}:{}", why.describe(awaited), connection.process.transcript.last_words())
 }

@@ -1,165 +1,195 @@
-//! Tries each kind of limit on the engine, in a short search before the first game.
+//! The trial: the first moves of the run's first game, under the run's own limit.
 //!
 //! Only evidence against the kind of limit is a refusal. An engine that is late, silent or wrong
 //! once may be so by chance, and its games will count that as faults.
 
-use std::time::Duration;
+mod search;
+
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use shakmaty::{ByColor, CastlingMode, Chess, fen::Fen};
+use shakmaty::Position;
 
-use super::check::refusal;
-use crate::engine::{Clocks, Limits};
-use crate::game::Limit;
-use crate::uci::client::{NoReply, PositionLine, Reply, SearchReport, Session};
+use super::External;
+use super::check::Traits;
+use super::player::STOP_GRACE;
+use crate::chess::{Opening, Score};
+use crate::control::Cancel;
+use crate::engine::Limits;
+use crate::game::clock::Clock;
+use crate::game::{Limit, Rules};
+use crate::uci::client::{Connection, SearchEnd};
+use search::{TrialSearch, far_past, new_game};
 
-/// A quiet middlegame that is in no opening book, so that the engine has to search.
-const POSITION: &str = "2rq1rk1/1p1bbpp1/p1np1n1p/4p3/P3P3/1NN1BP1P/1PPQB1P1/R4R1K w - - 3 16";
-/// Engines look at their node count only now and then, or between iterations.
-const NODE_SLACK: u64 = 500_000;
-const DEPTH_SLACK: u32 = 3;
-/// How long a search may go on when it is past its limit, or after `stop`.
-const GRACE: Duration = Duration::from_secs(1);
-/// The wait for a search that was given a small fraction of this.
-const TIMED_WAIT: Duration = Duration::from_secs(5);
+/// While the searches so far have taken less than this, the trial makes more of them.
+const SPARE_TIME: Duration = Duration::from_millis(300);
+/// State that is kept may take more than one game to change a search.
+const MAX_REPEATS: usize = 3;
+/// Many engines look at their node count only every few thousand nodes.
+const FINEST_NODE_LIMIT: u64 = 5_000;
 
-enum Outcome {
-    Finished(SearchReport),
-    /// It went on until it was told to stop, or was far past its limit.
-    RanOn(SearchReport),
-    Silent,
+pub struct Trial<'a> {
+    pub engine: &'a External,
+    pub opening: Opening,
+    pub limit: &'a Limit,
+    pub rules: &'a Rules,
+    pub cancel: &'a Cancel,
 }
 
-pub fn check(
-    mut session: Session,
-    restart: &dyn Fn() -> Result<Session>,
-    limit: &Limit,
-    timeout: Duration,
-    warn: &mut dyn FnMut(String),
-) -> Result<()> {
-    for (command, limits) in trials(limit) {
-        let mut outcome = search(&mut session, &limits, timeout);
-        if let Err(error) = &outcome {
-            let first_failure = format!("failed in a trial search, but not in a second: {error:#}");
-            session = restart()?;
-            outcome = Ok(search(&mut session, &limits, timeout)?);
-            warn(first_failure);
+impl Trial<'_> {
+    /// `connection` has been greeted.
+    pub fn run(&self, mut connection: Connection, warn: &dyn Fn(String)) -> Result<Traits> {
+        self.begin_game(&mut connection)?;
+        if connection.is_unregistered {
+            warn("says that it is not registered, so it may not play at full strength".into());
         }
-        match outcome? {
-            Outcome::Finished(report) => judge(&mut session, &limits, &report, timeout, warn)?,
-            Outcome::RanOn(SearchReport { nodes, .. })
-                if limits.nodes.is_some_and(|asked| (1..asked).contains(&nodes)) =>
-            {
-                warn(format!("searched only {nodes} nodes in {timeout:?}"));
+        let began = Instant::now();
+        let mut searches = Vec::new();
+        if !self.opening.position().legal_moves().is_empty() {
+            searches.push(self.first_search(&mut connection, warn)?);
+        }
+        // Under a clock no two games are alike, so one search tells all that a trial can.
+        let should_repeat = !self.limit.is_timed();
+        if should_repeat {
+            searches.extend(self.reply_to(&mut connection, &searches, began));
+        }
+        self.judge(&connection, &searches, warn)?;
+        let keeps_state =
+            should_repeat && self.differs_next_time(&mut connection, &searches, began);
+        self.cancel.check()?;
+        if keeps_state && self.engine.threads() == 1 {
+            warn("searches differently after `ucinewgame`, so its games will not repeat".into());
+        }
+        if connection.is_idle() {
+            connection.process.quit();
+        }
+        Ok(Traits { keeps_state })
+    }
+
+    fn limits(&self) -> (Limits, Option<Duration>) {
+        let clock = Clock::new(*self.limit, self.rules);
+        (clock.limits(self.opening.position().turn(), &clock), clock.allowed())
+    }
+
+    fn restarted(&self) -> Result<Connection> {
+        let (program, timeout) = (&self.engine.resolved.program, self.rules.timeout());
+        let (mut connection, _) = self.engine.greeted(program, timeout, self.cancel)?;
+        self.begin_game(&mut connection).map(|()| connection)
+    }
+
+    fn begin_game(&self, connection: &mut Connection) -> Result<()> {
+        let options = self.engine.options_for_game(&self.opening.start, &[])?;
+        new_game(connection, &self.engine.option_commands(&options)?, self.rules.timeout())
+    }
+
+    fn search(&self, connection: &mut Connection, opening: &Opening) -> Result<TrialSearch> {
+        let (limits, allowed) = self.limits();
+        TrialSearch::run(connection, opening, &limits, allowed)
+    }
+
+    fn first_search(
+        &self,
+        connection: &mut Connection,
+        warn: &dyn Fn(String),
+    ) -> Result<TrialSearch> {
+        self.search(connection, &self.opening).or_else(|error| {
+            self.cancel.check()?;
+            *connection = self.restarted()?;
+            let search = self.search(connection, &self.opening)?;
+            warn(format!("failed in a trial search, but not in a second: {error:#}"));
+            Ok(search)
+        })
+    }
+
+    /// The other colour's first move, which the engine has to find in the pair's second game.
+    fn reply_to(
+        &self,
+        connection: &mut Connection,
+        searches: &[TrialSearch],
+        began: Instant,
+    ) -> Option<TrialSearch> {
+        let SearchEnd::Move(best, _) = searches.first()?.end else { return None };
+        let mut opening = self.opening.clone();
+        opening.moves.push(best.to_move(&opening.position()).ok()?);
+        let is_worth_it = began.elapsed() < SPARE_TIME && !opening.position().is_game_over();
+        is_worth_it.then(|| self.search(connection, &opening).ok())?
+    }
+
+    /// Whether the same searches go another way in a later game. If that fails, nothing is known.
+    fn differs_next_time(
+        &self,
+        connection: &mut Connection,
+        searches: &[TrialSearch],
+        began: Instant,
+    ) -> bool {
+        let mut repeat = || {
+            if !connection.is_idle() && !connection.stops_within(STOP_GRACE) {
+                return None;
             }
-            Outcome::RanOn(SearchReport { depth, nodes, .. }) => bail!(
+            match self.engine.restart {
+                true => std::mem::replace(connection, self.restarted().ok()?).process.quit(),
+                false if self.rules.resend_options => self.begin_game(connection).ok()?,
+                false => new_game(connection, &[], self.rules.timeout()).ok()?,
+            }
+            for before in searches {
+                let now = self.search(connection, &before.opening).ok()?;
+                if now.differs_from(before) || !connection.is_idle() {
+                    return Some(now.differs_from(before));
+                }
+            }
+            Some(false)
+        };
+        let has_told_something = searches.first().is_some_and(TrialSearch::can_be_compared);
+        let due = (0..MAX_REPEATS).take_while(|&done| done == 0 || began.elapsed() < SPARE_TIME);
+        has_told_something && due.map_while(|_| repeat()).any(|differs| differs)
+    }
+
+    /// Did the searches end where they were told to?
+    fn judge(
+        &self,
+        connection: &Connection,
+        searches: &[TrialSearch],
+        warn: &dyn Fn(String),
+    ) -> Result<()> {
+        let (Some(first), (limits, _)) = (searches.first(), self.limits()) else { return Ok(()) };
+        let (depth, nodes) = (first.report.depth, first.report.nodes);
+        if let Some(command) = first.ran_past {
+            bail!(
                 "it ignores `{command}`: it searched on, to depth {depth} and {nodes} nodes; use another kind of limit:{}",
-                session.process.transcript.last_words()
-            ),
-            Outcome::Silent => {
-                warn(format!("answered neither `{command}` nor `stop` in a trial search"));
-                return Ok(());
-            }
+                connection.process.transcript.last_words()
+            );
         }
+        if let Some(asked) = limits.depth.filter(|&asked| far_past(&Limits::depth(asked), first)) {
+            warn(format!("may ignore `go depth`: asked for depth {asked}, it reported {depth}"));
+        }
+        let Some(asked) = limits.nodes else { return Ok(()) };
+        let is_short =
+            limits == Limits::nodes(asked) && searches.iter().all(|s| is_short(s, asked));
+        if far_past(&Limits::nodes(asked), first) || is_short && self.gives_up_at_once(searches) {
+            bail!(
+                "it ignores `go nodes`: asked for {asked} nodes, it stopped at depth {depth} after {nodes}; use --depth, --movetime or --tc"
+            );
+        }
+        if is_short || nodes > asked.max(FINEST_NODE_LIMIT).saturating_mul(3) {
+            warn(format!("may ignore `go nodes`: asked for {asked} nodes, it reported {nodes}"));
+        }
+        Ok(())
     }
-    session.process.quit();
-    Ok(())
+
+    /// An engine that has a transposition table and counts its nodes is able to search past
+    /// depth 1, unlike a random mover.
+    fn gives_up_at_once(&self, searches: &[TrialSearch]) -> bool {
+        let [first, second] = searches else { return false };
+        self.engine.declared("Hash").is_ok()
+            && first.report.nodes != second.report.nodes
+            && first.report.depth.max(second.report.depth) == 1
+    }
 }
 
-/// One small search for each kind of limit in use.
-fn trials(limit: &Limit) -> impl Iterator<Item = (&'static str, Limits)> {
-    let none = Limits::default();
-    let nodes = limit.nodes.map(|nodes| nodes.clamp(5_000, 20_000));
-    let depth = limit.depth.map(|depth| depth.min(4));
-    let move_time = limit.movetime_ms.map(|_| Duration::from_millis(50));
-    let remaining = ByColor::new_with(|_| Duration::from_millis(500));
-    let clocks = limit.tc.map(|_| Clocks { remaining, ..Clocks::default() });
-    let trials = [
-        ("go nodes", Limits { nodes, ..none }),
-        ("go depth", Limits { depth, ..none }),
-        ("go movetime", Limits { move_time, ..none }),
-        ("go wtime", Limits { clocks, ..none }),
-    ];
-    trials.into_iter().filter(move |(_, limits)| *limits != none)
-}
-
-/// Looks at a search that ended by itself: did it end where it was told to?
-fn judge(
-    session: &mut Session,
-    limits: &Limits,
-    report: &SearchReport,
-    timeout: Duration,
-    warn: &mut dyn FnMut(String),
-) -> Result<()> {
-    let SearchReport { depth, nodes, .. } = *report;
-    if let Some(asked) = limits.depth.filter(|_| is_far_past(limits, report)) {
-        warn(format!("may ignore `go depth`: asked for depth {asked}, it reported {depth}"));
-    }
-    let Some(asked) = limits.nodes else { return Ok(()) };
-    let stopped_short = (1..asked / 10).contains(&nodes);
-    if is_far_past(limits, report) || stopped_short && can_search_more(session, report, timeout)? {
-        bail!(
-            "it ignores `go nodes`: asked for {asked} nodes, it stopped at depth {depth} after {nodes}; use --depth, --movetime or --tc"
-        );
-    }
-    if stopped_short || nodes > 3 * asked {
-        warn(format!("may ignore `go nodes`: asked for {asked} nodes, it reported {nodes}"));
-    }
-    Ok(())
-}
-
-/// Tells an engine that gave up early from one that never searches, such as a random mover.
-fn can_search_more(session: &mut Session, short: &SearchReport, timeout: Duration) -> Result<bool> {
-    let deeper = Limits::depth(short.depth.min(4) + 5);
-    Ok(match search(session, &deeper, timeout.min(TIMED_WAIT))? {
-        Outcome::Finished(report) | Outcome::RanOn(report) => report.nodes > 4 * short.nodes,
-        Outcome::Silent => false,
-    })
-}
-
-fn is_far_past(limits: &Limits, report: &SearchReport) -> bool {
-    limits.nodes.is_some_and(|nodes| report.nodes > nodes + NODE_SLACK)
-        || limits.depth.is_some_and(|depth| report.depth > depth + DEPTH_SLACK)
-}
-
-fn search(session: &mut Session, limits: &Limits, timeout: Duration) -> Result<Outcome> {
-    let position: Chess = POSITION.parse::<Fen>()?.into_position(CastlingMode::Standard)?;
-    session
-        .settle(&["ucinewgame"], timeout)
-        .map_err(|why| refusal(session, why, "readyok", timeout))?;
-    session.go(&PositionLine::new(&position), limits);
-    let wait = if limits.is_timed() { TIMED_WAIT } else { timeout };
-    follow(session, limits, wait).map_err(|why| refusal(session, why, "bestmove", wait))
-}
-
-fn follow(session: &mut Session, limits: &Limits, wait: Duration) -> Result<Outcome, NoReply> {
-    let mut report = SearchReport::default();
-    let none = Limits::default();
-    if ends_within(session, &mut report, limits, wait)? {
-        return Ok(Outcome::Finished(report));
-    }
-    if is_far_past(limits, &report) {
-        let ended = ends_within(session, &mut report, &none, session.process.elapsed() + GRACE)?;
-        return Ok(if ended { Outcome::Finished(report) } else { Outcome::RanOn(report) });
-    }
-    session.process.send(&["stop"]);
-    let stopped = ends_within(session, &mut report, &none, GRACE)?;
-    Ok(if stopped { Outcome::RanOn(report) } else { Outcome::Silent })
-}
-
-/// Whether `bestmove` comes before the time is up and before the search is far past `limits`.
-fn ends_within(
-    session: &mut Session,
-    report: &mut SearchReport,
-    limits: &Limits,
-    wait: Duration,
-) -> Result<bool, NoReply> {
-    let ended = session.process.read_until(wait, |line, _| match report.read(line) {
-        Some(Reply::Best(_) | Reply::NoMove(_)) => Some(true),
-        _ => is_far_past(limits, report).then_some(false),
-    });
-    match ended {
-        Err(NoReply::Late) => Ok(false),
-        other => other,
-    }
+/// Whether it ended far below its node limit, with no mate or forced move to explain that.
+fn is_short(search: &TrialSearch, asked: u64) -> bool {
+    matches!(search.end, SearchEnd::Move(..))
+        && (1..asked / 10).contains(&search.report.nodes)
+        && !matches!(search.report.score, Some(Score::Mate(_)))
+        && search.opening.position().legal_moves().len() > 1
 }

@@ -3,78 +3,62 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use shakmaty::{Chess, Position};
+use shakmaty::Chess;
 
+use super::External;
 use super::check::refusal;
-use super::{CHESS960, External};
 use crate::control::Cancel;
 use crate::engine::Iteration;
-use crate::game::{FaultKind, Override, Player, Trouble, Turn};
-use crate::uci::client::{NoReply, PositionLine, Session};
+use crate::game::{FaultKind, IllegalPvs, Override, Player, Rules, Trouble, Turn};
+use crate::uci::client::{Connection, Info, NoReply, PositionLine, SearchEnd, SearchReport, Wait};
 
-/// How long an engine that has lost on time has to answer `stop`.
-const STOP_GRACE: Duration = Duration::from_secs(1);
+/// How long an engine has to answer `stop`.
+pub(super) const STOP_GRACE: Duration = Duration::from_secs(1);
 
 pub struct UciPlayer {
     engine: External,
-    timeout: Duration,
-    full_log: bool,
-    stop: Cancel,
-    session: Option<Session>,
+    rules: Rules,
+    cancel: Cancel,
+    connection: Option<Connection>,
     /// The options that the process has been sent.
     in_force: Vec<(String, String)>,
     position: PositionLine,
+    illegal_pvs: IllegalPvs,
     /// The transcript of this game, if its process is gone.
     last_transcript: String,
 }
 
 impl UciPlayer {
-    pub fn new(engine: &External, timeout: Duration, full_log: bool, stop: Cancel) -> Self {
+    pub fn new(engine: &External, rules: &Rules, cancel: Cancel) -> Self {
         Self {
             engine: engine.clone(),
-            timeout,
-            full_log,
-            stop,
-            session: None,
+            rules: rules.clone(),
+            cancel,
+            connection: None,
             in_force: Vec::new(),
             position: PositionLine::new(&Chess::default()),
+            illegal_pvs: IllegalPvs::default(),
             last_transcript: String::new(),
         }
     }
 
-    fn start(&mut self) -> Result<Session, Trouble> {
+    fn start(&mut self) -> Result<(), Trouble> {
         let engine = &self.engine;
         let program = engine.unchanged_program().map_err(Trouble::Harness)?;
-        let process = engine.spawn(program, &engine.args, self.full_log, self.stop.clone());
-        let mut session = Session::new(process.map_err(Trouble::Harness)?);
+        let process =
+            engine.spawn(program, &engine.args, self.rules.engine_log, self.cancel.clone());
+        let connection =
+            self.connection.insert(Connection::new(process.map_err(Trouble::Harness)?));
         self.in_force.clear();
-        match session.greet(self.timeout) {
-            Ok(_) => Ok(session),
+        match connection.greet(self.rules.timeout()) {
+            Ok(_) => Ok(()),
             Err(why @ NoReply::Ended(_)) if program != engine.resolved.program => {
                 let original = engine.resolved.program.display();
                 let context = format!("{original} has changed, and the run's copy fails");
-                Err(Trouble::Harness(
-                    refusal(&session, why, "uciok", self.timeout).context(context),
-                ))
+                Err(Trouble::Harness(refusal(connection, why, "uciok").context(context)))
             }
-            Err(why) => Err(self.give_up(session, self.trouble(why, "uciok"))),
+            Err(why) => Err(self.failed(why, "uciok")),
         }
-    }
-
-    /// The options for one game: the engine's own, the overrides and the variant.
-    fn wanted(&self, start: &Chess, overrides: &[Override]) -> Result<Vec<(String, String)>> {
-        let mut wanted = self.engine.options.clone();
-        for (key, value) in overrides {
-            let name = key.strip_prefix("option.");
-            let name = name.with_context(|| format!("an external engine has no \"{key}\""))?;
-            let option = self.engine.declared(name)?;
-            wanted.retain(|(name, _)| *name != option.name);
-            wanted.push((option.name.clone(), option.accept(value)?));
-        }
-        if start.castles().mode().is_chess960() {
-            wanted.push((self.engine.declared(CHESS960)?.name.clone(), "true".to_owned()));
-        }
-        Ok(wanted)
     }
 
     /// The commands that lead from the options in force to those wanted.
@@ -85,109 +69,138 @@ impl UciPlayer {
                 changes.push((name.clone(), self.engine.declared(name)?.default.clone()));
             }
         }
-        changes.extend(wanted.iter().filter(|value| !self.in_force.contains(value)).cloned());
+        let is_due = |value: &&_| self.rules.resend_options || !self.in_force.contains(value);
+        changes.extend(wanted.iter().filter(is_due).cloned());
         self.engine.option_commands(&changes)
     }
 
-    fn trouble(&self, why: NoReply, awaited: &str) -> Trouble {
-        match why {
-            NoReply::Ended(how) => {
-                Trouble::fault(FaultKind::Crash, format!("{how} before {awaited}"))
-            }
-            NoReply::Late => Trouble::fault(
-                FaultKind::Timeout,
-                format!("no {awaited} within {:?}", self.timeout),
-            ),
-            NoReply::Stopped => Trouble::Cancelled,
-            NoReply::Io(error) => Trouble::Harness(error.into()),
+    fn failed(&mut self, why: NoReply, awaited: &str) -> Trouble {
+        let kind = match why {
+            NoReply::Ended(_) => FaultKind::Crash,
+            NoReply::Silent(_) | NoReply::Late(_) => FaultKind::Timeout,
+            NoReply::Cancelled => return Trouble::Cancelled,
+            NoReply::Io(error) => return Trouble::Harness(error.into()),
+        };
+        self.kill();
+        Trouble::fault(kind, why.describe(awaited).to_string())
+    }
+
+    /// For a process whose state is no longer known; the next game starts another.
+    fn kill(&mut self) {
+        if let Some(connection) = self.connection.take() {
+            self.last_transcript = connection.process.transcript.text();
         }
     }
 
-    /// Kills a process whose state is no longer known; the next game starts another.
-    fn give_up<T>(&mut self, session: Session, outcome: T) -> T {
-        self.last_transcript = session.process.transcript.text();
-        outcome
-    }
-
-    /// The reply, and whether the process is fit for another search. One that was only late is:
-    /// on an overloaded machine, starting it again would add to the load.
-    fn search(
-        &self,
-        session: &mut Session,
-        turn: &Turn,
-        watch: Option<&mut dyn FnMut(&Iteration)>,
-    ) -> (Result<Iteration, Trouble>, bool) {
-        let wait = turn.allowed.unwrap_or(self.timeout);
-        match session.search(&self.position, &turn.limits, wait, watch) {
-            // The referee scores a move that is late or illegal.
-            Ok(Ok(found)) => (Ok(found), self.position.allows(found.best)),
-            Ok(Err(text)) => {
-                let detail = format!("bestmove \"{text}\" is no move");
-                (Err(Trouble::fault(FaultKind::IllegalMove, detail)), false)
-            }
-            Err(NoReply::Late) if turn.allowed.is_some() => {
-                let detail = format!("no move within {} ms, margin included", wait.as_millis());
-                (Err(Trouble::fault(FaultKind::TimeLoss, detail)), session.stops_within(STOP_GRACE))
-            }
-            Err(why) => (Err(self.trouble(why, "bestmove")), false),
+    fn quit(&mut self) {
+        let Some(mut connection) = self.connection.take() else { return };
+        // This is the one wait that the end of the run must not cut short.
+        connection.process.cancel = Cancel::default();
+        if connection.is_idle() || connection.stops_within(STOP_GRACE) {
+            connection.process.quit();
         }
     }
 }
 
 impl Player for UciPlayer {
     fn new_game(&mut self, start: &Chess, overrides: &[Override]) -> Result<(), Trouble> {
-        let wanted = self.wanted(start, overrides).map_err(Trouble::Harness)?;
-        self.position = PositionLine::new(start);
-        let mut session = match self.session.take() {
-            Some(mut session) => {
-                session.process.transcript.clear();
-                session
-            }
+        let wanted = self.engine.options_for_game(start, overrides).map_err(Trouble::Harness)?;
+        (self.position, self.illegal_pvs) = (PositionLine::new(start), IllegalPvs::default());
+        if self.engine.restart {
+            self.quit();
+        }
+        match &mut self.connection {
+            Some(connection) => connection.process.transcript.clear(),
             None => self.start()?,
-        };
+        }
         let changes = self.changes(&wanted).map_err(Trouble::Harness)?;
         self.in_force = wanted;
         let commands: Vec<_> = changes.iter().map(String::as_str).chain(["ucinewgame"]).collect();
-        if let Err(why) = session.settle(&commands, self.timeout) {
-            return Err(self.give_up(session, self.trouble(why, "readyok")));
-        }
-        self.session = Some(session);
-        Ok(())
+        let ready = in_game(&mut self.connection)?.synchronise(&commands, self.rules.timeout());
+        ready.map_err(|why| self.failed(why, "readyok"))
     }
 
     fn think(
         &mut self,
         turn: &Turn,
-        watch: Option<&mut dyn FnMut(&Iteration)>,
+        mut watch: Option<&mut dyn FnMut(&Iteration)>,
     ) -> Result<Iteration, Trouble> {
-        let session = self.session.take().context("the engine was asked to move outside a game");
-        let mut session = session.map_err(Trouble::Harness)?;
+        let connection = in_game(&mut self.connection)?;
         self.position.extend(turn.moves);
-        let (reply, is_fit) = self.search(&mut session, turn, watch);
-        if !is_fit {
-            return self.give_up(session, reply);
-        }
-        self.session = Some(session);
-        reply
+        connection.go(&self.position, &turn.limits);
+
+        let wait = turn.allowed.map_or(Wait::timeout(self.rules.timeout()), Wait::at_most);
+        let is_untimed = !turn.limits.is_timed() && watch.is_none();
+        let goes_on = |info: &Info, report: &SearchReport, elapsed| {
+            if let Some(watch) = &mut watch
+                && let Some(best) = info.best()
+            {
+                watch(&report.iteration(best, elapsed));
+            }
+            elapsed < wait.silence || report.ignored_limit(&turn.limits).is_none()
+        };
+        let end = match is_untimed {
+            true => connection.follow_untimed(wait, goes_on),
+            false => connection.follow(wait, goes_on),
+        };
+
+        let report = &connection.report;
+        let (kind, detail) = match end {
+            // The referee scores a move that is late or illegal.
+            Ok(SearchEnd::Move(best, elapsed)) => {
+                let reply = report.iteration(best, elapsed);
+                if self.illegal_pvs.check(self.position.reached(), best, report).is_err() {
+                    self.kill();
+                }
+                return Ok(reply);
+            }
+            Ok(SearchEnd::NoMove(text)) => {
+                (FaultKind::IllegalMove, format!("bestmove \"{text}\" is no move"))
+            }
+            Ok(SearchEnd::Unfinished) => {
+                let SearchReport { depth, nodes, .. } = report;
+                (FaultKind::Timeout, format!("passed its limit: depth {depth}, {nodes} nodes"))
+            }
+            Err(NoReply::Late(time)) if turn.allowed.is_some() => {
+                // On an overloaded machine, starting it again would add to the load.
+                if !connection.stops_within(STOP_GRACE) {
+                    self.kill();
+                }
+                let detail = format!("no move within {} ms, margin included", time.as_millis());
+                return Err(Trouble::fault(FaultKind::TimeLoss, detail));
+            }
+            Err(why) => return Err(self.failed(why, "bestmove")),
+        };
+        self.kill();
+        Err(Trouble::fault(kind, detail))
     }
 
     fn cpu_time(&self) -> Option<Duration> {
-        self.session.as_ref()?.process.group.cpu_time()
+        self.connection.as_ref()?.process.cpu_time()
+    }
+
+    fn illegal_pvs(&mut self) -> IllegalPvs {
+        std::mem::take(&mut self.illegal_pvs)
     }
 
     /// Begins with the options in force, which an earlier game may have set.
     fn transcript(&mut self) -> String {
+        let traffic = self.connection.as_mut().map(|connection| {
+            connection.process.skip_waiting_lines();
+            connection.process.transcript.text()
+        });
         let options =
             self.in_force.iter().map(|(name, value)| format!("# option.{name}={value}\n"));
-        let traffic = self.session.as_ref().map(|session| session.process.transcript.text());
         options.chain([traffic.unwrap_or_else(|| self.last_transcript.clone())]).collect()
     }
 }
 
+fn in_game(connection: &mut Option<Connection>) -> Result<&mut Connection, Trouble> {
+    connection.as_mut().context("the engine is not in a game").map_err(Trouble::Harness)
+}
+
 impl Drop for UciPlayer {
     fn drop(&mut self) {
-        if let Some(session) = self.session.take() {
-            session.process.quit();
-        }
+        self.quit();
     }
 }

@@ -25,13 +25,17 @@ impl Player for Scripted {
 }
 
 /// Each move takes 150 ms. The script running out cancels the game.
-fn play_under(limit: Limit, start: &Chess, moves: &'static str) -> Option<(Ending, &'static str)> {
+fn summary_under(limit: Limit, start: &Chess, moves: &'static str) -> Option<GameSummary> {
     let mut players = [(); 2].map(|()| Scripted { moves, elapsed: Duration::from_millis(150) });
     let [mut white, mut black] =
         players.each_mut().map(|player| Side { player, limit, overrides: &[] });
     let sides = ByColor { white: &mut white, black: &mut black };
     let game = Referee::new(Rules::default()).unwrap().play(&Start::new(start, &[]), sides).ok()?;
-    Some((game.summary.ending, game.summary.result()))
+    Some(game.summary)
+}
+
+fn play_under(limit: Limit, start: &Chess, moves: &'static str) -> Option<(Ending, &'static str)> {
+    summary_under(limit, start, moves).map(|summary| (summary.ending, summary.result()))
 }
 
 fn play(fen: &str, moves: &'static str) -> Option<(Ending, &'static str)> {
@@ -79,4 +83,21 @@ fn a_late_move_loses_unless_it_is_within_the_margin() {
     assert_eq!(under(move_time(49)), Some((late, "0-1")));
     assert_eq!(under(clock("0.16+0.05")), Some((mate, "0-1")));
     assert_eq!(under(clock("0.16")), Some((late, "0-1")));
+}
+
+#[test]
+fn a_late_move_draws_if_the_other_side_cannot_mate_and_is_still_the_movers_fault() {
+    let limit = Limit { movetime_ms: Some(1), ..Limit::default() };
+    for (fen, late_move, side, result) in [
+        ("4k3/8/8/8/8/8/8/R3K3 w - -", "a1a2", 0, "1/2-1/2"),
+        ("r3k3/8/8/8/8/8/8/4K3 b - -", "a8a7", 1, "1/2-1/2"),
+        ("4k3/8/8/8/8/8/8/R3K3 b - -", "e8e7", 1, "1-0"),
+    ] {
+        let summary =
+            summary_under(limit, &chess::parse_fen(fen, false).unwrap(), late_move).unwrap();
+        assert_eq!(
+            (summary.fault(), summary.result()),
+            (Some((side, FaultKind::TimeLoss)), result)
+        );
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use shakmaty::{Chess, Move, Position, uci::UciMove};
+use shakmaty::{Chess, Move, Position};
 
 use crate::chess::fen;
 use crate::engine::Limits;
@@ -35,8 +35,8 @@ impl PositionLine {
         }
     }
 
-    pub fn allows(&self, reply: UciMove) -> bool {
-        reply.to_move(&self.reached).is_ok()
+    pub fn reached(&self) -> &Chess {
+        &self.reached
     }
 
     pub fn as_str(&self) -> &str {
@@ -56,8 +56,9 @@ pub fn write_go(line: &mut String, limits: &Limits) {
         // Many engines take a time of 0 to mean that there is no clock.
         add("wtime", Some(clocks.remaining.white.as_millis().max(1)));
         add("btime", Some(clocks.remaining.black.as_millis().max(1)));
-        add("winc", Some(clocks.increment.white.as_millis()).filter(|&ms| ms > 0));
-        add("binc", Some(clocks.increment.black.as_millis()).filter(|&ms| ms > 0));
+        // Some engines need the increments whenever they get a clock, so even 0 is sent.
+        add("winc", Some(clocks.increment.white.as_millis()));
+        add("binc", Some(clocks.increment.black.as_millis()));
         add("movestogo", clocks.moves_to_go.map(u128::from));
     }
     add("movetime", limits.move_time.map(|time| time.as_millis().max(1)));
@@ -69,7 +70,7 @@ pub fn write_go(line: &mut String, limits: &Limits) {
 mod tests {
     use std::time::Duration;
 
-    use shakmaty::ByColor;
+    use shakmaty::{ByColor, uci::UciMove};
 
     use super::*;
     use crate::engine::Clocks;
@@ -99,6 +100,6 @@ mod tests {
         };
         let mut line = String::new();
         write_go(&mut line, &Limits { clocks: Some(clocks), nodes: Some(5), ..Limits::default() });
-        assert_eq!(line, "go wtime 1 btime 900 winc 10 movestogo 3 nodes 5");
+        assert_eq!(line, "go wtime 1 btime 900 winc 10 binc 0 movestogo 3 nodes 5");
     }
 }

@@ -1,19 +1,23 @@
 //! Drives another program as a UCI engine.
 
 mod commands;
-mod lines;
-mod nap;
+mod connection;
+mod initial_sleep;
+mod iterations;
+mod line_buffer;
 mod options;
 #[cfg_attr(not(unix), path = "pipes_portable.rs")]
 mod pipes;
 mod process;
 mod replies;
-mod session;
 mod transcript;
+mod wait;
 
 pub use commands::PositionLine;
+pub use connection::{Connection, Identity, SearchEnd};
+pub use iterations::Iterations;
 pub use options::{Declared, find_option};
-pub use process::{Launch, NoReply, Process};
-pub use replies::{Reply, SearchReport};
-pub use session::{Identity, Session};
+pub use process::{Launch, Process};
+pub use replies::{Info, SearchReport};
 pub use transcript::Transcript;
+pub use wait::{NoReply, Wait};

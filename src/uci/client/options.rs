@@ -93,6 +93,8 @@ impl Declared {
         if self.is_button() {
             return (value == "true").then(|| format!("setoption name {}", self.name));
         }
+        // The protocol's word for the empty string, which only an engine that uses it is sure to know.
+        let value = if value.is_empty() && self.default == "<empty>" { "<empty>" } else { value };
         Some(format!("setoption name {} value {value}", self.name))
     }
 

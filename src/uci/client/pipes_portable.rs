@@ -1,12 +1,11 @@
 //! An engine's three pipes where there is no `poll`: a thread serves each.
 
-use std::io::{self, Read, Write};
-use std::process::{ChildStderr, ChildStdin, ChildStdout};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::thread::Builder;
 use std::time::Duration;
 
-use super::process::Heard;
+use super::process::Received;
 
 enum Chunk {
     Output(Vec<u8>),
@@ -20,11 +19,7 @@ pub struct Pipes {
 }
 
 impl Pipes {
-    pub fn new(
-        mut stdin: ChildStdin,
-        stdout: ChildStdout,
-        stderr: ChildStderr,
-    ) -> io::Result<Self> {
+    pub fn new(mut stdin: PipeWriter, stdout: PipeReader, stderr: PipeReader) -> io::Result<Self> {
         let (commands, unsent) = mpsc::channel::<Vec<u8>>();
         let (output, chunks) = mpsc::sync_channel(8);
         let errors = output.clone();
@@ -38,11 +33,18 @@ impl Pipes {
         let _ = self.commands.send(bytes.to_vec());
     }
 
-    pub fn listen(&mut self, patience: Duration) -> io::Result<Heard<'_>> {
-        Ok(match self.chunks.recv_timeout(patience).map(|chunk| self.last.insert(chunk)) {
-            Ok(Chunk::Output(output)) => Heard { output, ..Heard::default() },
-            Ok(Chunk::Errors(errors)) => Heard { errors, ..Heard::default() },
-            Err(why) => Heard { closed: why == RecvTimeoutError::Disconnected, ..Heard::default() },
+    /// The thread that writes ends with its channel, and closes the pipe.
+    pub fn close_input(&mut self) {
+        self.commands = mpsc::channel().0;
+    }
+
+    pub fn receive(&mut self, wait: Duration) -> io::Result<Received<'_>> {
+        Ok(match self.chunks.recv_timeout(wait).map(|chunk| self.last.insert(chunk)) {
+            Ok(Chunk::Output(output)) => Received { output, ..Received::default() },
+            Ok(Chunk::Errors(errors)) => Received { errors, ..Received::default() },
+            Err(why) => {
+                Received { closed: why == RecvTimeoutError::Disconnected, ..Received::default() }
+            }
         })
     }
 }

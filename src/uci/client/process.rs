@@ -2,21 +2,23 @@
 
 use std::io;
 use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use super::Transcript;
-use super::lines::Lines;
+use super::line_buffer::LineBuffer;
 use super::pipes::Pipes;
+use super::{NoReply, Transcript, Wait};
 use crate::control::Cancel;
 use crate::process::ProcessGroup;
 
-/// How often a wait looks whether the run is stopping.
-const GLANCE: Duration = Duration::from_millis(100);
-/// A glance that takes this long means that plylab itself was suspended, as by Ctrl-Z.
+/// How often a wait looks whether it is cancelled.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// A poll that takes this long means that plylab itself was suspended, as by Ctrl-Z.
 const SUSPENDED: Duration = Duration::from_secs(1);
-/// How long a program that has closed its output, or was told to quit, has to exit.
+/// How long a program that has closed its output has to exit.
 const EXIT_GRACE: Duration = Duration::from_millis(250);
+/// How long a program has to exit after `quit`, as it may write a profile or save what it learned.
+const QUIT_GRACE: Duration = Duration::from_secs(10);
 
 pub struct Launch<'a> {
     pub program: &'a Path,
@@ -26,19 +28,9 @@ pub struct Launch<'a> {
     pub dir: &'a Path,
 }
 
-#[derive(Debug)]
-pub enum NoReply {
-    /// The program is gone; the text says how, as in "ended with exit status: 3".
-    Ended(String),
-    Late,
-    Stopped,
-    /// The system failed, not the program.
-    Io(io::Error),
-}
-
 /// What one wait on the pipes brought.
 #[derive(Default)]
-pub(super) struct Heard<'a> {
+pub(super) struct Received<'a> {
     pub output: &'a [u8],
     pub errors: &'a [u8],
     pub closed: bool,
@@ -47,36 +39,34 @@ pub(super) struct Heard<'a> {
 /// Dropping it kills the program and whatever that has started.
 pub struct Process {
     pub transcript: Transcript,
-    pub group: ProcessGroup,
+    pub cancel: Cancel,
+    group: ProcessGroup,
     pipes: Pipes,
-    lines: Lines,
+    lines: LineBuffer,
     outgoing: Vec<u8>,
     asked_at: Instant,
-    stop: Cancel,
+    /// When the last line came, counted from `asked_at`.
+    last_line_at: Duration,
 }
 
 impl Process {
-    pub fn spawn(launch: &Launch, full_log: bool, stop: Cancel) -> io::Result<Self> {
+    pub fn spawn(launch: &Launch, full_log: bool, cancel: Cancel) -> io::Result<Self> {
+        let (its_input, input) = io::pipe()?;
+        let ((output, its_output), (errors, its_errors)) = (io::pipe()?, io::pipe()?);
         let mut command = Command::new(launch.program);
         command.args(launch.args).current_dir(launch.dir);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(its_input).stdout(its_output).stderr(its_errors);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::arg0(&mut command, launch.known_as);
-        let mut group = ProcessGroup::spawn(&mut command)?;
-        let child = &mut group.child;
-        let (Some(stdin), Some(stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            return Err(io::ErrorKind::BrokenPipe.into());
-        };
         Ok(Self {
             transcript: Transcript::new(full_log),
-            group,
-            pipes: Pipes::new(stdin, stdout, stderr)?,
-            lines: Lines::default(),
+            cancel,
+            group: ProcessGroup::spawn(&mut command)?,
+            pipes: Pipes::new(input, output, errors)?,
+            lines: LineBuffer::default(),
             outgoing: Vec::new(),
             asked_at: Instant::now(),
-            stop,
+            last_line_at: Duration::ZERO,
         })
     }
 
@@ -89,7 +79,7 @@ impl Process {
             self.outgoing.push(b'\n');
         }
         self.pipes.send(&self.outgoing);
-        self.asked_at = Instant::now();
+        (self.asked_at, self.last_line_at) = (Instant::now(), Duration::ZERO);
     }
 
     /// The time since the last `send`, less any for which plylab was suspended.
@@ -97,76 +87,93 @@ impl Process {
         self.asked_at.elapsed()
     }
 
-    /// Hands each line to `take` until that returns something, or `elapsed` passes `allowed`.
+    pub fn cpu_time(&self) -> Option<Duration> {
+        self.group.cpu_time()
+    }
+
+    /// Hands each line to `take`, with the time elapsed, until that returns something.
     pub fn read_until<T>(
         &mut self,
-        allowed: Duration,
+        wait: Wait,
         mut take: impl FnMut(&[u8], Duration) -> Option<T>,
     ) -> Result<T, NoReply> {
-        let mut overdue = false;
+        let mut polled_at = None;
         loop {
             let elapsed = self.elapsed();
             while let Some(line) = self.lines.pop() {
                 self.transcript.received(line);
+                self.last_line_at = elapsed;
                 if let Some(answer) = take(line, elapsed) {
                     return Ok(answer);
                 }
             }
-            if self.stop.is_set() {
-                return Err(NoReply::Stopped);
+            if self.cancel.is_set() {
+                return Err(NoReply::Cancelled);
             }
-            if overdue {
-                return Err(NoReply::Late);
+            // One last poll follows the deadline, in case it was this thread that was late.
+            let deadline = wait.total.min(self.last_line_at.saturating_add(wait.silence));
+            match polled_at {
+                Some(time) if time >= wait.total => return Err(NoReply::Late(wait.total)),
+                Some(time) if time >= deadline => return Err(NoReply::Silent(wait.silence)),
+                _ => polled_at = Some(elapsed),
             }
-            // One last look follows the deadline, in case it was this thread that was late.
-            overdue = elapsed >= allowed;
-            self.listen(allowed.saturating_sub(elapsed).min(GLANCE))?;
+            self.receive(deadline.saturating_sub(elapsed).min(POLL_INTERVAL))?;
         }
     }
 
-    /// Lets the program end in its own way, as one that writes a profile or a log needs to.
-    pub fn quit(mut self) {
-        // This is the one wait that the end of the run must not cut short.
-        self.stop = Cancel::default();
-        self.send(&["quit"]);
-        let _ = self.read_until(EXIT_GRACE, |_, _| None::<()>);
+    /// Passes over what has come unasked, so that it is not taken for the next reply.
+    pub fn skip_waiting_lines(&mut self) {
+        if let Ok(received) = self.pipes.receive(Duration::ZERO) {
+            self.transcript.received_errors(received.errors);
+            self.lines.push(received.output);
+        }
+        while let Some(line) = self.lines.pop() {
+            self.transcript.received(line);
+        }
     }
 
-    fn listen(&mut self, patience: Duration) -> Result<(), NoReply> {
+    /// Lets the program end in its own way. Its input is closed too, for one that knows no `quit`.
+    pub fn quit(mut self) {
+        self.send(&["quit"]);
+        self.pipes.close_input();
+        let _ = self.read_until(Wait::at_most(QUIT_GRACE), |_, _| None::<()>);
+        self.exit_status(QUIT_GRACE.saturating_sub(self.elapsed()));
+    }
+
+    fn receive(&mut self, wait: Duration) -> Result<(), NoReply> {
         let before = Instant::now();
-        let heard = self.pipes.listen(patience).map_err(NoReply::Io)?;
+        let received = self.pipes.receive(wait).map_err(NoReply::Io)?;
         let waited = before.elapsed();
         if waited > SUSPENDED {
             self.asked_at += waited;
         }
-        self.transcript.received_errors(heard.errors);
-        self.lines.push(heard.output);
-        let silent = heard.output.is_empty() && heard.errors.is_empty();
+        self.transcript.received_errors(received.errors);
+        self.lines.push(received.output);
+        let is_empty = received.output.is_empty() && received.errors.is_empty();
         // A child of the program may hold the pipes open after the program itself has gone.
-        if silent && (heard.closed || matches!(self.group.child.try_wait(), Ok(Some(_)))) {
-            return Err(self.ending());
+        if is_empty && (received.closed || self.exit_status(Duration::ZERO).is_some()) {
+            // A last line that lacks its line end is still a line.
+            return if self.lines.end_line() { Ok(()) } else { Err(self.why_it_ended()) };
         }
         Ok(())
     }
 
-    fn ending(&mut self) -> NoReply {
-        let status = self.group.wait_within(EXIT_GRACE, || self.stop.is_set()).ok().flatten();
-        if let Ok(heard) = self.pipes.listen(Duration::ZERO) {
-            self.transcript.received_errors(heard.errors);
-        }
-        self.lines.push(b"\n");
-        while let Some(line) = self.lines.pop() {
-            self.transcript.received(line);
-        }
+    fn why_it_ended(&mut self) -> NoReply {
+        let status = self.exit_status(EXIT_GRACE);
+        self.skip_waiting_lines();
         // A scheduler or a shutdown signals every process, and the engine's turn may come first.
         if status.is_some_and(was_terminated) {
-            std::thread::sleep(GLANCE);
+            std::thread::sleep(POLL_INTERVAL);
         }
         match status {
-            _ if self.stop.is_set() => NoReply::Stopped,
+            _ if self.cancel.is_set() => NoReply::Cancelled,
             Some(status) => NoReply::Ended(format!("ended with {status}")),
             None => NoReply::Ended("closed its output".to_owned()),
         }
+    }
+
+    fn exit_status(&mut self, wait: Duration) -> Option<ExitStatus> {
+        self.group.wait_within(wait, || self.cancel.is_set()).ok()?
     }
 }
 
@@ -183,4 +190,30 @@ fn was_terminated(status: ExitStatus) -> bool {
 #[cfg(not(unix))]
 fn was_terminated(_: ExitStatus) -> bool {
     false
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn outcome(script: &str, wait: Wait) -> Result<(), NoReply> {
+        let (program, args) = (Path::new("/bin/sh"), ["-c".to_owned(), script.to_owned()]);
+        let launch = Launch { program, known_as: program, args: &args, dir: Path::new(".") };
+        let mut process = Process::spawn(&launch, false, Cancel::default()).unwrap();
+        process.read_until(wait, |line, _| (line == b"done").then_some(()))
+    }
+
+    #[test]
+    fn silence_and_endless_printing_each_have_their_limit() {
+        let (short, long) = (Duration::from_millis(50), Duration::from_secs(600));
+        let silent = outcome("sleep 600", Wait { total: long, silence: short });
+        assert!(matches!(silent, Err(NoReply::Silent(_))));
+        let endless = outcome("while :; do echo info; done", Wait { total: short, silence: long });
+        assert!(matches!(endless, Err(NoReply::Late(_))));
+    }
+
+    #[test]
+    fn a_last_line_needs_no_line_end() {
+        assert!(outcome("printf done", Wait::at_most(Duration::MAX)).is_ok());
+    }
 }

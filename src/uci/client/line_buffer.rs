@@ -4,7 +4,7 @@
 const MAX_LINE_BYTES: usize = 16 * 1024;
 
 #[derive(Default)]
-pub struct Lines {
+pub struct LineBuffer {
     bytes: Vec<u8>,
     /// Where the first line that has not been handed out begins.
     start: usize,
@@ -12,7 +12,7 @@ pub struct Lines {
     complete: usize,
 }
 
-impl Lines {
+impl LineBuffer {
     pub fn push(&mut self, chunk: &[u8]) {
         self.bytes.drain(..self.start);
         self.complete -= self.start;
@@ -22,6 +22,13 @@ impl Lines {
             self.complete = self.bytes.len() - chunk.len() + last + 1;
         }
         self.bytes.truncate(self.complete + MAX_LINE_BYTES);
+    }
+
+    /// Ends the unfinished line, if there is one.
+    pub fn end_line(&mut self) -> bool {
+        let is_unfinished = self.bytes.len() > self.complete;
+        self.push(b"\n");
+        is_unfinished
     }
 
     /// The next whole line that is not blank, without the space around it.
@@ -47,7 +54,7 @@ mod tests {
     use super::*;
 
     fn lines_of<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Vec<Vec<u8>> {
-        let (mut lines, mut found) = (Lines::default(), Vec::new());
+        let (mut lines, mut found) = (LineBuffer::default(), Vec::new());
         for chunk in chunks {
             lines.push(chunk);
             found.extend(std::iter::from_fn(|| lines.pop().map(<[u8]>::to_vec)));

@@ -13,18 +13,18 @@ const LONGEST: Duration = Duration::from_millis(2);
 const OVERRUN: Duration = Duration::from_micros(100);
 
 #[derive(Default)]
-pub struct Nap {
+pub struct InitialSleep {
     length: Duration,
 }
 
-impl Nap {
+impl InitialSleep {
     pub fn take(&self) {
         if self.length >= SHORTEST {
             std::thread::sleep(self.length);
         }
     }
 
-    /// Growing slowly and shrinking fast settles where about one search in ten ends during the nap.
+    /// Growing slowly and shrinking fast settles where about one search in ten ends during the sleep.
     pub fn learn(&mut self, search: Duration) {
         self.length = if search > self.length + OVERRUN {
             (self.length.max(SHORTEST / 2) * 33 / 32).min(LONGEST)
@@ -38,20 +38,20 @@ impl Nap {
 mod tests {
     use super::*;
 
-    /// The share of these searches, repeated, that would end during the nap.
+    /// The share of these searches, repeated, that would end during the sleep.
     fn overslept(micros: &[u64]) -> f64 {
-        let mut nap = Nap::default();
+        let mut sleep = InitialSleep::default();
         let searches = micros.iter().cycle().take(1000).map(|&us| Duration::from_micros(us));
         let is_overslept = |search: &Duration| {
-            let slept = if nap.length >= SHORTEST { nap.length } else { Duration::ZERO };
-            nap.learn(slept.max(*search));
+            let slept = if sleep.length >= SHORTEST { sleep.length } else { Duration::ZERO };
+            sleep.learn(slept.max(*search));
             slept > *search
         };
         searches.filter(is_overslept).count() as f64 / 1000.0
     }
 
     #[test]
-    fn a_nap_seldom_outlasts_the_search() {
+    fn the_sleep_seldom_outlasts_the_search() {
         assert!(overslept(&[900, 300, 700, 1200, 500, 800, 650]) < 0.1);
         assert_eq!(overslept(&[20, 40]), 0.0);
         assert_eq!(overslept(&[50_000]), 0.0);

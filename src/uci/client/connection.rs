@@ -1,0 +1,154 @@
+//! The conversation with a UCI engine: greeting, options, new games and searches.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use shakmaty::uci::UciMove;
+
+use super::commands::write_go;
+use super::initial_sleep::InitialSleep;
+use super::replies::{best_move, words};
+use super::{Declared, Info, NoReply, PositionLine, Process, SearchReport, Wait};
+use crate::engine::Limits;
+
+/// More than any engine declares, even one that offers every evaluation weight for tuning.
+const MAX_OPTION_BYTES: usize = 2 * 1024 * 1024;
+/// A program that answers `uci` with so many lines is no engine.
+const MAX_GREETING_LINES: usize = 200_000;
+
+/// An engine's answer to `uci`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Identity {
+    pub name: String,
+    pub options: Vec<Declared>,
+}
+
+pub enum SearchEnd {
+    /// The move, and when it came.
+    Move(UciMove, Duration),
+    /// What stood after `bestmove` in place of a move.
+    NoMove(String),
+    /// The caller stopped following it, and the engine searches on.
+    Unfinished,
+}
+
+pub struct Connection {
+    pub process: Process,
+    /// Of the search in progress, or else the last.
+    pub report: SearchReport,
+    /// It has sent `copyprotection error`, after which the protocol forbids its use.
+    pub failed_copy_protection: bool,
+    /// It has sent `registration error`, so it may not play at full strength.
+    pub is_unregistered: bool,
+    is_searching: bool,
+    go: String,
+    initial_sleep: InitialSleep,
+}
+
+impl Connection {
+    pub fn new(process: Process) -> Self {
+        Self {
+            process,
+            report: SearchReport::default(),
+            failed_copy_protection: false,
+            is_unregistered: false,
+            is_searching: false,
+            go: String::new(),
+            initial_sleep: InitialSleep::default(),
+        }
+    }
+
+    pub fn greet(&mut self, timeout: Duration) -> Result<Identity, NoReply> {
+        let (mut identity, mut option_bytes, mut lines) = (Identity::default(), 0, 0);
+        self.process.send(&["uci"]);
+        self.process.read_until(Wait::timeout(timeout), |line, elapsed| {
+            let text = String::from_utf8_lossy(line).replace('\t', " ");
+            // A banner that lacks its line end runs into the first reply.
+            if let Some((_, name)) = text.split_once("id name ") {
+                identity.name = format!("{:.100}", name.trim().replace(char::is_control, " "));
+            } else if option_bytes < MAX_OPTION_BYTES
+                && let Some(option) = Declared::parse(&text)
+            {
+                option_bytes += line.len();
+                identity.options.push(option);
+            }
+            lines += 1;
+            let flood = (lines > MAX_GREETING_LINES).then_some(Err(NoReply::Late(elapsed)));
+            is_reply(line, b"uciok").map(Ok).or(flood)
+        })??;
+        Ok(identity)
+    }
+
+    /// Sends the commands and waits until the engine has dealt with them, so that loading a
+    /// network or clearing a hash table never runs on its clock.
+    pub fn synchronise(&mut self, commands: &[&str], timeout: Duration) -> Result<(), NoReply> {
+        let was_unregistered = self.is_unregistered;
+        self.process.send(&[commands, &["isready"]].concat());
+        self.process.read_until(Wait::timeout(timeout), |line, _| {
+            let is_error_of = |subject: &[u8]| words(line).eq([subject, b"error"]);
+            self.failed_copy_protection |= is_error_of(b"copyprotection");
+            self.is_unregistered |= is_error_of(b"registration");
+            is_reply(line, b"readyok")
+        })?;
+        if self.is_unregistered && !was_unregistered {
+            return self.synchronise(&["register later"], timeout);
+        }
+        Ok(())
+    }
+
+    /// Starts a search.
+    pub fn go(&mut self, position: &PositionLine, limits: &Limits) {
+        write_go(&mut self.go, limits);
+        self.report.clear();
+        self.process.skip_waiting_lines();
+        self.process.send(&[position.as_str(), &self.go]);
+        self.is_searching = true;
+    }
+
+    /// Whether every `go` has had its `bestmove`.
+    pub fn is_idle(&self) -> bool {
+        !self.is_searching
+    }
+
+    /// Reads the search's lines into `report`. After each `info`, `goes_on` says whether to go on.
+    pub fn follow(
+        &mut self,
+        wait: Wait,
+        mut goes_on: impl FnMut(&Info, &SearchReport, Duration) -> bool,
+    ) -> Result<SearchEnd, NoReply> {
+        self.process.read_until(wait, |line, elapsed| match Info::parse(line) {
+            Some(info) => {
+                self.report.add(&info);
+                (!goes_on(&info, &self.report, elapsed)).then_some(SearchEnd::Unfinished)
+            }
+            None => {
+                let best = best_move(line)?;
+                self.is_searching = false;
+                Some(best.map_or_else(SearchEnd::NoMove, |best| SearchEnd::Move(best, elapsed)))
+            }
+        })
+    }
+
+    /// `follow` at less cost, for when time does not count: a line may seem later than it was.
+    pub fn follow_untimed(
+        &mut self,
+        wait: Wait,
+        goes_on: impl FnMut(&Info, &SearchReport, Duration) -> bool,
+    ) -> Result<SearchEnd, NoReply> {
+        self.initial_sleep.take();
+        let end = self.follow(wait, goes_on);
+        self.initial_sleep.learn(self.process.elapsed());
+        end
+    }
+
+    /// Whether the search in progress ends when it is told to.
+    pub fn stops_within(&mut self, grace: Duration) -> bool {
+        self.process.send(&["stop"]);
+        self.follow(Wait::at_most(grace), |_, _, _| true).is_ok()
+    }
+}
+
+fn is_reply(line: &[u8], reply: &[u8]) -> Option<()> {
+    (words(line).next() == Some(reply)).then_some(())
+}
