@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Instant;
 
 /// A request to stop, shared by its clones.
@@ -21,6 +21,16 @@ pub struct Cancelled;
 pub enum Notice {
     Progress(String),
     Warning(String),
+    /// So many steps are done, of a total that is 0 if it is not known. `None` when the work is over.
+    Steps(Option<(u64, u64, &'static str)>),
+}
+
+/// Counts the steps of some work, from any thread, until it is dropped.
+pub struct Steps<'a> {
+    control: &'a Control,
+    done: AtomicU64,
+    total: u64,
+    unit: &'static str,
 }
 
 /// What long work gets from its caller. The default is never cancelled and tells nobody.
@@ -74,6 +84,28 @@ impl Control {
 
     pub fn warn(&self, line: impl fmt::Display) {
         self.notify(Notice::Warning(line.to_string()));
+    }
+
+    /// `unit` names the steps, as in "positions".
+    pub fn steps(&self, total: u64, unit: &'static str) -> Steps<'_> {
+        Steps { control: self, done: AtomicU64::new(0), total, unit }
+    }
+}
+
+impl Steps<'_> {
+    pub fn add(&self, steps: u64) {
+        let done = self.done.fetch_add(steps, Ordering::Relaxed) + steps;
+        self.control.notify(Notice::Steps(Some((done, self.total, self.unit))));
+    }
+
+    pub fn done(&self) -> u64 {
+        self.done.load(Ordering::Relaxed)
+    }
+}
+
+impl Drop for Steps<'_> {
+    fn drop(&mut self) {
+        self.control.notify(Notice::Steps(None));
     }
 }
 

@@ -12,9 +12,12 @@ mod game;
 mod input;
 mod process;
 mod report;
+mod run;
 mod runner;
+mod spec;
 mod stats;
 mod store;
+mod tools;
 mod uci;
 
 pub use cli::run;

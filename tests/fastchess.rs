@@ -88,7 +88,7 @@ fn a_gauntlet_reports_each_pairing() {
 fn bad_input_is_refused_before_any_game() {
     let lab = Lab::new();
     fastchess(&lab, "", "-epdout file=x.epd").refused(&["-epdout"]);
-    fastchess(&lab, "", "-draw score=low").refused(&["--draw", "low"]);
+    fastchess(&lab, "", "-draw score=low").refused(&["-draw cannot", "low"]);
     fastchess(&lab, "", "-pgnout file=nowhere/games.pgn").refused(&["nowhere/games.pgn"]);
     assert!(!lab.path("results").exists());
 }

@@ -130,17 +130,6 @@ fn a_check_that_played_no_game_fails_even_where_undecided_passes() {
 }
 
 #[test]
-#[cfg(unix)]
-fn a_check_whose_process_is_killed_fails_and_the_gate_goes_on() {
-    let killed = "command = 'test'\ncandidate = ['cmd=sh', 'arg=-c', 'arg=kill -9 $PPID']\n\
-                  nodes = 9\nundecided = 'pass'";
-    let file = check("killed", killed) + &check("next", &stronger());
-    let result = gate(&Lab::new(), &file, "--json").exits(1).json();
-    assert_eq!(passes(&result), [false, true]);
-    assert!(detail(&result, 0).starts_with("it ended with signal: 9"), "{result}");
-}
-
-#[test]
 fn junit_and_markdown_hold_the_result_and_names_stay_text() {
     let lab = Lab::new();
     lab.write("summary.md", "earlier\n");

@@ -1,16 +1,15 @@
-//! `plylab book`: generates an opening book.
+//! `plylab book`.
 
-use std::io::Write;
-
-use anyhow::{Result, ensure};
-use clap::{ValueEnum, value_parser};
+use anyhow::Result;
+use clap::value_parser;
 
 use super::batch::BatchFlags;
-use super::game_flags::seed_or_drawn;
 use super::{Exit, output};
-use crate::chess::{Opening, fen, pgn};
-use crate::game::book::{Analyst, Recipe, compact, generate};
-use crate::report::words;
+use crate::game::book::Recipe;
+use crate::input::words;
+use crate::run::seed_or_drawn;
+use crate::spec::Format;
+use crate::tools::book;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,19 +35,10 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Final positions or whole lines [default: pgn for a .pgn file, else epd]
-    #[arg(long)]
+    #[arg(long, value_name = "epd|pgn", value_parser = Format::among(book::FORMATS))]
     format: Option<Format>,
     #[command(flatten)]
     batch: BatchFlags,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
-    Epd,
-    Pgn,
-    /// The form of the book inside the binary.
-    #[value(hide = true)]
-    BuiltIn,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -61,55 +51,16 @@ pub fn run(args: Args) -> Result<Exit> {
         chess960: args.chess960,
         seed: seed_or_drawn(args.seed)?,
     };
-    ensure!(args.min_cp <= args.max_cp, "--min-cp is above --max-cp; raise --max-cp");
-    let format = args.format()?;
-    let mut analysts = args.batch.for_each_thread(|params| Ok(Analyst::new(params)))?;
-    args.batch.check_output()?;
-
-    let bar = args.batch.bar(recipe.work() as u64, "{bar:30} {percent}%  {eta} left")?;
-    let openings = generate(&recipe, &mut analysts, &|lines| bar.inc(lines as u64));
-    bar.finish_and_clear();
-    let openings = openings?;
+    let format = Format::choose(args.format, args.batch.output.as_deref(), book::FORMATS);
+    let (params, control) = args.batch.prepare()?;
+    let openings = book::generate(&recipe, format, &params, args.batch.threads, &control)?;
     output::stream(args.batch.output.as_deref(), |out| {
-        Ok(openings.iter().try_for_each(|opening| write(out, opening, format))?)
+        Ok(openings.iter().try_for_each(|opening| book::write(out, opening, format))?)
     })?;
-    let count = words::many(args.count.into(), "opening");
-    args.batch.tell(format_args!("{count}, from --seed {}.", recipe.seed));
+    control.tell(format_args!(
+        "{}, from --seed {}.",
+        words::many(args.count.into(), "opening"),
+        recipe.seed
+    ));
     Ok(Exit::Done)
-}
-
-impl Args {
-    fn format(&self) -> Result<Format> {
-        let extension = self.batch.output.as_deref().and_then(|file| file.extension());
-        let is_pgn = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("pgn"));
-        let format = self.format.unwrap_or(if is_pgn { Format::Pgn } else { Format::Epd });
-        let fits = usize::from(self.plies) == compact::PLIES && !self.chess960;
-        ensure!(
-            fits || format != Format::BuiltIn,
-            "the built-in form holds {} plies of standard chess",
-            compact::PLIES
-        );
-        Ok(format)
-    }
-}
-
-fn write(out: &mut impl Write, opening: &Opening, format: Format) -> std::io::Result<()> {
-    match format {
-        Format::Epd => writeln!(out, "{}", fen(&opening.position())),
-        Format::BuiltIn => out.write_all(&compact::encode(&opening.moves)),
-        Format::Pgn => {
-            let roster = [
-                ("Event", "?"),
-                ("Site", "?"),
-                ("Date", "????.??.??"),
-                ("Round", "?"),
-                ("White", "?"),
-                ("Black", "?"),
-                ("Result", "*"),
-            ];
-            let tags = roster.map(|(name, value)| (name, value.to_owned()));
-            let moves = opening.moves.iter().map(|&played| (played, None));
-            pgn::write_game(out, &tags, &opening.start, moves, "*")
-        }
-    }
 }

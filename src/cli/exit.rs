@@ -1,6 +1,7 @@
 //! The exit codes, which scripts rely on.
 
 use super::output;
+use crate::stats::Verdict;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -17,6 +18,14 @@ pub enum Exit {
 }
 
 impl Exit {
+    pub fn of(verdict: Option<Verdict>) -> Self {
+        match verdict {
+            None | Some(Verdict::Accept) => Self::Done,
+            Some(Verdict::Reject) => Self::Rejected,
+            Some(Verdict::Undecided) => Self::Undecided,
+        }
+    }
+
     /// This code, once the user has been told of `error`.
     pub fn because(self, error: anyhow::Error) -> Self {
         output::tell(format_args!("error: {error:#}"));

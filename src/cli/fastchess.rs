@@ -1,21 +1,17 @@
 //! `plylab fastchess`: runs a pasted command line as an ordinary run, and prints its lines.
 
-mod engines;
-mod flag;
-mod lines;
-mod translate;
-
 use std::fs::File;
 use std::io::{BufWriter, Write};
 
-use anyhow::{Context, Result, bail};
-use clap::Parser;
+use anyhow::{Context, Result};
 
-use super::play::Ended;
-use super::{Cli, Command, Exit, config, output};
-use crate::report::export;
-use lines::Printer;
-use translate::{PgnOut, Translation};
+use super::play::{self, Terminal};
+use super::{Exit, output, signals};
+use crate::report::fastchess::Printer;
+use crate::report::{self, export};
+use crate::run::{self, Ended, Listener, Run};
+use crate::runner::{Job, Outcome};
+use crate::spec::fastchess::{self, FastchessSpec, PgnOut};
 
 const FLAGS: &str = "\
 It takes, with fastchess's meanings and defaults:
@@ -37,31 +33,43 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let translation = Translation::of(&args.line)?;
-    let native = translation.native()?;
-    translation.notes().for_each(output::warn);
-    output::tell(shell_words::join(&native));
-    let parsed = Cli::try_parse_from(native.iter().map(String::as_str).chain(["--quiet"]));
-    let command = parsed.map_err(config::one_line)?.command;
-    let (launch, plan) = match &command {
-        Command::Test(args) => args.launch()?,
-        Command::Match(args) => args.launch()?,
-        _ => bail!("the line is neither a test nor a match"),
-    };
-    let pgn = translation.pgn.as_ref().map(|pgn| open(pgn).map(|file| (pgn, file))).transpose()?;
-    let sitting = launch.start(plan)?;
-    output::tell(format_args!("The run is kept in {}", sitting.run.dir.display()));
-
-    let mut printer = Printer::new(translation.style, &sitting.run.settings);
-    let ended = sitting.play(&mut |_, job, outcome| printer.count(job, outcome));
+    let FastchessSpec { spec, style, pgn, warning } = fastchess::read(&args.line)?;
+    warning.into_iter().for_each(output::warn);
+    let control = signals::control(true)?;
+    let new = run::prepare(&spec, &control)?;
+    let pgn = pgn.as_ref().map(|pgn| open(pgn).map(|file| (pgn, file))).transpose()?;
+    let mut printer = Printer::new(style, &new.run.settings);
+    let ended = new.play(&control, &mut printer)?;
     let closed = [
         pgn.map_or(Ok(()), |(pgn, file)| write_pgn(pgn, file, &ended)),
-        printer.finish(&ended.run),
-        ended.report().map(drop),
+        output::print(printer.finish(&ended.run)),
     ];
-    let exit = ended.exit();
+    // Scripts read standard output, and know no other lines than fastchess's.
+    if !ended.run.summary().doubts.is_empty() {
+        output::warn(report::brief(&ended.run).document.headline);
+    }
+    let exit = play::exit(&ended);
     // Games were played, so a failure from here on is not bad input.
     Ok(closed.into_iter().find_map(Result::err).map_or(exit, |error| Exit::BrokeOff.because(error)))
+}
+
+impl Listener for Printer {
+    fn started(&mut self, run: &Run) {
+        output::tell(format_args!(
+            "{}\nThe run is kept in {}",
+            report::repeat(run),
+            run.dir.display()
+        ));
+    }
+
+    fn counted(&mut self, run: &Run, job: &Job, outcome: &Outcome) -> Result<()> {
+        output::print(self.count(run, job, outcome))?;
+        self.check_recovery(outcome)
+    }
+
+    fn ended(&mut self, ended: &Ended) {
+        Terminal::new(true).ended(ended);
+    }
 }
 
 /// Opened before the first game, so that a wrong path costs nothing, but emptied only at the end.

@@ -1,24 +1,19 @@
 //! `plylab gate`: runs every check of a file, and says which failed.
 
-mod check;
-mod file;
-mod supervise;
-
 use std::fs::{File, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::value_parser;
 
-use super::flags::span;
-use super::play::signals;
-use super::{Exit, output};
-use crate::input::did_you_mean;
-use crate::report::gate::{Checked, Gate};
-use crate::report::render::{self, printable};
-use check::Check;
+use super::play::Terminal;
+use super::{Exit, output, signals};
+use crate::report::gate::GateReport;
+use crate::report::render;
+use crate::run::gate::Gate;
+use crate::spec::values::span;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,18 +44,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let began = Instant::now();
-    let file::GateFile { time, checks } = file::read(&args.file)?;
-    let checks = chosen(checks, &args)?;
+    let mut file = crate::spec::gate::read(&args.file)?;
+    file.choose(&args.check, &args.file)?;
     let outputs = Outputs::open(&args)?;
-    for check in &checks {
-        if let Some(warning) = &check.warning {
-            output::warn(printable(&format!("check \"{}\": {warning}", check.name)));
-        }
-    }
-    signals::watch()?;
-    let deadline = args.time.or(time).map(|time| began + time);
-    let gate =
-        Gate { name: args.file.display().to_string(), checks: run_all(&checks, &args, deadline) };
+    let (control, listener) = (&signals::control(args.quiet)?, &mut Terminal::new(args.quiet));
+    let deadline = args.time.or(file.time).map(|time| began + time);
+    let checks = Gate { threads: args.threads, deadline, control, listener }.run(&file.checks);
+    let gate = GateReport::new(args.file.display().to_string(), checks);
     let written = outputs.write(&gate);
     let printed = match args.json {
         true => output::print_json(&gate.json()),
@@ -76,50 +66,23 @@ pub fn run(args: Args) -> Result<Exit> {
     })
 }
 
-fn chosen(mut checks: Vec<Check>, args: &Args) -> Result<Vec<Check>> {
-    let names = || checks.iter().map(|check| check.name.as_str());
-    for name in &args.check {
-        let (file, nearest) = (args.file.display(), did_you_mean(name, names()));
-        ensure!(names().any(|known| known == name), "{file} has no check \"{name}\"{nearest}");
-    }
-    checks.retain(|check| args.check.is_empty() || args.check.contains(&check.name));
-    Ok(checks)
-}
-
-/// Tests run last, so that a long one cannot use up the time of the quick checks. The results are
-/// in the file's order.
-fn run_all(checks: &[Check], args: &Args, deadline: Option<Instant>) -> Vec<Checked> {
-    let mut queue: Vec<_> = checks.iter().enumerate().collect();
-    queue.sort_by_key(|(_, check)| check.is_test());
-    let mut results = Vec::new();
-    for (place, check) in queue {
-        if !args.quiet {
-            let (number, name) = (results.len() + 1, printable(&check.name));
-            output::tell(format_args!("check {number} of {}: {name}", checks.len()));
-        }
-        results.push((place, check.run(args, deadline)));
-    }
-    results.sort_by_key(|(place, _)| *place);
-    results.into_iter().map(|(_, checked)| checked).collect()
-}
-
 /// Opened before any check: a wrong path shows at once, and no earlier result is left standing.
 struct Outputs(Vec<Output>);
 
 struct Output {
     path: PathBuf,
     file: File,
-    format: fn(&Gate) -> String,
+    format: fn(&GateReport) -> String,
 }
 
 impl Outputs {
     fn open(args: &Args) -> Result<Self> {
-        let markdown: fn(&Gate) -> String = |gate| render::markdown(&gate.document());
+        let markdown: fn(&GateReport) -> String = |gate| render::markdown(&gate.document());
         let summary = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());
         let summary = summary.map(PathBuf::from);
         let own_markdown = args.markdown.clone().filter(|path| Some(path) != summary.as_ref());
         let wanted = [
-            (args.junit.clone(), Gate::junit as _, false),
+            (args.junit.clone(), GateReport::junit as _, false),
             (own_markdown, markdown, false),
             (summary, markdown, true),
         ];
@@ -133,7 +96,7 @@ impl Outputs {
         Ok(Self(outputs))
     }
 
-    fn write(self, gate: &Gate) -> Result<()> {
+    fn write(self, gate: &GateReport) -> Result<()> {
         self.0.into_iter().try_for_each(|Output { path, mut file, format }| {
             writeln!(file, "{}", format(gate))
                 .with_context(|| format!("cannot write to {}", path.display()))

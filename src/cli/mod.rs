@@ -1,36 +1,26 @@
-//! Arguments, config files, progress and exit codes.
+//! Flags to a spec, a run's events to a progress bar, and its end to an exit code.
 
 mod batch;
 mod bench;
 mod book;
 mod completions;
-mod config;
 mod exit;
 mod explain;
 mod fastchess;
 mod fit;
 mod flags;
-mod game_flags;
 mod gate;
 mod history;
-mod machines;
 mod mine;
 mod output;
 mod params;
 mod perft;
 mod plan;
 mod play;
+mod progress;
 mod report;
-mod resume;
-mod sprt_flags;
-mod sprt_test;
+mod signals;
 mod stats;
-mod subject;
-mod suite;
-mod sweep;
-mod tokens;
-mod tournament;
-mod tune;
 mod uci;
 mod worker;
 
@@ -38,9 +28,14 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 
+use crate::spec::explain::ExplainSpec;
+use crate::spec::sweep::SweepSpec;
+use crate::spec::tune::TuneSpec;
+use crate::spec::{MatchSpec, PlanSpec, Spec, SuiteSpec, TestSpec};
 use exit::Exit;
+use flags::Configured;
 
 const AFTER_HELP: &str = "\
 An engine is a list of tokens, applied left to right:
@@ -65,22 +60,22 @@ struct Cli {
 enum Command {
     /// Accept or reject one change, by an SPRT of a candidate against a baseline
     #[command(after_help = AFTER_HELP)]
-    Test(sprt_test::Args),
+    Test(Configured<TestSpec>),
     /// Play a fixed number of games between two or more engines, and rate them
     #[command(after_help = AFTER_HELP)]
-    Match(tournament::Args),
+    Match(Configured<MatchSpec>),
     /// Find a winner among many values
-    Sweep(sweep::Args),
+    Sweep(Configured<SweepSpec>),
     /// Tune numeric parameters by SPSA, then test the result
-    Tune(tune::Args),
+    Tune(Configured<TuneSpec>),
     /// Solve EPD test suites with one or more engines, side by side
-    Suite(suite::Args),
+    Suite(Configured<SuiteSpec>),
     /// Show what each heuristic cut, what it saved, and where it was wrong
-    Explain(explain::Args),
+    Explain(Configured<ExplainSpec>),
     /// Run the strength checks of a CI job from one file
     Gate(gate::Args),
     /// Go on with a run
-    Resume(resume::Args),
+    Resume(play::ResumeArgs),
     /// Print or export a run
     Report(report::Args),
     /// List the runs
@@ -88,7 +83,7 @@ enum Command {
     /// Give the statistics of pair counts or of a PGN file
     Stats(stats::Args),
     /// Say how many games and hours a test will need
-    Plan(plan::Args),
+    Plan(Configured<PlanSpec>),
     /// Generate an opening book
     Book(book::Args),
     /// Mine a tactical suite from games
@@ -115,25 +110,28 @@ enum Command {
 
 /// Runs the command line `args`, whose first item is the program's name.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let words = config::expand(Cli::command(), args.into_iter().map(Into::into).collect());
-    let exit = words.and_then(|words| dispatch(Cli::parse_from(words).command));
-    ExitCode::from(exit.unwrap_or_else(|error| Exit::BadInput.because(error)) as u8)
+    let exit = dispatch(Cli::parse_from(args.into_iter().map(Into::into)).command).unwrap_or_else(
+        |error| {
+            if signals::interrupted() { Exit::Interrupted } else { Exit::BadInput.because(error) }
+        },
+    );
+    ExitCode::from(exit as u8)
 }
 
 fn dispatch(command: Command) -> Result<Exit> {
     match command {
-        Command::Test(args) => sprt_test::run(args),
-        Command::Match(args) => tournament::run(args),
-        Command::Sweep(args) => sweep::run(args),
-        Command::Tune(args) => tune::run(args),
-        Command::Suite(args) => suite::run(args),
-        Command::Explain(args) => explain::run(args),
+        Command::Test(args) => play::start(Spec::Test(args.read("test")?)),
+        Command::Match(args) => play::start(Spec::Match(args.read("match")?)),
+        Command::Sweep(args) => play::start(Spec::Sweep(args.read("sweep")?)),
+        Command::Tune(args) => play::start(Spec::Tune(args.read("tune")?)),
+        Command::Suite(args) => play::start(Spec::Suite(args.read("suite")?)),
+        Command::Explain(args) => explain::run(args.read("explain")?),
         Command::Gate(args) => gate::run(args),
-        Command::Resume(args) => resume::run(args),
+        Command::Resume(args) => play::resume(args),
         Command::Report(args) => report::run(args),
         Command::History(args) => history::run(args),
         Command::Stats(args) => stats::run(args),
-        Command::Plan(args) => plan::run(args),
+        Command::Plan(args) => plan::run(args.read("plan")?),
         Command::Book(args) => book::run(args),
         Command::Mine(args) => mine::run(args),
         Command::Params(args) => params::run(args),
@@ -150,6 +148,8 @@ fn dispatch(command: Command) -> Result<Exit> {
 
 #[cfg(test)]
 mod tests {
+    use clap::CommandFactory;
+
     use super::*;
 
     #[test]

@@ -4,10 +4,10 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 use anyhow::{Context, Result};
-use indicatif::{MultiProgress, ProgressBar};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use crate::control::{Cancel, Control, Notice};
 use crate::report::render::printable;
@@ -46,11 +46,6 @@ pub fn stream(
     }
 }
 
-/// The format that a file's ending names.
-pub fn format_of<Format: clap::ValueEnum>(file: &Path) -> Option<Format> {
-    Format::from_str(file.extension()?.to_str()?, true).ok()
-}
-
 pub fn print_json(result: &impl serde::Serialize) -> Result<()> {
     print(serde_json::to_string_pretty(result)?)
 }
@@ -66,8 +61,12 @@ pub fn warn(line: impl Display) {
 
 /// Shows the notices of long work on standard error.
 pub fn control(quiet: bool) -> Control {
+    let bar = Mutex::new(None);
     Control::new(Cancel::default(), move |notice| match notice {
-        Notice::Progress(_) if quiet => {}
+        Notice::Progress(_) | Notice::Steps(_) if quiet => {}
+        Notice::Steps(steps) => {
+            bar.lock().into_iter().for_each(|mut bar| draw_steps(&mut bar, steps))
+        }
         Notice::Progress(line) => tell(printable(&line)),
         Notice::Warning(line) => warn(line.lines().map(printable).collect::<Vec<_>>().join("\n")),
     })
@@ -78,7 +77,18 @@ pub fn new_bar(steps: u64) -> Option<ProgressBar> {
     (!BARS.is_hidden()).then(|| BARS.add(ProgressBar::new(steps)))
 }
 
-/// As [`new_bar`], with a hidden bar in place of none.
-pub fn bar_unless(quiet: bool, steps: u64) -> ProgressBar {
-    (!quiet).then(|| new_bar(steps)).flatten().unwrap_or_else(ProgressBar::hidden)
+fn draw_steps(bar: &mut Option<ProgressBar>, steps: Option<(u64, u64, &str)>) {
+    let Some((done, total, unit)) = steps else {
+        return bar.take().into_iter().for_each(|bar| bar.finish_and_clear());
+    };
+    if bar.is_none() {
+        let template = match total {
+            0 => format!("{{spinner}} {{human_pos}} {unit}"),
+            _ => format!("{{bar:30}} {{human_pos}} of {{human_len}} {unit}, {{eta}} left"),
+        };
+        *bar = new_bar(total)
+            .zip(ProgressStyle::with_template(&template).ok())
+            .map(|(bar, style)| bar.with_style(style));
+    }
+    bar.iter().for_each(|bar| bar.set_position(done));
 }

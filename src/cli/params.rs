@@ -1,12 +1,11 @@
 //! `plylab params`.
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
 use super::{Exit, output};
-use crate::engine::{Kind, LMR_SIZE, PARAMETERS, Parameter, Params};
-use crate::report::Table;
+use crate::report::params;
 use crate::report::render::text_table;
+use crate::run::engines;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,56 +21,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let params = super::tokens::params(&args.tokens)?;
-    if args.lmr_table {
-        output::print(lmr_csv(&params))?;
-    } else if args.json {
-        let entries = PARAMETERS.iter().map(|known| entry(known, &params));
-        output::print_json(&entries.collect::<Result<Vec<_>>>()?)?;
-    } else {
-        let mut table = Table::new(["parameter", "value", "meaning"]);
-        for known in PARAMETERS {
-            table.push([known.key, &params.describe(known.key)?, known.help]);
-        }
-        output::print(text_table(&table).trim_end())?;
+    let params = engines::params(&args.tokens, &output::control(false))?;
+    match (args.lmr_table, args.json) {
+        (true, _) => output::print(params::lmr_csv(&params))?,
+        (false, true) => output::print_json(&params::json(&params)?)?,
+        (false, false) => output::print(text_table(&params::table(&params)?).trim_end())?,
     }
     Ok(Exit::Done)
-}
-
-/// Four decimals tell every part of a ply apart, so the table reads back as the same search.
-fn lmr_csv(params: &Params) -> String {
-    let row = |label: String, cell: &dyn Fn(u32) -> String| {
-        [label].into_iter().chain((1..=LMR_SIZE).map(cell)).collect::<Vec<_>>().join(",")
-    };
-    let mut rows = vec![row("depth".into(), &|number| number.to_string())];
-    for depth in 1..=LMR_SIZE {
-        let plies = |number| (params.lmr_table(depth, number) * 1e4).round() / 1e4;
-        rows.push(row(depth.to_string(), &|number| plies(number).to_string()));
-    }
-    rows.join("\n")
-}
-
-fn entry(known: &Parameter, params: &Params) -> Result<Value> {
-    let typed = |params: &Params| -> Result<Value> {
-        let text = params.get(known.key)?;
-        Ok(match known.kind {
-            Kind::Bool | Kind::Integer { .. } | Kind::Float { .. } => text.parse()?,
-            _ => text.into(),
-        })
-    };
-    let (value, default) = (typed(params)?, typed(&Params::default())?);
-    let mut entry =
-        json!({ "key": known.key, "value": value, "default": default, "help": known.help });
-    let details = match known.kind {
-        Kind::Bool => json!({ "type": "bool", "choices": [false, true] }),
-        Kind::Integer { min, max } => json!({ "type": "integer", "min": min, "max": max }),
-        Kind::Float { min, max } => json!({ "type": "float", "min": min, "max": max }),
-        Kind::Choice(names) => json!({ "type": "choice", "choices": names }),
-        Kind::List(names) => json!({ "type": "list", "choices": names }),
-        Kind::Table(names) => json!({ "type": "table", "choices": names }),
-    };
-    for (name, detail) in details.as_object().into_iter().flatten() {
-        entry[name] = detail.clone();
-    }
-    Ok(entry)
 }

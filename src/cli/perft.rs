@@ -1,13 +1,9 @@
 //! `plylab perft`.
 
 use anyhow::Result;
-use shakmaty::{CastlingMode, Chess, PositionError, fen::Fen};
 
 use super::{Exit, output};
-use crate::chess::parse_fen;
-use crate::engine::perft;
-
-const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+use crate::tools::perft::perft;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,23 +19,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let fen = args.fen.as_deref().unwrap_or(START);
-    let position = parse_fen(fen, args.chess960)
-        .or_else(|error| with_impossible_check(fen, args.chess960).ok_or(error))?;
-    let mut total = u64::from(args.depth == 0);
-    if args.depth > 0 {
-        for (first, lines) in perft(&position, args.depth) {
-            output::print(format_args!("{first}: {lines}"))?;
-            total += lines;
-        }
-    }
+    let (counts, total) = perft(args.fen.as_deref(), args.chess960, args.depth)?;
+    counts.iter().try_for_each(|(first, lines)| output::print(format_args!("{first}: {lines}")))?;
     output::print(total)?;
     Ok(Exit::Done)
-}
-
-/// The usual perft tables hold checks that no move could have given.
-fn with_impossible_check(fen: &str, chess960: bool) -> Option<Chess> {
-    let fen: Fen = fen.trim().parse().ok()?;
-    let position = fen.into_position(CastlingMode::from_chess960(chess960));
-    position.or_else(PositionError::ignore_impossible_check).ok()
 }

@@ -1,14 +1,125 @@
-//! Takes a run from its flags or its folder to its end: what every command that plays shares.
+//! What every command that plays shares: it follows the run, prints the result and picks the exit code.
 
-mod cautions;
-mod drive;
-mod ended;
-mod folder;
-mod launch;
-mod progress;
-pub mod signals;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-pub use drive::Sitting;
-pub use ended::Ended;
-pub use folder::RUNS;
-pub use launch::Launch;
+use anyhow::Result;
+
+use super::flags::Flags;
+use super::progress::Progress;
+use super::{Exit, output, signals};
+use crate::report;
+use crate::run::{self, Cause, Ended, Listener, Run};
+use crate::spec::{Format, ResumeSpec, Spec};
+use crate::store::Reader;
+
+/// A playing run's page is written at most this often, and takes at most a hundredth of the time.
+const PAGE_EVERY: Duration = Duration::from_secs(4);
+
+#[derive(clap::Args)]
+pub struct ResumeArgs {
+    /// The run's folder
+    run: PathBuf,
+    #[command(flatten)]
+    flags: Flags<ResumeSpec>,
+}
+
+pub fn start(spec: Spec) -> Result<Exit> {
+    let session = &spec.run().session;
+    let ended =
+        run::start(&spec, &signals::control(session.quiet)?, &mut Terminal::new(session.quiet))?;
+    Ok(print(ended, session.json))
+}
+
+pub fn resume(args: ResumeArgs) -> Result<Exit> {
+    let spec = args.flags.read()?;
+    let (quiet, json) = (spec.session.quiet, spec.session.json);
+    Ok(print(
+        run::resume(&args.run, &spec, &signals::control(quiet)?, &mut Terminal::new(quiet))?,
+        json,
+    ))
+}
+
+/// Shows the progress of the earliest run that plays, and keeps each run's page up to date.
+pub struct Terminal {
+    quiet: bool,
+    progress: Option<(PathBuf, Progress)>,
+    next_page: Instant,
+}
+
+impl Terminal {
+    pub fn new(quiet: bool) -> Self {
+        Self { quiet, progress: None, next_page: Instant::now() }
+    }
+}
+
+impl Listener for Terminal {
+    fn started(&mut self, run: &Run) {
+        if !self.quiet {
+            output::tell(super::progress::introduction(run));
+        }
+    }
+
+    fn ticked(&mut self, run: &Run) {
+        if !self.quiet {
+            let (dir, progress) =
+                self.progress.get_or_insert_with(|| (run.dir.clone(), Progress::start(run)));
+            if *dir == run.dir {
+                progress.show(run);
+            }
+        }
+    }
+
+    /// A failure shows when the page is written for the last time.
+    fn saved(&mut self, run: &Run, store: &Reader) {
+        let began = Instant::now();
+        if began >= self.next_page {
+            let _ = report::write_files(run, store);
+            self.next_page = began + PAGE_EVERY.max(100 * began.elapsed());
+        }
+    }
+
+    /// The run's files can be made again, so failing to write them is only worth a warning.
+    fn ended(&mut self, Ended { run, store, .. }: &Ended) {
+        self.progress.take_if(|(dir, _)| *dir == run.dir);
+        if store.is_in_place()
+            && let Err(error) = report::write_files(run, store.reader())
+        {
+            output::warn(format_args!("{error:#}"));
+        }
+    }
+}
+
+/// Prints the result as text or JSON. Games were played, so no failure here is bad input.
+pub fn print(mut ended: Ended, json: bool) -> Exit {
+    let format = if json { Format::Json } else { Format::Text };
+    let printed = output::stream(None, |out| {
+        report::write_run(&ended.run, ended.store.reader(), format, out)
+    });
+    if let (Err(error), Cause::Ran) = (printed, &ended.cause) {
+        ended.cause = Cause::BrokeOff(error);
+    }
+    exit(&ended)
+}
+
+/// Says how to go on where the run did not end by itself.
+pub fn exit(ended: &Ended) -> Exit {
+    let resume = ended.run.resume_command();
+    match &ended.cause {
+        Cause::Ran => Exit::of(ended.run.verdict()),
+        Cause::Cancelled => {
+            output::tell(format_args!(
+                "\nInterrupted; what was played is kept. To go on: {resume}"
+            ));
+            Exit::Interrupted
+        }
+        Cause::BrokeOff(error) | Cause::Faults(error) => {
+            let way_on = match ended.store.is_in_place() {
+                true => format!("The run broke off; what was played is kept. To go on: {resume}"),
+                false => "If it was moved, `plylab resume` goes on from its new place.".into(),
+            };
+            output::tell(format_args!("\nerror: {error:#}\n{way_on}"));
+            Exit::BrokeOff
+        }
+    }
+}

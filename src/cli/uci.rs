@@ -4,7 +4,8 @@ use std::io;
 
 use anyhow::Result;
 
-use super::Exit;
+use super::{Exit, output};
+use crate::run::engines;
 use crate::uci::server::serve;
 
 #[derive(clap::Args)]
@@ -15,6 +16,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    serve(super::tokens::params(&args.tokens)?, io::stdin().lock(), io::stdout())?;
+    serve(
+        engines::params(&args.tokens, &output::control(false))?,
+        io::stdin().lock(),
+        io::stdout(),
+    )?;
     Ok(Exit::Done)
 }

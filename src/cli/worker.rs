@@ -5,8 +5,7 @@ use std::io::{self, IsTerminal};
 use anyhow::{Result, ensure};
 use clap::value_parser;
 
-use super::Exit;
-use super::play::signals;
+use super::{Exit, signals};
 use crate::control::Control;
 use crate::runner::remote;
 
@@ -25,8 +24,7 @@ pub fn run(args: Args) -> Result<Exit> {
         !io::stdin().is_terminal(),
         "a worker is started by a run, with no terminal: plylab test … --worker 'ssh box plylab worker'"
     );
-    signals::watch()?;
-    let control = Control::new(signals::cancel(), |_| {});
+    let control = Control::new(signals::control(true)?.cancel, |_| {});
     Ok(match remote::serve(args.threads, args.affinity, &control) {
         Ok(()) if control.cancel.is_set() => Exit::Interrupted,
         Ok(()) => Exit::Done,

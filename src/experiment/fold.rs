@@ -43,6 +43,16 @@ impl<E: Experiment + ?Sized> Fold<E> {
         }
     }
 
+    /// The jobs that are issued and not yet counted.
+    pub fn uncounted(&self) -> usize {
+        self.issued.len()
+    }
+
+    /// The results that are in, counted or not.
+    pub fn received(&self) -> u64 {
+        self.ledger.jobs + self.waiting.len() as u64
+    }
+
     /// Counts the next result, if it is in.
     pub fn count(&mut self) -> Result<Option<(Job, Outcome)>> {
         let index = self.ledger.jobs;
@@ -61,11 +71,12 @@ impl<E: Experiment + ?Sized> Fold<E> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::experiment::Ground;
     use crate::experiment::tournament::Tournament;
     use crate::runner::PairSummary;
 
     fn four_pairs() -> Fold<Tournament> {
-        Fold::new(Box::new(Tournament::new(2, false, Some(4), None)), 2)
+        Fold::new(Box::new(Tournament::new(2, false, Some(4), Ground::AMPLE)), 2)
     }
 
     fn pair(half_points: [u8; 2]) -> Outcome {

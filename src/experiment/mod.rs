@@ -1,7 +1,8 @@
 //! Which job next, and when to stop. Nothing here does I/O or knows of threads.
 
+mod any;
 mod fold;
-pub mod gate;
+mod ground;
 mod ledger;
 mod score;
 mod settings;
@@ -11,13 +12,16 @@ pub mod sweep;
 pub mod tournament;
 pub mod tune;
 
+pub use any::AnyExperiment;
+pub(crate) use any::with_experiment;
 pub use fold::Fold;
+pub use ground::{Counting, Doubt, Ground, Objection, Support};
 pub use ledger::Ledger;
 pub use score::Score;
 pub use settings::{Plan, Settings};
 
 use crate::runner::{Job, Outcome};
-use crate::stats::Verdict;
+use crate::stats::{Sprt, Verdict};
 
 /// A fold over results. Playing, resuming, reporting and simulating differ only in where the
 /// results come from.
@@ -36,4 +40,14 @@ pub trait Experiment {
 
     /// As things stand; `None` if the experiment asks no yes-or-no question.
     fn verdict(&self) -> Option<Verdict>;
+
+    /// The pairs whose Elo stands for the whole run, and their test, if there are such.
+    fn main_score(&self) -> Option<(&Score, Option<&Sprt>)> {
+        None
+    }
+
+    /// What changes the meaning of the result.
+    fn doubts(&self) -> Vec<Doubt> {
+        Vec::new()
+    }
 }

@@ -1,44 +1,135 @@
-//! How one engine has fared against another, now and over time.
+//! How one engine has fared against another, now and over time. `ground` says what that supports.
 
+use std::collections::HashSet;
+
+use super::Ground;
+use crate::game::Effort;
 use crate::runner::PairSummary;
-use crate::stats::{Pentanomial, Tally};
+use crate::stats::{ByOpening, Moments, Pentanomial, Tally};
 
-const TRAIL_POINTS: usize = 400;
+const HISTORY_POINTS: usize = 400;
 
-#[derive(Clone, Debug, Default)]
+/// Side 0 is the candidate, or the first engine, and side 1 the baseline.
+#[derive(Clone, Debug)]
 pub struct Score {
+    pub ground: Ground,
+    /// The pairs that count.
     pub tally: Tally,
+    /// By side.
+    pub effort: [Effort; 2],
+    /// For each pair, the log of side 0's time a move over side 1's.
+    pub time_ratios: Moments,
+    /// By side: the pairs in which that side had no fault.
+    pub(super) without_faults_of: [Pentanomial; 2],
+    pub(super) faultless: Pentanomial,
+    pub(super) by_opening: ByOpening,
+    pub(super) repeats_in_a_row: u64,
+    played: u64,
+    /// A hash of each pair, where the book may come round.
+    seen: HashSet<u64>,
     same_game_pairs: u64,
     /// The counts after every `2^thinned` pairs: a bounded sample to draw the run's course from.
-    trail: Vec<Pentanomial>,
+    history: Vec<Pentanomial>,
     thinned: u32,
 }
 
 impl Score {
-    pub fn add(&mut self, pair: &PairSummary) {
-        self.tally.add_pair(pair.half_points());
-        self.same_game_pairs += u64::from(pair.is_same_game_twice());
-        if self.pairs().is_multiple_of(1 << self.thinned) {
-            self.trail.push(self.tally.pentanomial);
-        }
-        if self.trail.len() == TRAIL_POINTS {
-            self.thinned += 1;
-            self.trail.retain(|point| point.pairs().is_multiple_of(1 << self.thinned));
+    pub fn new(ground: Ground) -> Self {
+        Self {
+            ground,
+            tally: Tally::default(),
+            effort: Default::default(),
+            time_ratios: Moments::default(),
+            without_faults_of: Default::default(),
+            faultless: Pentanomial::default(),
+            by_opening: ByOpening::default(),
+            repeats_in_a_row: 0,
+            played: 0,
+            seen: HashSet::new(),
+            same_game_pairs: 0,
+            history: Vec::new(),
+            thinned: 0,
         }
     }
 
+    /// Takes the pair of the next opening, unless it repeats an earlier one move for move.
+    pub fn add(&mut self, pair: &PairSummary) {
+        let opening = self.played % self.ground.openings.max(1);
+        self.played += 1;
+        let half_points: u8 = pair.half_points().iter().sum();
+        if self.ground.is_checked() && !self.ground.games_repeat {
+            if !self.seen.insert(pair.0[0].hash ^ pair.0[1].hash.rotate_left(1)) {
+                self.repeats_in_a_row += 1;
+                return;
+            }
+            self.repeats_in_a_row = 0;
+            self.by_opening.add(opening as usize, half_points);
+        }
+        self.tally.add_pair(pair.half_points());
+        self.same_game_pairs += u64::from(pair.is_same_game_twice());
+        self.add_faults(pair, half_points.into());
+        self.add_effort(pair);
+        if self.pairs().is_multiple_of(1 << self.thinned) {
+            self.history.push(self.tally.pentanomial);
+        }
+        if self.history.len() == HISTORY_POINTS {
+            self.thinned += 1;
+            self.history.retain(|point| point.pairs().is_multiple_of(1 << self.thinned));
+        }
+    }
+
+    fn add_faults(&mut self, pair: &PairSummary, half_points: usize) {
+        let mut is_sound = [true; 2];
+        for (game, white) in pair.0.iter().zip([0, 1]) {
+            if let Some((colour, _)) = game.fault() {
+                is_sound[colour ^ white] = false;
+            }
+        }
+        for side in (0..2).filter(|&side| is_sound[side]) {
+            self.without_faults_of[side].add(half_points);
+        }
+        if is_sound == [true; 2] {
+            self.faultless.add(half_points);
+        }
+    }
+
+    fn add_effort(&mut self, pair: &PairSummary) {
+        let mut efforts = [Effort::default(); 2];
+        for (game, white) in pair.0.iter().zip([0, 1]) {
+            efforts[white] += game.effort[0];
+            efforts[1 - white] += game.effort[1];
+        }
+        self.effort.iter_mut().zip(efforts).for_each(|(sum, more)| *sum += more);
+        if efforts.iter().all(|effort| effort.moves > 0 && effort.micros > 0) {
+            let [own, other] = efforts.map(|effort| effort.micros as f64 / effort.moves as f64);
+            self.time_ratios.add(libm::log(own / other));
+        }
+    }
+
+    /// Those that count.
     pub fn pairs(&self) -> u64 {
         self.tally.pentanomial.pairs()
     }
 
-    /// Whether the engines have yet to differ by a single move.
-    pub fn is_all_same_games(&self) -> bool {
-        self.pairs() > 0 && self.same_game_pairs == self.pairs()
+    /// Repeats included.
+    pub fn played(&self) -> u64 {
+        self.played
+    }
+
+    pub fn faulty_pairs(&self, side: usize) -> u64 {
+        self.pairs() - self.without_faults_of[side].pairs()
+    }
+
+    /// The pairs that were the same game twice, if the engines have yet to differ by a move. A
+    /// fault of the baseline is no difference in the candidate's favour.
+    pub fn identical_pairs(&self) -> Option<u64> {
+        let aside = self.pairs_set_aside();
+        Some(self.same_game_pairs).filter(|&same| same > 0 && same + aside == self.pairs())
     }
 
     /// The counts over time, ending with the present ones.
-    pub fn trail(&self) -> impl Iterator<Item = Pentanomial> {
-        let earlier = self.trail.iter().filter(|point| point.pairs() < self.pairs());
+    pub fn history(&self) -> impl Iterator<Item = Pentanomial> {
+        let earlier = self.history.iter().filter(|point| point.pairs() < self.pairs());
         earlier.copied().chain((self.pairs() > 0).then_some(self.tally.pentanomial))
     }
 }
@@ -48,11 +139,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_trail_of_a_long_run_stays_short_and_ends_at_the_present() {
-        let mut score = Score::default();
+    fn the_history_of_a_long_run_stays_short_and_ends_at_the_present() {
+        let mut score = Score::new(Ground::AMPLE);
         (0..100_001).for_each(|_| score.add(&PairSummary::drawn_up([1, 2])));
-        let trail: Vec<u64> = score.trail().map(|point| point.pairs()).collect();
-        assert!((200..=400).contains(&trail.len()) && trail.is_sorted());
-        assert_eq!(trail.last(), Some(&100_001));
+        let history: Vec<u64> = score.history().map(|point| point.pairs()).collect();
+        assert!((200..=400).contains(&history.len()) && history.is_sorted());
+        assert_eq!(history.last(), Some(&100_001));
     }
 }

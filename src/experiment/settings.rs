@@ -4,9 +4,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{suite, sweep, tune};
+use super::{Counting, Ground, suite, sweep, tune};
 use crate::game::{BookSpec, EngineSpec};
-use crate::runner::Setup;
+use crate::runner::{Machines, Setup};
 use crate::stats::Sprt;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,6 +25,11 @@ pub struct Settings {
     /// `--for`, likewise.
     pub seconds: Option<f64>,
     pub max_faults: u64,
+    #[serde(default)]
+    pub counting: Counting,
+    /// Where it last played. That changes no game.
+    #[serde(default)]
+    pub machines: Machines,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -65,13 +70,15 @@ impl Settings {
         self.games.map(|games| games.div_ceil(2))
     }
 
-    /// How many pairs two engines can play before one would repeat an earlier pair move for move,
-    /// which is no new evidence. `None` when the clock makes every game differ.
-    pub fn fresh_pairs(&self) -> Option<u64> {
+    pub fn ground(&self) -> Ground {
         let clock_decides = |engine: &EngineSpec| {
             engine.limit.is_timed() && engine.limit.nodes.is_none() && engine.limit.depth.is_none()
         };
         let repeatable = self.engines().iter().filter(|engine| !clock_decides(engine)).count();
-        self.book.as_ref().filter(|_| repeatable >= 2).map(|book| book.len)
+        Ground {
+            counting: self.counting,
+            openings: self.book.as_ref().map_or(0, |book| book.len),
+            games_repeat: repeatable >= 2,
+        }
     }
 }

@@ -1,19 +1,21 @@
 //! `plylab test`: pairs between a candidate and a baseline until the SPRT decides.
 
-use super::{Experiment, Score};
-use crate::runner::{Job, Outcome, Seat};
+use super::{Doubt, Experiment, Ground, Objection, Score, Support};
+use crate::runner::{Job, Outcome, PairSummary, Seat};
 use crate::stats::{Sprt, Verdict};
 
 /// Engines whose first so many pairs are each the same game twice are taken to be the same.
 pub const IDENTICAL_PAIRS: u64 = 500;
 
+#[derive(Clone)]
 pub struct SprtTest {
     pub sprt: Sprt,
     pub score: Score,
+    /// [`IDENTICAL_PAIRS`], unless the test is one of many.
+    pub identical_after: u64,
     pair_cap: Option<u64>,
-    fresh_pairs: Option<u64>,
     issued: u64,
-    decided: Option<Verdict>,
+    support: Option<Support>,
 }
 
 /// Why a test has ended.
@@ -23,28 +25,51 @@ pub enum Stop {
     Identical,
     Cap,
     OutOfOpenings,
+    /// The verdict would hang on the baseline's faults.
+    Faults,
 }
 
 impl SprtTest {
-    pub fn new(sprt: Sprt, pair_cap: Option<u64>, fresh_pairs: Option<u64>) -> Self {
-        Self { sprt, score: Score::default(), pair_cap, fresh_pairs, issued: 0, decided: None }
+    pub fn new(sprt: Sprt, pair_cap: Option<u64>, ground: Ground) -> Self {
+        let (score, identical_after) = (Score::new(ground), IDENTICAL_PAIRS);
+        Self { sprt, score, identical_after, pair_cap, issued: 0, support: None }
     }
 
     /// The most pairs that the cap and the book allow.
     pub fn most_pairs(&self) -> Option<u64> {
-        self.pair_cap.into_iter().chain(self.fresh_pairs).min()
+        self.pair_cap.into_iter().chain(self.score.ground.fresh_pairs()).min()
+    }
+
+    pub fn add(&mut self, pair: &PairSummary) {
+        self.score.add(pair);
+        self.support = self.score.support(&self.sprt);
     }
 
     pub fn stop(&self) -> Option<Stop> {
-        let reached = |limit: Option<u64>| limit.is_some_and(|pairs| self.score.pairs() >= pairs);
-        if self.score.is_all_same_games() && reached(Some(IDENTICAL_PAIRS)) {
-            Some(Stop::Identical)
-        } else if let Some(verdict) = self.decided {
-            Some(Stop::Decided(verdict))
-        } else if reached(self.fresh_pairs) {
-            Some(Stop::OutOfOpenings)
-        } else {
-            reached(self.pair_cap).then_some(Stop::Cap)
+        if self.score.identical_pairs().is_some_and(|pairs| pairs >= self.identical_after) {
+            return Some(Stop::Identical);
+        }
+        match self.support {
+            Some(Support::Verdict(verdict)) => Some(Stop::Decided(verdict)),
+            Some(Support::OnlyWithFaults) => Some(Stop::Faults),
+            None if self.score.is_book_spent() => Some(Stop::OutOfOpenings),
+            None => self.pair_cap.filter(|&cap| self.score.played() >= cap).map(|_| Stop::Cap),
+        }
+    }
+
+    /// The pairs still to play, as the counts so far suggest.
+    pub fn pairs_left(&self) -> Option<f64> {
+        let identical = self.score.identical_pairs().map(|_| self.identical_after);
+        let most = self.most_pairs().into_iter().chain(identical).min();
+        let allowed = most.map_or(f64::MAX, |most| most.saturating_sub(self.score.played()) as f64);
+        self.sprt.pairs_left(&self.score.tally.pentanomial).map(|left| left.min(allowed))
+    }
+
+    /// What speaks against letting the candidate through while it is undecided.
+    pub fn objection(&self) -> Option<Objection> {
+        match self.stop() {
+            Some(Stop::Faults) => Some(Objection::Faults),
+            stop => self.score.objection(&self.sprt, stop == Some(Stop::OutOfOpenings)),
         }
     }
 }
@@ -60,9 +85,9 @@ impl Experiment for SprtTest {
     }
 
     fn record(&mut self, outcome: &Outcome) {
-        let Outcome::Pair(pair) = outcome else { return };
-        self.score.add(pair);
-        self.decided = self.sprt.decide(&self.score.tally.pentanomial);
+        if let Outcome::Pair(pair) = outcome {
+            self.add(pair);
+        }
     }
 
     fn is_finished(&self) -> bool {
@@ -76,16 +101,24 @@ impl Experiment for SprtTest {
             _ => Verdict::Undecided,
         })
     }
+
+    fn main_score(&self) -> Option<(&Score, Option<&Sprt>)> {
+        Some((&self.score, Some(&self.sprt)))
+    }
+
+    fn doubts(&self) -> Vec<Doubt> {
+        self.score.doubts(self.stop() == Some(Stop::OutOfOpenings))
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::runner::PairSummary;
     use crate::stats::Model;
 
     fn test(elo0: f64, elo1: f64, cap: Option<u64>, fresh: Option<u64>) -> SprtTest {
-        SprtTest::new(Sprt::new(elo0, elo1, 0.05, 0.05, Model::Normalized).unwrap(), cap, fresh)
+        let ground = fresh.map_or(Ground::AMPLE, Ground::of_book);
+        SprtTest::new(Sprt::new(elo0, elo1, 0.05, 0.05, Model::Normalized).unwrap(), cap, ground)
     }
 
     fn feed(mut test: SprtTest, pair: PairSummary) -> SprtTest {

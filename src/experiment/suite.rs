@@ -16,6 +16,9 @@ use crate::game::{Solution, Start, Step};
 use crate::runner::{Job, Outcome};
 use crate::stats::{Verdict, sign_test};
 
+/// A difference that chance gives more often than this is called noise.
+const SIGNIFICANCE: f64 = 0.05;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Plan {
     /// As the user named them; none for the built-in suites.
@@ -137,6 +140,17 @@ impl SuiteRun {
             rows.map(|(problem, _)| problem).collect()
         };
         Comparison { gained: only(engine, other), lost: only(other, engine) }
+    }
+
+    /// Whether two engines differ by more than chance. With several others beside the first, each
+    /// gets its share of the significance level (Bonferroni).
+    pub fn is_significant(&self, comparison: &Comparison) -> bool {
+        comparison.p_value() < SIGNIFICANCE / (self.engines() - 1) as f64
+    }
+
+    pub fn is_worse(&self, engine: usize, other: usize) -> bool {
+        let comparison = self.compare(engine, other);
+        comparison.lost.len() > comparison.gained.len() && self.is_significant(&comparison)
     }
 }
 

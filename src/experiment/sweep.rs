@@ -9,10 +9,11 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::Experiment;
-use crate::game::{Effort, Override};
+use super::sprt_test::{SprtTest, Stop};
+use super::{Doubt, Experiment, Ground};
+use crate::game::Override;
 use crate::runner::{Job, Outcome, PairSummary, Seat};
-use crate::stats::{Evidence, Sprt, Tally, Verdict};
+use crate::stats::{Evidence, Sprt, Verdict};
 pub use grid::{Axis, Grid, Value};
 
 /// A candidate is dropped when each of its first so many pairs is the same game twice.
@@ -57,12 +58,9 @@ pub struct Candidate {
     pub cell: usize,
     pub fate: Fate,
     /// Up to the pair that settled its fate.
-    pub tally: Tally,
-    /// Its own and the baseline's, in those games.
-    pub effort: [Effort; 2],
+    pub test: SprtTest,
     pub evidence: Evidence,
     planned: u64,
-    has_differed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,21 +70,23 @@ pub enum Fate {
     Rejected,
     Identical,
     OutOfOpenings,
+    /// Its verdict would hang on the baseline's faults.
+    Faults,
 }
 
 impl Sweep {
-    pub fn new(plan: Plan, pair_cap: Option<u64>, fresh_pairs: Option<u64>) -> Self {
+    pub fn new(plan: Plan, pair_cap: Option<u64>, ground: Ground) -> Self {
         let cells: Vec<usize> =
             (0..plan.grid.cells()).filter(|&cell| plan.baseline != Some(cell)).collect();
         let sprt = Sprt { alpha: plan.sprt.alpha / cells.len() as f64, ..plan.sprt };
         let mut sweep = Self {
             open: cells.len(),
-            candidates: cells.into_iter().map(|cell| Candidate::new(cell, &sprt)).collect(),
+            candidates: cells.into_iter().map(|cell| Candidate::new(cell, sprt, ground)).collect(),
             plan,
             sprt,
             pairs: 0,
             pair_cap,
-            fresh_pairs: fresh_pairs.unwrap_or(u64::MAX),
+            fresh_pairs: ground.fresh_pairs().unwrap_or(u64::MAX),
             planned: VecDeque::new(),
             issued: 0,
             winner: None,
@@ -140,48 +140,40 @@ impl Sweep {
         let playable = (self.candidates.iter().enumerate())
             .filter(|(_, c)| c.fate == Fate::Open && c.planned < self.fresh_pairs);
         playable
-            .map(|(index, c)| (index, (c.planned == 0, c.evidence.promise(c.planned - c.pairs()))))
+            .map(|(index, c)| {
+                (index, (c.planned == 0, c.evidence.promise(c.planned - c.test.score.played())))
+            })
             .reduce(|best, next| if next.1 > best.1 { next } else { best })
             .map(|(index, _)| index)
     }
 }
 
 impl Candidate {
-    fn new(cell: usize, sprt: &Sprt) -> Self {
-        let tally = Tally::default();
-        Self {
-            cell,
-            fate: Fate::Open,
-            tally,
-            effort: Default::default(),
-            evidence: sprt.evidence(&tally.pentanomial),
-            planned: 0,
-            has_differed: false,
-        }
+    fn new(cell: usize, sprt: Sprt, ground: Ground) -> Self {
+        let mut test = SprtTest::new(sprt, None, ground);
+        test.identical_after = IDENTICAL_PAIRS;
+        let evidence = sprt.evidence(&test.score.tally.pentanomial);
+        Self { cell, fate: Fate::Open, test, evidence, planned: 0 }
     }
 
     pub fn pairs(&self) -> u64 {
-        self.tally.pentanomial.pairs()
+        self.test.score.pairs()
     }
 
     pub fn is_undecided(&self) -> bool {
-        matches!(self.fate, Fate::Open | Fate::OutOfOpenings)
+        matches!(self.fate, Fate::Open | Fate::OutOfOpenings | Fate::Faults)
     }
 
-    fn add(&mut self, pair: &PairSummary, sprt: &Sprt, fresh_pairs: u64) {
-        self.tally.add_pair(pair.half_points());
-        for (game, white) in pair.0.iter().zip([0, 1]) {
-            self.effort[white] += game.effort[0];
-            self.effort[1 - white] += game.effort[1];
-        }
-        self.evidence = sprt.evidence(&self.tally.pentanomial);
-        self.has_differed |= !pair.is_same_game_twice();
-        self.fate = match sprt.decide(&self.tally.pentanomial) {
-            Some(Verdict::Accept) => Fate::Winner,
-            Some(_) => Fate::Rejected,
-            None if !self.has_differed && self.pairs() >= IDENTICAL_PAIRS => Fate::Identical,
-            None if self.pairs() >= fresh_pairs => Fate::OutOfOpenings,
-            None => Fate::Open,
+    fn add(&mut self, pair: &PairSummary) {
+        self.test.add(pair);
+        self.evidence = self.test.sprt.evidence(&self.test.score.tally.pentanomial);
+        self.fate = match self.test.stop() {
+            Some(Stop::Decided(Verdict::Accept)) => Fate::Winner,
+            Some(Stop::Decided(_)) => Fate::Rejected,
+            Some(Stop::Identical) => Fate::Identical,
+            Some(Stop::OutOfOpenings) => Fate::OutOfOpenings,
+            Some(Stop::Faults) => Fate::Faults,
+            Some(Stop::Cap) | None => Fate::Open,
         };
     }
 }
@@ -204,7 +196,7 @@ impl Experiment for Sweep {
         self.pairs += 1;
         let candidate = &mut self.candidates[index];
         if candidate.fate == Fate::Open {
-            candidate.add(pair, &self.sprt, self.fresh_pairs);
+            candidate.add(pair);
             self.open -= usize::from(candidate.fate != Fate::Open);
             self.winner = (candidate.fate == Fate::Winner).then_some(index);
         }
@@ -221,6 +213,11 @@ impl Experiment for Sweep {
             None if self.candidates.iter().any(Candidate::is_undecided) => Verdict::Undecided,
             None => Verdict::Reject,
         })
+    }
+
+    /// Those of the winner, or else of the candidate that leads.
+    fn doubts(&self) -> Vec<Doubt> {
+        self.ranking()[0].test.doubts()
     }
 }
 

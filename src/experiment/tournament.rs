@@ -3,12 +3,12 @@
 //! Every pairing plays a round's opening before the next round starts, so a match that is cut
 //! short is still fair, and a longer one begins with the games of a shorter one.
 
-use super::{Experiment, Score};
+use super::{Doubt, Experiment, Ground, Score};
 use crate::runner::{Job, Outcome, Seat};
-use crate::stats::Verdict;
+use crate::stats::{Sprt, Verdict};
 
 pub struct Tournament {
-    pub pairings: Vec<Pairing>,
+    pub pairings: Vec<Matchup>,
     pub gauntlet: bool,
     asked_rounds: Option<u64>,
     fresh_pairs: Option<u64>,
@@ -16,22 +16,18 @@ pub struct Tournament {
     recorded: u64,
 }
 
-pub struct Pairing {
+pub struct Matchup {
     pub engines: [usize; 2],
     /// From the side of the first of them.
     pub score: Score,
 }
 
 impl Tournament {
-    pub fn new(
-        engines: usize,
-        gauntlet: bool,
-        rounds: Option<u64>,
-        fresh_pairs: Option<u64>,
-    ) -> Self {
+    pub fn new(engines: usize, gauntlet: bool, rounds: Option<u64>, ground: Ground) -> Self {
+        let fresh_pairs = ground.fresh_pairs();
         let pairings = (0..if gauntlet { 1 } else { engines })
             .flat_map(|first| (first + 1..engines).map(move |second| [first, second]))
-            .map(|engines| Pairing { engines, score: Score::default() })
+            .map(|engines| Matchup { engines, score: Score::new(ground) })
             .collect();
         Self { pairings, gauntlet, asked_rounds: rounds, fresh_pairs, issued: 0, recorded: 0 }
     }
@@ -81,6 +77,27 @@ impl Experiment for Tournament {
     fn verdict(&self) -> Option<Verdict> {
         None
     }
+
+    fn main_score(&self) -> Option<(&Score, Option<&Sprt>)> {
+        let [only] = &self.pairings[..] else { return None };
+        Some((&only.score, None))
+    }
+
+    /// With more than two engines, the first pairing speaks for the book, and the table of faults
+    /// for the faults.
+    fn doubts(&self) -> Vec<Doubt> {
+        let mut doubts = self.pairings[0].score.doubts(self.ran_out_of_openings());
+        if self.pairings.len() > 1 {
+            doubts.retain(|doubt| {
+                matches!(doubt, Doubt::BookRanOut { .. } | Doubt::BookCameRound { .. })
+            });
+            let repeats = self.pairings.iter().map(|it| it.score.played() - it.score.pairs());
+            doubts.extend(
+                Some(repeats.sum()).filter(|&n| n > 0).map(|pairs| Doubt::RepeatedPairs { pairs }),
+            );
+        }
+        doubts
+    }
 }
 
 #[cfg(test)]
@@ -98,12 +115,12 @@ mod tests {
     #[test]
     fn in_a_round_robin_all_play_all_from_each_opening() {
         let expected = [(0, 1, 0), (0, 2, 0), (1, 2, 0), (0, 1, 1), (0, 2, 1), (1, 2, 1)];
-        assert_eq!(schedule(Tournament::new(3, false, Some(2), None)), expected);
+        assert_eq!(schedule(Tournament::new(3, false, Some(2), Ground::AMPLE)), expected);
     }
 
     #[test]
     fn a_gauntlet_pits_the_first_against_the_rest_and_never_repeats_an_opening() {
         let expected = [(0, 1, 0), (0, 2, 0), (0, 1, 1), (0, 2, 1)];
-        assert_eq!(schedule(Tournament::new(3, true, Some(9), Some(2))), expected);
+        assert_eq!(schedule(Tournament::new(3, true, Some(9), Ground::of_book(2))), expected);
     }
 }

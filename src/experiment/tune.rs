@@ -6,8 +6,8 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::Experiment;
-use super::sprt_test::SprtTest;
+use super::sprt_test::{SprtTest, Stop};
+use super::{Doubt, Experiment, Ground};
 use crate::game::Override;
 use crate::runner::{Job, Outcome, PairSummary, Seat};
 use crate::stats::{Sprt, Verdict};
@@ -40,14 +40,6 @@ pub enum Dialect {
     OpenBench,
 }
 
-/// How a run's openings are shared out: the closing test takes none that the tuning used.
-#[derive(Clone, Copy, Debug)]
-pub struct Openings {
-    pub in_book: u64,
-    /// Whether an opening played twice by the same engines gives the same games.
-    pub games_repeat: bool,
-}
-
 pub struct Tune {
     pub plan: Plan,
     /// The pairs of tuning that are in.
@@ -66,15 +58,16 @@ pub struct Tune {
 }
 
 impl Tune {
-    pub fn new(plan: Plan, seed: u64, closing_cap: Option<u64>, openings: Openings) -> Self {
+    /// The closing test takes no opening that the tuning used.
+    pub fn new(plan: Plan, seed: u64, closing_cap: Option<u64>, ground: Ground) -> Self {
         let theta: Vec<f64> = plan.parameters.iter().map(|parameter| parameter.start).collect();
-        let tuning_openings = plan.pairs.min(openings.in_book / 2).max(1);
-        let closing_openings = openings.in_book.saturating_sub(tuning_openings);
-        let fresh_pairs = openings.games_repeat.then_some(closing_openings);
+        let tuning_openings = plan.pairs.min(ground.openings / 2).max(1);
+        let closing_openings = ground.openings.saturating_sub(tuning_openings);
+        let openings = closing_openings.max(u64::from(!ground.games_repeat));
         Self {
             pairs: 0,
             path: vec![(0, theta.clone())],
-            closing: SprtTest::new(plan.sprt, closing_cap, fresh_pairs),
+            closing: SprtTest::new(plan.sprt, closing_cap, Ground { openings, ..ground }),
             closing_cap,
             seed,
             tuning_openings,
@@ -178,11 +171,18 @@ impl Experiment for Tune {
             Some(Verdict::Undecided)
         } else if self.skips_closing_test() {
             None
-        } else if self.is_unchanged() {
-            Some(self.plan.sprt.verdict_at_zero())
+        } else if self.is_unchanged() || self.closing.stop() == Some(Stop::Identical) {
+            // Nothing changed, so there is nothing to accept.
+            let is_checked = self.closing.score.ground.is_checked();
+            Some(if is_checked { Verdict::Reject } else { self.plan.sprt.verdict_at_zero() })
         } else {
             self.closing.verdict()
         }
+    }
+
+    fn doubts(&self) -> Vec<Doubt> {
+        let is_tested = !(self.is_tuning() || self.skips_closing_test() || self.is_unchanged());
+        if is_tested { self.closing.doubts() } else { Vec::new() }
     }
 }
 

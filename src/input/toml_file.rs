@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Origin {
+pub struct FileLine {
     pub file: PathBuf,
     pub line: usize,
 }
@@ -23,7 +23,7 @@ pub struct Entry {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Item {
-    pub origin: Origin,
+    pub origin: FileLine,
     pub value: Value,
 }
 
@@ -35,14 +35,14 @@ pub enum Value {
     Table(Vec<Entry>),
 }
 
-impl Origin {
+impl FileLine {
     /// The folder that the file's paths are relative to.
     pub fn dir(&self) -> &Path {
         self.file.parent().unwrap_or(Path::new(""))
     }
 }
 
-impl fmt::Display for Origin {
+impl fmt::Display for FileLine {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}:{}", self.file.display(), self.line)
     }
@@ -94,9 +94,9 @@ struct Source<'a> {
 }
 
 impl Source<'_> {
-    fn origin(&self, offset: usize) -> Origin {
+    fn origin(&self, offset: usize) -> FileLine {
         let line = self.line_starts.partition_point(|&start| start <= offset);
-        Origin { file: self.file.to_path_buf(), line }
+        FileLine { file: self.file.to_path_buf(), line }
     }
 
     fn entries(&self, table: &DeTable) -> Vec<Entry> {

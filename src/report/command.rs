@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::experiment::{Plan, Settings};
-use crate::game::{BookOrder, BookSpec, EngineSpec, Rules};
+use crate::experiment::{Counting, Plan, Settings};
+use crate::game::{BookOrder, BookSpec, EngineKind, EngineSpec, Rules};
 use crate::stats::Sprt;
 
 /// `own` are the arguments particular to the run's command.
@@ -16,6 +16,9 @@ pub fn repeat(settings: &Settings, own: Vec<String>) -> String {
         // In a tune `--games` is part of the plan, and the cap is that of the closing test.
         let cap = if matches!(settings.plan, Plan::Tune(_)) { "--confirm" } else { "--games" };
         words.extend(flag(cap, settings.games));
+        words.extend(
+            (settings.counting == Counting::CheckedWithFaults).then(|| "--count-faults".into()),
+        );
         words.extend(flag("--seed", Some(settings.seed)));
     }
     let (rules, usual) = (&settings.setup.rules, Rules::default());
@@ -38,9 +41,15 @@ fn shell_line(words: &[String]) -> String {
     quoted.collect::<Vec<_>>().join(" ")
 }
 
-/// `name` and the engine's tokens, its limit among them.
+/// `name` and the engine's tokens, its limit among them. A branch moves, so its commit is named.
 pub fn engine(name: &str, engine: &EngineSpec) -> Vec<String> {
-    let (limit, tokens) = (engine.limit.to_string(), engine.tokens_today());
+    let (limit, mut tokens) = (engine.limit.to_string(), engine.tokens_today());
+    if let EngineKind::External(external) = &engine.kind
+        && let Some((_, commit)) = external.facts().into_iter().find(|fact| fact.0 == "commit")
+    {
+        tokens.retain(|token| !token.to_lowercase().starts_with("git="));
+        tokens.push(format!("git={commit}"));
+    }
     let tokens = tokens.iter().map(String::as_str).chain(limit.split_whitespace());
     std::iter::once(name).chain(tokens).map(String::from).collect()
 }

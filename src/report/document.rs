@@ -12,6 +12,8 @@ pub struct Document {
     pub tone: Tone,
     pub summary: Vec<Block>,
     pub sections: Vec<Section>,
+    /// Whether it is still changing, so that its page reloads itself.
+    pub reloads: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Block, HeatMap, Run, Section, Table, notes, words};
+use super::{Block, HeatMap, Run, Section, Table, words};
 use crate::engine::{PARAMETERS, Params};
 use crate::game::{Effort, EngineKind, EngineSpec};
 
@@ -27,8 +27,8 @@ pub fn limits(run: &Run) -> String {
     limits.join(" against ")
 }
 
-/// The table of depth and speed, and a warning when the limit hides a cost in time.
-pub fn speed_summary(run: &Run) -> Vec<Block> {
+/// The table of depth and speed.
+pub fn speed_summary(run: &Run) -> Option<Block> {
     let mut table = Table::new(["Engine", "Depth", "Nodes/move", "ms/move", "Nodes/s"]);
     let speeds = speeds(run);
     for (spec, speed) in &speeds {
@@ -40,8 +40,7 @@ pub fn speed_summary(run: &Run) -> Vec<Block> {
             speed.nodes_per_second.map_or("-".into(), |nps| words::count(nps as u64)),
         ]);
     }
-    let table = (!speeds.is_empty()).then_some(Block::Table(table));
-    table.into_iter().chain(hidden_cost(&speeds).map(Block::Note)).collect()
+    (!speeds.is_empty()).then_some(Block::Table(table))
 }
 
 pub fn speeds_json(run: &Run) -> Value {
@@ -77,13 +76,6 @@ fn speeds(run: &Run) -> Vec<(&EngineSpec, Speed)> {
     };
     let efforts = run.settings.engines().iter().zip(&run.ledger().effort);
     efforts.filter(|(_, e)| e.moves > 0).map(|(spec, effort)| (spec, speed(*effort))).collect()
-}
-
-fn hidden_cost(speeds: &[(&EngineSpec, Speed)]) -> Option<String> {
-    let by_time = |a: &&(_, Speed), b: &&(_, Speed)| a.1.ms_per_move.total_cmp(&b.1.ms_per_move);
-    let (fast, slow) = (speeds.iter().min_by(by_time)?, speeds.iter().max_by(by_time)?);
-    let (names, efforts) = ([&*slow.0.name, &*fast.0.name], [slow.1.sums, fast.1.sums]);
-    notes::hidden_cost(slow.0.limit, names, efforts).filter(|_| slow.0.limit == fast.0.limit)
 }
 
 fn facts(spec: &EngineSpec, with_parameters: bool) -> Vec<(String, String)> {

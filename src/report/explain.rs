@@ -5,6 +5,7 @@ mod json;
 use super::words::count;
 use super::{Block, Board, Chart, Document, HeatMap, Point, Section, Series, Table, Tone};
 use crate::engine::explain::{Audit, Census, Fate, LATE_MOVES, Level, Mistake, SOURCES};
+use crate::tools::explain::Explained;
 pub use json::json;
 
 /// A cell of the heat map stays blank with fewer reductions than this.
@@ -20,11 +21,6 @@ const FATES: [(Fate, &str, &str); 7] = [
     (Fate::Pruned, "pruned", "no cut, moves only pruned"),
     (Fate::Untouched, "untouched", "touched by none of these"),
 ];
-
-pub struct Explained {
-    pub name: String,
-    pub census: Census,
-}
 
 /// `conditions` names the positions and the limit.
 pub fn document(engines: &[Explained], conditions: &str) -> Document {
@@ -43,6 +39,7 @@ pub fn document(engines: &[Explained], conditions: &str) -> Document {
         tone: Tone::Neutral,
         summary: vec![overview(engines)],
         sections,
+        ..Document::default()
     }
 }
 

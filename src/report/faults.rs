@@ -28,19 +28,10 @@ pub fn summary(run: &Run) -> Vec<Block> {
         "A fault counts against its engine. `plylab report {} --format log` prints the transcripts.",
         shell_words::quote(&dir)
     );
-    if let Some(advice) = overload(run) {
+    if let Some(advice) = run.overload() {
         note = format!("{note} {advice}");
     }
     vec![Block::Table(table), Block::Note(note)]
-}
-
-/// Advice, when time losses are too many to be an accident.
-pub fn overload(run: &Run) -> Option<&'static str> {
-    let (late, games) = (run.ledger().time_losses(), run.ledger().games);
-    (late >= 3 && late * 200 >= games).then_some(
-        "So many time losses suggest an overloaded machine: lower --threads, or raise \
-         --time-margin.",
-    )
 }
 
 pub fn section(run: &Run, store: &Reader) -> Result<Option<Section>> {

@@ -1,49 +1,83 @@
 //! A gate's result: a document for people, JSON for scripts and JUnit XML for CI systems.
 
+mod details;
+
 use maud::{PreEscaped, html};
 use serde_json::{Value, json};
 
 use super::render::printable;
-use super::{Block, Document, Table, Tone, words};
-use crate::experiment::gate::Finding;
+use super::{Block, Document, Table, Tone, repeat, words};
+use crate::run::gate::Checked;
 
-pub struct Gate {
+pub struct GateReport {
     /// The gate's file.
-    pub name: String,
-    pub checks: Vec<Checked>,
+    name: String,
+    checks: Vec<CheckReport>,
 }
 
-pub struct Checked {
-    pub name: String,
-    pub finding: Finding,
-    /// What was known to be amiss before the check ran.
-    pub warning: Option<String>,
-    pub seconds: f64,
+#[derive(serde::Serialize)]
+struct CheckReport {
+    name: String,
+    passed: bool,
+    /// What was found beside what was wanted.
+    detail: String,
+    warning: Option<String>,
+    /// The warnings of its work, and the notes of its run.
+    notes: Vec<String>,
+    seconds: f64,
     /// The command that runs this check again.
-    pub repeat: String,
-    pub run_dir: Option<String>,
+    repeat: String,
+    run_dir: Option<String>,
 }
 
-impl Gate {
+impl CheckReport {
+    fn new(checked: Checked, file: &str) -> Self {
+        let Checked { name, passed, finding, run, small_cap, mut warnings, seconds } = checked;
+        let alone = || shell_words::join(["plylab", "gate", file, "--check", &name]);
+        warnings.extend(run.iter().flat_map(super::notes::of_run));
+        Self {
+            passed,
+            detail: details::detail(&finding, run.as_ref()),
+            warning: small_cap,
+            notes: warnings,
+            seconds,
+            repeat: run.as_ref().map_or_else(alone, repeat),
+            run_dir: run.map(|run| run.dir.display().to_string()),
+            name,
+        }
+    }
+
+    fn remarks(&self) -> impl Iterator<Item = &String> {
+        self.warning.iter().chain(&self.notes)
+    }
+}
+
+impl GateReport {
+    pub fn new(name: String, checks: Vec<Checked>) -> Self {
+        Self {
+            checks: checks.into_iter().map(|checked| CheckReport::new(checked, &name)).collect(),
+            name,
+        }
+    }
+
     pub fn passed(&self) -> bool {
         self.failures().next().is_none()
     }
 
-    fn failures(&self) -> impl Iterator<Item = &Checked> {
-        self.checks.iter().filter(|check| !check.finding.passed)
+    fn failures(&self) -> impl Iterator<Item = &CheckReport> {
+        self.checks.iter().filter(|check| !check.passed)
     }
 
     pub fn document(&self) -> Document {
         let mut table = Table::new(["Result", "Check", "Time", "Detail"]);
-        for Checked { name, finding, seconds, .. } in &self.checks {
-            let result = if finding.passed { "passed" } else { "FAILED" };
-            table.push([result, name, &words::duration(*seconds), &finding.detail]);
+        for CheckReport { name, passed, detail, seconds, .. } in &self.checks {
+            let result = if *passed { "passed" } else { "FAILED" };
+            table.push([result, name, &words::duration(*seconds), detail]);
         }
         let mut summary = vec![Block::Table(table)];
         for check in &self.checks {
-            summary.extend(
-                check.warning.iter().map(|it| Block::Note(format!("\"{}\": {it}", check.name))),
-            );
+            summary
+                .extend(check.remarks().map(|it| Block::Note(format!("\"{}\": {it}", check.name))));
         }
         for check in self.failures() {
             let kept = check.run_dir.as_ref().map(|dir| format!(", whose run is in {dir}"));
@@ -64,23 +98,12 @@ impl Gate {
             headline,
             tone,
             summary,
-            sections: Vec::new(),
+            ..Document::default()
         }
     }
 
     pub fn json(&self) -> Value {
-        let check = |check: &Checked| {
-            json!({
-                "name": check.name,
-                "passed": check.finding.passed,
-                "detail": check.finding.detail,
-                "warning": check.warning,
-                "seconds": check.seconds,
-                "repeat": check.repeat,
-                "run_dir": check.run_dir,
-            })
-        };
-        json!({ "passed": self.passed(), "checks": self.checks.iter().map(check).collect::<Vec<_>>() })
+        json!({ "passed": self.passed(), "checks": self.checks })
     }
 
     pub fn junit(&self) -> String {
@@ -91,13 +114,13 @@ impl Gate {
             testsuites tests=(tests) failures=(failures) errors="0" time=(time) {
                 testsuite name=(xml_text(&self.name)) tests=(tests) failures=(failures) errors="0" time=(time) {
                     @for check in &self.checks {
-                        @let detail = xml_text(&check.finding.detail);
+                        @let detail = xml_text(&check.detail);
                         "\n"
                         testcase classname="plylab.gate" name=(xml_text(&check.name)) time=(format!("{:.3}", check.seconds)) {
-                            @if !check.finding.passed {
+                            @if !check.passed {
                                 failure message=(detail) { (detail) "\nTo repeat it: " (xml_text(&check.repeat)) }
                             }
-                            system-out { (detail) @if let Some(warning) = &check.warning { "\n" (xml_text(warning)) } }
+                            system-out { (detail) @for remark in check.remarks() { "\n" (xml_text(remark)) } }
                         }
                     }
                     "\n"

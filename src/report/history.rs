@@ -1,16 +1,17 @@
 //! A run in one line of the lab notebook.
 
 use serde::Serialize;
-use serde_json::Value;
 
 use super::render::csv_cell;
-use super::{Run, State, Table, engines, words};
-use crate::stats::Verdict;
+use super::{Run, State, Table, brief, engines, figures, words};
+use crate::game::EngineKind;
+use crate::run::Summary;
+use crate::stats::{Sprt, Verdict};
 
 #[derive(Serialize)]
-pub struct Line {
-    pub run_dir: String,
-    pub started: String,
+pub struct HistoryRow {
+    run_dir: String,
+    started: String,
     command: &'static str,
     title: String,
     limit: String,
@@ -23,48 +24,67 @@ pub struct Line {
     seed: u64,
     digest: String,
     headline: String,
+    sprt: Option<Sprt>,
+    llr: Option<f64>,
+    /// The LLR's.
+    bounds: Option<(f64, f64)>,
+    /// That of the first engine, if it is a revision.
+    commit: Option<String>,
 }
 
-impl Line {
+impl HistoryRow {
     pub fn new(run: &Run) -> Self {
-        let report = run.fold.experiment.report(run);
-        let figure = |key: &str| report.json.get(key).and_then(Value::as_f64);
+        let report = brief(run);
+        let Summary { state, verdict, games, elo, elo_error, sprt, llr, .. } = run.summary();
+        let commit = match &run.settings.engines()[0].kind {
+            EngineKind::External(external) => {
+                external.facts().into_iter().find(|fact| fact.0 == "commit").map(|fact| fact.1)
+            }
+            EngineKind::Builtin(_) => None,
+        };
         Self {
             run_dir: run.dir.to_string_lossy().into(),
             started: run.settings.started.clone(),
             command: run.settings.plan.command(),
             limit: engines::limits(run),
-            state: run.state(),
-            verdict: run.verdict(),
-            games: run.ledger().games,
-            elo: figure("elo"),
-            elo_error: figure("elo_error"),
+            state,
+            verdict,
+            games,
+            elo,
+            elo_error,
             seconds: run.seconds,
             seed: run.settings.seed,
             digest: run.ledger().digest(),
             title: report.document.title,
             headline: report.document.headline,
+            sprt,
+            llr,
+            bounds: sprt.as_ref().map(Sprt::bounds),
+            commit,
         }
     }
 }
 
-pub fn table(lines: &[Line]) -> Table {
-    let mut table = Table::new(["Run", "Result", "Games", "Elo", "Time", "Limit", "What"]);
+pub fn table(lines: &[HistoryRow]) -> Table {
+    let mut table = Table::new([
+        "Run", "Result", "Games", "Elo", "Bounds", "LLR", "Time", "Limit", "Commit", "What",
+    ]);
     for line in lines {
         let result = match (line.state, line.verdict) {
             (State::Playing, _) => "playing".into(),
             (State::Stopped, _) => "stopped".into(),
             (_, verdict) => verdict.map_or("done".into(), |verdict| verdict.to_string()),
         };
-        let elo =
-            line.elo.zip(line.elo_error).map(|(elo, error)| format!("{elo:+.1} ± {error:.1}"));
         table.push([
             line.run_dir.clone(),
             result,
             words::count(line.games),
-            elo.unwrap_or("-".into()),
+            figures::elo(line.elo, line.elo_error),
+            line.sprt.map_or("-".into(), |sprt| format!("[{}, {}]", sprt.elo0, sprt.elo1)),
+            line.llr.map_or("-".into(), |llr| format!("{llr:.2}")),
             words::duration(line.seconds),
             line.limit.clone(),
+            line.commit.as_ref().map_or("-".into(), |commit| format!("{commit:.10}")),
             format!("{}: {}", line.command, line.title),
         ]);
     }
@@ -72,11 +92,14 @@ pub fn table(lines: &[Line]) -> Table {
 }
 
 /// The JSON fields as columns.
-pub fn csv(lines: &[Line]) -> Table {
+pub fn csv(lines: &[HistoryRow]) -> Table {
     let columns = "run_dir,started,command,title,limit,state,verdict,games,elo,elo_error,seconds,\
-                   seed,digest,headline";
+                   seed,digest,headline,elo0,elo1,llr,commit";
     let mut table = Table::new(columns.split(','));
-    for fields in lines.iter().map(|line| serde_json::json!(line)) {
+    for mut fields in lines.iter().map(|line| serde_json::json!(line)) {
+        for bound in ["elo0", "elo1"] {
+            fields[bound] = fields["sprt"][bound].clone();
+        }
         table.push(columns.split(',').map(|column| csv_cell(&fields[column])));
     }
     table

@@ -2,26 +2,33 @@
 
 pub mod command;
 mod document;
+mod doubts;
 mod engine_file;
 pub mod engines;
 pub mod explain;
 pub mod export;
-pub mod faults;
+pub mod fastchess;
+mod faults;
 pub mod figures;
 pub mod gate;
 pub mod history;
+mod kinds;
 mod notes;
 mod pairs;
+pub mod params;
+pub mod plan;
 pub mod render;
 mod run;
 mod sprt_test;
-mod study;
+pub mod stats;
 mod suite;
 mod sweep;
 mod tournament;
 mod tune;
-pub mod words;
 
 pub use document::*;
-pub use run::{Run, State};
-pub use study::{Gauge, Report, Status, Study};
+pub use kinds::{Gauge, Report, Reportable, Status, kind};
+pub use run::{brief, repeat, write_files, write_run};
+
+pub use crate::input::words;
+use crate::run::{Run, State};

@@ -2,13 +2,7 @@
 
 use super::{Block, Chart, Point, Section, Series};
 use crate::experiment::Score;
-use crate::stats::{Estimate, Pentanomial, Sprt};
-
-/// `Elo +12.3 ± 4.5`.
-pub fn elo(pairs: &Pentanomial) -> String {
-    let known = |e: Estimate| format!("Elo {:+.1} ± {:.1}", e.elo, e.elo_error);
-    pairs.estimate().map_or("Elo unknown".into(), known)
-}
+use crate::stats::{Pentanomial, Sprt};
 
 pub fn sections(score: &Score, sprt: Option<&Sprt>) -> Vec<Section> {
     if score.pairs() == 0 {
@@ -25,7 +19,7 @@ pub fn sections(score: &Score, sprt: Option<&Sprt>) -> Vec<Section> {
 }
 
 fn llr_chart(score: &Score, sprt: &Sprt) -> Chart {
-    let points = score.trail().map(|pairs| point(&pairs, sprt.llr(&pairs), None));
+    let points = score.history().map(|pairs| point(&pairs, sprt.llr(&pairs), None));
     let (lower, upper) = sprt.bounds();
     Chart {
         levels: vec![("accept".into(), upper), ("reject".into(), lower)],
@@ -35,10 +29,10 @@ fn llr_chart(score: &Score, sprt: &Sprt) -> Chart {
 
 fn elo_chart(score: &Score) -> Chart {
     // The first few pairs swing by hundreds of Elo and would flatten the rest.
-    let settled = score.trail().filter(|pairs| pairs.pairs() >= score.pairs() / 20);
+    let settled = score.history().filter(|pairs| pairs.pairs() >= score.pairs() / 20);
     let points = settled.filter_map(|pairs| {
         let estimate = pairs.estimate()?;
-        Some(point(&pairs, estimate.elo, Some(estimate.elo_error)))
+        Some(point(&pairs, estimate.elo, pairs.margins(score.design_effect()).map(|it| it.elo)))
     });
     Chart {
         levels: vec![("equal".into(), 0.0)],

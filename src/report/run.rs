@@ -1,159 +1,127 @@
-//! A run as it stands, live or replayed from its store, and its whole report.
+//! The whole report of a run: what its kind says, and what all runs share.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Block, Report, Section, Study, Table, command, engines, faults, study, words};
-use crate::experiment::{Fold, Ledger, Settings};
-use crate::stats::Verdict;
-use crate::store::{Reader, Standing};
+use super::{Block, Report, Run, Section, State, Table};
+use super::{command, doubts, engines, export, faults, kind, notes, render, words};
+use crate::experiment::{Experiment, Plan};
+use crate::run::{Note, PAGE};
+use crate::spec::Format;
+use crate::store::Reader;
 
-pub struct Run {
-    pub settings: Settings,
-    pub dir: PathBuf,
-    pub fold: Fold<dyn Study>,
-    /// Time spent playing, pauses apart.
-    pub seconds: f64,
-    pub is_playing: bool,
+/// The title, the headline with its doubts, and the summary with its notes. It reads no game.
+pub fn brief(run: &Run) -> Report {
+    let mut report = kind(run).report(run);
+    let (doubts, notes) = (run.fold.experiment.doubts(), notes::of_run(run));
+    let mut headline = doubts::after(&report.document.headline, &doubts);
+    if let (Plan::Match { .. }, [first, second]) = (&run.settings.plan, run.settings.engines()) {
+        let named = |engine: &str| format!("{engine} faulted");
+        headline = headline.replace("The candidate faulted", &named(&first.name));
+        headline = headline.replace("The baseline faulted", &named(&second.name));
+    }
+    report.document.headline = headline;
+    report.json.insert("doubts".into(), doubts::json(&doubts));
+    report.json.insert("notes".into(), json!(notes));
+    report.document.summary.extend(notes.into_iter().map(Block::Note));
+    report
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum State {
-    Finished,
-    /// `--for` has run out.
-    OutOfTime,
-    Playing,
-    /// Interrupted or broken off; `resume` goes on.
-    Stopped,
+fn of_run(run: &Run, store: &Reader) -> Result<Report> {
+    let mut report = brief(run);
+    let Report { document, json, .. } = &mut report;
+    document.summary.extend(faults::summary(run));
+    document.sections.extend(engines::sections(run));
+    document.sections.extend(endings(run));
+    document.sections.extend(faults::section(run, store)?);
+    document.sections.push(facts(run));
+    document.reloads = run.state() == State::Playing;
+    json.entry("games").or_insert(json!(run.ledger().games));
+    let shared = [
+        ("faults", faults::json(run)),
+        ("speeds", engines::speeds_json(run)),
+        ("state", json!(run.state())),
+        ("seconds", json!(run.seconds)),
+        ("seed", json!(run.settings.seed)),
+        ("digest", json!(run.ledger().digest())),
+        ("run_dir", json!(run.dir.to_string_lossy())),
+    ];
+    json.extend(shared.map(|(key, value)| (key.to_string(), value)));
+    Ok(report)
 }
 
-impl Run {
-    pub fn new(settings: Settings, dir: PathBuf) -> Result<Self> {
-        let fold = Fold::new(study::start(&settings)?, settings.engines().len());
-        Ok(Self { settings, dir, fold, seconds: 0.0, is_playing: false })
-    }
+/// The command that plays the run again.
+pub fn repeat(run: &Run) -> String {
+    command::repeat(&run.settings, kind(run).arguments(&run.settings))
+}
 
-    pub fn load(store: &Reader) -> Result<Self> {
-        Self::load_with(store, |_| {})
-    }
-
-    /// Replays the stored results, under settings that `change` may first have given higher caps.
-    pub fn load_with(store: &Reader, change: impl FnOnce(&mut Settings)) -> Result<Self> {
-        let header = store.header()?;
-        let mut settings: Settings = serde_json::from_str(&header.settings).with_context(|| {
-            format!(
-                "cannot read the settings of {}; is it from a newer plylab?",
-                store.dir().display()
-            )
-        })?;
-        drop(header.settings);
-        let stored_cap = settings.games;
-        change(&mut settings);
-        let mut run = Self::new(settings, store.dir().to_path_buf())?;
-        run.seconds = header.standing.seconds;
-        store.outcomes(|job, outcome| {
-            run.fold.put(job, outcome);
-            while run.fold.count().with_context(|| store.damaged())?.is_some() {}
-            Ok(())
-        })?;
-        let (found, counted) = (run.ledger().jobs, header.standing.counted);
-        ensure!(
-            found >= counted || run.settings.games == stored_cap,
-            "--games is below the {} games that the run has played; it can only raise the cap",
-            2 * counted
-        );
-        ensure!(found >= counted, "{}: {found} of its {counted} results are left", store.damaged());
-        Ok(run)
-    }
-
-    pub fn ledger(&self) -> &Ledger {
-        &self.fold.ledger
-    }
-
-    pub fn standing(&self) -> Standing {
-        Standing { counted: self.ledger().jobs, seconds: self.seconds }
-    }
-
-    pub fn verdict(&self) -> Option<Verdict> {
-        self.fold.experiment.verdict()
-    }
-
-    pub fn state(&self) -> State {
-        if self.fold.experiment.is_finished() {
-            State::Finished
-        } else if self.settings.seconds.is_some_and(|cap| self.seconds >= cap) {
-            State::OutOfTime
-        } else if self.is_playing {
-            State::Playing
-        } else {
-            State::Stopped
+/// The run in one of the formats of `plylab report`.
+pub fn write_run(run: &Run, store: &Reader, format: Format, out: &mut impl Write) -> Result<()> {
+    let text = match format {
+        Format::Csv => return export::csv(run, store, out),
+        Format::Log => return export::log(run, store, out),
+        Format::Pgn => return export::pgn(run, store, out),
+        Format::Json => {
+            kind(run).write_json(run, &of_run(run, store)?.json, out).map(|()| String::new())?
         }
-    }
+        format => render::document(&of_run(run, store)?.document, format),
+    };
+    Ok(writeln!(out, "{text}")?)
+}
 
-    /// The command that goes on with the run, without any new cap.
-    pub fn resume_command(&self) -> String {
-        shell_words::join(["plylab", "resume", &self.dir.to_string_lossy()])
-    }
+/// Leaves the page and the run's other files in its folder.
+pub fn write_files(run: &Run, store: &Reader) -> Result<()> {
+    let report = of_run(run, store)?;
+    let page = (PAGE, render::html(&report.document));
+    report
+        .files
+        .iter()
+        .chain([&page])
+        .try_for_each(|(name, content)| replace_file(&run.dir.join(name), content))
+}
 
-    pub fn report(&self, store: &Reader) -> Result<Report> {
-        let mut report = self.fold.experiment.report(self);
-        let Report { document, json, .. } = &mut report;
-        document.summary.extend(faults::summary(self));
-        document.sections.extend(engines::sections(self));
-        document.sections.extend(self.endings());
-        document.sections.extend(faults::section(self, store)?);
-        document.sections.push(self.facts());
-        json.entry("games").or_insert(json!(self.ledger().games));
-        let shared = [
-            ("faults", faults::json(self)),
-            ("speeds", engines::speeds_json(self)),
-            ("state", json!(self.state())),
-            ("seconds", json!(self.seconds)),
-            ("seed", json!(self.settings.seed)),
-            ("digest", json!(self.ledger().digest())),
-            ("run_dir", json!(self.dir.to_string_lossy())),
-        ];
-        json.extend(shared.map(|(key, value)| (key.to_string(), value)));
-        Ok(report)
-    }
+/// A browser that reloads the file never sees half of it.
+pub fn replace_file(file: &Path, content: &str) -> Result<()> {
+    let draft = file.with_extension("draft");
+    let written = std::fs::write(&draft, content).and_then(|()| std::fs::rename(&draft, file));
+    written
+        .inspect_err(|_| drop(std::fs::remove_file(&draft)))
+        .with_context(|| format!("cannot write {}", file.display()))
+}
 
-    pub fn write_json(&self, report: &Report, out: &mut dyn Write) -> Result<()> {
-        self.fold.experiment.write_json(self, &report.json, out)?;
-        Ok(writeln!(out)?)
-    }
+fn endings(run: &Run) -> Option<Section> {
+    let mut bars: Vec<(String, f64)> = (run.ledger().endings.iter())
+        .map(|(ending, &games)| (ending.name().replace('_', " "), games as f64))
+        .collect();
+    bars.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let blocks = (!bars.is_empty()).then(|| vec![Block::Bars { title: "Games".into(), bars }]);
+    Some(Section::new("How the games ended", blocks?))
+}
 
-    fn endings(&self) -> Option<Section> {
-        let mut bars: Vec<(String, f64)> = (self.ledger().endings.iter())
-            .map(|(ending, &games)| (ending.name().replace('_', " "), games as f64))
-            .collect();
-        bars.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let blocks = (!bars.is_empty()).then(|| vec![Block::Bars { title: "Games".into(), bars }]);
-        Some(Section::new("How the games ended", blocks?))
+fn facts(run: &Run) -> Section {
+    let settings = &run.settings;
+    let mut table = Table::new(["Fact", "Value"]);
+    table.push(["started", &settings.started]);
+    table.push(["playing time", &words::duration(run.seconds)]);
+    if let Some(book) = &settings.book {
+        table.push(["book", &format!("{}, {}", book.name(), words::many(book.len, "opening"))]);
     }
-
-    fn facts(&self) -> Section {
-        let settings = &self.settings;
-        let mut table = Table::new(["Fact", "Value"]);
-        table.push(["started", &settings.started]);
-        table.push(["playing time", &words::duration(self.seconds)]);
-        if let Some(book) = &settings.book {
-            table.push(["book", &format!("{}, {}", book.name(), words::many(book.len, "opening"))]);
-        }
-        table.push(["seed", &settings.seed.to_string()]);
-        table.push(["digest", &self.ledger().digest()]);
-        table.push(["plylab", &settings.version]);
-        let timed = settings.engines().iter().any(|engine| engine.limit.is_timed());
-        let promise = if timed {
-            "This repeats the run, though under a clock no two runs play the same games:"
-        } else {
-            "This repeats the run; deterministic engines play the same games again:"
-        };
-        let command = command::repeat(settings, self.fold.experiment.arguments(settings));
-        let blocks = [Block::Table(table), Block::Paragraph(promise.into()), Block::Code(command)];
-        Section::new("The run", blocks.into())
-    }
+    table.push(["seed", &settings.seed.to_string()]);
+    table.push(["digest", &run.ledger().digest()]);
+    table.push(["plylab", &settings.version]);
+    let timed = settings.engines().iter().any(|engine| engine.limit.is_timed());
+    let varies = run.notes().iter().any(|note| matches!(note, Note::KeepsState { .. }))
+        || settings.setup.cores_per_job() > 1;
+    let promise = if timed {
+        "This starts the run again, though under a clock no two runs play the same games:"
+    } else if varies {
+        "This starts the run again, though these engines will not play the same games:"
+    } else {
+        "This repeats the run; deterministic engines play the same games again:"
+    };
+    let blocks = [Block::Table(table), Block::Paragraph(promise.into()), Block::Code(repeat(run))];
+    Section::new("The run", blocks.into())
 }

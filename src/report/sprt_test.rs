@@ -2,50 +2,39 @@
 
 use serde_json::json;
 
-use super::{Block, Document, Gauge, Report, Run, State, Status, Study, Tone};
+use super::figures::Figures;
+use super::{Block, Document, Gauge, Report, Reportable, Run, State, Status, Tone};
 use super::{command, engines, figures, notes, pairs, words};
 use crate::experiment::sprt_test::{IDENTICAL_PAIRS, SprtTest, Stop};
 use crate::experiment::{Experiment, Settings};
 use crate::stats::Verdict;
 
-impl Study for SprtTest {
+impl Reportable for SprtTest {
     fn status(&self) -> Status {
         let counts = &self.score.tally.pentanomial;
-        let mut most = self.most_pairs();
-        if self.score.is_all_same_games() {
-            most = Some(most.map_or(IDENTICAL_PAIRS, |most| most.min(IDENTICAL_PAIRS)));
-        }
-        let allowed = most.map(|most| most.saturating_sub(counts.pairs()) as f64);
         Status {
             gauge: Gauge::Llr { llr: self.sprt.llr(counts), bounds: self.sprt.bounds() },
-            figures: pairs::elo(counts),
+            figures: format!("Elo {}", Figures::new(&self.score, None).elo()),
             table: None,
-            jobs_left: self.sprt.pairs_left(counts).map(|left| left.min(allowed.unwrap_or(left))),
+            jobs_left: self.pairs_left(),
         }
     }
 
     fn report(&self, run: &Run) -> Report {
         let [candidate, baseline] = [0, 1].map(|index| &run.settings.engines()[index].name);
-        let (tally, sprt) = (&self.score.tally, Some(&self.sprt));
-        let mut summary = vec![Block::Code(figures::block(tally, sprt, &engines::limits(run)))];
+        let figures = Figures::new(&self.score, Some(&self.sprt));
+        let mut summary = vec![Block::Code(figures.block(&engines::limits(run)))];
         summary.extend(engines::speed_summary(run));
         summary.extend(self.caveat(run).map(Block::Note));
-        if let Some(book) =
-            run.settings.book.as_ref().filter(|book| self.score.pairs() > 2 * book.len)
-        {
-            let openings = words::many(book.len, "opening");
-            summary.push(Block::Note(format!(
-                "The book's {openings} came round again and again, so the result holds for those alone."
-            )));
-        }
         let document = Document {
             title: format!("{candidate} against {baseline}"),
             headline: self.headline(run, candidate, baseline),
             tone: Tone::from(self.verdict()),
             summary,
-            sections: pairs::sections(&self.score, sprt),
+            sections: pairs::sections(&self.score, Some(&self.sprt)),
+            ..Document::default()
         };
-        let mut json = figures::json(tally, sprt, self.verdict());
+        let mut json = figures.json(self.verdict());
         json.insert("identical".into(), json!(self.stop() == Some(Stop::Identical)));
         json.insert("out_of_openings".into(), json!(self.stop() == Some(Stop::OutOfOpenings)));
         json.insert("candidate".into(), json!(candidate));
@@ -73,10 +62,12 @@ impl SprtTest {
                 "{word}: {candidate} and {baseline} are identical in play, as each of the first \
                  {IDENTICAL_PAIRS} pairs was the same game twice."
             ),
-            (Some(Stop::OutOfOpenings), _) => format!(
-                "Undecided after {games}: the book ran out of openings, and repeated games would \
-                 be no new evidence."
-            ),
+            (Some(Stop::OutOfOpenings), _) => {
+                format!("Undecided after {games}: the book ran out of openings.")
+            }
+            (Some(Stop::Faults), _) => {
+                format!("Undecided after {games}: a verdict would rest on the baseline's faults.")
+            }
             (Some(Stop::Cap), _) => format!("Undecided at the cap of {games}."),
             (None, State::OutOfTime) => format!("Undecided after {games}: the time is up."),
             (None, State::Playing) => format!("Still playing: undecided after {games}."),
@@ -90,13 +81,16 @@ impl SprtTest {
             (Some(Stop::Identical), _) => "The verdict is what a difference of zero implies. If \
                 you expected a difference, the change never acts at this limit."
                 .into(),
-            _ if self.score.is_all_same_games() => {
+            (Some(Stop::Faults), _) => {
+                "Mend the baseline, or give --count-faults if the change is what mends it.".into()
+            }
+            _ if self.score.identical_pairs().is_some() => {
                 "So far each pair was the same game twice: the engines may be identical.".into()
             }
             (Some(Stop::OutOfOpenings), _) => {
                 "Use a larger book; leaving out --book gives over 200,000 openings.".into()
             }
-            (Some(Stop::Cap), _) => notes::more_games(run, self.score.tally.games()),
+            (Some(Stop::Cap), _) => notes::more_games(run, 2 * self.score.played()),
             (None, State::OutOfTime) => notes::more_time(run),
             (None, _) => return None,
         })

@@ -5,26 +5,19 @@ mod sections;
 
 use std::io::Write;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::{Map, Value};
 
-use super::{Block, Document, Gauge, Report, Run, Status, Study, Table, Tone};
+use super::{Block, Document, Gauge, Report, Reportable, Run, Status, Table, Tone};
 use super::{command, engines, words};
 use crate::chess::suite::Problem;
 use crate::experiment::suite::{Comparison, Plan, SuiteRun, Totals};
 use crate::experiment::{Experiment, Settings};
 use crate::stats::Verdict;
 
-/// A difference that chance gives more often than this is called noise.
-const SIGNIFICANCE: f64 = 0.05;
 const IDS_LISTED: usize = 12;
 
-pub fn study(plan: &Plan, settings: &Settings) -> Result<Box<dyn Study>> {
-    ensure!(!settings.engines().is_empty(), "a suite needs an engine");
-    Ok(Box::new(SuiteRun::new(plan.clone(), settings.engines().len())))
-}
-
-impl Study for SuiteRun {
+impl Reportable for SuiteRun {
     fn status(&self) -> Status {
         let solved: Vec<_> = self.totals.iter().map(|totals| words::count(totals.solved)).collect();
         let tried = words::count(self.totals[0].total);
@@ -48,6 +41,7 @@ impl Study for SuiteRun {
             tone: Tone::from(self.verdict()),
             summary,
             sections: sections::all(self, &names),
+            ..Document::default()
         };
         Report { document, json: export::summary(self, &names), files: Vec::new() }
     }
@@ -108,13 +102,7 @@ fn headline(suite: &SuiteRun, names: &[&str]) -> String {
     headline
 }
 
-/// Whether the first engine and `other` differ by more than chance. With several others, each
-/// gets its share of the significance level (Bonferroni).
-fn is_significant(suite: &SuiteRun, comparison: &Comparison) -> bool {
-    comparison.p_value() < SIGNIFICANCE / (suite.engines() - 1) as f64
-}
-
-fn judgement(suite: &SuiteRun, other: usize) -> String {
+pub(super) fn judgement(suite: &SuiteRun, other: usize) -> String {
     let comparison = suite.compare(0, other);
     let p = match comparison.p_value() {
         ..0.001 => "p < 0.001".into(),
@@ -122,7 +110,7 @@ fn judgement(suite: &SuiteRun, other: usize) -> String {
     };
     if comparison.gained.is_empty() && comparison.lost.is_empty() {
         "they solve the same ones".into()
-    } else if is_significant(suite, &comparison) {
+    } else if suite.is_significant(&comparison) {
         format!("more than chance explains ({p})")
     } else {
         format!("the difference may well be noise ({p})")

@@ -2,13 +2,14 @@
 
 mod plots;
 
-use anyhow::Result;
 use serde_json::{Map, Value, json};
 
-use super::{Block, Document, Gauge, Report, Run, Section, State, Status, Study, Table, Tone};
+use super::figures::Figures;
+use super::{Block, Document, Gauge, Report, Reportable, Run, Section, State, Status, Table, Tone};
 use super::{command, engine_file, engines, figures, notes, words};
-use crate::experiment::sweep::{Candidate, Fate, IDENTICAL_PAIRS, Plan, Sweep};
+use crate::experiment::sweep::{Candidate, Fate, IDENTICAL_PAIRS, Sweep};
 use crate::experiment::{Experiment, Settings};
+use crate::run::slowdown;
 use crate::stats::Verdict;
 
 const WINNER_FILE: &str = "winner.toml";
@@ -16,15 +17,11 @@ const WINNER_FILE: &str = "winner.toml";
 const ROWS_SHOWN: usize = 10;
 const RIVALS_NAMED: usize = 6;
 
-pub fn study(plan: &Plan, settings: &Settings) -> Result<Box<dyn Study>> {
-    Ok(Box::new(Sweep::new(plan.clone(), settings.pair_cap(), settings.fresh_pairs())))
-}
-
-impl Study for Sweep {
+impl Reportable for Sweep {
     fn status(&self) -> Status {
         let ranking = self.ranking();
         let open = || ranking.iter().filter(|candidate| candidate.fate == Fate::Open);
-        let leader = &open().next().unwrap_or(&ranking[0]).tally.pentanomial;
+        let leader = &open().next().unwrap_or(&ranking[0]).test.score.tally.pentanomial;
         // Unless the leader is on course to win, every candidate must be played to its end.
         let is_on_course = self.sprt.evidence(leader).posterior_mean() > 1.0;
         let to_settle = if is_on_course { 1 } else { open().count() };
@@ -56,6 +53,7 @@ impl Study for Sweep {
             tone: Tone::from(self.verdict()),
             summary,
             sections,
+            ..Document::default()
         };
         let file = |winner| {
             let comment = "The winner of a sweep. Give this file where an engine's tokens go.";
@@ -80,7 +78,7 @@ impl Sweep {
     fn headline(&self, run: &Run) -> String {
         let (games, baseline) =
             (words::many(2 * self.pairs, "game"), &run.settings.engines()[1].name);
-        let (sprt, unit) = (&self.sprt, figures::unit(self.sprt.model));
+        let (sprt, unit) = (&self.sprt, self.sprt.model.unit());
         if let Some(winner) = self.winner() {
             let name = self.plan.grid.name(winner.cell);
             let claim = figures::claim(sprt, Verdict::Accept);
@@ -95,6 +93,9 @@ impl Sweep {
                 sprt.elo1
             ),
             _ if self.is_capped() => format!("Undecided at the cap of {games}."),
+            (_, State::Finished) if self.candidates.iter().any(|it| it.fate == Fate::Faults) => {
+                format!("Undecided after {games}: a verdict would rest on the baseline's faults.")
+            }
             (_, State::Finished) => {
                 format!("Undecided after {games}: the book ran out of openings.")
             }
@@ -108,18 +109,22 @@ impl Sweep {
         let keys = self.plan.grid.0.iter().map(|axis| axis.key.as_str());
         let mut table = Table::new(keys.chain(["Games", "Elo", "±", "nElo", "LLR", "Status"]));
         for candidate in self.ranking().into_iter().take(rows) {
-            let pairs = &candidate.tally.pentanomial;
+            let pairs = &candidate.test.score.tally.pentanomial;
             let figures = pairs.estimate().map_or_else(Default::default, |estimate| {
                 [
                     format!("{:+.1}", estimate.elo),
-                    format!("{:.1}", estimate.elo_error),
+                    candidate
+                        .test
+                        .score
+                        .margins()
+                        .map_or("-".into(), |it| format!("{:.1}", it.elo)),
                     format!("{:+.1}", estimate.nelo),
                     format!("{:.2}", self.sprt.llr(pairs)),
                 ]
             });
             let values =
                 self.plan.grid.values(candidate.cell).map(|(_, value)| value.label.clone());
-            let games = words::count(candidate.tally.games());
+            let games = words::count(candidate.test.score.tally.games());
             let status = self.standing(candidate).replace('_', " ");
             table.push(values.chain([games]).chain(figures).chain([status]));
         }
@@ -135,6 +140,7 @@ impl Sweep {
             _ if self.winner().is_some() => "behind",
             Fate::Open => "open",
             Fate::OutOfOpenings => "out_of_openings",
+            Fate::Faults => "faults",
         }
     }
 
@@ -162,7 +168,7 @@ impl Sweep {
         let conditions = format!("{}, best of {}", engines::limits(run), self.candidates.len());
         let mut blocks = vec![
             Block::Paragraph(self.rivals()),
-            Block::Code(figures::block(&winner.tally, Some(&self.sprt), &conditions)),
+            Block::Code(Figures::new(&winner.test.score, Some(&self.sprt)).block(&conditions)),
             Block::Paragraph(format!("The winner is in {}.", run.dir.join(WINNER_FILE).display())),
             Block::Note(
                 "The Elo of the best of many is too high on average; `plylab match` measures the \
@@ -182,8 +188,11 @@ impl Sweep {
                 run.dir.join(WINNER_FILE).display()
             ))
         }));
-        let (limit, names) = (run.settings.engines()[1].limit, ["The winner", "the baseline"]);
-        blocks.extend(notes::hidden_cost(limit, names, winner.effort).map(Block::Note));
+        let slower =
+            slowdown(&winner.test.score, run.settings.engines()[1].limit).filter(|it| it.0 == 0);
+        blocks.extend(slower.map(|(_, ratio)| {
+            Block::Note(notes::hidden_cost(["The winner", "the baseline"], ratio))
+        }));
         blocks
     }
 
@@ -223,9 +232,9 @@ impl Sweep {
             let verdict = match candidate.fate {
                 Fate::Winner => Verdict::Accept,
                 Fate::Rejected | Fate::Identical => Verdict::Reject,
-                Fate::Open | Fate::OutOfOpenings => Verdict::Undecided,
+                Fate::Open | Fate::OutOfOpenings | Fate::Faults => Verdict::Undecided,
             };
-            entry.extend(figures::json(&candidate.tally, Some(&self.sprt), Some(verdict)));
+            entry.extend(Figures::new(&candidate.test.score, Some(&self.sprt)).json(Some(verdict)));
             entry
         };
         Map::from_iter([

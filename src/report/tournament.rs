@@ -2,28 +2,34 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Block, Document, Gauge, Report, Run, Section, State, Status, Study, Table};
-use super::{command, engines, figures, pairs, words};
+use super::figures::Figures;
+use super::{Block, Document, Gauge, Report, Reportable, Run, Section, State, Status, Table};
+use super::{command, engines, pairs, words};
 use crate::experiment::Settings;
-use crate::experiment::tournament::{Pairing, Tournament};
-use crate::stats::{self, Rating, Tally};
+use crate::experiment::tournament::{Matchup, Tournament};
+use crate::stats::{self, Tally};
+
+/// Ratings closer than this differ only by rounding.
+const TIED_ELO: f64 = 0.01;
+const NAMES_SHOWN: usize = 6;
 
 /// One engine's line in the standings.
 struct Standing<'a> {
     engine: usize,
     name: &'a str,
     tally: Tally,
-    rating: Option<Rating>,
+    elo: Option<f64>,
+    elo_error: Option<f64>,
 }
 
-impl Study for Tournament {
+impl Reportable for Tournament {
     fn status(&self) -> Status {
         let length = self.length().map(|length| length as f64);
         let played = self.played() as f64;
         Status {
             gauge: length.map_or(Gauge::Endless, |length| Gauge::Share(played / length)),
             figures: match &self.pairings[..] {
-                [only] => pairs::elo(&only.score.tally.pentanomial),
+                [only] => format!("Elo {}", Figures::new(&only.score, None).elo()),
                 all => format!("round {}", 1 + self.played() / all.len() as u64),
             },
             table: None,
@@ -39,11 +45,6 @@ impl Study for Tournament {
         };
         document.sections.push(self.cross_table(&standings));
         document.summary.extend(engines::speed_summary(run));
-        if self.ran_out_of_openings() {
-            let note = "The book ran out of openings, and repeated games would be no new \
-                        evidence; use a larger book for a longer match.";
-            document.summary.push(Block::Note(note.into()));
-        }
         json.insert("out_of_openings".into(), json!(self.ran_out_of_openings()));
         json.insert("standings".into(), standings.iter().map(Standing::json).collect());
         json.insert(
@@ -70,31 +71,55 @@ impl Tournament {
     fn standings<'a>(&self, run: &'a Run) -> Vec<Standing<'a>> {
         let specs = run.settings.engines();
         let results: Vec<_> = (self.pairings.iter())
-            .map(|Pairing { engines, score }| (engines[0], engines[1], score.tally.pentanomial))
+            .map(|Matchup { engines, score }| (engines[0], engines[1], score.tally.pentanomial))
             .collect();
         let ratings = stats::ratings(specs.len(), &results);
         let mut standings: Vec<_> = (specs.iter().zip(ratings).enumerate())
             .map(|(engine, (spec, rating))| {
                 let met = (0..specs.len()).filter_map(|opponent| self.between(engine, opponent));
+                let tally = met.fold(Tally::default(), sum);
+                let elo_error =
+                    rating.and_then(|it| self.honest_error(engine, &tally, it.elo_error));
                 Standing {
                     engine,
                     name: &spec.name,
-                    tally: met.fold(Tally::default(), sum),
-                    rating,
+                    tally,
+                    elo: rating.map(|it| it.elo),
+                    elo_error,
                 }
             })
             .collect();
-        let elo = |standing: &Standing| standing.rating.map_or(f64::MIN, |rating| rating.elo);
+        let elo = |standing: &Standing| standing.elo.unwrap_or(f64::MIN);
         standings.sort_by(|a, b| elo(b).total_cmp(&elo(a)));
         standings
     }
 
+    /// A rating's `error`, widened for a book that came round and for few pairs.
+    fn honest_error(&self, engine: usize, all: &Tally, error: f64) -> Option<f64> {
+        let ground = self.pairings[0].score.ground;
+        if !ground.is_checked() {
+            return Some(error);
+        }
+        let own = self.pairings.iter().filter(|pairing| pairing.engines.contains(&engine));
+        let (opponents, effect) = own.fold((0.0, 1.0), |(count, most), it| {
+            (count + 1.0, it.score.design_effect().max(most))
+        });
+        let margins = all.pentanomial.margins(effect).filter(|_| ground.openings > 1)?;
+        // The mean of the field, which a rating is taken against, includes the engine itself.
+        let least = if all.pentanomial.is_small_sample() {
+            margins.elo * opponents / (opponents + 1.0)
+        } else {
+            0.0
+        };
+        Some(least.max(error * effect.sqrt()))
+    }
+
     fn field(&self, standings: &[Standing], run: &Run) -> Document {
         let mut table = Table::new(["Rank", "Engine", "Elo", "±", "Games", "W", "D", "L", "Score"]);
-        for (rank, Standing { name, tally, rating, .. }) in (1..).zip(standings) {
-            let rated = rating.map_or(["-".into(), "-".into()], |rating| {
-                [format!("{:+.1}", rating.elo), format!("{:.1}", rating.elo_error)]
-            });
+        for (rank, Standing { name, tally, elo, elo_error, .. }) in (1..).zip(standings) {
+            let rated =
+                [elo.map(|elo| format!("{elo:+.1}")), elo_error.map(|error| format!("{error:.1}"))];
+            let rated = rated.map(|cell| cell.unwrap_or("-".into()));
             let counts = [tally.games(), tally.wins, tally.draws, tally.losses].map(words::count);
             let start = [format!("{rank}"), name.to_string()];
             table.push([&start[..], &rated, &counts, &[share(tally)]].concat());
@@ -106,10 +131,7 @@ impl Tournament {
         );
         Document {
             title: format!("{form} of {} engines", standings.len()),
-            headline: match standings[0].rating {
-                Some(_) => format!("{}: {} scores best.", progress(run), standings[0].name),
-                None => format!("{}.", progress(run)),
-            },
+            headline: format!("{}{}.", progress(run), leaders(standings)),
             summary: vec![Block::Table(table), Block::Paragraph(scale)],
             ..Document::default()
         }
@@ -130,33 +152,55 @@ impl Tournament {
     }
 }
 
-fn duel(pairing: &Pairing, run: &Run) -> (Document, Map<String, Value>) {
+/// The end of the headline: who scores best, or who ties for that.
+fn leaders(standings: &[Standing]) -> String {
+    let Some(best) = standings[0].elo else { return String::new() };
+    let tied =
+        standings.iter().filter(|standing| standing.elo.is_some_and(|elo| best - elo < TIED_ELO));
+    match &tied.map(|standing| standing.name).collect::<Vec<_>>()[..] {
+        [only] => format!(": {only} scores best"),
+        all if all.len() == standings.len() => ": a tie between all the engines".into(),
+        some => format!(": a tie for first place between {}", words::some_of(some, NAMES_SHOWN)),
+    }
+}
+
+fn duel(pairing: &Matchup, run: &Run) -> (Document, Map<String, Value>) {
     let [first, second] = pairing.engines.map(|index| &run.settings.engines()[index].name);
-    let (score, tally) = (&pairing.score, &pairing.score.tally);
-    let finding = match tally.pentanomial.estimate() {
-        None => "nothing is known yet".into(),
-        Some(_) if score.is_all_same_games() => {
-            format!("{first} and {second} played the same game twice in every pair")
-        }
-        // The normal approximation means little over a handful of pairs.
-        Some(e) if e.elo.abs() <= e.elo_error || score.pairs() < 10 => format!(
-            "{first} scores {:+.1} ± {:.1} Elo against {second}, which may be chance",
-            e.elo, e.elo_error
-        ),
-        Some(e) => {
-            let side = if e.elo > 0.0 { "stronger" } else { "weaker" };
-            format!("{first} is {:.1} ± {:.1} Elo {side} than {second}", e.elo.abs(), e.elo_error)
-        }
-    };
+    let (score, figures) = (&pairing.score, Figures::new(&pairing.score, None));
+    let is_identical = score.identical_pairs() == Some(score.pairs());
+    let finding =
+        match (score.tally.pentanomial.estimate().zip(figures.margins), score.stronger_side()) {
+            _ if score.pairs() == 0 => "nothing is known yet".into(),
+            _ if is_identical => {
+                format!("{first} and {second} played the same game twice in every pair")
+            }
+            _ if score.tally.wins == score.tally.losses => {
+                format!("a tie between {first} and {second}")
+            }
+            (Some((estimate, margins)), Some(side)) => {
+                let (elo, word) = (estimate.elo.abs(), ["stronger", "weaker"][side]);
+                format!("{first} is {elo:.1} ± {:.1} Elo {word} than {second}", margins.elo)
+            }
+            _ if score.faulty_pairs(0) + score.faulty_pairs(1) > 0 => {
+                format!(
+                    "{first} scores {} Elo against {second}, which may be chance or faults",
+                    figures.elo()
+                )
+            }
+            _ => format!(
+                "{first} scores {} Elo against {second}, which may be chance",
+                figures.elo()
+            ),
+        };
     let document = Document {
         title: format!("{first} against {second}"),
         headline: format!("{}: {finding}.", progress(run)),
-        summary: vec![Block::Code(figures::block(tally, None, &engines::limits(run)))],
+        summary: vec![Block::Code(figures.block(&engines::limits(run)))],
         sections: pairs::sections(score, None),
         ..Document::default()
     };
-    let mut json = figures::json(tally, None, None);
-    json.insert("identical".into(), json!(score.is_all_same_games()));
+    let mut json = figures.json(None);
+    json.insert("identical".into(), json!(is_identical));
     (document, json)
 }
 
@@ -185,10 +229,10 @@ fn share(tally: &Tally) -> String {
     }
 }
 
-fn pairing_json(pairing: &Pairing, run: &Run) -> Value {
+fn pairing_json(pairing: &Matchup, run: &Run) -> Value {
     let names = pairing.engines.map(|index| &run.settings.engines()[index].name);
     let mut json = Map::from_iter([("engines".to_string(), json!(names))]);
-    json.extend(figures::json(&pairing.score.tally, None, None));
+    json.extend(Figures::new(&pairing.score, None).json(None));
     json.retain(|key, _| !["verdict", "llr", "bounds"].contains(&key.as_str()));
     json.into()
 }
@@ -201,8 +245,8 @@ impl Standing<'_> {
             "wins": self.tally.wins,
             "draws": self.tally.draws,
             "losses": self.tally.losses,
-            "elo": self.rating.map(|rating| rating.elo),
-            "elo_error": self.rating.map(|rating| rating.elo_error),
+            "elo": self.elo,
+            "elo_error": self.elo_error,
         })
     }
 }

@@ -2,13 +2,13 @@
 
 mod parameters;
 
-use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 
-use super::{Block, Document, Gauge, Report, Run, Section, State, Status, Study, Tone};
+use super::figures::Figures;
+use super::{Block, Document, Gauge, Report, Reportable, Run, Section, State, Status, Tone};
 use super::{command, engine_file, engines, figures, notes, pairs, words};
 use crate::experiment::sprt_test::Stop;
-use crate::experiment::tune::{Openings, Parameter, Plan, Tune};
+use crate::experiment::tune::{Parameter, Tune};
 use crate::experiment::{Experiment, Settings};
 use crate::stats::Verdict;
 use parameters::{Remark, Tuned};
@@ -18,13 +18,7 @@ const LINES_FILE: &str = "tuned.txt";
 const ROWS_WHILE_PLAYING: usize = 10;
 const KEYS_NAMED: usize = 8;
 
-pub fn study(plan: &Plan, settings: &Settings) -> Result<Box<dyn Study>> {
-    let in_book = settings.book.as_ref().context("a tune needs a book")?.len;
-    let openings = Openings { in_book, games_repeat: settings.fresh_pairs().is_some() };
-    Ok(Box::new(Tune::new(plan.clone(), settings.seed, settings.pair_cap(), openings)))
-}
-
-impl Study for Tune {
+impl Reportable for Tune {
     fn status(&self) -> Status {
         let shown = parameters::most_moved(self, ROWS_WHILE_PLAYING);
         let table = Some(parameters::table(&shown, false));
@@ -49,7 +43,7 @@ impl Study for Tune {
         let (score, sprt) = (&self.closing.score, Some(&self.plan.sprt));
         let mut summary = vec![Block::Table(parameters::table(&tuned, !self.is_tuning()))];
         if score.pairs() > 0 {
-            summary.push(Block::Code(figures::block(&score.tally, sprt, &engines::limits(run))));
+            summary.push(Block::Code(Figures::new(score, sprt).block(&engines::limits(run))));
         }
         if run.state() != State::Playing {
             summary.push(Block::Paragraph(format!(
@@ -76,6 +70,7 @@ impl Study for Tune {
             tone: Tone::from(self.verdict()),
             summary,
             sections,
+            ..Document::default()
         };
         let changes: Vec<_> =
             tuned.iter().map(|t| (t.parameter.key.clone(), t.value.to_string())).collect();
@@ -127,6 +122,9 @@ impl Tune {
             Some(Stop::OutOfOpenings) => {
                 format!("Undecided after {both}: the book ran out of openings.")
             }
+            Some(Stop::Faults) => format!(
+                "Undecided after {both}: a verdict would rest on the faults of the starting values."
+            ),
             Some(Stop::Cap) => format!("Undecided at the cap, after {both}."),
             None => format!("{pause}: undecided after {both}."),
         }
@@ -183,7 +181,7 @@ impl Tune {
         };
         let tally = &self.closing.score.tally;
         let test = (tally.games() > 0)
-            .then(|| figures::json(tally, Some(&self.plan.sprt), self.verdict()));
+            .then(|| Figures::new(&self.closing.score, Some(&self.plan.sprt)).json(self.verdict()));
         Map::from_iter([
             ("verdict".into(), json!(self.verdict())),
             ("games".into(), json!(2 * self.pairs + tally.games())),

@@ -1,9 +1,12 @@
 //! Statistics of game pairs: Elo, the SPRT, ratings.
 
+mod by_opening;
 mod elo;
 mod evidence;
 mod forecast;
 mod likelihood;
+mod margins;
+mod moments;
 mod pairing;
 mod pentanomial;
 mod ratings;
@@ -13,10 +16,13 @@ pub mod simulation;
 mod sprt;
 mod walk;
 
+pub use by_opening::ByOpening;
 pub use evidence::Evidence;
 pub use forecast::{Forecast, USUAL_PAIRS};
+pub use margins::Margins;
+pub use moments::Moments;
 pub use pairing::{Pairing, Played};
 pub use pentanomial::{Estimate, Pentanomial, Tally};
-pub use ratings::{Rating, ratings};
+pub use ratings::ratings;
 pub use sign_test::sign_test;
 pub use sprt::{Model, Sprt, Verdict};

@@ -61,13 +61,13 @@ impl Sprt {
         );
         ensure!(
             elo1 - elo0 >= MIN_WIDTH,
-            "the SPRT bounds {elo0},{elo1} must rise by at least {MIN_WIDTH}, as in --sprt 0,5"
+            "the SPRT bounds {elo0},{elo1} must rise by at least {MIN_WIDTH}, as in 0,5"
         );
         for (name, rate) in [("alpha", alpha), ("beta", beta)] {
             ensure!(
                 (MIN_ERROR_RATE..=0.5).contains(&rate),
                 "{name} {rate} is out of range; it is a chance from {MIN_ERROR_RATE:e} to 0.5, \
-                 as in --{name} 0.05"
+                 such as 0.05"
             );
         }
         ensure!(alpha + beta < 1.0, "alpha and beta of 0.5 are a toss of a coin; lower one");
@@ -99,11 +99,16 @@ impl Sprt {
     /// A variance that rests on few pairs makes the LLR a little too sure of itself, so it is
     /// discounted in the manner of Bartlett's correction: by 4% at 100 uncommon pairs.
     pub fn decide(&self, pairs: &Pentanomial) -> Option<Verdict> {
+        self.decide_discounted(pairs, 1.0)
+    }
+
+    /// The same where `design_effect` of the pairs are worth one independent pair.
+    pub fn decide_discounted(&self, pairs: &Pentanomial, design_effect: f64) -> Option<Verdict> {
         let all_level = pairs.0[2] == pairs.pairs();
         if (all_level && pairs.pairs() <= LEVEL_PAIRS_TO_WAIT) || self.is_far_from_bounds(pairs) {
             return None;
         }
-        let discount = 1.0 + 4.0 / (4.0 + pairs.uncommon());
+        let discount = design_effect * (1.0 + 4.0 / (4.0 + pairs.uncommon()));
         Some(self.verdict_of(self.llr(pairs) / discount)).filter(|&v| v != Verdict::Undecided)
     }
 
@@ -174,6 +179,14 @@ impl Sprt {
 }
 
 impl Model {
+    /// The short name of its scale.
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Normalized => "nElo",
+            Self::Logistic => "Elo",
+        }
+    }
+
     pub(super) fn on_other_scale(self, elo: f64, sample: &Sample) -> f64 {
         let lead = self.lead(elo, sample);
         match self {

@@ -35,6 +35,22 @@ pub fn is_held(dir: &Path) -> bool {
         .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
+/// False if the folder now has another lock than `held`, and so is another run's. One that has
+/// only lost its lock file is still the same run.
+#[cfg(unix)]
+pub fn is_same(held: &File, dir: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+
+    let both = held.metadata().ok().zip(dir.join(LOCK).metadata().ok());
+    both.is_none_or(|(held, now)| held.ino() == now.ino())
+}
+
+/// Elsewhere a folder with open files can be neither moved nor deleted.
+#[cfg(not(unix))]
+pub fn is_same(_: &File, _: &Path) -> bool {
+    true
+}
+
 /// Leaves no trace of a run that never began, unless the folder holds something else.
 pub fn remove(dir: &Path) {
     let _ = std::fs::remove_file(dir.join(LOCK)).and_then(|()| std::fs::remove_dir(dir));

@@ -17,7 +17,7 @@ pub struct Writer {
     reader: Reader,
     batch: Vec<Row>,
     settings: Option<String>,
-    _lock: File,
+    lock: File,
 }
 
 struct Row {
@@ -49,16 +49,13 @@ impl Writer {
         write_empty_run(&draft, &settings)
             .and_then(|()| Ok(fs::rename(&draft, dir.join(DATABASE))?))
             .with_context(|| format!("cannot create a run in {}", dir.display()))?;
-        Ok((
-            Self { reader: Reader::open(dir)?, batch: Vec::new(), settings: None, _lock: lock },
-            prepared,
-        ))
+        Ok((Self { reader: Reader::open(dir)?, batch: Vec::new(), settings: None, lock }, prepared))
     }
 
     /// Takes over a stored run; nothing is written before the first `save`.
     pub fn open(path: &Path) -> Result<Self> {
         let reader = Reader::open(path)?;
-        Ok(Self { _lock: lock::acquire(reader.dir())?, reader, batch: Vec::new(), settings: None })
+        Ok(Self { lock: lock::acquire(reader.dir())?, reader, batch: Vec::new(), settings: None })
     }
 
     pub fn reader(&self) -> &Reader {
@@ -77,19 +74,36 @@ impl Writer {
         Ok(())
     }
 
-    /// Saves the batch if there is one. While a reader is in the way, it is kept for next time.
-    pub fn save_if_free(&mut self, standing: Standing) -> Result<()> {
+    /// Saves the batch if there is one, and says whether nothing is left to save. While a reader is
+    /// in the way, the batch is kept for next time.
+    pub fn save_if_free(&mut self, standing: Standing) -> Result<bool> {
+        self.check_in_place()?;
         if self.batch.is_empty() && self.settings.is_none() {
-            return Ok(());
+            return Ok(true);
         }
         match self.commit(standing, Duration::from_millis(200)) {
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => Ok(()),
-            saved => saved.with_context(|| self.cannot_write()),
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => Ok(false),
+            saved => saved.map(|()| true).with_context(|| self.cannot_write()),
         }
     }
 
     pub fn save(&mut self, standing: Standing) -> Result<()> {
+        self.check_in_place()?;
         self.commit(standing, Duration::from_secs(30)).with_context(|| self.cannot_write())
+    }
+
+    /// Whether the folder's path still leads to this run.
+    pub fn is_in_place(&self) -> bool {
+        self.reader.dir().join(DATABASE).is_file() && lock::is_same(&self.lock, self.reader.dir())
+    }
+
+    fn check_in_place(&self) -> Result<()> {
+        ensure!(
+            self.is_in_place(),
+            "the run's folder {} was deleted or moved in play",
+            self.reader.dir().display()
+        );
+        Ok(())
     }
 
     fn cannot_write(&self) -> String {

@@ -20,7 +20,8 @@ const HINDSIGHT_PLIES: usize = 6;
 const ZUGZWANG_PIECES: usize = 2;
 const LONGEST_MATE: i32 = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Kind {
     /// One move wins or saves the game, and a one-ply search does not see it
     Tactics,

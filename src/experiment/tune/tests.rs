@@ -10,7 +10,7 @@ use crate::stats::Model;
 use crate::stats::simulation::rng;
 
 const OPTIMUM: [f64; 10] = [30.0, 70.0, 25.0, 75.0, 35.0, 65.0, 20.0, 80.0, 72.0, 28.0];
-const LARGE_BOOK: Openings = Openings { in_book: 200_000, games_repeat: true };
+const LARGE_BOOK: Ground = Ground { openings: 200_000, ..Ground::AMPLE };
 
 /// Ten parameters that start at 50, every other one whole.
 fn plan(pairs: u64) -> Plan {
@@ -72,7 +72,7 @@ fn it_finds_a_planted_optimum_in_ten_dimensions_and_confirms_the_gain() {
 
 #[test]
 fn the_closing_test_has_openings_of_its_own_and_repeats_none() {
-    let mut tune = Tune::new(plan(300), 1, None, Openings { in_book: 41, games_repeat: true });
+    let mut tune = Tune::new(plan(300), 1, None, Ground::of_book(41));
     let openings = play(&mut tune, result);
     let (tuning, closing) = openings.split_at(300);
     let fresh: HashSet<_> = closing.iter().filter(|&k| *k < 41 && !tuning.contains(k)).collect();
@@ -81,8 +81,9 @@ fn the_closing_test_has_openings_of_its_own_and_repeats_none() {
 }
 
 #[test]
-fn values_that_never_moved_need_no_closing_test() {
-    let mut tune = Tune::new(plan(40), 1, None, LARGE_BOOK);
+fn values_that_never_moved_need_no_closing_test_and_are_not_accepted() {
+    let sprt = Sprt::new(-5.0, 0.0, 0.05, 0.05, Model::Normalized).unwrap();
+    let mut tune = Tune::new(Plan { sprt, ..plan(40) }, 1, None, LARGE_BOOK);
     assert_eq!(play(&mut tune, |_, _| outcome(2)).len(), 40);
     assert_eq!(tune.verdict(), Some(Verdict::Reject));
 }

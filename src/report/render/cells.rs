@@ -1,15 +1,7 @@
 //! What every format needs to know of text and tables.
 
+pub use crate::input::printable;
 use crate::report::{HeatMap, Table};
-
-/// One line with no control characters, which could move a terminal's cursor or reorder the text.
-pub fn printable(text: &str) -> String {
-    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars()
-        .map(|c| if matches!(c, '\n' | '\t') { ' ' } else { c })
-        .filter(|&c| !c.is_control() && !reorders(c))
-        .collect()
-}
 
 /// As [`printable`], but with the line ends kept.
 pub fn printable_lines(text: &str) -> String {
@@ -33,7 +25,7 @@ fn is_figure(cell: &str) -> bool {
     let number = cell.trim_end_matches(|c: char| c.is_alphabetic() || c == '/');
     cell.len() - number.len() <= 3
         && number.contains(|c: char| c.is_ascii_digit())
-        && number.chars().all(|c| c.is_ascii_digit() || " +-−±.,%/×()<>".contains(c))
+        && number.chars().all(|c| c.is_ascii_digit() || " +-−±.,%/×()<>?".contains(c))
 }
 
 /// A cell of a row that may be shorter than the others.

@@ -11,3 +11,15 @@ pub use csv::{csv_cell, csv_text};
 pub use html::html;
 pub use markdown::markdown;
 pub use text::{text, text_in_full, text_table};
+
+use super::Document;
+use crate::spec::Format;
+
+/// As Markdown or HTML if `format` says so, and else as text.
+pub fn document(document: &Document, format: Format) -> String {
+    match format {
+        Format::Markdown => markdown(document),
+        Format::Html => html(document),
+        _ => text(document),
+    }
+}

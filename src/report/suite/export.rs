@@ -3,7 +3,6 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::is_significant;
 use super::sections::theme_totals;
 use crate::chess::suite::Problem;
 use crate::chess::{Score, fen, uci};
@@ -30,7 +29,7 @@ pub fn summary(suite: &SuiteRun, names: &[&str]) -> Map<String, Value> {
             "gained": ids(&comparison.gained),
             "lost": ids(&comparison.lost),
             "p_value": comparison.p_value(),
-            "significant": is_significant(suite, &comparison),
+            "significant": suite.is_significant(&comparison),
         })
     };
     Map::from_iter([

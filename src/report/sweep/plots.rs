@@ -24,10 +24,12 @@ pub fn plots(sweep: &Sweep) -> Vec<Block> {
     blocks
 }
 
-/// Each played candidate with its coordinates.
+/// Each candidate that has played enough for an interval, with its coordinates.
 fn played(sweep: &Sweep) -> impl Iterator<Item = (Vec<usize>, Estimate)> {
     let located = |candidate: &Candidate| {
-        let estimate = candidate.tally.pentanomial.estimate()?;
+        let score = &candidate.test.score;
+        let estimate =
+            Estimate { elo_error: score.margins()?.elo, ..score.tally.pentanomial.estimate()? };
         Some((sweep.plan.grid.coordinates(candidate.cell).collect(), estimate))
     };
     sweep.candidates.iter().filter_map(located)

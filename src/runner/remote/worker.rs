@@ -123,6 +123,7 @@ impl Worker {
             drop(tell_run(&match notice {
                 Notice::Progress(line) => FromWorker::Progress(line),
                 Notice::Warning(line) => FromWorker::Warning(line),
+                Notice::Steps(_) => return,
             }));
         });
         Ok(Self { pool, runs: HashMap::new(), faulty: VecDeque::new(), to_prepare, control })

@@ -13,6 +13,8 @@ use crate::report::{Block, Document, Table, Tone, words};
 /// Should any text ever get past the escaping, the browser still runs and fetches nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
+const RELOAD_SECONDS: u32 = 5;
+
 pub fn html(document: &Document) -> String {
     let page = html! {
         (DOCTYPE)
@@ -21,6 +23,7 @@ pub fn html(document: &Document) -> String {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
+                @if document.reloads { meta http-equiv="refresh" content=(RELOAD_SECONDS); }
                 link rel="icon" href="data:,";
                 title { (printable(&document.title)) " · plylab" }
                 style { (PreEscaped(include_str!("page.css"))) }
@@ -67,8 +70,8 @@ fn blocks(blocks: &[Block]) -> Markup {
 
 fn block(block: &Block) -> Markup {
     match block {
-        Block::Paragraph(text) => html! { p { (printable_lines(text)) } },
-        Block::Note(text) => html! { p.note { (printable_lines(text)) } },
+        Block::Paragraph(text) => html! { p { (prose(text)) } },
+        Block::Note(text) => html! { p.note { (prose(text)) } },
         Block::Code(text) => html! { pre { (printable_lines(text)) } },
         Block::Log { title, text } => html! {
             details { summary { (printable(title)) } pre { (printable_lines(text)) } }
@@ -78,6 +81,19 @@ fn block(block: &Block) -> Markup {
         Block::Bars { title, bars: values } => bars(title, values),
         Block::HeatMap(map) => heat_map::heat_map(map),
         Block::Boards(boards) => html! { .boards { @for it in boards { (board::board(it)) } } },
+    }
+}
+
+/// Text between backticks is a command or a key. An odd backtick is left as it is.
+fn prose(text: &str) -> Markup {
+    let text = printable_lines(text);
+    let is_paired = text.matches('`').count().is_multiple_of(2);
+    html! {
+        @if is_paired {
+            @for (index, piece) in text.split('`').enumerate() {
+                @if index % 2 == 1 { code { (piece) } } @else { (piece) }
+            }
+        } @else { (text) }
     }
 }
 

@@ -82,3 +82,9 @@ fn a_very_long_line_leaves_the_page_small() {
     let chart = Chart { series: vec![series("", Style::Line, &points)], ..Chart::default() };
     assert!(page(vec![Block::Chart(chart)]).len() < 50_000);
 }
+
+#[test]
+fn a_command_in_backticks_is_set_as_code() {
+    let page = page(vec![Block::Note("Try `plylab <x>` now".into())]);
+    assert!(page.contains("Try <code>plylab &lt;x&gt;</code> now"));
+}

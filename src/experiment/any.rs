@@ -1,0 +1,79 @@
+//! The experiment that a run's settings describe, of whichever kind.
+
+use anyhow::{Result, ensure};
+
+use super::sprt_test::SprtTest;
+use super::suite::SuiteRun;
+use super::sweep::Sweep;
+use super::tournament::Tournament;
+use super::tune::Tune;
+use super::{Doubt, Experiment, Plan, Score, Settings};
+use crate::runner::{Job, Outcome};
+use crate::stats::{Sprt, Verdict};
+
+pub enum AnyExperiment {
+    Test(Box<SprtTest>),
+    Match(Box<Tournament>),
+    Sweep(Box<Sweep>),
+    Tune(Box<Tune>),
+    Suite(Box<SuiteRun>),
+}
+
+/// `$body`, with `$experiment` as the one inside `$any`. The only list of kinds besides `new`.
+macro_rules! with_experiment {
+    ($any:expr, $experiment:ident => $body:expr) => {
+        match $any {
+            AnyExperiment::Test($experiment) => $body,
+            AnyExperiment::Match($experiment) => $body,
+            AnyExperiment::Sweep($experiment) => $body,
+            AnyExperiment::Tune($experiment) => $body,
+            AnyExperiment::Suite($experiment) => $body,
+        }
+    };
+}
+pub(crate) use with_experiment;
+
+impl AnyExperiment {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let (cap, ground, engines) =
+            (settings.pair_cap(), settings.ground(), settings.engines().len());
+        ensure!(engines > 0, "a run needs an engine");
+        Ok(match &settings.plan {
+            Plan::Test { sprt } => Self::Test(SprtTest::new(*sprt, cap, ground).into()),
+            Plan::Match { gauntlet } => {
+                Self::Match(Tournament::new(engines, *gauntlet, cap, ground).into())
+            }
+            Plan::Sweep(plan) => Self::Sweep(Sweep::new(plan.clone(), cap, ground).into()),
+            Plan::Tune(plan) => {
+                Self::Tune(Tune::new(plan.clone(), settings.seed, cap, ground).into())
+            }
+            Plan::Suite(plan) => Self::Suite(SuiteRun::new(plan.clone(), engines).into()),
+        })
+    }
+}
+
+impl Experiment for AnyExperiment {
+    fn next_job(&mut self) -> Option<Job> {
+        with_experiment!(self, it => it.next_job())
+    }
+
+    fn record(&mut self, outcome: &Outcome) {
+        with_experiment!(self, it => it.record(outcome));
+    }
+
+    fn is_finished(&self) -> bool {
+        with_experiment!(self, it => it.is_finished())
+    }
+
+    fn verdict(&self) -> Option<Verdict> {
+        with_experiment!(self, it => it.verdict())
+    }
+
+    fn main_score(&self) -> Option<(&Score, Option<&Sprt>)> {
+        with_experiment!(self, it => it.main_score())
+    }
+
+    fn doubts(&self) -> Vec<Doubt> {
+        with_experiment!(self, it => it.doubts())
+    }
+}

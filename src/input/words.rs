@@ -1,0 +1,35 @@
+//! Counts and times as people read them.
+
+use indicatif::HumanCount;
+
+/// `12,345`.
+pub fn count(count: u64) -> String {
+    HumanCount(count).to_string()
+}
+
+/// `1 game`, `12,345 games`.
+pub fn many(number: u64, thing: &str) -> String {
+    format!("{} {thing}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+/// To the second below an hour and to the minute above: `42s`, `3m 5s`, `7h 12m`.
+pub fn duration(seconds: f64) -> String {
+    let seconds = seconds.round() as u64;
+    let shown = if seconds < 3600 { seconds } else { seconds - seconds % 60 };
+    humantime::format_duration(std::time::Duration::from_secs(shown)).to_string()
+}
+
+/// `a, b and 3 more`, with at most `shown` of them named.
+pub fn some_of(names: &[&str], shown: usize) -> String {
+    match names.split_at_checked(shown) {
+        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}
+
+/// An expected count to three figures, as in `25,600`.
+pub fn roughly(count: f64) -> String {
+    let count = count.max(1.0).round() as u64;
+    let unit = 10u64.pow(count.ilog10().saturating_sub(2));
+    self::count(count.saturating_add(unit / 2) / unit * unit)
+}

@@ -1,0 +1,100 @@
+//! What one check of a gate found, on one line.
+
+use crate::experiment::suite::SuiteRun;
+use crate::experiment::{AnyExperiment, Experiment, Objection};
+use crate::report::{Run, doubts, figures, suite};
+use crate::run::gate::Finding;
+use crate::stats::Verdict;
+
+/// Of an error that goes on with a build's log, the first line is shown and so many of the last.
+const LAST_LINES: usize = 5;
+
+pub fn detail(finding: &Finding, run: Option<&Run>) -> String {
+    let found = match (finding, run.map(|run| (run, &*run.fold.experiment))) {
+        (Finding::Error(error), _) => return shortened(error),
+        (Finding::Signature(nodes), _) => format!("the bench signature is {nodes}"),
+        (Finding::Test(objection), Some((run, _))) => test(run, *objection),
+        (
+            &Finding::Suite { min_solved, min_points, not_worse },
+            Some((run, AnyExperiment::Suite(suite))),
+        ) => {
+            let compared = not_worse.then(|| comparison(run, suite));
+            minimums(run, suite, [min_solved, min_points])
+                .chain(compared)
+                .collect::<Vec<_>>()
+                .join("; ")
+        }
+        _ => String::new(),
+    };
+    let faults = run.map(|run| run.ledger().fault_count()).filter(|&faults| faults > 0);
+    let found = found + &faults.map_or(String::new(), |count| format!("; engine faults: {count}"));
+    match run.map(|run| run.fold.experiment.doubts()).filter(|doubts| !doubts.is_empty()) {
+        Some(doubts) => doubts::after(&format!("{found}."), &doubts),
+        None => found,
+    }
+}
+
+fn shortened(error: &str) -> String {
+    let lines: Vec<&str> = error.lines().map(str::trim).collect();
+    let rest = lines.iter().skip(lines.len().saturating_sub(LAST_LINES).max(1));
+    lines.iter().take(1).chain(rest).copied().collect::<Vec<_>>().join(" ")
+}
+
+fn test(run: &Run, objection: Option<Objection>) -> String {
+    let summary = run.summary();
+    let word = match summary.verdict {
+        Some(Verdict::Accept) => "accepted",
+        Some(Verdict::Reject) => "rejected",
+        _ => "undecided",
+    };
+    let mut detail = format!("{word} after {} games", summary.games);
+    if run.fold.experiment.main_score().is_some_and(|(score, _)| score.identical_pairs().is_some())
+    {
+        detail += ": the engines play the same moves";
+    } else if let (Some(_), Some(llr), Some(sprt)) = (summary.elo, summary.llr, summary.sprt) {
+        let (elo, (lower, upper)) = (figures::elo(summary.elo, summary.elo_error), sprt.bounds());
+        detail += &format!(": Elo {elo}, LLR {llr:.2} ({lower:.2}, {upper:.2})");
+    }
+    let book = run.settings.book.as_ref().map(|book| book.name()).unwrap_or_default();
+    detail
+        + &match objection {
+            Some(Objection::BookRanOut) => format!("; it cannot pass, as the book ran out: {book}"),
+            Some(Objection::Faults) => "; it cannot pass with so many faults".into(),
+            Some(Objection::ShownWeaker) => {
+                "; it cannot pass, as the games show it to be weaker".into()
+            }
+            Some(Objection::NoGames) | None => String::new(),
+        }
+}
+
+fn minimums(
+    run: &Run,
+    suite: &SuiteRun,
+    [solved, points]: [Option<u64>; 2],
+) -> impl Iterator<Item = String> {
+    run.settings.engines().iter().zip(&suite.totals).flat_map(move |(engine, totals)| {
+        let figures = [
+            ("solved", totals.solved, totals.total, solved),
+            ("scored", totals.points, totals.max_points, points),
+        ];
+        figures.into_iter().filter_map(|(verb, reached, most, least)| {
+            let margin = match least?.saturating_sub(reached) {
+                0 => format!("{} needed", least?),
+                short => format!("{short} short of {}", least?),
+            };
+            Some(format!("{} {verb} {reached} of {most}, {margin}", engine.name))
+        })
+    })
+}
+
+fn comparison(run: &Run, suite: &SuiteRun) -> String {
+    let [first, second] = [0, 1].map(|it| {
+        format!("{} solved {}", run.settings.engines()[it].name, suite.totals[it].solved)
+    });
+    let unfinished = if suite.is_finished() { "" } else { ", but not every position was tried" };
+    format!(
+        "{first} and {second} of {}: {}{unfinished}",
+        suite.totals[0].total,
+        suite::judgement(suite, 1)
+    )
+}

@@ -1,0 +1,47 @@
+//! The figures of pairs that were played elsewhere.
+
+use serde_json::{Map, Value, json};
+
+use super::figures::Figures;
+use super::{doubts, words};
+use crate::experiment::Doubt;
+use crate::stats::{Margins, Sprt, Tally, Verdict};
+
+/// `stats` gives fishtest's own interval, so that the two can be compared, from so many pairs on.
+const FEWEST_PAIRS: u64 = 18;
+
+fn figures<'a>(tally: &'a Tally, sprt: &'a Sprt) -> Figures<'a> {
+    let estimate =
+        tally.pentanomial.estimate().filter(|_| tally.pentanomial.pairs() >= FEWEST_PAIRS);
+    Figures { tally, margins: estimate.map(Margins::from), sprt: Some(sprt) }
+}
+
+fn doubts(tally: &Tally) -> Vec<Doubt> {
+    let pairs = tally.pentanomial.pairs();
+    Vec::from_iter(
+        (pairs > 0 && tally.pentanomial.is_small_sample()).then_some(Doubt::FewPairs { pairs }),
+    )
+}
+
+pub fn json(tally: &Tally, sprt: &Sprt) -> Map<String, Value> {
+    let mut fields = figures(tally, sprt).json(Some(sprt.verdict(&tally.pentanomial)));
+    fields.insert("doubts".into(), json!(doubts::json(&doubts(tally))));
+    fields
+}
+
+pub fn text(tally: &Tally, sprt: &Sprt) -> String {
+    let headline = sentence(sprt.verdict(&tally.pentanomial), sprt, tally);
+    format!("{}\n\n{}", doubts::after(&headline, &doubts(tally)), figures(tally, sprt).block(""))
+}
+
+fn sentence(verdict: Verdict, sprt: &Sprt, tally: &Tally) -> String {
+    let (Sprt { elo0, elo1, .. }, unit) = (sprt, sprt.model.unit());
+    match (verdict, sprt.pairs_left(&tally.pentanomial)) {
+        (Verdict::Accept, _) => format!("Accept: the games favour {elo1} {unit} over {elo0}."),
+        (Verdict::Reject, _) => format!("Reject: the games favour {elo0} {unit} over {elo1}."),
+        (Verdict::Undecided, Some(pairs)) => {
+            format!("Undecided: expect about {} more games.", words::roughly(2.0 * pairs))
+        }
+        (Verdict::Undecided, None) => "Undecided: there are no pairs.".into(),
+    }
+}

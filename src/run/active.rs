@@ -1,0 +1,149 @@
+//! One run while it plays: jobs out, results in, a batch to the store each second.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Listener, Run, State};
+use crate::control::Control;
+use crate::game::Openings;
+use crate::runner::{Done, Executor, Job, RunId, Ticket, look_ahead};
+use crate::store::Writer;
+
+/// What `kill -9` can lose.
+const SAVE_EVERY: Duration = Duration::from_secs(1);
+
+pub(super) struct ActiveRun {
+    pub run: Run,
+    pub id: RunId,
+    /// Whether it had no job to give when it was last asked for one.
+    pub has_no_job: bool,
+    store: Writer,
+    openings: Option<Openings>,
+    /// Faults count from here, so that `resume` can go on after too many.
+    faults_before: u64,
+    ticked: Instant,
+    saved: Instant,
+    warned_of_overload: bool,
+}
+
+/// A run that this process has let go.
+pub struct Ended {
+    pub run: Run,
+    pub store: Writer,
+    pub cause: Cause,
+}
+
+pub enum Cause {
+    /// To a verdict, a cap or its last job.
+    Ran,
+    Cancelled,
+    /// Its engines faulted more often than it allows.
+    Faults(anyhow::Error),
+    /// The disk, the workers or plylab itself failed.
+    BrokeOff(anyhow::Error),
+}
+
+impl ActiveRun {
+    pub fn new(mut run: Run, store: Writer, openings: Option<Openings>, id: RunId) -> Self {
+        run.is_playing = true;
+        let (faults_before, now) = (run.ledger().fault_count(), Instant::now());
+        Self {
+            run,
+            id,
+            has_no_job: false,
+            store,
+            openings,
+            faults_before,
+            ticked: now,
+            saved: now,
+            warned_of_overload: false,
+        }
+    }
+
+    pub fn hand_out(&mut self, executor: &mut Executor) -> Result<()> {
+        self.run.slots = executor.slots(self.id);
+        let look_ahead = look_ahead(self.run.slots);
+        while let Some((index, job)) = self.run.fold.issue(look_ahead) {
+            let job = match job {
+                Job::Pair { seats, opening } => {
+                    let openings = self.openings.as_ref().context("the run has no book")?;
+                    Job::Pair { seats, opening: openings.get(opening) }
+                }
+                Job::Solve { engine, position } => Job::Solve { engine, position },
+            };
+            executor.submit(self.id, Ticket { index, job });
+        }
+        self.has_no_job = self.run.fold.uncounted() < look_ahead;
+        Ok(())
+    }
+
+    pub fn take(&mut self, done: &Done) -> Result<()> {
+        let outcome = done.played.outcome();
+        self.store.add(done, &outcome)?;
+        self.run.fold.put(done.index, outcome);
+        Ok(())
+    }
+
+    /// Counts what is in, and saves when that is due. Gives the cause once the run is over.
+    pub fn advance(
+        &mut self,
+        control: &Control,
+        listener: &mut dyn Listener,
+    ) -> Result<Option<Cause>> {
+        while let Some((job, outcome)) = self.run.fold.count()? {
+            listener.counted(&self.run, &job, &outcome)?;
+        }
+        self.run.seconds +=
+            std::mem::replace(&mut self.ticked, Instant::now()).elapsed().as_secs_f64();
+        if let Err(error) = self.check_faults() {
+            return Ok(Some(Cause::Faults(error)));
+        }
+        if self.saved.elapsed() >= SAVE_EVERY {
+            if self.store.save_if_free(self.run.standing())? {
+                listener.saved(&self.run, self.store.reader());
+            }
+            self.saved = Instant::now();
+        }
+        if let Some(advice) = self.run.overload().filter(|_| !self.warned_of_overload) {
+            control.warn(advice);
+            self.warned_of_overload = true;
+        }
+        listener.ticked(&self.run);
+        Ok((self.run.state() != State::Playing).then_some(Cause::Ran))
+    }
+
+    fn check_faults(&self) -> Result<()> {
+        let (faults, allowed) =
+            (self.run.ledger().fault_count() - self.faults_before, self.run.settings.max_faults);
+        ensure!(
+            faults <= allowed,
+            "{faults} engine faults are more than --max-faults {allowed}; mend the engine, or raise the limit"
+        );
+        Ok(())
+    }
+
+    pub fn end(self, cause: Cause) -> Ended {
+        let Self { mut run, mut store, .. } = self;
+        run.is_playing = false;
+        match store.save(run.standing()) {
+            Ok(()) => Ended { run, store, cause },
+            // The last batch is lost, so the figures must be those of what was kept.
+            Err(error) => {
+                let run = Run::load(store.reader()).unwrap_or(run);
+                Ended { run, store, cause: Cause::BrokeOff(error) }
+            }
+        }
+    }
+}
+
+impl Run {
+    /// Advice, when time losses are too many to be an accident.
+    pub fn overload(&self) -> Option<&'static str> {
+        let (late, games) = (self.ledger().time_losses(), self.ledger().games);
+        (late >= 3 && late * 200 >= games).then_some(
+            "So many time losses suggest an overloaded machine: lower --threads, or raise \
+             --time-margin.",
+        )
+    }
+}

@@ -1,0 +1,64 @@
+//! What is better known in the evening than in the morning.
+
+use crate::experiment::{Plan, Settings};
+use crate::game::{EngineKind, EngineSpec};
+use crate::input::words;
+
+/// A test between near-equal engines at the default bounds takes about this many pairs.
+const USUAL_PAIRS: u64 = 13_000;
+
+pub fn of(settings: &Settings) -> impl Iterator<Item = String> {
+    [odd_games(settings), short_book(settings), same_engines(settings)].into_iter().flatten()
+}
+
+fn odd_games(settings: &Settings) -> Option<String> {
+    let games = settings.games.filter(|games| games % 2 == 1)?;
+    Some(format!("games are played in pairs, so {games} means {}", games + 1))
+}
+
+fn short_book(settings: &Settings) -> Option<String> {
+    let openings = settings.book.as_ref()?.len;
+    let (games, mut wanted) =
+        (words::count(2 * openings), settings.pair_cap().unwrap_or(USUAL_PAIRS));
+    let then = match (&settings.plan, settings.ground().fresh_pairs()) {
+        (Plan::Tune(plan), _) => {
+            wanted += plan.pairs;
+            "tuning goes round at most half of them, and the closing test has the rest".into()
+        }
+        (_, Some(_)) => format!("two engines stop after {games} games, as more would be repeats"),
+        (_, None) => format!("after {games} games they come round again, and then tell less"),
+    };
+    let has = words::many(openings, "distinct opening");
+    (openings < wanted).then(|| format!("the book has {has}: {then}"))
+}
+
+/// Under a clock their games differ, so nothing else would tell.
+fn same_engines(settings: &Settings) -> Option<String> {
+    let (Plan::Test { .. } | Plan::Match { .. }, [first, second]) =
+        (&settings.plan, settings.engines())
+    else {
+        return None;
+    };
+    let what = match first.kind {
+        EngineKind::Builtin(_) => "the same engine with the same settings",
+        EngineKind::External(_) => "the same engine: the same bytes, with the same settings",
+    };
+    are_the_same(first, second).then(|| format!("{} and {} are {what}", first.name, second.name))
+}
+
+/// Whatever their names, paths and revisions.
+pub(super) fn are_the_same(first: &EngineSpec, second: &EngineSpec) -> bool {
+    let is_played =
+        |(key, _): &(String, String)| !["cmd", "git", "commit", "build"].contains(&&**key);
+    let essence = |engine: &EngineSpec| match &engine.kind {
+        EngineKind::Builtin(builtin) => builtin.values.clone(),
+        // An interpreter is the same bytes for every revision of a script.
+        EngineKind::External(external) if !external.args.is_empty() => external
+            .facts()
+            .into_iter()
+            .filter(|fact| fact.0 == "commit" || is_played(fact))
+            .collect(),
+        EngineKind::External(external) => external.facts().into_iter().filter(is_played).collect(),
+    };
+    first.limit == second.limit && essence(first) == essence(second)
+}

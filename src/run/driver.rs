@@ -1,0 +1,162 @@
+//! The one loop. It plays any number of runs on one executor, the earliest first.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::active::ActiveRun;
+use super::{Cause, Ended, NewRun, Run, StoppedRun, cautions, folder};
+use crate::control::Control;
+use crate::game::EngineKind;
+use crate::runner::{Executor, Job, Machines, Outcome};
+use crate::store::{Reader, Writer};
+
+/// The longest that a cancel or a time cap goes unnoticed.
+const TICK: Duration = Duration::from_millis(100);
+
+/// Follows runs as they play. Each method does nothing unless it is given a body.
+pub trait Listener {
+    fn started(&mut self, _: &Run) {}
+
+    /// Each result as it is counted, in job order. An error breaks the run off.
+    fn counted(&mut self, _: &Run, _: &Job, _: &Outcome) -> Result<()> {
+        Ok(())
+    }
+
+    /// After each result, and at least ten times a second.
+    fn ticked(&mut self, _: &Run) {}
+
+    /// About once a second, when the store holds all that the run has counted.
+    fn saved(&mut self, _: &Run, _: &Reader) {}
+
+    fn ended(&mut self, _: &Ended) {}
+}
+
+pub struct Driver {
+    executor: Executor,
+    runs: Vec<ActiveRun>,
+    control: Control,
+}
+
+impl Driver {
+    /// Starts the workers, which then serve every run.
+    pub fn new(machines: &Machines, control: &Control) -> Result<Self> {
+        Ok(Self {
+            executor: Executor::start(machines, control)?,
+            runs: Vec::new(),
+            control: control.clone(),
+        })
+    }
+
+    /// Creates the run's folder; from here on nothing is bad input.
+    pub fn start(&mut self, new: NewRun, listener: &mut dyn Listener) -> Result<()> {
+        let NewRun { mut run, openings, out } = new;
+        run.dir = out.map_or_else(|| folder::create_new(&run.settings), Ok)?;
+        let is_new_folder = !run.dir.exists();
+        let mut opened = None;
+        let created = Writer::create(&run.dir, || {
+            for engine in &mut run.settings.setup.engines {
+                if let EngineKind::External(external) = &mut engine.kind {
+                    external.keep_in(&run.dir)?;
+                }
+            }
+            let id = *opened.insert(self.executor.open(&run.settings.setup, &run.dir)?);
+            Ok((serde_json::to_string(&run.settings)?, id))
+        });
+        let (store, id) =
+            created.inspect_err(|_| opened.into_iter().for_each(|id| self.executor.close(id)))?;
+        if is_new_folder {
+            folder::hide_from_git(&run.dir).unwrap_or_else(|error| self.control.warn(error));
+        }
+        cautions::of(&run.settings).for_each(|caution| self.control.warn(caution));
+        self.add(ActiveRun::new(run, store, openings, id), listener);
+        Ok(())
+    }
+
+    pub fn go_on(&mut self, stopped: StoppedRun, listener: &mut dyn Listener) -> Result<()> {
+        let StoppedRun { run, mut store, openings } = stopped;
+        store.replace_settings(serde_json::to_string(&run.settings)?);
+        let id = self.executor.open(&run.settings.setup, &run.dir)?;
+        self.add(ActiveRun::new(run, store, openings, id), listener);
+        Ok(())
+    }
+
+    fn add(&mut self, mut active: ActiveRun, listener: &mut dyn Listener) {
+        active.run.slots = self.executor.slots(active.id);
+        listener.started(&active.run);
+        self.runs.push(active);
+    }
+
+    /// Those that play now.
+    pub fn runs(&self) -> impl Iterator<Item = &Run> {
+        self.runs.iter().map(|active| &active.run)
+    }
+
+    /// Whether threads would stand idle without one more run.
+    pub fn has_room(&self) -> bool {
+        self.runs.is_empty()
+            || (self.runs.iter().all(|it| it.has_no_job) && self.executor.wants_work())
+    }
+
+    /// False when there are no threads here and no worker is left.
+    pub fn can_play(&self) -> bool {
+        self.executor.can_play()
+    }
+
+    /// Waits for one result, at most a tick, and gives the runs that have ended.
+    pub fn step(&mut self, listener: &mut dyn Listener) -> Vec<Ended> {
+        let mut failed: Vec<_> = (self.runs.iter_mut())
+            .filter_map(|active| Some((active.id, active.hand_out(&mut self.executor).err()?)))
+            .collect();
+        let received = self.executor.receive(TICK);
+        // A signal to the whole process tree kills engines too, and that is no fault of theirs.
+        if self.control.cancel.is_set() {
+            return self.stop_all(listener);
+        }
+        if let Some((id, result)) = received
+            && let Some(active) = self.runs.iter_mut().find(|active| active.id == id)
+        {
+            failed
+                .extend(result.and_then(|done| active.take(&done)).err().map(|error| (id, error)));
+        }
+        let (mut ended, mut index) = (Vec::new(), 0);
+        while let Some(active) = self.runs.get_mut(index) {
+            let failure = failed.extract_if(.., |(id, _)| *id == active.id).next();
+            let advanced = failure
+                .map_or_else(|| active.advance(&self.control, listener), |(_, error)| Err(error));
+            match advanced.unwrap_or_else(|error| Some(Cause::BrokeOff(error))) {
+                Some(cause) => ended.push(self.end(index, cause, listener)),
+                None => index += 1,
+            }
+        }
+        ended
+    }
+
+    /// Plays until a run ends; there must be one.
+    pub fn play_one(&mut self, listener: &mut dyn Listener) -> Ended {
+        loop {
+            if let Some(ended) = self.step(listener).pop() {
+                return ended;
+            }
+        }
+    }
+
+    /// Stops the run in this folder, if it plays, and keeps its games.
+    pub fn stop(&mut self, dir: &Path, listener: &mut dyn Listener) -> Option<Ended> {
+        let index = self.runs.iter().position(|active| active.run.dir == dir)?;
+        Some(self.end(index, Cause::Cancelled, listener))
+    }
+
+    pub fn stop_all(&mut self, listener: &mut dyn Listener) -> Vec<Ended> {
+        (0..self.runs.len()).map(|_| self.end(0, Cause::Cancelled, listener)).collect()
+    }
+
+    fn end(&mut self, index: usize, cause: Cause, listener: &mut dyn Listener) -> Ended {
+        let active = self.runs.remove(index);
+        self.executor.close(active.id);
+        let ended = active.end(cause);
+        listener.ended(&ended);
+        ended
+    }
+}

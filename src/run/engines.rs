@@ -1,0 +1,85 @@
+//! Builds, starts and checks the engines that tokens ask for.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::control::Control;
+use crate::engine::{self, Params};
+use crate::game::{Builtin, EngineKind, EngineSpec, Limit, Rules, Start};
+use crate::spec::{EngineRequest, Roster, Token};
+
+/// What a built-in engine searches a move when nobody says.
+const DEFAULT_NODES: u64 = 5_000;
+
+/// Each is tried as in a game from `start`.
+pub fn prepare(
+    mut roster: Roster,
+    start: &Start,
+    rules: &Rules,
+    control: &Control,
+) -> Result<Vec<EngineSpec>> {
+    roster.warnings.iter().for_each(|warning| control.warn(warning));
+    let names = roster.names();
+    for (request, name) in roster.engines.iter_mut().zip(&names) {
+        settle_limit(request).with_context(|| format!("engine \"{name}\""))?;
+    }
+    let specs = roster.engines.into_iter().zip(names).map(|(request, name)| {
+        control.cancel.check()?;
+        let kind = if request.is_external {
+            let mut external = Box::new(request.external);
+            external.prepare(&request.limit, start, request.bench, rules, control)?;
+            EngineKind::External(external)
+        } else {
+            check_bench(&request).with_context(|| format!("engine \"{name}\""))?;
+            EngineKind::Builtin(Builtin::new(&request.params)?)
+        };
+        Ok(EngineSpec { name, tokens: request.tokens, limit: request.limit, kind })
+    });
+    specs.collect()
+}
+
+/// One engine outside any run, tried by a short search from the initial position.
+pub fn prepare_one(tokens: &[Token], control: &Control) -> Result<EngineSpec> {
+    let roster =
+        Roster::read(&[], &[tokens.to_vec()], Limit { depth: Some(1), ..Limit::default() })?;
+    Ok(prepare(roster, &Start::new(&Default::default(), &[]), &Rules::default(), control)?
+        .remove(0))
+}
+
+/// For a command that works on the built-in engine alone.
+pub fn builtin_params(roster: Roster, control: &Control) -> Result<Vec<Params>> {
+    roster.warnings.iter().for_each(|warning| control.warn(warning));
+    let params = roster.engines.into_iter().map(|request| {
+        ensure!(!request.is_external, "this command takes the built-in engine, not cmd= or git=");
+        check_bench(&request)?;
+        Ok(request.params)
+    });
+    params.collect()
+}
+
+/// The built-in engine that the tokens of a command line make.
+pub fn params(tokens: &[String], control: &Control) -> Result<Params> {
+    let roster = Roster::read(&[], &[Token::list(tokens)], Limit::default())?;
+    let limit = roster.engines[0].limit;
+    ensure!(!limit.is_set(), "{limit} has no effect on this command; drop it");
+    Ok(builtin_params(roster, control)?.remove(0))
+}
+
+fn settle_limit(request: &mut EngineRequest) -> Result<()> {
+    let limit = &mut request.limit;
+    ensure!(limit.tc.is_none() || limit.movetime_ms.is_none(), "give tc or movetime, not both");
+    match (limit.is_set(), request.is_external) {
+        (true, _) => {}
+        (false, false) => limit.nodes = Some(DEFAULT_NODES),
+        (false, true) => {
+            bail!("an external engine needs a limit: add --tc, --movetime, --nodes or --depth")
+        }
+    }
+    Ok(())
+}
+
+fn check_bench(request: &EngineRequest) -> Result<()> {
+    let Some(expected) = request.bench else { return Ok(()) };
+    let nodes = engine::bench(&request.params).nodes;
+    ensure!(nodes == expected, "its bench signature is {nodes}, not bench={expected}");
+    Ok(())
+}

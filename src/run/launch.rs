@@ -1,0 +1,189 @@
+//! From a spec to a run that is ready to play. All that can be wrong with the input is found here,
+//! before any game, and the quick checks come before the slow ones.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use rand::TryRng;
+
+use super::{Driver, Ended, Listener, Run, engines, folder, sweep, tune};
+use crate::chess::suite::Suite;
+use crate::control::Control;
+use crate::experiment::{Counting, Plan, Settings, suite};
+use crate::game::book::Book;
+use crate::game::{BookSpec, Openings, Referee, Start};
+use crate::runner::Setup;
+use crate::spec::{GamesSpec, MatchSpec, Roster, RunSpec, Spec, SuiteSpec, TestSpec, Token};
+
+const DEFAULT_MATCH_GAMES: u64 = 100;
+const DEFAULT_MAX_FAULTS: u64 = 10;
+/// A file that is wrong throughout must not flood the terminal.
+const WARNINGS_SHOWN: usize = 20;
+
+/// A run that lacks only its plan.
+pub struct Launch<'a> {
+    spec: &'a RunSpec,
+    pub setup: Setup,
+    book: Option<(Book, BookSpec)>,
+    pub seed: u64,
+    /// Becomes `Settings::games`.
+    pub games: Option<u64>,
+    counting: Counting,
+}
+
+/// A run whose engines are ready. Nothing of it is on disk yet.
+pub struct NewRun {
+    pub run: Run,
+    pub(super) openings: Option<Openings>,
+    /// Its folder; `None` for a new one under `results/runs`.
+    pub out: Option<PathBuf>,
+}
+
+/// Builds and checks the engines, which may take minutes. Any thread may do that.
+pub fn prepare(spec: &Spec, control: &Control) -> Result<NewRun> {
+    match spec {
+        Spec::Test(spec) => prepare_test(spec, control),
+        Spec::Match(spec) => prepare_match(spec, control),
+        Spec::Sweep(spec) => sweep::prepare(spec, control),
+        Spec::Tune(spec) => tune::prepare(spec, control),
+        Spec::Suite(spec) => prepare_suite(spec, control),
+    }
+}
+
+fn prepare_test(spec: &TestSpec, control: &Control) -> Result<NewRun> {
+    ensure!(
+        !spec.candidate.is_empty() || !spec.baseline.is_empty(),
+        "name what to test, as in: plylab test --candidate textbook null_move.r=3 --baseline textbook"
+    );
+    let (sprt, engines) = (spec.sprt.resolve()?, [spec.candidate.clone(), spec.baseline.clone()]);
+    Launch::of_games(&spec.run, &spec.games, &engines, control)?.with_plan(Plan::Test { sprt })
+}
+
+fn prepare_match(spec: &MatchSpec, control: &Control) -> Result<NewRun> {
+    ensure!(
+        spec.engines.len() >= 2,
+        "a match needs two engines or more: --engine default --engine textbook, or in a config, \
+         engine = [[\"default\"], [\"textbook\"]]"
+    );
+    let mut launch = Launch::of_games(&spec.run, &spec.games, &spec.engines, control)?;
+    launch.games =
+        launch.games.or((!spec.run.session.time.is_set()).then_some(DEFAULT_MATCH_GAMES));
+    launch.with_plan(Plan::Match { gauntlet: spec.gauntlet })
+}
+
+/// A suite has no book, no adjudication and nothing random.
+fn prepare_suite(spec: &SuiteSpec, control: &Control) -> Result<NewRun> {
+    let SuiteSpec { files, engines, min_solved, chess960, run } = spec.clone();
+    let Suite { problems, skipped, warnings } = Suite::load(&files, chess960)?;
+    let roster =
+        roster(&run, &if engines.is_empty() { vec![Vec::new()] } else { engines }, control)?;
+    let (first, rules) = (Start::new(&problems[0].position, &[]), run.rules());
+    let setup = Setup { engines: engines::prepare(roster, &first, &rules, control)?, rules };
+    warn_of_first(skipped.iter().map(|line| format!("skipped {line}")), control);
+    warn_of_first(warnings.into_iter(), control);
+    let (problems, min_solved) = (problems.into(), min_solved.get());
+    Launch { spec: &run, setup, book: None, seed: 0, games: None, counting: Counting::Checked }
+        .with_plan(Plan::Suite(suite::Plan { files, chess960, min_solved, skipped, problems }))
+}
+
+fn warn_of_first(mut warnings: impl ExactSizeIterator<Item = String>, control: &Control) {
+    warnings.by_ref().take(WARNINGS_SHOWN).for_each(|warning| control.warn(warning));
+    if warnings.len() > 0 {
+        control.warn(format_args!("and {} more like these", warnings.len()));
+    }
+}
+
+fn roster(spec: &RunSpec, engines: &[Vec<Token>], control: &Control) -> Result<Roster> {
+    spec.out.get().as_deref().map_or(Ok(()), folder::check_free)?;
+    spec.session.machines.resolve().check()?;
+    let limit = spec.limit.resolve();
+    let roster = Roster::read(&spec.each, engines, limit)?;
+    if limit.is_set() && !roster.limits().any(|own| own == limit) {
+        control.warn(format_args!("{limit} has no effect, as every engine has its own limit"));
+    }
+    Ok(roster)
+}
+
+/// A drawn seed has 32 bits: short to type, and exact in every JSON reader.
+pub fn seed_or_drawn(given: Option<u64>) -> Result<u64> {
+    let draw = || rand::rngs::SysRng.try_next_u32().context("cannot draw a seed; give --seed");
+    given.map_or_else(|| draw().map(u64::from), Ok)
+}
+
+fn open_book(spec: &GamesSpec, control: &Control) -> Result<(Book, BookSpec)> {
+    let (path, plies, chess960) = (spec.book.get(), spec.book_plies.get(), spec.chess960);
+    let book = spec.book.locate(Book::open(path.as_deref(), plies, chess960))?;
+    book.notes().iter().for_each(|note| control.warn(note));
+    let stored = BookSpec {
+        path: path.map(|path| path.canonicalize().unwrap_or(path)),
+        plies,
+        chess960,
+        order: spec.book_order.get().unwrap_or_default(),
+        skip: spec.book_skip.get().unwrap_or(0),
+        len: book.len() as u64,
+        hash: book.hash(),
+    };
+    Ok((book, stored))
+}
+
+impl<'a> Launch<'a> {
+    /// Prepares an engine for each list of tokens.
+    pub fn of_games(
+        spec: &'a RunSpec,
+        games: &GamesSpec,
+        engines: &[Vec<Token>],
+        control: &Control,
+    ) -> Result<Self> {
+        let roster = roster(spec, engines, control)?;
+        let rules = games.with_adjudication(spec.rules())?;
+        games.syzygy.locate(Referee::new(rules.clone()))?;
+        let book = open_book(games, control)?;
+        let first = book.0.get(0);
+        let engines =
+            engines::prepare(roster, &Start::new(&first.start, &first.moves), &rules, control)?;
+        Ok(Self {
+            spec,
+            setup: Setup { engines, rules },
+            book: Some(book),
+            seed: seed_or_drawn(games.seed.get())?,
+            games: games.games.get(),
+            counting: if games.count_faults {
+                Counting::CheckedWithFaults
+            } else {
+                Counting::Checked
+            },
+        })
+    }
+
+    pub fn with_plan(self, plan: Plan) -> Result<NewRun> {
+        let Self { spec, setup, book, seed, games, counting } = self;
+        let (book, stored) = book.unzip();
+        let openings =
+            book.zip(stored.as_ref()).map(|(book, spec)| Openings::new(book, spec, seed));
+        let settings = Settings {
+            version: env!("CARGO_PKG_VERSION").into(),
+            started: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            seed,
+            plan,
+            setup,
+            book: stored,
+            games,
+            seconds: spec.session.time.get().map(|time| time.as_secs_f64()),
+            max_faults: spec.session.max_faults.get().unwrap_or(DEFAULT_MAX_FAULTS),
+            counting,
+            machines: spec.session.machines.resolve(),
+        };
+        let run = Run::new(settings, PathBuf::new())?;
+        Ok(NewRun { run, openings: openings.transpose()?, out: spec.out.get() })
+    }
+}
+
+impl NewRun {
+    /// Plays it alone, on the machines of its spec.
+    pub fn play(self, control: &Control, listener: &mut dyn Listener) -> Result<Ended> {
+        let mut driver = Driver::new(&self.run.settings.machines, control)?;
+        driver.start(self, listener)?;
+        Ok(driver.play_one(listener))
+    }
+}

@@ -1,0 +1,36 @@
+//! A spec becomes a run: engines built and checked, a folder, the one loop, and a typed summary.
+
+mod active;
+mod cautions;
+mod driver;
+pub mod engines;
+mod folder;
+pub mod gate;
+mod history;
+mod launch;
+mod notes;
+pub mod plan;
+mod resume;
+mod stored;
+mod subject;
+mod sweep;
+mod tune;
+
+use anyhow::Result;
+
+pub use active::{Cause, Ended};
+pub use driver::{Driver, Listener};
+pub use folder::{PAGE, RUNS, create_ignored};
+pub use history::history;
+pub use launch::{Launch, NewRun, prepare, seed_or_drawn};
+pub use notes::{Note, slowdown};
+pub use resume::{StoppedRun, resume};
+pub use stored::{Run, State, Summary};
+
+use crate::control::Control;
+use crate::spec::Spec;
+
+/// Plays a new run until it ends or is cancelled. An error means that nothing was played.
+pub fn start(spec: &Spec, control: &Control, listener: &mut dyn Listener) -> Result<Ended> {
+    prepare(spec, control)?.play(control, listener)
+}

@@ -1,0 +1,120 @@
+//! What a run's games show of its engines and limits, beside the result.
+
+use super::Run;
+use super::cautions::are_the_same;
+use crate::experiment::{AnyExperiment, Score};
+use crate::game::{EngineKind, Limit};
+
+/// A gap in time a move beyond this is worth charging for.
+const NOTABLE_SLOWDOWN: f64 = 1.08;
+/// Two processes of one binary differ by up to this, for as long as they live.
+const PROCESS_LUCK: f64 = 1.03;
+/// A slowdown must stand this many standard errors clear of that, over at least so many pairs.
+const STANDARD_ERRORS: f64 = 4.0;
+const FEWEST_PAIRS: u64 = 12;
+const NOTABLE_OVERSHOOT: f64 = 1.1;
+/// A mean depth below this under a clock means that the engine hardly searches.
+const SHALLOW_DEPTH: f64 = 2.5;
+
+/// Engines are given by their place in the run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Note {
+    /// The limit lets the slower of two engines take longer for free.
+    Slower {
+        engines: [usize; 2],
+        ratio: f64,
+    },
+    PastNodeLimit {
+        engine: usize,
+        asked: u64,
+        searched: u64,
+    },
+    Shallow {
+        engine: usize,
+        depth: f64,
+    },
+    /// Its play depends on earlier games, so the run does not repeat.
+    KeepsState {
+        engine: usize,
+    },
+}
+
+impl Run {
+    pub fn notes(&self) -> Vec<Note> {
+        let mut notes = Vec::from_iter(self.largest_slowdown());
+        for (engine, (spec, effort)) in
+            self.settings.engines().iter().zip(&self.ledger().effort).enumerate()
+        {
+            let a_move = |total: u64| total as f64 / effort.moves as f64;
+            let (searched, depth) = (a_move(effort.nodes), a_move(effort.depth));
+            if let Some(asked) =
+                spec.limit.nodes.filter(|&asked| searched > NOTABLE_OVERSHOOT * asked as f64)
+            {
+                notes.push(Note::PastNodeLimit { engine, asked, searched: searched as u64 });
+            }
+            let Limit { nodes, depth: asked_depth, .. } = spec.limit;
+            if nodes.is_none() && asked_depth.is_none() && effort.depth > 0 && depth < SHALLOW_DEPTH
+            {
+                notes.push(Note::Shallow { engine, depth });
+            }
+            if matches!(&spec.kind, EngineKind::External(it) if it.resolved.traits.keeps_state)
+                && !spec.limit.is_timed()
+            {
+                notes.push(Note::KeepsState { engine });
+            }
+        }
+        notes
+    }
+
+    /// Among engines that met under one limit.
+    fn largest_slowdown(&self) -> Option<Note> {
+        let met: Vec<([usize; 2], &Score)> = match &*self.fold.experiment {
+            AnyExperiment::Test(test) => vec![([0, 1], &test.score)],
+            AnyExperiment::Match(games) => {
+                games.pairings.iter().map(|it| (it.engines, &it.score)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let slowdowns = met.into_iter().filter_map(|(engines @ [a, b], score)| {
+            let [first, second] = engines.map(|engine| &self.settings.engines()[engine]);
+            let (side, ratio) = slowdown(score, first.limit)?;
+            let engines = if side == 0 { [a, b] } else { [b, a] };
+            (first.limit == second.limit && !are_the_same(first, second))
+                .then_some((engines, ratio))
+        });
+        slowdowns
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(engines, ratio)| Note::Slower { engines, ratio })
+    }
+}
+
+/// The side that takes longer a move, beyond what noise explains, and how many times as long; if
+/// `limit` does not charge for that.
+pub fn slowdown(score: &Score, limit: Limit) -> Option<(usize, f64)> {
+    let (mean, error) = score.time_ratios.mean_and_error()?;
+    let is_sure = (mean.abs() - STANDARD_ERRORS * error).exp() > PROCESS_LUCK;
+    let is_notable = mean.abs().exp() > NOTABLE_SLOWDOWN && score.time_ratios.count >= FEWEST_PAIRS;
+    (is_sure && is_notable && !limit.is_timed())
+        .then(|| (usize::from(mean < 0.0), mean.abs().exp()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::experiment::Ground;
+
+    #[test]
+    fn a_steady_slowdown_under_a_node_limit_is_found_and_noise_is_not() {
+        let nodes = Limit { nodes: Some(5000), ..Limit::default() };
+        let found = |limit, ratios: &[f64]| {
+            let mut score = Score::new(Ground::AMPLE);
+            ratios.iter().cycle().take(20).for_each(|ratio| score.time_ratios.add(ratio.ln()));
+            slowdown(&score, limit).map(|(side, ratio)| (side, (100.0 * ratio).round()))
+        };
+        assert_eq!(found(nodes, &[1.14, 1.16]), Some((0, 115.0)));
+        assert_eq!(found(nodes, &[0.5]), Some((1, 200.0)));
+        assert_eq!(found(nodes, &[0.9, 1.6]), None);
+        assert_eq!(found(nodes, &[1.05]), None);
+        assert_eq!(found(Limit { movetime_ms: Some(9), ..nodes }, &[1.5]), None);
+    }
+}

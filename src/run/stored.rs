@@ -1,0 +1,136 @@
+//! A run as it stands, live or replayed from its store.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+
+use crate::experiment::{AnyExperiment, Doubt, Experiment, Fold, Ledger, Settings};
+use crate::stats::{Sprt, Verdict};
+use crate::store::{Reader, Standing};
+
+pub struct Run {
+    pub settings: Settings,
+    pub dir: PathBuf,
+    pub fold: Fold<AnyExperiment>,
+    /// Time spent playing, pauses apart.
+    pub seconds: f64,
+    pub is_playing: bool,
+    /// How many of its jobs this process can play at once; workers add to that as they join.
+    pub slots: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Finished,
+    /// `--for` has run out.
+    OutOfTime,
+    Playing,
+    /// Interrupted or broken off; `resume` goes on.
+    Stopped,
+}
+
+/// The result of a run of any kind. The figures are those of its main score, if it has one.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub state: State,
+    pub verdict: Option<Verdict>,
+    /// Those that count.
+    pub games: u64,
+    pub elo: Option<f64>,
+    pub elo_error: Option<f64>,
+    pub sprt: Option<Sprt>,
+    pub llr: Option<f64>,
+    pub doubts: Vec<Doubt>,
+}
+
+impl Run {
+    /// The run in `dir`, which another process may be playing.
+    pub fn open(dir: &Path) -> Result<(Self, Reader)> {
+        let store = Reader::open(dir)?;
+        Ok((Self { is_playing: store.is_playing(), ..Self::load(&store)? }, store))
+    }
+
+    pub fn new(settings: Settings, dir: PathBuf) -> Result<Self> {
+        let fold = Fold::new(Box::new(AnyExperiment::new(&settings)?), settings.engines().len());
+        Ok(Self { settings, dir, fold, seconds: 0.0, is_playing: false, slots: 0 })
+    }
+
+    pub fn load(store: &Reader) -> Result<Self> {
+        Self::load_with(store, |_| {})
+    }
+
+    /// Replays the stored results, under settings that `change` may first have given higher caps.
+    pub fn load_with(store: &Reader, change: impl FnOnce(&mut Settings)) -> Result<Self> {
+        let header = store.header()?;
+        let mut settings: Settings = serde_json::from_str(&header.settings).with_context(|| {
+            format!(
+                "cannot read the settings of {}; is it from a newer plylab?",
+                store.dir().display()
+            )
+        })?;
+        drop(header.settings);
+        let stored_cap = settings.games;
+        change(&mut settings);
+        let mut run = Self::new(settings, store.dir().to_path_buf())?;
+        run.seconds = header.standing.seconds;
+        store.outcomes(|job, outcome| {
+            run.fold.put(job, outcome);
+            while run.fold.count().with_context(|| store.damaged())?.is_some() {}
+            Ok(())
+        })?;
+        let (found, counted) = (run.ledger().jobs, header.standing.counted);
+        ensure!(
+            found >= counted || run.settings.games == stored_cap,
+            "--games is below the {} games that the run has played; it can only raise the cap",
+            2 * counted
+        );
+        ensure!(found >= counted, "{}: {found} of its {counted} results are left", store.damaged());
+        Ok(run)
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        &self.fold.ledger
+    }
+
+    pub fn standing(&self) -> Standing {
+        Standing { counted: self.ledger().jobs, seconds: self.seconds }
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.fold.experiment.verdict()
+    }
+
+    pub fn state(&self) -> State {
+        if self.fold.experiment.is_finished() {
+            State::Finished
+        } else if self.settings.seconds.is_some_and(|cap| self.seconds >= cap) {
+            State::OutOfTime
+        } else if self.is_playing {
+            State::Playing
+        } else {
+            State::Stopped
+        }
+    }
+
+    /// The command that goes on with the run, without any new cap.
+    pub fn resume_command(&self) -> String {
+        shell_words::join(["plylab", "resume", &self.dir.to_string_lossy()])
+    }
+
+    pub fn summary(&self) -> Summary {
+        let (score, sprt) = self.fold.experiment.main_score().unzip();
+        let (pairs, sprt) = (score.map(|score| score.tally.pentanomial), sprt.flatten().copied());
+        Summary {
+            state: self.state(),
+            verdict: self.verdict(),
+            games: score.map_or(self.ledger().games, |score| score.tally.games()),
+            elo: pairs.and_then(|pairs| Some(pairs.estimate()?.elo)),
+            elo_error: score.and_then(|score| Some(score.margins()?.elo)),
+            sprt,
+            llr: sprt.zip(pairs).map(|(sprt, pairs)| sprt.llr(&pairs)),
+            doubts: self.fold.experiment.doubts(),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What one source, such as the flags or a config file, gives to keys, and how sources are layered.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{KeyShape, Keyed, Origin, Token};
+use crate::input::{Entry, Item, Value, did_you_mean, read_toml};
+
+/// One of these replaces all of them in the sources below.
+const LIMITS: [&str; 4] = ["nodes", "depth", "movetime", "tc"];
+
+/// Each key with its values: a list for each use of a flag.
+#[derive(Clone, Debug, Default)]
+pub struct Assignments(Vec<(&'static str, Vec<Vec<Token>>)>);
+
+impl Assignments {
+    pub fn assign(&mut self, key: &'static str, values: Vec<Vec<Token>>) {
+        self.remove(key);
+        self.0.push((key, values));
+    }
+
+    /// Takes the key out, and gives its values as one list.
+    pub fn remove(&mut self, key: &str) -> Vec<Token> {
+        self.0
+            .extract_if(.., |(name, _)| *name == key)
+            .flat_map(|(_, lists)| lists.concat())
+            .collect()
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.0.iter().any(|(name, _)| *name == key)
+    }
+
+    /// These, and those of `below` that they leave open.
+    pub fn over(&self, below: &Self) -> Self {
+        let has_limit = LIMITS.iter().any(|limit| self.has(limit));
+        let stands = |key: &&str| !(self.has(key) || has_limit && LIMITS.contains(key));
+        Self(below.0.iter().filter(|(key, _)| stands(key)).chain(&self.0).cloned().collect())
+    }
+
+    /// The typed spec. Keys that it does not have are passed over.
+    pub fn read<T: Keyed>(&self) -> Result<T> {
+        let mut spec = T::default();
+        for mut key in spec.keys() {
+            if let Some((_, values)) = self.0.iter().find(|(name, _)| *name == key.name) {
+                (key.set)(values)?;
+            }
+        }
+        Ok(spec)
+    }
+
+    /// A config file for `plylab COMMAND`.
+    pub fn from_config<T: Keyed>(file: &Path, command: &str) -> Result<Self> {
+        Self::from_entries::<T>(&read_toml(file)?, command)
+    }
+
+    pub fn from_entries<T: Keyed>(entries: &[Entry], command: &str) -> Result<Self> {
+        let (mut spec, mut assignments) = (T::default(), Self::default());
+        let keys = spec.keys();
+        for (index, Entry { key: typed, item }) in entries.iter().enumerate() {
+            let (name, place) = (normal_key(typed), &item.origin);
+            let is_repeat = entries[..index].iter().any(|earlier| normal_key(&earlier.key) == name);
+            ensure!(!is_repeat, "{place}: \"{name}\" is set twice");
+            if name == "command" {
+                let meant = item.text()?;
+                let fits =
+                    meant == command || (meant == "test" && ["plan", "try"].contains(&command));
+                ensure!(fits, "{place}: this config is for `plylab {meant}`, not `{command}`");
+                continue;
+            }
+            let key = keys.iter().find(|key| key.name == name).with_context(|| {
+                let nearest = did_you_mean(&name, keys.iter().map(|key| key.name));
+                format!("{place}: unknown key \"{typed}\" for `plylab {command}`{nearest}")
+            })?;
+            assignments.assign(key.name, values(item, key.shape)?);
+        }
+        Ok(assignments)
+    }
+}
+
+pub(super) fn normal_key(key: &str) -> String {
+    key.to_lowercase().replace('-', "_")
+}
+
+fn token(text: &str, item: &Item) -> Token {
+    Token { text: text.into(), origin: Origin::File(item.origin.clone()) }
+}
+
+fn tokens(items: &[Item]) -> Result<Vec<Token>> {
+    items.iter().map(|item| Ok(token(item.text()?, item))).collect()
+}
+
+fn values(item: &Item, shape: KeyShape) -> Result<Vec<Vec<Token>>> {
+    Ok(match shape {
+        KeyShape::Switch => vec![vec![token(item.text()?, item)]],
+        KeyShape::One => vec![vec![token(&item.joined(",")?, item)]],
+        KeyShape::Many | KeyShape::Positional => vec![tokens(item.items())?],
+        KeyShape::Tokens => token_lists(item)?,
+    })
+}
+
+/// A list of tokens is one engine and a list of lists is several; a string is split into words.
+fn token_lists(item: &Item) -> Result<Vec<Vec<Token>>> {
+    let is_nested = item.items().iter().any(|inner| matches!(inner.value, Value::List(_)));
+    let mut lists = Vec::new();
+    for list in if is_nested { item.items() } else { std::slice::from_ref(item) } {
+        lists.push(match &list.value {
+            Value::Text(line) => {
+                let words = shell_words::split(line).with_context(|| list.origin.to_string())?;
+                words.iter().map(|word| token(word, list)).collect()
+            }
+            Value::List(items) => tokens(items)?,
+            Value::Table(_) => bail!(
+                "{}: expected a list of tokens, such as [\"textbook\", \"null_move.r=3\"]",
+                list.origin
+            ),
+        });
+    }
+    lists.retain(|list| !list.is_empty());
+    Ok(lists)
+}

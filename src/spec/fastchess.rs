@@ -1,0 +1,258 @@
+//! Reads a fastchess or cutechess-cli command line as the spec of a test or a match.
+
+mod engines;
+mod flag;
+
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Result, bail, ensure};
+
+use super::games::ORDERS;
+use super::values::{MAX_GAMES, MAX_THREADS, choice};
+use super::{GamesSpec, MatchSpec, RunSpec, Spec, SprtSpec, TestSpec};
+use crate::game::{DrawRule, ResignRule, Rules};
+use crate::runner::cores;
+use engines::Engines;
+use flag::Flag;
+
+/// Faults alone never end a run of fastchess.
+const ANY_FAULTS: u64 = 1_000_000_000;
+
+pub struct FastchessSpec {
+    pub spec: Spec,
+    pub style: Style,
+    pub pgn: Option<PgnOut>,
+    /// Where the run departs from what fastchess would do.
+    pub warning: Option<&'static str>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub cutechess: bool,
+    /// In pairs, or in games under `cutechess`; 0 is only at the end.
+    pub rating_interval: u64,
+    pub score_interval: u64,
+    /// Play on after an engine has crashed or stalled.
+    pub recover: bool,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { cutechess: false, rating_interval: 10, score_interval: 1, recover: false }
+    }
+}
+
+pub struct PgnOut {
+    pub file: String,
+    pub append: bool,
+}
+
+/// The flags so far.
+#[derive(Default)]
+struct PastedLine {
+    style: Style,
+    pgn: Option<PgnOut>,
+    engines: Engines,
+    run: RunSpec,
+    games: GamesSpec,
+    sprt: Option<SprtSpec>,
+    gauntlet: bool,
+    rounds: Option<u64>,
+    games_a_round: Option<u64>,
+    repeat: bool,
+}
+
+pub fn read(words: &[String]) -> Result<FastchessSpec> {
+    let mut line = PastedLine::default();
+    line.run.session.machines.threads = Some(1).into();
+    line.run.session.max_faults = Some(ANY_FAULTS).into();
+    line.games.adjudicate = Some(false).into();
+    flag::split(words)?.into_iter().try_for_each(|flag| line.take(flag))?;
+    line.finish()
+}
+
+impl PastedLine {
+    fn finish(mut self) -> Result<FastchessSpec> {
+        let (engines, each) = self.engines.tokens()?;
+        self.run.each = each;
+        self.run.time_margin_ms = Some(self.engines.time_margin_ms()?).into();
+        let cap = self.games_per_pairing()?;
+        self.games.games = cap.into();
+        // One opening gives repeats, or under a clock a verdict that holds for that opening alone.
+        let needs_a_book =
+            (self.engines.repeat_their_games() || self.sprt.is_some()) && cap != Some(2);
+        if !self.games.book.is_set() && !self.games.chess960 && !needs_a_book {
+            self.games.book_plies = Some(0).into();
+        }
+        let warning = (needs_a_book && !self.games.book.is_set()).then_some(
+            "with no -openings every round would repeat the first opening, so plylab uses its own book",
+        );
+        let Self { run, games, gauntlet, style, pgn, .. } = self;
+        let spec = match (self.sprt, &engines[..]) {
+            (None, _) => Spec::Match(MatchSpec { engines, gauntlet, run, games }),
+            (Some(sprt), [candidate, baseline]) => {
+                let (candidate, baseline) = (candidate.clone(), baseline.clone());
+                Spec::Test(TestSpec { candidate, baseline, run, sprt, games })
+            }
+            (Some(_), _) => bail!("-sprt takes exactly two engines"),
+        };
+        Ok(FastchessSpec { spec, style, pgn, warning })
+    }
+
+    fn take(&mut self, flag: Flag) -> Result<()> {
+        let words: Vec<_> = flag.words.iter().map(String::as_str).collect();
+        let (games, machines) = (&mut self.games, &mut self.run.session.machines);
+        match (flag.name, &words[..]) {
+            ("-engine" | "-each", _) => self.engines.add(flag)?,
+            ("-rounds", _) => self.rounds = Some(flag.number()?),
+            ("-games", _) => self.games_a_round = Some(flag.number()?),
+            ("-repeat", [] | ["2"]) => self.repeat = true,
+            ("-concurrency", _) => machines.threads = flag.gives(concurrency(flag.number()?)?),
+            ("-use-affinity", []) => machines.affinity = true,
+            ("-tournament", ["gauntlet"]) => self.gauntlet = true,
+            ("-variant", ["fischerandom"]) => games.chess960 = true,
+            ("-srand", _) => games.seed = flag.gives(flag.number()?),
+            ("-openings", _) => openings(flag, games)?,
+            ("-sprt", _) => self.sprt = Some(sprt(flag)?),
+            ("-resign", _) => games.resign = flag.gives(resign(flag)?),
+            ("-draw", _) => games.draw = flag.gives(draw(flag)?),
+            ("-maxmoves", _) => {
+                games.max_moves = flag.gives(flag.number::<std::num::NonZeroU32>()?.get())
+            }
+            ("-tb", _) => games.syzygy = flag.gives(flag.value()?.into()),
+            ("-pgnout", _) => self.pgn = Some(pgn_out(flag)?),
+            ("-recover", []) => self.style.recover = true,
+            ("-output", ["format=cutechess"]) => self.style.cutechess = true,
+            ("-output", ["format=fastchess"]) => self.style.cutechess = false,
+            ("-ratinginterval", _) => self.style.rating_interval = flag.number()?,
+            ("-scoreinterval", _) => self.style.score_interval = flag.number()?,
+            ("-startup-ms" | "-ucinewgame-ms" | "-ping-ms", _) => {
+                // The one timeout also covers moves, which these flags must not cut short.
+                let so_far = self.run.timeout.get().unwrap_or(Rules::default().timeout());
+                self.run.timeout =
+                    flag.gives(Duration::from_millis(flag.number::<u32>()?.into()).max(so_far));
+            }
+            // plylab saves every second, and these others ask for what it does anyway.
+            ("-autosaveinterval", _) => drop(flag.number::<u64>()?),
+            ("-tournament", ["roundrobin" | "round-robin"])
+            | ("-variant", ["standard"])
+            | ("-report", ["penta=true"])
+            | ("-tbadjudicate", ["BOTH"])
+            | ("-seeds", ["1"])
+            | ("-wait", ["0"])
+            | ("-force-concurrency", []) => {}
+            _ => return Err(flag.refuse(&words.join(" "))),
+        }
+        Ok(())
+    }
+
+    /// `None` for an SPRT without a cap.
+    fn games_per_pairing(&self) -> Result<Option<u64>> {
+        let (rounds, games) = (self.rounds.unwrap_or(2), self.games_a_round.unwrap_or(2));
+        // fastchess swaps the two numbers when `-games` is above 2.
+        let is_paired = games == 2 || (games > 2 && rounds == 2) || self.repeat;
+        ensure!(
+            is_paired,
+            "cannot honour -games {games} without -repeat: each opening is played twice"
+        );
+        if rounds == 0 && self.sprt.is_some() {
+            return Ok(None);
+        }
+        ensure!(rounds > 0 && games > 0, "-rounds and -games must be at least 1");
+        let all = rounds.saturating_mul(games.max(2));
+        ensure!(all <= MAX_GAMES, "-rounds times -games is past the limit of {MAX_GAMES}");
+        Ok(Some(all))
+    }
+}
+
+fn openings(flag: Flag, games: &mut GamesSpec) -> Result<()> {
+    let [file, format, order, plies, start, policy] = flag.settings([
+        ("file", ""),
+        ("format", "epd"),
+        ("order", "sequential"),
+        ("plies", "-1"),
+        ("start", "1"),
+        ("policy", "round"),
+    ])?;
+    ensure!(!file.is_empty(), "-openings needs file=");
+    flag.only("format", format, &["epd", "pgn"])?;
+    flag.only("order", order, &["sequential", "random"])?;
+    flag.only("policy", policy, &["round"])?;
+    games.book = flag.gives(file.into());
+    games.book_order = flag.gives(choice(&ORDERS)(order)?);
+    if plies != "-1" {
+        games.book_plies = flag.gives(flag.number_of("plies", plies)?);
+    }
+    match start.parse::<u64>() {
+        Ok(start @ 1..) => games.book_skip = flag.gives(start - 1),
+        _ => bail!("-openings start={start} must be 1 or more"),
+    }
+    Ok(())
+}
+
+fn sprt(flag: Flag) -> Result<SprtSpec> {
+    let keys = [("elo0", "0"), ("elo1", "0"), ("alpha", ""), ("beta", ""), ("model", "normalized")];
+    let [elo0, elo1, alpha, beta, model] = flag.settings(keys)?;
+    ensure!(!alpha.is_empty() && !beta.is_empty(), "-sprt needs alpha= and beta=, such as 0.05");
+    flag.only("model", model, &["normalized", "logistic"])?;
+    let (alpha, beta) = (flag.number_of("alpha", alpha)?, flag.number_of("beta", beta)?);
+    Ok(SprtSpec {
+        bounds: flag.gives((flag.number_of("elo0", elo0)?, flag.number_of("elo1", elo1)?)),
+        alpha: flag.gives(alpha),
+        beta: flag.gives(beta),
+        model: flag.gives(model.parse()?),
+    })
+}
+
+fn resign(flag: Flag) -> Result<ResignRule> {
+    let keys = [("movecount", "1"), ("score", "0"), ("twosided", "false")];
+    let [moves, score, two_sided] = flag.settings(keys)?;
+    flag.only("twosided", two_sided, &["true", "false"])?;
+    // fastchess resigns only on a score below zero, so 0 acts as 1.
+    let centipawns = flag.number_of::<u32>("score", score)?.max(1);
+    Ok(ResignRule { moves: move_count(flag, moves)?, centipawns, one_sided: two_sided == "false" })
+}
+
+fn draw(flag: Flag) -> Result<DrawRule> {
+    let [from_move, moves, score] =
+        flag.settings([("movenumber", "0"), ("movecount", "1"), ("score", "0")])?;
+    Ok(DrawRule {
+        from_move: flag.number_of("movenumber", from_move)?,
+        moves: move_count(flag, moves)?,
+        centipawns: flag.number_of("score", score)?,
+    })
+}
+
+fn move_count(flag: Flag, text: &str) -> Result<u32> {
+    flag.number_of("movecount", text).map(std::num::NonZeroU32::get)
+}
+
+/// Zero or less counts back from the number of cores.
+fn concurrency(asked: i32) -> Result<u16> {
+    let games = if asked > 0 { asked.into() } else { (cores() as i64 + i64::from(asked)).max(1) };
+    ensure!(games <= MAX_THREADS.into(), "-concurrency is at most {MAX_THREADS}");
+    Ok(games as u16)
+}
+
+fn pgn_out(flag: Flag) -> Result<PgnOut> {
+    let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+    let now = now.replace(['-', ':', 'Z'], "").replace('T', "_");
+    let mut pgn = PgnOut { file: format!("fastchess_{now}.pgn"), append: true };
+    for (index, word) in flag.words.iter().enumerate() {
+        match word.split_once('=') {
+            Some(("file", file)) => pgn.file = file.to_owned(),
+            Some(("append", value @ ("true" | "false"))) => pgn.append = value == "true",
+            Some(("notation", "san")) => {}
+            Some(("min" | "nodes" | "seldepth" | "nps" | "hashfull" | "tbhits", "false")) => {}
+            Some(("pv" | "timeleft" | "latency", "false")) => {}
+            // cutechess-cli's form: the file, and `fi` for finished games only.
+            None if index == 0 => pgn.file = word.clone(),
+            None if word == "fi" => {}
+            _ => return Err(flag.refuse(word)),
+        }
+    }
+    Ok(pgn)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,41 @@
+//! The forms in which commands write their results. Each command takes some of them.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum Format {
+    #[strum(to_string = "text", serialize = "table")]
+    Text,
+    #[strum(to_string = "markdown", serialize = "md")]
+    Markdown,
+    Json,
+    Csv,
+    Pgn,
+    Epd,
+    Html,
+    /// UCI traffic.
+    Log,
+    /// The form of the book inside the binary.
+    BuiltIn,
+}
+
+impl Format {
+    /// A reader of the names of these formats.
+    pub fn among(allowed: &'static [Self]) -> impl Fn(&str) -> Result<Self> + Clone {
+        move |text| {
+            text.parse().ok().filter(|format| allowed.contains(format)).with_context(|| {
+                let names: Vec<&str> = allowed.iter().map(<&str>::from).collect();
+                format!("expected one of {}", names.join(", "))
+            })
+        }
+    }
+
+    /// The one asked for, else the one that the file's ending names, else the first allowed.
+    pub fn choose(asked: Option<Self>, file: Option<&Path>, allowed: &'static [Self]) -> Self {
+        let by_ending = || Self::among(allowed)(file?.extension()?.to_str()?).ok();
+        asked.or_else(by_ending).unwrap_or(allowed[0])
+    }
+}
