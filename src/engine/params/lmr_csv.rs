@@ -3,8 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::lmr_table::{LMR_SIZE, MAX_PLIES};
-
-const SEPARATORS: [u8; 5] = *b",;\t| ";
+use crate::input::{CsvRow, cell_number as number, csv_rows};
 
 /// Each row and column holds until the next; the first ones also stand for all before them.
 #[derive(Debug, PartialEq)]
@@ -12,11 +11,6 @@ pub struct Grid {
     pub move_numbers: Vec<u32>,
     /// A depth, and the plies for each move number.
     pub rows: Vec<(u32, Vec<f64>)>,
-}
-
-struct Row {
-    line: usize,
-    cells: Vec<String>,
 }
 
 impl Grid {
@@ -27,8 +21,8 @@ impl Grid {
     }
 
     pub fn parse(text: &str, file: &str) -> Result<Self> {
-        let mut rows = split_best(text);
-        let start = rows.iter().position(Row::has_numbers).with_context(|| {
+        let mut rows = csv_rows(text, file)?;
+        let start = rows.iter().position(has_numbers).with_context(|| {
             format!("{file}:1: no table here: move numbers go in the first row, depths in the first column")
         })?;
         rows.drain(..start);
@@ -36,14 +30,14 @@ impl Grid {
         // A title such as `Table,2` gives itself away by the wider header below it.
         if let [title, header, ..] = &rows[..]
             && number(&header.cells[0]).is_none()
-            && header.numbers() > title.numbers()
+            && numbers(header) > numbers(title)
         {
             rows.remove(0);
         }
 
         let (header, body) = (&rows[0], &rows[1..]);
         let move_numbers =
-            header.move_numbers().with_context(|| format!("{file}:{}", header.line))?;
+            move_numbers(header).with_context(|| format!("{file}:{}", header.line))?;
         ensure!(
             !body.is_empty(),
             "{file}:{}: no row of reductions follows the move numbers",
@@ -57,7 +51,7 @@ impl Grid {
         Ok(grid)
     }
 
-    fn add(&mut self, row: &Row) -> Result<()> {
+    fn add(&mut self, row: &CsvRow) -> Result<()> {
         let depth = label(&row.cells[0], "depth")?;
         ensure!(self.rows.iter().all(|row| row.0 != depth), "depth {depth} has a row already");
         let (found, wanted) = (row.cells.len() - 1, self.move_numbers.len());
@@ -72,86 +66,37 @@ impl Grid {
     }
 }
 
-impl Row {
-    fn numbers(&self) -> usize {
-        self.cells
-            .iter()
-            .skip(1)
-            .filter(|cell| number(cell.trim_end_matches('+')).is_some())
-            .count()
-    }
-
-    /// A title may hold a number too, but is mostly words.
-    fn has_numbers(&self) -> bool {
-        2 * self.numbers() > self.cells.iter().skip(1).filter(|cell| !cell.is_empty()).count()
-    }
-
-    fn move_numbers(&self) -> Result<Vec<u32>> {
-        let hint = "the first row holds the move numbers, after a corner cell such as \"depth\"";
-        // With a number in the corner, this may as well be the first row of a table with no header.
-        let [corner, first, ..] = &self.cells[..] else { bail!(hint) };
-        let has_digit = corner.contains(|c: char| c.is_ascii_digit());
-        ensure!(!has_digit || number(corner) == Some(0.0) && first == "1", hint);
-        let lower = corner.to_lowercase();
-        ensure!(
-            !(lower.starts_with("move") && lower.contains("depth")),
-            "{corner:?} says that rows are moves; give a row for each depth"
-        );
-        let labels = self.cells[1..].iter().map(|cell| label(cell, "move number"));
-        let numbers: Vec<_> = labels.collect::<Result<_>>().context(hint)?;
-        ensure!(numbers.is_sorted_by(|a, b| a < b), "{hint}: they must rise from left to right");
-        Ok(numbers)
-    }
+fn numbers(row: &CsvRow) -> usize {
+    row.cells.iter().skip(1).filter(|cell| number(cell.trim_end_matches('+')).is_some()).count()
 }
 
-/// Splits by the separator that gives the most rows of numbers. With
-/// decimal commas, splitting at commas leaves cells that are no numbers.
-fn split_best(text: &str) -> Vec<Row> {
-    let merit = |rows: &Vec<Row>| {
-        let is_clean = |row: &&Row| {
-            row.has_numbers() && !row.cells.iter().skip(1).any(|cell| cell.contains(';'))
-        };
-        let whole = |row: &&Row| !row.cells[0].contains([';', '\t', '|']);
-        rows.iter().filter(is_clean).filter(whole).count()
-    };
-    // Of equals the last wins, and spaces also split a table of tabs, but lose its empty corner.
-    let splits = SEPARATORS.iter().rev().map(|&separator| split(text, separator));
-    splits.max_by_key(merit).unwrap_or_default()
+/// A title may hold a number too, but is mostly words.
+fn has_numbers(row: &CsvRow) -> bool {
+    2 * numbers(row) > row.cells.iter().skip(1).filter(|cell| !cell.is_empty()).count()
 }
 
-/// The rows that hold something, without their empty last cells.
-fn split(text: &str, separator: u8) -> Vec<Row> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let mut format = csv::ReaderBuilder::new();
-    format.delimiter(separator).has_headers(false).flexible(true).comment(Some(b'#'));
-    let (mut reader, mut record) = (format.from_reader(text.as_bytes()), csv::StringRecord::new());
-    let mut rows = Vec::new();
-    while let Ok(true) = reader.read_record(&mut record) {
-        let end = reader.position();
-        let line =
-            end.line() as usize - usize::from(text.as_bytes()[end.byte() as usize - 1] == b'\n');
-        let mut cells: Vec<_> = record.iter().map(|cell| cell.trim().to_owned()).collect();
-        if separator == b' ' {
-            cells.retain(|cell| !cell.is_empty());
-        }
-        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        if !cells.is_empty() {
-            rows.push(Row { line, cells });
-        }
-    }
-    rows
+fn move_numbers(row: &CsvRow) -> Result<Vec<u32>> {
+    let hint = "the first row holds the move numbers, after a corner cell such as \"depth\"";
+    // With a number in the corner, this may as well be the first row of a table with no header.
+    let [corner, first, ..] = &row.cells[..] else { bail!(hint) };
+    let has_digit = corner.contains(|c: char| c.is_ascii_digit());
+    ensure!(!has_digit || number(corner) == Some(0.0) && first == "1", hint);
+    let lower = corner.to_lowercase();
+    ensure!(
+        !(lower.starts_with("move") && lower.contains("depth")),
+        "{corner:?} says that rows are moves; give a row for each depth"
+    );
+    let labels = row.cells[1..].iter().map(|cell| label(cell, "move number"));
+    let numbers: Vec<_> = labels.collect::<Result<_>>().context(hint)?;
+    ensure!(numbers.is_sorted_by(|a, b| a < b), "{hint}: they must rise from left to right");
+    Ok(numbers)
 }
 
 /// A table need not start in the sheet's first column.
-fn drop_empty_margin(rows: &mut [Row]) {
+fn drop_empty_margin(rows: &mut [CsvRow]) {
     while rows.len() > 1 && rows.iter().all(|row| row.cells[0].is_empty()) {
         rows.iter_mut().for_each(|row| drop(row.cells.remove(0)));
     }
-}
-
-fn number(cell: &str) -> Option<f64> {
-    let plain = cell.replace(',', ".").replace('\u{2212}', "-");
-    plain.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// A depth or a move number; the last is often written `12+`.

@@ -1,0 +1,43 @@
+//! Warnings about a file's lines: one for each cause, however many lines have it.
+
+const LINES_NAMED: usize = 10;
+
+#[derive(Debug, Default)]
+pub struct LineWarnings(Vec<Cause>);
+
+#[derive(Debug)]
+struct Cause {
+    what: &'static str,
+    first_lines: Vec<u64>,
+    last_line: u64,
+    count: u64,
+}
+
+impl LineWarnings {
+    pub fn add(&mut self, line: u64, what: &'static str) {
+        match self.0.iter_mut().find(|cause| cause.what == what) {
+            None => self.0.push(Cause { what, first_lines: vec![line], last_line: line, count: 1 }),
+            Some(cause) if cause.last_line == line => {}
+            Some(cause) => {
+                (cause.last_line, cause.count) = (line, cause.count + 1);
+                if cause.first_lines.len() < LINES_NAMED {
+                    cause.first_lines.push(line);
+                }
+            }
+        }
+    }
+
+    /// Each begins with the file and its first line.
+    pub fn messages(&self, file: &str) -> Vec<String> {
+        let message = |Cause { what, first_lines, count, .. }: &Cause| {
+            let first = format!("{file}:{}: {what}", first_lines[0]);
+            let others: Vec<_> = first_lines[1..].iter().map(u64::to_string).collect();
+            let more = if *count > LINES_NAMED as u64 { " and further on" } else { "" };
+            match count {
+                1 => first,
+                _ => format!("{first}; also at line {}{more} ({count} in all)", others.join(", ")),
+            }
+        };
+        self.0.iter().map(message).collect()
+    }
+}
