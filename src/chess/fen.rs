@@ -55,7 +55,7 @@ pub(super) fn split_setup(text: &str) -> Result<(Setup, &str)> {
     let mut rest = text.trim_start_matches(['"', '\'']);
     let mut field = |fits: fn(&str) -> bool| {
         let text = rest.trim_start_matches(|c: char| c.is_whitespace() || c == ',');
-        let end = text.find(|c: char| c.is_whitespace() || ";,\"'".contains(c));
+        let end = text.find(|c: char| c.is_whitespace() || ";,\"'#".contains(c));
         let (word, after) = text.split_at(end.unwrap_or(text.len()));
         (!word.is_empty() && fits(word)).then(|| {
             rest = after;
@@ -70,6 +70,13 @@ pub(super) fn split_setup(text: &str) -> Result<(Setup, &str)> {
     let en_passant = field(|word| matches!(word.as_bytes(), b"-" | [b'A'..=b'z', b'1'..=b'8']));
     let is_counter = |word: &str| word == "-" || word.bytes().all(|c| c.is_ascii_digit());
     let counters = [field(is_counter), field(is_counter)];
+    // Fields may be left out, but a garbled one must not pass for an unknown operation.
+    if en_passant.is_none() && counters[0].is_none() {
+        let mut words = rest.split(|c: char| c.is_whitespace() || ";,\"'".contains(c));
+        if let Some(word) = words.find(|word| !word.is_empty()) {
+            ensure!(super::epd::is_opcode(word), "unexpected \"{}\" in the FEN", excerpt(word));
+        }
+    }
 
     let board = board.trim_end_matches('/');
     let castling = castling.unwrap_or("-").replace('-', "");

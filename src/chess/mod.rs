@@ -2,16 +2,14 @@
 
 mod epd;
 mod fen;
-mod lines;
 mod moves;
 mod opening;
 pub mod pgn;
 mod score;
 pub mod suite;
 
-pub use epd::{Epd, is_comment};
+pub use epd::{Epd, epd_records, is_comment, starts_with_board};
 pub use fen::{fen, parse_fen, position_key};
-pub use lines::Lines;
 pub use moves::{parse_move, san, uci};
 pub use opening::Opening;
 pub use score::Score;

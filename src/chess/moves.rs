@@ -31,8 +31,7 @@ pub fn parse_move(position: &Chess, text: &str) -> Result<Move> {
 
 /// Every legal move that `text` may mean.
 pub(super) fn matching_moves(position: &Chess, text: &str) -> Result<MoveList> {
-    let bare = text.trim().trim_end_matches("e.p.").trim_end_matches("ep");
-    let bare: String = bare.chars().filter(|&c| !is_mark(c)).map(figurine_letter).collect();
+    let bare = bare(text);
     let as_uci = UciMove::from_ascii(bare.to_ascii_lowercase().as_bytes()).ok();
     if let Some(played) = as_uci.and_then(|uci| uci.to_move(position).ok()) {
         return Ok(MoveList::from_iter([played]));
@@ -53,14 +52,38 @@ pub(super) fn matching_moves(position: &Chess, text: &str) -> Result<MoveList> {
     Ok(matches)
 }
 
+/// Whether `text` has the form of a move in some position.
+pub(super) fn is_move_shaped(text: &str) -> bool {
+    let bare = bare(text);
+    matches!(&*bare.to_ascii_uppercase().replace('0', "O"), "OO" | "OOO")
+        || Pattern::new(&bare).is_some()
+        || UciMove::from_ascii(bare.to_ascii_lowercase().as_bytes())
+            .is_ok_and(|uci| uci.is_normal())
+}
+
+/// Whether `text` names a square, as a move does in any language.
+pub(super) fn has_square(text: &str) -> bool {
+    text.as_bytes().windows(2).any(|pair| matches!(pair, [b'a'..=b'h', b'1'..=b'8']))
+}
+
+fn bare(text: &str) -> String {
+    let text = text.trim().trim_end_matches(is_mark).trim_end_matches('.');
+    let text = text.trim_end_matches("e.p").trim_end_matches("ep");
+    text.chars().filter(|&c| !is_mark(c)).map(figurine_letter).collect()
+}
+
 /// What a move may carry that does not tell it from another.
 pub(super) fn is_mark(c: char) -> bool {
-    "xX×:-–—=+#!?()/†‡ ".contains(c)
+    is_dash(c) || "xX×:=+#!?()/†‡ \u{fe0e}\u{fe0f}".contains(c)
+}
+
+pub(super) fn is_dash(c: char) -> bool {
+    matches!(c, '-' | '\u{2010}'..='\u{2015}' | '−')
 }
 
 fn figurine_letter(c: char) -> char {
-    let place = "♔♕♖♗♘♚♛♜♝♞".chars().position(|figurine| figurine == c);
-    place.map_or(c, |place| char::from(b"KQRBN"[place % 5]))
+    let place = "♔♕♖♗♘♙♚♛♜♝♞♟".chars().position(|figurine| figurine == c);
+    place.map_or(c, |place| char::from(b"KQRBNP"[place % 6]))
 }
 
 /// `[piece][file][rank]square[promotion]`.

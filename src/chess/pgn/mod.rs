@@ -1,10 +1,15 @@
 //! Games in Portable Game Notation.
 
+mod lexer;
 mod read;
 mod split;
+mod tags;
+mod words;
 mod write;
 
-pub use read::{BrokenGame, PgnGame, games, read_games};
+pub use read::{BrokenGame, PgnGame, read_games};
+pub use split::{GameText, PgnReader};
+pub use tags::starts_with_tag;
 pub use write::write_game;
 
 #[cfg(test)]

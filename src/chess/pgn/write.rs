@@ -17,7 +17,7 @@ pub fn write_game(
     moves: impl IntoIterator<Item = (Move, Option<String>)>,
     result: &str,
 ) -> io::Result<()> {
-    let mut text = Text { bytes: Vec::with_capacity(4096), line_start: 0 };
+    let mut text = WrappedText { bytes: Vec::with_capacity(4096), line_start: 0 };
     tags.iter().for_each(|(name, value)| text.tag(name, value));
     let added = start_tags(start).into_iter();
     for (name, value) in added.filter(|(name, _)| tags.iter().all(|(given, _)| given != name)) {
@@ -26,14 +26,17 @@ pub fn write_game(
     text.end_line();
 
     let mut position = start.clone();
-    for (ply, (played, comment)) in moves.into_iter().enumerate() {
+    // Black's move has a number only at the start and after a comment.
+    let mut needs_number = true;
+    for (played, comment) in moves {
         text.word(|bytes| {
-            if position.turn().is_white() || ply == 0 {
+            if position.turn().is_white() || needs_number {
                 write!(bytes, "{}{} ", position.fullmoves(), position.turn().fold_wb(".", "..."))?;
             }
             SanPlus::from_move_and_play_unchecked(&mut position, played).append_ascii_to(bytes);
             Ok(())
         })?;
+        needs_number = comment.is_some();
         if let Some(comment) = comment {
             text.comment(&comment)?;
         }
@@ -56,12 +59,12 @@ fn start_tags(start: &Chess) -> Vec<(&'static str, String)> {
     tags
 }
 
-struct Text {
+struct WrappedText {
     bytes: Vec<u8>,
     line_start: usize,
 }
 
-impl Text {
+impl WrappedText {
     fn tag(&mut self, name: &str, value: &str) {
         self.bytes.extend([b"[", name.as_bytes(), b" \""].into_iter().flatten());
         for byte in value.bytes() {

@@ -6,16 +6,14 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position};
 
-use super::stored::Stored;
+use super::points::points;
+use super::stored::StoredProblem;
 use crate::chess::fen::excerpt;
 use crate::chess::moves::{is_mark, matching_moves};
 use crate::chess::{Epd, Score, parse_move, san};
 
-/// Far above any suite's scale, and low enough for every sum.
-const MAX_POINTS: u32 = 1_000_000;
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(into = "Stored", try_from = "Stored")]
+#[serde(into = "StoredProblem", try_from = "StoredProblem")]
 pub struct Problem {
     /// The line's `id`, or else its file and number.
     pub id: String,
@@ -31,7 +29,12 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub(super) fn new(epd: &Epd, file: &str, line: u64) -> Result<Self> {
+    pub(super) fn new(
+        epd: &Epd,
+        file: &str,
+        line: u64,
+        warn: &mut dyn FnMut(&'static str),
+    ) -> Result<Self> {
         let position = epd.position.clone();
         ensure!(!position.legal_moves().is_empty(), "nothing to solve: there is no legal move");
         let file = Path::new(file).file_name().unwrap_or_default().to_string_lossy();
@@ -50,7 +53,7 @@ impl Problem {
                 .next()
                 .map(mate_distance)
                 .transpose()?,
-            points: points(epd)?,
+            points: points(epd, warn)?,
             id,
             theme,
             position,
@@ -111,10 +114,10 @@ fn theme(id: &str) -> Option<&str> {
 }
 
 /// The items of a list of moves, less move numbers and the marks that stand alone.
-fn words(epd: &Epd, opcode: &'static str) -> Vec<String> {
-    let separates = |c: char| c.is_whitespace() || ",\"".contains(c);
+pub(super) fn words(epd: &Epd, opcode: &'static str) -> Vec<String> {
+    let separates = |c: char| c.is_whitespace() || ",;\"".contains(c);
     let mut words: Vec<String> = Vec::new();
-    // Spaces may surround the `=` of a promotion, and that of `f5=10` in a list of points.
+    // Spaces may surround the `=` of a promotion, and that of `f5=10` in a comment.
     let mut continues = false;
     for word in epd.operands(opcode).flat_map(|list| list.split(separates)).map(unnumbered) {
         let is_promotion = word.starts_with('=')
@@ -125,7 +128,7 @@ fn words(epd: &Epd, opcode: &'static str) -> Vec<String> {
             _ if word.chars().all(is_mark) || matches!(word, "or" | "e.p" | "ep") => {}
             _ => words.push(word.to_owned()),
         }
-        continues = word.ends_with('=') && opcode == "c0";
+        continues = word.ends_with('=') && opcode.starts_with('c');
     }
     words
 }
@@ -138,7 +141,7 @@ fn unnumbered(word: &str) -> &str {
     .trim_matches('.')
 }
 
-fn moves(position: &Chess, words: &[String]) -> Result<Vec<Move>> {
+pub(super) fn moves(position: &Chess, words: &[String]) -> Result<Vec<Move>> {
     words.iter().map(|word| parse_move(position, word)).collect()
 }
 
@@ -157,26 +160,4 @@ fn avoided_moves(position: &Chess, words: &[String], has_best: bool) -> Result<V
 fn mate_distance(word: &str) -> Result<i32> {
     let distance = word.trim_start_matches('#').parse::<i16>().ok().filter(|&moves| moves != 0);
     distance.map(i32::from).with_context(|| format!("\"{}\" is no mate distance", excerpt(word)))
-}
-
-/// STS gives points as `c8 "10 2"; c9 "f4f5 d4e5"`, and in older versions as `c0 "f5=10, Be5=2"`.
-fn points(epd: &Epd) -> Result<Vec<(Move, u32)>> {
-    let value = |word: &str| word.trim().parse::<u32>().ok().filter(|&value| value <= MAX_POINTS);
-    let values: Option<Vec<u32>> = words(epd, "c8").iter().map(|word| value(word)).collect();
-    let listed = words(epd, "c9");
-    if let Some(values) = values.filter(|values| !values.is_empty() && !listed.is_empty()) {
-        ensure!(values.len() == listed.len(), "c8 and c9 list different numbers of moves");
-        let listed = moves(&epd.position, &listed).context("c9")?;
-        return Ok(listed.into_iter().zip(values).collect());
-    }
-    let entry = |word| str::rsplit_once(word, '=').and_then(|(text, n)| Some((text, value(n)?)));
-    let comment = words(epd, "c0");
-    let entries: Vec<_> =
-        comment.iter().map(String::as_str).map(entry).collect::<Option<_>>().unwrap_or_default();
-    let parsed = |&(text, points)| Ok((parse_move(&epd.position, text).context("c0")?, points));
-    // `c0 "depth=20"` has the same shape, and is a comment.
-    match entries.iter().any(|entry| parsed(entry).is_ok()) {
-        true => entries.iter().map(parsed).collect(),
-        false => Ok(Vec::new()),
-    }
 }

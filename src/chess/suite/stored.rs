@@ -10,7 +10,7 @@ use crate::chess::{fen, parse_fen, parse_move, uci};
 /// Moves are in UCI form. No field may be renamed.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Stored {
+pub struct StoredProblem {
     id: String,
     theme: String,
     fen: String,
@@ -26,7 +26,7 @@ pub struct Stored {
     points: Vec<(String, u32)>,
 }
 
-impl From<Problem> for Stored {
+impl From<Problem> for StoredProblem {
     fn from(Problem { id, theme, position, best, avoid, mate, points }: Problem) -> Self {
         let text = |played: Move| uci(&position, played).to_string();
         Self {
@@ -42,10 +42,10 @@ impl From<Problem> for Stored {
     }
 }
 
-impl TryFrom<Stored> for Problem {
+impl TryFrom<StoredProblem> for Problem {
     type Error = anyhow::Error;
 
-    fn try_from(stored: Stored) -> Result<Self> {
+    fn try_from(stored: StoredProblem) -> Result<Self> {
         let position = parse_fen(&stored.fen, stored.chess960)?;
         let legal = |text: &String| parse_move(&position, text);
         let points = stored.points.iter().map(|(text, points)| Ok((legal(text)?, *points)));

@@ -5,14 +5,13 @@ use shakmaty::Position;
 
 use super::*;
 use crate::chess::{Score, fen, parse_move, uci};
-use crate::input::{damaged, seeded};
+use crate::input::{check_nothing_is_dropped, damaged, locally_damaged, seeded};
 
 /// White may castle, promote on b8 or a8, and bring either knight to d4.
 const BOARD: &str = "r3k3/1P6/8/3p4/4P3/1N3N2/8/4K2R w K -";
 
 fn read(text: &str) -> Result<Suite> {
-    let mut suite = Suite::default();
-    suite.read(Lines::of(text), false).map(|()| suite)
+    Suite::read([Ok(LineReader::of(text))], false)
 }
 
 fn problem(operations: &str) -> Problem {
@@ -89,6 +88,9 @@ fn points_come_from_the_file_and_a_move_listed_twice_gets_the_larger() {
     for operations in [
         "bm e5; c0 \"e5=12, b8=Q=3, Rh8+=2, b8=Q=7\";",
         "c0 \"e5 = 12, b8=Q= 7, Rh8+ =2\";",
+        "c0 \"opening: e5=12, b8=Q=7; Rh8=2 (at depth=20)\";",
+        "c0 \"a note\"; c1 \"best:e5=12 [b8Q=7] Rh8=2.\";",
+        "c7 \"e5 b8=Q Rh8\"; c8 \"12 7 2\";",
         "bm e5; c0 \"a note\"; c8 \"12 7 2 3\"; c9 \"e4e5 b7b8q h1h8 b7b8q\";",
     ] {
         let problem = problem(operations);
@@ -106,6 +108,9 @@ fn a_bad_line_is_skipped_with_its_number_and_reason() {
         (format!("{BOARD} am Nd4"), "ambiguous"),
         (format!("{BOARD} bm e5 Qh5"), "Qh5 is not a legal move"),
         (format!("{BOARD} bm e5; am e5"), "the same move"),
+        (format!("{BOARD} c0 \"e5=9, Rh7=7.5\""), "no whole number"),
+        (format!("{BOARD} c0 \"e5=9, Sd4=7\""), "no move"),
+        ("4k3/8/8/8/8/8/8/4K2R w Kx - bm Rh8".to_owned(), "unexpected \"Kx\""),
         (format!("{BOARD} dm soon"), "no mate distance"),
         (format!("{BOARD} bm e5; c8 \"1 2\"; c9 \"e4e5\""), "different numbers"),
         (format!("{BOARD} id \"x\";"), "nothing to solve"),
@@ -134,8 +139,64 @@ fn a_file_with_nothing_usable_is_an_error() {
     assert!(read("\n# nothing\n").unwrap_err().to_string().contains("no positions"));
 }
 
+#[test]
+fn positions_that_lost_the_line_end_between_them_are_both_read() {
+    let second = "2r1k3/8/8/8/8/8/8/4K3 w - -";
+    for ending in ["bm e5", "bm e5; id \"a\";", "bm e5; id Position 1 ", "bm e5;\u{feff}"] {
+        let suite = read(&format!("{BOARD} {ending}{second} bm Kd1; id \"b\";")).unwrap();
+        let demands: Vec<_> = suite.problems.iter().map(Problem::demands).collect();
+        assert_eq!(demands, ["bm e5", "bm Kd1"], "{ending}");
+        assert_eq!(fen(&suite.problems[1].position), format!("{second} 0 1"));
+        assert!(suite.warnings[0].starts_with("test:1: a line end is missing"));
+    }
+    assert_eq!(read(&format!("# Set 1{second} bm Kd1")).unwrap().problems.len(), 1);
+    let quoted = read(&format!("# {second} bm Kd1\n{BOARD} bm e5; c0 \"from {second}\";")).unwrap();
+    assert_eq!((quoted.problems.len(), quoted.skipped.len(), quoted.warnings.len()), (1, 0, 0));
+}
+
+#[test]
+fn a_demand_or_points_that_cannot_be_read_get_a_warning() {
+    for operations in ["bm e5; Rh7;", "bm e5; c0 \"e5:10, Rh7:6\"", "bm e5; c8 \"10 6\""] {
+        let suite = read(&format!("{BOARD} {operations}")).unwrap();
+        assert!(suite.warnings[0].starts_with("test:1: ignored"), "{operations}");
+    }
+}
+
+#[test]
+fn a_file_past_a_limit_is_refused_before_any_line_is_parsed() {
+    let error =
+        |text: &str, room| EpdFile::read(LineReader::of(text), room).err().unwrap().to_string();
+    assert!(error(&format!("{BOARD}\n").repeat(3), 2).starts_with("test:3: more than the limit"));
+    assert!(
+        error(&"junk\n".repeat(10_001), MAX_POSITIONS).starts_with("test:1: this line is no FEN")
+    );
+}
+
+const LINES: [&str; 4] = [
+    "r3k3/1P6/8/3p4/4P3/1N3N2/8/4K2R w Kq - bm e5 Rh7; am Kd1; id \"a\";\n",
+    "2r1k3/8/8/8/8/8/8/4K3 w - - id \"b\"; bm Kd1; c0 \"start: Kd1=10, Kf2=6\";\n",
+    "4k3/8/8/3pP3/8/8/8/4K3 w - d6 bm exd6; c8 \"10 4\"; c9 \"e5d6 e5e6\"\n",
+    "7k/8/6K1/8/8/8/8/R7 w - - bm Ra8; dm 1\n",
+];
+
+fn contents(suite: &Suite) -> Vec<String> {
+    let content = |p: &Problem| format!("{} {} {:?}", fen(&p.position), p.demands(), p.points);
+    suite.problems.iter().map(content).collect()
+}
+
 proptest! {
     #![proptest_config(seeded(2000))]
+    #[test]
+    fn after_one_slip_each_problem_has_its_demands_and_points_or_its_line_is_named(
+        file in locally_damaged(&LINES, "\n \";,=/")
+    ) {
+        let suite = read(&file.text).unwrap();
+        let skipped = suite.skipped.iter().map(Skipped::to_string);
+        let messages: Vec<_> = skipped.chain(suite.warnings.iter().cloned()).collect();
+        let expected = contents(&read(&LINES.concat()).unwrap());
+        check_nothing_is_dropped(&file, &expected, &contents(&suite), &messages);
+    }
+
     #[test]
     fn a_damaged_line_is_refused_or_has_only_legal_answers(
         text in damaged(&format!("{BOARD} 3 9 bm b8=Q+, O-O #4; am e5; id “é.1”; c0 \"e5=1\";"))

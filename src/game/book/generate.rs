@@ -1,6 +1,6 @@
 //! Generates openings by growing a tree of plausible moves, one ply at a time.
 //!
-//! A shallow search and a taste for development give each move a probability. Each ply draws lines
+//! A shallow search and the rules of development give each move a probability. Each ply draws lines
 //! by their probability, without replacement (priority sampling: Duffield, Lund and Thorup, 2007),
 //! and a deeper search keeps those that leave the game balanced.
 
@@ -25,8 +25,8 @@ const FEWEST_LINES: usize = 100;
 const MAX_LOSS_CP: i32 = 70;
 /// A move that looks worse by this much is picked 1/e times as often.
 const TEMPERATURE_CP: f64 = 14.0;
-/// Lines are checked in lots of this size, whatever the number of threads.
-const LOT: usize = 64;
+/// Lines are checked in batches of this size, whatever the number of threads.
+const BATCH: usize = 64;
 
 pub struct Recipe {
     pub count: usize,
@@ -40,14 +40,14 @@ pub struct Recipe {
     pub seed: u64,
 }
 
-struct Line {
+struct WeightedLine {
     opening: Opening,
     /// The probability of the line, and of the unlikely ones that it was drawn in place of.
     weight: f64,
 }
 
 /// A move from the line at `parent`; the lower `rank`, the sooner it is tried.
-struct Sprout {
+struct Continuation {
     parent: usize,
     played: Move,
     key: u64,
@@ -68,11 +68,11 @@ pub fn generate(
     };
     let mut lines: Vec<_> = starts
         .into_iter()
-        .map(|start| Line { opening: Opening { start, moves: vec![] }, weight: 1.0 })
+        .map(|start| WeightedLine { opening: Opening { start, moves: vec![] }, weight: 1.0 })
         .collect();
     for ply in 1..=recipe.plies {
-        let sprouts = ranked_sprouts(recipe, &lines, analysts)?;
-        lines = recipe.grow(ply, &lines, &sprouts, analysts, progress)?;
+        let continuations = ranked_continuations(recipe, &lines, analysts)?;
+        lines = recipe.grow(ply, &lines, &continuations, analysts, progress)?;
     }
     ensure!(
         lines.len() == recipe.count,
@@ -108,40 +108,40 @@ impl Recipe {
         Pcg64::seed_from_u64(self.seed ^ position_key(position))
     }
 
-    /// The lines of `ply`: the first sprouts that pass the check.
+    /// The lines of `ply`: the first continuations that pass the check.
     fn grow(
         &self,
         ply: usize,
-        lines: &[Line],
-        sprouts: &[Sprout],
+        lines: &[WeightedLine],
+        continuations: &[Continuation],
         analysts: &mut [Analyst],
         progress: &dyn Fn(usize),
-    ) -> Result<Vec<Line>> {
+    ) -> Result<Vec<WeightedLine>> {
         let wanted = self.lines_at(ply);
         let scores = if ply == self.plies { self.min_cp } else { 0 }..=self.max_cp;
-        let check = |analyst: &mut Analyst, lot: &&[Sprout]| {
+        let check = |analyst: &mut Analyst, batch: &&[Continuation]| {
             analyst.forget();
             let mut kept = Vec::new();
-            for sprout in *lot {
-                let mut line = lines[sprout.parent].opening.clone();
-                line.moves.push(sprout.played);
+            for continuation in *batch {
+                let mut line = lines[continuation.parent].opening.clone();
+                line.moves.push(continuation.played);
                 let position = line.position();
                 let is_quiet = ply < self.plies || !position.is_check();
                 if is_quiet && !position.is_game_over() {
                     let value = analyst.search(&position, Limits::nodes(self.nodes))?.value;
                     kept.extend(scores.contains(&value.0.abs()).then_some((
                         line,
-                        sprout.weight,
-                        sprout.rank,
+                        continuation.weight,
+                        continuation.rank,
                     )));
                 }
             }
             Ok(kept)
         };
-        let lots: Vec<_> = sprouts.chunks(LOT).collect();
+        let batches: Vec<_> = continuations.chunks(BATCH).collect();
         let mut grown = Vec::new();
-        for lots in lots.chunks(4 * analysts.len()) {
-            let kept = in_parallel(analysts, lots, check)?.into_iter().flatten();
+        for batches in batches.chunks(4 * analysts.len()) {
+            let kept = in_parallel(analysts, batches, check)?.into_iter().flatten();
             let before = grown.len();
             grown.extend(kept.take(wanted - before));
             progress(grown.len() - before);
@@ -150,73 +150,75 @@ impl Recipe {
             }
         }
         let least_weight = grown.last().map_or(0.0, |(.., rank)| 1.0 / rank);
-        let line =
-            |(opening, weight, _): (_, f64, _)| Line { opening, weight: weight.max(least_weight) };
+        let line = |(opening, weight, _): (_, f64, _)| WeightedLine {
+            opening,
+            weight: weight.max(least_weight),
+        };
         Ok(grown.into_iter().map(line).collect())
     }
 }
 
 /// Every plausible move of every line, best rank first, and one for each position reached.
-fn ranked_sprouts(
+fn ranked_continuations(
     recipe: &Recipe,
-    lines: &[Line],
+    lines: &[WeightedLine],
     analysts: &mut [Analyst],
-) -> Result<Vec<Sprout>> {
+) -> Result<Vec<Continuation>> {
     // The few lines of the first plies shape the whole book, and can afford more depth.
     let depth = match lines.first().map(|line| line.opening.moves.len()) {
         Some(0..2) if !recipe.chess960 => 6,
         Some(2..4) if !recipe.chess960 => 4,
         _ => 2,
     };
-    let firsts: Vec<_> = (0..lines.len()).step_by(LOT).collect();
-    let lots = in_parallel(analysts, &firsts, |analyst, &first| {
+    let firsts: Vec<_> = (0..lines.len()).step_by(BATCH).collect();
+    let batches = in_parallel(analysts, &firsts, |analyst, &first| {
         analyst.forget();
-        let mut lot = Vec::new();
-        for (parent, line) in lines.iter().enumerate().skip(first).take(LOT) {
-            lot.extend(sprouts(recipe, parent, line, depth, analyst)?);
+        let mut batch = Vec::new();
+        for (parent, line) in lines.iter().enumerate().skip(first).take(BATCH) {
+            batch.extend(continuations(recipe, parent, line, depth, analyst)?);
         }
-        Ok(lot)
+        Ok(batch)
     })?;
-    let mut sprouts: Vec<_> = lots.into_iter().flatten().collect();
-    sprouts.sort_by(|a, b| a.rank.total_cmp(&b.rank));
+    let mut continuations: Vec<_> = batches.into_iter().flatten().collect();
+    continuations.sort_by(|a, b| a.rank.total_cmp(&b.rank));
     let mut reached = HashSet::new();
-    sprouts.retain(|sprout| reached.insert(sprout.key));
-    Ok(sprouts)
+    continuations.retain(|continuation| reached.insert(continuation.key));
+    Ok(continuations)
 }
 
-fn sprouts(
+fn continuations(
     recipe: &Recipe,
     parent: usize,
-    line: &Line,
+    line: &WeightedLine,
     depth: u32,
     analyst: &mut Analyst,
-) -> Result<Vec<Sprout>> {
+) -> Result<Vec<Continuation>> {
     let position = line.opening.position();
-    let mut appeals = Vec::new();
+    let mut scored_moves = Vec::new();
     for played in position.legal_moves() {
-        let distaste = distaste(&line.opening, &position, played);
-        if distaste <= MAX_LOSS_CP {
+        let development_penalty = development_penalty(&line.opening, &position, played);
+        if development_penalty <= MAX_LOSS_CP {
             let value = analyst.search_among(&position, &[played], Limits::depth(depth))?.value;
-            appeals.push((played, value.0 - distaste));
+            scored_moves.push((played, value.0 - development_penalty));
         }
     }
-    let best = appeals.iter().map(|(_, appeal)| *appeal).max().unwrap_or(0);
-    appeals.retain(|(_, appeal)| best - appeal <= MAX_LOSS_CP);
-    let odds = |appeal: i32| libm::exp(f64::from(appeal - best) / TEMPERATURE_CP);
-    let all_odds: f64 = appeals.iter().map(|(_, appeal)| odds(*appeal)).sum();
+    let best = scored_moves.iter().map(|(_, score)| *score).max().unwrap_or(0);
+    scored_moves.retain(|(_, score)| best - score <= MAX_LOSS_CP);
+    let odds = |score: i32| libm::exp(f64::from(score - best) / TEMPERATURE_CP);
+    let all_odds: f64 = scored_moves.iter().map(|(_, score)| odds(*score)).sum();
     let mut random = recipe.random(&position);
-    let sprout = |(played, appeal)| {
+    let continuation = |(played, score)| {
         let mut after = position.clone();
         after.play_unchecked(played);
-        let weight = line.weight * odds(appeal) / all_odds;
+        let weight = line.weight * odds(score) / all_odds;
         let rank = random.random::<f64>() / weight;
-        Sprout { parent, played, key: position_key(&after), weight, rank }
+        Continuation { parent, played, key: position_key(&after), weight, rank }
     };
-    Ok(appeals.into_iter().map(sprout).collect())
+    Ok(scored_moves.into_iter().map(continuation).collect())
 }
 
 /// What a shallow search cannot see against a move, in centipawns: the old rules of development.
-fn distaste(line: &Opening, position: &Chess, played: Move) -> i32 {
+fn development_penalty(line: &Opening, position: &Chess, played: Move) -> i32 {
     if played.is_capture() || played.is_castle() || position.is_check() {
         return 0;
     }

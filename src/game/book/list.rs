@@ -10,14 +10,14 @@ use crate::chess::{Opening, position_key};
 /// Each entry is a byte for the castling mode and the length of the packed start, that start, and
 /// the moves.
 #[derive(Default)]
-pub struct List {
+pub struct OpeningList {
     bytes: Vec<u8>,
     starts: Vec<usize>,
 }
 
 const CHESS960: u8 = 0x80;
 
-impl List {
+impl OpeningList {
     pub fn len(&self) -> usize {
         self.starts.len()
     }
@@ -69,12 +69,12 @@ pub enum Added {
 }
 
 #[derive(Default)]
-pub struct Builder {
-    list: List,
+pub struct ListBuilder {
+    list: OpeningList,
     reached: HashSet<u64>,
 }
 
-impl Builder {
+impl ListBuilder {
     pub fn add(&mut self, opening: &Opening) -> Added {
         let position = opening.position();
         if position.is_game_over() || position.halfmoves() >= 100 {
@@ -91,7 +91,7 @@ impl Builder {
         self.list.len()
     }
 
-    pub fn finish(mut self) -> List {
+    pub fn finish(mut self) -> OpeningList {
         self.list.bytes.shrink_to_fit();
         self.list.starts.shrink_to_fit();
         self.list

@@ -5,8 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use shakmaty::{CastlingMode, Chess, EnPassantMode, Position};
 
-use super::list::{Added, Builder, List};
-use crate::chess::{Epd, Lines, Opening, is_comment, pgn};
+use super::list::{Added, ListBuilder, OpeningList};
+use crate::chess::pgn::{PgnReader, starts_with_tag};
+use crate::chess::{Epd, Opening, epd_records, is_comment, starts_with_board};
+use crate::input::{LineReader, LineWarnings};
 
 const MAX_BYTES: u64 = 2 << 30;
 const MAX_OPENINGS: usize = 20_000_000;
@@ -14,129 +16,146 @@ const MAX_OPENINGS: usize = 20_000_000;
 const MAX_TITLE_LINES: usize = 5;
 
 /// The openings, and notes on what was left out.
-pub fn load(path: &Path, plies: usize, chess960: bool) -> Result<(List, Vec<String>)> {
-    read(Lines::open(path, MAX_BYTES)?, plies, chess960)
+pub fn load(path: &Path, plies: usize, chess960: bool) -> Result<(OpeningList, Vec<String>)> {
+    // Counting takes a small part of the time of parsing, but a pipe can be read only once.
+    if path.is_file() {
+        check_length(LineReader::open(path, MAX_BYTES)?)?;
+    }
+    read(LineReader::open(path, MAX_BYTES)?, plies, chess960)
 }
 
-pub(super) fn read(mut lines: Lines, plies: usize, chess960: bool) -> Result<(List, Vec<String>)> {
+pub(super) fn read(
+    mut lines: LineReader,
+    plies: usize,
+    chess960: bool,
+) -> Result<(OpeningList, Vec<String>)> {
     let mut loader = Loader { file: lines.name().to_owned(), ..Loader::default() };
-    match loader.find_format(&mut lines)? {
-        Format::Epd => loader.read_epd(lines, chess960)?,
-        Format::Pgn => loader.read_pgn(lines, plies, chess960)?,
+    let mut notes = Vec::new();
+    match find_format(&mut lines)? {
+        BookFormat::Epd { first_line } => loader.read_epd(lines, first_line, chess960)?,
+        BookFormat::Pgn => notes = loader.read_pgn(PgnReader::new(lines), plies, chess960)?,
     }
     ensure!(loader.builder.len() > 0, "{}: the book holds no playable opening", loader.file);
-    let notes = loader.notes();
+    notes.extend(loader.warnings.messages(&loader.file));
     Ok((loader.builder.finish(), notes))
 }
 
-enum Format {
-    Epd,
+enum BookFormat {
+    Epd { first_line: u64 },
     Pgn,
+}
+
+/// The first lines tell the format better than a file's name. They are put back.
+fn find_format(lines: &mut LineReader) -> Result<BookFormat> {
+    let mut head = Vec::new();
+    while head.len() <= MAX_TITLE_LINES && lines.advance()? {
+        let line = lines.current();
+        if !is_comment(line) || !epd_records(line, 0, &mut LineWarnings::default()).is_empty() {
+            head.push((lines.number(), line.to_owned()));
+        }
+    }
+    let Some((first, _)) = head.first() else { bail!("{}: the book is empty", lines.name()) };
+    let first_with = |test: fn(&str) -> bool| head.iter().find(|(_, line)| test(line));
+    // A title may begin with `1.` or `[` too, so those decide only where nothing else does.
+    let sure = first_with(|line| starts_with_tag(line) || starts_with_board(line));
+    let is_pgn = match sure {
+        Some((_, line)) => starts_with_tag(line),
+        None => first_with(|line| line.starts_with("1.") || line.starts_with('[')).is_some(),
+    };
+    let format = match first_with(|line| line.split(' ').any(starts_with_board)) {
+        _ if is_pgn => BookFormat::Pgn,
+        Some(&(first_line, _)) => BookFormat::Epd { first_line },
+        None => bail!(
+            "{}:{first}: neither a FEN nor a PGN game; a book is an EPD or PGN file",
+            lines.name()
+        ),
+    };
+    lines.put_back(head);
+    Ok(format)
+}
+
+/// Refuses an EPD book that is past the limit before any of it is parsed.
+fn check_length(mut lines: LineReader) -> Result<()> {
+    let BookFormat::Epd { first_line } = find_format(&mut lines)? else { return Ok(()) };
+    let mut count = 0;
+    while lines.advance()? {
+        if lines.number() >= first_line && !is_comment(lines.current()) {
+            if !starts_with_board(lines.current()) {
+                // Parsing stops here, and gives the cause.
+                break;
+            }
+            count += 1;
+            check_count(count, lines.name(), lines.number())?;
+        }
+    }
+    Ok(())
+}
+
+fn check_count(openings: usize, file: &str, line: u64) -> Result<()> {
+    ensure!(
+        openings <= MAX_OPENINGS,
+        "{file}:{line}: the book holds more than the limit of {MAX_OPENINGS} openings"
+    );
+    Ok(())
 }
 
 #[derive(Default)]
 struct Loader {
     file: String,
-    builder: Builder,
-    titles: Tally,
-    repeats: Tally,
-    finished: Tally,
-    repaired: Tally,
-}
-
-#[derive(Default)]
-struct Tally {
-    count: usize,
-    first_line: u64,
-}
-
-impl Tally {
-    fn add(&mut self, line: u64) {
-        if self.count == 0 {
-            self.first_line = line;
-        }
-        self.count += 1;
-    }
+    builder: ListBuilder,
+    openings_read: usize,
+    warnings: LineWarnings,
 }
 
 impl Loader {
-    /// Moves to the first line of an opening, which tells the format better than a file's name.
-    fn find_format(&mut self, lines: &mut Lines) -> Result<Format> {
-        while self.titles.count <= MAX_TITLE_LINES && lines.advance()? {
-            let line = lines.current();
-            if is_comment(line) {
+    fn read_epd(&mut self, mut lines: LineReader, first_line: u64, chess960: bool) -> Result<()> {
+        while lines.advance()? {
+            let line = lines.number();
+            if line < first_line {
+                self.warnings.add(line, "skipped a line of text above the first opening");
                 continue;
-            } else if line.starts_with('[') || line.starts_with("1.") {
-                return Ok(Format::Pgn);
-            } else if line.matches('/').count() > 3 {
-                return Ok(Format::Epd);
             }
-            self.titles.add(lines.number());
-        }
-        ensure!(self.titles.count > 0, "{}: the book is empty", self.file);
-        let line = self.titles.first_line;
-        bail!("{}:{line}: neither a FEN nor a PGN game; a book is an EPD or PGN file", self.file)
-    }
-
-    fn read_epd(&mut self, mut lines: Lines, chess960: bool) -> Result<()> {
-        loop {
-            let (text, line) = (lines.current(), lines.number());
-            if !is_comment(text) {
-                let epd = Epd::parse(text, chess960);
+            for record in epd_records(lines.current(), line, &mut self.warnings) {
+                let epd = Epd::parse(&record, chess960);
                 let epd = epd.with_context(|| format!("{}:{line}", self.file))?;
                 if epd.dropped_castling {
-                    self.repaired.add(line);
+                    let repair = "dropped a castling right whose king or rook is not in place";
+                    self.warnings.add(line, repair);
                 }
                 self.add(&Opening { start: epd.position, moves: Vec::new() }, line)?;
             }
-            if !lines.advance()? {
-                return Ok(());
-            }
-        }
-    }
-
-    fn read_pgn(&mut self, lines: Lines, plies: usize, chess960: bool) -> Result<()> {
-        for game in pgn::games(lines) {
-            let mut game = game?;
-            game.moves.truncate(plies);
-            let Some(start) = in_mode(game.start, CastlingMode::from_chess960(chess960)) else {
-                bail!("{}:{}: this is a game of Chess960; add --chess960", self.file, game.line);
-            };
-            self.add(&Opening { start, moves: game.moves }, game.line)?;
         }
         Ok(())
+    }
+
+    /// Returns the warnings about text between the games.
+    fn read_pgn(
+        &mut self,
+        mut games: PgnReader,
+        plies: usize,
+        chess960: bool,
+    ) -> Result<Vec<String>> {
+        while let Some(text) = games.next_game()? {
+            let mut game = text.play(&self.file)?;
+            game.moves.truncate(plies);
+            let Some(start) = in_mode(game.start, CastlingMode::from_chess960(chess960)) else {
+                bail!("{}:{}: this is a game of Chess960; add --chess960", self.file, text.line);
+            };
+            self.add(&Opening { start, moves: game.moves }, text.line)?;
+        }
+        Ok(games.warnings())
     }
 
     fn add(&mut self, opening: &Opening, line: u64) -> Result<()> {
-        match self.builder.add(opening) {
-            Added::Yes => {}
-            Added::Repeat => self.repeats.add(line),
-            Added::Finished => self.finished.add(line),
-        }
-        ensure!(
-            self.builder.len() <= MAX_OPENINGS,
-            "{}:{line}: the book holds more than the limit of {MAX_OPENINGS} openings",
-            self.file
-        );
-        Ok(())
-    }
-
-    fn notes(&self) -> Vec<String> {
-        let tallies = [
-            (&self.titles, "skipped a line of text above the first opening"),
-            (&self.repeats, "dropped an opening that reaches the same position as an earlier one"),
-            (&self.finished, "dropped an opening whose game is already over"),
-            (&self.repaired, "dropped a castling right whose king or rook is not in place"),
-        ];
-        let note = |(tally, what): (&Tally, &str)| {
-            let place = format!("{}:{}", self.file, tally.first_line);
-            match tally.count {
-                0 => None,
-                1 => Some(format!("{place}: {what}")),
-                count => Some(format!("{place}: {what} ({count} in all)")),
-            }
+        self.openings_read += 1;
+        check_count(self.openings_read, &self.file, line)?;
+        let dropped = match self.builder.add(opening) {
+            Added::Yes => return Ok(()),
+            Added::Repeat => "dropped an opening that reaches the same position as an earlier one",
+            Added::Finished => "dropped an opening whose game is already over",
         };
-        tallies.into_iter().filter_map(note).collect()
+        self.warnings.add(line, dropped);
+        Ok(())
     }
 }
 

@@ -14,17 +14,17 @@ use anyhow::Result;
 use crate::chess::Opening;
 pub use analyst::{Analyst, Opinion, Value};
 pub use generate::{Recipe, generate};
-use list::{Builder, List};
+use list::{ListBuilder, OpeningList};
 
 pub struct Book {
-    source: Source,
+    source: BookSource,
     notes: Vec<String>,
 }
 
-enum Source {
+enum BookSource {
     Default,
     Chess960,
-    List(List),
+    List(OpeningList),
 }
 
 impl Book {
@@ -34,36 +34,36 @@ impl Book {
         let plies = plies.map_or(usize::MAX, |plies| plies as usize);
         if let Some(path) = path {
             let (list, notes) = load::load(path, plies, chess960)?;
-            return Ok(Self { source: Source::List(list), notes });
+            return Ok(Self { source: BookSource::List(list), notes });
         }
-        let source = if chess960 { Source::Chess960 } else { Source::Default };
+        let source = if chess960 { BookSource::Chess960 } else { BookSource::Default };
         let book = Self { source, notes: Vec::new() };
         Ok(if plies < book.get(0).moves.len() { book.shortened(plies) } else { book })
     }
 
     pub fn len(&self) -> usize {
         match &self.source {
-            Source::Default => compact::LEN,
-            Source::Chess960 => chess960::LEN,
-            Source::List(list) => list.len(),
+            BookSource::Default => compact::LEN,
+            BookSource::Chess960 => chess960::LEN,
+            BookSource::List(list) => list.len(),
         }
     }
 
     /// The opening at `index`, which is below `len()`.
     pub fn get(&self, index: usize) -> Opening {
         match &self.source {
-            Source::Default => compact::opening(index),
-            Source::Chess960 => chess960::opening(index),
-            Source::List(list) => list.get(index),
+            BookSource::Default => compact::opening(index),
+            BookSource::Chess960 => chess960::opening(index),
+            BookSource::List(list) => list.get(index),
         }
     }
 
     /// A hash of the openings in order, whatever the form of their file.
     pub fn hash(&self) -> String {
         let bytes = match &self.source {
-            Source::Default => compact::DEFAULT_BOOK,
-            Source::Chess960 => chess960::NAME.as_bytes(),
-            Source::List(list) => list.bytes(),
+            BookSource::Default => compact::DEFAULT_BOOK,
+            BookSource::Chess960 => chess960::NAME.as_bytes(),
+            BookSource::List(list) => list.bytes(),
         };
         format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes))
     }
@@ -74,14 +74,15 @@ impl Book {
     }
 
     fn shortened(&self, plies: usize) -> Self {
-        let mut builder = Builder::default();
-        let distinct_starts = if let Source::Chess960 = self.source { chess960::STARTS } else { 1 };
+        let mut builder = ListBuilder::default();
+        let distinct_starts =
+            if let BookSource::Chess960 = self.source { chess960::STARTS } else { 1 };
         for index in 0..if plies == 0 { distinct_starts } else { self.len() } {
             let mut opening = self.get(index);
             opening.moves.truncate(plies);
             builder.add(&opening);
         }
-        Self { source: Source::List(builder.finish()), notes: Vec::new() }
+        Self { source: BookSource::List(builder.finish()), notes: Vec::new() }
     }
 }
 

@@ -5,16 +5,16 @@ use std::collections::HashSet;
 use shakmaty::Position;
 
 use super::*;
-use crate::chess::{Lines, fen, position_key};
-use crate::input::{damaged, seeded};
+use crate::chess::{fen, position_key};
+use crate::input::{LineReader, check_nothing_is_dropped, damaged, locally_damaged, seeded};
 
 const E4: &str = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq";
 const D4: &str = "rnbqkbnr/pppppppp/8/8/3P4/8/PPP1PPPP/RNBQKBNR b KQkq";
 const FRC: &str = "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w KQkq - 0 1";
 
 fn read(text: &str, plies: usize, chess960: bool) -> Result<Book> {
-    let (list, notes) = load::read(Lines::of(text), plies, chess960)?;
-    Ok(Book { source: Source::List(list), notes })
+    let (list, notes) = load::read(LineReader::of(text), plies, chess960)?;
+    Ok(Book { source: BookSource::List(list), notes })
 }
 
 fn book(text: &str) -> Book {
@@ -44,6 +44,26 @@ fn the_hash_follows_the_openings_and_not_their_spelling() {
     let clean = book(&format!("{E4} - 0 1\n{D4} - 0 1\n")).hash();
     assert_eq!(book(&format!("My book\r\n\r\n{E4} e3;\r\n;;\r\n\"{D4} -\"")).hash(), clean);
     assert_ne!(book(&format!("{D4} -\n{E4} -")).hash(), clean);
+}
+
+#[test]
+fn a_title_is_skipped_even_if_it_begins_as_pgn_does() {
+    let (epd, pgn) = (format!("{E4} -\n{D4} -"), "[Event \"a\"]\n1. e4 *\n1. d4 *".to_owned());
+    for title in ["1. My openings", "[My openings]", "1. e4 and others", "1/2/2026 - 3/4/2026"] {
+        for openings in [&epd, &pgn] {
+            let titled = book(&format!("{title}\n{openings}"));
+            assert_eq!(titled.hash(), book(openings).hash(), "{title}");
+            assert!(titled.notes()[0].starts_with("test:1: skipped"), "{title}");
+        }
+    }
+}
+
+#[test]
+fn books_that_were_joined_without_a_line_end_keep_both_positions_and_the_move_number() {
+    let ending = "8/8/4k3/8/8/8/4P3/4K3 w - - 0 1";
+    let joined = book(&format!("{E4} - 0 9{D4} - 0 12{ending}"));
+    assert_eq!(joined.hash(), book(&format!("{E4} - 0 9\n{D4} - 0 12\n{ending}")).hash());
+    assert!(joined.notes()[0].starts_with("test:1: a line end is missing"));
 }
 
 #[test]
@@ -83,8 +103,30 @@ fn every_built_in_chess960_opening_is_legal_and_new() {
     assert_eq!(Book::open(None, Some(0), true).unwrap().len(), 960);
 }
 
+const POSITIONS: [&str; 3] = [
+    "r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 9\n",
+    "4k3/8/8/3pP3/8/8/8/4K3 w - d6 id \"a\";\n",
+    "2r1k2r/8/8/8/8/8/8/4K3 b k -\n",
+];
+
 proptest::proptest! {
     #![proptest_config(seeded(1000))]
+    #[test]
+    fn after_one_slip_each_position_is_read_as_before_or_the_book_is_refused_by_line(
+        file in locally_damaged(&POSITIONS, "\n \";,/")
+    ) {
+        let keys = |book: &Book| -> Vec<_> {
+            (0..book.len()).map(|index| position_key(&book.get(index).start)).collect()
+        };
+        match read(&file.text, 99, false) {
+            Ok(read) => {
+                let expected = keys(&book(&POSITIONS.concat()));
+                check_nothing_is_dropped(&file, &expected, &keys(&read), read.notes());
+            }
+            Err(error) => assert!(error.to_string()["test:".len()..].starts_with(char::is_numeric)),
+        }
+    }
+
     #[test]
     fn a_damaged_book_is_refused_or_playable(
         text in damaged(&format!("{FRC}\n4k2r/8/8/3pP3/8/8/8/4K3 w k d6 99 70")), chess960: bool
@@ -114,7 +156,7 @@ fn the_built_in_books_are_those_that_were_released() {
 #[test]
 fn every_default_opening_is_playable_and_new() {
     let book = Book::open(None, None, false).unwrap();
-    let mut builder = Builder::default();
+    let mut builder = ListBuilder::default();
     assert!((0..book.len()).all(|index| builder.add(&book.get(index)) == list::Added::Yes));
     assert!(book.len() >= 200_000 && compact::DEFAULT_BOOK.len() <= 3_000_000);
 }

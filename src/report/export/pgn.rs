@@ -52,8 +52,13 @@ fn tags(run: &Run, listed: &Listed, plies: usize) -> Vec<(&'static str, String)>
     tags
 }
 
+/// A fixed time for each move is written as fastchess writes it.
 fn clock(limit: &Limit) -> String {
-    limit.tc.map_or("-".into(), |tc| tc.to_string())
+    match (limit.tc, limit.movetime_ms) {
+        (Some(tc), _) => tc.to_string(),
+        (None, Some(ms)) => format!("{}/move", ms as f64 / 1000.0),
+        (None, None) => "-".into(),
+    }
 }
 
 /// `+0.31/9 0.050s`; mates are counted in plies.
