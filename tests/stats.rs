@@ -102,7 +102,8 @@ fn games_in_finishing_order_are_paired_by_opening_and_the_rest_is_named() {
     let figures = ran.json();
     assert_eq!(figures["pentanomial"], json!([0, 1, 0, 0, 1]));
     assert_eq!([&figures["wins"], &figures["draws"], &figures["losses"]], [2, 1, 1]);
-    let left_out = json!({"unfinished": 1, "unpaired": 2, "unreadable": 1, "other_engines": 0});
+    let left_out =
+        json!({"unfinished": 1, "unpaired": 2, "repeated": 0, "unreadable": 1, "other_engines": 0});
     assert_eq!(figures["left_out"], left_out);
     for place in ["unfinished, at games.pgn:33", "games.pgn:25, 49", "games.pgn:57"] {
         assert!(ran.stderr.contains(place), "{}", ran.stderr);
@@ -126,12 +127,46 @@ fn a_game_cut_off_at_the_end_of_one_run_takes_no_partner_from_the_next() {
 }
 
 #[test]
-fn pairs_that_repeat_move_for_move_are_pointed_out() {
+fn pairs_that_repeat_move_for_move_are_not_counted() {
     let lab = Lab::new();
     let pair = game("1", "new", "base", "e4", "1-0") + &game("1", "base", "new", "e4", "0-1");
     lab.write("games.pgn", pair.repeat(3));
-    let ran = lab.run("stats --pgn games.pgn").exits(0);
-    assert!(ran.stderr.contains("2 of the pairs repeat"), "{}", ran.stderr);
+    let ran = lab.run("stats --pgn games.pgn --json").exits(0);
+    ran.says(&["2 of the pairs repeat", "games.pgn:17, 33"]);
+    assert_eq!([&ran.json()["games"], &ran.json()["left_out"]["repeated"]], [2, 4]);
+    lab.write("results.pgn", pair.replace("1. e4 {book} a6 {-0.31/9 0.05s}", "").repeat(3));
+    assert_eq!(stats(&lab, "--pgn results.pgn")["games"], 6);
+}
+
+/// The candidate wins both games of each odd pair and loses both of each even one, so any shift
+/// shows as level pairs.
+#[test]
+fn without_marked_openings_a_lost_game_costs_only_its_own_pair() {
+    let lab = Lab::new();
+    let numberings: [fn(usize) -> String; 4] = [
+        |game| format!("{}.{}", game / 2 + 1, game % 2 + 1),
+        |game| format!("{}", game / 2 + 1),
+        |game| format!("{}", game + 1),
+        |_| "?".into(),
+    ];
+    for (numbering, round) in numberings.into_iter().enumerate() {
+        let games = (0..10).map(|at| {
+            let [white, black] = if at % 2 == 0 { ["new", "base"] } else { ["base", "new"] };
+            let result = if at % 2 == at / 2 % 2 { "1-0" } else { "0-1" };
+            let first_move = ["a3", "b3", "c3", "d3", "e3"][at / 2];
+            game(&round(at), white, black, first_move, result).replace("{book}", "")
+        });
+        let games: Vec<_> = games.collect();
+        let unfinished = games[2].replace("0-1", "*");
+        let mut losses = vec![unfinished, games[2].replace("b3", "Ke3")];
+        losses.extend((numbering < 3).then(String::new));
+        for lost in losses {
+            lab.write("games.pgn", [&games[..2], &[lost], &games[3..]].concat().concat());
+            let figures = stats(&lab, "--pgn games.pgn");
+            assert_eq!(figures["pentanomial"], json!([1, 0, 0, 0, 3]), "{numbering}");
+            assert_eq!(figures["left_out"]["unpaired"], 1);
+        }
+    }
 }
 
 #[test]
@@ -182,7 +217,8 @@ fn the_pgn_of_a_run_gives_that_run_s_own_figures() {
     assert!(lab.read("games.pgn").contains("[Round \"20.2\"]"));
 }
 
-/// The counts come from the files' own `Round` and `Result` tags, two games at a time.
+/// The counts come from the files' own `Round` and `Result` tags, two games at a time. One of
+/// MyBot's pairs repeats another.
 #[test]
 #[ignore = "needs ../shared"]
 fn files_of_cutechess_and_fishtest_are_read() {
@@ -190,7 +226,7 @@ fn files_of_cutechess_and_fishtest_are_read() {
     for (file, pentanomial, unpaired) in [
         ("fishtest-2023", [0, 1, 2, 1, 0], 0),
         ("cutechess-fischerrandom", [0; 5], 4),
-        ("cutechess-mybot-sprt", [33, 3, 4, 0, 0], 3),
+        ("cutechess-mybot-sprt", [32, 3, 4, 0, 0], 3),
         ("cutechess-rmace-timeouts", [0, 0, 0, 0, 10], 0),
     ] {
         let figures = stats(&lab, &format!("--pgn {}", shared(&format!("pgn/{file}.pgn"))));

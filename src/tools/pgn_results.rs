@@ -6,16 +6,18 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
-use shakmaty::Color;
+use shakmaty::{Chess, Color};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::chess::pgn::{BrokenGame, PgnGame, read_games};
+use crate::chess::pgn::{GameText, PgnGame, PgnReader};
 use crate::chess::position_key;
 use crate::input::{did_you_mean, words};
-use crate::stats::{Pairing, Played, Tally};
+use crate::stats::{GameToPair, PairedGames, Tally};
 
 const MAX_BYTES: u64 = 64 << 30;
 const MAX_PAIRINGS: usize = 100_000;
+/// How many games a warning names.
+const SHOWN: usize = 8;
 
 /// The games of a candidate against a baseline.
 pub struct Games {
@@ -24,9 +26,8 @@ pub struct Games {
     pub baseline: String,
     pub tally: Tally,
     unfinished: Vec<u64>,
-    unpaired: Vec<u64>,
-    repeats: u64,
-    unmarked: u64,
+    paired: PairedGames,
+    other_text: Vec<String>,
     unreadable: Unreadable,
     of_other_engines: u64,
 }
@@ -34,55 +35,58 @@ pub struct Games {
 #[derive(Default)]
 struct Unreadable {
     count: u64,
-    first_cause: String,
+    first_causes: Vec<String>,
 }
 
 /// The games of two engines, from the side of the one whose name sorts first.
 #[derive(Default)]
-struct Meeting {
-    pairing: Pairing,
-    games: u64,
-    /// Games that do not say where their opening ends.
-    unmarked: u64,
+struct Matchup {
+    games: Vec<GameToPair>,
+    readable: u64,
     unfinished: Vec<u64>,
 }
 
 #[derive(Default)]
 struct Contents {
-    meetings: BTreeMap<[String; 2], Meeting>,
+    matchups: BTreeMap<[String; 2], Matchup>,
     /// White in the earliest round, with that round's number.
-    first_white: Option<(Vec<u64>, String)>,
+    first_white: Option<([u64; 2], String)>,
     unreadable: Unreadable,
+    other_text: Vec<String>,
 }
 
 pub fn read(path: &Path, candidate: Option<&str>, baseline: Option<&str>) -> Result<Games> {
     let file = path.display().to_string();
     let mut contents = Contents::default();
-    for game in read_games(path, MAX_BYTES)? {
-        let added = match game {
-            Err(error) if !error.is::<BrokenGame>() => return Err(error),
-            game => game.and_then(|game| contents.add(&game, &file)),
-        };
-        added.unwrap_or_else(|error| contents.unreadable.add(&error));
+    let (mut reader, mut readable) = (PgnReader::open(path, MAX_BYTES)?, 0_u64);
+    while let Some(text) = reader.next_game()? {
+        let game = text.play(&file);
+        // A broken game still tells its partner from the next pair.
+        let added = contents.add(text, game.as_ref().ok(), &file);
+        match game.map_err(Into::into).and(added) {
+            Ok(()) => readable += 1,
+            Err(error) => contents.unreadable.add(&error),
+        }
         ensure!(
-            contents.meetings.len() <= MAX_PAIRINGS,
+            contents.matchups.len() <= MAX_PAIRINGS,
             "{file}: more than the limit of {MAX_PAIRINGS} pairings of players"
         );
     }
-    if contents.meetings.is_empty() {
-        ensure!(contents.unreadable.count == 0, "{}", contents.unreadable.first_cause);
-        bail!("{file}: there are no games in it");
+    if readable == 0 {
+        let no_games = || format!("{file}: there are no games in it");
+        bail!(contents.unreadable.first_causes.into_iter().next().unwrap_or_else(no_games));
     }
+    contents.other_text = reader.warnings();
     let [candidate, baseline] =
         contents.sides(candidate, baseline).with_context(|| file.clone())?;
     contents.games_of(candidate, baseline, file)
 }
 
 impl Contents {
-    fn add(&mut self, game: &PgnGame, file: &str) -> Result<()> {
-        let line = game.line;
+    fn add(&mut self, text: &GameText, game: Option<&PgnGame>, file: &str) -> Result<()> {
+        let line = text.line;
         let name = |tag| {
-            let name = game.tag(tag).map(|name| name.trim().to_owned());
+            let name = text.tag(tag).map(|name| name.trim().to_owned());
             name.with_context(|| format!("{file}:{line}: the game has no {tag} tag"))
         };
         let (white, black) = (name("White")?, name("Black")?);
@@ -91,24 +95,29 @@ impl Contents {
             "{file}:{line}: both players are named {white:?}, so they cannot be told apart"
         );
         // In finishing order, the first game in the file need not be the first that began.
-        let round = round(game);
-        if self.first_white.as_ref().is_none_or(|(first, _)| round < *first) {
+        let round = round(text);
+        if game.is_some() && self.first_white.as_ref().is_none_or(|(first, _)| round < *first) {
             self.first_white = Some((round, white.clone()));
         }
         let side = Color::from_white(white < black);
         let names = side.fold_wb([&white, &black], [&black, &white]).map(String::clone);
-        let meeting = self.meetings.entry(names).or_default();
-        meeting.games += 1;
-        meeting.unmarked += u64::from(game.book_plies == 0 && game.tag("FEN").is_none());
-        let Some(outcome) = game.result.known() else {
-            meeting.unfinished.push(line);
+        if game.is_none() && !self.matchups.contains_key(&names) {
             return Ok(());
-        };
-        meeting.pairing.add(Played {
-            opening: hash(game, game.book_plies),
-            moves: hash(game, game.moves.len()),
+        }
+        let matchup = self.matchups.entry(names).or_default();
+        let outcome = game.and_then(|game| game.result.known());
+        matchup.readable += u64::from(game.is_some());
+        if game.is_some() && outcome.is_none() {
+            matchup.unfinished.push(line);
+        }
+        let marks_opening = |game: &&PgnGame| game.book_plies > 0 || game.start != Chess::default();
+        let has_engine_moves = |game: &&PgnGame| game.moves.len() > game.book_plies;
+        matchup.games.push(GameToPair {
+            opening: game.filter(marks_opening).map(|game| hash(game, game.book_plies)),
+            moves: game.filter(has_engine_moves).map(|game| hash(game, game.moves.len())),
+            round,
             as_white: side.is_white(),
-            half_points: outcome.winner().map_or(1, |winner| 2 * u8::from(winner == side)),
+            half_points: outcome.map(|end| end.winner().map_or(1, |won| 2 * u8::from(won == side))),
             line,
         });
         Ok(())
@@ -116,7 +125,7 @@ impl Contents {
 
     /// The two engines that are meant, as far as the flags leave that open.
     fn sides(&self, candidate: Option<&str>, baseline: Option<&str>) -> Result<[String; 2]> {
-        let engines = || self.meetings.keys().flatten();
+        let engines = || self.matchups.keys().flatten();
         for name in [candidate, baseline].into_iter().flatten() {
             let hint = did_you_mean(name, engines());
             ensure!(engines().any(|engine| engine == name), "no engine is named {name:?}{hint}");
@@ -131,7 +140,7 @@ impl Contents {
     }
 
     fn opponent(&self, engine: &str, flag: &str) -> Result<String> {
-        let met = self.meetings.keys().filter(|names| names.iter().any(|name| name == engine));
+        let met = self.matchups.keys().filter(|names| names.iter().any(|name| name == engine));
         match &met.flatten().filter(|name| *name != engine).collect::<Vec<_>>()[..] {
             [only] => Ok(only.to_string()),
             several => bail!(
@@ -145,17 +154,17 @@ impl Contents {
     fn games_of(mut self, candidate: String, baseline: String, file: String) -> Result<Games> {
         let mut names = [candidate.clone(), baseline.clone()];
         names.sort();
-        let meeting = self.meetings.remove(&names).with_context(|| {
+        let matchup = self.matchups.remove(&names).with_context(|| {
             format!("{file}: there is no game between {candidate:?} and {baseline:?}")
         })?;
-        let tally = meeting.pairing.tally;
+        let paired = PairedGames::new(&matchup.games);
+        let tally = paired.tally;
         Ok(Games {
             tally: if candidate == names[0] { tally } else { tally.flipped() },
-            of_other_engines: self.meetings.values().map(|meeting| meeting.games).sum(),
-            unmarked: meeting.unmarked,
-            unfinished: meeting.unfinished,
-            unpaired: meeting.pairing.unpaired(),
-            repeats: meeting.pairing.repeats(),
+            of_other_engines: self.matchups.values().map(|matchup| matchup.readable).sum(),
+            unfinished: matchup.unfinished,
+            paired,
+            other_text: self.other_text,
             unreadable: self.unreadable,
             file,
             candidate,
@@ -165,9 +174,10 @@ impl Contents {
 }
 
 /// `17.2` as `[17, 2]`; a round that is no number sorts last.
-fn round(game: &PgnGame) -> Vec<u64> {
-    let parts = game.tag("Round").unwrap_or("").split('.');
-    parts.map(|part| part.trim().parse().unwrap_or(u64::MAX)).collect()
+fn round(game: &GameText) -> [u64; 2] {
+    let mut parts =
+        game.tag("Round").unwrap_or("").split(['.', '-']).map(|part| part.trim().parse().ok());
+    [parts.next().flatten().unwrap_or(u64::MAX), parts.next().flatten().unwrap_or(0)]
 }
 
 /// Of the start and the first `plies` moves.
@@ -181,15 +191,16 @@ fn hash(game: &PgnGame, plies: usize) -> u64 {
 impl Unreadable {
     fn add(&mut self, error: &anyhow::Error) {
         self.count += 1;
-        if self.count == 1 {
-            self.first_cause = format!("{error:#}");
+        if self.first_causes.len() < SHOWN {
+            self.first_causes.push(format!("{error:#}"));
         }
     }
 }
 
 impl Games {
     pub fn warnings(&self) -> Vec<String> {
-        let Self { unfinished, unpaired, repeats, .. } = self;
+        let Self { unfinished, paired: PairedGames { unpaired, repeated, by_order, .. }, .. } =
+            self;
         let reasons = [
             (unfinished.len() as u64, format!("unfinished, at {}", self.places(unfinished))),
             (
@@ -199,39 +210,44 @@ impl Games {
                     self.places(unpaired)
                 ),
             ),
-            (self.unreadable.count, format!("unreadable, first {}", self.unreadable.first_cause)),
+            (
+                2 * repeated.len() as u64,
+                format!(
+                    "{} of the pairs repeat an earlier one move for move, which is no new evidence, at {}",
+                    repeated.len(),
+                    self.places(repeated)
+                ),
+            ),
+            (
+                self.unreadable.count,
+                format!("unreadable, first {}", self.unreadable.first_causes.join("; ")),
+            ),
             (self.of_other_engines, "played by other engines".into()),
         ];
         let present = reasons.into_iter().filter(|(count, _)| *count > 0);
         let left_out =
             present.map(|(count, why)| format!("left out {}: {why}", words::many(count, "game")));
-        let unmarked = (self.unmarked > 2).then(|| {
+        let by_order = (*by_order > 2).then(|| {
             format!(
-                "{} games have no {{book}} moves and no FEN, so they are paired by their order in \
-                 the file; if they were played in parallel, the pentanomial and the LLR may be off",
-                self.unmarked
+                "{by_order} games have no {{book}} moves, FEN or round numbers, so they are paired by \
+                 their order in the file; if they were played in parallel, the pentanomial and the \
+                 LLR may be off"
             )
         });
-        let repeats = (*repeats > 0).then(|| {
-            format!(
-                "{repeats} of the pairs repeat an earlier one move for move; they are counted, \
-                 but are no new evidence, so the figures look surer than they are"
-            )
-        });
-        left_out.chain(unmarked).chain(repeats).collect()
+        left_out.chain(by_order).chain(self.other_text.iter().cloned()).collect()
     }
 
     pub fn left_out_json(&self) -> Value {
         json!({
             "unfinished": self.unfinished.len(),
-            "unpaired": self.unpaired.len(),
+            "unpaired": self.paired.unpaired.len(),
+            "repeated": 2 * self.paired.repeated.len(),
             "unreadable": self.unreadable.count,
             "other_engines": self.of_other_engines,
         })
     }
 
     fn places(&self, lines: &[u64]) -> String {
-        const SHOWN: usize = 8;
         let shown: Vec<String> = lines.iter().take(SHOWN).map(u64::to_string).collect();
         let more = if lines.len() > SHOWN { " and further on" } else { "" };
         format!("{}:{}{more}", self.file, shown.join(", "))
