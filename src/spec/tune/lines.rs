@@ -1,104 +1,142 @@
-//! Reads fishtest's and OpenBench's parameter lines, also as a spreadsheet saves them.
+//! Reads a file of tuning parameters: fishtest's or OpenBench's lines, a table with a header, or
+//! JSON.
+
+mod columns;
+mod json;
+
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::request::{Request, number, numbers};
-use crate::report::words;
+use super::request::{Request, numbers};
+use crate::input::{CsvRow, LineWarnings, cell_number, csv_rows, without_comment};
+use columns::Columns;
 
 const FORMS: &str = "a line is name,start,min,max,c_end,r_end as in fishtest, or \
                      name, int|float, start, min, max, c_end, r_end as in OpenBench";
 
-/// The comma comes last, since beside any other separator it is a decimal mark.
-const SEPARATORS: [u8; 5] = *b";\t|, ";
-
-pub fn parse(text: &str, file: &str) -> Result<Vec<Request>> {
-    let mut requests = Vec::new();
-    for (index, line) in text.replace("\r\n", "\n").split(['\n', '\r']).enumerate() {
-        let place = format!("{file}:{}", index + 1);
-        let fields = split(without_comment(line));
-        let is_preamble = requests.is_empty() && is_title(&fields);
-        if !fields.is_empty()
-            && !is_preamble
-            && !is_header(&fields).with_context(|| place.clone())?
-        {
-            requests.push(request(&fields, &place).with_context(|| place.clone())?);
+/// The parameters, and warnings about what was passed over.
+pub fn parse(text: &str, file: &str) -> Result<(Vec<Request>, Vec<String>)> {
+    let mut parser = ParameterFile { file, ..ParameterFile::default() };
+    let uncommented = text.lines().map(without_comment).collect::<Vec<_>>().join("\n");
+    if json::is_json(&uncommented) {
+        for json::JsonParameter { line, headings, cells } in json::parameters(&uncommented, file)? {
+            let added = parser.add_headed(&Columns::named(&headings), &cells, line);
+            added.with_context(|| format!("{file}:{line}"))?;
         }
+    } else {
+        parser.read_rows(csv_rows(text, file)?)?;
     }
-    ensure!(!requests.is_empty(), "{file} holds no parameters; {FORMS}");
-    Ok(requests)
-}
-
-fn without_comment(line: &str) -> &str {
-    let padding = |c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}';
-    let begins_word = |&at: &usize| at == 0 || line[..at].ends_with(padding);
-    let marks = ["#", "//", "```"].into_iter().flat_map(|mark| line.match_indices(mark));
-    let end = marks.map(|(at, _)| at).filter(begins_word).min().unwrap_or(line.len());
-    line[..end].trim_matches(padding)
-}
-
-/// By the first separator that gives enough fields, with empty ones at either end dropped.
-fn split(line: &str) -> Vec<String> {
-    let splits = SEPARATORS.map(|separator| {
-        let mut builder = csv::ReaderBuilder::new();
-        let mut reader =
-            builder.has_headers(false).delimiter(separator).from_reader(line.as_bytes());
-        let record = reader.records().next().and_then(Result::ok).unwrap_or_default();
-        let fields = record.iter().map(|field| field.trim().trim_matches('"').to_owned());
-        let mut fields: Vec<String> = fields.skip_while(String::is_empty).collect();
-        while fields.pop_if(|field| field.is_empty()).is_some() {}
-        fields.retain(|field| separator != b' ' || !field.is_empty());
-        fields
+    ensure!(!parser.requests.is_empty(), "{file} holds no parameters; {FORMS}");
+    let ignored = parser.ignored.iter().map(|(heading, line)| {
+        format!("{file}:{line}: ignored {heading:?}; the columns are name, type, start, min, max, c_end and r_end")
     });
-    let is_blank = splits.iter().any(Vec::is_empty);
-    let fitting = splits.iter().find(|fields| fields.len() >= 4).unwrap_or(&splits[3]);
-    if is_blank { Vec::new() } else { fitting.clone() }
+    let warnings = ignored.chain(parser.warnings.messages(file)).collect();
+    Ok((parser.requests, warnings))
+}
+
+#[derive(Default)]
+struct ParameterFile<'a> {
+    file: &'a str,
+    requests: Vec<Request>,
+    warnings: LineWarnings,
+    /// The headings of numbers that are not used, each with its first line.
+    ignored: BTreeMap<String, u64>,
+}
+
+impl ParameterFile<'_> {
+    fn read_rows(&mut self, rows: Vec<CsvRow>) -> Result<()> {
+        let (mut header, mut lengths) = (None, Vec::new());
+        for CsvRow { line, cells } in rows {
+            let filled = &cells[cells.iter().take_while(|cell| cell.is_empty()).count()..];
+            let added = if let Some(columns) = Columns::of_header(&cells) {
+                header = Some(columns);
+                Ok(())
+            } else if let Some(columns) = &header {
+                self.add_headed(columns, &cells, line)
+            } else if self.requests.is_empty() && is_title(filled) {
+                self.warnings.add(line, "skipped a line of text above the first parameter");
+                Ok(())
+            } else {
+                self.add_by_place(filled, line).map(|length| lengths.push((line, length)))
+            };
+            added.with_context(|| format!("{}:{line}", self.file))?;
+        }
+        // A lost comma joins two numbers, and moves the others into the wrong fields.
+        let longest = lengths.iter().map(|(_, length)| *length).max();
+        for (line, _) in lengths.into_iter().filter(|(_, length)| Some(*length) < longest) {
+            let what =
+                "this line has fewer numbers than others; the last fields take their defaults";
+            self.warnings.add(line, what);
+        }
+        Ok(())
+    }
+
+    fn add_headed(&mut self, columns: &Columns, cells: &[String], line: u64) -> Result<()> {
+        if !columns.has_type()
+            && cells.get(1).is_some_and(|cell| is_integer(cell).is_ok_and(|is| is.is_some()))
+        {
+            // OpenBench's lines under fishtest's header.
+            return self.add_by_place(cells, line).map(drop);
+        }
+        let [name, kind, values @ ..] = columns.fields(cells)?;
+        ensure!(values.iter().any(|value| !value.is_empty()), "{name:?} has no start, min or max");
+        if columns.ends_before_a_number(cells) {
+            let what = "this line ends before its header does; the last fields take their defaults";
+            self.warnings.add(line, what);
+        }
+        for heading in columns.ignored(cells) {
+            self.ignored.entry(heading.into()).or_insert(line);
+        }
+        self.add(name, is_integer(kind)?, &values, line)
+    }
+
+    /// Returns how many numbers the line has.
+    fn add_by_place(&mut self, cells: &[String], line: u64) -> Result<usize> {
+        let kind = match cells.get(1) {
+            Some(kind) if cells.len() == 7 && cell_number(kind).is_none() => is_integer(kind)?,
+            Some(kind) => is_integer(kind).unwrap_or(None),
+            None => None,
+        };
+        let values = &cells[1 + usize::from(kind.is_some())..];
+        let plural = if cells.len() == 1 { "" } else { "s" };
+        ensure!(
+            (3..=5).contains(&values.len()),
+            "found {} field{plural}, but {FORMS}",
+            cells.len()
+        );
+        self.add(&cells[0], kind, values, line)?;
+        Ok(values.len())
+    }
+
+    fn add(
+        &mut self,
+        name: &str,
+        is_integer: Option<bool>,
+        values: &[impl AsRef<str>],
+        line: u64,
+    ) -> Result<()> {
+        let (place, key) = (format!("{}:{line}", self.file), name.to_owned());
+        self.requests.push(Request { place, key, is_integer, numbers: numbers(values)? });
+        Ok(())
+    }
+}
+
+fn is_integer(kind: &str) -> Result<Option<bool>> {
+    Ok(match kind.to_lowercase().as_str() {
+        "" => None,
+        "int" | "integer" | "spin" => Some(true),
+        "float" => Some(false),
+        _ => bail!("the type is {kind:?}; it must be int or float"),
+    })
 }
 
 /// Words above the first parameter. A title may hold a year, but a parameter has more numbers.
-fn is_title(fields: &[String]) -> bool {
-    let numbers = fields.iter().filter(|field| number(field).is_ok()).count();
-    let is_prose = fields.first().is_some_and(|first| first.contains(' ') || !first.contains('.'));
-    let names_type = fields.iter().any(|field| {
-        matches!(field.trim_end_matches(',').to_lowercase().as_str(), "int" | "float")
-    });
-    is_prose && !names_type && 2 * numbers < fields.len() && numbers < 2 && !names_columns(fields)
-}
-
-fn names_columns(fields: &[String]) -> bool {
-    fields.iter().skip(1).any(|field| field.to_lowercase().starts_with("min"))
-        && fields.iter().skip(1).any(|field| field.to_lowercase().starts_with("max"))
-}
-
-/// Columns go by place, so a header that names them in another order is refused.
-fn is_header(fields: &[String]) -> Result<bool> {
-    if !names_columns(fields) {
-        return Ok(false);
-    }
-    let names: Vec<String> = fields.iter().map(|field| field.to_lowercase()).collect();
-    let first = if names.get(1).is_some_and(|name| name.contains("type")) { 3 } else { 2 };
-    let expected = ["min", "max", "c", "r"];
-    let in_order = names.iter().skip(first).zip(expected).all(|(name, start)| {
-        name.starts_with(start) || (start.len() == 1 && !name.starts_with(['c', 'r', 'm']))
-    });
-    ensure!(in_order, "the columns are in another order; {FORMS}");
-    Ok(true)
-}
-
-fn request(fields: &[String], place: &str) -> Result<Request> {
-    let is_integer = match fields.get(1).map(|field| field.to_lowercase()).as_deref() {
-        Some("int") => Some(true),
-        Some("float") => Some(false),
-        Some(other) if fields.len() == 7 && number(other).is_err() => {
-            bail!("the type is {other:?}; it must be int or float")
-        }
-        _ => None,
-    };
-    let values = &fields[1 + usize::from(is_integer.is_some())..];
-    if !(3..=5).contains(&values.len()) {
-        bail!("found {}, but {FORMS}", words::many(fields.len() as u64, "field"));
-    }
-    let (place, key) = (place.to_owned(), fields[0].clone());
-    Ok(Request { place, key, is_integer, numbers: numbers(values)? })
+fn is_title(cells: &[String]) -> bool {
+    let numbers = cells.iter().filter(|cell| cell_number(cell).is_some()).count();
+    let is_prose = cells[0].contains(' ') || !cells[0].contains('.');
+    let names_type = cells.iter().any(|cell| matches!(is_integer(cell), Ok(Some(_))));
+    is_prose && !names_type && 2 * numbers < cells.len() && numbers < 2
 }
 
 #[cfg(test)]
@@ -106,7 +144,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::input::{damaged, seeded};
+    use crate::input::{check_nothing_is_dropped, damaged, locally_damaged, seeded};
 
     #[test]
     fn every_spelling_of_a_line_gives_the_same_numbers() {
@@ -119,12 +157,58 @@ mod tests {
             ),
             ("# mine\r,\"Razor Margin\",INT,\"-2,5\",-10,40,4,0.002 // wide", Some(true)),
             ("Razor Margin\t−2.5\t-10\t40\t4\t0.002", None),
+            (
+                "#,Max,Min,Notes,Parameter,R_end,Start,C end\n1,40,-10,\"a, b\",Razor Margin,0.002,-2.5,4",
+                None,
+            ),
+            (
+                "param,value,start,min,max,c,c_end,r,r_end\nRazor Margin,7,-2.5,-10,40,9,4,1,0.002",
+                None,
+            ),
+            (
+                "| Knob | Now | Min | Max | Step | Rate |\n|--|--|\n| Razor Margin | -2.5 | -10 | 40 | 4 | 0.002 |",
+                None,
+            ),
+            ("name,start,min,max,c_end,r_end\nRazor Margin,int,-2.5,-10,40,4,0.002", Some(true)),
+            (
+                r#"[{"name": "Razor Margin", "min": -10, "max": 40, "start": -2.5, "c_end": 4, "r_end": 2e-3}]"#,
+                None,
+            ),
         ] {
-            let [request] = &parse(text, "p").unwrap()[..] else { panic!("{text}") };
+            let [request] = &parse(text, "p").unwrap().0[..] else { panic!("{text}") };
             assert_eq!((request.key.as_str(), request.is_integer), ("Razor Margin", is_integer));
             assert_eq!(request.numbers, [-2.5, -10.0, 40.0, 4.0, 0.002].map(Some), "{text}");
         }
     }
+
+    #[test]
+    fn weather_factory_s_json_gives_each_parameter_with_its_line() {
+        let fields = r#"{"value": 50, "min_value": 0, "max_value": 200, "step": 10}"#;
+        let text = format!("{{ // tuned\n\"Margin\": {fields},\n\"Margin\": {fields}\n}}");
+        let (requests, warnings) = parse(&text, "p").unwrap();
+        let places: Vec<_> = requests.iter().map(|r| format!("{} {}", r.place, r.key)).collect();
+        assert_eq!(
+            (places, warnings),
+            (vec!["p:2 Margin".to_owned(), "p:3 Margin".into()], vec![])
+        );
+        assert_eq!(requests[0].numbers, [Some(50.0), Some(0.0), Some(200.0), Some(10.0), None]);
+    }
+
+    #[test]
+    fn an_extra_column_of_numbers_is_named_and_is_not_taken_for_a_step() {
+        let (requests, warnings) = parse("name,start,min,max,elo\na,1,0,4,2", "p").unwrap();
+        assert_eq!(requests[0].numbers, [Some(1.0), Some(0.0), Some(4.0), None, None]);
+        assert!(warnings[0].starts_with("p:2: ignored \"elo\""));
+    }
+
+    /// The numbers of each parameter, and all that was said. The engine refuses a damaged name.
+    fn contents(text: &str) -> Result<(Vec<[Option<f64>; 5]>, Vec<String>)> {
+        let (requests, warnings) = parse(text, "test")?;
+        Ok((requests.iter().map(|request| request.numbers).collect(), warnings))
+    }
+
+    const LINES: [&str; 3] =
+        ["a,50,0,200,10,0.002\n", "b, int, 7, 1, 9, 2, 0.01\n", "c,3,2,40,5,0.5\n"];
 
     #[test]
     fn a_line_that_could_be_misread_is_refused_with_its_place() {
@@ -133,7 +217,12 @@ mod tests {
             ("a,1,0", "p:1: found 3 fields"),
             ("a,1\nb,1,0,4,1,0.002", "p:1: found 2 fields"),
             ("\na,1,0,nan,1,0.002", "p:2: \"nan\" is no number"),
-            ("name,min,max,start\na,0,4,1", "p:1: the columns are in another order"),
+            ("name,min,max,start\na,0,4,1,5", "p:2: found 5 fields under a header of 4"),
+            (
+                "{\"a\": {\"value\": 1},\n\"b\": 2}",
+                "p:2: invalid type: integer `2`, expected an object",
+            ),
+            ("{\"a\": {\"value\": 1},\n\"b\": {\"value\": \"x\"}}", "p:2: \"x\" is no number"),
             ("a,1,0,\"2,000\",1,0.002", "p:1: \"2,000\" may be thousands"),
             ("a;1;0;2.000;1;0,002", "p:1: \"2.000\" may be thousands"),
             ("a, double, 1, 0, 4, 1, 0.002", "must be int or float"),
@@ -145,14 +234,27 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(300))]
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn after_one_slip_each_parameter_is_read_as_before_or_the_file_is_refused_by_line(
+            file in locally_damaged(&LINES, "\n ,;\""),
+        ) {
+            match contents(&file.text) {
+                Ok((read, warnings)) => {
+                    let expected = contents(&LINES.concat()).unwrap().0;
+                    check_nothing_is_dropped(&file, &expected, &read, &warnings);
+                }
+                Err(error) => assert!(error.to_string()["test:".len()..].starts_with(char::is_numeric)),
+            }
+        }
 
         #[test]
         fn damaged_lines_give_finite_numbers_or_an_error_that_names_the_file(
             text in damaged("a,1,0,4,1,0.002\nb c, int, 2.0, -1, 9, 0.5, 0.002\n"),
         ) {
             match parse(&text, "p") {
-                Ok(read) => prop_assert!(read.iter().flat_map(|r| r.numbers).flatten().all(f64::is_finite)),
+                Ok(read) => prop_assert!(read.0.iter().flat_map(|r| r.numbers).flatten().all(f64::is_finite)),
                 Err(error) => prop_assert!(error.to_string().starts_with('p')),
             }
         }
