@@ -1,17 +1,24 @@
 //! Text from users and for them: files as text, names that may be mistyped, counts in words.
 
+mod lines;
 mod printable;
+mod spreadsheet;
 mod suggest;
 mod text;
 mod toml_file;
+mod unpack;
+mod warnings;
 pub mod words;
 
+pub use lines::{LineReader, is_padding};
 pub use printable::printable;
+pub use spreadsheet::{CsvRow, cell_number, csv_rows, without_comment};
 pub use suggest::did_you_mean;
 pub use text::{open_text, read_text};
 pub use toml_file::{Entry, FileLine, Item, Value, read_toml};
+pub use warnings::LineWarnings;
 
 #[cfg(test)]
 mod damage;
 #[cfg(test)]
-pub use damage::{damaged, seeded};
+pub use damage::{check_nothing_is_dropped, damaged, locally_damaged, seeded};

@@ -16,7 +16,7 @@ const SMALLEST_STEP: f64 = 1e-12;
 
 pub fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
     let sprt = spec.sprt.resolve()?;
-    let requests = spec.requests()?;
+    let requests = spec.requests(control)?;
     let pairs = spec.games.games.get().unwrap_or(DEFAULT_GAMES).div_ceil(2);
 
     let mut launch = subject::launch(&spec.run, &spec.games, &spec.engine, "tuned", control)?;

@@ -10,6 +10,7 @@ use anyhow::{Result, ensure};
 use super::sweep::MAX_LOOK_AHEAD;
 use super::values::{MAX_GAMES, whole};
 use super::{GamesSpec, Key, Keyed, RunSpec, Setting, SprtSpec, Token, joined};
+use crate::control::Control;
 use crate::input::read_text;
 pub use request::{Request, number};
 
@@ -66,9 +67,14 @@ impl Keyed for TuneSpec {
 }
 
 impl TuneSpec {
-    pub fn requests(&self) -> Result<Vec<Request>> {
+    pub fn requests(&self, control: &Control) -> Result<Vec<Request>> {
         let mut requests = match &self.params.get() {
-            Some(file) => lines::parse(&read_text(file, MAX_FILE_BYTES)?, &file.to_string_lossy())?,
+            Some(file) => {
+                let text = read_text(file, MAX_FILE_BYTES)?;
+                let (requests, warnings) = lines::parse(&text, &file.to_string_lossy())?;
+                warnings.into_iter().for_each(|warning| control.warn(warning));
+                requests
+            }
             None => Vec::new(),
         };
         for token in &self.param {

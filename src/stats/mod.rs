@@ -21,7 +21,7 @@ pub use evidence::Evidence;
 pub use forecast::{Forecast, USUAL_PAIRS};
 pub use margins::Margins;
 pub use moments::Moments;
-pub use pairing::{Pairing, Played};
+pub use pairing::{GameToPair, PairedGames};
 pub use pentanomial::{Estimate, Pentanomial, Tally};
 pub use ratings::ratings;
 pub use sign_test::sign_test;
