@@ -202,9 +202,9 @@ mod tests {
     }
 
     /// The numbers of each parameter, and all that was said. The engine refuses a damaged name.
-    fn contents(text: &str) -> Result<(Vec<[Option<f64>; 5]>, Vec<String>)> {
+    fn contents(text: &str) -> Result<(Vec<String>, Vec<String>)> {
         let (requests, warnings) = parse(text, "test")?;
-        Ok((requests.iter().map(|request| request.numbers).collect(), warnings))
+        Ok((requests.iter().map(|request| format!("{:?}", request.numbers)).collect(), warnings))
     }
 
     const LINES: [&str; 3] =
