@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::input::cell_number;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     /// The start of a message about it.
@@ -50,7 +51,5 @@ fn may_be_thousands(field: &str) -> bool {
 
 /// With a decimal point or comma, and a hyphen or a typographic minus.
 pub fn number(text: &str) -> Result<f64> {
-    let plain = text.trim().replace(',', ".").replace('−', "-");
-    let number = plain.parse().ok().filter(|number: &f64| number.is_finite());
-    number.with_context(|| format!("\"{text}\" is no number"))
+    cell_number(text.trim()).with_context(|| format!("\"{text}\" is no number"))
 }
