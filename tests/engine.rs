@@ -8,7 +8,8 @@ use common::{Lab, shared};
 use serde_json::{Value, json};
 
 fn parameters(lab: &Lab, tokens: &str) -> Vec<Value> {
-    lab.run(&format!("params {tokens} --json")).exits(0).json().as_array().unwrap().clone()
+    let listed = lab.run(&format!("params {tokens} --json")).exits(0).json();
+    listed.as_array().unwrap().iter().filter(|entry| entry["alias_of"].is_null()).cloned().collect()
 }
 
 fn perft(lab: &Lab, arguments: &str) -> String {
@@ -37,7 +38,7 @@ fn textbook_is_the_classic_recipe_for_good() {
     }
     let value = |key: &str| Some(&listed.iter().find(|entry| entry["key"] == key)?["value"]);
     // Every other parameter is off, or belongs to a group that is, or is one of these two.
-    let neutral = json!({ "lmr.capture_percent": 100, "time.overhead_ms": 10 });
+    let neutral = json!({ "lmr.capture_percent": 100, "time.move_overhead_ms": 10 });
     for entry in &listed {
         let key = entry["key"].as_str().unwrap();
         let switch = format!("{}.enabled", key.split_once('.').unwrap().0);

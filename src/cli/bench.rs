@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let result = bench(&crate::run::engines::params(&args.tokens, &output::control(false))?);
+    let result = bench(&crate::run::engines::params(&args.tokens, &output::control(false))?)?;
     if args.json {
         output::print_json(&json!({ "nodes": result.nodes, "nps": result.nodes_per_second() }))?;
     } else {

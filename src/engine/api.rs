@@ -2,10 +2,11 @@
 
 use std::sync::atomic::AtomicBool;
 
+use anyhow::Result;
 use cozy_chess::Color;
 use shakmaty::{CastlingMode, Chess, Position as _, uci::UciMove};
 
-use super::board::{PackedMove, SearchPosition};
+use super::board::{SearchMove, SearchPosition};
 use super::search::{RootResult, Search, SearchBudget, SearchObserver, SearchState, reported};
 use super::{Iteration, Limits, Params};
 
@@ -16,26 +17,27 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// An engine at the start of a standard game.
-    pub fn new(params: &Params) -> Self {
-        let (mut state, position) = (SearchState::new(params), SearchPosition::of(&Chess::new()));
+    /// An engine at the start of a standard game. It fails if there is no memory for its hash table.
+    pub fn new(params: &Params) -> Result<Self> {
+        let (mut state, position) = (SearchState::new(params)?, SearchPosition::of(&Chess::new()));
         state.keys.push(position.key);
-        Self { state, position, castling_mode: CastlingMode::Standard }
+        Ok(Self { state, position, castling_mode: CastlingMode::Standard })
     }
 
-    /// Takes new values, and allocates only if the hash table's size changes.
-    pub fn configure(&mut self, params: &Params) {
-        self.state.configure(params);
+    /// Takes new values, and allocates only if the hash table's size changes. If that fails, the
+    /// engine stays as it was.
+    pub fn configure(&mut self, params: &Params) -> Result<()> {
+        self.state.configure(params)
     }
 
     /// Clears every table, so that the game depends on no earlier search.
     pub fn new_game(&mut self, start: &Chess) {
-        self.forget();
+        self.clear_tables();
         self.set_position(start);
     }
 
-    pub fn forget(&mut self) {
-        self.state.forget();
+    pub fn clear_tables(&mut self) {
+        self.state.clear_tables();
     }
 
     /// Goes to a position with no move history, and keeps the tables.
@@ -48,7 +50,7 @@ impl Engine {
 
     /// Follows a legal move of either side.
     pub fn play(&mut self, played: shakmaty::Move) {
-        self.position = self.position.after(PackedMove::of(played));
+        self.position = self.position.after(SearchMove::of(played));
         self.state.keys.push(self.position.key);
     }
 
@@ -93,7 +95,7 @@ impl Engine {
         watch: &mut PvWatch,
     ) -> Option<Iteration> {
         let budget = self.budget(limits, stop).after_pondering(pondering);
-        self.state.root_moves.extend(only.iter().copied().map(PackedMove::of));
+        self.state.root_moves.extend(only.iter().copied().map(SearchMove::of));
         let last = self.observed_search(limits.depth, budget, &mut (), watch);
         self.state.root_moves.clear();
         last

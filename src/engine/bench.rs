@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use anyhow::Result;
 use shakmaty::{CastlingMode, Chess, fen::Fen};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -40,12 +41,12 @@ pub fn bench_positions() -> Vec<Chess> {
     include_str!("bench.epd").lines().filter_map(position).collect()
 }
 
-pub fn bench(params: &Params) -> Bench {
+pub fn bench(params: &Params) -> Result<Bench> {
     let limits = Limits::depth(BENCH_DEPTH);
     // Each iteration of minimax is some thirty times the one before.
     let enough = if params.alpha_beta { BENCH_NODES } else { BENCH_NODES / 10 };
     let mut total = Bench { nodes: 0, elapsed: Duration::ZERO };
-    let mut engine = Engine::new(params);
+    let mut engine = Engine::new(params)?;
     for position in bench_positions() {
         let stop = AtomicBool::new(false);
         let mut watch = |done: &Iteration| stop.store(done.nodes >= enough, Ordering::Relaxed);
@@ -55,13 +56,13 @@ pub fn bench(params: &Params) -> Bench {
             total.elapsed += last.elapsed;
         }
     }
-    total
+    Ok(total)
 }
 
 /// A hash of short searches, which changes when the engine's play does.
-pub fn fingerprint(params: &Params) -> u64 {
+pub fn fingerprint(params: &Params) -> Result<u64> {
     let limits = Limits::nodes(FINGERPRINT_NODES);
-    let (mut engine, mut hash) = (Engine::new(params), Xxh3::new());
+    let (mut engine, mut hash) = (Engine::new(params)?, Xxh3::new());
     let mut watch = |done: &Iteration| {
         hash.update(format!("{} {:?} {};", done.best, done.score, done.nodes).as_bytes());
     };
@@ -69,5 +70,5 @@ pub fn fingerprint(params: &Params) -> u64 {
         engine.set_position(position);
         engine.search(&limits, &AtomicBool::new(false), Some(&mut watch));
     }
-    hash.digest()
+    Ok(hash.digest())
 }

@@ -17,12 +17,12 @@ const FIRST_STEP: f32 = 0.6;
 const DECAY: (f32, f32) = (0.9, 0.995);
 
 /// A game as the trainer sees it: its quiet positions, and White's points.
-pub struct Lesson {
+pub struct TrainingGame {
     positions: Vec<Features>,
     points: f32,
 }
 
-impl Lesson {
+impl TrainingGame {
     pub fn new(start: &Chess, moves: &[Move], points: f32) -> Self {
         let (mut position, mut positions) = (start.clone(), Vec::new());
         for &played in moves {
@@ -51,28 +51,28 @@ pub struct Training {
 }
 
 #[derive(Clone)]
-pub struct Model {
+pub struct EvalModel {
     weights: Vec<[f32; 2]>,
     /// The centipawns that multiply the odds by e. It stays fixed, and so does a pawn's worth.
     scale: f32,
 }
 
-impl Model {
+impl EvalModel {
     /// The weights built in, on the scale that foretells these results best.
-    pub fn built_in(lessons: &[Lesson]) -> Self {
+    pub fn built_in(games: &[TrainingGame]) -> Self {
         let weights = WEIGHTS.map(|weight| [weight.middlegame() as f32, weight.endgame() as f32]);
         let models =
             (8..=40).map(|tens| Self { weights: weights.into(), scale: 10.0 * tens as f32 });
-        let errors = models.map(|model| (model.error(lessons), model));
+        let errors = models.map(|model| (model.error(games), model));
         errors.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the range is not empty").1
     }
 
     /// The mean squared difference between expected points and results.
-    pub fn error(&self, lessons: &[Lesson]) -> f64 {
-        let misses = lessons.iter().flat_map(|lesson| {
-            lesson.positions.iter().map(|position| self.expected_points(position) - lesson.points)
+    pub fn error(&self, games: &[TrainingGame]) -> f64 {
+        let misses = games.iter().flat_map(|game| {
+            game.positions.iter().map(|position| self.expected_points(position) - game.points)
         });
-        let count: usize = lessons.iter().map(Lesson::positions).sum();
+        let count: usize = games.iter().map(TrainingGame::positions).sum();
         misses.map(|miss| f64::from(miss * miss)).sum::<f64>() / count.max(1) as f64
     }
 
@@ -80,17 +80,17 @@ impl Model {
         1.0 / (1.0 + libm::expf(-position.evaluate(&self.weights) / self.scale))
     }
 
-    pub fn fitted(&self, lessons: &[Lesson], training: Training) -> Self {
+    pub fn fitted(&self, games: &[TrainingGame], training: Training) -> Self {
         let mut model = self.clone();
-        let batches = lessons.chunks(GAMES_A_STEP);
+        let batches = games.chunks(GAMES_A_STEP);
         let steps = batches.len() * training.epochs as usize;
         let mut moments = vec![(0.0, 0.0); 2 * WEIGHT_COUNT];
         for (step, batch) in batches.cycle().take(steps).enumerate() {
             let mut gradient = vec![[0.0; 2]; WEIGHT_COUNT];
-            for lesson in batch {
-                model.add_gradient(lesson, training.lambda, &mut gradient);
+            for game in batch {
+                model.add_gradient(game, training.lambda, &mut gradient);
             }
-            let anchor = training.anchor * batch.len() as f32 / lessons.len() as f32;
+            let anchor = training.anchor * batch.len() as f32 / games.len() as f32;
             let warmed_up = (1.0 - libm::powf(DECAY.1, step as f32 + 1.0)).sqrt();
             let length = FIRST_STEP * warmed_up * (1.0 - step as f32 / steps as f32);
             for (at, weight) in model.weights.as_flattened_mut().iter_mut().enumerate() {
@@ -106,9 +106,9 @@ impl Model {
         model
     }
 
-    fn add_gradient(&self, lesson: &Lesson, lambda: f32, gradient: &mut [[f32; 2]]) {
-        let mut target = lesson.points;
-        for position in lesson.positions.iter().rev() {
+    fn add_gradient(&self, game: &TrainingGame, lambda: f32, gradient: &mut [[f32; 2]]) {
+        let mut target = game.points;
+        for position in game.positions.iter().rev() {
             let expected = self.expected_points(position);
             let slope = (expected - target) * expected * (1.0 - expected) / self.scale;
             for &(at, count) in &position.counts {
@@ -144,29 +144,29 @@ mod tests {
     use super::*;
     use crate::chess::{parse_fen, parse_move};
 
-    fn lesson(fen: &str, played: &str, points: f32) -> Lesson {
+    fn game(fen: &str, played: &str, points: f32) -> TrainingGame {
         let start = parse_fen(fen, false).unwrap();
-        Lesson::new(&start, &[parse_move(&start, played).unwrap()], points)
+        TrainingGame::new(&start, &[parse_move(&start, played).unwrap()], points)
     }
 
     #[test]
     fn the_weights_built_in_are_written_back_as_they_stand() {
-        assert_eq!(Model::built_in(&[]).source(), include_str!("eval/weights.rs"));
+        assert_eq!(EvalModel::built_in(&[]).source(), include_str!("eval/weights.rs"));
     }
 
     #[test]
     fn a_position_is_fitted_to_the_points_that_it_scores() {
         let fen = "r1bqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -";
-        let lessons: Vec<_> =
-            (0..64).map(|game| lesson(fen, "e4", f32::from(game % 4 == 0))).collect();
-        let before = Model { scale: 150.0, ..Model::built_in(&[]) };
-        let after = before.fitted(&lessons, Training { epochs: 1500, lambda: 1.0, anchor: 0.0 });
-        assert!(before.expected_points(&lessons[0].positions[0]) > 0.6);
-        assert!((after.expected_points(&lessons[0].positions[0]) - 0.25).abs() < 0.02);
+        let games: Vec<_> =
+            (0..64).map(|index| game(fen, "e4", f32::from(index % 4 == 0))).collect();
+        let before = EvalModel { scale: 150.0, ..EvalModel::built_in(&[]) };
+        let after = before.fitted(&games, Training { epochs: 1500, lambda: 1.0, anchor: 0.0 });
+        assert!(before.expected_points(&games[0].positions[0]) > 0.6);
+        assert!((after.expected_points(&games[0].positions[0]) - 0.25).abs() < 0.02);
     }
 
     #[test]
-    fn a_position_before_a_capture_is_no_lesson() {
-        assert_eq!(lesson("4k3/8/8/3p4/4P3/8/8/4K3 w - -", "exd5", 1.0).positions(), 0);
+    fn a_position_before_a_capture_is_left_out() {
+        assert_eq!(game("4k3/8/8/3p4/4P3/8/8/4K3 w - -", "exd5", 1.0).positions(), 0);
     }
 }

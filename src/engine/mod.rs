@@ -16,7 +16,9 @@ mod testing;
 pub use api::{Engine, perft};
 pub use bench::{bench, bench_positions, fingerprint};
 pub use limits::{Clocks, Iteration, Limits};
-pub use params::{Kind, LMR_SIZE, PARAMETERS, PRESETS, Parameter, Params, parameter, rebase_value};
+pub use params::{
+    LMR_SIZE, PARAMETERS, PRESETS, ParamKind, ParamSpec, Params, parameter, rebase_value, same_key,
+};
 
 /// Enough for a thread that searches, even in a build without optimisation.
 pub const STACK_BYTES: usize = 64 << 20;

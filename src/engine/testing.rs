@@ -23,7 +23,7 @@ pub fn params(tokens: &str) -> Params {
 }
 
 pub fn to_depth(params: &Params, position: &Chess, depth: u32) -> Iteration {
-    let mut engine = Engine::new(params);
+    let mut engine = Engine::new(params).unwrap();
     engine.new_game(position);
     search(&mut engine, Limits::depth(depth))
 }

@@ -19,7 +19,7 @@ pub struct Builtin {
 impl Builtin {
     pub fn new(params: &Params) -> Result<Self> {
         let values = PARAMETERS.iter().map(|p| Ok((p.key.to_string(), params.get(p.key)?)));
-        Ok(Self { values: values.collect::<Result<_>>()?, fingerprint: fingerprint(params) })
+        Ok(Self { values: values.collect::<Result<_>>()?, fingerprint: fingerprint(params)? })
     }
 
     /// A parameter that is newer than the run is off, as it is in `textbook`.
@@ -28,7 +28,7 @@ impl Builtin {
     }
 
     pub fn verify(&self) -> Result<()> {
-        let now = fingerprint(&self.params()?);
+        let now = fingerprint(&self.params()?)?;
         ensure!(
             now == self.fingerprint,
             "the built-in engine of this plylab plays differently (its signature is {now}, the \
@@ -39,8 +39,8 @@ impl Builtin {
     }
 }
 
-fn fingerprint(params: &Params) -> String {
-    format!("{:016x}", engine::fingerprint(params))
+fn fingerprint(params: &Params) -> Result<String> {
+    Ok(format!("{:016x}", engine::fingerprint(params)?))
 }
 
 fn overridden(mut params: Params, values: &[Override]) -> Result<Params> {
@@ -57,8 +57,9 @@ pub struct BuiltinPlayer {
 }
 
 impl BuiltinPlayer {
-    pub fn new(params: Params, stop: Cancel) -> Self {
-        Self { engine: Engine::new(&params), params, overrides: Vec::new(), moves_seen: 0, stop }
+    pub fn new(params: Params, stop: Cancel) -> Result<Self> {
+        let engine = Engine::new(&params)?;
+        Ok(Self { engine, params, overrides: Vec::new(), moves_seen: 0, stop })
     }
 }
 
@@ -66,7 +67,7 @@ impl Player for BuiltinPlayer {
     fn new_game(&mut self, start: &Chess, overrides: &[Override]) -> Result<(), Trouble> {
         if self.overrides != overrides {
             let params = overridden(self.params.clone(), overrides).map_err(Trouble::Harness)?;
-            self.engine.configure(&params);
+            self.engine.configure(&params).map_err(Trouble::Harness)?;
             self.overrides = overrides.to_vec();
         }
         self.moves_seen = 0;

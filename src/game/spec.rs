@@ -11,7 +11,7 @@ use super::builtin::BuiltinPlayer;
 use super::external::{External, UciPlayer};
 use super::{Builtin, Limit, Player, Rules};
 use crate::control::{Cancel, Control};
-use crate::engine::{PARAMETERS, PRESETS, Parameter, Params, parameter};
+use crate::engine::{PARAMETERS, PRESETS, ParamSpec, Params, parameter};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EngineSpec {
@@ -33,7 +33,7 @@ impl EngineSpec {
     /// A player whose searches end as cancelled once `stop` is set.
     pub fn player(&self, rules: &Rules, stop: Cancel) -> Result<Box<dyn Player + Send>> {
         Ok(match &self.kind {
-            EngineKind::Builtin(builtin) => Box::new(BuiltinPlayer::new(builtin.params()?, stop)),
+            EngineKind::Builtin(builtin) => Box::new(BuiltinPlayer::new(builtin.params()?, stop)?),
             EngineKind::External(external) => Box::new(UciPlayer::new(external, rules, stop)),
         })
     }
@@ -61,7 +61,7 @@ impl EngineSpec {
                 later.filter_map(|token| parameter(token.split_once('=')?.0).ok()).collect();
             let unset =
                 PARAMETERS.iter().filter(|known| set.iter().all(|given| given.key != known.key));
-            tokens.extend(unset.filter_map(|&Parameter { key, .. }| {
+            tokens.extend(unset.filter_map(|&ParamSpec { key, .. }| {
                 let value = then.get(key).ok()?;
                 (value != now.get(key).ok()?).then(|| format!("{key}={value}"))
             }));

@@ -3,12 +3,15 @@
 use serde_json::json;
 use toml::{Table, Value};
 
+use crate::engine::same_key;
 use crate::game::Override;
 
 /// `changes` are set over `engine`.
 pub fn toml(comment: &str, engine: &[Override], changes: &[Override]) -> String {
     let mut file = Table::new();
-    for (key, text) in engine.iter().chain(changes) {
+    let is_respelled =
+        |key: &str| changes.iter().any(|(other, _)| other != key && same_key(other, key));
+    for (key, text) in engine.iter().filter(|(key, _)| !is_respelled(key)).chain(changes) {
         match key.split_once('.') {
             Some((group, name)) => {
                 if let Value::Table(group) = file.entry(group).or_insert(Table::new().into()) {

@@ -4,27 +4,29 @@ mod json;
 
 use super::words::count;
 use super::{Block, Board, Chart, Document, HeatMap, Point, Section, Series, Table, Tone};
-use crate::engine::explain::{Audit, Census, Fate, LATE_MOVES, Level, Mistake, SOURCES};
+use crate::engine::explain::{
+    Audit, DepthStats, LATE_MOVES, Mistake, NodeOutcome, SOURCES, SearchStats,
+};
 use crate::tools::explain::Explained;
 pub use json::json;
 
 /// A cell of the heat map stays blank with fewer reductions than this.
 const MIN_REDUCTIONS: u64 = 20;
 
-/// Each fate with its JSON field and its words.
-const FATES: [(Fate, &str, &str); 7] = [
-    (Fate::HashCut, "hash", "ended by the hash table"),
-    (Fate::ReverseFutility, "reverse_futility", "ended by reverse futility"),
-    (Fate::NullMove, "null_move", "ended by null move"),
-    (Fate::BetaCut, "beta_cut", "ended by a beta cut"),
-    (Fate::Reduced, "reduced", "no cut, moves reduced by LMR"),
-    (Fate::Pruned, "pruned", "no cut, moves only pruned"),
-    (Fate::Untouched, "untouched", "touched by none of these"),
+/// Each outcome with its JSON field and its words.
+const OUTCOMES: [(NodeOutcome, &str, &str); 7] = [
+    (NodeOutcome::TtCutoff, "hash", "ended by the hash table"),
+    (NodeOutcome::ReverseFutility, "reverse_futility", "ended by reverse futility"),
+    (NodeOutcome::NullMove, "null_move", "ended by null move"),
+    (NodeOutcome::BetaCutoff, "beta_cut", "ended by a beta cut"),
+    (NodeOutcome::Reduced, "reduced", "no cut, moves reduced by LMR"),
+    (NodeOutcome::Pruned, "pruned", "no cut, moves only pruned"),
+    (NodeOutcome::Untouched, "untouched", "touched by none of these"),
 ];
 
 /// `conditions` names the positions and the limit.
 pub fn document(engines: &[Explained], conditions: &str) -> Document {
-    let mut sections = vec![growth(engines), fates(engines), cutoffs(engines)];
+    let mut sections = vec![growth(engines), outcomes(engines), cutoffs(engines)];
     sections.extend(engines.iter().filter_map(researches));
     sections.extend(engines.iter().filter_map(mistakes));
     let clause = |engine: &Explained| {
@@ -52,7 +54,7 @@ impl<'a> Comparison<'a> {
         Self(Table::new([corner].into_iter().chain(names)), engines)
     }
 
-    fn row(&mut self, label: &str, cell: impl Fn(&Census) -> String) {
+    fn row(&mut self, label: &str, cell: impl Fn(&SearchStats) -> String) {
         let cells = self.1.iter().map(|engine| cell(&engine.census));
         self.0.push([label.to_owned()].into_iter().chain(cells));
     }
@@ -79,11 +81,11 @@ fn overview(engines: &[Explained]) -> Block {
     table.row("nodes", |census| count(census.nodes()));
     table.row("effective branching factor", |census| factor(census.branching_factor()));
     table.row("beta cuts on the first move", |census| {
-        percent(census.cuts_by_move[0], census.with_fate(Fate::BetaCut))
+        percent(census.cuts_by_move[0], census.with_outcome(NodeOutcome::BetaCutoff))
     });
     table.row("null moves tried", |census| count(census.null_moves));
     table.row("null moves that cut", |census| {
-        percent(census.with_fate(Fate::NullMove), census.null_moves)
+        percent(census.with_outcome(NodeOutcome::NullMove), census.null_moves)
     });
     table.row("null-move cuts audited", |census| count(census.null_audit.audited));
     table.row("null-move cuts wrong", |census| {
@@ -101,9 +103,9 @@ fn overview(engines: &[Explained]) -> Block {
 }
 
 fn growth(engines: &[Explained]) -> Section {
-    let mean = |level: &Level| level.nodes as f64 / level.positions as f64;
-    let minimal = |level: &Level| level.minimal_nodes / level.positions as f64;
-    let levels = engines.iter().map(|engine| engine.census.typical_levels());
+    let mean = |level: &DepthStats| level.nodes as f64 / level.positions as f64;
+    let minimal = |level: &DepthStats| level.minimal_nodes / level.positions as f64;
+    let levels = engines.iter().map(|engine| engine.census.typical_depths());
     let deepest = levels.max_by_key(|levels| levels.len()).unwrap_or_default();
 
     let columns = engines.iter().flat_map(|engine| [engine.name.as_str(), "factor"]);
@@ -114,7 +116,7 @@ fn growth(engines: &[Explained]) -> Section {
             nodes => format!("{nodes:.1e}"),
         };
         let cells =
-            engines.iter().flat_map(|engine| match engine.census.typical_levels().get(index) {
+            engines.iter().flat_map(|engine| match engine.census.typical_depths().get(index) {
                 Some(level) => {
                     [count(mean(level).round() as u64), factor(level.branching_factor())]
                 }
@@ -123,7 +125,7 @@ fn growth(engines: &[Explained]) -> Section {
         table.push([(index + 1).to_string(), least].into_iter().chain(cells));
     }
 
-    let series = |name: &str, levels: &[Level], y: &dyn Fn(&Level) -> f64| {
+    let series = |name: &str, levels: &[DepthStats], y: &dyn Fn(&DepthStats) -> f64| {
         let point = |(depth, level)| Point { x: f64::from(depth), y: y(level), error: None };
         Series {
             name: name.into(),
@@ -132,7 +134,7 @@ fn growth(engines: &[Explained]) -> Section {
         }
     };
     let curves =
-        engines.iter().map(|engine| series(&engine.name, engine.census.typical_levels(), &mean));
+        engines.iter().map(|engine| series(&engine.name, engine.census.typical_depths(), &mean));
     let chart = Chart {
         title: "Nodes to reach each depth".into(),
         x_label: "depth".into(),
@@ -149,17 +151,19 @@ fn growth(engines: &[Explained]) -> Section {
     )
 }
 
-fn fates(engines: &[Explained]) -> Section {
+fn outcomes(engines: &[Explained]) -> Section {
     let mut table = Comparison::new("", engines);
     table.row("inner nodes", |census| count(census.inner_nodes()));
-    for (fate, _, words) in FATES {
-        table.row(words, |census| percent(census.with_fate(fate), census.inner_nodes()));
+    for (outcome, _, words) in OUTCOMES {
+        table.row(words, |census| percent(census.with_outcome(outcome), census.inner_nodes()));
     }
     Section::new("What became of the inner nodes", vec![Block::Table(table.0)])
 }
 
 fn cutoffs(engines: &[Explained]) -> Section {
-    let share = |cuts: u64, census: &Census| percent(cuts, census.with_fate(Fate::BetaCut));
+    let share = |cuts: u64, census: &SearchStats| {
+        percent(cuts, census.with_outcome(NodeOutcome::BetaCutoff))
+    };
     let mut by_move = Comparison::new("move number", engines);
     for (first, last, label) in
         [(1, 1, "1"), (2, 2, "2"), (3, 3, "3"), (4, 7, "4-7"), (8, LATE_MOVES, "8+")]

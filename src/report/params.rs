@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Table;
-use crate::engine::{Kind, LMR_SIZE, PARAMETERS, Parameter, Params};
+use crate::engine::{LMR_SIZE, PARAMETERS, ParamKind, ParamSpec, Params};
 
 pub fn table(params: &Params) -> Result<Table> {
     let mut table = Table::new(["parameter", "value", "meaning"]);
@@ -14,8 +14,16 @@ pub fn table(params: &Params) -> Result<Table> {
     Ok(table)
 }
 
+/// The old keys follow the present ones, for scripts that look them up.
 pub fn json(params: &Params) -> Result<Vec<Value>> {
-    PARAMETERS.iter().map(|known| entry(known, params)).collect()
+    let alias = |known: &ParamSpec, old_key: &str| {
+        let mut alias = entry(known, params)?;
+        (alias["key"], alias["alias_of"]) = (old_key.into(), known.key.into());
+        Ok(alias)
+    };
+    let aliases =
+        PARAMETERS.iter().flat_map(|known| known.old_keys().map(move |old| alias(known, old)));
+    PARAMETERS.iter().map(|known| entry(known, params)).chain(aliases).collect()
 }
 
 /// Four decimals tell every part of a ply apart, so the table reads back as the same search.
@@ -31,11 +39,13 @@ pub fn lmr_csv(params: &Params) -> String {
     rows.join("\n")
 }
 
-fn entry(known: &Parameter, params: &Params) -> Result<Value> {
+fn entry(known: &ParamSpec, params: &Params) -> Result<Value> {
     let typed = |params: &Params| -> Result<Value> {
         let text = params.get(known.key)?;
         Ok(match known.kind {
-            Kind::Bool | Kind::Integer { .. } | Kind::Float { .. } => text.parse()?,
+            ParamKind::Bool | ParamKind::Integer { .. } | ParamKind::Float { .. } => {
+                text.parse()?
+            }
             _ => text.into(),
         })
     };
@@ -43,12 +53,12 @@ fn entry(known: &Parameter, params: &Params) -> Result<Value> {
     let mut entry =
         json!({ "key": known.key, "value": value, "default": default, "help": known.help });
     let details = match known.kind {
-        Kind::Bool => json!({ "type": "bool", "choices": [false, true] }),
-        Kind::Integer { min, max } => json!({ "type": "integer", "min": min, "max": max }),
-        Kind::Float { min, max } => json!({ "type": "float", "min": min, "max": max }),
-        Kind::Choice(names) => json!({ "type": "choice", "choices": names }),
-        Kind::List(names) => json!({ "type": "list", "choices": names }),
-        Kind::Table(names) => json!({ "type": "table", "choices": names }),
+        ParamKind::Bool => json!({ "type": "bool", "choices": [false, true] }),
+        ParamKind::Integer { min, max } => json!({ "type": "integer", "min": min, "max": max }),
+        ParamKind::Float { min, max } => json!({ "type": "float", "min": min, "max": max }),
+        ParamKind::Choice(names) => json!({ "type": "choice", "choices": names }),
+        ParamKind::List(names) => json!({ "type": "list", "choices": names }),
+        ParamKind::Table(names) => json!({ "type": "table", "choices": names }),
     };
     for (name, detail) in details.as_object().into_iter().flatten() {
         entry[name] = detail.clone();

@@ -79,7 +79,7 @@ fn settle_limit(request: &mut EngineRequest) -> Result<()> {
 
 fn check_bench(request: &EngineRequest) -> Result<()> {
     let Some(expected) = request.bench else { return Ok(()) };
-    let nodes = engine::bench(&request.params).nodes;
+    let nodes = engine::bench(&request.params)?.nodes;
     ensure!(nodes == expected, "its bench signature is {nodes}, not bench={expected}");
     Ok(())
 }

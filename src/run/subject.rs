@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::Launch;
 use crate::control::Control;
-use crate::engine::{Kind, PARAMETERS, Params, parameter};
+use crate::engine::{PARAMETERS, ParamKind, Params, parameter};
 use crate::game::external::External;
 use crate::game::{EngineKind, EngineSpec, Limit, Override};
 use crate::spec::{GamesSpec, Roster, RunSpec, Token};
@@ -61,7 +61,7 @@ impl<'a> Subject<'a> {
             Self::Builtin { .. } if name != typed.trim() => {
                 bail!("\"{typed}\" is for an external engine; add cmd=PATH to the engine's tokens")
             }
-            Self::Builtin { .. } => Ok(parameter(typed)?.key.into()),
+            Self::Builtin { .. } => Ok(parameter(typed)?.key_as_typed(typed).into()),
             Self::External(external) => Ok(format!("{OPTION}{}", external.option(name)?.0.name)),
         }
     }
@@ -96,7 +96,7 @@ impl<'a> Subject<'a> {
         let numeric = match self {
             Self::Builtin { .. } => {
                 let known = parameter(key)?;
-                let is_integer = matches!(known.kind, Kind::Integer { .. });
+                let is_integer = matches!(known.kind, ParamKind::Integer { .. });
                 let range = known.kind.range();
                 range.map(|_| Numeric { is_integer, range, step: known.step })
             }

@@ -5,6 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::NewRun;
 use super::subject::{self, Subject};
 use crate::control::Control;
+use crate::engine::same_key;
 use crate::experiment::Plan;
 use crate::experiment::sweep::{self, Axis, Grid, Value};
 use crate::input::words;
@@ -17,7 +18,7 @@ pub fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
     let mut grid = Grid(Vec::new());
     for varied in &varied {
         let axis = axis(varied, &subject, control).with_context(|| varied.place.clone())?;
-        let is_new = grid.0.iter().all(|earlier| earlier.key != axis.key);
+        let is_new = grid.0.iter().all(|earlier| !same_key(&earlier.key, &axis.key));
         ensure!(
             is_new,
             "{}: {} is varied twice; give its values in one list",

@@ -26,7 +26,8 @@ pub fn generate(
         "the built-in form holds {} plies of standard chess",
         compact::PLIES
     );
-    let mut analysts: Vec<_> = (0..super::threads(threads)).map(|_| Analyst::new(params)).collect();
+    let mut analysts: Vec<_> =
+        (0..super::threads(threads)).map(|_| Analyst::new(params)).collect::<Result<_>>()?;
     let steps = control.steps(recipe.work() as u64, "lines");
     book::generate(recipe, &mut analysts, &|lines| steps.add(lines as u64))
 }

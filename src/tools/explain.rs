@@ -5,7 +5,7 @@ use shakmaty::{Chess, Position};
 
 use crate::chess::{parse_fen, suite};
 use crate::control::Control;
-use crate::engine::explain::{Census, Explainer};
+use crate::engine::explain::{Explainer, SearchStats};
 use crate::engine::{Limits, Params, bench_positions};
 use crate::game::{Limit, in_parallel};
 use crate::input::words;
@@ -23,7 +23,7 @@ const DEFAULT_AUDIT: u64 = 20;
 
 pub struct Explained {
     pub name: String,
-    pub census: Census,
+    pub census: SearchStats,
 }
 
 /// What each engine did, and the positions and the limit in words.
@@ -77,13 +77,13 @@ fn census(
     limits: &Limits,
     positions: &[Chess],
     control: &Control,
-) -> Result<Census> {
+) -> Result<SearchStats> {
     let threads = super::threads(spec.threads.get()).min(positions.len());
     let mut explainers: Vec<_> = (0..threads)
         .map(|_| Explainer::new(params, spec.audit.get().unwrap_or(DEFAULT_AUDIT)))
-        .collect();
+        .collect::<Result<_>>()?;
     let steps = control.steps(positions.len() as u64, "positions");
-    let mut total = Census::default();
+    let mut total = SearchStats::default();
     for lot in positions.chunks(POSITIONS_PER_THREAD * threads) {
         let found = in_parallel(&mut explainers, lot, |explainer, position| {
             let census = explainer.examine(position, limits);

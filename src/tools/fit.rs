@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::chess::pgn::{BrokenGame, read_games};
 use crate::control::Control;
-use crate::engine::fit::{Lesson, Model, Training};
+use crate::engine::fit::{EvalModel, Training, TrainingGame};
 use crate::input::words;
 
 const MAX_FILE_BYTES: u64 = 4 << 30;
@@ -21,7 +21,7 @@ pub fn fit(files: &[PathBuf], training: Training, control: &Control) -> Result<S
         ensure!((0.0..=1.0).contains(&value), "{flag} {value} is out of range; give 0 to 1");
     }
     let (taught, held_out) = read_lessons(files, control)?;
-    let before = Model::built_in(&held_out);
+    let before = EvalModel::built_in(&held_out);
     let after = before.fitted(&taught, training);
     for (what, lessons) in [("fitted", &taught), ("held out", &held_out)] {
         let (games, old, new) =
@@ -34,7 +34,10 @@ pub fn fit(files: &[PathBuf], training: Training, control: &Control) -> Result<S
 }
 
 /// The games to fit to, and those held out.
-fn read_lessons(files: &[PathBuf], control: &Control) -> Result<(Vec<Lesson>, Vec<Lesson>)> {
+fn read_lessons(
+    files: &[PathBuf],
+    control: &Control,
+) -> Result<(Vec<TrainingGame>, Vec<TrainingGame>)> {
     let (mut taught, mut held_out, mut positions) = (Vec::new(), Vec::new(), 0);
     for file in files {
         for game in read_games(file, MAX_FILE_BYTES)? {
@@ -47,7 +50,7 @@ fn read_lessons(files: &[PathBuf], control: &Control) -> Result<(Vec<Lesson>, Ve
             };
             let Some(result) = game.result.known() else { continue };
             let points = result.winner().map_or(0.5, |winner| winner.fold_wb(1.0, 0.0));
-            let lesson = Lesson::new(&game.start, &game.moves, points);
+            let lesson = TrainingGame::new(&game.start, &game.moves, points);
             positions += lesson.positions();
             ensure!(
                 positions <= MAX_POSITIONS,

@@ -5,18 +5,18 @@ use arrayvec::ArrayVec;
 use cozy_chess::{BitBoard, Color, Piece, Rank, Square, get_pawn_attacks};
 
 use super::attacks::{ahead, attacks, east, west};
-use super::{MoveKind, PackedMove, SearchPosition};
+use super::{MoveKind, SearchMove, SearchPosition};
 
 /// More than any arrangement of pieces allows, even one that no game can reach.
 pub const MAX_MOVES: usize = 384;
 
 /// Takes moves. Unlike a closure, it can be inlined at every call, which the speed rests on.
 pub trait MoveSink {
-    fn take(&mut self, position: &SearchPosition, piece: Piece, found: PackedMove);
+    fn take(&mut self, position: &SearchPosition, piece: Piece, found: SearchMove);
 }
 
-impl MoveSink for ArrayVec<PackedMove, MAX_MOVES> {
-    fn take(&mut self, _: &SearchPosition, _: Piece, found: PackedMove) {
+impl MoveSink for ArrayVec<SearchMove, MAX_MOVES> {
+    fn take(&mut self, _: &SearchPosition, _: Piece, found: SearchMove) {
         self.push(found);
     }
 }
@@ -34,7 +34,7 @@ impl SearchPosition {
         self.promotions(evasions, &[MoveKind::ToQueen], sink);
         if let Some(target) = self.en_passant {
             for from in get_pawn_attacks(target, !us) & pawns {
-                sink.take(self, Piece::Pawn, PackedMove::new(from, target, MoveKind::EnPassant));
+                sink.take(self, Piece::Pawn, SearchMove::new(from, target, MoveKind::EnPassant));
             }
         }
         self.piece_moves(self.side(!us), evasions, MoveKind::Capture, sink);
@@ -53,7 +53,7 @@ impl SearchPosition {
         self.promotions(evasions, &minor, sink);
         self.piece_moves(empty, evasions, MoveKind::Quiet, sink);
         for rook in self.castling & self.side(us) {
-            let castle = PackedMove::new(self.king(us), rook, MoveKind::Castle);
+            let castle = SearchMove::new(self.king(us), rook, MoveKind::Castle);
             if self.may_castle(castle) {
                 sink.take(self, Piece::King, castle);
             }
@@ -71,7 +71,7 @@ impl SearchPosition {
         self.moves_of(Piece::Queen, squares(Piece::Queen), MoveKind::Quiet, sink);
     }
 
-    pub fn legal_moves(&self) -> ArrayVec<PackedMove, MAX_MOVES> {
+    pub fn legal_moves(&self) -> ArrayVec<SearchMove, MAX_MOVES> {
         let mut moves = ArrayVec::new();
         self.noisy_moves(&mut moves);
         self.quiet_moves(&mut moves);
@@ -92,7 +92,7 @@ impl SearchPosition {
         let step = files + ranks * if self.turn == Color::White { 8 } else { -8 };
         for to in targets {
             let from = Square::index((to as i32 - step) as usize & 63);
-            sink.take(self, Piece::Pawn, PackedMove::new(from, to, kind));
+            sink.take(self, Piece::Pawn, SearchMove::new(from, to, kind));
         }
     }
 
@@ -103,7 +103,7 @@ impl SearchPosition {
             let step = ahead(from.bitboard(), us) - self.occupied();
             for to in (step | get_pawn_attacks(from, us) & self.side(!us)) & evasions {
                 for &kind in kinds {
-                    sink.take(self, Piece::Pawn, PackedMove::new(from, to, kind));
+                    sink.take(self, Piece::Pawn, SearchMove::new(from, to, kind));
                 }
             }
         }
@@ -128,7 +128,7 @@ impl SearchPosition {
     fn moves_of(&self, piece: Piece, targets: BitBoard, kind: MoveKind, sink: &mut impl MoveSink) {
         for from in self.pieces(self.turn, piece) {
             for to in attacks(piece, from, self.occupied()) & targets {
-                sink.take(self, piece, PackedMove::new(from, to, kind));
+                sink.take(self, piece, SearchMove::new(from, to, kind));
             }
         }
     }

@@ -4,7 +4,7 @@ use cozy_chess::{BitBoard, Piece, Rank, Square, get_between_rays, get_line_rays}
 use cozy_chess::{Color, get_pawn_quiets};
 use cozy_chess::{get_bishop_rays, get_pawn_attacks, get_rook_rays};
 
-use super::{MoveKind, PackedMove, SearchPosition, attacks};
+use super::{MoveKind, SearchMove, SearchPosition, attacks};
 
 impl SearchPosition {
     /// The pieces of both sides that attack `square`, if only `occupied` blocked the way.
@@ -31,7 +31,7 @@ impl SearchPosition {
 
     /// Whether the piece that moves gives check itself.
     #[inline(always)]
-    pub fn checks_directly(&self, candidate: PackedMove) -> bool {
+    pub fn checks_directly(&self, candidate: SearchMove) -> bool {
         self.checks_by_piece()[self.mover(candidate.from()) as usize].has(candidate.to())
     }
 
@@ -48,7 +48,7 @@ impl SearchPosition {
 
     /// Whether a move from the generator leaves its own king out of check.
     #[inline(always)]
-    pub fn is_legal(&self, candidate: PackedMove) -> bool {
+    pub fn is_legal(&self, candidate: SearchMove) -> bool {
         let (from, to, king) = (candidate.from(), candidate.to(), self.king(self.turn));
         let occupied = self.occupied() ^ from.bitboard();
         if from == king {
@@ -72,7 +72,7 @@ impl SearchPosition {
 
     /// Whether the king may castle now with a rook that has kept its right.
     #[inline(always)]
-    pub(super) fn may_castle(&self, castle: PackedMove) -> bool {
+    pub(super) fn may_castle(&self, castle: SearchMove) -> bool {
         let (king, rook) = (castle.from(), castle.to());
         let (king_to, rook_to) = castle.castled_squares();
         let others = self.occupied() ^ king.bitboard() ^ rook.bitboard();
@@ -97,7 +97,7 @@ impl SearchPosition {
 
     /// Whether the generator would give this move, which may come from another position.
     #[inline(always)]
-    pub fn is_pseudo_legal(&self, stored: PackedMove) -> bool {
+    pub fn is_pseudo_legal(&self, stored: SearchMove) -> bool {
         let (us, from, to, kind) = (self.turn, stored.from(), stored.to(), stored.kind());
         if !self.side(us).has(from) {
             return false;

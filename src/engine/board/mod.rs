@@ -9,7 +9,7 @@ mod zobrist;
 
 pub use attacks::{ahead, attacks, beside, pawn_attacks};
 pub use generate::{MAX_MOVES, MoveSink};
-pub use moves::{MoveKind, PackedMove};
+pub use moves::{MoveKind, SearchMove};
 pub use position::SearchPosition;
 
 #[cfg(test)]
@@ -25,12 +25,12 @@ mod tests {
             let position = SearchPosition::of(&referee);
             let mut ours = position.legal_moves().to_vec();
             let mut theirs: Vec<_> =
-                referee.legal_moves().into_iter().map(PackedMove::of).collect();
+                referee.legal_moves().into_iter().map(SearchMove::of).collect();
             ours.sort();
             theirs.sort();
             assert_eq!(ours, theirs, "{referee:?}");
             for played in referee.legal_moves() {
-                let mut ours = position.after(PackedMove::of(played));
+                let mut ours = position.after(SearchMove::of(played));
                 ours.reversible_plies = 0;
                 assert_eq!(ours, SearchPosition::of(&referee.clone().play(played).unwrap()));
             }
@@ -41,13 +41,13 @@ mod tests {
     fn of_all_bit_patterns_only_the_legal_moves_pass_as_stored_moves() {
         for referee in random_positions(9).iter().step_by(3) {
             let position = SearchPosition::of(referee);
-            let passes = |&stored: &PackedMove| {
+            let passes = |&stored: &SearchMove| {
                 position.is_pseudo_legal(stored) && position.is_legal(stored)
             };
             let mut legal = position.legal_moves().to_vec();
             legal.sort();
             assert_eq!(
-                (0..1 << 15).map(PackedMove).filter(passes).collect::<Vec<_>>(),
+                (0..1 << 15).map(SearchMove).filter(passes).collect::<Vec<_>>(),
                 legal,
                 "{referee:?}"
             );

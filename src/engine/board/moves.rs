@@ -5,7 +5,7 @@ use shakmaty::{CastlingMode, Role, uci::UciMove};
 
 /// Castling is king-takes-rook, which serves Chess960 too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct PackedMove(pub u16);
+pub struct SearchMove(pub u16);
 
 /// The kinds from `Capture` on are noisy. Under-promotions count as quiet even if they capture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub enum MoveKind {
     ToQueen,
 }
 
-impl PackedMove {
+impl SearchMove {
     pub const NONE: Self = Self(0);
 
     #[inline(always)]

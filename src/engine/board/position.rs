@@ -3,7 +3,7 @@
 use cozy_chess::{BitBoard, Color, Piece, Rank, Square, get_pawn_attacks};
 use shakmaty::{Chess, EnPassantMode, Position as _, Role, Setup};
 
-use super::{MoveKind, PackedMove, zobrist};
+use super::{MoveKind, SearchMove, zobrist};
 use crate::engine::eval::{self, Weight};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -123,7 +123,7 @@ impl SearchPosition {
 
     /// The position after a legal move.
     #[inline(always)]
-    pub fn after(&self, played: PackedMove) -> Self {
+    pub fn after(&self, played: SearchMove) -> Self {
         let (us, from, to) = (self.turn, played.from(), played.to());
         let piece = self.mover(from);
         let mut next = self.with_turn_passed();
@@ -168,7 +168,7 @@ impl SearchPosition {
     }
 
     #[inline(always)]
-    fn finish_pawn_move(&mut self, played: PackedMove) {
+    fn finish_pawn_move(&mut self, played: SearchMove) {
         let (us, from, to) = (!self.turn, played.from(), played.to());
         (self.halfmove_clock, self.reversible_plies) = (0, 0);
         self.put(us, played.promotion().unwrap_or(Piece::Pawn), to);

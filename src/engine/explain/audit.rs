@@ -5,9 +5,9 @@ use std::sync::atomic::AtomicBool;
 use serde::Serialize;
 use shakmaty::{CastlingMode, fen::Fen};
 
-use super::Census;
+use super::SearchStats;
 use crate::engine::Limits;
-use crate::engine::board::{PackedMove, SearchPosition};
+use crate::engine::board::{SearchMove, SearchPosition};
 use crate::engine::search::{Node, NodeSnapshot, ReducedSearch, Search, SearchBudget, SearchState};
 
 const EXAMPLES: usize = 6;
@@ -60,7 +60,7 @@ pub struct AuditSample {
 
 enum AuditSubject {
     NullMove,
-    Reduction { parent: Box<SearchPosition>, played: PackedMove, depth: i32, beat_alpha: bool },
+    Reduction { parent: Box<SearchPosition>, played: SearchMove, depth: i32, beat_alpha: bool },
 }
 
 impl AuditSample {
@@ -84,7 +84,7 @@ impl AuditSample {
         Self { position: place.position.clone(), keys: place.keys.to_vec(), node, subject }
     }
 
-    pub fn audit(self, state: &mut SearchState, mode: CastlingMode, stats: &mut Census) {
+    pub fn audit(self, state: &mut SearchState, mode: CastlingMode, stats: &mut SearchStats) {
         let stop = AtomicBool::new(false);
         let budget =
             SearchBudget::new(&Limits::default(), shakmaty::Color::White, &state.params, &stop);

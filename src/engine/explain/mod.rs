@@ -6,6 +6,7 @@ mod stats;
 
 use std::sync::atomic::AtomicBool;
 
+use anyhow::Result;
 use shakmaty::{Chess, Position as _};
 
 use super::board::SearchPosition;
@@ -13,7 +14,7 @@ use super::search::{NodeExit, NodeSnapshot, ReducedSearch, SearchObserver, Searc
 use super::{Engine, Limits, Params};
 use audit::AuditSample;
 pub use audit::{Audit, Mistake};
-pub use stats::{Census, Fate, LATE_MOVES, Level, SOURCES};
+pub use stats::{DepthStats, LATE_MOVES, NodeOutcome, SOURCES, SearchStats};
 
 /// The engine that is counted, and a second search state, so that the audit disturbs nothing.
 pub struct Explainer {
@@ -23,21 +24,21 @@ pub struct Explainer {
 }
 
 struct StatsCollector {
-    stats: Census,
+    stats: SearchStats,
     samples: Vec<AuditSample>,
     audit_one_in: u64,
 }
 
 impl Explainer {
     /// Audits one null move cutoff or reduction in so many; none for 0.
-    pub fn new(params: &Params, audit_one_in: u64) -> Self {
-        Self { engine: Engine::new(params), auditor: SearchState::new(params), audit_one_in }
+    pub fn new(params: &Params, audit_one_in: u64) -> Result<Self> {
+        Ok(Self { engine: Engine::new(params)?, auditor: SearchState::new(params)?, audit_one_in })
     }
 
     /// The result does not depend on what was examined before.
-    pub fn examine(&mut self, position: &Chess, limits: &Limits) -> Census {
+    pub fn examine(&mut self, position: &Chess, limits: &Limits) -> SearchStats {
         self.engine.new_game(position);
-        let (stats, samples) = (Census::default(), Vec::new());
+        let (stats, samples) = (SearchStats::default(), Vec::new());
         let mut collector = StatsCollector { stats, samples, audit_one_in: self.audit_one_in };
         let mut totals = Vec::new();
         let stop = AtomicBool::new(false);
@@ -49,8 +50,8 @@ impl Explainer {
 
         let StatsCollector { mut stats, samples, .. } = collector;
         stats.searches.extend(last);
-        stats.levels = Level::of_search(&totals, width(&SearchPosition::of(position)));
-        self.auditor.forget();
+        stats.depths = DepthStats::of_search(&totals, width(&SearchPosition::of(position)));
+        self.auditor.clear_tables();
         for sample in samples {
             sample.audit(&mut self.auditor, position.castles().mode(), &mut stats);
         }
@@ -100,7 +101,8 @@ mod tests {
     fn neither_counting_nor_auditing_disturbs_the_search() {
         let limits = Limits::nodes(4000);
         for params in PRESETS.iter().filter_map(|name| Params::preset(name)) {
-            let (mut plain, mut explainer) = (Engine::new(&params), Explainer::new(&params, 5));
+            let (mut plain, mut explainer) =
+                (Engine::new(&params).unwrap(), Explainer::new(&params, 5).unwrap());
             for position in &bench_positions()[..4] {
                 plain.new_game(position);
                 let alone = plain.search(&limits, &AtomicBool::new(false), None).unwrap();

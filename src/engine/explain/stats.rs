@@ -9,17 +9,17 @@ use crate::engine::search::{MoveSource, NodeExit, ReducedSearch};
 
 /// Moves from this number on are counted together.
 pub const LATE_MOVES: usize = 16;
-/// Where a move can come from: the previous best line, a stage, or none.
+/// Where a move can come from: the previous PV, a stage, or none.
 pub const SOURCES: [&str; 7] =
     ["principal_variation", "hash", "good_captures", "killers", "history", "bad_captures", "rest"];
 
 /// What became of an inner node; the first that applies.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fate {
-    HashCut,
+pub enum NodeOutcome {
+    TtCutoff,
     ReverseFutility,
     NullMove,
-    BetaCut,
+    BetaCutoff,
     Reduced,
     Pruned,
     Untouched,
@@ -27,7 +27,7 @@ pub enum Fate {
 
 /// One depth of iterative deepening, over the positions that finished it.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Level {
+pub struct DepthStats {
     pub positions: u64,
     /// Up to the end of this iteration.
     pub nodes: u64,
@@ -44,12 +44,12 @@ pub struct Researches {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Census {
+pub struct SearchStats {
     /// The end of each search; a position with no legal move has none.
     pub searches: Vec<Iteration>,
     /// From depth 1 up.
-    pub levels: Vec<Level>,
-    fates: [u64; Fate::Untouched as usize + 1],
+    pub depths: Vec<DepthStats>,
+    outcomes: [u64; NodeOutcome::Untouched as usize + 1],
     /// From the first move up.
     pub cuts_by_move: [u64; LATE_MOVES],
     pub cuts_by_source: [u64; SOURCES.len()],
@@ -61,18 +61,18 @@ pub struct Census {
     pub reduction_audit: Audit,
 }
 
-impl Level {
+impl DepthStats {
     /// From the nodes at the end of each iteration, in a tree with `width` moves in a position.
     /// Knuth and Moore (1975): at ply d, alpha-beta visits at least w^⌈d/2⌉ + w^⌊d/2⌋ - 1 nodes.
     pub(super) fn of_search(totals: &[u64], width: f64) -> Vec<Self> {
         let (mut last, mut tree) = (Self::default(), 0.0);
-        let level = |(depth, &nodes): (i32, &u64)| {
+        let at_depth = |(depth, &nodes): (i32, &u64)| {
             tree += width.powi((depth + 1) / 2) + width.powi(depth / 2) - 1.0;
             let minimal_nodes = last.minimal_nodes + tree;
             last = Self { positions: 1, nodes, nodes_before: last.nodes, minimal_nodes };
             last
         };
-        (1..).zip(totals).map(level).collect()
+        (1..).zip(totals).map(at_depth).collect()
     }
 
     pub fn branching_factor(&self) -> Option<f64> {
@@ -87,43 +87,47 @@ impl AddAssign for Researches {
     }
 }
 
-impl Census {
+impl SearchStats {
     pub fn nodes(&self) -> u64 {
         self.searches.iter().map(|search| search.nodes).sum()
     }
 
     pub fn inner_nodes(&self) -> u64 {
-        self.fates.iter().sum()
+        self.outcomes.iter().sum()
     }
 
-    pub fn with_fate(&self, fate: Fate) -> u64 {
-        self.fates[fate as usize]
+    pub fn with_outcome(&self, outcome: NodeOutcome) -> u64 {
+        self.outcomes[outcome as usize]
     }
 
-    /// The levels that at least half of the positions finished. Beyond them only easy ones remain.
-    pub fn typical_levels(&self) -> &[Level] {
-        &self.levels[..self
-            .levels
-            .partition_point(|level| 2 * level.positions >= self.searches.len() as u64)]
+    /// The depths that at least half of the positions finished. Beyond them only easy ones remain.
+    pub fn typical_depths(&self) -> &[DepthStats] {
+        &self.depths[..self
+            .depths
+            .partition_point(|at_depth| 2 * at_depth.positions >= self.searches.len() as u64)]
     }
 
-    /// The geometric mean of the typical levels' factors.
+    /// The geometric mean of the typical depths' factors.
     pub fn branching_factor(&self) -> Option<f64> {
-        let logs: Vec<_> =
-            self.typical_levels().iter().filter_map(Level::branching_factor).map(f64::ln).collect();
+        let logs: Vec<_> = self
+            .typical_depths()
+            .iter()
+            .filter_map(DepthStats::branching_factor)
+            .map(f64::ln)
+            .collect();
         (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
     }
 
     pub fn merge(&mut self, other: Self) {
         self.searches.extend(other.searches);
-        self.levels.resize(self.levels.len().max(other.levels.len()), Level::default());
-        for (level, more) in self.levels.iter_mut().zip(other.levels) {
-            level.positions += more.positions;
-            level.nodes += more.nodes;
-            level.nodes_before += more.nodes_before;
-            level.minimal_nodes += more.minimal_nodes;
+        self.depths.resize(self.depths.len().max(other.depths.len()), DepthStats::default());
+        for (at_depth, more) in self.depths.iter_mut().zip(other.depths) {
+            at_depth.positions += more.positions;
+            at_depth.nodes += more.nodes;
+            at_depth.nodes_before += more.nodes_before;
+            at_depth.minimal_nodes += more.minimal_nodes;
         }
-        add(&mut self.fates, &other.fates);
+        add(&mut self.outcomes, &other.outcomes);
         add(&mut self.cuts_by_move, &other.cuts_by_move);
         add(&mut self.cuts_by_source, &other.cuts_by_source);
         self.null_moves += other.null_moves;
@@ -136,10 +140,10 @@ impl Census {
     }
 
     pub(super) fn count_node(&mut self, exit: NodeExit, reduced: bool) {
-        let fate = match exit {
-            NodeExit::TtCutoff => Fate::HashCut,
-            NodeExit::ReverseFutility => Fate::ReverseFutility,
-            NodeExit::NullMove => Fate::NullMove,
+        let outcome = match exit {
+            NodeExit::TtCutoff => NodeOutcome::TtCutoff,
+            NodeExit::ReverseFutility => NodeOutcome::ReverseFutility,
+            NodeExit::NullMove => NodeOutcome::NullMove,
             NodeExit::BetaCutoff { move_number, source } => {
                 self.cuts_by_move[(move_number as usize).min(LATE_MOVES) - 1] += 1;
                 self.cuts_by_source[match source {
@@ -147,13 +151,13 @@ impl Census {
                     MoveSource::Stage(stage) => 1 + stage as usize,
                     MoveSource::Rest => SOURCES.len() - 1,
                 }] += 1;
-                Fate::BetaCut
+                NodeOutcome::BetaCutoff
             }
-            NodeExit::AllMoves { .. } if reduced => Fate::Reduced,
-            NodeExit::AllMoves { pruned: true } => Fate::Pruned,
-            NodeExit::AllMoves { pruned: false } => Fate::Untouched,
+            NodeExit::AllMoves { .. } if reduced => NodeOutcome::Reduced,
+            NodeExit::AllMoves { pruned: true } => NodeOutcome::Pruned,
+            NodeExit::AllMoves { pruned: false } => NodeOutcome::Untouched,
         };
-        self.fates[fate as usize] += 1;
+        self.outcomes[outcome as usize] += 1;
     }
 
     pub(super) fn count_reduction(&mut self, reduction: &ReducedSearch) {
@@ -174,9 +178,9 @@ mod tests {
 
     #[test]
     fn the_minimal_tree_of_three_moves_has_3_5_and_11_nodes_at_its_plies() {
-        let levels = Level::of_search(&[10, 40, 80], 3.0);
-        let minimal: Vec<_> = levels.iter().map(|level| level.minimal_nodes).collect();
+        let depths = DepthStats::of_search(&[10, 40, 80], 3.0);
+        let minimal: Vec<_> = depths.iter().map(|at_depth| at_depth.minimal_nodes).collect();
         assert_eq!(minimal, [3.0, 3.0 + 8.0, 3.0 + 8.0 + 19.0]);
-        assert_eq!(levels[1].branching_factor(), Some(4.0));
+        assert_eq!(depths[1].branching_factor(), Some(4.0));
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::Kind;
+use super::ParamKind;
 use super::lmr_csv::Grid;
 use super::values::{LmrFormula, NamedChoice, ParamValue};
 use crate::input::{did_you_mean, read_text};
@@ -59,7 +59,7 @@ impl LmrTable {
 }
 
 impl ParamValue for LmrTable {
-    fn parse(text: &str, kind: Kind) -> Result<Self> {
+    fn parse(text: &str, kind: ParamKind) -> Result<Self> {
         if let Ok(formula) = LmrFormula::named(text) {
             return Ok(Self::Formula(formula));
         }

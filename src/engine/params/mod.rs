@@ -2,6 +2,7 @@
 
 mod lmr_csv;
 mod lmr_table;
+mod old_keys;
 mod presets;
 mod registry;
 mod values;
@@ -14,15 +15,16 @@ use anyhow::{Context, Result};
 use crate::input::did_you_mean;
 use lmr_table::LmrTable;
 pub use lmr_table::{LMR_SIZE, PLY};
+pub use old_keys::same_key;
 pub use presets::PRESETS;
 pub use registry::{PARAMETERS, Params};
 pub use values::{CaptureOrder, Histories, HistoryTable, LeafSearch, PickerStage, ZugzwangGuard};
 
 #[derive(Debug)]
-pub struct Parameter {
+pub struct ParamSpec {
     pub key: &'static str,
     pub help: &'static str,
-    pub kind: Kind,
+    pub kind: ParamKind,
     /// For a number, a change that is worth a few Elo: where SPSA's probes end up.
     pub step: Option<f64>,
     read: fn(&Params) -> String,
@@ -30,7 +32,7 @@ pub struct Parameter {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum ParamKind {
     Bool,
     Integer {
         min: i32,
@@ -48,7 +50,7 @@ pub enum Kind {
     Table(&'static [&'static str]),
 }
 
-impl Kind {
+impl ParamKind {
     /// The least and the greatest value of a number.
     pub fn range(self) -> Option<(f64, f64)> {
         match self {
@@ -59,7 +61,7 @@ impl Kind {
     }
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for ParamKind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Bool => write!(f, "true or false"),
@@ -72,8 +74,9 @@ impl fmt::Display for Kind {
     }
 }
 
-pub fn parameter(key: &str) -> Result<&'static Parameter> {
-    PARAMETERS.iter().find(|known| known.key.eq_ignore_ascii_case(key.trim())).with_context(|| {
+/// The parameter with this key, present or old, in any case.
+pub fn parameter(key: &str) -> Result<&'static ParamSpec> {
+    PARAMETERS.iter().find(|known| known.key_like(key).is_some()).with_context(|| {
         let nearest = did_you_mean(key, PARAMETERS.iter().map(|known| known.key));
         format!("unknown parameter {key:?}{nearest}")
     })
@@ -81,7 +84,7 @@ pub fn parameter(key: &str) -> Result<&'static Parameter> {
 
 /// A value as written in a file in `dir`: one that is a path is taken from there.
 pub fn rebase_value(key: &str, value: &str, dir: &Path) -> String {
-    let takes_files = parameter(key).is_ok_and(|known| matches!(known.kind, Kind::Table(_)));
+    let takes_files = parameter(key).is_ok_and(|known| matches!(known.kind, ParamKind::Table(_)));
     if takes_files && LmrTable::is_path(value.trim()) {
         dir.join(value.trim()).to_string_lossy().into_owned()
     } else {
@@ -92,7 +95,7 @@ pub fn rebase_value(key: &str, value: &str, dir: &Path) -> String {
 impl Params {
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         let parameter = parameter(key)?;
-        (parameter.write)(self, value.trim()).context(parameter.key)
+        (parameter.write)(self, value.trim()).context(parameter.key_as_typed(key))
     }
 
     /// One line that `set` takes back without any file.
@@ -103,7 +106,7 @@ impl Params {
     /// The value in a few words, for names and tables.
     pub fn describe(&self, key: &str) -> Result<String> {
         match parameter(key)?.kind {
-            Kind::Table(_) => Ok(self.lmr_table.describe()),
+            ParamKind::Table(_) => Ok(self.lmr_table.describe()),
             _ => self.get(key),
         }
     }

@@ -5,7 +5,7 @@ use super::values::{
     CaptureOrder, Histories, HistoryTable, LeafSearch, NamedChoice, ParamValue, PickerStage,
     PickerStages, ZugzwangGuard,
 };
-use super::{Kind, Parameter};
+use super::{ParamKind, ParamSpec};
 
 macro_rules! registry {
     ($($key:literal, $field:ident: $type:ty = $textbook:expr, $values:expr, $help:literal;)*) => {
@@ -19,7 +19,7 @@ macro_rules! registry {
             Params { $($field: $textbook,)* }
         }
 
-        pub const PARAMETERS: &[Parameter] = &[$(Parameter {
+        pub const PARAMETERS: &[ParamSpec] = &[$(ParamSpec {
             key: $key,
             help: $help,
             kind: $values.0,
@@ -31,25 +31,25 @@ macro_rules! registry {
 }
 
 /// A kind, and for numbers the step by which SPSA probes.
-type KindAndStep = (Kind, Option<f64>);
+type KindAndStep = (ParamKind, Option<f64>);
 
-const TABLE: KindAndStep = (Kind::Table(LmrTable::FORMULAS), None);
-const SWITCH: KindAndStep = (Kind::Bool, None);
+const TABLE: KindAndStep = (ParamKind::Table(LmrTable::FORMULAS), None);
+const SWITCH: KindAndStep = (ParamKind::Bool, None);
 
 const fn integer(min: i32, max: i32, step: i32) -> KindAndStep {
-    (Kind::Integer { min, max }, Some(step as f64))
+    (ParamKind::Integer { min, max }, Some(step as f64))
 }
 
 const fn float(min: f64, max: f64, step: f64) -> KindAndStep {
-    (Kind::Float { min, max }, Some(step))
+    (ParamKind::Float { min, max }, Some(step))
 }
 
 const fn one_of<T: NamedChoice>() -> KindAndStep {
-    (Kind::Choice(T::NAMES), None)
+    (ParamKind::Choice(T::NAMES), None)
 }
 
 const fn any_of<T: NamedChoice>() -> KindAndStep {
-    (Kind::List(T::NAMES), None)
+    (ParamKind::List(T::NAMES), None)
 }
 
 registry! {
@@ -61,7 +61,7 @@ registry! {
         "Principal variation search: a null window for later moves, and no hash cutoff, null move or reverse futility at PV nodes";
     "search.leaf", leaf: LeafSearch = LeafSearch::Quiescence, one_of::<LeafSearch>(),
         "How a leaf is scored: by quiescence search, by the best exchange (SEE), or by the evaluation alone";
-    "search.aspiration", aspiration_window: i32 = 0, integer(0, 500, 4),
+    "search.aspiration_window", aspiration_window: i32 = 0, integer(0, 500, 4),
         "Aspiration window: centipawns on either side of the last iteration's score; 0 is off";
     "search.check_extension", check_extension: bool = false, SWITCH,
         "Check extension: search a move that gives check one ply deeper";
@@ -69,7 +69,7 @@ registry! {
         "Single reply extension: search a check that has only one answer one ply deeper";
     "search.king_guard", king_guard: bool = false, SWITCH,
         "Under a mate threat, skip reverse futility pruning and keep one ply after a null move";
-    "search.unhashed_reduction", internal_iterative_reduction: i32 = 0, integer(0, 32, 1),
+    "search.internal_iterative_reduction", internal_iterative_reduction: i32 = 0, integer(0, 32, 1),
         "Internal iterative reduction (IIR): from this depth, search a node with no hash move one ply shallower; 0 is off";
 
     "hash.size_mb", hash_size_mb: i32 = 4, integer(1, 4096, 1),
@@ -142,9 +142,9 @@ registry! {
         "The fixed part of the margin below alpha, in centipawns";
     "futility.margin", futility_margin: i32 = 90, integer(0, 1000, 12),
         "The centipawns added to the margin for each ply that the move would be searched";
-    "late_pruning.enabled", late_move_pruning: bool = false, SWITCH,
+    "late_move_pruning.enabled", late_move_pruning: bool = false, SWITCH,
         "Late move pruning: near the leaves, skip the last quiet moves that give no check";
-    "late_pruning.base", late_move_pruning_base: i32 = 4, integer(1, 64, 1),
+    "late_move_pruning.base", late_move_pruning_base: i32 = 4, integer(1, 64, 1),
         "Prune after this many moves plus depth squared, or plus twice that when improving";
     "see_pruning.enabled", see_pruning: bool = false, SWITCH,
         "SEE pruning: near the leaves, skip moves that lose material by static exchange evaluation";
@@ -161,11 +161,11 @@ registry! {
         "Delta pruning: skip captures that stay this many centipawns short of alpha, and quiet evasions once mate is escaped; 0 is off";
     "quiescence.checks", quiescence_checks: bool = false, SWITCH,
         "Try quiet checks too at the first ply of quiescence search";
-    "eval.correction", correction_history: bool = false, SWITCH,
+    "eval.correction_history", correction_history: bool = false, SWITCH,
         "Correction history: adjust the evaluation by what searches found with the same pawn structure";
 
-    "time.adaptive", soft_time_limit: bool = false, SWITCH,
+    "time.soft_limit", soft_time_limit: bool = false, SWITCH,
         "A soft time limit: on a clock, stop between iterations, and sooner when one move takes most of the nodes";
-    "time.overhead_ms", move_overhead_ms: i32 = 10, integer(0, 10000, 2),
+    "time.move_overhead_ms", move_overhead_ms: i32 = 10, integer(0, 10000, 2),
         "Move overhead: time on the clock that is never spent, for delays outside the engine";
 }

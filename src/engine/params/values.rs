@@ -3,16 +3,16 @@
 use anyhow::{Context, Result, bail, ensure};
 use arrayvec::ArrayVec;
 
-use super::Kind;
+use super::ParamKind;
 use crate::input::did_you_mean;
 
 pub trait ParamValue: Sized {
-    fn parse(text: &str, kind: Kind) -> Result<Self>;
+    fn parse(text: &str, kind: ParamKind) -> Result<Self>;
     fn show(&self) -> String;
 }
 
 impl ParamValue for bool {
-    fn parse(text: &str, _: Kind) -> Result<Self> {
+    fn parse(text: &str, _: ParamKind) -> Result<Self> {
         match text.to_ascii_lowercase().as_str() {
             "true" | "on" | "yes" | "1" => Ok(true),
             "false" | "off" | "no" | "0" => Ok(false),
@@ -26,7 +26,7 @@ impl ParamValue for bool {
 }
 
 impl ParamValue for f64 {
-    fn parse(text: &str, kind: Kind) -> Result<Self> {
+    fn parse(text: &str, kind: ParamKind) -> Result<Self> {
         let number: f64 =
             text.parse().ok().with_context(|| format!("expected {kind}, not {text:?}"))?;
         let in_range = kind.range().is_some_and(|(min, max)| (min..=max).contains(&number));
@@ -40,7 +40,7 @@ impl ParamValue for f64 {
 }
 
 impl ParamValue for i32 {
-    fn parse(text: &str, kind: Kind) -> Result<Self> {
+    fn parse(text: &str, kind: ParamKind) -> Result<Self> {
         let number = f64::parse(text, kind)?;
         ensure!(number.fract() == 0.0, "expected {kind}, not {text}");
         Ok(number as i32)
@@ -92,7 +92,7 @@ named!(PickerStage: Hash = "hash", GoodCaptures = "good_captures", Killers = "ki
     History = "history", BadCaptures = "bad_captures");
 
 impl<T: NamedChoice> ParamValue for T {
-    fn parse(text: &str, _: Kind) -> Result<Self> {
+    fn parse(text: &str, _: ParamKind) -> Result<Self> {
         Self::named(text)
     }
 
@@ -129,7 +129,7 @@ impl PickerStages {
 }
 
 impl ParamValue for PickerStages {
-    fn parse(text: &str, _: Kind) -> Result<Self> {
+    fn parse(text: &str, _: ParamKind) -> Result<Self> {
         Ok(Self(parse_list(text)?.into_iter().collect()))
     }
 
@@ -152,7 +152,7 @@ impl Histories {
 }
 
 impl ParamValue for Histories {
-    fn parse(text: &str, _: Kind) -> Result<Self> {
+    fn parse(text: &str, _: ParamKind) -> Result<Self> {
         let list = parse_list::<HistoryTable>(text)?;
         Ok(Self(std::array::from_fn(|index| list.contains(&HistoryTable::ALL[index]))))
     }

@@ -120,7 +120,7 @@ mod tests {
 
     #[test]
     fn no_move_may_take_all_that_is_left_on_the_clock() {
-        for tokens in ["textbook", "textbook time.adaptive=true"] {
+        for tokens in ["textbook", "textbook time.soft_limit=true"] {
             for (left, increment, moves_to_go) in [
                 (60_000, 0, None),
                 (30, 5000, None),
@@ -143,9 +143,12 @@ mod tests {
         let remaining = ByColor::new_with(|_| Duration::from_millis(2300));
         let clocks = Clocks { remaining, ..Clocks::default() };
         let hard_ms = |tokens| time_limits(&clocks, Color::White, &params(tokens)).1.as_millis();
-        assert_eq!(hard_ms("textbook time.overhead_ms=100"), 2200 / 22);
-        assert_eq!(hard_ms("textbook time.overhead_ms=1200"), 1100 / 22);
-        assert_eq!(hard_ms("textbook time.overhead_ms=100 time.adaptive=true"), 3 * 2200 / 22);
+        assert_eq!(hard_ms("textbook time.move_overhead_ms=100"), 2200 / 22);
+        assert_eq!(hard_ms("textbook time.move_overhead_ms=1200"), 1100 / 22);
+        assert_eq!(
+            hard_ms("textbook time.move_overhead_ms=100 time.soft_limit=true"),
+            3 * 2200 / 22
+        );
     }
 
     #[test]

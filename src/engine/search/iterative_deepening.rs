@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::ordering::{Killers, MovePicker, PickerHints, PieceTo};
 use super::score::{INFINITE, MAX_PLY, is_mate};
 use super::{Node, Search, SearchObserver};
-use crate::engine::board::{PackedMove, SearchPosition};
+use crate::engine::board::{SearchMove, SearchPosition};
 
 const MAX_DEPTH: u32 = MAX_PLY as u32 - 27;
 /// Scores at lower depths swing too much for an aspiration window.
@@ -15,7 +15,7 @@ const MIN_ASPIRATION_DEPTH: i32 = 4;
 /// The best that a search has found so far.
 #[derive(Clone, Copy)]
 pub struct RootResult {
-    pub best: PackedMove,
+    pub best: SearchMove,
     /// `None` until the first move has been searched.
     pub score: Option<i32>,
     /// The last depth that was searched to its end.
@@ -30,7 +30,7 @@ impl<O: SearchObserver> Search<'_, O> {
         &mut self,
         root: &SearchPosition,
         max_depth: Option<u32>,
-        watch: &mut dyn FnMut(&RootResult, &[PackedMove]),
+        watch: &mut dyn FnMut(&RootResult, &[SearchMove]),
     ) -> Option<RootResult> {
         let best = self.first_move(root)?;
         let mut progress =
@@ -98,11 +98,11 @@ impl<O: SearchObserver> Search<'_, O> {
     }
 
     /// The move to play if there is no time to search any.
-    fn first_move(&self, root: &SearchPosition) -> Option<PackedMove> {
+    fn first_move(&self, root: &SearchPosition) -> Option<SearchMove> {
         let tt_move =
-            self.state.tt.probe(root.key, 0).map_or(PackedMove::NONE, |tt_entry| tt_entry.best);
+            self.state.tt.probe(root.key, 0).map_or(SearchMove::NONE, |tt_entry| tt_entry.best);
         let hints = PickerHints {
-            pv_move: PackedMove::NONE,
+            pv_move: SearchMove::NONE,
             tt_move,
             killers: Killers::default(),
             previous_moves: [PieceTo::NONE; 2],
@@ -112,13 +112,13 @@ impl<O: SearchObserver> Search<'_, O> {
             .find(|&first| self.is_root_move(first))
     }
 
-    pub(super) fn is_root_move(&self, root_move: PackedMove) -> bool {
+    pub(super) fn is_root_move(&self, root_move: SearchMove) -> bool {
         self.state.root_moves.is_empty() || self.state.root_moves.contains(&root_move)
     }
 
     pub(super) fn record_root_move(
         &mut self,
-        played: PackedMove,
+        played: SearchMove,
         is_best: bool,
         score: i32,
         nodes_before: u64,

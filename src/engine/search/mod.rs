@@ -18,10 +18,11 @@ mod score;
 mod see;
 mod transposition;
 
+use anyhow::Result;
 use cozy_chess::Piece;
 
 use super::Params;
-use super::board::{PackedMove, SearchPosition};
+use super::board::{SearchMove, SearchPosition};
 use super::cpu::Cpu;
 use super::eval::Evaluator;
 pub use budget::SearchBudget;
@@ -43,7 +44,7 @@ pub struct SearchState {
     /// The keys of the game's positions and then of the line being searched.
     pub keys: Vec<u64>,
     /// If there are any, the root considers no others.
-    pub root_moves: Vec<PackedMove>,
+    pub root_moves: Vec<SearchMove>,
     tt: TranspositionTable,
     history: History,
     correction: CorrectionHistory,
@@ -54,10 +55,9 @@ pub struct SearchState {
 }
 
 impl SearchState {
-    pub fn new(params: &Params) -> Self {
-        let mut tt = TranspositionTable::default();
-        tt.resize(params.hash_size_mb as usize);
-        Self {
+    pub fn new(params: &Params) -> Result<Self> {
+        let tt = TranspositionTable::new(params.hash_size_mb as usize)?;
+        Ok(Self {
             params: params.clone(),
             keys: Vec::with_capacity(1024),
             root_moves: Vec::new(),
@@ -68,22 +68,25 @@ impl SearchState {
             evaluator: Evaluator::new(),
             pv: Box::new(PvTable::new()),
             cpu: Cpu::detect(),
-        }
+        })
     }
 
-    pub fn configure(&mut self, params: &Params) {
+    pub fn configure(&mut self, params: &Params) -> Result<()> {
+        if params.hash_size_mb != self.params.hash_size_mb {
+            self.tt = TranspositionTable::new(params.hash_size_mb as usize)?;
+        }
         if !params.has_lmr_table_of(&self.params) {
             self.reductions = ReductionTable::new(params);
         }
         if params.correction_history != self.params.correction_history {
             self.correction.clear();
         }
-        self.tt.resize(params.hash_size_mb as usize);
         self.history.configure(params.histories);
         self.params = params.clone();
+        Ok(())
     }
 
-    pub fn forget(&mut self) {
+    pub fn clear_tables(&mut self) {
         self.tt.clear();
         self.history.clear();
         self.correction.clear();
@@ -106,7 +109,7 @@ pub struct Search<'a, O> {
     observer: &'a mut O,
     stack: [StackEntry; MAX_PLY + 1],
     /// The nodes spent below each root move, for time management.
-    root_move_nodes: arrayvec::ArrayVec<(PackedMove, u64), { super::board::MAX_MOVES }>,
+    root_move_nodes: arrayvec::ArrayVec<(SearchMove, u64), { super::board::MAX_MOVES }>,
     /// The score of the root's best move so far in this iteration.
     root_score: i32,
     root_depth: i32,

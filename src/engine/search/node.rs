@@ -11,7 +11,7 @@ use super::reductions::PickedMove;
 use super::score::{DRAW, INFINITE, MAX_PLY, is_mate, mated_at};
 use super::transposition::{Bound, TtEntry};
 use super::{NodeExit, Search, SearchObserver};
-use crate::engine::board::{PackedMove, SearchPosition};
+use crate::engine::board::{SearchMove, SearchPosition};
 
 /// The window, depth and node type with which a position is searched.
 #[derive(Clone, Copy, Debug)]
@@ -30,10 +30,10 @@ pub struct Node {
 /// What the move loop of a node has found so far.
 struct MoveLoop {
     score: i32,
-    best: PackedMove,
+    best: SearchMove,
     moves: i32,
     /// The first moves that caused no cutoff, which get a history malus.
-    failed: ArrayVec<PackedMove, 32>,
+    failed: ArrayVec<SearchMove, 32>,
     reduced: bool,
     pruned: bool,
 }
@@ -66,9 +66,9 @@ impl<O: SearchObserver> Search<'_, O> {
 
         // 1. Principal variation first: on the previous iteration's PV, the PV move comes first.
         let pv_move =
-            if node.follows_pv { self.state.pv.previous(node.ply) } else { PackedMove::NONE };
+            if node.follows_pv { self.state.pv.previous(node.ply) } else { SearchMove::NONE };
 
-        if pv_move == PackedMove::NONE && eval.allows_pruning {
+        if pv_move == SearchMove::NONE && eval.allows_pruning {
             // An addition: reverse futility pruning.
             if let Some(score) = self.reverse_futility(node, &eval) {
                 self.observer.node(NodeExit::ReverseFutility, false);
@@ -84,7 +84,7 @@ impl<O: SearchObserver> Search<'_, O> {
 
         // 3. Move ordering: the hash move, good captures, killers, history, bad captures.
         let (entry, tt_move) =
-            (self.stack[node.ply], tt_entry.map_or(PackedMove::NONE, |tt_entry| tt_entry.best));
+            (self.stack[node.ply], tt_entry.map_or(SearchMove::NONE, |tt_entry| tt_entry.best));
         let mut picker = MovePicker::new(PickerHints {
             pv_move,
             tt_move,
@@ -242,7 +242,7 @@ impl MoveLoop {
         let failed = ArrayVec::new();
         Self {
             score: -INFINITE,
-            best: PackedMove::NONE,
+            best: SearchMove::NONE,
             moves: 0,
             failed,
             reduced: false,

@@ -3,7 +3,7 @@
 
 use super::Node;
 use super::ordering::MoveSource;
-use crate::engine::board::{PackedMove, SearchPosition};
+use crate::engine::board::{SearchMove, SearchPosition};
 
 /// How the search of an inner node ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,7 +44,7 @@ pub trait SearchObserver {
 #[derive(Clone, Copy)]
 pub struct ReducedSearch<'a> {
     pub parent: &'a SearchPosition,
-    pub played: PackedMove,
+    pub played: SearchMove,
     pub depth: i32,
     pub move_number: i32,
     pub beat_alpha: bool,

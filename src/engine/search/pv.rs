@@ -2,22 +2,22 @@
 //! iteration.
 
 use super::score::MAX_PLY;
-use crate::engine::board::PackedMove;
+use crate::engine::board::SearchMove;
 
 const PLIES: usize = MAX_PLY + 1;
 
 pub struct PvTable {
-    moves: [[PackedMove; PLIES]; PLIES],
+    moves: [[SearchMove; PLIES]; PLIES],
     lengths: [usize; PLIES],
-    previous: [PackedMove; PLIES],
+    previous: [SearchMove; PLIES],
 }
 
 impl PvTable {
     pub fn new() -> Self {
         Self {
-            moves: [[PackedMove::NONE; PLIES]; PLIES],
+            moves: [[SearchMove::NONE; PLIES]; PLIES],
             lengths: [0; PLIES],
-            previous: [PackedMove::NONE; PLIES],
+            previous: [SearchMove::NONE; PLIES],
         }
     }
 
@@ -32,7 +32,7 @@ impl PvTable {
     }
 
     /// Sets the PV of `ply` to `first`, followed by the PV of the next ply.
-    pub fn extend(&mut self, ply: usize, first: PackedMove) {
+    pub fn extend(&mut self, ply: usize, first: SearchMove) {
         let length = self.lengths[ply + 1];
         let (above, below) = self.moves.split_at_mut(ply + 1);
         above[ply][0] = first;
@@ -40,18 +40,18 @@ impl PvTable {
         self.lengths[ply] = length + 1;
     }
 
-    pub fn best(&self) -> &[PackedMove] {
+    pub fn best(&self) -> &[SearchMove] {
         &self.moves[0][..self.lengths[0]]
     }
 
     /// Makes the root's PV the one that the next iteration follows.
     pub fn keep(&mut self) {
         self.previous = self.moves[0];
-        self.previous[self.lengths[0]..].fill(PackedMove::NONE);
+        self.previous[self.lengths[0]..].fill(SearchMove::NONE);
     }
 
     #[inline(always)]
-    pub fn previous(&self, ply: usize) -> PackedMove {
+    pub fn previous(&self, ply: usize) -> SearchMove {
         self.previous[ply]
     }
 }

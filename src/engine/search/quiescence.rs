@@ -5,7 +5,7 @@ use super::ordering::MoveList;
 use super::score::{DRAW, MATE_BOUND, MAX_PLY, mated_at};
 use super::transposition::{Bound, TtEntry};
 use super::{Node, Search, SearchObserver, see};
-use crate::engine::board::{PackedMove, SearchPosition};
+use crate::engine::board::{SearchMove, SearchPosition};
 use crate::engine::params::LeafSearch;
 
 /// The window with which quiescence searches a position.
@@ -81,7 +81,7 @@ impl<O: SearchObserver> Search<'_, O> {
             }
         };
         let (score, best) = if stand_pat >= beta {
-            (stand_pat, PackedMove::NONE)
+            (stand_pat, SearchMove::NONE)
         } else {
             self.captures(position, node, stand_pat)
         };
@@ -100,9 +100,9 @@ impl<O: SearchObserver> Search<'_, O> {
         position: &SearchPosition,
         node: QuiescenceNode,
         stand_pat: i32,
-    ) -> (i32, PackedMove) {
+    ) -> (i32, SearchMove) {
         let delta = self.state.params.quiescence_delta;
-        let (mut best_score, mut best) = (stand_pat, PackedMove::NONE);
+        let (mut best_score, mut best) = (stand_pat, SearchMove::NONE);
         let (mut alpha, beta, ply) = (node.alpha.max(stand_pat), node.beta, node.ply);
         let mut list = MoveList::new();
         list.add_quiescence_moves(position);
@@ -133,7 +133,7 @@ impl<O: SearchObserver> Search<'_, O> {
             let child = position.after(played);
             self.state.tt.prefetch(child.key);
             if !self.budget.visit() {
-                return (DRAW, PackedMove::NONE);
+                return (DRAW, SearchMove::NONE);
             }
             let score = -self.quiescence(
                 &child,

@@ -3,7 +3,7 @@
 use super::node_eval::NodeEval;
 use super::ordering::MoveSource;
 use super::{Node, NodeSnapshot, ReducedSearch, Search, SearchObserver};
-use crate::engine::board::{PackedMove, SearchPosition};
+use crate::engine::board::{SearchMove, SearchPosition};
 use crate::engine::params::{LMR_SIZE, PLY, Params, PickerStage};
 
 const SIZE: usize = LMR_SIZE as usize;
@@ -28,7 +28,7 @@ impl ReductionTable {
 /// A move from the move picker, with its place in the order; the first has number 1.
 #[derive(Clone, Copy)]
 pub struct PickedMove {
-    pub played: PackedMove,
+    pub played: SearchMove,
     pub number: i32,
     pub source: MoveSource,
 }
@@ -37,10 +37,10 @@ impl<O: SearchObserver> Search<'_, O> {
     /// Internal iterative reduction (IIR): a node with no hash move has not mattered so far and
     /// would be badly ordered, so it is searched one ply shallower.
     #[inline(always)]
-    pub(super) fn internal_iterative_reduction(&self, node: Node, tt_move: PackedMove) -> i32 {
+    pub(super) fn internal_iterative_reduction(&self, node: Node, tt_move: SearchMove) -> i32 {
         let from = self.state.params.internal_iterative_reduction;
         i32::from(
-            from > 0 && node.depth >= from.max(2) && tt_move == PackedMove::NONE && node.ply > 0,
+            from > 0 && node.depth >= from.max(2) && tt_move == SearchMove::NONE && node.ply > 0,
         )
     }
 

@@ -2,7 +2,7 @@
 
 use cozy_chess::{Piece, Square};
 
-use crate::engine::board::{MoveKind, PackedMove, SearchPosition, attacks};
+use crate::engine::board::{MoveKind, SearchMove, SearchPosition, attacks};
 
 const VALUES: [i32; Piece::NUM] = [100, 325, 325, 500, 1000, 0];
 
@@ -13,7 +13,7 @@ fn value(piece: Piece) -> i32 {
 
 /// The material that a move wins if there is no reply.
 #[inline(always)]
-pub fn gain(position: &SearchPosition, played: PackedMove) -> i32 {
+pub fn gain(position: &SearchPosition, played: SearchMove) -> i32 {
     let promoted = played.promotion().map_or(0, |piece| value(piece) - value(Piece::Pawn));
     match played.kind() {
         MoveKind::Castle => 0,
@@ -25,7 +25,7 @@ pub fn gain(position: &SearchPosition, played: PackedMove) -> i32 {
 /// Whether a move wins at least `threshold`, when each side recaptures with its least piece for
 /// as long as that pays. Pins are ignored.
 #[inline(always)]
-pub fn at_least(position: &SearchPosition, played: PackedMove, threshold: i32) -> bool {
+pub fn at_least(position: &SearchPosition, played: SearchMove, threshold: i32) -> bool {
     let (from, to) = (played.from(), played.to());
     let surplus = gain(position, played) - threshold;
     let at_risk = value(played.promotion().unwrap_or(position.mover(from)));
@@ -64,7 +64,7 @@ pub fn at_least(position: &SearchPosition, played: PackedMove, threshold: i32) -
 }
 
 /// What a move wins, or `floor` if that is more.
-pub fn value_above(position: &SearchPosition, played: PackedMove, floor: i32) -> i32 {
+pub fn value_above(position: &SearchPosition, played: SearchMove, floor: i32) -> i32 {
     const GRAIN: i32 = 25;
     if !at_least(position, played, floor + GRAIN) {
         return floor;
@@ -102,7 +102,7 @@ mod tests {
             ("4k3/8/2p5/8/8/2N5/8/4K3 w - -", "Nd5", -325),
         ] {
             let referee = chess(fen);
-            let played = PackedMove::of(parse_move(&referee, played).unwrap());
+            let played = SearchMove::of(parse_move(&referee, played).unwrap());
             let position = SearchPosition::of(&referee);
             assert!(at_least(&position, played, expected), "{fen}");
             assert!(!at_least(&position, played, expected + 1), "{fen}");

@@ -8,10 +8,10 @@ use shakmaty::{Chess, Position};
 
 use crate::chess::{Score, parse_move};
 use crate::engine::testing::{chess, params, random_positions, search, to_depth};
-use crate::engine::{Clocks, Engine, Kind, Limits, PARAMETERS, Params, bench_positions};
+use crate::engine::{Clocks, Engine, Limits, PARAMETERS, ParamKind, Params, bench_positions};
 
 fn after_moves(fen: &str, moves: &str) -> Engine {
-    let (mut position, mut engine) = (chess(fen), Engine::new(&Params::default()));
+    let (mut position, mut engine) = (chess(fen), Engine::new(&Params::default()).unwrap());
     engine.new_game(&position);
     for word in moves.split_whitespace() {
         let played = parse_move(&position, word).unwrap();
@@ -32,7 +32,7 @@ fn alpha_beta_returns_the_score_of_minimax_under_random_orderings() {
         for _ in 0..4 {
             stages.shuffle(&mut random);
             let tokens = format!(
-                "alpha-beta {leaf} ordering.stages={} ordering.captures={} search.pv_first={} search.pvs={} search.aspiration={}",
+                "alpha-beta {leaf} ordering.stages={} ordering.captures={} search.pv_first={} search.pvs={} search.aspiration_window={}",
                 stages[..random.random_range(1..=5)].join("+"),
                 ["see", "mvv_lva", "none"].choose(&mut random).unwrap(),
                 random.random::<bool>(),
@@ -52,17 +52,19 @@ fn minimax_visits_every_position_once_an_iteration() {
 }
 
 /// Other values of a parameter: each choice, or a number well away from this one.
-fn other_values(key: &str, kind: Kind, now: &str) -> Vec<String> {
+fn other_values(key: &str, kind: ParamKind, now: &str) -> Vec<String> {
     let others: Vec<String> = match kind {
         _ if key == "reverse_futility.max_depth" => vec!["1".into()],
         _ if key == "null_move.eval_divisor" => vec!["50".into()],
-        Kind::Bool => vec!["true".into(), "false".into()],
-        Kind::Integer { max, .. } => {
+        ParamKind::Bool => vec!["true".into(), "false".into()],
+        ParamKind::Integer { max, .. } => {
             vec![(now.parse::<i32>().unwrap() * 2 + 2).min(max).to_string()]
         }
-        Kind::Float { .. } => vec![(now.parse::<f64>().unwrap() + 0.1).to_string()],
-        Kind::Choice(names) | Kind::Table(names) => names.iter().map(|&name| name.into()).collect(),
-        Kind::List(names) => names.iter().chain(&["none"]).map(|&name| name.into()).collect(),
+        ParamKind::Float { .. } => vec![(now.parse::<f64>().unwrap() + 0.1).to_string()],
+        ParamKind::Choice(names) | ParamKind::Table(names) => {
+            names.iter().map(|&name| name.into()).collect()
+        }
+        ParamKind::List(names) => names.iter().chain(&["none"]).map(|&name| name.into()).collect(),
     };
     others.into_iter().filter(|value| value != now).collect()
 }
@@ -75,7 +77,7 @@ fn each_parameter_changes_the_tree_of_some_position() {
         let last = to_depth(params, position, 7);
         (last.nodes, last.score)
     };
-    let all_on = "textbook reverse_futility.enabled=true futility.enabled=true late_pruning.enabled=true see_pruning.enabled=true";
+    let all_on = "textbook reverse_futility.enabled=true futility.enabled=true late_move_pruning.enabled=true see_pruning.enabled=true";
     let base = params(all_on);
     let trees: Vec<_> = positions.iter().map(|position| tree(&base, position)).collect();
     // The table's size needs a search that fills it, and the clock's parameters have their own tests.
@@ -102,7 +104,7 @@ fn the_size_of_the_hash_table_changes_a_long_search() {
 
 #[test]
 fn a_node_limit_is_exact_and_even_one_node_gives_a_legal_move() {
-    let mut engine = Engine::new(&Params::default());
+    let mut engine = Engine::new(&Params::default()).unwrap();
     for (position, &limit) in random_positions(3).iter().zip([0, 1, 2, 30, 1500].iter().cycle()) {
         engine.set_position(position);
         let last = search(&mut engine, Limits::nodes(limit));
@@ -115,7 +117,8 @@ fn a_node_limit_is_exact_and_even_one_node_gives_a_legal_move() {
 fn a_pondering_search_ignores_an_empty_clock_until_the_ponderhit() {
     let limits = Limits { clocks: Some(Clocks::default()), ..Limits::depth(7) };
     let depth_with_hit_at = |hit: u32| {
-        let (mut engine, pondering) = (Engine::new(&Params::default()), AtomicBool::new(true));
+        let (mut engine, pondering) =
+            (Engine::new(&Params::default()).unwrap(), AtomicBool::new(true));
         let last = engine.ponder(&[], &limits, &false.into(), &pondering, &mut |done, _| {
             pondering.store(done.depth < hit, Ordering::Relaxed);
         });
@@ -127,16 +130,16 @@ fn a_pondering_search_ignores_an_empty_clock_until_the_ponderhit() {
 #[test]
 fn a_new_game_plays_as_a_new_engine_does_whatever_came_before() {
     let everything = params(
-        "default ordering.history=butterfly+capture+continuation eval.correction=true lmr.base=2",
+        "default ordering.history=butterfly+capture+continuation eval.correction_history=true lmr.base=2",
     );
-    let mut used = Engine::new(&everything);
+    let mut used = Engine::new(&everything).unwrap();
     for params in [params("textbook"), everything.clone(), Params::default(), everything] {
         search(&mut used, Limits::nodes(8000));
-        used.configure(&params);
+        used.configure(&params).unwrap();
         used.new_game(&Chess::new());
         let (old, new) = (
             search(&mut used, Limits::nodes(8000)),
-            search(&mut Engine::new(&params), Limits::nodes(8000)),
+            search(&mut Engine::new(&params).unwrap(), Limits::nodes(8000)),
         );
         assert_eq!((old.best, old.score, old.depth), (new.best, new.score, new.depth));
     }

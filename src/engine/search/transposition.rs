@@ -1,8 +1,17 @@
 //! The transposition table (TT, or hash table): the results of earlier searches, by Zobrist key.
 
+use std::hint::black_box;
+
+use anyhow::{Result, anyhow};
+
 use super::score::is_mate;
-use crate::engine::board::PackedMove;
+use crate::engine::board::SearchMove;
 use crate::engine::cpu::prefetch;
+
+/// A table must leave as much memory again as it takes, within these bounds. Rust aborts when an
+/// ordinary allocation fails, and the engine's other tables and its thread's stack are yet to come.
+const MIN_SPARE_MB: usize = 8;
+const MAX_SPARE_MB: usize = 160;
 
 /// A fail high gives a lower bound on the true score, and a fail low an upper bound.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,7 +34,7 @@ impl Bound {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TtEntry {
-    pub best: PackedMove,
+    pub best: SearchMove,
     pub score: i32,
     pub bound: Bound,
     pub depth: i32,
@@ -48,7 +57,7 @@ impl TtEntry {
 #[derive(Clone, Copy, Default)]
 struct PackedEntry {
     key_bits: u16,
-    best: PackedMove,
+    best: SearchMove,
     score: i16,
     eval: i16,
     depth: u8,
@@ -60,7 +69,6 @@ struct PackedEntry {
 #[repr(align(32))]
 struct Bucket([PackedEntry; 3]);
 
-#[derive(Default)]
 pub struct TranspositionTable {
     buckets: Vec<Bucket>,
     /// Rises by four with each search, which leaves the two bits of the bound free.
@@ -68,12 +76,22 @@ pub struct TranspositionTable {
 }
 
 impl TranspositionTable {
-    /// Keeps the contents if the size stays.
-    pub fn resize(&mut self, size_mb: usize) {
-        let buckets = (size_mb << 20) / size_of::<Bucket>();
-        if buckets != self.buckets.len() {
-            *self = Self { buckets: vec![Bucket::default(); buckets], age: 0 };
-        }
+    pub fn new(size_mb: usize) -> Result<Self> {
+        let count = size_mb * ((1 << 20) / size_of::<Bucket>());
+        let (mut buckets, mut spare) = (Vec::new(), Vec::<u8>::new());
+        buckets
+            .try_reserve_exact(count)
+            .and_then(|()| spare.try_reserve_exact(size_mb.clamp(MIN_SPARE_MB, MAX_SPARE_MB) << 20))
+            .map_err(|_| {
+                anyhow!(
+                    "not enough memory for hash.size_mb={size_mb}, which every engine on every \
+                     thread takes for itself; lower it, or use fewer threads"
+                )
+            })?;
+        // An allocation that nothing reads may otherwise be optimised away.
+        drop(black_box(spare));
+        buckets.resize(count, Bucket::default());
+        Ok(Self { buckets, age: 0 })
     }
 
     pub fn clear(&mut self) {
@@ -132,7 +150,7 @@ impl TranspositionTable {
         let entry = if keep_priority(third) < keep_priority(lesser) { third } else { lesser };
 
         let same = entry.key_bits == key_bits;
-        if !same || found.best != PackedMove::NONE {
+        if !same || found.best != SearchMove::NONE {
             entry.best = found.best;
         }
         let much_deeper = i32::from(entry.depth) > found.depth + 3 && relative_age(entry) == 0;
@@ -163,10 +181,9 @@ mod tests {
 
     #[test]
     fn a_mate_is_as_far_from_its_position_at_whatever_ply_that_is_reached() {
-        let mut table = TranspositionTable::default();
-        table.resize(1);
+        let mut table = TranspositionTable::new(1).unwrap();
         let found = TtEntry {
-            best: PackedMove(7),
+            best: SearchMove(7),
             score: MATE - 9,
             bound: Bound::Exact,
             depth: 5,

@@ -57,7 +57,7 @@ impl Miner {
         let mut unguarded = params.clone();
         unguarded.set("null_move.enabled", "true")?;
         unguarded.set("null_move.zugzwang", "none")?;
-        Ok(Self { criteria, analyst: Analyst::new(params), unguarded: Analyst::new(&unguarded) })
+        Ok(Self { criteria, analyst: Analyst::new(params)?, unguarded: Analyst::new(&unguarded)? })
     }
 
     /// The first find in `game`, which begins after its book moves. Later ones tend to be the same

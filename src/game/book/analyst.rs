@@ -41,13 +41,13 @@ impl Value {
 }
 
 impl Analyst {
-    pub fn new(params: &Params) -> Self {
-        Self { engine: Engine::new(params) }
+    pub fn new(params: &Params) -> Result<Self> {
+        Ok(Self { engine: Engine::new(params)? })
     }
 
     /// Forgets all earlier searches, so that the next ones do not depend on them.
     pub fn forget(&mut self) {
-        self.engine.forget();
+        self.engine.clear_tables();
     }
 
     /// `position` has a legal move.

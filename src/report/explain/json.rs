@@ -2,15 +2,16 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Explained, FATES, rate};
-use crate::engine::explain::{Fate, Level, SOURCES};
+use super::{Explained, OUTCOMES, rate};
+use crate::engine::explain::{DepthStats, NodeOutcome, SOURCES};
 
 pub fn json(engines: &[Explained]) -> Value {
     json!({ "engines": engines.iter().map(engine).collect::<Vec<_>>() })
 }
 
 fn engine(Explained { name, census }: &Explained) -> Value {
-    let fates = FATES.map(|(fate, field, _)| (field.to_owned(), json!(census.with_fate(fate))));
+    let outcomes =
+        OUTCOMES.map(|(outcome, field, _)| (field.to_owned(), json!(census.with_outcome(outcome))));
     let stages =
         SOURCES.iter().zip(census.cuts_by_source).map(|(&name, cuts)| (name.into(), json!(cuts)));
     let cells = census.reductions_at.iter().map(|((depth, number), cell)| {
@@ -22,14 +23,14 @@ fn engine(Explained { name, census }: &Explained) -> Value {
         "moves": census.searches.iter().map(|search| search.best.to_string()).collect::<Vec<_>>(),
         "nodes": census.nodes(),
         "branching_factor": census.branching_factor(),
-        "first_move_cutoff_rate": rate(census.cuts_by_move[0], census.with_fate(Fate::BetaCut)),
-        "depths": (1..).zip(&census.levels).map(level).collect::<Vec<_>>(),
-        "inner_nodes": Map::from_iter(fates),
+        "first_move_cutoff_rate": rate(census.cuts_by_move[0], census.with_outcome(NodeOutcome::BetaCutoff)),
+        "depths": (1..).zip(&census.depths).map(level).collect::<Vec<_>>(),
+        "inner_nodes": Map::from_iter(outcomes),
         "cutoffs_by_move": census.cuts_by_move,
         "cutoffs_by_stage": Map::from_iter(stages),
         "null_move": {
             "tried": census.null_moves,
-            "cutoffs": census.with_fate(Fate::NullMove),
+            "cutoffs": census.with_outcome(NodeOutcome::NullMove),
             "audited": census.null_audit.audited,
             "wrong": census.null_audit.wrong,
             "examples": census.null_audit.examples,
@@ -45,7 +46,7 @@ fn engine(Explained { name, census }: &Explained) -> Value {
     })
 }
 
-fn level((depth, level): (u32, &Level)) -> Value {
+fn level((depth, level): (u32, &DepthStats)) -> Value {
     json!({
         "depth": depth,
         "positions": level.positions,

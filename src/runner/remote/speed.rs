@@ -23,7 +23,7 @@ pub fn trial(cores: usize, pause: Option<Pause>) -> Result<Duration> {
         let mut times = Vec::new();
         while times.is_empty() || began.elapsed() < TRIAL_LENGTH {
             let start = Instant::now();
-            black_box(engine::fingerprint(&params));
+            black_box(engine::fingerprint(&params).ok());
             times.push(start.elapsed());
         }
         times

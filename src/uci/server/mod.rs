@@ -49,7 +49,7 @@ pub fn serve(
     output: impl Write + Send + 'static,
 ) -> Result<()> {
     let output = SharedWriter(Arc::new(Mutex::new(output)));
-    let searcher = Searcher::new(&params, output.clone());
+    let searcher = Searcher::new(&params, output.clone())?;
     let mut server = Server {
         options: ServerOptions::new(params),
         game: CurrentPosition::default(),
@@ -119,7 +119,7 @@ impl Server {
             },
             "stop" | "quit" => self.searcher.stop(),
             "ponderhit" => self.searcher.ponder_hit(),
-            "bench" => self.output.send(&format!("{}\n", bench(&self.options.params))),
+            "bench" => self.output.send(&format!("{}\n", bench(&self.options.params)?)),
             "debug" | "register" => {}
             _ => return Ok(is_change),
         }
@@ -135,10 +135,12 @@ impl Server {
     fn apply(&mut self, command: &str, arguments: &str) -> Result<()> {
         match command {
             "setoption" => {
+                let before = self.options.params.clone();
                 self.options.set(arguments)?;
-                self.searcher.engine().configure(&self.options.params);
+                let configured = self.searcher.engine().configure(&self.options.params);
+                configured.inspect_err(|_| self.options.params = before)?;
             }
-            "ucinewgame" => self.searcher.engine().forget(),
+            "ucinewgame" => self.searcher.engine().clear_tables(),
             _ => self.game.follow(arguments, self.options.chess960, self.searcher.engine())?,
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::engine::{Kind, PARAMETERS, Params, parameter};
+use crate::engine::{PARAMETERS, ParamKind, Params, parameter};
 
 const HASH_KEY: &str = "hash.size_mb";
 
@@ -27,7 +27,10 @@ impl ServerOptions {
         writeln!(lines, "option name UCI_Chess960 type check default false")?;
         writeln!(lines, "option name Ponder type check default false")?;
         for known in PARAMETERS {
-            writeln!(lines, "option name {} {}", known.key, self.declaration(known.key)?)?;
+            // Runners send only the options that an engine declares.
+            for key in [known.key].into_iter().chain(known.old_keys()) {
+                writeln!(lines, "option name {key} {}", self.declaration(key)?)?;
+            }
         }
         Ok(lines)
     }
@@ -36,9 +39,11 @@ impl ServerOptions {
     fn declaration(&self, key: &str) -> Result<String> {
         let value = self.params.get(key)?;
         Ok(match parameter(key)?.kind {
-            Kind::Bool => format!("type check default {value}"),
-            Kind::Integer { min, max } => format!("type spin default {value} min {min} max {max}"),
-            Kind::Choice(names) => {
+            ParamKind::Bool => format!("type check default {value}"),
+            ParamKind::Integer { min, max } => {
+                format!("type spin default {value} min {min} max {max}")
+            }
+            ParamKind::Choice(names) => {
                 format!("type combo default {value} var {}", names.join(" var "))
             }
             _ => format!("type string default {value}"),

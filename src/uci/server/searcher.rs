@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use anyhow::Result;
 use shakmaty::uci::UciMove;
 
 use super::SharedWriter;
@@ -35,14 +36,14 @@ struct SearchSignals {
 }
 
 impl Searcher {
-    pub fn new(params: &Params, output: SharedWriter) -> Self {
-        Self {
-            idle: Some(Engine::new(params)),
+    pub fn new(params: &Params, output: SharedWriter) -> Result<Self> {
+        Ok(Self {
+            idle: Some(Engine::new(params)?),
             busy: None,
             endless: false,
             signals: Arc::default(),
             output,
-        }
+        })
     }
 
     /// Waits for a search that will end by itself, and stops one that will not.

@@ -3,7 +3,7 @@
 
 use cozy_chess::{Color, Piece, Square};
 
-use crate::engine::board::{PackedMove, SearchPosition};
+use crate::engine::board::{SearchMove, SearchPosition};
 use crate::engine::boxed;
 use crate::engine::params::{Histories, HistoryTable};
 
@@ -19,7 +19,7 @@ impl PieceTo {
     pub const NONE: Self = Self(PIECE_TO_COUNT as u16);
 
     #[inline(always)]
-    pub fn of(color: Color, piece: Piece, played: PackedMove) -> Self {
+    pub fn of(color: Color, piece: Piece, played: SearchMove) -> Self {
         Self((color as u16 * Piece::NUM as u16 + piece as u16) * 64 + played.to() as u16)
     }
 }
@@ -42,7 +42,7 @@ pub struct QuietHistory<'a> {
 impl QuietHistory<'_> {
     /// A table that is not in use stays zero, so there is no need to ask.
     #[inline(always)]
-    pub fn score(&self, piece: Piece, quiet: PackedMove) -> i32 {
+    pub fn score(&self, piece: Piece, quiet: SearchMove) -> i32 {
         let piece_to_index = usize::from(PieceTo::of(self.color, piece, quiet).0);
         i32::from(self.butterfly[quiet.squares()])
             + i32::from(self.continuations[0][piece_to_index])
@@ -82,7 +82,7 @@ impl History {
     }
 
     #[inline(always)]
-    pub fn capture_score(&self, position: &SearchPosition, piece: Piece, noisy: PackedMove) -> i32 {
+    pub fn capture_score(&self, position: &SearchPosition, piece: Piece, noisy: SearchMove) -> i32 {
         let piece_to_index = usize::from(PieceTo::of(position.turn, piece, noisy).0);
         self.capture[piece_to_index][position.mover(noisy.to()) as usize].into()
     }
@@ -95,8 +95,8 @@ impl History {
         position: &SearchPosition,
         previous_moves: [PieceTo; 2],
         depth: i32,
-        cutoff_move: PackedMove,
-        failed: &[PackedMove],
+        cutoff_move: SearchMove,
+        failed: &[SearchMove],
     ) {
         let bonus = (150 * depth - 60).min(1200);
         self.apply_bonus(position, previous_moves, cutoff_move, bonus);
@@ -112,7 +112,7 @@ impl History {
         &mut self,
         position: &SearchPosition,
         previous_moves: [PieceTo; 2],
-        tried: PackedMove,
+        tried: SearchMove,
         bonus: i32,
     ) {
         let piece_to_index =

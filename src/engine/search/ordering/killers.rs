@@ -1,13 +1,13 @@
 //! Killer moves: the last quiet moves that caused a beta cutoff at one ply, newest first.
 
-use crate::engine::board::PackedMove;
+use crate::engine::board::SearchMove;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Killers(pub [PackedMove; 3]);
+pub struct Killers(pub [SearchMove; 3]);
 
 impl Killers {
     #[inline(always)]
-    pub fn insert(&mut self, cutoff_move: PackedMove) {
+    pub fn insert(&mut self, cutoff_move: SearchMove) {
         let [first, second, third] = self.0;
         if cutoff_move != first {
             self.0 = [cutoff_move, first, if cutoff_move == second { third } else { second }];
@@ -30,8 +30,8 @@ mod tests {
             (2, [2, 3, 1]),
             (4, [4, 2, 3]),
         ] {
-            killers.insert(PackedMove(cutoff_move));
-            assert_eq!(killers.0, expected.map(PackedMove));
+            killers.insert(SearchMove(cutoff_move));
+            assert_eq!(killers.0, expected.map(SearchMove));
         }
     }
 }

@@ -5,7 +5,7 @@ use cozy_chess::Piece;
 
 use super::history::{History, QuietHistory};
 use super::threats::Threats;
-use crate::engine::board::{MAX_MOVES, MoveSink, PackedMove, SearchPosition};
+use crate::engine::board::{MAX_MOVES, MoveSink, SearchMove, SearchPosition};
 use crate::engine::params::CaptureOrder;
 use crate::engine::search::see;
 
@@ -49,12 +49,12 @@ impl MoveList {
     }
 
     #[inline(always)]
-    fn push(&mut self, found: PackedMove, score: i32) {
+    fn push(&mut self, found: SearchMove, score: i32) {
         self.entries.push(score << 16 | i32::from(found.0));
     }
 
     #[inline(always)]
-    pub fn pop_best(&mut self) -> Option<PackedMove> {
+    pub fn pop_best(&mut self) -> Option<SearchMove> {
         let (last, others) = self.entries[self.held..].split_last_mut()?;
         // Carrying the best so far to the end needs neither a branch nor an index.
         let mut best = *last;
@@ -62,12 +62,12 @@ impl MoveList {
             (best, *entry) = (best.max(*entry), best.min(*entry));
         }
         self.entries.pop();
-        Some(PackedMove(best as u16))
+        Some(SearchMove(best as u16))
     }
 
     /// Keeps a popped move for a later stage, behind those kept before.
     #[inline(always)]
-    pub fn hold(&mut self, popped: PackedMove) {
+    pub fn hold(&mut self, popped: SearchMove) {
         self.push(popped, -(self.held as i32));
         let last = self.entries.len() - 1;
         self.entries.swap(self.held, last);
@@ -90,39 +90,39 @@ impl MoveList {
         let (checks, mut kept) = (position.checks_by_piece(), self.held);
         for index in self.held..self.entries.len() {
             let entry = self.entries[index];
-            let quiet = PackedMove(entry as u16);
+            let quiet = SearchMove(entry as u16);
             self.entries[kept] = entry;
             kept += usize::from(checks[position.mover(quiet.from()) as usize].has(quiet.to()));
         }
         self.entries.truncate(kept);
     }
 
-    pub fn contains(&self, wanted: PackedMove) -> bool {
+    pub fn contains(&self, wanted: SearchMove) -> bool {
         self.entries.iter().any(|&entry| entry as u16 == wanted.0)
     }
 
     /// Replaces every score by one that says nothing about the move.
     pub fn unsort(&mut self) {
         for entry in &mut self.entries {
-            *entry = arbitrary(PackedMove(*entry as u16)) << 16 | *entry & 0xffff;
+            *entry = arbitrary(SearchMove(*entry as u16)) << 16 | *entry & 0xffff;
         }
     }
 }
 
 #[inline(always)]
-fn arbitrary(found: PackedMove) -> i32 {
+fn arbitrary(found: SearchMove) -> i32 {
     (found.0.wrapping_mul(40_503) >> 2).into()
 }
 
 /// MVV/LVA: most valuable victim first, then least valuable attacker.
 #[inline(always)]
-fn mvv_lva(position: &SearchPosition, piece: Piece, noisy: PackedMove) -> i32 {
+fn mvv_lva(position: &SearchPosition, piece: Piece, noisy: SearchMove) -> i32 {
     8 * see::gain(position, noisy) - 16 * piece as i32
 }
 
 impl MoveSink for MoveList {
     #[inline(always)]
-    fn take(&mut self, position: &SearchPosition, piece: Piece, found: PackedMove) {
+    fn take(&mut self, position: &SearchPosition, piece: Piece, found: SearchMove) {
         self.push(found, mvv_lva(position, piece, found));
     }
 }
@@ -135,7 +135,7 @@ struct NoisyScorer<'a> {
 
 impl MoveSink for NoisyScorer<'_> {
     #[inline(always)]
-    fn take(&mut self, position: &SearchPosition, piece: Piece, found: PackedMove) {
+    fn take(&mut self, position: &SearchPosition, piece: Piece, found: SearchMove) {
         let score = match self.order {
             CaptureOrder::None => arbitrary(found),
             _ => {
@@ -155,7 +155,7 @@ struct QuietScorer<'a> {
 
 impl MoveSink for QuietScorer<'_> {
     #[inline(always)]
-    fn take(&mut self, _: &SearchPosition, piece: Piece, found: PackedMove) {
+    fn take(&mut self, _: &SearchPosition, piece: Piece, found: SearchMove) {
         self.list.push(found, self.history.score(piece, found) + self.threats.score(piece, found));
     }
 }

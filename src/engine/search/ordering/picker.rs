@@ -2,7 +2,7 @@
 
 use super::threats::Threats;
 use super::{History, Killers, MoveList, PieceTo};
-use crate::engine::board::{PackedMove, SearchPosition};
+use crate::engine::board::{SearchMove, SearchPosition};
 use crate::engine::params::{CaptureOrder, Params, PickerStage};
 use crate::engine::search::see;
 
@@ -15,11 +15,11 @@ pub enum MoveSource {
     Rest,
 }
 
-/// The moves that may be worth trying before any is generated; each may be `PackedMove::NONE`.
+/// The moves that may be worth trying before any is generated; each may be `SearchMove::NONE`.
 #[derive(Clone, Copy)]
 pub struct PickerHints {
-    pub pv_move: PackedMove,
-    pub tt_move: PackedMove,
+    pub pv_move: SearchMove,
+    pub tt_move: SearchMove,
     pub killers: Killers,
     pub previous_moves: [PieceTo; 2],
 }
@@ -32,7 +32,7 @@ pub struct MovePicker {
     /// How many of this stage's hints have been looked at.
     hints_seen: usize,
     /// The hints that were handed out: the PV move, the hash move (TT move) and the killers.
-    given: [PackedMove; 5],
+    given: [SearchMove; 5],
     list: MoveList,
     has_noisy: bool,
     has_quiet: bool,
@@ -49,7 +49,7 @@ impl MovePicker {
             source: MoveSource::PrincipalVariation,
             stages_begun: 0,
             hints_seen: 0,
-            given: [PackedMove::NONE; 5],
+            given: [SearchMove::NONE; 5],
             list: MoveList::new(),
             has_noisy: false,
             has_quiet: false,
@@ -73,7 +73,7 @@ impl MovePicker {
         position: &SearchPosition,
         params: &Params,
         history: &History,
-    ) -> Option<PackedMove> {
+    ) -> Option<SearchMove> {
         loop {
             let found = match self.source {
                 MoveSource::PrincipalVariation
@@ -126,7 +126,7 @@ impl MovePicker {
     }
 
     #[inline(always)]
-    fn next_hint(&mut self, position: &SearchPosition, params: &Params) -> Option<PackedMove> {
+    fn next_hint(&mut self, position: &SearchPosition, params: &Params) -> Option<SearchMove> {
         loop {
             let (slot, hint) = match (self.source, self.hints_seen) {
                 (MoveSource::PrincipalVariation, 0) => (0, self.hints.pv_move),
@@ -139,7 +139,7 @@ impl MovePicker {
                 _ => return None,
             };
             self.hints_seen += 1;
-            if hint != PackedMove::NONE && !self.was_given(hint) && position.is_pseudo_legal(hint) {
+            if hint != SearchMove::NONE && !self.was_given(hint) && position.is_pseudo_legal(hint) {
                 let listed = if hint.is_noisy() { self.has_noisy } else { self.has_quiet };
                 if !listed || self.list.contains(hint) {
                     self.given[slot] = hint;
@@ -150,7 +150,7 @@ impl MovePicker {
     }
 
     #[inline(always)]
-    fn next_listed(&mut self, position: &SearchPosition, params: &Params) -> Option<PackedMove> {
+    fn next_listed(&mut self, position: &SearchPosition, params: &Params) -> Option<SearchMove> {
         loop {
             let found = self.list.pop_best()?;
             if self.was_given(found) {
@@ -171,7 +171,7 @@ impl MovePicker {
     }
 
     #[inline(always)]
-    fn was_given(&self, found: PackedMove) -> bool {
+    fn was_given(&self, found: SearchMove) -> bool {
         self.given.iter().fold(false, |any, &given| any | (given == found))
     }
 }
@@ -200,7 +200,7 @@ mod tests {
         params: &Params,
         history: &History,
         hints: PickerHints,
-    ) -> Vec<PackedMove> {
+    ) -> Vec<SearchMove> {
         let mut picker = MovePicker::new(hints);
         std::iter::from_fn(|| picker.next(position, params, history)).collect()
     }
@@ -220,7 +220,7 @@ mod tests {
             // Hints come from this position or, as stale ones do, from one nearby.
             let nearby = &positions[random.random_range(0..positions.len() - 2)..][..3];
             let mut hint = || {
-                PackedMove::of(
+                SearchMove::of(
                     *nearby[2 * random.random_range(0..2)]
                         .legal_moves()
                         .choose(&mut random)
@@ -235,7 +235,7 @@ mod tests {
             };
             let mut ours = picked(&SearchPosition::of(&nearby[0]), &params, &history, hints);
             let mut legal: Vec<_> =
-                nearby[0].legal_moves().into_iter().map(PackedMove::of).collect();
+                nearby[0].legal_moves().into_iter().map(SearchMove::of).collect();
             ours.sort();
             legal.sort();
             assert_eq!(ours, legal, "{scheme} {:?}", nearby[0]);
@@ -245,10 +245,10 @@ mod tests {
     #[test]
     fn the_stages_come_in_the_order_given() {
         let referee = chess("7k/8/2p5/1p1r4/4P3/N7/8/K7 w - -");
-        let named = |text| PackedMove::of(parse_move(&referee, text).unwrap());
+        let named = |text| SearchMove::of(parse_move(&referee, text).unwrap());
         let killers = Killers([named("Nc2"), named("Nb1"), named("e5")]);
         let hints = PickerHints {
-            pv_move: PackedMove::NONE,
+            pv_move: SearchMove::NONE,
             tt_move: named("Kb2"),
             killers,
             previous_moves: [PieceTo::NONE; 2],

@@ -3,7 +3,7 @@
 
 use cozy_chess::{BitBoard, Piece};
 
-use crate::engine::board::{PackedMove, SearchPosition, attacks, pawn_attacks};
+use crate::engine::board::{SearchMove, SearchPosition, attacks, pawn_attacks};
 
 /// On the scale of history, whose tables reach about as far.
 const DANGER: i32 = 5000;
@@ -32,7 +32,7 @@ impl Threats {
     }
 
     #[inline(always)]
-    pub fn score(&self, piece: Piece, quiet: PackedMove) -> i32 {
+    pub fn score(&self, piece: Piece, quiet: SearchMove) -> i32 {
         let (dangers, checks) = (self.dangers[piece as usize], self.checks[piece as usize]);
         let escape = i32::from(dangers.has(quiet.from())) - i32::from(dangers.has(quiet.to()));
         DANGER * escape + CHECK * i32::from(checks.has(quiet.to()))
