@@ -11,6 +11,7 @@ mod experiment;
 mod game;
 mod input;
 mod process;
+mod queue;
 mod report;
 mod run;
 mod runner;

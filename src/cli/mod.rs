@@ -18,6 +18,7 @@ mod perft;
 mod plan;
 mod play;
 mod progress;
+mod queue;
 mod report;
 mod signals;
 mod stats;
@@ -58,6 +59,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Test one change through every stage of the project, now
+    Try(queue::TryArgs),
+    /// Line changes up and play them through the night; alone, show what to merge
+    Queue(queue::QueueArgs),
     /// Accept or reject one change, by an SPRT of a candidate against a baseline
     #[command(after_help = AFTER_HELP)]
     Test(Configured<TestSpec>),
@@ -120,6 +125,8 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
 
 fn dispatch(command: Command) -> Result<Exit> {
     match command {
+        Command::Try(args) => queue::try_change(args),
+        Command::Queue(args) => queue::run(args),
         Command::Test(args) => play::start(Spec::Test(args.read("test")?)),
         Command::Match(args) => play::start(Spec::Match(args.read("match")?)),
         Command::Sweep(args) => play::start(Spec::Sweep(args.read("sweep")?)),

@@ -40,7 +40,7 @@ pub struct Ground {
 }
 
 /// Something that changes the meaning of a result, and so belongs in its headline.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Doubt {
     BookRanOut { openings: u64 },

@@ -18,7 +18,7 @@ pub use fold::Fold;
 pub use ground::{Counting, Doubt, Ground, Objection, Support};
 pub use ledger::Ledger;
 pub use score::Score;
-pub use settings::{Plan, Settings};
+pub use settings::{Plan, Settings, SourceChange};
 
 use crate::runner::{Job, Outcome};
 use crate::stats::{Sprt, Verdict};

@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Counting, Ground, suite, sweep, tune};
+use crate::build::Diff;
 use crate::game::{BookSpec, EngineSpec};
 use crate::runner::{Machines, Setup};
 use crate::stats::Sprt;
@@ -30,6 +31,16 @@ pub struct Settings {
     /// Where it last played. That changes no game.
     #[serde(default)]
     pub machines: Machines,
+    #[serde(default)]
+    pub change: Option<SourceChange>,
+}
+
+/// How the first engine's source differs from the second's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceChange {
+    pub base: String,
+    pub commit: String,
+    pub diff: Diff,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

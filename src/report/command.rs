@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::experiment::{Counting, Plan, Settings};
-use crate::game::{BookOrder, BookSpec, EngineKind, EngineSpec, Rules};
+use crate::game::{BookOrder, BookSpec, EngineSpec, Rules};
 use crate::stats::Sprt;
 
 /// `own` are the arguments particular to the run's command.
@@ -44,9 +44,7 @@ fn shell_line(words: &[String]) -> String {
 /// `name` and the engine's tokens, its limit among them. A branch moves, so its commit is named.
 pub fn engine(name: &str, engine: &EngineSpec) -> Vec<String> {
     let (limit, mut tokens) = (engine.limit.to_string(), engine.tokens_today());
-    if let EngineKind::External(external) = &engine.kind
-        && let Some((_, commit)) = external.facts().into_iter().find(|fact| fact.0 == "commit")
-    {
+    if let Some(commit) = engine.commit() {
         tokens.retain(|token| !token.to_lowercase().starts_with("git="));
         tokens.push(format!("git={commit}"));
     }

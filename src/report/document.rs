@@ -43,6 +43,8 @@ pub enum Block {
         text: String,
     },
     Table(Table),
+    /// Each link's text and its path from the page, in HTML only.
+    Links(Vec<(String, String)>),
     /// Drawn in HTML only.
     Chart(Chart),
     /// Drawn in HTML only.

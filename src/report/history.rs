@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::render::csv_cell;
 use super::{Run, State, Table, brief, engines, figures, words};
-use crate::game::EngineKind;
 use crate::run::Summary;
 use crate::stats::{Sprt, Verdict};
 
@@ -36,12 +35,6 @@ impl HistoryRow {
     pub fn new(run: &Run) -> Self {
         let report = brief(run);
         let Summary { state, verdict, games, elo, elo_error, sprt, llr, .. } = run.summary();
-        let commit = match &run.settings.engines()[0].kind {
-            EngineKind::External(external) => {
-                external.facts().into_iter().find(|fact| fact.0 == "commit").map(|fact| fact.1)
-            }
-            EngineKind::Builtin(_) => None,
-        };
         Self {
             run_dir: run.dir.to_string_lossy().into(),
             started: run.settings.started.clone(),
@@ -60,7 +53,7 @@ impl HistoryRow {
             sprt,
             llr,
             bounds: sprt.as_ref().map(Sprt::bounds),
-            commit,
+            commit: run.settings.engines()[0].commit().map(String::from),
         }
     }
 }

@@ -17,6 +17,7 @@ mod notes;
 mod pairs;
 pub mod params;
 pub mod plan;
+pub mod queue;
 pub mod render;
 mod run;
 mod sprt_test;
@@ -28,7 +29,7 @@ mod tune;
 
 pub use document::*;
 pub use kinds::{Gauge, Report, Reportable, Status, kind};
-pub use run::{brief, repeat, write_files, write_run};
+pub use run::{brief, repeat, replace_file, write_files, write_run};
 
 pub use crate::input::words;
 use crate::run::{Run, State};

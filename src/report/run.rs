@@ -8,10 +8,12 @@ use serde_json::json;
 
 use super::{Block, Report, Run, Section, State, Table};
 use super::{command, doubts, engines, export, faults, kind, notes, render, words};
-use crate::experiment::{Experiment, Plan};
+use crate::experiment::{Experiment, Plan, SourceChange};
 use crate::run::{Note, PAGE};
 use crate::spec::Format;
 use crate::store::Reader;
+
+const DIFF_FILE: &str = "change.diff";
 
 /// The title, the headline with its doubts, and the summary with its notes. It reads no game.
 pub fn brief(run: &Run) -> Report {
@@ -32,8 +34,14 @@ pub fn brief(run: &Run) -> Report {
 
 fn of_run(run: &Run, store: &Reader) -> Result<Report> {
     let mut report = brief(run);
-    let Report { document, json, .. } = &mut report;
+    let Report { document, json, files } = &mut report;
     document.summary.extend(faults::summary(run));
+    if let Some(change) = &run.settings.change {
+        document.sections.push(source_change(change));
+        json.insert("base_commit".into(), json!(change.base));
+        json.insert("commit".into(), json!(change.commit));
+        files.extend((!change.diff.is_cut).then(|| (DIFF_FILE, change.diff.text.clone())));
+    }
     document.sections.extend(engines::sections(run));
     document.sections.extend(endings(run));
     document.sections.extend(faults::section(run, store)?);
@@ -90,6 +98,20 @@ pub fn replace_file(file: &Path, content: &str) -> Result<()> {
     written
         .inspect_err(|_| drop(std::fs::remove_file(&draft)))
         .with_context(|| format!("cannot write {}", file.display()))
+}
+
+fn source_change(SourceChange { base, commit, diff }: &SourceChange) -> Section {
+    let files = words::many(diff.files as u64, "file");
+    let rest = if diff.is_cut {
+        "This is only the first part of the diff.".into()
+    } else {
+        format!("The diff is also in `{DIFF_FILE}`, for `git apply`.")
+    };
+    let about = format!("Commit `{commit}` changes {files} of the base commit `{base}`. {rest}");
+    Section::new(
+        "The change",
+        vec![Block::Paragraph(about), Block::Code(diff.text.replace('\t', "    "))],
+    )
 }
 
 fn endings(run: &Run) -> Option<Section> {

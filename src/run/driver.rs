@@ -106,10 +106,15 @@ impl Driver {
 
     /// Waits for one result, at most a tick, and gives the runs that have ended.
     pub fn step(&mut self, listener: &mut dyn Listener) -> Vec<Ended> {
+        self.step_within(TICK, listener)
+    }
+
+    /// The same with another longest wait.
+    pub fn step_within(&mut self, wait: Duration, listener: &mut dyn Listener) -> Vec<Ended> {
         let mut failed: Vec<_> = (self.runs.iter_mut())
             .filter_map(|active| Some((active.id, active.hand_out(&mut self.executor).err()?)))
             .collect();
-        let received = self.executor.receive(TICK);
+        let received = self.executor.receive(wait);
         // A signal to the whole process tree kills engines too, and that is no fault of theirs.
         if self.control.cancel.is_set() {
             return self.stop_all(listener);

@@ -2,8 +2,10 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::build::Repo;
 use crate::control::Control;
 use crate::engine::{self, Params};
+use crate::experiment::SourceChange;
 use crate::game::{Builtin, EngineKind, EngineSpec, Limit, Rules, Start};
 use crate::spec::{EngineRequest, Roster, Token};
 
@@ -43,6 +45,55 @@ pub fn prepare_one(tokens: &[Token], control: &Control) -> Result<EngineSpec> {
         Roster::read(&[], &[tokens.to_vec()], Limit { depth: Some(1), ..Limit::default() })?;
     Ok(prepare(roster, &Start::new(&Default::default(), &[]), &Rules::default(), control)?
         .remove(0))
+}
+
+impl EngineSpec {
+    /// Runs its bench, and gives the node count.
+    pub fn bench_nodes(&self, control: &Control) -> Result<u64> {
+        match &self.kind {
+            EngineKind::Builtin(builtin) => Ok(engine::bench(&builtin.params()?)?.nodes),
+            EngineKind::External(external) => {
+                external.bench_nodes(Rules::default().timeout(), &control.cancel)
+            }
+        }
+    }
+
+    /// Its commit, if it is a revision.
+    pub fn commit(&self) -> Option<&str> {
+        match &self.kind {
+            EngineKind::Builtin(_) => None,
+            EngineKind::External(external) => external.commit(),
+        }
+    }
+}
+
+/// The signature that the log of this revision's repository gives it.
+pub fn logged_signature(tokens: &[Token], control: &Control) -> Result<u64> {
+    let engine =
+        Roster::read(&[], &[tokens.to_vec()], Limit::default())?.engines.remove(0).external;
+    let (repo, git) = (engine.repo.unwrap_or(".".into()), engine.git.unwrap_or("HEAD".into()));
+    let repo = Repo::open(&repo, control)?;
+    let logged = repo.last_bench(&repo.pin(&git)?)?;
+    logged.map(|bench| bench.nodes).with_context(|| {
+        format!("no commit in the log of {git} has a line such as `Bench: 4712710`")
+    })
+}
+
+/// What the first engine changes in the second, if they are revisions of one repository.
+pub fn difference(engines: &[EngineSpec], control: &Control) -> Result<Option<SourceChange>> {
+    let [EngineKind::External(new), EngineKind::External(old)] =
+        engines.iter().map(|it| &it.kind).collect::<Vec<_>>()[..]
+    else {
+        return Ok(None);
+    };
+    let (Some(repo), Some(commit), Some(base)) = (&new.repo, new.commit(), old.commit()) else {
+        return Ok(None);
+    };
+    if commit == base || new.repo != old.repo {
+        return Ok(None);
+    }
+    let diff = Repo::open(repo, control)?.diff(base, commit)?;
+    Ok(Some(SourceChange { base: base.into(), commit: commit.into(), diff }))
 }
 
 /// For a command that works on the built-in engine alone.

@@ -184,7 +184,7 @@ fn check_signature(demand: &BenchDemand, control: &Control) -> Result<u64> {
     let mut tokens = demand.engines.concat();
     let nodes = match demand.signature.get().context("it has no signature")? {
         Signature::Nodes(nodes) => nodes,
-        Signature::Commit => bail!("TODO"),
+        Signature::Commit => engines::logged_signature(&tokens, control)?,
     };
     tokens.push(Token::new(format!("bench={nodes}")));
     engines::prepare_one(&tokens, control).map(|_| nodes)

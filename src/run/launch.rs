@@ -10,7 +10,7 @@ use rand::TryRng;
 use super::{Driver, Ended, Listener, Run, engines, folder, sweep, tune};
 use crate::chess::suite::Suite;
 use crate::control::Control;
-use crate::experiment::{Counting, Plan, Settings, suite};
+use crate::experiment::{Counting, Plan, Settings, SourceChange, suite};
 use crate::game::book::Book;
 use crate::game::{BookSpec, Openings, Referee, Start};
 use crate::runner::Setup;
@@ -30,6 +30,7 @@ pub struct Launch<'a> {
     /// Becomes `Settings::games`.
     pub games: Option<u64>,
     counting: Counting,
+    change: Option<SourceChange>,
 }
 
 /// A run whose engines are ready. Nothing of it is on disk yet.
@@ -83,8 +84,16 @@ fn prepare_suite(spec: &SuiteSpec, control: &Control) -> Result<NewRun> {
     warn_of_first(skipped.iter().map(|line| format!("skipped {line}")), control);
     warn_of_first(warnings.into_iter(), control);
     let (problems, min_solved) = (problems.into(), min_solved.get());
-    Launch { spec: &run, setup, book: None, seed: 0, games: None, counting: Counting::Checked }
-        .with_plan(Plan::Suite(suite::Plan { files, chess960, min_solved, skipped, problems }))
+    Launch {
+        spec: &run,
+        setup,
+        book: None,
+        seed: 0,
+        games: None,
+        counting: Counting::Checked,
+        change: None,
+    }
+    .with_plan(Plan::Suite(suite::Plan { files, chess960, min_solved, skipped, problems }))
 }
 
 fn warn_of_first(mut warnings: impl ExactSizeIterator<Item = String>, control: &Control) {
@@ -144,6 +153,7 @@ impl<'a> Launch<'a> {
             engines::prepare(roster, &Start::new(&first.start, &first.moves), &rules, control)?;
         Ok(Self {
             spec,
+            change: engines::difference(&engines, control)?,
             setup: Setup { engines, rules },
             book: Some(book),
             seed: seed_or_drawn(games.seed.get())?,
@@ -157,7 +167,7 @@ impl<'a> Launch<'a> {
     }
 
     pub fn with_plan(self, plan: Plan) -> Result<NewRun> {
-        let Self { spec, setup, book, seed, games, counting } = self;
+        let Self { spec, setup, book, seed, games, counting, change } = self;
         let (book, stored) = book.unzip();
         let openings =
             book.zip(stored.as_ref()).map(|(book, spec)| Openings::new(book, spec, seed));
@@ -172,6 +182,7 @@ impl<'a> Launch<'a> {
             seconds: spec.session.time.get().map(|time| time.as_secs_f64()),
             max_faults: spec.session.max_faults.get().unwrap_or(DEFAULT_MAX_FAULTS),
             counting,
+            change,
             machines: spec.session.machines.resolve(),
         };
         let run = Run::new(settings, PathBuf::new())?;

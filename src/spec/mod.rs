@@ -14,6 +14,7 @@ pub mod gate;
 mod key;
 mod origin;
 mod project;
+pub mod queue;
 mod run;
 mod sprt;
 pub mod sweep;

@@ -47,6 +47,39 @@ impl Token {
         }
     }
 
+    /// The same tokens for any working folder: files of tokens spelled out, and paths absolute. The
+    /// program and the folder of a revision lie in its checkout, and stay as they are.
+    pub fn portable(tokens: &[Self], is_revision: bool) -> Result<Vec<Self>> {
+        let mut portable = Vec::new();
+        for token in tokens {
+            let inner = if token.is_file() {
+                read_file(&token.origin.path(&token.text))?
+            } else {
+                vec![token.clone()]
+            };
+            for token in inner {
+                let (folder, (key, value)) =
+                    (std::path::absolute(token.origin.path("."))?, token.setting());
+                let is_path = key == "repo"
+                    || (!is_revision
+                        && ["cmd", "dir"].contains(&&*key)
+                        && folder.join(value).exists());
+                let value = if is_path {
+                    folder.join(value).display().to_string()
+                } else {
+                    engine::rebase_value(&key, value, &folder)
+                };
+                portable.push(Self::new(
+                    token
+                        .text
+                        .split_once('=')
+                        .map_or(value.clone(), |(key, _)| format!("{key}={value}")),
+                ));
+            }
+        }
+        Ok(portable)
+    }
+
     /// The start of a message about the value of `--flag`.
     pub fn place(&self, flag: &str) -> String {
         self.origin.place().unwrap_or_else(|| format!("--{flag} {}", self.text))

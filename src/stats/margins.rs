@@ -5,6 +5,7 @@
 
 use std::f64::consts::SQRT_2;
 
+use serde::{Deserialize, Serialize};
 use statrs::function::erf::erfc;
 
 use super::elo::{NELO_PER_DEVIATION, Z_95, elo_of_score, student_95};
@@ -17,7 +18,7 @@ const FEW_PAIRS: u64 = 100;
 const FEW_UNCOMMON: f64 = 30.0;
 
 /// Half the width of each interval, and what else rests on the same error.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Margins {
     pub elo: f64,
     pub nelo: f64,

@@ -29,7 +29,7 @@ pub struct Estimate {
 }
 
 /// The games and the pairs that they make, from the candidate's side.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     pub wins: u64,
     pub draws: u64,

@@ -204,6 +204,16 @@ impl Model {
     }
 }
 
+impl Verdict {
+    pub fn participle(self) -> &'static str {
+        match self {
+            Self::Accept => "accepted",
+            Self::Reject => "rejected",
+            Self::Undecided => "undecided",
+        }
+    }
+}
+
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(match self {

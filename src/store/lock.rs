@@ -6,32 +6,43 @@ use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 const LOCK: &str = "run.lock";
 
 pub fn acquire(dir: &Path) -> Result<File> {
-    let path = dir.join(LOCK);
-    let file = File::options().create(true).append(true).open(&path);
-    let file = file.with_context(|| format!("cannot write in {}", dir.display()))?;
-    // A report that only looks whether the run is playing holds the lock for an instant.
+    try_lock(&dir.join(LOCK))?.with_context(|| {
+        format!(
+            "another plylab is already playing {}; stop it first, or watch it with `plylab report`",
+            dir.display()
+        )
+    })
+}
+
+/// `None` if another process holds it.
+pub fn try_lock(path: &Path) -> Result<Option<File>> {
+    let file = File::options().create(true).append(true).open(path);
+    let file = file
+        .with_context(|| format!("cannot write in {}", path.parent().unwrap_or(path).display()))?;
+    // A process that only looks whether the lock is held has it for an instant.
     for _ in 0..10 {
         match file.try_lock() {
-            Ok(()) => return Ok(file),
+            Ok(()) => return Ok(Some(file)),
             Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),
             Err(TryLockError::Error(error)) => {
                 return Err(error).with_context(|| format!("cannot lock {}", path.display()));
             }
         }
     }
-    bail!(
-        "another plylab is already playing {}; stop it first, or watch it with `plylab report`",
-        dir.display()
-    )
+    Ok(None)
 }
 
 pub fn is_held(dir: &Path) -> bool {
-    File::open(dir.join(LOCK))
+    is_locked(&dir.join(LOCK))
+}
+
+pub fn is_locked(path: &Path) -> bool {
+    File::open(path)
         .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 

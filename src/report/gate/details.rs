@@ -42,11 +42,7 @@ fn shortened(error: &str) -> String {
 
 fn test(run: &Run, objection: Option<Objection>) -> String {
     let summary = run.summary();
-    let word = match summary.verdict {
-        Some(Verdict::Accept) => "accepted",
-        Some(Verdict::Reject) => "rejected",
-        _ => "undecided",
-    };
+    let word = summary.verdict.unwrap_or(Verdict::Undecided).participle();
     let mut detail = format!("{word} after {} games", summary.games);
     if run.fold.experiment.main_score().is_some_and(|(score, _)| score.identical_pairs().is_some())
     {

@@ -37,7 +37,7 @@ fn block(block: &Block) -> String {
             let items = boards.iter().map(|it| paragraph(&format!("{}: {}", it.caption, it.fen)));
             items.map(|item| format!("- {item}")).collect::<Vec<_>>().join("\n")
         }
-        Block::Chart(_) | Block::Bars { .. } => String::new(),
+        Block::Chart(_) | Block::Bars { .. } | Block::Links(_) => String::new(),
     }
 }
 

@@ -61,7 +61,7 @@ fn block(block: &Block) -> String {
             let lines = boards.iter().map(|it| printable(&format!("{}: {}", it.caption, it.fen)));
             lines.collect::<Vec<_>>().join("\n")
         }
-        Block::Chart(_) | Block::Bars { .. } => String::new(),
+        Block::Chart(_) | Block::Bars { .. } | Block::Links(_) => String::new(),
     }
 }
 

@@ -77,6 +77,9 @@ fn block(block: &Block) -> Markup {
             details { summary { (printable(title)) } pre { (printable_lines(text)) } }
         },
         Block::Table(rows) => table(rows),
+        Block::Links(links) => html! {
+            ul { @for (text, path) in links { li { a href=(format!("./{path}")) { (printable(text)) } } } }
+        },
         Block::Chart(chart) => chart::chart(chart),
         Block::Bars { title, bars: values } => bars(title, values),
         Block::HeatMap(map) => heat_map::heat_map(map),

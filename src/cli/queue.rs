@@ -1,0 +1,261 @@
+//! `plylab try` and `plylab queue`.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+
+use super::flags::Flags;
+use super::play::Terminal;
+use super::{Exit, output, signals};
+use crate::queue::{Change, ChangeId, ChangeState, Queue, QueueEnd, QueueListener};
+use crate::report::{self, render};
+use crate::run::{Ended, Listener, Run};
+use crate::spec::queue::{ChangeSpec, QueueSpec, StageFlags};
+use crate::spec::{Assignments, Project, SessionSpec};
+use crate::store::Reader;
+
+/// The page is written at most this often, and takes at most a hundredth of the time.
+const PAGE_EVERY: Duration = Duration::from_secs(2);
+
+#[derive(clap::Args)]
+pub struct TryArgs {
+    #[command(flatten)]
+    change: Flags<ChangeSpec>,
+    #[command(flatten)]
+    stages: Flags<StageFlags>,
+}
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct QueueArgs {
+    #[command(subcommand)]
+    command: Option<QueueCommand>,
+    #[command(flatten)]
+    flags: Flags<QueueSpec>,
+}
+
+#[derive(clap::Subcommand)]
+enum QueueCommand {
+    /// Line a change up, also while the queue plays
+    Add {
+        #[command(flatten)]
+        change: Flags<ChangeSpec>,
+        #[command(flatten)]
+        flags: Flags<QueueSpec>,
+    },
+    /// Play until nothing is left; given again, it goes on
+    Run {
+        /// When nothing is left, wait for more
+        #[arg(long)]
+        wait: bool,
+        #[command(flatten)]
+        stages: Flags<StageFlags>,
+    },
+    /// Stop a change, and keep its games
+    Drop(NamedArgs),
+    /// Print a change's results and its bench signature, for `git commit -F -`
+    Message(NamedArgs),
+}
+
+#[derive(clap::Args)]
+struct NamedArgs {
+    /// The change, as `plylab queue` names it
+    name: String,
+    #[command(flatten)]
+    flags: Flags<QueueSpec>,
+}
+
+pub fn run(args: QueueArgs) -> Result<Exit> {
+    match args.command {
+        None => {
+            let (queue, json) = open(&args.flags)?;
+            print_queue(&queue, json)?;
+        }
+        Some(QueueCommand::Add { change, flags }) => {
+            let (mut queue, json) = open(&flags)?;
+            let id = queue.add(&change.read()?)?;
+            print_change(&queue, id, json, "Added")?;
+        }
+        Some(QueueCommand::Drop(NamedArgs { name, flags })) => {
+            let (mut queue, json) = open(&flags)?;
+            let id = queue.drop_change(&name)?;
+            print_change(&queue, id, json, "Dropped")?;
+        }
+        Some(QueueCommand::Message(args)) => message(&args)?,
+        Some(QueueCommand::Run { wait, stages }) => return play(wait, &stages),
+    }
+    Ok(Exit::Done)
+}
+
+fn open(flags: &Flags<QueueSpec>) -> Result<(Queue, bool)> {
+    let QueueSpec { project, json } = flags.read()?;
+    Ok((
+        Queue::open(
+            &Project::find(project.get())?,
+            &Assignments::default(),
+            &output::control(false),
+        )?,
+        json,
+    ))
+}
+
+/// The queue under these flags, and how to show it. `--for` is the whole command's, not a stage's.
+fn open_to_play(flags: &Flags<StageFlags>) -> Result<(Queue, SessionSpec)> {
+    let (StageFlags { project, test }, mut given) = (flags.read()?, flags.given.clone());
+    given.remove("for");
+    let project = Project::find(project.get())?;
+    let session = SessionSpec { time: test.run.session.time, ..project.read(&given)? };
+    Ok((Queue::open(&project, &given, &signals::control(session.quiet)?)?, session))
+}
+
+fn play(wait: bool, flags: &Flags<StageFlags>) -> Result<Exit> {
+    let (mut queue, session) = open_to_play(flags)?;
+    let mut terminal = QueueTerminal::new(&queue, session.quiet);
+    let end = queue.play(wait, session.time.get(), &mut terminal)?;
+    let printed = print_queue(&queue, session.json);
+    Ok(exit(printed.map_or_else(QueueEnd::BrokeOff, |()| end), "`plylab queue run` goes on")
+        .unwrap_or(Exit::Done))
+}
+
+pub fn try_change(args: TryArgs) -> Result<Exit> {
+    let (mut queue, session) = open_to_play(&args.stages)?;
+    let mut terminal =
+        QueueTerminal { tells_states: false, ..QueueTerminal::new(&queue, session.quiet) };
+    let (id, end) = queue.try_change(&args.change.read()?, session.time.get(), &mut terminal)?;
+    write_page(&queue);
+    let change = queue.store.change(id)?;
+    let printed = match session.json {
+        true => output::print_json(&report::queue::change_json(change, &queue.root)),
+        false => output::print(report::queue::outcome(change)),
+    };
+    let end = printed.map_or_else(QueueEnd::BrokeOff, |()| end);
+    Ok(exit(end, "the same command goes on").unwrap_or_else(|| exit_of(change)))
+}
+
+/// `None` if nothing was left to play.
+fn exit(end: QueueEnd, way_on: &str) -> Option<Exit> {
+    match end {
+        QueueEnd::Empty => None,
+        QueueEnd::OutOfTime => Some(Exit::Undecided),
+        QueueEnd::Cancelled => {
+            output::tell(format_args!("\nInterrupted; what was played is kept, and {way_on}."));
+            Some(Exit::Interrupted)
+        }
+        QueueEnd::BrokeOff(error) => {
+            output::tell(format_args!(
+                "\nerror: {error:#}\nWhat was played is kept, and {way_on}."
+            ));
+            Some(Exit::BrokeOff)
+        }
+    }
+}
+
+fn exit_of(change: &Change) -> Exit {
+    match (change.state, &change.reason) {
+        (ChangeState::Accepted, _) => Exit::Done,
+        (ChangeState::Rejected, _) => Exit::Rejected,
+        (_, Some(reason)) if change.stages.is_empty() => {
+            Exit::BadInput.because(anyhow!(reason.clone()))
+        }
+        (_, Some(reason)) => Exit::BrokeOff.because(anyhow!(reason.clone())),
+        (_, None) => Exit::Undecided,
+    }
+}
+
+fn message(args: &NamedArgs) -> Result<()> {
+    let (mut queue, json) = open(&args.flags)?;
+    let change = queue.played(&args.name)?.clone();
+    let no_bench =
+        |error: &anyhow::Error| output::warn(format_args!("there is no Bench line: {error:#}"));
+    let bench = queue.bench(&change).inspect_err(no_bench).ok();
+    let text = report::queue::commit_message(&change, &queue.overview()?.together, bench);
+    match json {
+        true => output::print_json(
+            &serde_json::json!({ "name": change.name, "message": text, "bench": bench }),
+        ),
+        false => output::print(text),
+    }
+}
+
+fn print_queue(queue: &Queue, json: bool) -> Result<()> {
+    let overview = queue.overview()?;
+    write_page(queue);
+    match json {
+        true => output::print_json(&report::queue::json(&overview)),
+        false => output::print(render::text(&report::queue::document(&overview))),
+    }
+}
+
+fn print_change(queue: &Queue, id: ChangeId, json: bool, verb: &str) -> Result<()> {
+    let change = queue.store.change(id)?;
+    write_page(queue);
+    match json {
+        true => output::print_json(&report::queue::change_json(change, &queue.root)),
+        false => output::print(format_args!("{verb} {}.", change.name)),
+    }
+}
+
+/// The page can be made again, so a failure is only worth a warning.
+fn write_page(queue: &Queue) {
+    let page = || Ok(render::html(&report::queue::document(&queue.overview()?)));
+    if queue.store.is_on_disk()
+        && let Err(error) = page().and_then(|page| report::replace_file(&queue.page(), &page))
+    {
+        output::warn(format_args!("{error:#}"));
+    }
+}
+
+/// Follows the runs as any command does, tells of each change's end, and keeps the page up to date.
+struct QueueTerminal {
+    runs: Terminal,
+    tells_states: bool,
+    states: HashMap<ChangeId, ChangeState>,
+    next_page: Instant,
+}
+
+impl QueueTerminal {
+    fn new(queue: &Queue, quiet: bool) -> Self {
+        queue.control.tell(format_args!("The queue's page is {}", queue.page().display()));
+        let states = queue.store.changes().map(|change| (change.id, change.state)).collect();
+        Self { runs: Terminal::new(quiet), tells_states: !quiet, states, next_page: Instant::now() }
+    }
+}
+
+impl Listener for QueueTerminal {
+    fn started(&mut self, run: &Run) {
+        self.runs.started(run);
+    }
+
+    fn ticked(&mut self, run: &Run) {
+        self.runs.ticked(run);
+    }
+
+    fn saved(&mut self, run: &Run, store: &Reader) {
+        self.runs.saved(run, store);
+    }
+
+    fn ended(&mut self, ended: &Ended) {
+        self.runs.ended(ended);
+    }
+}
+
+impl QueueListener for QueueTerminal {
+    fn queue_changed(&mut self, queue: &Queue) {
+        let (began, mut has_ended) = (Instant::now(), false);
+        for change in queue.store.changes() {
+            if self.states.insert(change.id, change.state) != Some(change.state)
+                && !change.is_open()
+            {
+                has_ended = true;
+                if self.tells_states {
+                    output::tell(report::queue::headline_of(change));
+                }
+            }
+        }
+        if began >= self.next_page || (has_ended && queue.store.changes().all(|it| !it.is_open())) {
+            write_page(queue);
+            self.next_page = began + PAGE_EVERY.max(100 * began.elapsed());
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! What the queue keeps of a change.
+//!
+//! It is stored as JSON: a new field needs `#[serde(default)]`, and none may be renamed.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::experiment::{Doubt, Experiment, Score};
+use crate::game::{EngineKind, EngineSpec};
+use crate::run::{RUNS, Run};
+use crate::stats::{Margins, Sprt, Tally, Verdict};
+
+/// Points of a stage's LLR that are kept for the page.
+const LLR_POINTS: usize = 60;
+
+/// Changes are numbered as they are added.
+pub type ChangeId = u64;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Change {
+    pub id: ChangeId,
+    pub name: String,
+    /// RFC 3339, in UTC.
+    pub added: String,
+    /// But for `git=`, with files spelled out and paths made absolute.
+    pub tokens: Vec<String>,
+    pub revision: Option<Revision>,
+    pub simplify: bool,
+    pub priority: i64,
+    /// `try` plays it, and `queue run` leaves it alone for as long as that goes on.
+    pub is_tried: bool,
+    /// The baseline's commit when it began its first stage.
+    pub base: Option<String>,
+    pub state: ChangeState,
+    /// Why it failed.
+    pub reason: Option<String>,
+    /// Those begun.
+    pub stages: Vec<StageRecord>,
+    pub bench: Option<u64>,
+}
+
+/// What `git=` meant when the change was added.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Revision {
+    pub repo: PathBuf,
+    pub commit: String,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ChangeState {
+    // In the order in which the table shows them.
+    Accepted,
+    Playing,
+    #[default]
+    Waiting,
+    Undecided,
+    Failed,
+    Rejected,
+    Dropped,
+}
+
+/// The latest figures of one stage of one change.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StageRecord {
+    pub name: String,
+    /// From the project's folder.
+    pub run_dir: PathBuf,
+    pub shared: bool,
+    pub verdict: Verdict,
+    pub tally: Tally,
+    pub margins: Option<Margins>,
+    pub sprt: Sprt,
+    pub doubts: Vec<Doubt>,
+    /// Whether each pair was the same game twice.
+    pub identical: bool,
+    /// The limit, Threads and Hash.
+    pub conditions: String,
+    pub seconds: f64,
+    /// Games so far, and the LLR there.
+    pub llrs: Vec<(u64, f32)>,
+}
+
+/// A test of several changes together against the baseline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClosingTest {
+    pub changes: Vec<ChangeId>,
+    pub record: StageRecord,
+}
+
+impl Change {
+    pub fn is_open(&self) -> bool {
+        matches!(self.state, ChangeState::Waiting | ChangeState::Playing)
+    }
+
+    /// The stages that it has passed, which is also the place of its next.
+    pub fn passed(&self) -> usize {
+        self.stages.iter().take_while(|stage| stage.verdict == Verdict::Accept).count()
+    }
+
+    /// In place of the record of the same run, if it has one.
+    pub fn record(&mut self, record: StageRecord) {
+        match self.stages.iter_mut().find(|known| known.run_dir == record.run_dir) {
+            Some(known) => *known = record,
+            None => self.stages.push(record),
+        }
+    }
+
+    /// A change that was dropped meanwhile stays so.
+    pub fn go_to(&mut self, state: ChangeState, reason: Option<String>) {
+        if self.state != ChangeState::Dropped {
+            (self.state, self.reason) = (state, reason);
+        }
+    }
+
+    /// A folder that no other change has, also in an earlier queue, and that needs no quoting.
+    pub fn run_dir(&self, stage: &str) -> PathBuf {
+        let plain =
+            |text: &str| format!("{:.40}", text.replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
+        let added = self.added.replace([':', 'Z'], "").replace('T', "-");
+        // A change may be renamed, so its name is no part of this.
+        Path::new(RUNS).join(format!("{added}-change-{}-{}", self.id, plain(stage)))
+    }
+}
+
+impl StageRecord {
+    /// `score` is the change's own in `run`, which lies under `results/runs`.
+    pub fn new(
+        name: &str,
+        run: &Run,
+        score: &Score,
+        sprt: &Sprt,
+        verdict: Verdict,
+        doubts: Vec<Doubt>,
+    ) -> Self {
+        let history: Vec<_> = score.history().collect();
+        let thinned = history.iter().rev().step_by(history.len().div_ceil(LLR_POINTS).max(1)).rev();
+        Self {
+            name: name.into(),
+            run_dir: Path::new(RUNS).join(run.dir.file_name().unwrap_or_default()),
+            shared: false,
+            verdict,
+            tally: score.tally,
+            margins: score.margins(),
+            sprt: *sprt,
+            doubts,
+            identical: score.identical_pairs().is_some(),
+            conditions: conditions(&run.settings.engines()[0]),
+            seconds: run.seconds,
+            llrs: thinned.map(|pairs| (2 * pairs.pairs(), sprt.llr(pairs) as f32)).collect(),
+        }
+    }
+
+    /// Of a run that is one test.
+    pub fn of_test(name: &str, run: &Run) -> Option<Self> {
+        let experiment = &run.fold.experiment;
+        let (score, sprt) = experiment.main_score()?;
+        Some(Self::new(name, run, score, sprt?, run.verdict()?, experiment.doubts()))
+    }
+}
+
+fn conditions(engine: &EngineSpec) -> String {
+    let hash = match &engine.kind {
+        EngineKind::Builtin(builtin) => builtin.params().and_then(|it| it.get("hash.size_mb")).ok(),
+        EngineKind::External(external) => {
+            external.option("Hash").ok().map(|(_, value)| value.into())
+        }
+    };
+    let hash = hash.map_or(String::new(), |size| format!(" Hash={size}MB"));
+    format!("{} Threads={}{hash}", engine.limit, engine.threads())
+}

@@ -1,0 +1,84 @@
+//! Many runs for one project: changes that wait their turn, and go through its stages.
+//!
+//! Each stage of a change is an ordinary run. The queue stores what runs do not, and each stage's
+//! latest figures, so that showing a thousand changes replays none of them.
+
+mod add;
+mod change;
+mod one_by_one;
+mod overview;
+mod play;
+mod stage;
+mod store;
+mod tasks;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+pub use change::{Change, ChangeId, ChangeState, ClosingTest, StageRecord};
+pub use overview::{CLOSING_TESTS, Overview};
+pub use play::{QueueEnd, QueueListener};
+pub use stage::Stage;
+pub use tasks::{ChangeFailed, Scheduler, Task};
+
+use crate::control::Control;
+use crate::input::did_you_mean;
+use crate::spec::{Assignments, Project};
+use store::QueueStore;
+
+/// Under the project's folder, beside its runs.
+const FOLDER: &str = "results/queue";
+
+pub struct Queue {
+    /// The project's folder, as a path from the working folder.
+    pub root: PathBuf,
+    pub stages: Vec<Stage>,
+    pub store: QueueStore,
+    pub control: Control,
+}
+
+impl Queue {
+    /// The project's queue, with `flags` over each stage. Nothing is written until a change is added.
+    pub fn open(project: &Project, flags: &Assignments, control: &Control) -> Result<Self> {
+        let root = project.root().to_path_buf();
+        let stages = Stage::all(project, flags)?;
+        Ok(Self {
+            store: QueueStore::open(root.join(FOLDER))?,
+            root,
+            stages,
+            control: control.clone(),
+        })
+    }
+
+    /// The page that shows the queue.
+    pub fn page(&self) -> PathBuf {
+        self.root.join(FOLDER).join("queue.html")
+    }
+
+    pub fn named(&self, name: &str) -> Result<&Change> {
+        self.store.changes().find(|change| change.name == name).with_context(|| {
+            let nearest = did_you_mean(name, self.store.changes().map(|change| &change.name));
+            format!("the queue has no change \"{name}\"{nearest}")
+        })
+    }
+
+    /// Its games are kept. A queue that plays it notices within a second.
+    pub fn drop_change(&mut self, name: &str) -> Result<ChangeId> {
+        let id = self.named(name)?.id;
+        self.store.update(id, |change| change.state = ChangeState::Dropped).map(|_| id)
+    }
+
+    /// A change that has begun a stage.
+    pub fn played(&self, name: &str) -> Result<&Change> {
+        let change = self.named(name)?;
+        ensure!(!change.stages.is_empty(), "\"{name}\" has played no game, so it has no result");
+        Ok(change)
+    }
+
+    /// The bench signature of the change as it was tested, which for a revision needs its build.
+    pub fn bench(&mut self, change: &Change) -> Result<u64> {
+        let nodes = change.bench.map_or_else(|| self.stages[0].bench(change, &self.control), Ok)?;
+        self.store.update(change.id, |change| change.bench = Some(nodes)).map(|_| nodes)
+    }
+}

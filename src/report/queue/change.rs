@@ -1,0 +1,131 @@
+//! One change of the queue: its JSON, its charts, its result, and the text for its commit.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::queue::{Change, ChangeState, ClosingTest, StageRecord};
+use crate::report::figures::{self, Figures};
+use crate::report::{Block, Chart, Point, Series, doubts, words};
+use crate::run::PAGE;
+
+pub(super) fn figures(record: &StageRecord) -> Figures<'_> {
+    Figures { tally: &record.tally, margins: record.margins, sprt: Some(&record.sprt) }
+}
+
+pub(super) fn stage_json(record: &StageRecord, root: &Path) -> Value {
+    let mut entry = json!({ "name": record.name, "shared": record.shared });
+    figures(record)
+        .json(Some(record.verdict))
+        .into_iter()
+        .for_each(|(key, value)| entry[key] = value);
+    entry["doubts"] = doubts::json(&record.doubts);
+    entry["run_dir"] = root.join(&record.run_dir).to_string_lossy().into();
+    entry
+}
+
+pub fn change_json(change: &Change, root: &Path) -> Value {
+    json!({
+        "name": change.name,
+        "state": change.state,
+        "reason": change.reason,
+        "simplify": change.simplify,
+        "priority": change.priority,
+        "tokens": change.tokens,
+        "commit": change.revision.as_ref().map(|revision| &revision.commit),
+        "base_commit": change.base,
+        "stages": change.stages.iter().map(|record| stage_json(record, root)).collect::<Value>(),
+    })
+}
+
+/// Links to its runs and, if `is_drawn`, the LLR of each. The page lies beside `runs`.
+pub(super) fn blocks(change: &Change, is_drawn: bool) -> Vec<Block> {
+    let link = |record: &StageRecord| {
+        let folder = record.run_dir.file_name().unwrap_or_default().to_string_lossy();
+        (
+            format!("{}: {}", record.name, words::many(record.tally.games(), "game")),
+            format!("../runs/{folder}/{PAGE}"),
+        )
+    };
+    let chart = |record: &StageRecord| {
+        let (lower, upper) = record.sprt.bounds();
+        let points = record.llrs.iter().map(|&(games, llr)| Point {
+            x: games as f64,
+            y: llr.into(),
+            error: None,
+        });
+        Block::Chart(Chart {
+            title: format!("{}, {}", record.name, record.conditions),
+            x_label: "games".into(),
+            y_label: "LLR".into(),
+            series: vec![Series { points: points.collect(), ..Series::default() }],
+            levels: vec![("accept".into(), upper), ("reject".into(), lower)],
+            ..Chart::default()
+        })
+    };
+    let charts = change.stages.iter().filter(|_| is_drawn).map(chart);
+    [Block::Links(change.stages.iter().map(link).collect())].into_iter().chain(charts).collect()
+}
+
+fn block(title: &str, record: &StageRecord) -> String {
+    let shared = if record.shared { ", in games shared with other changes" } else { "" };
+    let heading = doubts::after(
+        &format!("{title}: {}{shared}.", record.verdict.participle()),
+        &record.doubts,
+    );
+    format!("{heading}\n{}", figures(record).block(&record.conditions))
+}
+
+/// How the change ended, with the doubts of its last stage.
+pub fn headline_of(change: &Change) -> String {
+    let (name, last) = (&change.name, change.stages.last());
+    let at = last.map_or(String::new(), |record| format!(" at {}", record.name));
+    let headline = match (change.state, last) {
+        (ChangeState::Accepted | ChangeState::Rejected, Some(record)) => {
+            let verdict =
+                if change.state == ChangeState::Accepted { "Accepted" } else { "Rejected" };
+            let claim = if record.identical {
+                "plays the same moves as".into()
+            } else {
+                figures::claim(&record.sprt, record.verdict)
+            };
+            format!("{verdict}{at}: {name} {claim} the baseline.")
+        }
+        (ChangeState::Failed, _) => format!("Failed{at}: {name} could not be tested."),
+        (ChangeState::Dropped, _) => format!("Dropped{at}: {name} was dropped from the queue."),
+        (ChangeState::Undecided, _) => {
+            format!("Undecided{at}: the games allowed do not settle {name}.")
+        }
+        _ => format!("Stopped{at}: {name} waits in the queue; the same command goes on with it."),
+    };
+    doubts::after(&headline, last.map_or(&[], |record| &record.doubts))
+}
+
+/// What `try` prints: that sentence, and then each stage's block.
+pub fn outcome(change: &Change) -> String {
+    let blocks = change.stages.iter().map(|record| block(&record.name, record));
+    [headline_of(change)].into_iter().chain(blocks).collect::<Vec<_>>().join("\n\n")
+}
+
+/// With the name as its subject line. `together` are the queue's closing tests.
+pub fn commit_message(change: &Change, together: &[ClosingTest], bench: Option<u64>) -> String {
+    let stages = change.stages.iter().map(|record| block(&record.name, record));
+    let closing =
+        together.iter().filter(|closing| closing.changes.contains(&change.id)).map(|closing| {
+            block(
+                &format!(
+                    "Closing test of {} together",
+                    words::many(closing.changes.len() as u64, "change")
+                ),
+                &closing.record,
+            )
+        });
+    let bench = bench.map(|nodes| format!("Bench: {nodes}"));
+    [change.name.clone()]
+        .into_iter()
+        .chain(stages)
+        .chain(closing)
+        .chain(bench)
+        .collect::<Vec<_>>()
+        .join("\n\n")
+}
