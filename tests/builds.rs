@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod common;
+mod git;
 mod mock;
 
 use std::fs::{self, File};
@@ -9,18 +10,11 @@ use std::process::Command;
 use std::time::SystemTime;
 
 use common::{Lab, quoted};
+use git::sh;
 use mock::{mock, mock_path, write_script};
 
 /// It names no header, as many do not.
 const MAKEFILE: &str = "CFLAGS = -DFLAG=1\nvalue: main.o eval.o\n\t+$(CC) -o $@ $^\n";
-
-fn sh(lab: &Lab, script: &str) {
-    let git = "git() { command git -c user.name=a -c user.email=a@example.invalid \"$@\"; }";
-    let mut command = Command::new("sh");
-    let output = command.args(["-ec", &format!("{git}\n{script}")]).current_dir(lab.path("repo"));
-    let output = output.output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-}
 
 /// A repository whose engine first writes down what `program` prints, and the build's log.
 fn project(program: &str, files: &[(&str, &str)]) -> Lab {

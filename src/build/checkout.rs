@@ -86,6 +86,20 @@ fn backdate_products(folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The executable files that a build wrote in `checkout`, relative to it.
+pub fn programs_made(checkout: &Path) -> Result<Vec<String>> {
+    // Those that came with the commit are backdated.
+    let checked_out = checkout.join(".git/HEAD").metadata()?.modified()?;
+    let mut programs = Vec::new();
+    for file in files_under(checkout)? {
+        let path = checkout.join(&file);
+        if which::which(&path).is_ok() && path.metadata()?.modified()? >= checked_out {
+            programs.push(file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+        }
+    }
+    Ok(programs)
+}
+
 pub fn is_compiled_or_executable(path: &Path) -> Result<bool> {
     let mut start = Vec::new();
     File::open(path)?.take(4).read_to_end(&mut start)?;

@@ -25,6 +25,7 @@ use anyhow::{Context, Result};
 #[allow(unused_imports, reason = "for the queue, `measure` and the gate")]
 pub use self::{
     cache::{BuildFailed, built},
+    checkout::programs_made,
     history::{Commit, Diff, LoggedBench},
     merge::Conflict,
     repo::{Repo, WORKING_TREE},

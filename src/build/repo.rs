@@ -12,6 +12,7 @@ use crate::input::did_you_mean;
 
 /// The name of the working tree as it stands.
 pub const WORKING_TREE: &str = ".";
+const MAIN_BRANCHES: [&str; 2] = ["main", "master"];
 /// The shortest start of a hash that is looked for among the kept commits.
 const MIN_HASH_DIGITS: usize = 7;
 
@@ -47,10 +48,30 @@ impl Repo {
     }
 
     /// `None` when no branch is checked out.
-    #[allow(dead_code, reason = "for the queue")]
     pub fn branch(&self) -> Result<Option<String>> {
         let name = self.source.git.find(&["symbolic-ref", "--quiet", "HEAD"])?;
         Ok(name.and_then(|name| Some(name.strip_prefix("refs/heads/")?.into())))
+    }
+
+    /// The branch that changes are merged into: the default of `origin`, one with a usual name,
+    /// or else the current one.
+    pub fn main_branch(&self) -> Result<Option<String>> {
+        let default =
+            self.source.git.find(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"])?;
+        let default = default.as_deref().and_then(|name| name.strip_prefix("refs/remotes/origin/"));
+        let current = self.branch()?;
+        let usual = current.as_deref().filter(|name| MAIN_BRANCHES.contains(name));
+        for name in default.into_iter().chain(usual).chain(MAIN_BRANCHES) {
+            if self.find(name)?.is_some() || self.find_on_remotes(name)?.is_some() {
+                return Ok(Some(name.into()));
+            }
+        }
+        Ok(current)
+    }
+
+    /// The paths in a pinned commit.
+    pub fn files(&self, commit: &str) -> Result<Vec<String>> {
+        self.store.git.list(&["ls-tree", "-r", "-z", "--name-only", commit])
     }
 
     /// The commit that `name` means now. It stays in plylab's store, whatever becomes of the name.

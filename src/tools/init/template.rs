@@ -1,0 +1,60 @@
+//! The text of a new project file.
+
+pub const SHORT_NODES: u64 = 10_000;
+/// The short stage's clock for an engine that takes no node limit.
+pub const TRIAL_CLOCK: &str = "1+0.01";
+const LONG_CLOCK: &str = "5+0.05";
+
+pub fn project_file(baseline: &str, each: &[String], takes_nodes: bool) -> String {
+    let quote = |text: &str| toml::Value::from(text).to_string();
+    let line = |token: &String| match token.as_str() {
+        "build=" => {
+            format!("    {},  # fill in the command, as in \"build=make -C src\"\n", quote(token))
+        }
+        "cmd=" => {
+            format!("    {},  # fill in the program, as in \"cmd=src/engine\"\n", quote(token))
+        }
+        _ => format!("    {},\n", quote(token)),
+    };
+    let (baseline, each) = (quote(baseline), each.iter().map(line).collect::<String>());
+    let short = if takes_nodes {
+        format!(
+            "nodes = {SHORT_NODES}  # for each move; a change to time management needs a tc instead\n\
+             charge_speed = true  # a slower engine gets fewer nodes, and a faster one more"
+        )
+    } else {
+        format!("tc = \"{TRIAL_CLOCK}\"  # seconds for the game, plus seconds for each move")
+    };
+    format!(
+        "\
+# How plylab builds and tests this engine. After an edit, run `plylab try`.
+
+# What each change has to beat.
+baseline = [{baseline}]
+
+# The build command, the program that it makes, and its UCI options.
+# Paths are from the top of the repository.
+each = [
+{each}]
+
+# The SPRT's bounds in normalized Elo: for a gain, and under --simplify.
+sprt = [0, 5]
+simplify = [-5, 0]
+
+# A change plays the stages in turn, and must pass them all.
+[[stage]]
+name = \"short\"
+{short}
+
+[[stage]]
+name = \"long\"
+tc = \"{LONG_CLOCK}\"  # seconds for the game, plus seconds for each move
+"
+    )
+}
+
+/// The line, from 1, of the token that begins with `key`.
+pub fn line_of(text: &str, key: &str) -> usize {
+    let is_token = |line: &str| line.trim_start_matches([' ', '"', '\'']).starts_with(key);
+    text.lines().take_while(|line| !is_token(line)).count() + 1
+}
