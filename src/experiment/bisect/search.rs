@@ -1,0 +1,166 @@
+//! Which two commits a bisection plays next, and when it knows enough.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::posterior::{Lead, Posterior};
+use super::{BisectStop, CommitRecord};
+use crate::stats::{Model, Pentanomial, Sprt};
+
+const TO_NAME_A_COMMIT: f64 = 0.95;
+/// To say that the drop is a slide, or that the test of the ends was wrong.
+const TO_GIVE_UP: f64 = 0.99;
+/// A commit is named only once its games against its parent show more than this share of the drop,
+/// by so many standard errors. That guards against slides of shapes that the prior lacks.
+const SHARE_SHOWN_DIRECTLY: f64 = 0.25;
+const STANDARD_ERRORS: f64 = 2.5;
+/// What a pairing is worth for each of its commits that has yet to be built.
+const WORTH_OF_UNBUILT: f64 = 0.85;
+/// How many times the pairs that one culprit should take are played at most.
+const PATIENCE: f64 = 6.0;
+/// Normalized Elo for a lead of one standard deviation of a pair's score: 800 / ln 10 / √2.
+const NELO_PER_DEVIATION: f64 = 245.674;
+/// The slope of Elo at an even score: 1600 / ln 10.
+const ELO_PER_SCORE: f64 = 694.871;
+
+pub struct Search<'a> {
+    pairings: &'a BTreeMap<[usize; 2], Pentanomial>,
+    records: &'a [CommitRecord],
+    ends: Lead,
+    posterior: Posterior,
+    /// By commit.
+    pub probabilities: Vec<f64>,
+}
+
+impl<'a> Search<'a> {
+    /// A drop is at least the middle of the bounds of `sprt`, from which the ends' test accepts.
+    pub(super) fn new(
+        pairings: &'a BTreeMap<[usize; 2], Pentanomial>,
+        records: &'a [CommitRecord],
+        sprt: &Sprt,
+    ) -> Self {
+        let last = records.len() - 1;
+        let ends = Lead::of(&pairings.get(&[0, last]).copied().unwrap_or_default());
+        let ends = ends.steadied(&ends);
+        let lead = |(&commits, pairs)| (commits, Lead::of(pairs).steadied(&ends));
+        let least_drop = match sprt.model {
+            Model::Normalized => ends.variance.sqrt() / NELO_PER_DEVIATION,
+            Model::Logistic => 1.0 / ELO_PER_SCORE,
+        } * (sprt.elo0 + sprt.elo1)
+            / 2.0;
+        let posterior =
+            Posterior::new(last, &pairings.iter().map(lead).collect::<Vec<_>>(), least_drop);
+        Self { pairings, records, ends, probabilities: posterior.by_commit(), posterior }
+    }
+
+    /// The two neighbours, but for commits that are left out, between which the drop most likely is.
+    pub fn likeliest(&self) -> [usize; 2] {
+        let usable: Vec<_> =
+            (0..self.records.len()).filter(|&commit| self.is_usable(commit)).collect();
+        let mass = |step: &[usize; 2]| self.probability(*step);
+        let steps = usable.array_windows().copied();
+        steps
+            .max_by(|one, other| mass(one).total_cmp(&mass(other)))
+            .unwrap_or([0, self.records.len() - 1])
+    }
+
+    /// Of the commits after `older`, up to `newer`.
+    pub fn probability(&self, [older, newer]: [usize; 2]) -> f64 {
+        self.probabilities[older + 1..=newer].iter().sum::<f64>().min(1.0)
+    }
+
+    /// Whether the drop between the ends is clearly larger than that between these two.
+    pub fn leaves_a_rest(&self, commits: [usize; 2]) -> bool {
+        self.lead(commits).is_some_and(|lead| {
+            let error = libm::hypot(lead.standard_error(), self.ends.standard_error());
+            self.ends.mean - lead.mean > 3.0 * error
+        })
+    }
+
+    /// The commits that are expected to hold the middle `share` of the drop: the one
+    /// before the first, and the last.
+    pub fn span_holding(&self, share: f64) -> [usize; 2] {
+        [self.quantile((1.0 - share) / 2.0) - 1, self.quantile((1.0 + share) / 2.0)]
+    }
+
+    /// `pairs` have been played since the test of the ends.
+    pub(super) fn stop(&self, pairs: u64) -> Option<BisectStop> {
+        let (likeliest, commits) = (self.likeliest(), self.records.len() as f64);
+        // A pair between the halves gives an eighth of `drop² / variance` nats, and one between
+        // neighbours a half of it. Three nats lead from even odds to 95%.
+        let expected_pairs = (8.0 * libm::log(commits) + 2.0 * 3.0) * self.pairs_for_one_error();
+        if self.is_likely(likeliest) && self.is_shown_directly(likeliest) {
+            Some(BisectStop::Found(likeliest))
+        } else if self.posterior.no_drop >= TO_GIVE_UP {
+            Some(BisectStop::NoDrop)
+        } else if self.posterior.slide() >= TO_GIVE_UP && !self.is_likely(likeliest) {
+            Some(BisectStop::Slide)
+        } else {
+            (pairs as f64 > PATIENCE * expected_pairs.max(100.0))
+                .then_some(BisectStop::NoSingleCommit)
+        }
+    }
+
+    pub(super) fn next_pairing(&self) -> [usize; 2] {
+        let likeliest = self.likeliest();
+        if self.is_likely(likeliest) {
+            return likeliest;
+        }
+        let median = self.quantile(0.5);
+        let before = (0..median).rev().find(|&commit| self.is_usable(commit));
+        let after = (median..self.records.len()).find(|&commit| self.is_usable(commit));
+        let built =
+            (0..self.records.len()).filter(|&it| self.records[it].is_built && self.is_usable(it));
+        let commits: BTreeSet<_> = built.chain(likeliest).chain(before).chain(after).collect();
+        let pairings = commits
+            .iter()
+            .flat_map(|&older| commits.range(older + 1..).map(move |&newer| [older, newer]));
+        let worth = |pairing: [usize; 2]| {
+            let unbuilt = pairing.iter().filter(|&&commit| !self.records[commit].is_built);
+            unbuilt.fold(self.posterior.disagreement(pairing), |worth, _| worth * WORTH_OF_UNBUILT)
+        };
+        let rated = pairings.map(|pairing| (worth(pairing), pairing));
+        rated
+            .max_by(|one, other| one.0.total_cmp(&other.0))
+            .map_or(likeliest, |(_, pairing)| pairing)
+    }
+
+    /// Few enough that a round moves the probabilities only a little.
+    pub(super) fn round_pairs(&self) -> u64 {
+        (self.pairs_for_one_error() / 2.0) as u64
+    }
+
+    /// The pairs after which the drop is as large as its standard error.
+    fn pairs_for_one_error(&self) -> f64 {
+        self.ends.variance / (self.posterior.drop * self.posterior.drop)
+    }
+
+    fn is_likely(&self, commits: [usize; 2]) -> bool {
+        self.posterior.all_between(commits) >= TO_NAME_A_COMMIT
+    }
+
+    fn is_shown_directly(&self, commits: [usize; 2]) -> bool {
+        self.lead(commits).is_some_and(|lead| {
+            lead.mean - STANDARD_ERRORS * lead.standard_error()
+                > SHARE_SHOWN_DIRECTLY * self.ends.mean.max(0.0)
+        })
+    }
+
+    fn lead(&self, commits: [usize; 2]) -> Option<Lead> {
+        self.pairings.get(&commits).map(|pairs| Lead::of(pairs).steadied(&self.ends))
+    }
+
+    /// The first commit by which `share` of the drop is expected to have happened.
+    fn quantile(&self, share: f64) -> usize {
+        let mut left = share * self.probabilities.iter().sum::<f64>();
+        let mut commits = 1..self.probabilities.len();
+        let is_reached = |commit: &usize| {
+            left -= self.probabilities[*commit];
+            left <= 0.0
+        };
+        commits.find(is_reached).unwrap_or(self.probabilities.len() - 1)
+    }
+
+    fn is_usable(&self, commit: usize) -> bool {
+        !self.records[commit].is_left_out
+    }
+}

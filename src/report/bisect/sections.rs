@@ -1,0 +1,97 @@
+//! The chart and the tables of a bisection: each commit's probability, and who played whom.
+
+use super::{elo_of_newer, percent};
+use crate::experiment::bisect::{Bisect, CommitState, Search};
+use crate::report::{Block, Chart, Point, Section, Series, Style, Table, words};
+
+const LIKELIEST_SHOWN: usize = 3;
+/// Among more commits than this, the table leaves out the unlikely ones that were never tried.
+const ALL_SHOWN: usize = 100;
+const UNLIKELY: f64 = 0.005;
+
+pub fn all(bisect: &Bisect, search: &Search) -> Vec<Section> {
+    let is_shown = |&commit: &usize| {
+        bisect.records.len() <= ALL_SHOWN
+            || search.probabilities[commit] >= UNLIKELY
+            || bisect.plan.commits[commit].state != CommitState::NotTried
+    };
+    let commits = table(bisect, search, (0..bisect.records.len()).filter(is_shown));
+    let mut sections = vec![
+        Section::new(
+            "Where the strength was lost",
+            vec![Block::Chart(chart(search)), Block::Table(commits)],
+        ),
+        Section::new("The pairings", vec![Block::Table(pairings(bisect))]),
+    ];
+    let failures = bisect.plan.commits.iter().enumerate().filter_map(|(index, commit)| {
+        let CommitState::Unusable { reason } = &commit.state else { return None };
+        Some(Block::Log {
+            title: format!("{} {}", bisect.name(index), commit.subject),
+            text: reason.clone(),
+        })
+    });
+    let failures: Vec<_> = failures.collect();
+    sections.extend(
+        (!failures.is_empty())
+            .then(|| Section::new("Commits that do not build or start", failures)),
+    );
+    sections
+}
+
+pub fn likeliest(bisect: &Bisect, search: &Search) -> Table {
+    let mut commits: Vec<_> = (1..bisect.records.len()).collect();
+    commits
+        .sort_by(|&one, &other| search.probabilities[other].total_cmp(&search.probabilities[one]));
+    let others =
+        commits[1..].iter().take_while(|&&commit| search.probabilities[commit] >= UNLIKELY);
+    table(bisect, search, commits[..1].iter().chain(others).copied().take(LIKELIEST_SHOWN))
+}
+
+fn table(bisect: &Bisect, search: &Search, commits: impl Iterator<Item = usize>) -> Table {
+    let mut table =
+        Table::new(["#", "Commit", "Probability", "Games", "Elo over parent", "Subject"]);
+    for commit in commits {
+        let direct =
+            commit.checked_sub(1).and_then(|parent| bisect.pairings.get(&[parent, commit]));
+        let record = &bisect.records[commit];
+        table.push([
+            commit.to_string(),
+            bisect.name(commit).into(),
+            percent(search.probabilities[commit]),
+            words::count(2 * record.pairs),
+            if record.is_left_out {
+                "left out".into()
+            } else {
+                direct.map_or("-".into(), elo_of_newer)
+            },
+            bisect.plan.commits[commit].subject.clone(),
+        ]);
+    }
+    table
+}
+
+fn chart(search: &Search) -> Chart {
+    let point = |(commit, probability): (usize, &f64)| Point {
+        x: commit as f64,
+        y: 100.0 * probability,
+        error: None,
+    };
+    let points = search.probabilities.iter().enumerate().skip(1).map(point).collect();
+    Chart {
+        title: "Each commit's probability".into(),
+        x_label: "commits after the good end".into(),
+        y_label: "%".into(),
+        series: vec![Series { name: "probability".into(), style: Style::Dots, points }],
+        levels: vec![("named".into(), 95.0)],
+        ..Chart::default()
+    }
+}
+
+fn pairings(bisect: &Bisect) -> Table {
+    let mut table = Table::new(["Older", "Newer", "Games", "Elo of the newer"]);
+    for (commits, pairs) in &bisect.pairings {
+        let [older, newer] = commits.map(|commit| format!("#{commit} {}", bisect.name(commit)));
+        table.push([older, newer, words::count(2 * pairs.pairs()), elo_of_newer(pairs)]);
+    }
+    table
+}

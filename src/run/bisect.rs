@@ -1,0 +1,173 @@
+//! Starts a bisection, and builds its commits as it comes to need them.
+
+use std::path::Path;
+use std::thread;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::resume::openings;
+use super::{Cause, Driver, Ended, Launch, Listener, NewRun, Run, StoppedRun};
+use crate::build::{Commit, Repo};
+use crate::control::Control;
+use crate::experiment::bisect::{BisectCommit, BisectPlan, BisectStop, CommitState, short};
+use crate::experiment::{AnyExperiment, Plan, Settings};
+use crate::game::external::Resolved;
+use crate::game::{EngineKind, EngineSpec, Openings};
+use crate::spec::bisect::BisectSpec;
+use crate::spec::{Roster, Token};
+use crate::store::Writer;
+
+const MAX_COMMITS: usize = 2000;
+/// A commit that always faults is left out only after two rounds of its games.
+const DEFAULT_MAX_FAULTS: u64 = 500;
+
+/// Takes no notice of the pause in which a run gets one more engine.
+struct Unheard;
+
+impl Listener for Unheard {}
+
+pub(super) fn prepare(spec: &BisectSpec, control: &Control) -> Result<NewRun> {
+    let (names, sprt) = (spec.ends()?, spec.sprt()?);
+    let tokens = Token::list([format!("git={}", names[0])]);
+    let roster = Roster::read(&spec.run.each, &[tokens], spec.run.limit.resolve())?;
+    let repo =
+        Repo::open(roster.engines[0].external.repo.as_deref().unwrap_or(Path::new(".")), control)?;
+    let [good, bad] = [repo.pin(&names[0])?, repo.pin(&names[1])?];
+    ensure!(good != bad, "--good {} and --bad {} are the same commit", names[0], names[1]);
+    let line = repo.first_parents(&good, &bad).with_context(|| {
+        format!("--good {} must be an earlier commit on the way to --bad {}", names[0], names[1])
+    })?;
+    let last = line.len() - 1;
+    ensure!(
+        last <= MAX_COMMITS,
+        "the ends are {last} commits apart, and bisect takes at most {MAX_COMMITS}"
+    );
+
+    let engines = [good, bad]
+        .map(|hash| Token::list([format!("git={hash}"), format!("name={}", short(&hash))]));
+    let launch = Launch::of_games(&spec.run, &spec.games, &engines, control)?;
+    let untried =
+        |Commit { hash, subject }| BisectCommit { hash, subject, state: CommitState::NotTried };
+    let mut commits: Vec<_> = line.into_iter().map(untried).collect();
+    commits[0].state = CommitState::Built { engine: 0 };
+    commits[last].state = CommitState::Built { engine: 1 };
+    let mut new = launch.with_plan(Plan::Bisect(BisectPlan { commits, sprt }))?;
+    new.run.settings.max_faults = spec.run.session.max_faults.get().unwrap_or(DEFAULT_MAX_FAULTS);
+    Ok(new)
+}
+
+impl Run {
+    /// The index of the commit that a bisection waits for.
+    pub fn commit_to_build(&self) -> Option<usize> {
+        let AnyExperiment::Bisect(bisect) = &*self.fold.experiment else { return None };
+        if let Some(BisectStop::NeedsBuild(commit)) = bisect.stop { Some(commit) } else { None }
+    }
+}
+
+impl Driver {
+    /// Plays its one run to the end, with the builds that it asks for on the way.
+    pub(super) fn play_alone(
+        &mut self,
+        control: &Control,
+        listener: &mut dyn Listener,
+    ) -> Result<Ended> {
+        loop {
+            if let Some(ended) = self.step(listener).pop() {
+                return Ok(ended);
+            }
+            let waiting = self.runs().find_map(|run| Some((run.commit_to_build()?, run)));
+            let Some((commit, run)) = waiting else { continue };
+            let (settings, dir, building) =
+                (run.settings.clone(), run.dir.clone(), control.part(None));
+            // Meanwhile the pairs in play are stored, and the workers are kept alive.
+            let (ended, built) = thread::scope(|scope| {
+                let builder = scope.spawn(|| with_commit(settings, commit, &dir, &building));
+                let mut ended = None;
+                while ended.is_none() && !builder.is_finished() {
+                    ended = self.step(listener).pop();
+                }
+                building.cancel.set();
+                (ended, builder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            });
+            if let Some(ended) = ended.or_else(|| self.step(listener).pop()) {
+                return Ok(ended);
+            }
+            let paused = self.stop(&dir, &mut Unheard).context("the run has gone")?;
+            if let Some(ended) = self.go_on_with(paused, built)? {
+                listener.ended(&ended);
+                return Ok(ended);
+            }
+        }
+    }
+
+    /// Replays the run under its new settings, and plays on; or gives it back as broken off.
+    fn go_on_with(
+        &mut self,
+        paused: Ended,
+        built: Result<(Settings, Openings)>,
+    ) -> Result<Option<Ended>> {
+        let Cause::Cancelled = paused.cause else { return Ok(Some(paused)) };
+        let reloaded = built.and_then(|(settings, openings)| {
+            Ok((Run::load_with(paused.store.reader(), |stored| *stored = settings)?, openings))
+        });
+        let (run, openings) = match reloaded {
+            Ok(reloaded) => reloaded,
+            Err(error) => return Ok(Some(Ended { cause: Cause::BrokeOff(error), ..paused })),
+        };
+        let stopped = StoppedRun { run, store: paused.store, openings: Some(openings) };
+        let Err(error) = self.go_on(stopped, &mut Unheard) else { return Ok(None) };
+        let store = Writer::open(&paused.run.dir)?;
+        Ok(Some(Ended { run: paused.run, store, cause: Cause::BrokeOff(error) }))
+    }
+}
+
+/// `settings` with an engine for one more commit, or with the reason why there is none.
+fn with_commit(
+    mut settings: Settings,
+    index: usize,
+    dir: &Path,
+    control: &Control,
+) -> Result<(Settings, Openings)> {
+    let openings = openings(&settings)?.context("the run has no book")?;
+    let Plan::Bisect(plan) = &mut settings.plan else { bail!("the run is no bisection") };
+    let (commit, good) = (&mut plan.commits[index], &settings.setup.engines[0]);
+    let EngineKind::External(mut external) = good.kind.clone() else {
+        bail!("its engines are no revisions")
+    };
+    // Without the repository no commit could be built, which is no fault of this one.
+    Repo::open(external.repo.as_deref().unwrap_or(Path::new(".")), control)?;
+    (external.git, external.resolved) = (Some(short(&commit.hash).into()), Resolved::default());
+    external.set_commit(commit.hash.clone());
+    match external.prepare(&good.limit, &openings.get(0), None, &settings.setup.rules, control) {
+        Ok(()) => {
+            external.keep_in(dir)?;
+            let others = good
+                .tokens
+                .iter()
+                .filter(|token| !token.starts_with("git=") && !token.starts_with("name="));
+            let engine = EngineSpec {
+                name: short(&commit.hash).into(),
+                tokens: others.cloned().chain([format!("git={}", commit.hash)]).collect(),
+                limit: good.limit,
+                kind: EngineKind::External(external),
+            };
+            commit.state = CommitState::Built { engine: settings.setup.engines.len() };
+            settings.setup.engines.push(engine);
+        }
+        Err(error) => {
+            control.cancel.check()?;
+            if error.downcast_ref::<std::io::Error>().is_some_and(is_trouble_with_the_disk) {
+                return Err(error);
+            }
+            let reason = format!("{error:#}");
+            control.warn(format_args!("leaving out {}", reason.lines().next().unwrap_or_default()));
+            commit.state = CommitState::Unusable { reason };
+        }
+    }
+    Ok((settings, openings))
+}
+
+fn is_trouble_with_the_disk(error: &std::io::Error) -> bool {
+    use std::io::ErrorKind::{QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+    matches!(error.kind(), StorageFull | QuotaExceeded | ReadOnlyFilesystem)
+}
