@@ -11,6 +11,7 @@ mod fit;
 mod flags;
 mod gate;
 mod history;
+mod init;
 mod mine;
 mod output;
 mod params;
@@ -31,6 +32,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::spec::bisect::BisectSpec;
 use crate::spec::explain::ExplainSpec;
 use crate::spec::sweep::SweepSpec;
 use crate::spec::tune::TuneSpec;
@@ -59,6 +61,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write plylab.toml for the engine in this repository
+    Init(init::Args),
     /// Test one change through every stage of the project, now
     Try(queue::TryArgs),
     /// Line changes up and play them through the night; alone, show what to merge
@@ -73,6 +77,8 @@ enum Command {
     Sweep(Configured<SweepSpec>),
     /// Tune numeric parameters by SPSA, then test the result
     Tune(Configured<TuneSpec>),
+    /// Find the commit that lost strength
+    Bisect(flags::Flags<BisectSpec>),
     /// Solve EPD test suites with one or more engines, side by side
     Suite(Configured<SuiteSpec>),
     /// Show what each heuristic cut, what it saved, and where it was wrong
@@ -125,12 +131,14 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
 
 fn dispatch(command: Command) -> Result<Exit> {
     match command {
+        Command::Init(args) => init::run(args),
         Command::Try(args) => queue::try_change(args),
         Command::Queue(args) => queue::run(args),
         Command::Test(args) => play::start(Spec::Test(args.read("test")?)),
         Command::Match(args) => play::start(Spec::Match(args.read("match")?)),
         Command::Sweep(args) => play::start(Spec::Sweep(args.read("sweep")?)),
         Command::Tune(args) => play::start(Spec::Tune(args.read("tune")?)),
+        Command::Bisect(args) => play::start(Spec::Bisect(BisectSpec::of_project(&args.given)?)),
         Command::Suite(args) => play::start(Spec::Suite(args.read("suite")?)),
         Command::Explain(args) => explain::run(args.read("explain")?),
         Command::Gate(args) => gate::run(args),

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 
+use super::bisect::Bisect;
 use super::sprt_test::SprtTest;
 use super::suite::SuiteRun;
 use super::sweep::Sweep;
@@ -16,6 +17,7 @@ pub enum AnyExperiment {
     Match(Box<Tournament>),
     Sweep(Box<Sweep>),
     Tune(Box<Tune>),
+    Bisect(Box<Bisect>),
     Suite(Box<SuiteRun>),
 }
 
@@ -27,6 +29,7 @@ macro_rules! with_experiment {
             AnyExperiment::Match($experiment) => $body,
             AnyExperiment::Sweep($experiment) => $body,
             AnyExperiment::Tune($experiment) => $body,
+            AnyExperiment::Bisect($experiment) => $body,
             AnyExperiment::Suite($experiment) => $body,
         }
     };
@@ -47,6 +50,7 @@ impl AnyExperiment {
             Plan::Tune(plan) => {
                 Self::Tune(Tune::new(plan.clone(), settings.seed, cap, ground).into())
             }
+            Plan::Bisect(plan) => Self::Bisect(Bisect::new(plan.clone(), cap, ground).into()),
             Plan::Suite(plan) => Self::Suite(SuiteRun::new(plan.clone(), engines).into()),
         })
     }

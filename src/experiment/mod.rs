@@ -1,6 +1,7 @@
 //! Which job next, and when to stop. Nothing here does I/O or knows of threads.
 
 mod any;
+pub mod bisect;
 mod fold;
 mod ground;
 mod ledger;

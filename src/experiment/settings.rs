@@ -56,6 +56,7 @@ pub enum Plan {
     },
     Sweep(sweep::Plan),
     Tune(tune::Plan),
+    Bisect(super::bisect::BisectPlan),
     Suite(suite::Plan),
 }
 
@@ -67,6 +68,7 @@ impl Plan {
             Self::Match { .. } => "match",
             Self::Sweep(_) => "sweep",
             Self::Tune(_) => "tune",
+            Self::Bisect(_) => "bisect",
             Self::Suite(_) => "suite",
         }
     }

@@ -1,5 +1,6 @@
 //! One result model, many formats.
 
+mod bisect;
 pub mod command;
 mod document;
 mod doubts;

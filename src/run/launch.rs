@@ -48,6 +48,7 @@ pub fn prepare(spec: &Spec, control: &Control) -> Result<NewRun> {
         Spec::Match(spec) => prepare_match(spec, control),
         Spec::Sweep(spec) => sweep::prepare(spec, control),
         Spec::Tune(spec) => tune::prepare(spec, control),
+        Spec::Bisect(spec) => super::bisect::prepare(spec, control),
         Spec::Suite(spec) => prepare_suite(spec, control),
     }
 }
@@ -195,6 +196,6 @@ impl NewRun {
     pub fn play(self, control: &Control, listener: &mut dyn Listener) -> Result<Ended> {
         let mut driver = Driver::new(&self.run.settings.machines, control)?;
         driver.start(self, listener)?;
-        Ok(driver.play_one(listener))
+        driver.play_alone(control, listener)
     }
 }

@@ -1,6 +1,7 @@
 //! A spec becomes a run: engines built and checked, a folder, the one loop, and a typed summary.
 
 mod active;
+mod bisect;
 mod cautions;
 mod driver;
 pub mod engines;

@@ -39,7 +39,7 @@ pub fn resume(
     *stored = machines(stored, spec.session.machines.resolve(), control);
     let mut driver = Driver::new(stored, control)?;
     driver.go_on(stopped, listener)?;
-    Ok(driver.play_one(listener))
+    driver.play_alone(control, listener)
 }
 
 /// The run's own threads unless others are given. Its workers are commands, and a stored file must
@@ -109,7 +109,7 @@ fn is_open(run: &Run) -> bool {
     matches!(run.verdict(), None | Some(Verdict::Undecided))
 }
 
-fn openings(settings: &Settings) -> Result<Option<Openings>> {
+pub(super) fn openings(settings: &Settings) -> Result<Option<Openings>> {
     let Some(spec) = &settings.book else { return Ok(None) };
     let openings = spec.open().and_then(|book| Openings::new(book, spec, settings.seed));
     openings

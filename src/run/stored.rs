@@ -103,7 +103,7 @@ impl Run {
     }
 
     pub fn state(&self) -> State {
-        if self.fold.experiment.is_finished() {
+        if self.fold.experiment.is_finished() && self.commit_to_build().is_none() {
             State::Finished
         } else if self.settings.seconds.is_some_and(|cap| self.seconds >= cap) {
             State::OutOfTime

@@ -4,6 +4,7 @@
 //! all give [`Assignments`] to those keys; a pasted fastchess line sets the fields itself.
 
 mod assignments;
+pub mod bisect;
 mod commands;
 mod engines;
 pub mod explain;
@@ -41,6 +42,7 @@ pub enum Spec {
     Match(MatchSpec),
     Sweep(sweep::SweepSpec),
     Tune(tune::TuneSpec),
+    Bisect(bisect::BisectSpec),
     Suite(SuiteSpec),
 }
 
@@ -52,6 +54,7 @@ impl Spec {
             Self::Match(spec) => &spec.run,
             Self::Sweep(spec) => &spec.run,
             Self::Tune(spec) => &spec.run,
+            Self::Bisect(spec) => &spec.run,
             Self::Suite(spec) => &spec.run,
         }
     }

@@ -3,6 +3,7 @@
 pub mod book;
 pub mod explain;
 pub mod fit;
+pub mod init;
 pub mod mine;
 pub mod perft;
 pub mod pgn_results;

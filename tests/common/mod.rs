@@ -41,6 +41,7 @@ impl Lab {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(PLYLAB);
         command.args(shell_words::split(arguments).unwrap()).current_dir(self.0.path());
+        command.env("XDG_DATA_HOME", self.path(".data"));
         command.env("XDG_CACHE_HOME", self.path(".cache")).env_remove("GITHUB_STEP_SUMMARY");
         command
     }
