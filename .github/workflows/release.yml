@@ -20,16 +20,18 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The older Ubuntu, so that the binary runs on a cluster's older C library too.
-          - { os: ubuntu-22.04, platform: linux-x86_64 }
-          - { os: ubuntu-22.04-arm, platform: linux-aarch64 }
-          - { os: macos-14, platform: macos-aarch64 }
+          # An older Debian, so that the binary runs on a cluster's older C library too.
+          - { os: ubuntu-24.04, container: "rust:1.95-bookworm", platform: linux-x86_64 }
+          - { os: ubuntu-24.04-arm, container: "rust:1.95-bookworm", platform: linux-aarch64 }
+          - { os: macos-26, platform: macos-aarch64 }
+          - { os: windows-2025, platform: windows-x86_64, suffix: .exe }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 30
     env:
       PACKAGE: plylab-${{ github.ref_name }}-${{ matrix.platform }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo build --locked --release
       - name: The tag is the program's version
@@ -39,13 +41,13 @@ jobs:
       - name: Pack
         run: |
           mkdir -p "$PACKAGE/completions"
-          cp -R target/release/plylab README.md LICENSE docs configs suites "$PACKAGE"
+          cp -R "target/release/plylab${{ matrix.suffix }}" README.md LICENSE docs configs suites "$PACKAGE"
           target/release/plylab man > "$PACKAGE/plylab.1"
           for shell in bash zsh fish; do
             target/release/plylab completions "$shell" > "$PACKAGE/completions/plylab.$shell"
           done
           tar czf "$PACKAGE.tar.gz" "$PACKAGE"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: "*.tar.gz"
@@ -57,7 +59,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum plylab-*.tar.gz > SHA256SUMS
