@@ -121,11 +121,13 @@ enum Command {
 
 /// Runs the command line `args`, whose first item is the program's name.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let exit = dispatch(Cli::parse_from(args.into_iter().map(Into::into)).command).unwrap_or_else(
-        |error| {
-            if signals::interrupted() { Exit::Interrupted } else { Exit::BadInput.because(error) }
-        },
-    );
+    let exit = dispatch(
+        Cli::parse_from(fastchess::implied_by_name(args.into_iter().map(Into::into).collect()))
+            .command,
+    )
+    .unwrap_or_else(|error| {
+        if signals::interrupted() { Exit::Interrupted } else { Exit::BadInput.because(error) }
+    });
     ExitCode::from(exit as u8)
 }
 

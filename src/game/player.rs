@@ -29,6 +29,11 @@ pub trait Player {
         String::new()
     }
 
+    /// The lines that the engine printed in its last search.
+    fn search_output(&mut self) -> String {
+        String::new()
+    }
+
     /// Those of this game, asked for once at its end.
     fn illegal_pvs(&mut self) -> IllegalPvs {
         IllegalPvs::default()

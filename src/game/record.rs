@@ -28,6 +28,10 @@ pub struct Game {
     /// White's and Black's UCI traffic, if there was a fault or all of it is kept, after the first
     /// illegal principal variation of each.
     pub transcripts: [String; 2],
+    /// What the engine printed in each search, a failed last one too, if the rules ask for it. It
+    /// is neither stored nor sent from a worker.
+    #[serde(skip)]
+    pub search_output: Vec<String>,
 }
 
 /// As much of a game as statistics need.

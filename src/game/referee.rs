@@ -34,6 +34,7 @@ struct GameState {
     seen: Vec<u64>,
     plies: Vec<Ply>,
     effort: ByColor<Effort>,
+    search_output: Vec<String>,
 }
 
 impl Referee {
@@ -76,6 +77,7 @@ impl Referee {
             plies: game.plies,
             fault,
             transcripts: [white.1, black.1],
+            search_output: game.search_output,
         })
     }
 
@@ -103,7 +105,11 @@ impl Referee {
                 limits: clocks[color].limits(color, &clocks[!color]),
                 allowed: clocks[color].allowed(),
             };
-            let reply = sides[color].player.think(&turn, None).map_err(blame)?;
+            let reply = sides[color].player.think(&turn, None);
+            if self.rules.search_output {
+                game.search_output.push(sides[color].player.search_output());
+            }
+            let reply = reply.map_err(blame)?;
             let played = check_reply(&reply, &game.position, turn.allowed)
                 .map_err(|fault| blame(Trouble::Fault(fault)))?;
             clocks[color].charge(reply.elapsed);
@@ -115,8 +121,11 @@ impl Referee {
     }
 
     fn judge(&self, game: &GameState) -> Result<Option<Decision>, Trouble> {
+        let is_allowed = |most| game.position.board().occupied().count() <= most;
         match (game.decision(), &self.syzygy) {
-            (None, Some(syzygy)) => syzygy.judge(&game.position).map_err(Trouble::Harness),
+            (None, Some(syzygy)) if self.rules.syzygy_pieces.is_none_or(is_allowed) => {
+                syzygy.judge(&game.position).map_err(Trouble::Harness)
+            }
             (decision, _) => Ok(decision),
         }
     }
@@ -147,6 +156,7 @@ impl GameState {
             seen: vec![position_key(&opening.start)],
             plies: Vec::with_capacity(256),
             effort: ByColor::default(),
+            search_output: Vec::new(),
         };
         opening.moves.iter().for_each(|&book_move| game.play(book_move));
         game

@@ -30,6 +30,15 @@ pub struct Rules {
     /// is what lets an engine stop just after its move time.
     #[serde(default)]
     pub whole_milliseconds: bool,
+    /// The tables judge only positions with at most so many pieces.
+    #[serde(default)]
+    pub syzygy_pieces: Option<usize>,
+    /// Options that are left out where an engine lacks them or refuses the value, as in fastchess.
+    #[serde(default)]
+    pub optional_options: Vec<String>,
+    /// Fill `Game::search_output`.
+    #[serde(skip)]
+    pub search_output: bool,
 }
 
 /// The rules of chess alone.
@@ -46,6 +55,9 @@ impl Default for Rules {
             resend_options: false,
             first_increment: false,
             whole_milliseconds: false,
+            syzygy_pieces: None,
+            optional_options: Vec::new(),
+            search_output: false,
         }
     }
 }

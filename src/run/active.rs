@@ -72,7 +72,7 @@ impl ActiveRun {
                 }
                 Job::Solve { engine, position } => Job::Solve { engine, position },
             };
-            executor.submit(self.id, Ticket { index, job });
+            executor.submit(self.id, Ticket::new(index, job));
         }
         self.has_no_job = self.run.fold.uncounted() < look_ahead;
         Ok(())

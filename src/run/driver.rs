@@ -9,7 +9,7 @@ use super::active::ActiveRun;
 use super::{Cause, Ended, NewRun, Run, StoppedRun, cautions, folder};
 use crate::control::Control;
 use crate::game::EngineKind;
-use crate::runner::{Executor, Job, Machines, Outcome};
+use crate::runner::{Done, Executor, Job, Machines, Outcome};
 use crate::store::{Reader, Writer};
 
 /// The longest that a cancel or a time cap goes unnoticed.
@@ -18,6 +18,9 @@ const TICK: Duration = Duration::from_millis(100);
 /// Follows runs as they play. Each method does nothing unless it is given a body.
 pub trait Listener {
     fn started(&mut self, _: &Run) {}
+
+    /// Each result as it arrives, with its moves.
+    fn received(&mut self, _: Done) {}
 
     /// Each result as it is counted, in job order. An error breaks the run off.
     fn counted(&mut self, _: &Run, _: &Job, _: &Outcome) -> Result<()> {
@@ -122,8 +125,12 @@ impl Driver {
         if let Some((id, result)) = received
             && let Some(active) = self.runs.iter_mut().find(|active| active.id == id)
         {
-            failed
-                .extend(result.and_then(|done| active.take(&done)).err().map(|error| (id, error)));
+            failed.extend(
+                result
+                    .and_then(|done| active.take(&done).map(|()| listener.received(done)))
+                    .err()
+                    .map(|error| (id, error)),
+            );
         }
         let (mut ended, mut index) = (Vec::new(), 0);
         while let Some(active) = self.runs.get_mut(index) {

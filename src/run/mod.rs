@@ -5,6 +5,7 @@ mod bisect;
 mod cautions;
 mod driver;
 pub mod engines;
+pub mod fastchess;
 mod folder;
 pub mod gate;
 mod history;

@@ -37,6 +37,10 @@ impl External {
         let (connection, identity) =
             self.greeted(&self.resolved.program, rules.timeout(), cancel)?;
         self.resolved.identity = identity;
+        let is_wanted = |(name, value): &(String, String)| {
+            !rules.optional_options.contains(name) || self.check_option(name, value).is_ok()
+        };
+        self.options = self.options.iter().filter(|option| is_wanted(option)).cloned().collect();
         self.options = self.accepted_options(start.chess960)?;
         ensure!(
             !start.chess960 || self.declared(CHESS960).is_ok(),

@@ -24,6 +24,7 @@ pub struct UciPlayer {
     in_force: Vec<(String, String)>,
     position: PositionLine,
     illegal_pvs: IllegalPvs,
+    search_output: String,
     /// The transcript of this game, if its process is gone.
     last_transcript: String,
 }
@@ -38,6 +39,7 @@ impl UciPlayer {
             in_force: Vec::new(),
             position: PositionLine::new(&Chess::default()),
             illegal_pvs: IllegalPvs::default(),
+            search_output: String::new(),
             last_transcript: String::new(),
         }
     }
@@ -127,6 +129,7 @@ impl Player for UciPlayer {
     ) -> Result<Iteration, Trouble> {
         let connection = in_game(&mut self.connection)?;
         self.position.extend(turn.moves);
+        connection.output = self.rules.search_output.then(String::new);
         connection.go(&self.position, &turn.limits);
 
         let wait = turn.allowed.map_or(Wait::timeout(self.rules.timeout()), Wait::at_most);
@@ -144,6 +147,7 @@ impl Player for UciPlayer {
             false => connection.follow(wait, goes_on),
         };
 
+        self.search_output = connection.output.take().unwrap_or_default();
         let report = &connection.report;
         let (kind, detail) = match end {
             // The referee scores a move that is late or illegal.
@@ -177,6 +181,10 @@ impl Player for UciPlayer {
 
     fn cpu_time(&self) -> Option<Duration> {
         self.connection.as_ref()?.process.cpu_time()
+    }
+
+    fn search_output(&mut self) -> String {
+        std::mem::take(&mut self.search_output)
     }
 
     fn illegal_pvs(&mut self) -> IllegalPvs {

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 pub use self::csv::{csv, table_csv};
 pub use log::{log, transcripts};
-pub use pgn::pgn;
+pub use pgn::{clock, comment, pgn};
 
 use super::Run;
 use crate::game::Game;

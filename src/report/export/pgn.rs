@@ -53,7 +53,7 @@ fn tags(run: &Run, listed: &Listed, plies: usize) -> Vec<(&'static str, String)>
 }
 
 /// A fixed time for each move is written as fastchess writes it.
-fn clock(limit: &Limit) -> String {
+pub fn clock(limit: &Limit) -> String {
     match (limit.tc, limit.movetime_ms) {
         (Some(tc), _) => tc.to_string(),
         (None, Some(ms)) => format!("{}/move", ms as f64 / 1000.0),
@@ -62,7 +62,7 @@ fn clock(limit: &Limit) -> String {
 }
 
 /// `+0.31/9 0.050s`; mates are counted in plies.
-fn comment(ply: &Ply) -> String {
+pub fn comment(ply: &Ply) -> String {
     let (depth, seconds, millis) = (ply.depth, ply.millis / 1000, ply.millis % 1000);
     let score = match ply.score() {
         None => return format!("{seconds}.{millis:03}s"),

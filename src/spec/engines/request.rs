@@ -8,12 +8,12 @@ use crate::engine::{PARAMETERS, PRESETS, Params, same_key};
 use crate::game::Limit;
 use crate::game::external::External;
 use crate::input::did_you_mean;
-use crate::spec::values::signature;
+use crate::spec::values::{on_or_off, signature};
 use crate::spec::{Token, token};
 
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 14] = [
     "cmd", "arg", "dir", "git", "build", "repo", "bench", "name", "nodes", "depth", "movetime",
-    "tc", "preset",
+    "tc", "preset", "restart",
 ];
 const MAX_NAME_CHARACTERS: usize = 100;
 
@@ -139,6 +139,7 @@ impl EngineRequest {
             "name" => self.name = Some(checked_name(value)?),
             "bench" => self.bench = Some(signature(value).with_context(|| token.text.clone())?),
             "arg" => external.args.push(value.into()),
+            "restart" => external.restart = on_or_off(value).with_context(|| token.text.clone())?,
             "build" => external.build = Some(value.into()),
             "git" => (external.git, self.is_external) = (Some(value.into()), true),
             "repo" => (typed, external.repo) = (path.display().to_string(), Some(path)),

@@ -15,6 +15,8 @@ use crate::engine::Limits;
 const MAX_OPTION_BYTES: usize = 2 * 1024 * 1024;
 /// A program that answers `uci` with so many lines is no engine.
 const MAX_GREETING_LINES: usize = 200_000;
+/// Of one search.
+const MAX_OUTPUT_BYTES: usize = 256 * 1024;
 
 /// An engine's answer to `uci`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,6 +39,8 @@ pub struct Connection {
     pub process: Process,
     /// Of the search in progress, or else the last.
     pub report: SearchReport,
+    /// While it is `Some`, the lines of a search are added to it.
+    pub output: Option<String>,
     /// It has sent `copyprotection error`, after which the protocol forbids its use.
     pub failed_copy_protection: bool,
     /// It has sent `registration error`, so it may not play at full strength.
@@ -51,6 +55,7 @@ impl Connection {
         Self {
             process,
             report: SearchReport::default(),
+            output: None,
             failed_copy_protection: false,
             is_unregistered: false,
             is_searching: false,
@@ -117,15 +122,17 @@ impl Connection {
         wait: Wait,
         mut goes_on: impl FnMut(&Info, &SearchReport, Duration) -> bool,
     ) -> Result<SearchEnd, NoReply> {
-        self.process.read_until(wait, |line, elapsed| match Info::parse(line) {
-            Some(info) => {
-                self.report.add(&info);
-                (!goes_on(&info, &self.report, elapsed)).then_some(SearchEnd::Unfinished)
-            }
-            None => {
-                let best = best_move(line)?;
-                self.is_searching = false;
-                Some(best.map_or_else(SearchEnd::NoMove, |best| SearchEnd::Move(best, elapsed)))
+        self.process.read_until(wait, |line, elapsed| {
+            match Info::parse(kept(line, &mut self.output)) {
+                Some(info) => {
+                    self.report.add(&info);
+                    (!goes_on(&info, &self.report, elapsed)).then_some(SearchEnd::Unfinished)
+                }
+                None => {
+                    let best = best_move(line)?;
+                    self.is_searching = false;
+                    Some(best.map_or_else(SearchEnd::NoMove, |best| SearchEnd::Move(best, elapsed)))
+                }
             }
         })
     }
@@ -147,6 +154,18 @@ impl Connection {
         self.process.send(&["stop"]);
         self.follow(Wait::at_most(grace), |_, _, _| true).is_ok()
     }
+}
+
+/// Adds the line to `output`, which drops its earlier half when it is full.
+fn kept<'a>(line: &'a [u8], output: &mut Option<String>) -> &'a [u8] {
+    if let Some(output) = output {
+        if output.len() > MAX_OUTPUT_BYTES {
+            let half = output.as_bytes()[..output.len() / 2].iter().rposition(|&it| it == b'\n');
+            output.drain(..half.map_or(output.len(), |end| end + 1));
+        }
+        output.extend([&String::from_utf8_lossy(line), "\n"]);
+    }
+    line
 }
 
 fn is_reply(line: &[u8], reply: &[u8]) -> Option<()> {
