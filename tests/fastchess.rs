@@ -92,3 +92,15 @@ fn bad_input_is_refused_before_any_game() {
     fastchess(&lab, "", "-pgnout file=nowhere/games.pgn").refused(&["nowhere/games.pgn"]);
     assert!(!lab.path("results").exists());
 }
+
+#[test]
+fn copies_of_the_engines_stay_only_while_the_run_can_be_resumed() {
+    for (script, code, has_copies) in [("", 0, false), ("fault=exit", 4, true)] {
+        let lab = Lab::new();
+        fastchess(&lab, script, "-rounds 8").exits(code);
+        let runs = std::fs::read_dir(lab.path("results/runs")).unwrap().flatten();
+        let run = runs.map(|entry| entry.path()).find(|path| path.is_dir()).unwrap();
+        assert_eq!(run.join("engines").exists(), has_copies);
+        lab.run(&format!("report {}", quoted(&run))).exits(0);
+    }
+}

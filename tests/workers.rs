@@ -179,6 +179,22 @@ fn a_loss_on_time_while_the_whole_worker_was_suspended_is_played_again() {
 }
 
 #[test]
+fn an_engine_has_time_to_save_a_file_after_quit_here_and_on_a_worker() {
+    for machines in ["--threads 1".to_owned(), format!("--threads 0 {}", worker("WORKER"))] {
+        let lab = Lab::new();
+        // Only the process that has played a second move is slow, and not those of the checks.
+        let script = format!(
+            "sed -u '/^quit/q' | tee $$.log | {} uci; if grep -q ' moves ' $$.log; then sleep 2; touch saved; fi",
+            quote(PLYLAB)
+        );
+        lab.write("engine.sh", script);
+        let engines = "--engine textbook --engine cmd=sh arg=engine.sh";
+        lab.run(&format!("match {engines} --nodes 20 --games 2 --max-moves 3 {machines}")).exits(0);
+        assert!(lab.path("saved").exists(), "{machines}");
+    }
+}
+
+#[test]
 fn machines_that_could_play_nothing_are_bad_input() {
     let refused = |flags: &str, word| Lab::new().run(&format!("{MATCH} {flags}")).refused(&[word]);
     refused("--threads 0", "--worker");

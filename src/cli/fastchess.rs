@@ -1,28 +1,35 @@
-//! `plylab fastchess`: runs a pasted command line as an ordinary run, and prints its lines.
+//! `plylab fastchess`: plays a pasted command line, and prints what fastchess would.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use super::play::{self, Terminal};
 use super::{Exit, output, signals};
-use crate::report::fastchess::Printer;
-use crate::report::{self, export};
-use crate::run::{self, Ended, Listener, Run};
-use crate::runner::{Job, Outcome};
-use crate::spec::fastchess::{self, FastchessSpec, PgnOut};
+use crate::control::Control;
+use crate::report::{self, fastchess::Printer};
+use crate::run::fastchess::{play_unstored, remove_engine_copies_if_finished};
+use crate::run::{self, Cause, Ended, Listener, NewRun, Run, State};
+use crate::runner::{Done, Job, Outcome, Played};
+use crate::spec::fastchess::{self, FastchessSpec};
 
 const FLAGS: &str = "\
 It takes, with fastchess's meanings and defaults:
-  -engine, -each   cmd= name= dir= args= arg= option.NAME= tc= st= nodes= depth= plies= timemargin=
+  -engine, -each   cmd= name= dir= args= arg= option.NAME= tc= st= nodes= depth= plies= timemargin= restart=
   -rounds N  -games N  -repeat  -concurrency N  -use-affinity  -recover  -srand N
   -tournament roundrobin|gauntlet  -variant standard|fischerandom
   -openings file= format= order= plies= start=
   -sprt elo0= elo1= alpha= beta= model=
-  -resign movecount= score= twosided=  -draw movenumber= movecount= score=  -maxmoves N  -tb DIRS
-  -pgnout file= append=  -output format=  -ratinginterval N  -scoreinterval N  -autosaveinterval N
-  -startup-ms N  -ucinewgame-ms N  -ping-ms N";
+  -resign movecount= score= twosided=  -draw movenumber= movecount= score=  -maxmoves N  -tb DIRS  -tbpieces N
+  -pgnout file= append= nodes= seldepth= nps= hashfull= tbhits= pv= match_line=  -event TEXT  -site TEXT  -crc32 pgn=
+  -output format=  -ratinginterval N  -scoreinterval N  -autosaveinterval N
+  -startup-ms N  -ucinewgame-ms N  -ping-ms N  -check-mate-pvs  -testEnv  --version";
+
+/// The fastchess whose flags and lines plylab follows, in the form that its own `--version` has.
+/// OpenBench reads the first number of the output, and fishtest the end of this line.
+const COMPATIBLE_WITH: &str = "fastchess alpha 1.8.1 20260606-58072f23";
 
 #[derive(clap::Args)]
 #[command(after_help = FLAGS)]
@@ -32,60 +39,89 @@ pub struct Args {
     line: Vec<String>,
 }
 
+/// Under the names that fishtest and OpenBench give fastchess, plylab is this command.
+pub fn implied_by_name(mut args: Vec<OsString>) -> Vec<OsString> {
+    let name = args.first().and_then(|program| Path::new(program).file_stem());
+    if name.is_some_and(|name| name == "fastchess" || name == "fastchess-ob") {
+        args.insert(1, "fastchess".into());
+    }
+    args
+}
+
 pub fn run(args: Args) -> Result<Exit> {
-    let FastchessSpec { spec, style, pgn, warning } = fastchess::read(&args.line)?;
+    if matches!(&args.line[..], [word] if ["--version", "-version", "--v", "-v"].contains(&&**word))
+    {
+        let version = env!("CARGO_PKG_VERSION");
+        output::print(format_args!("plylab, compatible with {COMPATIBLE_WITH}\nplylab {version}"))?;
+        return Ok(Exit::Done);
+    }
+    let FastchessSpec { spec, style, pgn, is_stored, warning } = fastchess::read(&args.line)?;
     warning.into_iter().for_each(output::warn);
-    let control = signals::control(true)?;
+    let mut control = signals::control(true)?;
+    if style.test_env {
+        // fishtest counts each line with a word such as "timeout" in it, on either stream.
+        control = Control::new(control.cancel, |_| {});
+    }
     let new = run::prepare(&spec, &control)?;
-    let pgn = pgn.as_ref().map(|pgn| open(pgn).map(|file| (pgn, file))).transpose()?;
-    let mut printer = Printer::new(style, &new.run.settings);
-    let ended = new.play(&control, &mut printer)?;
-    let closed = [
-        pgn.map_or(Ok(()), |(pgn, file)| write_pgn(pgn, file, &ended)),
-        output::print(printer.finish(&ended.run)),
-    ];
+    let mut printer = Printer::new(style, pgn, &new.run)?;
+    printer.start(&new.run).map_or(Ok(()), output::print)?;
+    if is_stored {
+        return play_stored(new, printer, &control);
+    }
+    let mut take = |played: &Played| print_pair(&mut printer, &new.run, played);
+    let cause = play_unstored(&new, style.single_games, &control, &mut take)?;
+    let printed = output::print(printer.finish(&new.run, matches!(cause, Cause::Ran)));
+    Ok(match (cause, printed) {
+        (Cause::BrokeOff(error) | Cause::Faults(error), _) | (_, Err(error)) => {
+            Exit::BrokeOff.because(error)
+        }
+        (Cause::Cancelled, _) => Exit::Interrupted,
+        (Cause::Ran, _) => Exit::Done,
+    })
+}
+
+fn play_stored(new: NewRun, printer: Printer, control: &Control) -> Result<Exit> {
+    let mut listener = PairsInOrder { printer, uncounted: BTreeMap::new() };
+    let ended = new.play(control, &mut listener)?;
+    let run = &ended.run;
+    let printed = output::print(listener.printer.finish(run, run.state() == State::Finished));
+    remove_engine_copies_if_finished(run)
+        .unwrap_or_else(|error| control.warn(format!("{error:#}")));
     // Scripts read standard output, and know no other lines than fastchess's.
-    if !ended.run.summary().doubts.is_empty() {
-        output::warn(report::brief(&ended.run).document.headline);
+    if !run.summary().doubts.is_empty() {
+        output::warn(report::brief(run).document.headline);
     }
     let exit = play::exit(&ended);
     // Games were played, so a failure from here on is not bad input.
-    Ok(closed.into_iter().find_map(Result::err).map_or(exit, |error| Exit::BrokeOff.because(error)))
+    Ok(printed.map_or_else(|error| Exit::BrokeOff.because(error), |()| exit))
 }
 
-impl Listener for Printer {
+fn print_pair(printer: &mut Printer, run: &Run, played: &Played) -> Result<()> {
+    output::print(printer.add(run, played)?)?;
+    printer.check_recovery(played)
+}
+
+struct PairsInOrder {
+    printer: Printer,
+    uncounted: BTreeMap<u64, Played>,
+}
+
+impl Listener for PairsInOrder {
     fn started(&mut self, run: &Run) {
-        output::tell(format_args!(
-            "{}\nThe run is kept in {}",
-            report::repeat(run),
-            run.dir.display()
-        ));
+        let (command, dir) = (report::repeat(run), run.dir.display());
+        output::tell(format_args!("{command}\nThe run is kept in {dir}"));
     }
 
-    fn counted(&mut self, run: &Run, job: &Job, outcome: &Outcome) -> Result<()> {
-        output::print(self.count(run, job, outcome))?;
-        self.check_recovery(outcome)
+    fn received(&mut self, done: Done) {
+        self.uncounted.insert(done.index, done.played);
+    }
+
+    fn counted(&mut self, run: &Run, _: &Job, _: &Outcome) -> Result<()> {
+        let (_, played) = self.uncounted.pop_first().context("a counted pair never arrived")?;
+        print_pair(&mut self.printer, run, &played)
     }
 
     fn ended(&mut self, ended: &Ended) {
         Terminal::new(true).ended(ended);
     }
-}
-
-/// Opened before the first game, so that a wrong path costs nothing, but emptied only at the end.
-fn open(pgn: &PgnOut) -> Result<File> {
-    let file = File::options().create(true).append(true).open(&pgn.file);
-    file.with_context(|| format!("-pgnout cannot write to {}", pgn.file))
-}
-
-fn write_pgn(pgn: &PgnOut, file: File, ended: &Ended) -> Result<()> {
-    let write = || {
-        if !pgn.append && file.metadata()?.is_file() {
-            file.set_len(0)?;
-        }
-        let mut out = BufWriter::new(&file);
-        export::pgn(&ended.run, ended.store.reader(), &mut out)?;
-        anyhow::Ok(out.flush()?)
-    };
-    write().with_context(|| format!("-pgnout cannot write to {}", pgn.file))
 }

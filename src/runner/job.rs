@@ -63,6 +63,15 @@ pub enum Job<Opening = u64> {
 pub struct Ticket {
     pub index: u64,
     pub job: Job<Start>,
+    /// Where a pair's second game starts, if not where its first does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub second_opening: Option<Start>,
+}
+
+impl Ticket {
+    pub fn new(index: u64, job: Job<Start>) -> Self {
+        Self { index, job, second_opening: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

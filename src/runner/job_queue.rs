@@ -163,7 +163,7 @@ mod tests {
         });
         let position = crate::game::Start::new(&shakmaty::Chess::default(), &[]);
         let job = Job::Solve { engine: 0, position };
-        (0..jobs).for_each(|index| queue.push(RunId(id), Ticket { index, job: job.clone() }));
+        (0..jobs).for_each(|index| queue.push(RunId(id), Ticket::new(index, job.clone())));
     }
 
     fn take(queue: &JobQueue, thread: usize) -> Option<Arc<LocalRun>> {

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use shakmaty::ByColor;
 
 use super::job_queue::LocalRun;
-use super::{Job, NODES, Played, Seat};
-use crate::game::{self, Limit, Override, Player, Side, Start, Trouble};
+use super::{Job, NODES, Played, Seat, Ticket};
+use crate::game::{self, Limit, Override, Player, Side, Trouble};
 
 /// The players that a thread keeps between jobs. Each may be a process with a large hash table.
 const MAX_IDLE: usize = 8;
@@ -34,15 +34,16 @@ struct SeatedPlayer {
 }
 
 impl Players {
-    pub fn play(&mut self, run: &Arc<LocalRun>, job: Job<Start>) -> Result<Played, Trouble> {
-        match job {
+    pub fn play(&mut self, run: &Arc<LocalRun>, ticket: Ticket) -> Result<Played, Trouble> {
+        match ticket.job {
             Job::Pair { seats, opening } => {
                 let mut players = [self.seat(run, &seats[0])?, self.seat(run, &seats[1])?];
                 let [mut a, mut b] = players.each_mut().map(SeatedPlayer::side);
                 let first = run.referee.play(&opening, ByColor { white: &mut a, black: &mut b });
                 let games = first.and_then(|first| {
+                    let opening = ticket.second_opening.as_ref().unwrap_or(&opening);
                     let swapped = ByColor { white: &mut b, black: &mut a };
-                    Ok(Box::new([first, run.referee.play(&opening, swapped)?]))
+                    Ok(Box::new([first, run.referee.play(opening, swapped)?]))
                 });
                 self.keep(players);
                 Ok(Played::Pair { seats, games: games? })

@@ -9,7 +9,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, unbounded};
 
 use super::job_queue::{JobQueue, LocalRun, Task};
 use super::players::Players;
-use super::{Done, RunId, Setup, Ticket, affinity};
+use super::{Done, RunId, Setup, affinity};
 use crate::control::Cancel;
 use crate::game::{Referee, Trouble, thread_pool};
 
@@ -85,7 +85,7 @@ impl Pool {
 fn serve(queue: &JobQueue, thread: usize, is_pinned: bool, deliver: &impl Fn(RunResult)) {
     let (mut players, mut closed_runs) = (Players::default(), 0);
     loop {
-        let (run, Ticket { index, job }) = match queue.next(thread, &mut closed_runs) {
+        let (run, ticket) = match queue.next(thread, &mut closed_runs) {
             Task::Play(run, ticket) => (run, ticket),
             Task::ReleaseEngines => {
                 players.release_closed_runs();
@@ -93,11 +93,12 @@ fn serve(queue: &JobQueue, thread: usize, is_pinned: bool, deliver: &impl Fn(Run
             }
             Task::End => return,
         };
+        let index = ticket.index;
         let played = catch_unwind(AssertUnwindSafe(|| {
             if is_pinned {
                 affinity::pin_this_thread(&run.cores[thread]).map_err(Trouble::Harness)?;
             }
-            players.play(&run, job)
+            players.play(&run, ticket)
         }));
         queue.finish(&run, thread);
         let result = match played {

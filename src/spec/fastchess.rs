@@ -2,8 +2,9 @@
 
 mod engines;
 mod flag;
+mod pgn_out;
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
@@ -14,6 +15,7 @@ use crate::game::{DrawRule, ResignRule, Rules};
 use crate::runner::cores;
 use engines::Engines;
 use flag::Flag;
+pub use pgn_out::PgnOut;
 
 /// Faults alone never end a run of fastchess.
 const ANY_FAULTS: u64 = 1_000_000_000;
@@ -22,6 +24,8 @@ pub struct FastchessSpec {
     pub spec: Spec,
     pub style: Style,
     pub pgn: Option<PgnOut>,
+    /// Whether it is kept as a run, with a folder.
+    pub is_stored: bool,
     /// Where the run departs from what fastchess would do.
     pub warning: Option<&'static str>,
 }
@@ -34,17 +38,32 @@ pub struct Style {
     pub score_interval: u64,
     /// Play on after an engine has crashed or stalled.
     pub recover: bool,
+    /// `-games 1`: each game has an opening of its own.
+    pub single_games: bool,
+    /// `-testEnv`: a worker of OpenBench or fishtest is calling.
+    pub test_env: bool,
+    pub checks_mate_pvs: bool,
+}
+
+impl Style {
+    /// Whether the engines' principal variations are checked, and warned of.
+    pub fn checks_lines(&self) -> bool {
+        self.test_env || self.checks_mate_pvs
+    }
 }
 
 impl Default for Style {
     fn default() -> Self {
-        Self { cutechess: false, rating_interval: 10, score_interval: 1, recover: false }
+        Self {
+            cutechess: false,
+            rating_interval: 10,
+            score_interval: 1,
+            recover: false,
+            single_games: false,
+            test_env: false,
+            checks_mate_pvs: false,
+        }
     }
-}
-
-pub struct PgnOut {
-    pub file: String,
-    pub append: bool,
 }
 
 /// The flags so far.
@@ -52,6 +71,8 @@ pub struct PgnOut {
 struct PastedLine {
     style: Style,
     pgn: Option<PgnOut>,
+    /// `-event`, `-site` and `-crc32`, which may come before `-pgnout`.
+    pgn_extras: PgnOut,
     engines: Engines,
     run: RunSpec,
     games: GamesSpec,
@@ -78,16 +99,20 @@ impl PastedLine {
         self.run.time_margin_ms = Some(self.engines.time_margin_ms()?).into();
         let cap = self.games_per_pairing()?;
         self.games.games = cap.into();
+        self.style.single_games = self.has_single_games();
+        let is_one_round = cap == Some(if self.style.single_games { 1 } else { 2 });
         // One opening gives repeats, or under a clock a verdict that holds for that opening alone.
         let needs_a_book =
-            (self.engines.repeat_their_games() || self.sprt.is_some()) && cap != Some(2);
+            (self.engines.repeat_their_games() || self.sprt.is_some()) && !is_one_round;
         if !self.games.book.is_set() && !self.games.chess960 && !needs_a_book {
             self.games.book_plies = Some(0).into();
         }
         let warning = (needs_a_book && !self.games.book.is_set()).then_some(
             "with no -openings every round would repeat the first opening, so plylab uses its own book",
         );
-        let Self { run, games, gauntlet, style, pgn, .. } = self;
+        let pgn = self.settle_rules_and_pgn();
+        let Self { run, games, gauntlet, style, .. } = self;
+        let is_stored = self.sprt.is_some() || !(style.test_env || style.single_games);
         let spec = match (self.sprt, &engines[..]) {
             (None, _) => Spec::Match(MatchSpec { engines, gauntlet, run, games }),
             (Some(sprt), [candidate, baseline]) => {
@@ -96,7 +121,7 @@ impl PastedLine {
             }
             (Some(_), _) => bail!("-sprt takes exactly two engines"),
         };
-        Ok(FastchessSpec { spec, style, pgn, warning })
+        Ok(FastchessSpec { spec, style, pgn, is_stored, warning })
     }
 
     fn take(&mut self, flag: Flag) -> Result<()> {
@@ -120,7 +145,15 @@ impl PastedLine {
                 games.max_moves = flag.gives(flag.number::<std::num::NonZeroU32>()?.get())
             }
             ("-tb", _) => games.syzygy = flag.gives(flag.value()?.into()),
-            ("-pgnout", _) => self.pgn = Some(pgn_out(flag)?),
+            ("-tbpieces", _) => {
+                self.run.base_rules.syzygy_pieces = Some(flag.number()?).filter(|&most| most > 0);
+            }
+            ("-pgnout", _) => self.pgn = Some(PgnOut::read(flag)?),
+            ("-event", [_, ..]) => self.pgn_extras.event = Some(words.join(" ")),
+            ("-site", [_, ..]) => self.pgn_extras.site = Some(words.join(" ")),
+            ("-crc32", ["pgn=true" | "pgn=false"]) => self.pgn_extras.crc32 = words == ["pgn=true"],
+            ("-testEnv", []) => self.style.test_env = true,
+            ("-check-mate-pvs", []) => self.style.checks_mate_pvs = true,
             ("-recover", []) => self.style.recover = true,
             ("-output", ["format=cutechess"]) => self.style.cutechess = true,
             ("-output", ["format=fastchess"]) => self.style.cutechess = false,
@@ -150,18 +183,40 @@ impl PastedLine {
     fn games_per_pairing(&self) -> Result<Option<u64>> {
         let (rounds, games) = (self.rounds.unwrap_or(2), self.games_a_round.unwrap_or(2));
         // fastchess swaps the two numbers when `-games` is above 2.
-        let is_paired = games == 2 || (games > 2 && rounds == 2) || self.repeat;
         ensure!(
-            is_paired,
-            "cannot honour -games {games} without -repeat: each opening is played twice"
+            games <= 2 || rounds == 2 || self.repeat,
+            "cannot honour -games {games} without -repeat: each opening is played once or twice"
+        );
+        ensure!(
+            !self.has_single_games() || self.sprt.is_none(),
+            "cannot honour -games 1 with -sprt, which counts pairs; add -repeat"
         );
         if rounds == 0 && self.sprt.is_some() {
             return Ok(None);
         }
         ensure!(rounds > 0 && games > 0, "-rounds and -games must be at least 1");
-        let all = rounds.saturating_mul(games.max(2));
+        let all = rounds.saturating_mul(if self.repeat { games.max(2) } else { games });
         ensure!(all <= MAX_GAMES, "-rounds times -games is past the limit of {MAX_GAMES}");
         Ok(Some(all))
+    }
+
+    fn has_single_games(&self) -> bool {
+        self.games_a_round == Some(1) && !self.repeat
+    }
+
+    /// Sets the rules in which fastchess differs, and gives the complete `-pgnout`.
+    fn settle_rules_and_pgn(&mut self) -> Option<PgnOut> {
+        let PgnOut { event, site, crc32, .. } = self.pgn_extras.clone();
+        let pgn = self.pgn.take().map(|pgn| PgnOut { event, site, crc32, ..pgn });
+        let rules = &mut self.run.base_rules;
+        (rules.resend_options, rules.first_increment, rules.whole_milliseconds) =
+            (true, true, true);
+        rules.search_output =
+            self.style.checks_lines() || pgn.as_ref().is_some_and(PgnOut::needs_search_output);
+        // OpenBench gives every engine the tables' options, whether it has them or not.
+        let is_optional = |name: &String| self.style.test_env || name.starts_with("Syzygy");
+        rules.optional_options = self.engines.option_names().filter(is_optional).collect();
+        pgn
     }
 }
 
@@ -232,26 +287,6 @@ fn concurrency(asked: i32) -> Result<u16> {
     let games = if asked > 0 { asked.into() } else { (cores() as i64 + i64::from(asked)).max(1) };
     ensure!(games <= MAX_THREADS.into(), "-concurrency is at most {MAX_THREADS}");
     Ok(games as u16)
-}
-
-fn pgn_out(flag: Flag) -> Result<PgnOut> {
-    let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-    let now = now.replace(['-', ':', 'Z'], "").replace('T', "_");
-    let mut pgn = PgnOut { file: format!("fastchess_{now}.pgn"), append: true };
-    for (index, word) in flag.words.iter().enumerate() {
-        match word.split_once('=') {
-            Some(("file", file)) => pgn.file = file.to_owned(),
-            Some(("append", value @ ("true" | "false"))) => pgn.append = value == "true",
-            Some(("notation", "san")) => {}
-            Some(("min" | "nodes" | "seldepth" | "nps" | "hashfull" | "tbhits", "false")) => {}
-            Some(("pv" | "timeleft" | "latency", "false")) => {}
-            // cutechess-cli's form: the file, and `fi` for finished games only.
-            None if index == 0 => pgn.file = word.clone(),
-            None if word == "fi" => {}
-            _ => return Err(flag.refuse(word)),
-        }
-    }
-    Ok(pgn)
 }
 
 #[cfg(test)]

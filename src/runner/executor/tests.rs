@@ -61,7 +61,7 @@ impl Scripted {
     }
 
     fn submit(&mut self, run: RunId, seats: [Seat; 2]) {
-        self.executor.submit(run, Ticket { index: 0, job: Job::Pair { seats, opening: start() } });
+        self.executor.submit(run, Ticket::new(0, Job::Pair { seats, opening: start() }));
     }
 
     fn next(&mut self) -> (RunId, Result<Done>) {

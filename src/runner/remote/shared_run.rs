@@ -67,7 +67,10 @@ impl SharedRun {
         match (&ticket.job, &done.played) {
             (Job::Pair { seats: asked, opening }, Played::Pair { seats, games }) => {
                 let is_sound = |game: &Game| game.summary.white_half_points <= 2;
-                asked == seats && games.iter().all(|game| game.start == *opening && is_sound(game))
+                let openings = [opening, ticket.second_opening.as_ref().unwrap_or(opening)];
+                asked == seats
+                    && games.each_ref().map(|game| &game.start) == openings
+                    && games.iter().all(is_sound)
             }
             (Job::Solve { engine: asked, .. }, Played::Solved { engine, .. }) => asked == engine,
             _ => false,

@@ -86,6 +86,11 @@ impl Engines {
             .with_context(|| format!("timemargin={} is not in milliseconds", margins[0]))
     }
 
+    pub fn option_names(&self) -> impl Iterator<Item = String> {
+        let all = self.own.iter().flatten().chain(&self.each);
+        all.filter_map(|(key, _)| Some(key.strip_prefix("option.")?.trim().to_owned()))
+    }
+
     /// Whether no clock makes one game from a position differ from the next.
     pub fn repeat_their_games(&self) -> bool {
         let is_fixed =
@@ -119,7 +124,8 @@ fn tokens(flag: Flag) -> Result<Tokens> {
                 args.iter().for_each(|arg| add("arg", arg));
             }
             "proto" => flag.only(key, value, &["uci"])?,
-            "restart" => flag.only(key, value, &["off", "auto"])?,
+            "restart" if value == "auto" => add(key, "off"),
+            "restart" => flag.only(key, value, &["on", "off"]).map(|()| add(key, value))?,
             _ if key.starts_with("option.") => add(key, value),
             _ => return Err(flag.refuse(&format!("{key}={value}"))),
         }

@@ -65,6 +65,7 @@ fn rounds_and_games_multiply_and_limits_change_their_units() {
         ("-rounds 5 -games 2", 10),
         ("-rounds 5 -games 1 -repeat", 10),
         ("-games 50", 100),
+        ("-rounds 5 -games 1", 5),
         ("-games 50 -rounds 1 -repeat", 50),
     ] {
         assert_eq!(match_of(flags).games.games.get(), Some(games), "{flags}");
@@ -77,10 +78,12 @@ fn rounds_and_games_multiply_and_limits_change_their_units() {
 fn what_cannot_be_honoured_is_refused_by_name() {
     for (flags, name) in [
         ("-noswap", "-noswap"),
-        ("-games 1", "-games 1"),
+        ("-games 3 -rounds 5", "-games 3"),
+        ("-games 1 -sprt elo0=0 elo1=2 alpha=0.05 beta=0.05", "-games 1"),
+        ("-pgnout timeleft=true", "timeleft=true"),
+        ("-pgnout match_line=a|b", "match_line=a|b"),
         ("-variant atomic", "-variant atomic"),
         ("-each proto=xboard", "proto=xboard"),
-        ("-each restart=on", "restart=on"),
         ("-each ponder", "ponder"),
         ("-engine cmd=c timemargin=5", "timemargin"),
         ("-pgnout file=a.pgn notation=uci", "notation=uci"),

@@ -1,0 +1,120 @@
+//! The file of `-pgnout`, which grows a game at a time, with fastchess's tags and comments.
+
+use std::fs::File;
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+use flate2::CrcWriter;
+
+use super::{NumberedGame, reason, warnings};
+use crate::chess::pgn::write_game;
+use crate::experiment::Settings;
+use crate::game::{Ending, FaultKind, Ply};
+use crate::report::export::{clock, comment};
+use crate::spec::fastchess::PgnOut;
+
+pub struct PgnFile {
+    spec: PgnOut,
+    file: File,
+    /// Of all that the file holds.
+    crc: CrcWriter<io::Sink>,
+}
+
+impl PgnFile {
+    /// With `append=false` this empties the file, so call it once the engines have been checked.
+    pub fn open(spec: PgnOut) -> Result<Self> {
+        let mut crc = CrcWriter::new(io::sink());
+        let mut open = || -> io::Result<File> {
+            let file = File::options().create(true).append(true).open(&spec.file)?;
+            match file.metadata()?.is_file() {
+                true if !spec.append => drop(File::create(&spec.file)?),
+                true if spec.crc32 => drop(io::copy(&mut File::open(&spec.file)?, &mut crc)?),
+                _ => {}
+            }
+            Ok(file)
+        };
+        let file = open().with_context(|| format!("-pgnout cannot write to {}", spec.file))?;
+        Ok(Self { spec, file, crc })
+    }
+
+    /// Adds the game in one write. Under `-crc32` it gives the line with the file's new checksum.
+    pub(super) fn add(
+        &mut self,
+        listed: &NumberedGame,
+        settings: &Settings,
+    ) -> Result<Option<String>> {
+        let (game, (start, moves)) = (listed.game, listed.game.line()?);
+        let mut comments = vec!["book".to_owned(); game.start.book_moves.len()];
+        let output = |index| game.search_output.get(index).map_or("", String::as_str);
+        let plies = game.plies.iter().enumerate();
+        comments.extend(plies.map(|(index, ply)| self.comment(ply, output(index))));
+        if let Some(last) = comments.last_mut().filter(|_| !game.plies.is_empty()) {
+            *last += &format!(", {}", reason(&game.summary));
+        }
+        let (tags, mut text) = (self.tags(listed, settings, moves.len()), Vec::new());
+        let line = moves.into_iter().zip(comments.into_iter().map(Some));
+        write_game(&mut text, &tags, &start, line, game.summary.result())?;
+        let name = &self.spec.file;
+        self.file.write_all(&text).with_context(|| format!("-pgnout cannot write to {name}"))?;
+        self.crc.write_all(&text)?;
+        Ok(self.spec.crc32.then(|| format!("File {name} has CRC32: {:#x}", self.crc.crc().sum())))
+    }
+
+    fn tags(
+        &self,
+        listed: &NumberedGame,
+        settings: &Settings,
+        plies: usize,
+    ) -> Vec<(&'static str, String)> {
+        let [white, black] = listed.engines.map(|engine| &settings.engines()[engine]);
+        let (summary, event) =
+            (&listed.game.summary, format!("plylab {}", settings.plan.command()));
+        let termination = match summary.ending {
+            // OpenBench looks for this word, which the PGN standard does not have.
+            Ending::Fault(FaultKind::IllegalMove) => "illegal move",
+            ending => ending.termination(),
+        };
+        let fault = listed.game.fault.as_ref().and_then(|fault| fault.detail.lines().next());
+        let details = fault.map(|detail| format!(": {detail:.180}")).unwrap_or_default();
+        let mut tags = vec![
+            ("Event", self.spec.event.clone().unwrap_or(event)),
+            ("Site", self.spec.site.clone().unwrap_or("?".into())),
+            ("Date", format!("{:.10}", settings.started).replace('-', ".")),
+            ("Round", listed.round.to_string()),
+            ("White", white.name.clone()),
+            ("Black", black.name.clone()),
+            ("Result", summary.result().into()),
+            ("PlyCount", plies.to_string()),
+            ("Termination", termination.into()),
+            ("TerminationDetails", format!("{}{details}", summary.ending.name())),
+        ];
+        match [clock(&white.limit), clock(&black.limit)] {
+            [white, black] if white == black => tags.push(("TimeControl", white)),
+            [white, black] => {
+                tags.extend([("WhiteTimeControl", white), ("BlackTimeControl", black)])
+            }
+        }
+        tags
+    }
+
+    /// `+0.31/9 0.050s, n=5012, sd=14`. As in fastchess, a figure that the engine omits is 0.
+    fn comment(&self, ply: &Ply, output: &str) -> String {
+        let scored = warnings::last_score(output);
+        let mut parts = vec![comment(ply)];
+        for (name, label) in &self.spec.figures {
+            let words = scored.iter().flat_map(|(line, _)| line.split_whitespace());
+            let figure = words.skip_while(|word| word != name).nth(1);
+            parts
+                .push(format!("{label}={}", figure.and_then(|it| it.parse().ok()).unwrap_or(0u64)));
+        }
+        if self.spec.pv {
+            let pv = scored.iter().flat_map(|(_, info)| info.pv()).map(|step| step.to_string());
+            parts.push(format!("pv=\"{}\"", pv.collect::<Vec<_>>().join(" ")));
+        }
+        for pattern in &self.spec.match_lines {
+            let line = output.lines().rfind(|line| pattern.matches(line));
+            parts.extend(line.map(|line| format!("line=\"{line}\"")));
+        }
+        parts.join(", ")
+    }
+}
