@@ -191,3 +191,22 @@ fn a_cap_can_be_raised_and_never_lowered() {
     assert_eq!(result["state"], "out_of_time");
     assert_ends_as_if_unbroken(&lab);
 }
+
+#[test]
+fn a_folder_that_is_moved_in_play_is_said_to_be_and_its_games_are_not_called_kept() {
+    let lab = Lab::new();
+    let child = start(&lab, &format!("{ENDLESS} --threads 1 --out run"));
+    wait_for_games(&lab, 0);
+    fs::rename(lab.path("run"), lab.path("elsewhere")).unwrap();
+    let ran = Ran::from(child.wait_with_output().unwrap()).exits(4);
+    ran.says(&["deleted or moved"]);
+    assert!(!ran.stderr.contains("disk") && !ran.stderr.contains("resume run"), "{}", ran.stderr);
+}
+
+#[test]
+fn resume_takes_the_runs_own_threads_and_names_its_workers() {
+    let lab = Lab::new();
+    let worker = shell_words::quote(&format!("'{}' worker", common::PLYLAB)).into_owned();
+    lab.run(&format!("{ENDLESS} --games 2 --threads 7 --worker {worker} --out run")).exits(3);
+    lab.run("resume run --games 4").exits(3).says(&["7 at once", "--worker", common::PLYLAB]);
+}

@@ -171,3 +171,20 @@ fn a_slip_in_any_check_is_refused_with_its_line_before_anything_plays() {
     gate(&Lab::new(), "# nothing", "").refused(&["no [[check]]"]);
     gate(&Lab::new(), &check("sound", &stronger()), "--check suond").refused(&["\"sound\""]);
 }
+
+#[test]
+fn not_worse_fails_only_a_candidate_that_solves_clearly_fewer() {
+    let lab = Lab::new();
+    // Ra8 mates wherever the king stands, and a search of one node cannot see it.
+    let ranks = ["K7", "1K6", "2K5", "3K4", "4K3", "5K2", "6K1", "7K"].into_iter().skip(1);
+    let line = |rank| format!("6k1/5ppp/8/8/8/8/{rank}/R7 w - - bm Ra8;\n");
+    lab.write("mates.epd", ranks.map(line).collect::<String>());
+    let compare = |first: &str, second: &str| {
+        let engines = format!("engine = [['textbook', '{first}'], ['textbook', '{second}']]");
+        format!("command = 'suite'\nfiles = ['../mates.epd']\n{engines}\nnot_worse = true")
+    };
+    let file = check("worse", &compare("nodes=1", "nodes=2000"))
+        + &check("same", &compare("nodes=1999", "nodes=2000"))
+        + &check("better", &compare("nodes=2000", "nodes=1"));
+    assert_eq!(passes(&gate(&lab, &file, "--json").exits(1).json()), [false, true, true]);
+}

@@ -38,26 +38,39 @@ fn with_run(name: &str) -> (Lab, PathBuf) {
     (lab, stored)
 }
 
-fn assert_opens(name: &str) {
+/// These were not written after a comment then.
+fn without_black_numbers(pgn: &str) -> Vec<&str> {
+    pgn.split_whitespace().filter(|word| !word.ends_with("...")).collect()
+}
+
+fn assert_opens(name: &str, headline: &str, csv_rows: usize) {
     let (lab, stored) = with_run(name);
     let report = |format: &str| lab.run(&format!("report run --format {format}")).exits(0);
     let printed = fs::read_to_string(stored.join("printed.json")).unwrap();
-    assert_holds(&report("json").json(), &serde_json::from_str(&printed).unwrap(), name);
-    for format in ["text", "markdown", "html", "csv"] {
-        assert!(report(format).stdout.lines().count() > 1, "{format}");
+    let then: Value = serde_json::from_str(&printed).unwrap();
+    assert_holds(&report("json").json(), &then, name);
+    for format in ["text", "markdown", "html"] {
+        let shown = report(format).stdout;
+        assert!(shown.contains(headline), "{name}: no {headline:?} in\n{shown}");
     }
+    assert_eq!(report("csv").stdout.lines().count(), 1 + csv_rows, "{name}");
     if let Ok(pgn) = fs::read_to_string(stored.join("games.pgn")) {
-        let now = report("pgn").stdout;
-        let mut words = now.split_whitespace();
-        assert!(pgn.split_whitespace().all(|then| words.any(|word| word == then)), "{name}: {now}");
+        assert_eq!(without_black_numbers(&report("pgn").stdout), without_black_numbers(&pgn));
     }
 }
 
 #[test]
 fn a_run_of_each_kind_in_format_1_gives_what_it_gave_then() {
-    for kind in ["test", "match", "sweep", "tune", "suite"] {
-        assert_opens(&format!("format-1/{kind}"));
-    }
+    assert_opens("format-1/test", "Accepted after 12 games", 12);
+    assert_opens("format-1/match", "After 6 games: textbook tc=0.05+0.001 scores best", 6);
+    assert_opens("format-1/sweep", "Undecided at the cap of 40 games", 40);
+    assert_opens("format-1/tune", "Rejected: after 24 games of tuning", 24);
+    assert_opens("format-1/suite", "default solves 4 of 4 positions", 8);
+}
+
+#[test]
+fn a_run_that_counted_one_pair_again_and_again_reports_as_it_was_played() {
+    assert_opens("format-1/repeated-pair", "Accepted after 58 games: a is stronger", 58);
 }
 
 #[test]
