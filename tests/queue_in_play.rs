@@ -104,10 +104,12 @@ fn killed_at_random_moments_a_queue_ends_as_an_unbroken_one() {
     for longest_ms in (1..).map(|round| 25 * round) {
         let child = start(&killed, RUN);
         std::thread::sleep(Duration::from_millis(random.random_range(0..longest_ms)));
-        match stop(child, Signal::KILL) {
-            Ran { code: -1, .. } => kills += 1,
-            ran => break drop(ran.exits(0)),
+        let ran = stop(child, Signal::KILL);
+        if ran.code != -1 {
+            ran.exits(0);
+            break;
         }
+        kills += 1;
         assert!(states(&queue(&killed)).iter().all(|state| !state.ends_with("playing")));
     }
     assert!(kills > 0);
