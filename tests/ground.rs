@@ -109,7 +109,7 @@ fn a_book_that_comes_round_has_its_size_in_the_headline() {
 fn the_baselines_faults_earn_an_accept_only_under_count_faults() {
     let lab = Lab::new();
     let engines = format!("--candidate {} --baseline {}", mock(""), mock("fault=a1a1"));
-    let command = format!("test {engines} --nodes 9 --sprt 0,200 {QUICK} --json");
+    let command = format!("test {engines} --nodes 9 --sprt 0,200 --max-faults 99 {QUICK} --json");
     let result = lab.run(&format!("{command} --out run")).exits(3).json();
     assert!(doubts(&result).contains(&"baseline_faults"));
     assert!(headline(&lab).contains("would rest on the baseline's faults"));
@@ -126,13 +126,15 @@ fn one_pair_has_no_interval() {
 }
 
 #[test]
-fn two_copies_of_one_program_are_pointed_out_and_their_drawn_match_is_a_tie() {
+fn two_copies_of_one_program_are_pointed_out_and_a_drawn_match_is_a_tie() {
     let lab = Lab::new();
     std::fs::copy(mock_path(), lab.path("copy")).unwrap();
     let engines = format!("--engine {} --engine cmd=./copy", mock(""));
     let ran = lab.run(&format!("match {engines} --nodes 9 --games 40 {QUICK}")).exits(0);
     ran.says(&["the same bytes"]);
-    assert!(ran.stdout.contains("a tie") && !ran.stdout.contains("as long"), "{}", ran.stdout);
+    assert!(!ran.stdout.contains("as long"), "{}", ran.stdout);
+    let drawn = lab.run(&format!("match {engines} option.Style=1 --nodes 9 --games 4 {QUICK}"));
+    assert!(drawn.stdout.contains("a tie"), "{}", drawn.stdout);
 }
 
 #[test]

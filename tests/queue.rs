@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 const PROJECT: &str = "\
 baseline = ['textbook', 'nodes=40']\nsprt = [0, 200]\nsimplify = [-200, 0]\nseed = 1\nthreads = 1
 [[stage]]\nname = 'short'
-[[stage]]\nname = 'long'\neach = ['hash.size_mb=2']
+[[stage]]\nname = 'long'\nmax_moves = 150
 ";
 
 fn project() -> Lab {
@@ -76,7 +76,8 @@ fn try_exits_as_test_does_and_its_change_shows_in_the_queue() {
     let strong = lab.run("try nodes=400 --json").exits(0).json();
     assert_eq!(stages(&strong), ["short accept", "long accept"]);
     assert!(lab.run("try nodes=2").exits(1).stdout.starts_with("Rejected at short: nodes=2"));
-    lab.run("try nodes=41 --games 2").exits(3);
+    let own_bounds = lab.run("try nodes=41 --games 2 --simplify --sprt -3,0").exits(3).stdout;
+    assert!(own_bounds.contains("SPRT  | [-3, 0]"), "{own_bounds}");
     lab.run("try null_move.reduction=3").refused(&["null_move.r"]);
     lab.run("try cmd=./missing").refused(&["missing"]);
     lab.run("try nodes=2").exits(1);
@@ -88,6 +89,16 @@ fn try_exits_as_test_does_and_its_change_shows_in_the_queue() {
         "nodes=2 rejected",
     ];
     assert_eq!(states(&lab.run("queue --json").json()), expected);
+}
+
+#[test]
+fn an_undecided_change_whose_run_is_given_more_games_goes_on_in_the_queue() {
+    let lab = project();
+    let told = lab.run("try nodes=400 --games 2").exits(3).stdout;
+    let resume = told.split('`').find_map(|part| part.strip_prefix("plylab resume ")).unwrap();
+    lab.run(&format!("resume {}", resume.replace("--games 4", "--games 99"))).exits(0);
+    let queue = lab.run("queue run --json").exits(0).json();
+    assert_eq!(stages(change(&queue, "nodes=400")), ["short accept", "long accept"]);
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn try_plays_the_working_tree_and_keeps_its_diff_and_leaves_git_status_alone() {
         lab.read(&format!("{}/report.html", tried["stages"][0]["run_dir"].as_str().unwrap()));
     assert!(page.contains("+a new idea") && page.contains(&sh(&lab, "git rev-parse --short main")));
     sh(&lab, "echo 3 > a");
-    assert_eq!(bench(&lab, "main"), 21, "the tree as it was tested");
+    assert_eq!(bench(&lab, "working-tree"), 21, "the tree as it was tested");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::{Exit, output, signals};
 use crate::queue::{Change, ChangeId, ChangeState, Queue, QueueEnd, QueueListener};
 use crate::report::{self, render};
 use crate::run::{Ended, Listener, Run};
-use crate::spec::queue::{ChangeSpec, QueueSpec, StageFlags};
+use crate::spec::queue::{ChangeSpec, QueueSpec, StageFlags, sprt_for_either_kind};
 use crate::spec::{Assignments, Project, SessionSpec};
 use crate::store::Reader;
 
@@ -101,8 +101,8 @@ fn open(flags: &Flags<QueueSpec>) -> Result<(Queue, bool)> {
 }
 
 /// The queue under these flags, and how to show it. `--for` is the whole command's, not a stage's.
-fn open_to_play(flags: &Flags<StageFlags>) -> Result<(Queue, SessionSpec)> {
-    let (StageFlags { project, test }, mut given) = (flags.read()?, flags.given.clone());
+fn open_to_play(mut given: Assignments) -> Result<(Queue, SessionSpec)> {
+    let StageFlags { project, test } = given.read()?;
     given.remove("for");
     let project = Project::find(project.get())?;
     let session = SessionSpec { time: test.run.session.time, ..project.read(&given)? };
@@ -110,7 +110,7 @@ fn open_to_play(flags: &Flags<StageFlags>) -> Result<(Queue, SessionSpec)> {
 }
 
 fn play(wait: bool, flags: &Flags<StageFlags>) -> Result<Exit> {
-    let (mut queue, session) = open_to_play(flags)?;
+    let (mut queue, session) = open_to_play(flags.given.clone())?;
     let mut terminal = QueueTerminal::new(&queue, session.quiet);
     let end = queue.play(wait, session.time.get(), &mut terminal)?;
     let printed = print_queue(&queue, session.json);
@@ -119,7 +119,7 @@ fn play(wait: bool, flags: &Flags<StageFlags>) -> Result<Exit> {
 }
 
 pub fn try_change(args: TryArgs) -> Result<Exit> {
-    let (mut queue, session) = open_to_play(&args.stages)?;
+    let (mut queue, session) = open_to_play(sprt_for_either_kind(&args.stages.given))?;
     let mut terminal =
         QueueTerminal { tells_states: false, ..QueueTerminal::new(&queue, session.quiet) };
     let (id, end) = queue.try_change(&args.change.read()?, session.time.get(), &mut terminal)?;
@@ -127,7 +127,7 @@ pub fn try_change(args: TryArgs) -> Result<Exit> {
     let change = queue.store.change(id)?;
     let printed = match session.json {
         true => output::print_json(&report::queue::change_json(change, &queue.root)),
-        false => output::print(report::queue::outcome(change)),
+        false => output::print(report::queue::outcome(change, &queue.root)),
     };
     let end = printed.map_or_else(QueueEnd::BrokeOff, |()| end);
     Ok(exit(end, "the same command goes on").unwrap_or_else(|| exit_of(change)))

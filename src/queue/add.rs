@@ -70,7 +70,8 @@ impl Queue {
                 Repo::open(&engine.external.repo.unwrap_or(self.root.join(".")), &self.control)?;
             revision = Some(Revision { commit: repo.pin(&git)?, repo: repo.root().into() });
             branch = Some(if git == WORKING_TREE {
-                repo.branch()?.unwrap_or("working-tree".into())
+                let own_branch = repo.branch()?.filter(|it| !self.stages[0].is_baseline(it));
+                own_branch.unwrap_or("working-tree".into())
             } else {
                 git
             });

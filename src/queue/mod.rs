@@ -25,6 +25,7 @@ pub use tasks::{ChangeFailed, Scheduler, Task};
 use crate::control::Control;
 use crate::input::did_you_mean;
 use crate::spec::{Assignments, Project};
+use crate::store::Reader;
 use store::QueueStore;
 
 /// Under the project's folder, beside its runs.
@@ -67,6 +68,23 @@ impl Queue {
     pub fn drop_change(&mut self, name: &str) -> Result<ChangeId> {
         let id = self.named(name)?.id;
         self.store.update(id, |change| change.state = ChangeState::Dropped).map(|_| id)
+    }
+
+    /// An undecided change goes on if `plylab resume` has since played more of its run.
+    fn take_up_resumed(&mut self) -> Result<()> {
+        let is_resumed = |change: &&Change| {
+            let own_run = change.stages.last().filter(|record| !record.shared);
+            own_run.filter(|_| change.state == ChangeState::Undecided).is_some_and(|record| {
+                // A run that the user has deleted is no reason to stop.
+                Reader::open(&self.root.join(&record.run_dir)).is_ok_and(|run| {
+                    !run.is_playing()
+                        && run.header().is_ok_and(|it| it.standing.seconds > record.seconds + 1e-6)
+                })
+            })
+        };
+        let resumed: Vec<_> = self.store.changes().filter(is_resumed).map(|it| it.id).collect();
+        let wait = |change: &mut Change| change.go_to(ChangeState::Waiting, None);
+        resumed.into_iter().try_for_each(|id| self.store.update(id, wait).map(drop))
     }
 
     /// A change that has begun a stage.

@@ -68,6 +68,7 @@ impl Queue {
         let _lock = lock.context(
             "another `plylab queue run` is playing this queue; `queue add` reaches it from here",
         )?;
+        self.take_up_resumed()?;
         self.play_by(&mut OneByOne::default(), wait, time, listener)
     }
 

@@ -41,6 +41,10 @@ impl Stage {
         project.stage_names().into_iter().enumerate().map(stage).collect()
     }
 
+    pub fn is_baseline(&self, branch: &str) -> bool {
+        self.baseline.as_ref().is_some_and(|(_, git)| git == branch)
+    }
+
     /// The commit that the baseline's ref means now, if the baseline is a revision.
     pub fn pin_baseline(&self, control: &Control) -> Result<Option<String>> {
         let pin = |(repo, git): &(PathBuf, String)| Repo::open(repo, control)?.pin(git);

@@ -2,6 +2,8 @@
 
 mod change;
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::{Block, Document, Section, Table, Tone, doubts, words};
@@ -36,7 +38,7 @@ pub fn document(overview: &Overview) -> Document {
     let mut summary =
         Vec::from_iter((!overview.changes.is_empty()).then(|| Block::Table(table(overview))));
     summary.extend(overview.together.iter().map(|closing| closing_test(overview, closing)));
-    summary.extend(changes().filter_map(remark).map(Block::Note));
+    summary.extend(changes().filter_map(|it| remark(it, &overview.root)).map(Block::Note));
     let begun = changes().filter(|change| !change.stages.is_empty()).enumerate();
     let is_ready = changes().any(|change| change.state == ChangeState::Accepted);
     Document {
@@ -128,12 +130,14 @@ fn table(overview: &Overview) -> Table {
 }
 
 /// Why it failed, or what changes the meaning of its verdict.
-fn remark(change: &Change) -> Option<String> {
+fn remark(change: &Change, root: &Path) -> Option<String> {
     if let Some(reason) = &change.reason {
-        let (first, last) =
-            (reason.lines().next()?, reason.lines().skip(1).last().unwrap_or_default());
+        // Of a build's log, the compiler's first complaint says more than make's last.
+        let (first, log) = (reason.lines().next()?, || reason.lines().skip(1));
+        let cause = log().find(|line| line.contains("error:") || line.starts_with("error["));
+        let cause = cause.or_else(|| log().last()).unwrap_or_default().trim();
         return Some(format!(
-            "{} failed: {first:.REASON_CHARACTERS$} {last:.REASON_CHARACTERS$}",
+            "{} failed: {first:.REASON_CHARACTERS$} {cause:.REASON_CHARACTERS$}",
             change.name
         ));
     }
@@ -141,9 +145,12 @@ fn remark(change: &Change) -> Option<String> {
         .stages
         .last()
         .filter(|_| !change.is_open() && change.state != ChangeState::Dropped)?;
-    let same = if last.identical { " It plays the same moves as the baseline." } else { "" };
-    (last.identical || !last.doubts.is_empty())
-        .then(|| doubts::after(&format!("{}, at {}:{same}", change.name, last.name), &last.doubts))
+    let same = last.identical.then(|| "It plays the same moves as the baseline.".into());
+    let doubts = last.doubts.iter().map(doubts::sentence);
+    let sentences: Vec<_> =
+        same.into_iter().chain(doubts).chain(change::way_on(change, root)).collect();
+    (!sentences.is_empty())
+        .then(|| format!("{}, at {}: {}", change.name, last.name, sentences.join(" ")))
 }
 
 fn names<'a>(overview: &'a Overview, ids: &[u64]) -> Vec<&'a str> {

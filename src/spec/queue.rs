@@ -87,3 +87,12 @@ impl Keyed for StageFlags {
         keys
     }
 }
+
+/// `try` has one change, so its `--sprt` is meant for that also if it is a simplification.
+pub fn sprt_for_either_kind(flags: &super::Assignments) -> super::Assignments {
+    let (mut flags, bounds) = (flags.clone(), flags.clone().remove("sprt"));
+    if !bounds.is_empty() {
+        flags.assign("simplify", vec![bounds]);
+    }
+    flags
+}

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use crate::experiment::Doubt;
 use crate::queue::{Change, ChangeState, ClosingTest, StageRecord};
 use crate::report::figures::{self, Figures};
 use crate::report::{Block, Chart, Point, Series, doubts, words};
@@ -102,9 +103,22 @@ pub fn headline_of(change: &Change) -> String {
 }
 
 /// What `try` prints: that sentence, and then each stage's block.
-pub fn outcome(change: &Change) -> String {
+pub fn outcome(change: &Change, root: &Path) -> String {
     let blocks = change.stages.iter().map(|record| block(&record.name, record));
-    [headline_of(change)].into_iter().chain(blocks).collect::<Vec<_>>().join("\n\n")
+    let parts = [headline_of(change)].into_iter().chain(blocks).chain(way_on(change, root));
+    parts.collect::<Vec<_>>().join("\n\n")
+}
+
+/// For a change that only its cap has left undecided.
+pub(super) fn way_on(change: &Change, root: &Path) -> Option<String> {
+    let record =
+        change.stages.last().filter(|it| change.state == ChangeState::Undecided && !it.shared)?;
+    let is_final =
+        |doubt: &Doubt| matches!(doubt, Doubt::BookRanOut { .. } | Doubt::BaselineFaults { .. });
+    let (dir, games) = (root.join(&record.run_dir), 2 * record.tally.games());
+    let resume = shell_words::join(["plylab", "resume", &dir.to_string_lossy()]);
+    (!record.doubts.iter().any(is_final))
+        .then(|| format!("To go on: `{resume} --games {games}`, and then `plylab queue run`."))
 }
 
 /// With the name as its subject line. `together` are the queue's closing tests.
