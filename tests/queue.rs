@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 /// Ten times the nodes are worth hundreds of Elo, so such changes are settled in a few games.
 const PROJECT: &str = "\
-baseline = ['textbook', 'nodes=40']\nsprt = [0, 200]\nsimplify = [-200, 0]\nseed = 1\nthreads = 1
+baseline = ['textbook', 'nodes=20']\nsprt = [0, 200]\nsimplify = [-200, 0]\nseed = 1\nthreads = 1
 [[stage]]\nname = 'short'
 [[stage]]\nname = 'long'\nmax_moves = 150
 ";
@@ -27,8 +27,8 @@ fn a_pass_is_promoted_and_the_table_puts_gains_first_and_says_why_a_change_faile
     let lab = project();
     for tokens in [
         "nodes=2 --name weak",
-        "nodes=300 --name simple --simplify",
-        "nodes=400 --name strong",
+        "nodes=150 --name simple --simplify",
+        "nodes=200 --name strong",
         "cmd=./missing --name missing",
     ] {
         lab.run(&format!("queue add {tokens}")).exits(0);
@@ -51,7 +51,8 @@ fn a_pass_is_promoted_and_the_table_puts_gains_first_and_says_why_a_change_faile
     };
     assert_ne!(report("strong", 0)["seed"], report("strong", 1)["seed"]);
     assert_eq!(report("strong", 1)["elo"], change(&queue, "strong")["stages"][1]["elo"]);
-    assert!(lab.run("queue message simple").exits(0).stdout.contains("SPRT  | [-200, 0]"));
+    let simple = format!("report {}", change(&queue, "simple")["stages"][0]["run_dir"]);
+    assert!(lab.run(&simple).exits(0).stdout.contains("SPRT  | [-200, 0]"));
 
     let table = lab.run("queue").exits(0).stdout;
     assert!(table.contains("simplification") && table.contains("gain"), "{table}");
@@ -73,17 +74,17 @@ fn the_message_has_each_stage_with_its_conditions_and_ends_with_the_changes_benc
 #[test]
 fn try_exits_as_test_does_and_its_change_shows_in_the_queue() {
     let lab = project();
-    let strong = lab.run("try nodes=400 --json").exits(0).json();
+    let strong = lab.run("try nodes=200 --json").exits(0).json();
     assert_eq!(stages(&strong), ["short accept", "long accept"]);
     assert!(lab.run("try nodes=2").exits(1).stdout.starts_with("Rejected at short: nodes=2"));
-    let own_bounds = lab.run("try nodes=41 --games 2 --simplify --sprt -3,0").exits(3).stdout;
+    let own_bounds = lab.run("try nodes=21 --games 2 --simplify --sprt -3,0").exits(3).stdout;
     assert!(own_bounds.contains("SPRT  | [-3, 0]"), "{own_bounds}");
     lab.run("try null_move.reduction=3").refused(&["null_move.r"]);
     lab.run("try cmd=./missing").refused(&["missing"]);
     lab.run("try nodes=2").exits(1);
     let expected = [
-        "nodes=400 accepted",
-        "nodes=41 undecided",
+        "nodes=200 accepted",
+        "nodes=21 undecided",
         "cmd=./missing failed",
         "nodes=2 #1 rejected",
         "nodes=2 rejected",
@@ -94,11 +95,11 @@ fn try_exits_as_test_does_and_its_change_shows_in_the_queue() {
 #[test]
 fn an_undecided_change_whose_run_is_given_more_games_goes_on_in_the_queue() {
     let lab = project();
-    let told = lab.run("try nodes=400 --games 2").exits(3).stdout;
+    let told = lab.run("try nodes=200 --games 2").exits(3).stdout;
     let resume = told.split('`').find_map(|part| part.strip_prefix("plylab resume ")).unwrap();
     lab.run(&format!("resume {}", resume.replace("--games 4", "--games 99"))).exits(0);
     let queue = lab.run("queue run --json").exits(0).json();
-    assert_eq!(stages(change(&queue, "nodes=400")), ["short accept", "long accept"]);
+    assert_eq!(stages(change(&queue, "nodes=200")), ["short accept", "long accept"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Runs that earlier versions stored must open, whole, for good.
+//! Runs, queues and project files that earlier versions stored must open, whole, for good.
 //!
 //! Each folder under tests/stored holds a run and what the version that played it printed. They are
 //! never made again: a failure here is a broken promise, not a stale file.
@@ -15,7 +15,10 @@ use serde_json::Value;
 fn assert_holds(now: &Value, then: &Value, place: &str) {
     match (now, then) {
         (Value::Object(_), Value::Object(fields)) => {
-            for (key, value) in fields.iter().filter(|(key, _)| *key != "run_dir") {
+            for (key, value) in fields
+                .iter()
+                .filter(|(key, _)| !["run_dir", "seconds_left"].contains(&key.as_str()))
+            {
                 assert_holds(&now[key], value, &format!("{place}.{key}"));
             }
         }
@@ -81,4 +84,25 @@ fn the_command_that_repeats_a_run_undoes_what_default_has_gained_since() {
     let (default, minimax) = command.split_once("--engine minimax").unwrap();
     assert!(default.contains(" search.king_guard=false "), "{command}");
     assert_eq!(minimax, " nodes=300");
+}
+
+#[test]
+fn a_queue_and_its_project_file_in_format_1_show_what_they_showed_then_and_play_on() {
+    let (lab, stored) =
+        (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/queue-1"));
+    let read = |name| fs::read(stored.join(name)).unwrap();
+    lab.write("plylab.toml", read("plylab.toml"));
+    lab.write("results/queue/queue.sqlite", read("queue.sqlite"));
+    let then = serde_json::from_slice(&read("printed.json")).unwrap();
+    assert_holds(&lab.run("queue --json").exits(0).json(), &then, "queue-1");
+    assert!(lab.run("queue run").exits(0).stdout.contains("2 rejected"));
+}
+
+#[test]
+fn a_queue_of_a_newer_format_is_refused() {
+    let lab = Lab::new();
+    lab.run("queue add nodes=2").exits(0);
+    let file = rusqlite::Connection::open(lab.path("results/queue/queue.sqlite")).unwrap();
+    file.pragma_update(None, "user_version", 99).unwrap();
+    lab.run("queue run").refused(&["queue.sqlite", "newer plylab"]);
 }
