@@ -1,0 +1,144 @@
+mod honesty;
+
+use super::simulation::{Simulator, World};
+use super::*;
+use crate::experiment::Experiment;
+use crate::experiment::shared::ChangeSet;
+use crate::runner::Outcome;
+
+/// Far outside the bounds of `simulator`, so that no verdict is in doubt.
+const GAIN: f64 = 70.0;
+const LOSS: f64 = -50.0;
+
+fn simulator() -> Simulator {
+    Simulator::new(25.0, 1)
+}
+
+fn set(changes: &[usize]) -> ChangeSet {
+    changes.iter().copied().collect()
+}
+
+fn alone(change: ChangeId, round: usize) -> Step {
+    Step::Alone { change, round }
+}
+
+fn shared(changes: &[ChangeId], round: usize) -> Step {
+    Step::Shared { changes: changes.to_vec(), round }
+}
+
+fn closing(changes: &[ChangeId]) -> Step {
+    Step::Closing { changes: changes.to_vec() }
+}
+
+#[test]
+fn a_change_with_no_company_plays_ordinary_tests_and_no_closing_test() {
+    let morning = simulator().shared(&World::of(&[GAIN]));
+    assert_eq!((morning.steps, morning.accepted), (vec![alone(0, 0), alone(0, 1)], set(&[0])));
+}
+
+#[test]
+fn a_lone_survivor_plays_the_baseline() {
+    let morning = simulator().shared(&World::of(&[LOSS, GAIN, LOSS]));
+    assert_eq!(morning.steps[1..], [shared(&[0, 1, 2], 0), alone(1, 1)]);
+    assert_eq!(morning.accepted, set(&[1]));
+}
+
+#[test]
+fn an_only_stage_is_played_twice_before_the_closing_test() {
+    let mut simulator = simulator();
+    simulator.costs.pop();
+    let morning = simulator.shared(&World::of(&[GAIN, LOSS, GAIN]));
+    assert_eq!(morning.steps[1..3], [shared(&[0, 1, 2], 0), shared(&[0, 2], 1)]);
+    assert_eq!((morning.steps.last(), morning.accepted), (Some(&closing(&[0, 2])), set(&[0, 2])));
+}
+
+#[test]
+fn after_a_failed_closing_test_each_winner_is_judged_alone() {
+    let world = World::of(&[GAIN, -2.0 * GAIN]);
+    let mut policy = world.policy(2);
+    policy.entrants.values_mut().for_each(|e| e.place = Place::Winner { played_alone: false });
+    let morning = simulator().play_out(&world, &mut policy);
+    assert_eq!(morning.steps, [closing(&[0, 1]), alone(0, 2), alone(1, 2)]);
+    assert_eq!((morning.accepted, morning.not_together), (set(&[0]), vec![set(&[0, 1])]));
+}
+
+#[test]
+fn a_later_winner_is_tested_together_with_what_was_accepted_before() {
+    let world = World { interaction: -3.0 * GAIN, ..World::of(&[GAIN, GAIN]) };
+    let mut policy = world.policy(2);
+    policy.entrant(0).place = Place::Decided(Verdict::Accept);
+    let morning = simulator().play_out(&world, &mut policy);
+    assert_eq!(morning.steps, [alone(1, 0), alone(1, 1), closing(&[0, 1])]);
+    assert_eq!(morning.not_together, [set(&[0, 1])]);
+}
+
+#[test]
+fn winners_that_set_one_key_are_never_in_one_closing_test() {
+    let world = World::of(&[GAIN; 3]);
+    let mut policy = world.policy(2);
+    (0..2).for_each(|id| _ = policy.entrant(id).footprint.keys.insert("r".into()));
+    let morning = simulator().play_out(&world, &mut policy);
+    assert!(morning.steps.ends_with(&[closing(&[0, 2]), closing(&[1, 2])]));
+}
+
+#[test]
+fn the_audition_sets_apart_what_faults_rarely_acts_or_is_lopsided() {
+    let usual = World::of(&[0.0, LOSS, LOSS]);
+    for (world, unfit) in [
+        (World { crash_rate: 1.0, ..usual.clone() }, Unfit::Faults),
+        (World { same_game_rate: 0.95, ..usual }, Unfit::RarelyActs),
+        (World::of(&[-900.0, LOSS, LOSS]), Unfit::Lopsided),
+    ] {
+        let mut policy = world.policy(2);
+        let morning = simulator().play_out(&world, &mut policy);
+        assert_eq!(policy.entrants[&0].unfit, Some(unfit));
+        assert_eq!(morning.steps[1..3], [shared(&[1, 2], 0), alone(0, 0)]);
+    }
+}
+
+#[test]
+fn changes_with_other_baselines_do_not_share() {
+    let world = World::of(&[LOSS; 2]);
+    let mut policy = world.policy(2);
+    policy.entrant(1).baseline = "newer".into();
+    assert_eq!(simulator().play_out(&world, &mut policy).steps, [alone(0, 0), alone(1, 0)]);
+}
+
+#[test]
+fn a_higher_priority_goes_through_its_stages_without_waiting_for_the_rest() {
+    let world = World::of(&[12.5, 12.5, 150.0]);
+    let mut policy = world.policy(2);
+    policy.entrant(2).priority = 1;
+    let morning = simulator().play_out(&world, &mut policy);
+    assert_eq!(morning.steps[1..4], [shared(&[2, 0, 1], 0), alone(2, 1), shared(&[0, 1], 0)]);
+}
+
+#[test]
+fn when_a_change_joins_the_others_go_on_from_their_counts_on_fresh_openings() {
+    let (world, mut simulator) = (World::of(&[0.0; 3]), simulator());
+    let mut policy = world.policy(2);
+    policy.entrants.values_mut().for_each(|entrant| entrant.has_auditioned = true);
+    let mut stage = simulator.start(&policy, &shared(&[0, 1], 0));
+    for _ in 0..20 {
+        stage.next_job();
+        stage.record(&Outcome::Pair(simulator.pair(&world, stage.next_sides(), 0)));
+    }
+    policy.record_shared(&[0, 1], &stage);
+    assert_eq!(policy.steps(), [shared(&[0, 1, 2], 0)]);
+    let next = simulator.start(&policy, &shared(&[0, 1, 2], 0));
+    let games: Vec<u64> = next.shares.iter().map(|share| share.tally.games()).collect();
+    assert_eq!((games, next.plan.first_opening), (vec![40, 40, 0], 20));
+}
+
+#[test]
+fn branches_past_the_sixteenth_wait_for_a_place_and_dear_ones_play_alone() {
+    let world = World { are_branches: true, ..World::of(&[-20.0; 20]) };
+    let mut policy = world.policy(2);
+    let morning = simulator().play_out(&world, &mut policy.clone());
+    assert_eq!(morning.steps[0].changes(), Vec::from_iter(0..16));
+    assert_eq!(morning.steps.iter().map(|step| step.changes().len()).max(), Some(16));
+    assert!(morning.steps.iter().any(|step| step.changes().contains(&19)));
+
+    policy.record_too_dear(&Vec::from_iter(0..20));
+    assert_eq!(policy.steps(), Vec::from_iter((0..20).map(|change| alone(change, 0))));
+}

@@ -1,0 +1,123 @@
+//! The table of docs/shared-games.md. As quick tests, these use bounds and gains a few times as
+//! wide; with `PLYLAB_TRIALS` set they use bounds of 0 and 5 and print the table's figures.
+
+use super::super::simulation::{Morning, Simulator, World};
+use crate::experiment::shared::ChangeSet;
+use crate::stats::simulation::{is_within, trials};
+
+/// A simulator, and the factor by which its bounds are wider than 0 and 5.
+fn simulator(quick_scale: f64, seed: u64) -> (Simulator, f64) {
+    let scale = if trials(1) > 1 { 1.0 } else { quick_scale };
+    (Simulator::new(5.0 * scale, 100 + seed), scale)
+}
+
+fn world(nelos: &[f64], scale: f64) -> World {
+    World::of(&nelos.iter().map(|nelo| nelo * scale).collect::<Vec<_>>())
+}
+
+fn count(mornings: &[Morning], holds: impl Fn(&Morning) -> bool) -> u32 {
+    mornings.iter().filter(|morning| holds(morning)).count() as u32
+}
+
+#[test]
+fn changes_worth_nothing_are_accepted_no_more_often_than_alone() {
+    let (trials, (mut simulator, _)) = (trials(40), simulator(6.0, 1));
+    let world = World::of(&[0.0; 15]);
+    let accepted: usize = (0..trials).map(|_| simulator.shared(&world).accepted.len()).sum();
+    println!("worth nothing: {accepted} of {} accepted", 15 * trials);
+    // Alone, a change has two tests to pass, each at 1 in 20.
+    assert!(is_within(accepted as u32, 15 * trials, 0.05 * 0.05));
+}
+
+#[test]
+fn a_change_that_gains_only_beside_a_loser_is_accepted_at_most_5_times_in_100() {
+    let (trials, (mut simulator, scale)) = (trials(50), simulator(5.0, 2));
+    for (others, are_branches) in [(&[][..], false), (&[10.0, 10.0], false), (&[10.0, 10.0], true)]
+    {
+        let world = world(&[&[0.0, -20.0], others].concat(), scale);
+        let world = World { interaction: 30.0 * scale, are_branches, ..world };
+        let mornings: Vec<_> = (0..trials).map(|_| simulator.shared(&world)).collect();
+        let accepted = count(&mornings, |morning| morning.accepted.contains(0));
+        println!(
+            "beside a loser, others {others:?}, branches {are_branches}: {accepted} of {trials}"
+        );
+        assert!(is_within(accepted, trials, 0.05));
+    }
+}
+
+#[test]
+fn two_that_gain_alone_and_lose_together_are_not_both_ready_to_merge() {
+    let (trials, (mut simulator, scale)) = (trials(40), simulator(5.0, 3));
+    for nelos in [&[10.0, 10.0][..], &[20.0, 5.0], &[10.0, 10.0, 10.0, 10.0]] {
+        let world =
+            World { interaction: -(nelos[0] + nelos[1] + 10.0) * scale, ..world(nelos, scale) };
+        let has_both = |set: &ChangeSet| set.contains(0) && set.contains(1);
+        let mornings: Vec<_> = (0..trials).map(|_| simulator.shared(&world)).collect();
+        let both =
+            count(&mornings, |m| has_both(&m.accepted) && !m.not_together.iter().any(has_both));
+        println!("{nelos:?} losing 10 together: both ready in {both} of {trials}");
+        assert_eq!(both, 0);
+    }
+}
+
+#[test]
+fn a_rout_or_a_crash_leaves_the_verdicts_of_the_others_as_they_were() {
+    /// With the usual spread of pairs.
+    const NELO_OF_300_ELO: f64 = 480.0;
+    let (trials, (mut simulator, scale)) = (trials(20), simulator(4.0, 4));
+    let usual = world(&[0.0, 10.0, 10.0, 5.0, 0.0, -5.0], scale);
+    let mut rout = usual.clone();
+    rout.nelos[0] = -NELO_OF_300_ELO;
+    let worlds = [
+        ("without it", usual.clone()),
+        ("-300 Elo", rout.clone()),
+        ("-300 Elo, branches", World { are_branches: true, ..rout }),
+        ("always crashes", World { crash_rate: 1.0, ..usual.clone() }),
+        ("crashes in 1 pair of 50", World { crash_rate: 0.02, ..usual }),
+    ];
+    for (name, world) in worlds {
+        let mut play = || {
+            let mut policy = world.policy(2);
+            if name == "without it" {
+                policy.remove(0);
+            }
+            simulator.play_out(&world, &mut policy)
+        };
+        let mornings: Vec<_> = (0..trials).map(|_| play()).collect();
+        let accepted = [0, 1, 2, 3, 4, 5].map(|i| count(&mornings, |m| m.accepted.contains(i)));
+        println!("{name}: accepted {accepted:?} of {trials}");
+        // What two tests alone give: 5 nElo passes both with chance 0.95², and 0 with 0.05².
+        assert!(is_within(2 * trials - accepted[1] - accepted[2], 2 * trials, 0.01), "{name}");
+        assert!(is_within(trials - accepted[3], trials, 1.0 - 0.95 * 0.95), "{name}");
+        assert!(is_within(accepted[0] + accepted[4] + accepted[5], 3 * trials, 0.0025), "{name}");
+    }
+}
+
+#[test]
+fn sharing_saves_cpu_and_keeps_the_elo() {
+    for (changes, deviation, saving, quick) in
+        [(15, 4.0, 1.7, 40), (15, 8.0, 1.7, 15), (60, 4.0, 3.5, 8), (60, 8.0, 3.5, 4)]
+    {
+        let (trials, (mut simulator, scale)) = (trials(quick), simulator(3.0, 5));
+        let (mut costs, mut gains) = ([0.0; 2], Vec::new());
+        for _ in 0..trials {
+            let nelos: Vec<f64> = (0..changes).map(|_| simulator.normal(-3.0, deviation)).collect();
+            let world = world(&nelos, scale);
+            let mornings = [simulator.alone(&world), simulator.shared(&world)];
+            (0..2).for_each(|way| costs[way] += mornings[way].cost);
+            gains.push(mornings.map(|morning| world.strength(morning.accepted)));
+        }
+        let [alone, shared] = [0, 1].map(|way| gains.iter().map(|gain| gain[way]).sum::<f64>());
+        let (saved, kept) = (costs[0] / costs[1], shared / alone);
+        let squares: f64 = gains.iter().map(|[a, s]| (s - kept * a).powi(2)).sum();
+        let error = squares.sqrt() / alone;
+        println!(
+            "{changes} from N(-3, {deviation}), {trials} queues: {saved:.2} times less CPU, \
+             {kept:.3} ± {:.3} of the Elo",
+            1.96 * error
+        );
+        // One queue's saving varies by about 40%.
+        assert!(saved * (1.0 + 3.0 * 0.4 / f64::from(trials).sqrt()) >= saving);
+        assert!(kept + 3.0 * error >= 0.95);
+    }
+}
