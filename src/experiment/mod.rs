@@ -7,6 +7,7 @@ mod ground;
 mod ledger;
 mod score;
 mod settings;
+pub mod shared;
 pub mod sprt_test;
 pub mod suite;
 pub mod sweep;

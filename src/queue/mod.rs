@@ -8,6 +8,7 @@ mod change;
 mod one_by_one;
 mod overview;
 mod play;
+mod share;
 mod stage;
 mod store;
 mod tasks;

@@ -1,6 +1,7 @@
 //! Statistics of game pairs: Elo, the SPRT, ratings.
 
 mod by_opening;
+mod effects;
 mod elo;
 mod evidence;
 mod forecast;
@@ -17,12 +18,13 @@ mod sprt;
 mod walk;
 
 pub use by_opening::ByOpening;
+pub use effects::{MixedPair, effects};
 pub use evidence::Evidence;
 pub use forecast::{Forecast, USUAL_PAIRS};
 pub use margins::Margins;
 pub use moments::Moments;
 pub use pairing::{GameToPair, PairedGames};
 pub use pentanomial::{Estimate, Pentanomial, Tally};
-pub use ratings::ratings;
+pub use ratings::{Rating, ratings};
 pub use sign_test::sign_test;
 pub use sprt::{Model, Sprt, Verdict};

@@ -89,7 +89,7 @@ fn newton_step(elos: &mut [f64], pairings: &[Meeting], response: &Matrix) -> f64
 }
 
 /// Gauss-Jordan elimination in place; a positive definite matrix needs no pivoting.
-fn inverse(mut matrix: Matrix) -> Matrix {
+pub(super) fn inverse(mut matrix: Matrix) -> Matrix {
     for k in 0..matrix.len() {
         let pivot = std::mem::replace(&mut matrix[k][k], 1.0);
         matrix[k].iter_mut().for_each(|cell| *cell /= pivot);
