@@ -76,6 +76,14 @@ impl Design {
         (0..self.factors.len()).collect()
     }
 
+    /// The pairs that it takes for each change that needs an engine to play one.
+    pub fn turns(&self) -> f64 {
+        let rows_with =
+            |change| self.rows.iter().filter(|&&[a, b]| (a | b).contains(change)).count();
+        let fewest = self.built_in.iter().map(rows_with).min();
+        fewest.map_or(1.0, |fewest| self.rows.len() as f64 / fewest as f64)
+    }
+
     /// The sides of pair `index`. A change that is built in may be there though it is not `wanted`.
     pub fn sides(&self, seed: u64, index: u64, wanted: ChangeSet) -> Sides {
         // Stored runs depend on these draws, so they take nothing from `rand` but the generator.
