@@ -11,4 +11,4 @@ pub mod stage;
 
 pub use blame::Blame;
 pub use change_set::{ChangeSet, MAX_CHANGES};
-pub use design::{Design, Factor, Sides};
+pub use design::{Design, SharedChange, Sides};

@@ -19,9 +19,9 @@ pub type Sides = [ChangeSet; 2];
 
 /// One change, as a design sees it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Factor {
+pub struct SharedChange {
     pub name: String,
-    /// As the user gave them.
+    /// The tokens that make it again, with a commit in place of a branch.
     pub tokens: Vec<String>,
     /// What a seat sets to have the change; nothing if it needs an engine.
     pub overrides: Vec<Override>,
@@ -32,7 +32,7 @@ pub struct Factor {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Design {
-    pub factors: Vec<Factor>,
+    pub changes: Vec<SharedChange>,
     /// For each engine of the run, the changes that are built into it. The first is the baseline.
     pub engines: Vec<ChangeSet>,
     /// The sides of the changes that need an engine, and of those that clash with them.
@@ -41,18 +41,26 @@ pub struct Design {
     built_in: ChangeSet,
 }
 
+impl SharedChange {
+    /// From now on these two of `changes` take turns.
+    pub fn separate(changes: &mut [Self], [a, b]: [usize; 2]) {
+        changes[a].clashes.insert(b);
+        changes[b].clashes.insert(a);
+    }
+}
+
 impl Design {
     /// Clashes must be given both ways.
-    pub fn new(factors: Vec<Factor>) -> Self {
-        let built_in = those(&factors, |factor| factor.needs_engine);
+    pub fn new(changes: Vec<SharedChange>) -> Self {
+        let built_in = those(&changes, |it| it.needs_engine);
         let mut in_rows = built_in;
-        for _ in &factors {
-            in_rows = in_rows | those(&factors, |factor| factor.clashes.overlaps(in_rows));
+        for _ in &changes {
+            in_rows = in_rows | those(&changes, |it| it.clashes.overlaps(in_rows));
         }
         let mut rows = Vec::new();
         let mut without_turn = in_rows;
         while !without_turn.is_empty() {
-            let turn = compatible(&factors, without_turn.iter().chain(in_rows.iter()));
+            let turn = compatible(&changes, without_turn.iter().chain(in_rows.iter()));
             rows.extend(hadamard_rows(turn));
             without_turn = without_turn - turn;
         }
@@ -60,20 +68,20 @@ impl Design {
         engines.extend(rows.iter().flatten().map(|&side| side & built_in));
         engines.sort_by_key(|&set| (set.len(), set));
         engines.dedup();
-        Self { factors, engines, rows, in_rows, built_in }
+        Self { changes, engines, rows, in_rows, built_in }
     }
 
     /// A design in which no two changes meet.
-    pub fn one_at_a_time(mut factors: Vec<Factor>) -> Self {
-        let all = those(&factors, |_| true);
-        for (change, factor) in factors.iter_mut().enumerate() {
-            factor.clashes = all - ChangeSet::only(change);
+    pub fn one_at_a_time(mut changes: Vec<SharedChange>) -> Self {
+        let all = those(&changes, |_| true);
+        for (change, it) in changes.iter_mut().enumerate() {
+            it.clashes = all - ChangeSet::only(change);
         }
-        Self::new(factors)
+        Self::new(changes)
     }
 
     pub fn all(&self) -> ChangeSet {
-        (0..self.factors.len()).collect()
+        (0..self.changes.len()).collect()
     }
 
     /// The pairs that it takes for each change that needs an engine to play one.
@@ -98,12 +106,12 @@ impl Design {
 
         let free = wanted - self.in_rows;
         let mut clashing: Vec<usize> =
-            free.iter().filter(|&change| self.factors[change].clashes.overlaps(free)).collect();
+            free.iter().filter(|&change| self.changes[change].clashes.overlaps(free)).collect();
         for count in (2..=clashing.len()).rev() {
             clashing.swap(count - 1, below(count));
         }
         let always = free - clashing.iter().copied().collect();
-        let playing = always | compatible(&self.factors, clashing.into_iter());
+        let playing = always | compatible(&self.changes, clashing.into_iter());
 
         let sides = [plus | (playing & signs), minus | (playing - signs)];
         if swapped { [sides[1], sides[0]] } else { sides }
@@ -112,7 +120,7 @@ impl Design {
     pub fn job(&self, sides: Sides, opening: u64) -> Job {
         let seats = sides.map(|side| {
             let engine = self.engines.iter().position(|&set| set == side & self.built_in);
-            let overrides = side.iter().flat_map(|change| &self.factors[change].overrides);
+            let overrides = side.iter().flat_map(|change| &self.changes[change].overrides);
             Seat {
                 engine: engine.expect("each side of each row has its engine"),
                 overrides: overrides.cloned().collect(),
@@ -123,18 +131,18 @@ impl Design {
 
     /// The names of these changes, in the order given.
     pub fn names(&self, changes: ChangeSet) -> Vec<&str> {
-        changes.iter().map(|change| self.factors[change].name.as_str()).collect()
+        changes.iter().map(|change| self.changes[change].name.as_str()).collect()
     }
 }
 
-fn those(factors: &[Factor], holds: impl Fn(&Factor) -> bool) -> ChangeSet {
-    (0..factors.len()).filter(|&change| holds(&factors[change])).collect()
+fn those(changes: &[SharedChange], holds: impl Fn(&SharedChange) -> bool) -> ChangeSet {
+    (0..changes.len()).filter(|&change| holds(&changes[change])).collect()
 }
 
 /// Each change of `order` that clashes with none taken before it.
-fn compatible(factors: &[Factor], order: impl Iterator<Item = usize>) -> ChangeSet {
+fn compatible(changes: &[SharedChange], order: impl Iterator<Item = usize>) -> ChangeSet {
     order.fold(ChangeSet::EMPTY, |taken, change| {
-        let clashes = factors[change].clashes.overlaps(taken);
+        let clashes = changes[change].clashes.overlaps(taken);
         if clashes { taken } else { taken | ChangeSet::only(change) }
     })
 }

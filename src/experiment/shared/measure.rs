@@ -1,7 +1,7 @@
 //! `plylab measure`: a fixed number of pairs, from which every change gets its Elo.
 
 use super::{Blame, Design, Sides};
-use crate::experiment::Experiment;
+use crate::experiment::{Doubt, Experiment};
 use crate::runner::{Job, Outcome};
 use crate::stats::{MixedPair, Verdict, effects};
 
@@ -34,7 +34,7 @@ const UNLEVEL_PAIRS_FOR_INTERVAL: usize = 10;
 
 impl Measure {
     pub fn new(design: Design, seed: u64, pair_cap: Option<u64>, openings: u64) -> Self {
-        let blame = Blame::new(design.factors.len());
+        let blame = Blame::new(design.changes.len());
         Self { design, blame, played: 0, pair_cap, openings, seed, issued: 0, pairs: Vec::new() }
     }
 
@@ -44,7 +44,7 @@ impl Measure {
 
     /// In the order of the changes. It takes a pass over all pairs, so it is not for every frame.
     pub fn effects(&self) -> Vec<Effect> {
-        let changes = self.design.factors.len();
+        let changes = self.design.changes.len();
         let fitted = effects(changes, &self.pairs).into_iter().enumerate();
         let effect = fitted.map(|(change, fitted)| {
             let own = self.pairs.iter().filter(|([a, b], _)| (a | b) >> change & 1 == 1);
@@ -87,6 +87,11 @@ impl Experiment for Measure {
 
     fn verdict(&self) -> Option<Verdict> {
         None
+    }
+
+    fn doubts(&self) -> Vec<Doubt> {
+        let ran_out = self.played >= self.openings && self.pair_cap != Some(self.played);
+        Vec::from_iter(ran_out.then_some(Doubt::BookRanOut { openings: self.openings }))
     }
 }
 

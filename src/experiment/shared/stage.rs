@@ -8,7 +8,8 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::{Blame, ChangeSet, Design, Sides};
-use crate::experiment::{Experiment, Score};
+use crate::experiment::sprt_test::{SprtTest, Stop};
+use crate::experiment::{Counting, Experiment, Ground, Score};
 use crate::runner::{Job, Outcome, PairSummary};
 use crate::stats::{Sprt, Tally, Verdict};
 
@@ -54,15 +55,13 @@ pub struct Entry {
 }
 
 /// How one change stands.
-#[derive(Clone, Debug, Default)]
 pub struct Share {
     /// With what was carried.
-    pub tally: Tally,
+    pub test: SprtTest,
     /// Of this run alone.
-    pub score: Score,
     pub same_game_pairs: u64,
-    /// `None` while it plays; undecided at its cap or the end of the book.
-    pub verdict: Option<Verdict>,
+    /// `None` while it plays.
+    pub stop: Option<Stop>,
 }
 
 pub struct SharedStage {
@@ -81,9 +80,26 @@ pub struct SharedStage {
     planned: VecDeque<Sides>,
 }
 
+impl Share {
+    pub fn tally(&self) -> &Tally {
+        &self.test.score.tally
+    }
+
+    /// `None` while it plays.
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.stop.and_then(|_| self.test.verdict())
+    }
+}
+
 impl SharedStage {
     pub fn new(plan: SharedPlan, seed: u64) -> Self {
-        let share = |entry: &Entry| Share { tally: entry.carried, ..Share::default() };
+        // `end_of_book` sees to it that no change meets an opening twice.
+        let ground = Ground { counting: Counting::Checked, openings: u64::MAX, games_repeat: true };
+        let share = |entry: &Entry| {
+            let mut test = SprtTest::new(entry.sprt, entry.pair_cap, ground);
+            test.score = Score::of_faultless(ground, entry.carried);
+            Share { test, same_game_pairs: 0, stop: None }
+        };
         let mut stage = Self {
             shares: plan.entries.iter().map(share).collect(),
             blame: Blame::new(plan.entries.len()),
@@ -96,7 +112,7 @@ impl SharedStage {
             planned: VecDeque::new(),
             plan,
         };
-        stage.stop_at_limits();
+        stage.take_out_stopped();
         (0..stage.plan.look_ahead).for_each(|_| stage.plan_pair());
         stage
     }
@@ -124,33 +140,33 @@ impl SharedStage {
 
     /// `pair` is seen from the change's side.
     fn count(&mut self, change: usize, pair: &PairSummary) {
-        let (share, entry) = (&mut self.shares[change], &self.plan.entries[change]);
-        share.tally.add_pair(pair.half_points());
-        share.score.add(pair);
+        let share = &mut self.shares[change];
         share.same_game_pairs += u64::from(pair.is_same_game_twice());
         if self.plan.purpose == Purpose::Audition {
-            return;
-        }
-        let Some(verdict) = entry.sprt.decide(&share.tally.pentanomial) else { return };
-        share.verdict = Some(verdict);
-        self.undecided.remove(change);
-        if self.plan.design.factors[change].needs_engine {
-            let estimate = share.tally.pentanomial.estimate();
-            let is_large = estimate.is_some_and(|e| e.nelo.abs() - e.nelo_error > LARGE_NELO);
-            // A change must not win the last stage by the help of one that has lost it.
-            let lost_last = self.plan.purpose == Purpose::LastStage && verdict == Verdict::Reject;
-            self.needs_new_engines |= is_large || lost_last;
+            share.test.score.add(pair);
+        } else {
+            share.test.add(pair);
         }
     }
 
-    fn stop_at_limits(&mut self) {
+    fn take_out_stopped(&mut self) {
         for change in self.undecided.iter() {
-            let (share, entry) = (&self.shares[change], &self.plan.entries[change]);
-            let is_capped =
-                entry.pair_cap.is_some_and(|cap| share.tally.pentanomial.pairs() >= cap);
-            if is_capped || self.next_opening() >= entry.end_of_book {
-                self.shares[change].verdict = Some(Verdict::Undecided);
-                self.undecided.remove(change);
+            let is_book_spent = self.next_opening() >= self.plan.entries[change].end_of_book;
+            let share = &mut self.shares[change];
+            share.stop = share.test.stop().or(is_book_spent.then_some(Stop::OutOfOpenings));
+            if share.stop.is_none() {
+                continue;
+            }
+            self.undecided.remove(change);
+            if self.plan.design.changes[change].needs_engine
+                && self.plan.purpose != Purpose::Audition
+            {
+                let estimate = share.tally().pentanomial.estimate();
+                let is_large = estimate.is_some_and(|e| e.nelo.abs() - e.nelo_error > LARGE_NELO);
+                // A change must not win the last stage by the help of one that has lost it.
+                let lost_last = self.plan.purpose == Purpose::LastStage
+                    && share.verdict() != Some(Verdict::Accept);
+                self.needs_new_engines |= is_large || lost_last;
             }
         }
     }
@@ -191,7 +207,7 @@ impl Experiment for SharedStage {
                 (side & self.undecided).iter().for_each(|change| self.count(change, pair));
             }
         }
-        self.stop_at_limits();
+        self.take_out_stopped();
         self.plan_pair();
     }
 

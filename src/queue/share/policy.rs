@@ -12,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::spec::Footprint;
 use crate::stats::{Tally, Verdict};
 
 /// A change's number in the queue. Among equal priorities, lower numbers play first.
@@ -42,16 +43,6 @@ pub struct Entrant {
     carried: Option<Carried>,
 }
 
-/// What a change touches.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Footprint {
-    pub keys: BTreeSet<String>,
-    /// A seat cannot set it, as with a branch.
-    pub needs_engine: bool,
-    /// It puts another program in the baseline's place, so nothing combines with it.
-    pub is_another_engine: bool,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Place {
@@ -76,6 +67,8 @@ pub enum Unfit {
     RarelyActs,
     /// It would drown the others, and is quickly decided alone.
     Lopsided,
+    /// Alone it has every opening to itself, and under a clock the book may come round.
+    BookRanOut,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -111,12 +104,6 @@ pub enum Step {
 impl Default for Place {
     fn default() -> Self {
         Self::Round(0)
-    }
-}
-
-impl Footprint {
-    pub fn clashes_with(&self, other: &Self) -> bool {
-        self.is_another_engine || other.is_another_engine || !self.keys.is_disjoint(&other.keys)
     }
 }
 

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::experiment::shared::design::tests::factors;
+use crate::experiment::shared::design::tests::of_kinds;
 use crate::runner::PairSummary;
 use crate::stats::Model;
 use crate::stats::simulation::{MOSTLY_LEVEL, Shape, Source, TYPICAL, is_within, rng, trials};
@@ -41,7 +41,7 @@ fn intervals_hold_the_true_elo_19_times_in_20() {
         (&"s".repeat(63), &[], &[0; 63], TYPICAL, 200),
     ];
     for (kinds, clashes, elos, shape, pairs) in cases {
-        let design = Design::new(factors(kinds, clashes));
+        let design = Design::new(of_kinds(kinds, clashes));
         let (missed, given) = misses(&design, elos, shape, pairs, trials(700 / elos.len() as u32));
         println!("{kinds} {clashes:?} in {pairs} pairs: {missed} of {given} missed");
         assert!(given > 300 && is_within(missed, given, 0.05));
@@ -50,5 +50,5 @@ fn intervals_hold_the_true_elo_19_times_in_20() {
 
 #[test]
 fn a_few_pairs_give_no_interval() {
-    assert_eq!(misses(&Design::new(factors("ss", &[])), &[0, 0], TYPICAL, 8, 20), (0, 0));
+    assert_eq!(misses(&Design::new(of_kinds("ss", &[])), &[0, 0], TYPICAL, 8, 20), (0, 0));
 }

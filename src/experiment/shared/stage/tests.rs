@@ -1,12 +1,12 @@
 use super::*;
 use crate::experiment::Fold;
-use crate::experiment::shared::design::tests::factors;
+use crate::experiment::shared::design::tests::of_kinds;
 use crate::game::{Ending, FaultKind};
 use crate::stats::Model;
 use crate::stats::simulation::{Source, TYPICAL, rng};
 
 fn plan(kinds: &str) -> SharedPlan {
-    let design = Design::new(factors(kinds, &[]));
+    let design = Design::new(of_kinds(kinds, &[]));
     let sprt = Sprt::new(0.0, 30.0, 0.001, 0.001, Model::Normalized).unwrap();
     let entry = Entry { sprt, carried: Tally::default(), pair_cap: None, end_of_book: u64::MAX };
     SharedPlan {
@@ -52,7 +52,7 @@ fn finished(plan: SharedPlan, nelos: &[f64], crasher: Option<usize>, ahead: usiz
 }
 
 fn verdicts(stage: &SharedStage) -> Vec<Option<Verdict>> {
-    stage.shares.iter().map(|share| share.verdict).collect()
+    stage.shares.iter().map(|share| share.verdict()).collect()
 }
 
 const ACCEPT: Option<Verdict> = Some(Verdict::Accept);
@@ -63,7 +63,7 @@ fn each_change_gets_its_own_verdict_however_many_jobs_are_handed_out_ahead() {
     let [narrow, wide] =
         [1, 500].map(|ahead| finished(plan("sbsb"), &[40.0, -10.0, -40.0, 35.0], None, ahead));
     assert_eq!(verdicts(&narrow), [ACCEPT, REJECT, REJECT, ACCEPT]);
-    let tallies = |stage: &SharedStage| stage.shares.iter().map(|s| s.tally).collect::<Vec<_>>();
+    let tallies = |stage: &SharedStage| stage.shares.iter().map(|s| *s.tally()).collect::<Vec<_>>();
     assert_eq!(tallies(&narrow), tallies(&wide));
 }
 
@@ -71,7 +71,7 @@ fn each_change_gets_its_own_verdict_however_many_jobs_are_handed_out_ahead() {
 fn the_change_that_crashes_is_blamed_and_its_faults_count_for_nobody() {
     let stage = finished(plan("sssbb"), &[0.0; 5], Some(3), 8);
     assert_eq!(stage.blamed, ChangeSet::only(3));
-    assert!(stage.played < 20 && stage.shares.iter().all(|share| share.tally.games() == 0));
+    assert!(stage.played < 20 && stage.shares.iter().all(|share| share.tally().games() == 0));
 }
 
 #[test]
@@ -88,5 +88,5 @@ fn carried_pairs_count_towards_the_cap_and_no_change_plays_past_the_end_of_its_b
     (plan.first_opening, plan.entries[1].end_of_book) = (100, 120);
     let stage = finished(plan, &[0.0; 2], None, 8);
     assert_eq!(verdicts(&stage), [Some(Verdict::Undecided); 2]);
-    assert_eq!([stage.shares[0].score.pairs(), stage.shares[1].score.pairs()], [5, 20]);
+    assert_eq!([0, 1].map(|change| stage.shares[change].tally().games()), [30, 40]);
 }

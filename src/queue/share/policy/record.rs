@@ -2,6 +2,7 @@
 
 use super::{Carried, ChangeId, Entrant, Place, Policy, Unfit};
 use crate::experiment::shared::stage::{Purpose, Share, SharedStage};
+use crate::experiment::sprt_test::Stop;
 use crate::stats::Verdict;
 
 /// In an audition, a score past this either way is over three deviations from an even one.
@@ -17,16 +18,19 @@ impl Policy {
                 (entrant.unfit, entrant.carried) = (Some(Unfit::Faults), None);
             } else if stage.plan.purpose == Purpose::Audition {
                 (entrant.unfit, entrant.has_auditioned) = (unfit(share), true);
-            } else if let Some(verdict) = share.verdict {
+            } else if share.stop == Some(Stop::OutOfOpenings) {
+                (entrant.unfit, entrant.carried) = (Some(Unfit::BookRanOut), None);
+            } else if let Some(verdict) = share.verdict() {
                 entrant.go_to(match verdict {
                     Verdict::Accept if round < entrant.last_round() => Place::Round(round + 1),
                     Verdict::Accept => Place::Winner { played_alone: false },
                     other => Place::Decided(other),
                 });
-            } else if share.tally.games() > 0 {
+            } else if share.tally().games() > 0 {
                 let end_of_book = stage.plan.entries[place].end_of_book;
                 let next_opening = stage.next_opening();
-                entrant.carried = Some(Carried { tally: share.tally, next_opening, end_of_book });
+                entrant.carried =
+                    Some(Carried { tally: *share.tally(), next_opening, end_of_book });
             }
         }
     }
@@ -77,7 +81,7 @@ impl Entrant {
 }
 
 fn unfit(audition: &Share) -> Option<Unfit> {
-    let tally = &audition.tally;
+    let tally = audition.tally();
     let score = (tally.wins as f64 + tally.draws as f64 / 2.0) / tally.games() as f64;
     if 2 * audition.same_game_pairs >= tally.pentanomial.pairs() {
         Some(Unfit::RarelyActs)

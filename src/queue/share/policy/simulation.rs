@@ -7,10 +7,10 @@ use rand_pcg::Pcg64Mcg;
 
 use super::steps::Terms;
 use super::{ChangeId, Entrant, Footprint, Place, Policy, Step};
-use crate::experiment::Experiment;
 use crate::experiment::shared::stage::SharedStage;
-use crate::experiment::shared::{ChangeSet, Design, Factor, Sides};
+use crate::experiment::shared::{ChangeSet, Design, SharedChange, Sides};
 use crate::experiment::sprt_test::SprtTest;
+use crate::experiment::{Experiment, Ground};
 use crate::game::{Ending, FaultKind};
 use crate::runner::{Outcome, PairSummary};
 use crate::stats::simulation::{Source, TYPICAL, rng};
@@ -148,10 +148,10 @@ impl Simulator {
     }
 
     pub fn start(&mut self, policy: &Policy, step: &Step) -> SharedStage {
-        let factors = policy.factors(step.changes(), |_| Factor::default());
+        let changes = policy.for_design(step.changes(), |_| SharedChange::default());
         let is_audition = matches!(step, Step::Audition { .. });
         let design =
-            if is_audition { Design::one_at_a_time(factors) } else { Design::new(factors) };
+            if is_audition { Design::one_at_a_time(changes) } else { Design::new(changes) };
         let sprts = vec![self.sprt; step.changes().len()];
         let terms = Terms { sprts, pair_cap: None, openings: 1 << 40, max_faults: MAX_FAULTS };
         SharedStage::new(policy.plan(step, design, &terms), self.rng.random())
@@ -159,7 +159,7 @@ impl Simulator {
 
     /// `None` if it breaks off for its faults.
     fn test(&mut self, world: &World, changes: ChangeSet, stage: usize) -> Option<Verdict> {
-        let (mut test, mut faults) = (SprtTest::new(self.sprt, None, None), 0);
+        let (mut test, mut faults) = (SprtTest::new(self.sprt, None, Ground::AMPLE), 0);
         while !test.is_finished() && faults <= MAX_FAULTS {
             let pair = self.pair(world, [changes, ChangeSet::EMPTY], stage);
             faults += pair.0.iter().filter(|game| game.fault().is_some()).count() as u64;

@@ -2,7 +2,7 @@
 
 use super::{ChangeId, Entrant, Place, Policy, Step};
 use crate::experiment::shared::stage::{Entry, Purpose, SharedPlan};
-use crate::experiment::shared::{Design, Factor, MAX_CHANGES};
+use crate::experiment::shared::{Design, MAX_CHANGES, SharedChange};
 use crate::stats::{Sprt, USUAL_PAIRS, Verdict};
 
 /// Of the changes that need engines of their own, so many share a run: they take 32 builds.
@@ -51,17 +51,17 @@ impl Policy {
     }
 
     /// These changes for a design, with the names and settings that `described` gives.
-    pub fn factors(
+    pub fn for_design(
         &self,
         changes: &[ChangeId],
-        described: impl Fn(usize) -> Factor,
-    ) -> Vec<Factor> {
-        let factor = |(place, &id): (usize, &ChangeId)| Factor {
+        described: impl Fn(usize) -> SharedChange,
+    ) -> Vec<SharedChange> {
+        let change = |(place, &id): (usize, &ChangeId)| SharedChange {
             needs_engine: self.entrants[&id].footprint.needs_engine,
             clashes: (0..changes.len()).filter(|&other| self.clash(id, changes[other])).collect(),
             ..described(place)
         };
-        changes.iter().enumerate().map(factor).collect()
+        changes.iter().enumerate().map(change).collect()
     }
 
     /// The plan of an audition or a shared step, whose design has the step's changes in order.

@@ -126,7 +126,7 @@ fn when_a_change_joins_the_others_go_on_from_their_counts_on_fresh_openings() {
     policy.record_shared(&[0, 1], &stage);
     assert_eq!(policy.steps(), [shared(&[0, 1, 2], 0)]);
     let next = simulator.start(&policy, &shared(&[0, 1, 2], 0));
-    let games: Vec<u64> = next.shares.iter().map(|share| share.tally.games()).collect();
+    let games: Vec<u64> = next.shares.iter().map(|share| share.tally().games()).collect();
     assert_eq!((games, next.plan.first_opening), (vec![40, 40, 0], 20));
 }
 

@@ -1,0 +1,17 @@
+//! `plylab measure`.
+
+use anyhow::Result;
+
+use super::flags::Configured;
+use super::play::{self, Terminal};
+use super::{Exit, signals};
+use crate::run::measure;
+use crate::spec::MeasureSpec;
+
+pub fn run(args: &Configured<MeasureSpec>) -> Result<Exit> {
+    let spec = MeasureSpec::in_project(&args.assignments("measure")?)?;
+    let (quiet, json) = (spec.run.session.quiet, spec.run.session.json);
+    let control = signals::control(quiet)?;
+    let ended = measure::prepare(&spec, &control)?.play(&control, &mut Terminal::new(quiet))?;
+    Ok(play::print(ended, json))
+}

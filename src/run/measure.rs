@@ -1,0 +1,80 @@
+//! Prepares a run of `measure`: its changes, which of them take turns, and their engines.
+
+use anyhow::{Context, Result, ensure};
+
+use super::combine::{Clash, Combiner, Obstacle};
+use super::{Launch, NewRun};
+use crate::control::Control;
+use crate::experiment::Plan;
+use crate::experiment::shared::{Design, MAX_CHANGES, SharedChange};
+use crate::input::printable;
+use crate::spec::{ChangeRequest, MeasureSpec, Token};
+
+const DEFAULT_GAMES: u64 = 4_000;
+
+pub fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
+    ensure!(
+        !spec.changes.is_empty(),
+        "name what to measure, as in: plylab measure --each textbook --change null_move.r=3 \
+         --change lmr.enabled=false"
+    );
+    ensure!(
+        spec.changes.len() <= MAX_CHANGES,
+        "one set of games measures at most {MAX_CHANGES} changes, not {}; split them over two runs",
+        spec.changes.len()
+    );
+    let requests = spec.changes.iter().map(|tokens| ChangeRequest::read(&spec.run, tokens));
+    let requests: Vec<ChangeRequest> = requests.collect::<Result<_>>()?;
+    let footprints: Vec<_> = requests.iter().map(|request| request.footprint.clone()).collect();
+
+    let mut launch = Launch::of_games(&spec.run, &spec.games, &[Vec::new()], control)?;
+    let mut combiner = Combiner::new(&spec.run, &launch, control)?;
+    let mut changes: Vec<SharedChange> = Vec::new();
+    for (tokens, request) in spec.changes.iter().zip(requests) {
+        let name = unique(name(tokens, &request), &changes);
+        if request.changes_nothing() {
+            control.warn(format_args!("{name} changes nothing: the engine has that value already"));
+        }
+        let place = format!("change \"{name}\"");
+        changes.push(combiner.add(name, request).context(place)?);
+    }
+    for (b, footprint) in footprints.iter().enumerate() {
+        let clashing = (0..b).filter(|&a| footprint.clashes_with(&footprints[a]));
+        clashing.for_each(|a| SharedChange::separate(&mut changes, [a, b]));
+    }
+
+    let mut clashes = combiner.clashing_branches()?;
+    let design = loop {
+        for Clash { changes: pair, why } in clashes.drain(..) {
+            control.warn(format_args!("{why}\nThey take turns, so each gets fewer of the games."));
+            SharedChange::separate(&mut changes, pair);
+        }
+        let design = Design::new(changes.clone());
+        match combiner.engines(&design) {
+            Ok(engines) => {
+                launch.setup.engines = engines;
+                break design;
+            }
+            Err(Obstacle::Clash(clash)) => clashes.push(clash),
+            Err(Obstacle::Change(change, error)) => {
+                return Err(error.context(format!("change \"{}\"", changes[change].name)));
+            }
+            Err(Obstacle::Other(error)) => return Err(error),
+        }
+    };
+    launch.games = launch.games.or((!spec.run.session.time.is_set()).then_some(DEFAULT_GAMES));
+    launch.with_plan(Plan::Measure(design))
+}
+
+/// Its `name=`, else its branch, else its tokens.
+fn name(tokens: &[Token], request: &ChangeRequest) -> String {
+    let given = request.engine.name.clone().filter(|_| request.has_name);
+    let branch = request.is_branch.then(|| request.engine.external.label());
+    printable(&given.or(branch).unwrap_or_else(|| Token::texts(tokens).join(" ")))
+}
+
+fn unique(name: String, earlier: &[SharedChange]) -> String {
+    let numbered = (2..).map(|number| format!("{name} #{number}"));
+    let mut names = std::iter::once(name.clone()).chain(numbered);
+    names.find(|name| earlier.iter().all(|change| change.name != *name)).unwrap_or_default()
+}
