@@ -12,6 +12,7 @@ mod flags;
 mod gate;
 mod history;
 mod init;
+mod measure;
 mod mine;
 mod output;
 mod params;
@@ -36,7 +37,7 @@ use crate::spec::bisect::BisectSpec;
 use crate::spec::explain::ExplainSpec;
 use crate::spec::sweep::SweepSpec;
 use crate::spec::tune::TuneSpec;
-use crate::spec::{MatchSpec, PlanSpec, Spec, SuiteSpec, TestSpec};
+use crate::spec::{MatchSpec, MeasureSpec, PlanSpec, Spec, SuiteSpec, TestSpec};
 use exit::Exit;
 use flags::Configured;
 
@@ -73,6 +74,9 @@ enum Command {
     /// Play a fixed number of games between two or more engines, and rate them
     #[command(after_help = AFTER_HELP)]
     Match(Configured<MatchSpec>),
+    /// Give the Elo of many changes from one set of games
+    #[command(after_help = AFTER_HELP)]
+    Measure(Configured<MeasureSpec>),
     /// Find a winner among many values
     Sweep(Configured<SweepSpec>),
     /// Tune numeric parameters by SPSA, then test the result
@@ -138,6 +142,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Queue(args) => queue::run(args),
         Command::Test(args) => play::start(Spec::Test(args.read("test")?)),
         Command::Match(args) => play::start(Spec::Match(args.read("match")?)),
+        Command::Measure(args) => measure::run(&args),
         Command::Sweep(args) => play::start(Spec::Sweep(args.read("sweep")?)),
         Command::Tune(args) => play::start(Spec::Tune(args.read("tune")?)),
         Command::Bisect(args) => play::start(Spec::Bisect(BisectSpec::of_project(&args.given)?)),

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::bisect::Bisect;
+use super::shared::{measure::Measure, stage::SharedStage};
 use super::sprt_test::SprtTest;
 use super::suite::SuiteRun;
 use super::sweep::Sweep;
@@ -19,6 +20,8 @@ pub enum AnyExperiment {
     Tune(Box<Tune>),
     Bisect(Box<Bisect>),
     Suite(Box<SuiteRun>),
+    Measure(Box<Measure>),
+    Shared(Box<SharedStage>),
 }
 
 /// `$body`, with `$experiment` as the one inside `$any`. The only list of kinds besides `new`.
@@ -31,6 +34,8 @@ macro_rules! with_experiment {
             AnyExperiment::Tune($experiment) => $body,
             AnyExperiment::Bisect($experiment) => $body,
             AnyExperiment::Suite($experiment) => $body,
+            AnyExperiment::Measure($experiment) => $body,
+            AnyExperiment::Shared($experiment) => $body,
         }
     };
 }
@@ -52,6 +57,12 @@ impl AnyExperiment {
             }
             Plan::Bisect(plan) => Self::Bisect(Bisect::new(plan.clone(), cap, ground).into()),
             Plan::Suite(plan) => Self::Suite(SuiteRun::new(plan.clone(), engines).into()),
+            Plan::Measure(design) => Self::Measure(
+                Measure::new(design.clone(), settings.seed, cap, ground.openings).into(),
+            ),
+            Plan::Shared(plan) => {
+                Self::Shared(SharedStage::new(plan.clone(), settings.seed).into())
+            }
         })
     }
 }

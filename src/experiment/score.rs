@@ -52,6 +52,12 @@ impl Score {
         }
     }
 
+    /// Goes on from pairs in which neither side had a fault.
+    pub fn of_faultless(ground: Ground, tally: Tally) -> Self {
+        let (faultless, played) = (tally.pentanomial, tally.pentanomial.pairs());
+        Self { tally, faultless, played, without_faults_of: [faultless; 2], ..Self::new(ground) }
+    }
+
     /// Takes the pair of the next opening, unless it repeats an earlier one move for move.
     pub fn add(&mut self, pair: &PairSummary) {
         let opening = self.played % self.ground.openings.max(1);

@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Counting, Ground, suite, sweep, tune};
+use super::{Counting, Ground, shared, suite, sweep, tune};
 use crate::build::Diff;
 use crate::game::{BookSpec, EngineSpec};
 use crate::runner::{Machines, Setup};
@@ -58,6 +58,9 @@ pub enum Plan {
     Tune(tune::Plan),
     Bisect(super::bisect::BisectPlan),
     Suite(suite::Plan),
+    Measure(shared::Design),
+    /// A run of `queue run --share`.
+    Shared(shared::stage::SharedPlan),
 }
 
 impl Plan {
@@ -70,6 +73,17 @@ impl Plan {
             Self::Tune(_) => "tune",
             Self::Bisect(_) => "bisect",
             Self::Suite(_) => "suite",
+            Self::Measure(_) => "measure",
+            Self::Shared(_) => "queue",
+        }
+    }
+
+    /// Of a run whose games many changes share.
+    pub fn design(&self) -> Option<&shared::Design> {
+        match self {
+            Self::Measure(design) => Some(design),
+            Self::Shared(plan) => Some(&plan.design),
+            _ => None,
         }
     }
 }

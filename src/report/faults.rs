@@ -24,8 +24,12 @@ pub fn summary(run: &Run) -> Vec<Block> {
     let mut table = Table::new(["Engine", "Fault", "Count"]);
     counts(run).for_each(|(engine, kind, count)| table.push([engine, kind, &words::count(count)]));
     let dir = run.dir.to_string_lossy();
+    let rule = match run.settings.plan.design() {
+        Some(_) => "A pair with a fault counts for no change.",
+        None => "A fault counts against its engine.",
+    };
     let mut note = format!(
-        "A fault counts against its engine. `plylab report {} --format log` prints the transcripts.",
+        "{rule} `plylab report {} --format log` prints the transcripts.",
         shell_words::quote(&dir)
     );
     if let Some(advice) = run.overload() {

@@ -144,6 +144,10 @@ fn facts(run: &Run) -> Section {
     } else {
         "This repeats the run; deterministic engines play the same games again:"
     };
-    let blocks = [Block::Table(table), Block::Paragraph(promise.into()), Block::Code(repeat(run))];
-    Section::new("The run", blocks.into())
+    let mut blocks = vec![Block::Table(table)];
+    // No one command plays a run of a shared stage again: it goes on from those before it.
+    if !matches!(settings.plan, Plan::Shared(_)) {
+        blocks.extend([Block::Paragraph(promise.into()), Block::Code(repeat(run))]);
+    }
+    Section::new("The run", blocks)
 }

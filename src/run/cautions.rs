@@ -25,6 +25,7 @@ fn short_book(settings: &Settings) -> Option<String> {
             wanted += plan.pairs;
             "tuning goes round at most half of them, and the closing test has the rest".into()
         }
+        (plan, _) if plan.design().is_some() => format!("changes share at most {games} games"),
         (_, Some(_)) => format!("two engines stop after {games} games, as more would be repeats"),
         (_, None) => format!("after {games} games they come round again, and then tell less"),
     };

@@ -167,6 +167,12 @@ impl<'a> Launch<'a> {
         })
     }
 
+    /// The opening on which engines are tried.
+    pub fn first_start(&self) -> Start {
+        let first = self.book.as_ref().map(|(book, _)| book.get(0));
+        first.map_or(Start::new(&Default::default(), &[]), |it| Start::new(&it.start, &it.moves))
+    }
+
     pub fn with_plan(self, plan: Plan) -> Result<NewRun> {
         let Self { spec, setup, book, seed, games, counting, change } = self;
         let (book, stored) = book.unzip();

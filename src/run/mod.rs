@@ -3,6 +3,7 @@
 mod active;
 mod bisect;
 mod cautions;
+pub mod combine;
 mod driver;
 pub mod engines;
 pub mod fastchess;
@@ -10,6 +11,7 @@ mod folder;
 pub mod gate;
 mod history;
 mod launch;
+pub mod measure;
 mod notes;
 pub mod plan;
 mod resume;

@@ -42,8 +42,10 @@ pub enum Note {
 impl Run {
     pub fn notes(&self) -> Vec<Note> {
         let mut notes = Vec::from_iter(self.largest_slowdown());
+        // The builds of shared games would each get the baseline's notes again.
+        let noted = if self.settings.plan.design().is_some() { 1 } else { usize::MAX };
         for (engine, (spec, effort)) in
-            self.settings.engines().iter().zip(&self.ledger().effort).enumerate()
+            self.settings.engines().iter().zip(&self.ledger().effort).enumerate().take(noted)
         {
             let a_move = |total: u64| total as f64 / effort.moves as f64;
             let (searched, depth) = (a_move(effort.nodes), a_move(effort.depth));

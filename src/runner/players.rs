@@ -12,7 +12,8 @@ use super::{Job, NODES, Played, Seat, Ticket};
 use crate::game::{self, Limit, Override, Player, Side, Trouble};
 
 /// The players that a thread keeps between jobs. Each may be a process with a large hash table.
-const MAX_IDLE: usize = 8;
+/// Eight branches that share games take this many builds, in random order.
+const MAX_IDLE: usize = 16;
 /// A thread waits rather than have more engines than this quitting at once.
 const MAX_QUITTING: usize = 32;
 
