@@ -31,8 +31,8 @@ fn misses(design: &Design, elos: &[i32], shape: Shape, pairs: u64, trials: u32) 
 #[test]
 fn intervals_hold_the_true_elo_19_times_in_20() {
     let (levels, small) = ([(0, 1), (1, 2), (0, 2)], [10, -20, 0, 5, 30, -5, 0]);
-    let cases: [(&str, &[(usize, usize)], &[i32], Shape, u64); 7] = [
-        ("sssssss", &[], &small, TYPICAL, 40),
+    let cases = [
+        ("sssssss", &[][..], &small[..], TYPICAL, 40),
         ("sssssss", &[], &small, TYPICAL, 400),
         ("sssssss", &levels, &small, TYPICAL, 120),
         ("bbbbbss", &levels, &small, TYPICAL, 400),
