@@ -8,6 +8,7 @@ mod change;
 mod one_by_one;
 mod overview;
 mod play;
+#[allow(dead_code, reason = "for `queue run --share`")]
 mod share;
 mod stage;
 mod store;

@@ -25,6 +25,6 @@ pub use margins::Margins;
 pub use moments::Moments;
 pub use pairing::{GameToPair, PairedGames};
 pub use pentanomial::{Estimate, Pentanomial, Tally};
-pub use ratings::{Rating, ratings};
+pub use ratings::ratings;
 pub use sign_test::sign_test;
 pub use sprt::{Model, Sprt, Verdict};
