@@ -4,11 +4,11 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Exit, output};
-use crate::engine::bench;
+use crate::run::speed::bench;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A preset, TOML files and KEY=VALUE settings, later over earlier
+    /// The engine: a preset and settings of the built-in one, cmd=PATH, or git=REF
     #[arg(value_name = "TOKEN")]
     tokens: Vec<String>,
     /// Print one JSON object
@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let result = bench(&crate::run::engines::params(&args.tokens, &output::control(false))?)?;
+    let result = bench(&args.tokens, &output::control(false))?;
     if args.json {
         output::print_json(&json!({ "nodes": result.nodes, "nps": result.nodes_per_second() }))?;
     } else {

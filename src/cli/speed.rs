@@ -1,0 +1,20 @@
+//! `plylab speed`.
+
+use anyhow::Result;
+
+use super::flags::Configured;
+use super::{Exit, output, signals};
+use crate::report::{render, speed};
+use crate::run::speed::compare;
+use crate::spec::speed::{SpeedCommand, SpeedSpec};
+
+pub fn run(args: Configured<SpeedCommand>) -> Result<Exit> {
+    let spec = SpeedSpec::in_project(&args.assignments("speed")?)?;
+    let result = compare(&spec, &signals::control(spec.run.session.quiet)?)?;
+    if spec.run.session.json {
+        output::print_json(&speed::json(&result))?;
+    } else {
+        output::print(render::text(&speed::document(&result)))?;
+    }
+    Ok(if result.is_too_slow() { Exit::Rejected } else { Exit::Done })
+}

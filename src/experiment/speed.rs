@@ -1,0 +1,147 @@
+//! Two engines' speeds compared: rounds of timed searches become a ratio with its interval.
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::speed::Round;
+use crate::stats::{Ratio, RatioSample};
+
+/// A comparison goes on until the ratio is known to ±0.5%.
+pub const DEFAULT_PRECISION: f64 = 0.005;
+
+/// Elo for twice the speed, which makes 1% worth 2 Elo: the usual rule at short clocks.
+pub const ELO_PER_DOUBLING: f64 = 140.0;
+
+/// Of the interval that must exclude 1 before a difference counts as beyond doubt.
+const BEYOND_DOUBT: f64 = 0.999;
+
+/// What a comparison found. Arrays have the candidate first. Runs store this as JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Speed {
+    /// The baseline's time for a search over the candidate's, with its 95% interval.
+    pub ratio: Ratio,
+    /// Whether the engines' speeds differ by more than noise could explain.
+    pub clearly_differs: bool,
+    pub same_moves: bool,
+    /// Every search gave the same move, score, depth and node count.
+    pub same_search: bool,
+    /// The limit around which the searches' limits lay.
+    pub nodes: u64,
+    pub rounds: u64,
+    /// Of each engine.
+    pub searches: u64,
+    pub seconds: [f64; 2],
+    pub reported_nodes: [u64; 2],
+    /// The system gave no CPU time.
+    pub by_wall_clock: bool,
+}
+
+/// The rounds so far.
+#[derive(Default)]
+pub struct SpeedSample {
+    ratios: RatioSample,
+    total: Round,
+}
+
+/// What a ratio of speeds is worth.
+pub fn elo_of_speed(ratio: f64) -> f64 {
+    ELO_PER_DOUBLING * ratio.log2()
+}
+
+impl SpeedSample {
+    /// A round in which a side took no time has no ratio, and only tells whether the trees differ.
+    pub fn add(&mut self, round: &Round) {
+        let total = &mut self.total;
+        total.moves_differ |= round.moves_differ;
+        total.searches_differ |= round.searches_differ;
+        if round.time.iter().any(|time| time.is_zero()) {
+            return;
+        }
+        self.ratios.add(round.time[1].div_duration_f64(round.time[0]));
+        total.searches += round.searches;
+        total.by_wall_clock |= round.by_wall_clock;
+        for side in 0..2 {
+            total.time[side] += round.time[side];
+            total.nodes[side] = total.nodes[side].saturating_add(round.nodes[side]);
+            total.most_busy[side] = total.most_busy[side].max(round.most_busy[side]);
+        }
+    }
+
+    pub fn rounds(&self) -> usize {
+        self.ratios.size()
+    }
+
+    pub fn total(&self) -> &Round {
+        &self.total
+    }
+
+    /// Whether there is an interval, and each engine has started first equally often.
+    pub fn can_stop(&self) -> bool {
+        self.rounds() > 0 && self.rounds().is_multiple_of(2)
+    }
+
+    pub fn is_within(&self, precision: f64) -> bool {
+        self.can_stop() && self.ratios.is_within(precision)
+    }
+
+    /// `None` until there are two rounds.
+    pub fn speed(&self, nodes: u64) -> Option<Speed> {
+        Some(Speed {
+            ratio: self.ratios.interval(0.95)?,
+            clearly_differs: !self.ratios.interval(BEYOND_DOUBT)?.holds(1.0),
+            same_moves: !self.total.moves_differ,
+            same_search: !self.total.searches_differ,
+            nodes,
+            rounds: self.rounds() as u64,
+            searches: self.total.searches,
+            seconds: self.total.time.map(|time| time.as_secs_f64()),
+            reported_nodes: self.total.nodes,
+            by_wall_clock: self.total.by_wall_clock,
+        })
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use std::time::Duration;
+
+    use rand::RngExt;
+    use rand_pcg::Pcg64Mcg;
+
+    use super::*;
+    use crate::stats::simulation::{is_within, rng, trials};
+
+    /// A whole comparison of engines that play alike. The logarithms of its rounds are normal,
+    /// but for a share of `outliers` that spread five times as far.
+    pub fn simulated(truth: f64, spread: f64, outliers: f64, random: &mut Pcg64Mcg) -> Speed {
+        let mut sample = SpeedSample::default();
+        while !sample.is_within(DEFAULT_PRECISION) {
+            let normal = (0..12).map(|_| random.random::<f64>()).sum::<f64>() - 6.0;
+            let noise = normal * spread * if random.random_bool(outliers) { 5.0 } else { 1.0 };
+            let time = [1.0, truth * noise.exp()].map(Duration::from_secs_f64);
+            sample.add(&Round { searches: 20, time, ..Round::default() });
+        }
+        sample.speed(10_000).unwrap()
+    }
+
+    #[test]
+    fn the_interval_holds_the_truth_19_times_in_20_though_it_decides_when_to_stop() {
+        let (mut random, trials) = (rng(1), trials(400));
+        for (spread, outliers) in
+            [(0.004, 0.0), (0.01, 0.0), (0.013, 0.0), (0.02, 0.0), (0.01, 0.05)]
+        {
+            let is_missed =
+                |_: &u32| !simulated(1.02, spread, outliers, &mut random).ratio.holds(1.02);
+            let missed = (0..trials).filter(is_missed).count() as u32;
+            println!("spread {spread}, outliers {outliers}: {missed} of {trials} missed");
+            assert!(is_within(missed, trials, 0.05), "spread {spread}: {missed} of {trials}");
+        }
+    }
+
+    #[test]
+    fn a_round_without_time_gives_no_ratio() {
+        let mut sample = SpeedSample::default();
+        let time = [Duration::ZERO, Duration::from_secs(1)];
+        (0..4).for_each(|_| sample.add(&Round { time, ..Round::default() }));
+        assert_eq!((sample.speed(1000), sample.can_stop()), (None, false));
+    }
+}
