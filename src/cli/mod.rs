@@ -23,6 +23,7 @@ mod progress;
 mod queue;
 mod report;
 mod signals;
+mod speed;
 mod stats;
 mod uci;
 mod worker;
@@ -35,6 +36,7 @@ use clap::{Parser, Subcommand};
 
 use crate::spec::bisect::BisectSpec;
 use crate::spec::explain::ExplainSpec;
+use crate::spec::speed::SpeedCommand;
 use crate::spec::sweep::SweepSpec;
 use crate::spec::tune::TuneSpec;
 use crate::spec::{MatchSpec, MeasureSpec, PlanSpec, Spec, SuiteSpec, TestSpec};
@@ -83,6 +85,9 @@ enum Command {
     Tune(Configured<TuneSpec>),
     /// Find the commit that lost strength
     Bisect(flags::Flags<BisectSpec>),
+    /// Compare the speed of two engines, builds or settings
+    #[command(after_help = AFTER_HELP)]
+    Speed(Configured<SpeedCommand>),
     /// Solve EPD test suites with one or more engines, side by side
     Suite(Configured<SuiteSpec>),
     /// Show what each heuristic cut, what it saved, and where it was wrong
@@ -107,7 +112,7 @@ enum Command {
     Params(params::Args),
     /// Be the built-in engine, for a GUI or another match runner
     Uci(uci::Args),
-    /// Give the built-in engine's node signature and speed
+    /// Run an engine's bench, and give its node signature and speed
     Bench(bench::Args),
     /// Count the built-in engine's legal moves to a depth
     Perft(perft::Args),
@@ -148,6 +153,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Bisect(args) => play::start(Spec::Bisect(BisectSpec::of_project(&args.given)?)),
         Command::Suite(args) => play::start(Spec::Suite(args.read("suite")?)),
         Command::Explain(args) => explain::run(args.read("explain")?),
+        Command::Speed(args) => speed::run(args),
         Command::Gate(args) => gate::run(args),
         Command::Resume(args) => play::resume(args),
         Command::Report(args) => report::run(args),

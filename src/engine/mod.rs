@@ -14,7 +14,7 @@ mod search;
 mod testing;
 
 pub use api::{Engine, perft};
-pub use bench::{bench, bench_positions, fingerprint};
+pub use bench::{Bench, bench, bench_positions, fingerprint};
 pub use limits::{Clocks, Iteration, Limits};
 pub use params::{
     LMR_SIZE, PARAMETERS, PRESETS, ParamKind, ParamSpec, Params, parameter, rebase_value, same_key,

@@ -49,6 +49,9 @@ pub enum Doubt {
     BaselineFaults { pairs: u64 },
     CandidateFaults { pairs: u64 },
     FewPairs { pairs: u64 },
+    SpeedNotTested,
+    SpeedCouldOverturn { elo_error: f64 },
+    ChargeChangedNoGame { ratio: f64 },
 }
 
 /// What the pairs so far support.

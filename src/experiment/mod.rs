@@ -2,12 +2,14 @@
 
 mod any;
 pub mod bisect;
+pub mod charge;
 mod fold;
 mod ground;
 mod ledger;
 mod score;
 mod settings;
 pub mod shared;
+pub mod speed;
 pub mod sprt_test;
 pub mod suite;
 pub mod sweep;

@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::charge::Charge;
 use super::{Counting, Ground, shared, suite, sweep, tune};
 use crate::build::Diff;
 use crate::game::{BookSpec, EngineSpec};
@@ -28,6 +29,9 @@ pub struct Settings {
     pub max_faults: u64,
     #[serde(default)]
     pub counting: Counting,
+    /// Empty without `--charge-speed`.
+    #[serde(default)]
+    pub charges: Vec<Charge>,
     /// Where it last played. That changes no game.
     #[serde(default)]
     pub machines: Machines,

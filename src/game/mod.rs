@@ -15,6 +15,7 @@ mod referee;
 mod rules;
 mod solve;
 mod spec;
+pub mod speed;
 mod start;
 
 pub use builtin::Builtin;

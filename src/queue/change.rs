@@ -170,7 +170,7 @@ impl StageRecord {
     pub fn of_test(name: &str, run: &Run) -> Option<Self> {
         let experiment = &run.fold.experiment;
         let (score, sprt) = experiment.main_score()?;
-        Some(Self::new(name, run, score, sprt?, run.verdict()?, experiment.doubts()))
+        Some(Self::new(name, run, score, sprt?, run.verdict()?, run.doubts()))
     }
 }
 

@@ -19,6 +19,8 @@ pub fn repeat(settings: &Settings, own: Vec<String>) -> String {
         words.extend(
             (settings.counting == Counting::CheckedWithFaults).then(|| "--count-faults".into()),
         );
+        let factors: Vec<_> = settings.charges.iter().map(|it| it.factor.to_string()).collect();
+        words.extend(flag("--speed-ratio", (!factors.is_empty()).then(|| factors.join(","))));
         words.extend(flag("--seed", Some(settings.seed)));
     }
     let (rules, usual) = (&settings.setup.rules, Rules::default());

@@ -31,6 +31,15 @@ pub fn sentence(doubt: &Doubt) -> String {
         Doubt::CandidateFaults { pairs } => {
             format!("The candidate faulted in {}.", many(pairs, "pair"))
         }
+        Doubt::SpeedNotTested => {
+            "Speed was not tested: this limit ignores time, so add --charge-speed or run `plylab speed`.".into()
+        }
+        Doubt::SpeedCouldOverturn { elo_error } => format!(
+            "The error of the speed ratio, about {elo_error:.1} Elo, could overturn this verdict."
+        ),
+        Doubt::ChargeChangedNoGame { ratio } => format!(
+            "Speed was not tested: {ratio} times the node limit changed no game, so use a higher limit or a clock."
+        ),
         Doubt::FewPairs { pairs } => {
             format!("{} are too few for sound error bars.", many(2 * pairs, "game"))
         }

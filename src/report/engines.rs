@@ -24,7 +24,8 @@ pub fn limits(run: &Run) -> String {
     if limits.iter().all(|limit| *limit == limits[0]) {
         limits.truncate(1);
     }
-    limits.join(" against ")
+    let charged = if run.settings.charges.is_empty() { "" } else { ", charged for speed" };
+    limits.join(" against ") + charged
 }
 
 /// The table of depth and speed.
@@ -44,7 +45,7 @@ pub fn speed_summary(run: &Run) -> Option<Block> {
 }
 
 pub fn speeds_json(run: &Run) -> Value {
-    let entry = |(spec, speed): (&EngineSpec, Speed)| {
+    let entry = |(spec, speed): (&EngineSpec, MoveMeans)| {
         json!({
             "engine": spec.name,
             "moves": speed.sums.moves,
@@ -58,7 +59,7 @@ pub fn speeds_json(run: &Run) -> Value {
 }
 
 /// Means over an engine's moves.
-struct Speed {
+struct MoveMeans {
     sums: Effort,
     depth: f64,
     nodes_per_move: f64,
@@ -66,8 +67,8 @@ struct Speed {
     nodes_per_second: Option<f64>,
 }
 
-fn speeds(run: &Run) -> Vec<(&EngineSpec, Speed)> {
-    let speed = |sums @ Effort { moves, depth, nodes, micros }: Effort| Speed {
+fn speeds(run: &Run) -> Vec<(&EngineSpec, MoveMeans)> {
+    let speed = |sums @ Effort { moves, depth, nodes, micros }: Effort| MoveMeans {
         sums,
         depth: depth as f64 / moves as f64,
         nodes_per_move: nodes as f64 / moves as f64,

@@ -23,6 +23,7 @@ pub mod queue;
 pub mod render;
 mod run;
 mod shared_stage;
+pub mod speed;
 mod sprt_test;
 pub mod stats;
 mod suite;

@@ -20,7 +20,7 @@ pub fn more_time(run: &Run) -> String {
 pub fn hidden_cost([slow, fast]: [&str; 2], ratio: f64) -> String {
     format!(
         "{slow} takes {ratio:.2} times as long a move as {fast}, and this limit does not charge for \
-         time; check the result under --tc."
+         time; check the result with --nodes and --charge-speed, or under --tc."
     )
 }
 

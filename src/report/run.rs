@@ -18,7 +18,7 @@ const DIFF_FILE: &str = "change.diff";
 /// The title, the headline with its doubts, and the summary with its notes. It reads no game.
 pub fn brief(run: &Run) -> Report {
     let mut report = kind(run).report(run);
-    let (doubts, notes) = (run.fold.experiment.doubts(), notes::of_run(run));
+    let (doubts, notes) = (run.doubts(), notes::of_run(run));
     let mut headline = doubts::after(&report.document.headline, &doubts);
     if let (Plan::Match { .. }, [first, second]) = (&run.settings.plan, run.settings.engines()) {
         let named = |engine: &str| format!("{engine} faulted");
@@ -26,6 +26,7 @@ pub fn brief(run: &Run) -> Report {
         headline = headline.replace("The baseline faulted", &named(&second.name));
     }
     report.document.headline = headline;
+    super::speed::add_charges(run, &mut report);
     report.json.insert("doubts".into(), doubts::json(&doubts));
     report.json.insert("notes".into(), json!(notes));
     report.document.summary.extend(notes.into_iter().map(Block::Note));

@@ -188,8 +188,8 @@ impl Sweep {
                 run.dir.join(WINNER_FILE).display()
             ))
         }));
-        let slower =
-            slowdown(&winner.test.score, run.settings.engines()[1].limit).filter(|it| it.0 == 0);
+        let slower = slowdown(&winner.test.score, run.settings.engines()[1].limit)
+            .filter(|it| it.0 == 0 && run.settings.charges.is_empty());
         blocks.extend(slower.map(|(_, ratio)| {
             Block::Note(notes::hidden_cost(["The winner", "the baseline"], ratio))
         }));

@@ -64,7 +64,8 @@ impl ActiveRun {
     pub fn hand_out(&mut self, executor: &mut Executor) -> Result<()> {
         self.run.slots = executor.slots(self.id);
         let look_ahead = look_ahead(self.run.slots);
-        while let Some((index, job)) = self.run.fold.issue(look_ahead) {
+        while let Some((index, mut job)) = self.run.fold.issue(look_ahead) {
+            self.run.settings.charge(&mut job);
             let job = match job {
                 Job::Pair { seats, opening } => {
                     let openings = self.openings.as_ref().context("the run has no book")?;

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::speed::{self, SpeedResult};
 use super::{Cause, Listener, Run, engines};
 use crate::control::{Control, Notice};
 use crate::experiment::{AnyExperiment, Experiment, Objection};
@@ -38,6 +39,7 @@ pub enum Finding {
         not_worse: bool,
     },
     Signature(u64),
+    Speed(Box<SpeedResult>),
 }
 
 /// What all the checks share.
@@ -127,6 +129,10 @@ impl Gate<'_> {
                 let mut suite = demand.suite.clone();
                 self.share_threads(&mut suite.run);
                 judge_suite(demand, self.play(&Spec::Suite(suite), control, kept)?)
+            }
+            Demand::Speed(spec) => {
+                let result = speed::compare(spec, control)?;
+                Ok((!result.is_too_slow(), Finding::Speed(result.into())))
             }
             Demand::Bench(demand) => {
                 Ok((true, Finding::Signature(check_signature(demand, control)?)))

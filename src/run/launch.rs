@@ -7,9 +7,10 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 use rand::TryRng;
 
-use super::{Driver, Ended, Listener, Run, engines, folder, sweep, tune};
+use super::{Driver, Ended, Listener, Run, engines, folder, speed, sweep, tune};
 use crate::chess::suite::Suite;
 use crate::control::Control;
+use crate::experiment::charge::Factor;
 use crate::experiment::{Counting, Plan, Settings, SourceChange, suite};
 use crate::game::book::Book;
 use crate::game::{BookSpec, Openings, Referee, Start};
@@ -31,6 +32,8 @@ pub struct Launch<'a> {
     pub games: Option<u64>,
     counting: Counting,
     change: Option<SourceChange>,
+    /// Under `--charge-speed`: the factors that were given, and the control for measuring them.
+    charge: Option<(Vec<Factor>, Control)>,
 }
 
 /// A run whose engines are ready. Nothing of it is on disk yet.
@@ -93,6 +96,7 @@ fn prepare_suite(spec: &SuiteSpec, control: &Control) -> Result<NewRun> {
         games: None,
         counting: Counting::Checked,
         change: None,
+        charge: None,
     }
     .with_plan(Plan::Suite(suite::Plan { files, chess960, min_solved, skipped, problems }))
 }
@@ -121,7 +125,7 @@ pub fn seed_or_drawn(given: Option<u64>) -> Result<u64> {
     given.map_or_else(|| draw().map(u64::from), Ok)
 }
 
-fn open_book(spec: &GamesSpec, control: &Control) -> Result<(Book, BookSpec)> {
+pub(super) fn open_book(spec: &GamesSpec, control: &Control) -> Result<(Book, BookSpec)> {
     let (path, plies, chess960) = (spec.book.get(), spec.book_plies.get(), spec.chess960);
     let book = spec.book.locate(Book::open(path.as_deref(), plies, chess960))?;
     book.notes().iter().for_each(|note| control.warn(note));
@@ -146,6 +150,7 @@ impl<'a> Launch<'a> {
         control: &Control,
     ) -> Result<Self> {
         let roster = roster(spec, engines, control)?;
+        let charge = games.speed_factors(&roster)?.map(|given| (given, control.clone()));
         let rules = games.with_adjudication(spec.rules())?;
         games.syzygy.locate(Referee::new(rules.clone()))?;
         let book = open_book(games, control)?;
@@ -159,6 +164,7 @@ impl<'a> Launch<'a> {
             book: Some(book),
             seed: seed_or_drawn(games.seed.get())?,
             games: games.games.get(),
+            charge,
             counting: if games.count_faults {
                 Counting::CheckedWithFaults
             } else {
@@ -174,11 +180,13 @@ impl<'a> Launch<'a> {
     }
 
     pub fn with_plan(self, plan: Plan) -> Result<NewRun> {
-        let Self { spec, setup, book, seed, games, counting, change } = self;
+        let Self { spec, setup, book, seed, games, counting, change, charge } = self;
         let (book, stored) = book.unzip();
-        let openings =
-            book.zip(stored.as_ref()).map(|(book, spec)| Openings::new(book, spec, seed));
-        let settings = Settings {
+        let openings = book
+            .zip(stored.as_ref())
+            .map(|(book, spec)| Openings::new(book, spec, seed))
+            .transpose()?;
+        let mut settings = Settings {
             version: env!("CARGO_PKG_VERSION").into(),
             started: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             seed,
@@ -190,10 +198,14 @@ impl<'a> Launch<'a> {
             max_faults: spec.session.max_faults.get().unwrap_or(DEFAULT_MAX_FAULTS),
             counting,
             change,
+            charges: Vec::new(),
             machines: spec.session.machines.resolve(),
         };
+        if let Some(((given, control), openings)) = charge.zip(openings.as_ref()) {
+            settings.charges = speed::charges(&settings, &given, openings, &control)?;
+        }
         let run = Run::new(settings, PathBuf::new())?;
-        Ok(NewRun { run, openings: openings.transpose()?, out: spec.out.get() })
+        Ok(NewRun { run, openings, out: spec.out.get() })
     }
 }
 

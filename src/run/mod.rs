@@ -15,6 +15,7 @@ pub mod measure;
 mod notes;
 pub mod plan;
 mod resume;
+pub mod speed;
 mod stored;
 mod subject;
 mod sweep;

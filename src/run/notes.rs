@@ -41,16 +41,19 @@ pub enum Note {
 
 impl Run {
     pub fn notes(&self) -> Vec<Note> {
-        let mut notes = Vec::from_iter(self.largest_slowdown());
         // The builds of shared games would each get the baseline's notes again.
         let noted = if self.settings.plan.design().is_some() { 1 } else { usize::MAX };
+        let mut notes =
+            Vec::from_iter(self.largest_slowdown().filter(|_| self.settings.charges.is_empty()));
         for (engine, (spec, effort)) in
             self.settings.engines().iter().zip(&self.ledger().effort).enumerate().take(noted)
         {
             let a_move = |total: u64| total as f64 / effort.moves as f64;
             let (searched, depth) = (a_move(effort.nodes), a_move(effort.depth));
-            if let Some(asked) =
-                spec.limit.nodes.filter(|&asked| searched > NOTABLE_OVERSHOOT * asked as f64)
+            if let Some(asked) = self
+                .settings
+                .charged_nodes(engine)
+                .filter(|&asked| searched > NOTABLE_OVERSHOOT * asked as f64)
             {
                 notes.push(Note::PastNodeLimit { engine, asked, searched: searched as u64 });
             }

@@ -102,6 +102,11 @@ impl Run {
         self.fold.experiment.verdict()
     }
 
+    /// What changes the meaning of the result.
+    pub fn doubts(&self) -> Vec<Doubt> {
+        self.fold.experiment.doubts().into_iter().chain(self.speed_doubt()).collect()
+    }
+
     pub fn state(&self) -> State {
         if self.fold.experiment.is_finished() && self.commit_to_build().is_none() {
             State::Finished
@@ -130,7 +135,7 @@ impl Run {
             elo_error: score.and_then(|score| Some(score.margins()?.elo)),
             sprt,
             llr: sprt.zip(pairs).map(|(sprt, pairs)| sprt.llr(&pairs)),
-            doubts: self.fold.experiment.doubts(),
+            doubts: self.doubts(),
         }
     }
 }

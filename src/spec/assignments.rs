@@ -35,7 +35,13 @@ impl Assignments {
     /// These, and those of `below` that they leave open.
     pub fn over(&self, below: &Self) -> Self {
         let has_limit = LIMITS.iter().any(|limit| self.has(limit));
-        let stands = |key: &&str| !(self.has(key) || has_limit && LIMITS.contains(key));
+        // A charge for speed belongs to a node limit.
+        let ends_charge = has_limit && !self.has("nodes");
+        let stands = |key: &&str| {
+            !(self.has(key)
+                || has_limit && LIMITS.contains(key)
+                || ends_charge && ["charge_speed", "speed_ratio"].contains(key))
+        };
         Self(below.0.iter().filter(|(key, _)| stands(key)).chain(&self.0).cloned().collect())
     }
 

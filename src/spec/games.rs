@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use super::key::{joined, section};
 use super::values::{choice, games, on_or_off, whole};
 use super::{Key, Keyed, Setting};
+use crate::experiment::charge::Factor;
 use crate::game::{BookOrder, DrawRule, ResignRule, Rules};
 
 /// docs/benchmarks.md has the measurements behind these two.
@@ -25,6 +26,8 @@ pub struct GamesSpec {
     pub book_skip: Setting<u64>,
     pub chess960: bool,
     pub count_faults: bool,
+    pub charge_speed: bool,
+    pub speed_ratio: Setting<Vec<Factor>>,
     pub resign: Setting<ResignRule>,
     pub draw: Setting<DrawRule>,
     pub max_moves: Setting<u32>,
@@ -83,6 +86,20 @@ impl Keyed for GamesSpec {
                 "Let the baseline's faults earn an accept, for a change that mends a crash",
             )
             .under("Engine faults"),
+            Key::switch(
+                "charge_speed",
+                &mut self.charge_speed,
+                "With --nodes: measure the engines' speeds first, and scale the candidate's limit by the ratio",
+            )
+            .under("Limit"),
+            Key::one(
+                "speed_ratio",
+                "RATIO[:LOW:HIGH],...",
+                &mut self.speed_ratio,
+                super::speed::factors,
+                "Charge for speed by these ratios and their intervals, and measure nothing",
+            )
+            .under("Limit"),
         ];
         let adjudication = vec![
             Key::one(

@@ -6,12 +6,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::commands::engines_key;
+use super::speed::SpeedSpec;
 use super::values::{choice, signature, span, whole};
 use super::{Assignments, Key, Keyed, Roster, Setting, SuiteSpec, TestSpec, Token, joined};
 use crate::game::Limit;
 use crate::input::{Entry, Item, Value, did_you_mean, read_toml};
 
-const COMMANDS: [&str; 3] = ["test", "suite", "bench"];
+const COMMANDS: [&str; 4] = ["test", "suite", "bench", "speed"];
 
 pub struct Check {
     pub name: String,
@@ -23,6 +24,7 @@ pub enum Demand {
     Test(Box<TestDemand>),
     Suite(Box<SuiteDemand>),
     Bench(BenchDemand),
+    Speed(Box<SpeedSpec>),
 }
 
 #[derive(Default)]
@@ -165,6 +167,7 @@ fn read_check(item: &Item) -> Result<Check> {
     let demand = match kind.as_str() {
         "test" => Demand::Test(Box::new(read_demand(&entries, &kind)?)),
         "suite" => Demand::Suite(Box::new(read_demand(&entries, &kind)?)),
+        "speed" => Demand::Speed(Box::new(read_demand(&entries, &kind)?)),
         "bench" => Demand::Bench(read_demand(&entries, &kind)?),
         _ => {
             let (known, nearest) = (COMMANDS.join(", "), did_you_mean(&kind, COMMANDS));
@@ -206,6 +209,14 @@ impl Demand {
                 ensure!(
                     !not_worse || suite.engines.len() == 2,
                     "not_worse compares two engines, as in engine = [[\"git=HEAD\"], [\"git=main\"]]"
+                );
+            }
+            Self::Speed(spec) => {
+                check_files(spec.games.book.get().as_slice())?;
+                spec.roster()?;
+                ensure!(
+                    spec.min_ratio.is_set(),
+                    "it cannot fail; add min_ratio, as in min_ratio = 0.98"
                 );
             }
             Self::Bench(BenchDemand { engines, signature }) => {

@@ -19,6 +19,7 @@ mod origin;
 mod project;
 pub mod queue;
 mod run;
+pub mod speed;
 mod sprt;
 pub mod sweep;
 mod token;

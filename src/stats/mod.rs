@@ -11,6 +11,7 @@ mod moments;
 mod pairing;
 mod pentanomial;
 mod ratings;
+mod ratio;
 mod sign_test;
 #[cfg(test)]
 pub mod simulation;
@@ -26,5 +27,6 @@ pub use moments::Moments;
 pub use pairing::{GameToPair, PairedGames};
 pub use pentanomial::{Estimate, Pentanomial, Tally};
 pub use ratings::ratings;
+pub use ratio::{Ratio, RatioSample};
 pub use sign_test::sign_test;
 pub use sprt::{Model, Sprt, Verdict};

@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod fresh_copy;
 mod keep;
 mod limits;
 mod player;

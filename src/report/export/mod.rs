@@ -42,7 +42,8 @@ impl Listed<'_> {
     fn name(&self, run: &Run, side: usize) -> String {
         let Seat { engine, overrides } = self.seats[side];
         let name = run.settings.engines()[*engine].name.clone();
-        overrides.iter().fold(name, |name, (key, value)| format!("{name} {key}={}", short(value)))
+        let named = overrides.iter().filter(|(key, _)| key != crate::runner::NODES);
+        named.fold(name, |name, (key, value)| format!("{name} {key}={}", short(value)))
     }
 }
 

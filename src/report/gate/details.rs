@@ -2,7 +2,7 @@
 
 use crate::experiment::suite::SuiteRun;
 use crate::experiment::{AnyExperiment, Experiment, Objection};
-use crate::report::{Run, doubts, figures, suite};
+use crate::report::{Run, doubts, figures, speed, suite};
 use crate::run::gate::Finding;
 use crate::stats::Verdict;
 
@@ -13,6 +13,7 @@ pub fn detail(finding: &Finding, run: Option<&Run>) -> String {
     let found = match (finding, run.map(|run| (run, &*run.fold.experiment))) {
         (Finding::Error(error), _) => return shortened(error),
         (Finding::Signature(nodes), _) => format!("the bench signature is {nodes}"),
+        (Finding::Speed(result), _) => speed::finding(result),
         (Finding::Test(objection), Some((run, _))) => test(run, *objection),
         (
             &Finding::Suite { min_solved, min_points, not_worse },
@@ -28,7 +29,7 @@ pub fn detail(finding: &Finding, run: Option<&Run>) -> String {
     };
     let faults = run.map(|run| run.ledger().fault_count()).filter(|&faults| faults > 0);
     let found = found + &faults.map_or(String::new(), |count| format!("; engine faults: {count}"));
-    match run.map(|run| run.fold.experiment.doubts()).filter(|doubts| !doubts.is_empty()) {
+    match run.map(Run::doubts).filter(|doubts| !doubts.is_empty()) {
         Some(doubts) => doubts::after(&format!("{found}."), &doubts),
         None => found,
     }
