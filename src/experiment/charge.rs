@@ -18,6 +18,9 @@ const MAX_RATIO: f64 = 1e4;
 /// Normalized Elo for one Elo in games with few draws, for when the pairs have no spread to tell.
 const USUAL_NELO_PER_ELO: f64 = 1.5;
 
+/// Between searches of some thousand nodes, speed is worth up to this many times the usual.
+const WORTH_AT_FEW_NODES: f64 = 2.0;
+
 /// One side's speed against the run's last engine. Runs store this as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Charge {
@@ -61,10 +64,15 @@ impl Factor {
     /// SPRT's bounds, which is where an accept and a reject are equally likely.
     pub fn could_overturn(&self, sprt: &Sprt, pairs: &Pentanomial) -> bool {
         let Some(estimate) = pairs.estimate() else { return false };
+        // Level pairs show nothing that depends on their limit.
+        let is_level = pairs.0[2] == pairs.pairs();
         let (seen, per_elo) = match sprt.model {
-            Model::Logistic => (estimate.elo, 1.0),
-            Model::Normalized if pairs.0[2] == pairs.pairs() => (0.0, USUAL_NELO_PER_ELO),
-            Model::Normalized => (estimate.nelo, estimate.nelo_error / estimate.elo_error),
+            Model::Logistic if is_level => (0.0, 1.0),
+            Model::Normalized if is_level => (0.0, USUAL_NELO_PER_ELO),
+            Model::Logistic => (estimate.elo, WORTH_AT_FEW_NODES),
+            Model::Normalized => {
+                (estimate.nelo, WORTH_AT_FEW_NODES * estimate.nelo_error / estimate.elo_error)
+            }
         };
         let [least, most] = self.elo_range().map(|elo| seen + elo * per_elo);
         (least..most).contains(&((sprt.elo0 + sprt.elo1) / 2.0))
@@ -153,10 +161,10 @@ mod tests {
             let sprt = Sprt::new(0.0, 5.0, 0.05, 0.05, Model::Logistic).unwrap();
             factor.parse::<Factor>().unwrap().could_overturn(&sprt, &Pentanomial(pairs))
         };
-        // A score of 50.75% is 5.2 Elo, 2.7 above the middle; 1% of speed is 2 Elo.
+        // A score of 50.75% is 5.2 Elo, 2.7 above the middle; 1% of speed is up to 4 Elo.
         let ahead = [0, 235, 500, 265, 0];
-        assert!(!overturns("1:0.99:1.01", ahead) && !overturns("1:1:1.5", ahead));
-        assert!(overturns("1:0.98:1.02", ahead));
+        assert!(!overturns("1:0.995:1.005", ahead) && !overturns("1:1:1.5", ahead));
+        assert!(overturns("1:0.99:1.01", ahead));
         let identical = [0, 0, 500, 0, 0];
         assert!(!overturns("1:0.995:1.005", identical) && overturns("1:0.98:1.02", identical));
     }

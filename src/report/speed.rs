@@ -189,7 +189,7 @@ fn sentence(charge: &Charge, name: &str, baseline: &str) -> String {
         ),
     };
     format!(
-        "{charged}. The ratio's error is worth about {error:.1} Elo, which more games do not reduce."
+        "{charged}. The ratio's error is worth about {error:.1} Elo, or twice that at few nodes, and more games do not reduce it."
     )
 }
 
