@@ -59,7 +59,9 @@ fn try_plays_the_working_tree_and_keeps_its_diff_and_leaves_git_status_alone() {
     let lab = repository();
     lab.run("try").refused(&["nothing to test"]);
     sh(&lab, "echo 2 > a; echo 'a new idea' > notes");
-    let tried = lab.run("try --json").exits(3).json();
+    let ran = lab.run("try --json").exits(3);
+    assert!(!ran.stderr.contains("uncommitted"), "{}", ran.stderr);
+    let tried = ran.json();
     assert_eq!(sh(&lab, "git status --porcelain"), "M a\n?? notes");
     assert_eq!(tried["base_commit"], sh(&lab, "git rev-parse main"));
     let page =
@@ -112,6 +114,18 @@ fn a_change_keeps_its_baseline_commit_when_the_branch_moves_between_stages() {
     assert_eq!(stages(patch), ["short accept", "long undecided"]);
     let long = lab.run(&format!("report {} --json", patch["stages"][1]["run_dir"])).json();
     assert_eq!(long["base_commit"], first);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn an_accepted_change_is_no_longer_to_merge_once_the_baseline_holds_it() {
+    let lab = repository();
+    branch(&lab, "patch", "echo 2 > a");
+    lab.run("try git=patch --games 2000 --sprt -200,-100").exits(0);
+    assert!(lab.run("queue").stdout.starts_with("To merge: 1 gain"));
+    sh(&lab, "git merge -q --squash patch; git commit -qm squashed");
+    assert!(lab.run("queue").stdout.starts_with("Nothing to merge"));
+    assert_eq!(change(&lab.run("queue --json").json(), "patch")["merged"], true);
 }
 
 #[test]

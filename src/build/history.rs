@@ -1,5 +1,4 @@
 //! Reads a repository's history: diffs, first parents, and the bench signatures in its log.
-#![allow(dead_code, reason = "for the queue and the gate")]
 
 use std::io::Read;
 

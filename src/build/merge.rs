@@ -1,5 +1,4 @@
 //! Merges changes onto a base commit, in plylab's store.
-#![allow(dead_code, reason = "for the queue and `measure`")]
 
 use std::fmt;
 

@@ -22,7 +22,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-#[allow(unused_imports, reason = "for the queue, `measure` and the gate")]
 pub use self::{
     cache::{BuildFailed, built},
     checkout::programs_made,

@@ -69,8 +69,8 @@ struct NamedArgs {
 pub fn run(args: QueueArgs) -> Result<Exit> {
     match args.command {
         None => {
-            let (queue, json) = open(&args.flags)?;
-            print_queue(&queue, json)?;
+            let (mut queue, json) = open(&args.flags)?;
+            print_queue(&mut queue, json)?;
         }
         Some(QueueCommand::Add { change, flags }) => {
             let (mut queue, json) = open(&flags)?;
@@ -113,7 +113,7 @@ fn play(wait: bool, flags: &Flags<StageFlags>) -> Result<Exit> {
     let (mut queue, session) = open_to_play(flags.given.clone())?;
     let mut terminal = QueueTerminal::new(&queue, session.quiet);
     let end = queue.play(wait, session.time.get(), &mut terminal)?;
-    let printed = print_queue(&queue, session.json);
+    let printed = print_queue(&mut queue, session.json);
     Ok(exit(printed.map_or_else(QueueEnd::BrokeOff, |()| end), "`plylab queue run` goes on")
         .unwrap_or(Exit::Done))
 }
@@ -178,7 +178,10 @@ fn message(args: &NamedArgs) -> Result<()> {
     }
 }
 
-fn print_queue(queue: &Queue, json: bool) -> Result<()> {
+fn print_queue(queue: &mut Queue, json: bool) -> Result<()> {
+    if let Err(error) = queue.note_merged() {
+        output::warn(format_args!("cannot tell which changes are merged: {error:#}"));
+    }
     let overview = queue.overview()?;
     write_page(queue);
     match json {

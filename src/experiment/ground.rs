@@ -100,7 +100,7 @@ impl Score {
         if self.ground.openings == 1 && design_effect > 1.0 {
             return None;
         }
-        let decide = |pairs| sprt.decide_discounted(pairs, design_effect);
+        let decide = |pairs| sprt.decide(pairs, design_effect);
         let with_all = decide(&self.tally.pentanomial);
         if with_all == Some(Verdict::Reject) || self.pairs_set_aside() == 0 {
             return with_all.map(Support::Verdict);

@@ -3,11 +3,11 @@
 use std::fs::File;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::change::Revision;
 use super::store::QueueStore;
-use super::{Change, ChangeFailed, ChangeId, Queue};
+use super::{Change, ChangeId, Queue};
 use crate::build::{Repo, WORKING_TREE};
 use crate::game::Limit;
 use crate::spec::queue::ChangeSpec;
@@ -98,12 +98,12 @@ impl Queue {
     fn check_changes_something(&self, change: &Change) -> Result<()> {
         let (stage, control) = (&self.stages[0], &self.control);
         let base = stage.pin_baseline(control)?;
-        match stage.change_tokens(std::slice::from_ref(change), base.as_deref(), control) {
-            Err(error) if error.is::<ChangeFailed>() => {
-                bail!("there is nothing to test in \"{}\": {error}", change.name)
-            }
-            _ => Ok(()),
-        }
+        ensure!(
+            !stage.holds(change, base.as_deref(), control),
+            "there is nothing to test in \"{}\": the baseline already holds all of it",
+            change.name
+        );
+        Ok(())
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Change {
     /// Those begun.
     pub stages: Vec<StageRecord>,
     pub bench: Option<u64>,
+    /// It was accepted, and the baseline has been seen to hold it since.
+    pub is_merged: bool,
 }
 
 /// What `git=` meant when the change was added.
@@ -106,6 +108,10 @@ pub struct ClosingTest {
 impl Change {
     pub fn is_open(&self) -> bool {
         matches!(self.state, ChangeState::Waiting | ChangeState::Playing)
+    }
+
+    pub fn is_ready_to_merge(&self) -> bool {
+        self.state == ChangeState::Accepted && !self.is_merged
     }
 
     /// The stages that it has passed, which is also the place of its next.

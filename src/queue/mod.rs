@@ -89,6 +89,24 @@ impl Queue {
         resumed.into_iter().try_for_each(|id| self.store.update(id, wait).map(drop))
     }
 
+    /// Marks the accepted changes that the baseline now holds.
+    pub fn note_merged(&mut self) -> Result<()> {
+        let stage = &self.stages[0];
+        let ready =
+            || self.store.changes().filter(|it| it.is_ready_to_merge() && it.revision.is_some());
+        if ready().next().is_none() {
+            return Ok(());
+        }
+        let base = stage.pin_baseline(&self.control)?;
+        let merged: Vec<_> = ready()
+            .filter(|it| stage.holds(it, base.as_deref(), &self.control))
+            .map(|it| it.id)
+            .collect();
+        merged
+            .into_iter()
+            .try_for_each(|id| self.store.update(id, |change| change.is_merged = true).map(drop))
+    }
+
     /// A change that has begun a stage.
     pub fn played(&self, name: &str) -> Result<&Change> {
         let change = self.named(name)?;

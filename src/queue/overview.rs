@@ -46,6 +46,7 @@ impl Queue {
         let mut changes: Vec<_> = self.store.changes().map(shown).collect();
         changes.sort_by_key(|(it, _)| {
             (
+                it.is_merged,
                 it.state,
                 it.simplify && it.state == ChangeState::Accepted,
                 Reverse(it.priority),

@@ -99,6 +99,12 @@ impl Stage {
         Ok(tokens)
     }
 
+    /// Whether the baseline at `base` already has all of the change.
+    pub(super) fn holds(&self, change: &Change, base: Option<&str>, control: &Control) -> bool {
+        let tokens = self.change_tokens(std::slice::from_ref(change), base, control);
+        tokens.is_err_and(|error| error.is::<ChangeFailed>())
+    }
+
     /// These changes together against the baseline. Only simplifications get their bounds.
     pub fn test_of(
         &self,

@@ -40,7 +40,7 @@ pub fn document(overview: &Overview) -> Document {
     summary.extend(overview.together.iter().map(|closing| closing_test(overview, closing)));
     summary.extend(changes().filter_map(|it| remark(it, &overview.root)).map(Block::Note));
     let begun = changes().filter(|change| !change.stages.is_empty()).enumerate();
-    let is_ready = changes().any(|change| change.state == ChangeState::Accepted);
+    let is_ready = changes().any(Change::is_ready_to_merge);
     Document {
         title: "The queue".into(),
         headline: headline(overview),
@@ -60,8 +60,7 @@ fn headline(overview: &Overview) -> String {
     let count = |is: &dyn Fn(&Change) -> bool| {
         overview.changes.iter().filter(|(it, _)| is(it)).count() as u64
     };
-    let accepted =
-        |simplify| count(&|it| it.state == ChangeState::Accepted && it.simplify == simplify);
+    let accepted = |simplify| count(&|it| it.is_ready_to_merge() && it.simplify == simplify);
     let ready: Vec<_> = [(accepted(false), "gain"), (accepted(true), "simplification")]
         .into_iter()
         .filter(|(number, _)| *number > 0)
@@ -109,6 +108,7 @@ fn table(overview: &Overview) -> Table {
         let stage = stage
             .or(last.map(|it| format!("{}{}", it.name, if it.shared { " (shared)" } else { "" })));
         let state = match change.state {
+            ChangeState::Accepted if change.is_merged => "merged".into(),
             ChangeState::Accepted => "accepted: merge".into(),
             state => state.to_string(),
         };

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Block, Report, Run, Section, State, Table};
 use super::{command, doubts, engines, export, faults, kind, notes, render, words};
-use crate::experiment::{Experiment, Plan, SourceChange};
+use crate::experiment::{Plan, SourceChange};
 use crate::run::{Note, PAGE};
 use crate::spec::Format;
 use crate::store::Reader;

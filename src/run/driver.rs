@@ -145,15 +145,6 @@ impl Driver {
         ended
     }
 
-    /// Plays until a run ends; there must be one.
-    pub fn play_one(&mut self, listener: &mut dyn Listener) -> Ended {
-        loop {
-            if let Some(ended) = self.step(listener).pop() {
-                return ended;
-            }
-        }
-    }
-
     /// Stops the run in this folder, if it plays, and keeps its games.
     pub fn stop(&mut self, dir: &Path, listener: &mut dyn Listener) -> Option<Ended> {
         let index = self.runs.iter().position(|active| active.run.dir == dir)?;

@@ -1,8 +1,10 @@
 //! Builds, starts and checks the engines that tokens ask for.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::build::Repo;
+use crate::build::{Repo, WORKING_TREE};
 use crate::control::Control;
 use crate::engine::{self, Params};
 use crate::experiment::SourceChange;
@@ -24,6 +26,7 @@ pub fn prepare(
     for (request, name) in roster.engines.iter_mut().zip(&names) {
         settle_limit(request).with_context(|| format!("engine \"{name}\""))?;
     }
+    warn_of_uncommitted(&roster, control);
     let specs = roster.engines.into_iter().zip(names).map(|(request, name)| {
         control.cancel.check()?;
         let kind = if request.is_external {
@@ -37,6 +40,30 @@ pub fn prepare(
         Ok(EngineSpec { name, tokens: request.tokens, limit: request.limit, kind })
     });
     specs.collect()
+}
+
+/// An author who names their branch may believe that their latest edit plays. One who gives
+/// `git=.` too, or a hash, does not.
+fn warn_of_uncommitted(roster: &Roster, control: &Control) {
+    let externals = || roster.engines.iter().map(|request| &request.external);
+    if externals().any(|it| it.git.as_deref() == Some(WORKING_TREE)) {
+        return;
+    }
+    // A repository that cannot be read is reported when its engine is prepared.
+    let warning = externals().filter(|it| it.commit().is_none()).find_map(|external| {
+        let name = external.git.as_deref()?;
+        let repo = Repo::open(external.repo.as_deref().unwrap_or(Path::new(".")), control).ok()?;
+        let commit = repo.find(name).ok()?.filter(|commit| !commit.starts_with(name))?;
+        (repo.find("HEAD").ok()? == Some(commit) && repo.has_uncommitted_changes().ok()?).then(
+            || {
+                format!(
+                    "git={name} leaves out the uncommitted changes in {}; git=. has them",
+                    repo.root().display()
+                )
+            },
+        )
+    });
+    warning.into_iter().for_each(|warning| control.warn(warning));
 }
 
 /// One engine outside any run, tried by a short search from the initial position.

@@ -80,7 +80,7 @@ impl Source {
         let mut pairs = Pentanomial::default();
         loop {
             pairs.add(self.draw(rng));
-            if let Some(verdict) = sprt.decide(&pairs) {
+            if let Some(verdict) = sprt.decide(&pairs, 1.0) {
                 return (verdict, 2 * pairs.pairs());
             }
         }

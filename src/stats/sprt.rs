@@ -98,12 +98,8 @@ impl Sprt {
     ///
     /// A variance that rests on few pairs makes the LLR a little too sure of itself, so it is
     /// discounted in the manner of Bartlett's correction: by 4% at 100 uncommon pairs.
-    pub fn decide(&self, pairs: &Pentanomial) -> Option<Verdict> {
-        self.decide_discounted(pairs, 1.0)
-    }
-
-    /// The same where `design_effect` of the pairs are worth one independent pair.
-    pub fn decide_discounted(&self, pairs: &Pentanomial, design_effect: f64) -> Option<Verdict> {
+    /// `design_effect` of the pairs are worth one independent pair.
+    pub fn decide(&self, pairs: &Pentanomial, design_effect: f64) -> Option<Verdict> {
         let all_level = pairs.0[2] == pairs.pairs();
         if (all_level && pairs.pairs() <= LEVEL_PAIRS_TO_WAIT) || self.is_far_from_bounds(pairs) {
             return None;

@@ -72,7 +72,8 @@ pub fn unchanged_objects<'a>(
         return Ok(Vec::new());
     }
     let compiles: Vec<_> = commands.iter().filter_map(|line| Compile::parse(line)).collect();
-    let changed = changed.iter().filter(|path| !path.ends_with(".md"));
+    let changed =
+        changed.iter().filter(|path| !path.ends_with(".md") && file_name(path) != "plylab.toml");
     let changed: Vec<_> = changed.map(|path| file_name(path)).collect();
     let is_compiled = |name: &&str| compiles.iter().any(|compile| compile.source == *name);
     if compiles.is_empty() || !changed.iter().all(is_compiled) {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::External;
 use super::keep::hash_of;
-use crate::build::{self, Repo, WORKING_TREE};
+use crate::build::{self, Repo};
 use crate::control::{Cancel, Control};
 use crate::input::did_you_mean;
 use crate::uci::client::{Launch, Process};
@@ -23,7 +23,7 @@ impl External {
         if let Some(git) = &self.git {
             let repo = absolute(self.repo.as_deref().unwrap_or(Path::new(".")))?;
             if self.commit().is_none() {
-                self.set_commit(pin(&repo, git, control)?);
+                self.set_commit(Repo::open(&repo, control)?.pin(git)?);
             }
             self.repo = Some(repo);
         } else {
@@ -94,19 +94,6 @@ impl External {
         Process::spawn(&launch, full_log, stop)
             .with_context(|| format!("cannot start {}", program.display()))
     }
-}
-
-fn pin(folder: &Path, name: &str, control: &Control) -> Result<String> {
-    let repo = Repo::open(folder, control)?;
-    let commit = repo.pin(name)?;
-    let is_head = name != WORKING_TREE && repo.find("HEAD")?.as_ref() == Some(&commit);
-    if is_head && repo.has_uncommitted_changes()? {
-        control.warn(format_args!(
-            "git={name} leaves out the uncommitted changes in {}; git=. has them",
-            repo.root().display()
-        ));
-    }
-    Ok(commit)
 }
 
 fn search_path() -> OsString {

@@ -30,6 +30,7 @@ pub fn change_json(change: &Change, root: &Path) -> Value {
         "name": change.name,
         "state": change.state,
         "reason": change.reason,
+        "merged": change.is_merged,
         "simplify": change.simplify,
         "priority": change.priority,
         "tokens": change.tokens,

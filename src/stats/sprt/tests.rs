@@ -77,8 +77,8 @@ fn the_screen_hides_no_stop() {
 #[test]
 fn level_pairs_alone_end_a_test_only_after_500() {
     let sprt = sprt(0.0, 50.0, Logistic);
-    assert!((0..=500).all(|level| sprt.decide(&Pentanomial([0, 0, level, 0, 0])).is_none()));
-    assert_eq!(sprt.decide(&Pentanomial([0, 0, 501, 0, 0])), Some(Verdict::Reject));
+    assert!((0..=500).all(|level| sprt.decide(&Pentanomial([0, 0, level, 0, 0]), 1.0).is_none()));
+    assert_eq!(sprt.decide(&Pentanomial([0, 0, 501, 0, 0]), 1.0), Some(Verdict::Reject));
 }
 
 #[test]
