@@ -34,7 +34,7 @@ fn repository() -> Lab {
     lab.write("plylab.toml", PROJECT);
     sh(
         &lab,
-        "echo 1 > a; echo 1 > b; echo 'cp source engine' > build.sh; echo .cache > .gitignore",
+        "echo 1 > a; echo 1 > b; echo 'cp source engine' > build.sh; echo '.*' > .gitignore",
     );
     sh(&lab, "git init -qb main; git add .; git commit -qm first -m 'Bench: 11'");
     lab

@@ -25,7 +25,7 @@ use anyhow::{Context, Result};
 pub use self::{
     cache::{BuildFailed, built},
     checkout::programs_made,
-    history::{Commit, Diff, LoggedBench},
+    history::{Commit, Diff},
     merge::Conflict,
     repo::{Repo, WORKING_TREE},
 };
