@@ -21,6 +21,7 @@ mod plan;
 mod play;
 mod progress;
 mod queue;
+mod rate;
 mod report;
 mod signals;
 mod speed;
@@ -100,6 +101,8 @@ enum Command {
     Report(report::Args),
     /// List the runs
     History(history::Args),
+    /// Make one rating list from any runs and PGN files
+    Rate(rate::Args),
     /// Give the statistics of pair counts or of a PGN file
     Stats(stats::Args),
     /// Say how many games and hours a test will need
@@ -158,6 +161,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Resume(args) => play::resume(args),
         Command::Report(args) => report::run(args),
         Command::History(args) => history::run(args),
+        Command::Rate(args) => rate::run(args),
         Command::Stats(args) => stats::run(args),
         Command::Plan(args) => plan::run(args.read("plan")?),
         Command::Book(args) => book::run(args),

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::builtin::BuiltinPlayer;
 use super::external::{External, UciPlayer};
-use super::{Builtin, Limit, Player, Rules};
+use super::{Builtin, Limit, Override, Player, Rules};
 use crate::control::{Cancel, Control};
 use crate::engine::{PARAMETERS, PRESETS, ParamSpec, Params, parameter};
 
@@ -67,6 +67,16 @@ impl EngineSpec {
             }));
         }
         tokens
+    }
+
+    /// Its name, and the values that a job changes. A whole LMR table is given by its hash.
+    pub fn name_with(&self, overrides: &[Override]) -> String {
+        overrides.iter().fold(self.name.clone(), |name, (key, value)| match value.len() {
+            ..=80 => format!("{name} {key}={value}"),
+            _ => {
+                format!("{name} {key}=#{:08x}", xxhash_rust::xxh3::xxh3_64(value.as_bytes()) as u32)
+            }
+        })
     }
 
     /// The cores that one search takes.

@@ -20,6 +20,7 @@ mod pairs;
 pub mod params;
 pub mod plan;
 pub mod queue;
+pub mod rate;
 pub mod render;
 mod run;
 mod shared_stage;

@@ -30,7 +30,7 @@ pub fn history<T: Send>(
     Ok(runs.into_iter().map(|(described, _)| described).collect())
 }
 
-fn runs_in(dir: &Path) -> Result<Vec<PathBuf>> {
+pub fn runs_in(dir: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(dir).with_context(|| format!("cannot list {}", dir.display()))?;
     let folders = entries.flatten().map(|entry| entry.path()).chain([dir.to_path_buf()]);
     Ok(folders.filter(|folder| folder.join(DATABASE).is_file()).collect())

@@ -26,7 +26,7 @@ use anyhow::Result;
 pub use active::{Cause, Ended};
 pub use driver::{Driver, Listener};
 pub use folder::{PAGE, RUNS, create_ignored};
-pub use history::history;
+pub use history::{history, runs_in};
 pub use launch::{Launch, NewRun, prepare, seed_or_drawn};
 pub use notes::{Note, slowdown};
 pub use resume::{StoppedRun, resume};

@@ -16,6 +16,8 @@ pub enum Format {
     Pgn,
     Epd,
     Html,
+    /// `FEN | score | result` lines.
+    Positions,
     /// UCI traffic.
     Log,
     /// The form of the book inside the binary.

@@ -7,6 +7,7 @@ pub mod init;
 pub mod mine;
 pub mod perft;
 pub mod pgn_results;
+pub mod rate;
 
 use crate::runner::cores;
 

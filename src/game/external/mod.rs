@@ -106,6 +106,11 @@ impl External {
         self.resolved.commit = Some(commit);
     }
 
+    /// Of the files that its arguments and options name.
+    pub fn input_hashes(&self) -> impl Iterator<Item = &str> {
+        self.resolved.inputs.iter().map(|(_, hash)| hash.as_str())
+    }
+
     /// All that may set this engine apart from another, by token where there is one.
     pub fn facts(&self) -> Vec<(String, String)> {
         let facts = [
