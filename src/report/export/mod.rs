@@ -3,12 +3,14 @@
 mod csv;
 mod log;
 mod pgn;
+mod positions;
 
 use anyhow::Result;
 
 pub use self::csv::{csv, table_csv};
 pub use log::{log, transcripts};
 pub use pgn::{clock, comment, pgn};
+pub use positions::{PositionKind, positions};
 
 use super::Run;
 use crate::game::Game;
@@ -41,18 +43,9 @@ impl Listed<'_> {
     /// The engine's name, and the values in force where they change from job to job.
     fn name(&self, run: &Run, side: usize) -> String {
         let Seat { engine, overrides } = self.seats[side];
-        let name = run.settings.engines()[*engine].name.clone();
         let named = overrides.iter().filter(|(key, _)| key != crate::runner::NODES);
-        named.fold(name, |name, (key, value)| format!("{name} {key}={}", short(value)))
+        run.settings.engines()[*engine].name_with(&named.cloned().collect::<Vec<_>>())
     }
-}
-
-/// A whole LMR table would make a name of kilobytes.
-fn short(value: &str) -> String {
-    if value.len() <= 80 {
-        return value.into();
-    }
-    format!("#{:08x}", xxhash_rust::xxh3::xxh3_64(value.as_bytes()) as u32)
 }
 
 fn each_game(
