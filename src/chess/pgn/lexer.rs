@@ -41,6 +41,16 @@ impl Lexer {
         game.tags.len() > 0 || game.plies > 0 || game.flaw.is_some() || is_open
     }
 
+    /// Whether the book moves are over, and the result is known without the other moves.
+    pub fn may_skip_the_rest(&self) -> bool {
+        let game = &self.game;
+        let is_in_main_line = self.comment.is_none() && self.variations == 0;
+        // The `{book}` of the last move may stand on the next line.
+        is_in_main_line
+            && game.plies > game.book_plies + 1
+            && game.tag("Result").and_then(parse_result).is_some_and(|result| result.is_known())
+    }
+
     fn flaw(&mut self, line: u64, cause: impl Into<String>) {
         self.game.flaw.get_or_insert_with(|| (line, cause.into()));
     }

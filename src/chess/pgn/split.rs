@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use shakmaty::Outcome;
 
 use super::lexer::Lexer;
-use super::tags::Tags;
+use super::tags::{Tags, from_first_tag};
 use super::words::parse_result;
 use crate::input::LineReader;
 
@@ -34,6 +34,7 @@ pub struct PgnReader {
     /// How much of the current line has been read.
     column: usize,
     lexer: Lexer,
+    wanted_plies: usize,
 }
 
 impl PgnReader {
@@ -42,7 +43,12 @@ impl PgnReader {
     }
 
     pub fn new(lines: LineReader) -> Self {
-        Self { column: lines.current().len(), lines, lexer: Lexer::default() }
+        Self {
+            column: lines.current().len(),
+            lines,
+            lexer: Lexer::default(),
+            wanted_plies: usize::MAX,
+        }
     }
 
     /// The file's name, for messages.
@@ -55,10 +61,16 @@ impl PgnReader {
         self.lexer.warnings.messages(self.name())
     }
 
+    /// Gives up the moves of a game that has a result tag, once its book moves and `plies` moves are
+    /// read. That is several times as fast, but finds no flaw in the rest.
+    pub fn skip_moves_after(&mut self, plies: usize) {
+        self.wanted_plies = plies;
+    }
+
     pub fn next_game(&mut self) -> Result<Option<&GameText>> {
-        let Self { lines, column, lexer } = self;
+        let Self { lines, column, lexer, wanted_plies } = self;
         lexer.reset();
-        let mut bytes = 0;
+        let (mut bytes, mut is_skipping) = (0, false);
         loop {
             if *column == lines.current().len() {
                 *column = 0;
@@ -68,11 +80,14 @@ impl PgnReader {
             }
             let text = &lines.current()[*column..];
             lexer.line = lines.number();
-            let rest = lexer.read(text, *column == 0);
+            let rest =
+                if is_skipping { from_first_tag(text) } else { lexer.read(text, *column == 0) };
             *column += text.len() - rest.len();
             if !rest.is_empty() {
                 break;
             }
+            is_skipping =
+                is_skipping || (lexer.game.plies >= *wanted_plies && lexer.may_skip_the_rest());
             bytes = if lexer.has_begun() { bytes + text.len() } else { 0 };
             ensure!(
                 bytes <= MAX_GAME_BYTES,

@@ -51,6 +51,15 @@ pub fn starts_with_tag(text: &str) -> bool {
     split_name(text).is_some_and(|(_, rest)| rest.trim_start().starts_with(is_quote))
 }
 
+/// The rest of a line of moves from its first tag on; empty if it has none.
+pub fn from_first_tag(line: &str) -> &str {
+    if !line.starts_with('[') && !line.ends_with(']') {
+        return "";
+    }
+    let mut starts = line.match_indices('[').map(|(at, _)| &line[at..]);
+    starts.find(|rest| starts_with_tag(rest)).unwrap_or("")
+}
+
 /// The name and the value of the tag that `text` begins with, and the text after it.
 pub fn split_tag(text: &str) -> Option<(&str, &str, &str)> {
     let (name, rest) = split_name(text)?;

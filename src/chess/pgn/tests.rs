@@ -200,3 +200,16 @@ proptest::proptest! {
         }
     }
 }
+
+#[test]
+fn skipping_later_moves_loses_no_game_no_result_and_no_book_move() {
+    let game = "[Event \"a\"]\n[Result \"1-0\"]\n1. e4 {book} e5\n{book} 2. Nf3 Nc6\n3. Bb5 {\n[%clk 1]\n} 1-0";
+    let untagged_result = game.replace("[Result \"1-0\"]", "");
+    let text = format!("{game}{game}\n{untagged_result}");
+    let (mut reader, mut read) = (PgnReader::new(LineReader::of(&text)), Vec::new());
+    reader.skip_moves_after(1);
+    while let Some(game) = reader.next_game().unwrap() {
+        read.push((game.book_plies, game.plies, game.result().as_str(), game.check("").is_ok()));
+    }
+    assert_eq!(read, [(2, 4, "1-0", true), (2, 4, "1-0", true), (2, 5, "1-0", true)]);
+}

@@ -1,0 +1,97 @@
+//! The results of stored runs.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::path::Path;
+
+use anyhow::Result;
+use shakmaty::Position;
+use shakmaty::san::San;
+
+use super::games::{GamePool, SourceGame, UNMARKED_PLIES};
+use crate::control::Control;
+use crate::experiment::Plan;
+use crate::game::Game;
+use crate::run::{Run, runs_in};
+use crate::runner::{NODES, Played, Seat};
+use crate::store::Reader;
+
+impl GamePool {
+    /// `path` is a run, or a folder of runs.
+    pub(super) fn read_runs(&mut self, path: &Path, control: &Control) -> Result<()> {
+        let mut dirs = if path.is_dir() { runs_in(path)? } else { vec![path.to_path_buf()] };
+        dirs.sort();
+        if dirs.is_empty() {
+            control.warn(format_args!("left out {}: it holds no run", path.display()));
+        }
+        for dir in dirs {
+            let opened = Run::open(&dir).and_then(|(run, store)| {
+                store.verify(run.ledger().jobs)?;
+                Ok((run, store))
+            });
+            match opened {
+                Ok((run, store)) => self.read_run(&run, &store, control)?,
+                Err(error) => control.warn(format_args!("left out: {error:#}")),
+            }
+        }
+        Ok(())
+    }
+
+    fn read_run(&mut self, run: &Run, store: &Reader, control: &Control) -> Result<()> {
+        let plan = &run.settings.plan;
+        if !matches!(plan, Plan::Match { .. } | Plan::Test { .. } | Plan::Sweep(_)) {
+            let (dir, command) = (run.dir.display(), plan.command());
+            control.warn(format_args!(
+                "left out {dir}: a {command} run has no games between fixed engines"
+            ));
+            return Ok(());
+        }
+        self.has_sprt_games |= !matches!(plan, Plan::Match { .. });
+        let engines = run.settings.engines();
+        self.run_limits.extend(engines.iter().map(|engine| engine.limit.to_string()));
+        let mut known = HashMap::new();
+        store.played(0..run.ledger().jobs, |_, played| {
+            control.cancel.check()?;
+            let Played::Pair { seats, games } = played else { return Ok(()) };
+            let mut players = [0; 2];
+            for (player, Seat { engine, mut overrides }) in players.iter_mut().zip(seats) {
+                // A node limit that varies from pair to pair makes no other engine.
+                overrides.retain(|(key, _)| key != NODES);
+                let seat = (engine, overrides);
+                if !known.contains_key(&seat) {
+                    let taken: Vec<_> = known.values().copied().collect();
+                    let found = self.players.of_run(&engines[engine], &seat.1, &taken)?;
+                    known.insert(seat.clone(), found);
+                }
+                *player = known[&seat];
+            }
+            for game in games.iter() {
+                self.add_stored(game, players)?;
+                players.reverse();
+            }
+            Ok(())
+        })
+    }
+
+    fn add_stored(&mut self, game: &Game, players: [usize; 2]) -> Result<()> {
+        let book_plies = game.start.book_moves.len();
+        let (mut position, line) = match self.has_pgn || book_plies == 0 {
+            true => game.line()?,
+            false => game.start.opening().map(|opening| (opening.start, opening.moves))?,
+        };
+        let needed = if self.has_pgn { line.len() } else { book_plies.max(UNMARKED_PLIES) };
+        let mut moves = String::new();
+        for played in line.into_iter().take(needed) {
+            write!(moves, "{} ", San::from_move(&position, played))?;
+            position.play_unchecked(played);
+        }
+        let white_half_points = game.summary.white_half_points;
+        let fen = Some(game.start.fen.as_str());
+        let found = SourceGame { players, white_half_points, fen, moves: &moves, book_plies };
+        let hash = if self.has_pgn { found.hash() } else { game.summary.hash };
+        if !self.is_repeat(&found, hash, true) {
+            self.add(&found);
+        }
+        Ok(())
+    }
+}
