@@ -118,7 +118,9 @@ fn a_run_counts_once_beside_its_own_pgn_and_a_shorter_copy() {
     let run = lab.run(&format!(
         "{MATCH} {TWO} --nodes 30 --games 24 --seed 1 --out runs/long --resign 1,100"
     ));
-    let elo = number(&run.exits(0).json()["elo"]);
+    let run = run.exits(0).json();
+    let points = number(&run["wins"]) + number(&run["draws"]) / 2.0;
+    let elo = 400.0 * (points / (24.0 - points)).log10();
     lab.run(&format!(
         "{MATCH} {TWO} --nodes 30 --games 4 --seed 1 --out runs/short --resign 1,100"
     ))
