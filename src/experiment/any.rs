@@ -48,8 +48,10 @@ impl AnyExperiment {
         ensure!(engines > 0, "a run needs an engine");
         Ok(match &settings.plan {
             Plan::Test { sprt } => Self::Test(SprtTest::new(*sprt, cap, ground).into()),
-            Plan::Match { gauntlet } => {
-                Self::Match(Tournament::new(engines, *gauntlet, cap, ground).into())
+            Plan::Match { gauntlet, .. } => {
+                let mut tournament = Tournament::new(engines, *gauntlet, cap, ground);
+                tournament.book_openings = settings.book.as_ref().map_or(0, |book| book.len);
+                Self::Match(tournament.into())
             }
             Plan::Sweep(plan) => Self::Sweep(Sweep::new(plan.clone(), cap, ground).into()),
             Plan::Tune(plan) => {

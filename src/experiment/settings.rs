@@ -57,6 +57,9 @@ pub enum Plan {
     /// In a gauntlet the first engine plays the others; otherwise all play all.
     Match {
         gauntlet: bool,
+        /// The games of pair n begin from openings 2n and 2n + 1.
+        #[serde(default)]
+        each_opening_once: bool,
     },
     Sweep(sweep::Plan),
     Tune(tune::Plan),
@@ -101,6 +104,10 @@ impl Settings {
         self.games.map(|games| games.div_ceil(2))
     }
 
+    pub fn openings_per_pair(&self) -> u64 {
+        if let Plan::Match { each_opening_once: true, .. } = self.plan { 2 } else { 1 }
+    }
+
     pub fn ground(&self) -> Ground {
         let clock_decides = |engine: &EngineSpec| {
             engine.limit.is_timed() && engine.limit.nodes.is_none() && engine.limit.depth.is_none()
@@ -108,7 +115,7 @@ impl Settings {
         let repeatable = self.engines().iter().filter(|engine| !clock_decides(engine)).count();
         Ground {
             counting: self.counting,
-            openings: self.book.as_ref().map_or(0, |book| book.len),
+            openings: self.book.as_ref().map_or(0, |book| book.len) / self.openings_per_pair(),
             games_repeat: repeatable >= 2,
         }
     }

@@ -10,6 +10,8 @@ use crate::stats::{Sprt, Verdict};
 pub struct Tournament {
     pub pairings: Vec<Matchup>,
     pub gauntlet: bool,
+    /// More than its ground has, where a pair takes two openings.
+    pub book_openings: u64,
     asked_rounds: Option<u64>,
     fresh_pairs: Option<u64>,
     issued: u64,
@@ -29,7 +31,15 @@ impl Tournament {
             .flat_map(|first| (first + 1..engines).map(move |second| [first, second]))
             .map(|engines| Matchup { engines, score: Score::new(ground) })
             .collect();
-        Self { pairings, gauntlet, asked_rounds: rounds, fresh_pairs, issued: 0, recorded: 0 }
+        Self {
+            pairings,
+            gauntlet,
+            book_openings: ground.openings,
+            asked_rounds: rounds,
+            fresh_pairs,
+            issued: 0,
+            recorded: 0,
+        }
     }
 
     /// Pairs in all; `None` if only time ends the match.
@@ -87,6 +97,11 @@ impl Experiment for Tournament {
     /// for the faults.
     fn doubts(&self) -> Vec<Doubt> {
         let mut doubts = self.pairings[0].score.doubts(self.ran_out_of_openings());
+        for doubt in &mut doubts {
+            if let Doubt::BookRanOut { openings } | Doubt::BookCameRound { openings } = doubt {
+                *openings = self.book_openings;
+            }
+        }
         if self.pairings.len() > 1 {
             doubts.retain(|doubt| {
                 matches!(doubt, Doubt::BookRanOut { .. } | Doubt::BookCameRound { .. })

@@ -66,14 +66,17 @@ impl ActiveRun {
         let look_ahead = look_ahead(self.run.slots);
         while let Some((index, mut job)) = self.run.fold.issue(look_ahead) {
             self.run.settings.charge(&mut job);
+            let mut second_opening = None;
             let job = match job {
                 Job::Pair { seats, opening } => {
                     let openings = self.openings.as_ref().context("the run has no book")?;
-                    Job::Pair { seats, opening: openings.get(opening) }
+                    let step = self.run.settings.openings_per_pair();
+                    second_opening = (step > 1).then(|| openings.get(step * opening + 1));
+                    Job::Pair { seats, opening: openings.get(step * opening) }
                 }
                 Job::Solve { engine, position } => Job::Solve { engine, position },
             };
-            executor.submit(self.id, Ticket::new(index, job));
+            executor.submit(self.id, Ticket { second_opening, ..Ticket::new(index, job) });
         }
         self.has_no_job = self.run.fold.uncounted() < look_ahead;
         Ok(())

@@ -18,8 +18,8 @@ fn odd_games(settings: &Settings) -> Option<String> {
 
 fn short_book(settings: &Settings) -> Option<String> {
     let openings = settings.book.as_ref()?.len;
-    let (games, mut wanted) =
-        (words::count(2 * openings), settings.pair_cap().unwrap_or(USUAL_PAIRS));
+    let pairs = openings / settings.openings_per_pair();
+    let (games, mut wanted) = (words::count(2 * pairs), settings.pair_cap().unwrap_or(USUAL_PAIRS));
     let then = match (&settings.plan, settings.ground().fresh_pairs()) {
         (Plan::Tune(plan), _) => {
             wanted += plan.pairs;
@@ -30,12 +30,12 @@ fn short_book(settings: &Settings) -> Option<String> {
         (_, None) => format!("after {games} games they come round again, and then tell less"),
     };
     let has = words::many(openings, "distinct opening");
-    (openings < wanted).then(|| format!("the book has {has}: {then}"))
+    (pairs < wanted).then(|| format!("the book has {has}: {then}"))
 }
 
 /// Under a clock their games differ, so nothing else would tell.
 fn same_engines(settings: &Settings) -> Option<String> {
-    let (Plan::Test { .. } | Plan::Match { .. }, [first, second]) =
+    let (Plan::Test { .. } | Plan::Match { each_opening_once: false, .. }, [first, second]) =
         (&settings.plan, settings.engines())
     else {
         return None;

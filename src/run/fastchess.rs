@@ -40,7 +40,7 @@ fn play_all(
     take: &mut dyn FnMut(&Played) -> Result<()>,
 ) -> Result<Cause> {
     let (settings, openings) = (&run.settings, openings.as_ref().context("there is no book")?);
-    let Plan::Match { gauntlet } = settings.plan else { bail!("only a match can go unstored") };
+    let Plan::Match { gauntlet, .. } = settings.plan else { bail!("only a match can go unstored") };
     let ground = Ground { games_repeat: false, ..settings.ground() };
     let mut pairs =
         Tournament::new(settings.engines().len(), gauntlet, settings.pair_cap(), ground);

@@ -66,15 +66,24 @@ fn prepare_test(spec: &TestSpec, control: &Control) -> Result<NewRun> {
 }
 
 fn prepare_match(spec: &MatchSpec, control: &Control) -> Result<NewRun> {
+    let MatchSpec { gauntlet, each_opening_once, .. } = *spec;
+    let engines = match &spec.engines[..] {
+        [only] if each_opening_once => vec![only.clone(); 2],
+        engines => engines.to_vec(),
+    };
     ensure!(
-        spec.engines.len() >= 2,
+        engines.len() >= 2,
         "a match needs two engines or more: --engine default --engine textbook, or in a config, \
          engine = [[\"default\"], [\"textbook\"]]"
     );
-    let mut launch = Launch::of_games(&spec.run, &spec.games, &spec.engines, control)?;
+    let mut launch = Launch::of_games(&spec.run, &spec.games, &engines, control)?;
+    ensure!(
+        !each_opening_once || launch.book.as_ref().is_some_and(|(book, _)| book.len() >= 2),
+        "--each-opening-once needs a book of two openings or more"
+    );
     launch.games =
         launch.games.or((!spec.run.session.time.is_set()).then_some(DEFAULT_MATCH_GAMES));
-    launch.with_plan(Plan::Match { gauntlet: spec.gauntlet })
+    launch.with_plan(Plan::Match { gauntlet, each_opening_once })
 }
 
 /// A suite has no book, no adjudication and nothing random.

@@ -90,7 +90,9 @@ fn play_trial(test: &TestSpec, length: Duration, control: &Control) -> Result<Tr
         began: Instant::now(),
         games_per_second: 0.0,
     };
-    let ended = launch.with_plan(Plan::Match { gauntlet: false })?.play(&trial, &mut timer)?;
+    let ended = launch
+        .with_plan(Plan::Match { gauntlet: false, each_opening_once: false })?
+        .play(&trial, &mut timer)?;
     if let Cause::BrokeOff(error) | Cause::Faults(error) = ended.cause {
         return Err(error);
     }

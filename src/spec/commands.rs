@@ -21,6 +21,7 @@ pub struct TestSpec {
 pub struct MatchSpec {
     pub engines: Vec<Vec<Token>>,
     pub gauntlet: bool,
+    pub each_opening_once: bool,
     pub run: RunSpec,
     pub games: GamesSpec,
 }
@@ -82,6 +83,11 @@ impl Keyed for MatchSpec {
                 "gauntlet",
                 &mut self.gauntlet,
                 "The first engine plays each of the others, and they do not meet",
+            ),
+            Key::switch(
+                "each_opening_once",
+                &mut self.each_opening_once,
+                "Give every game an opening of its own, for training data; one --engine plays itself",
             ),
         ];
         joined([own, self.run.keys(), self.games.keys()])

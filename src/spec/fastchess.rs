@@ -114,7 +114,9 @@ impl PastedLine {
         let Self { run, games, gauntlet, style, .. } = self;
         let is_stored = self.sprt.is_some() || !(style.test_env || style.single_games);
         let spec = match (self.sprt, &engines[..]) {
-            (None, _) => Spec::Match(MatchSpec { engines, gauntlet, run, games }),
+            (None, _) => {
+                Spec::Match(MatchSpec { engines, gauntlet, run, games, ..MatchSpec::default() })
+            }
             (Some(sprt), [candidate, baseline]) => {
                 let (candidate, baseline) = (candidate.clone(), baseline.clone());
                 Spec::Test(TestSpec { candidate, baseline, run, sprt, games })
