@@ -32,10 +32,7 @@ fn repository() -> Lab {
     let bench = "if [ \"$1\" = bench ]; then echo \"$(cat a)$(cat b) nodes 9 nps\"; exit; fi";
     write_script(&lab, "source", &format!("{bench}\nexec {}", quoted(&mock_path())));
     lab.write("plylab.toml", PROJECT);
-    sh(
-        &lab,
-        "echo 1 > a; echo 1 > b; echo 'cp source engine' > build.sh; echo '.*' > .gitignore",
-    );
+    sh(&lab, "echo 1 > a; echo 1 > b; echo 'cp source engine' > build.sh; echo '.*' > .gitignore");
     sh(&lab, "git init -qb main; git add .; git commit -qm first -m 'Bench: 11'");
     lab
 }

@@ -150,7 +150,8 @@ fn interval(engine: &RatedEngine) -> Option<[f64; 3]> {
 }
 
 fn plot(interval: [f64; 3], [lowest, highest]: [f64; 2]) -> String {
-    let column = |elo: f64| ((elo - lowest) / (highest - lowest) * (PLOT_WIDTH - 1) as f64).round();
+    let share = |elo: f64| 0.5 + (elo - lowest.midpoint(highest)) / (highest - lowest).max(1.0);
+    let column = |elo: f64| (share(elo) * (PLOT_WIDTH - 1) as f64).round();
     let [low, middle, high] = interval.map(|elo| column(elo) as usize);
     let mark = |at| match at {
         _ if at == middle => '●',
