@@ -131,7 +131,7 @@ impl<'a> Subject<'a> {
     }
 }
 
-fn option_name(key: &str) -> &str {
+pub(super) fn option_name(key: &str) -> &str {
     let key = key.trim();
     let parts = key.split_at_checked(OPTION.len());
     parts.filter(|(start, _)| start.eq_ignore_ascii_case(OPTION)).map_or(key, |(_, name)| name)

@@ -1,0 +1,176 @@
+//! Writes new values over the old ones in C, C++, Rust and TOML files: all of them, or none.
+
+mod code;
+mod lexer;
+mod literal;
+mod source_file;
+mod toml_keys;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use similar::TextDiff;
+
+use literal::Literal;
+use source_file::SourceFile;
+
+/// A parameter's value before and after a run, as the engine takes them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NewValue {
+    pub name: String,
+    pub from: String,
+    pub to: String,
+}
+
+/// A name with a plain value.
+struct Declaration {
+    /// Such as `params`, `lmr` and `base` in `params.lmr.base = 1`.
+    path: Vec<String>,
+    literal: Literal,
+}
+
+pub struct Edit {
+    pub value: NewValue,
+    pub file: PathBuf,
+    pub line: usize,
+    file_index: usize,
+    span: Range<usize>,
+    text: String,
+}
+
+/// What would change in some files.
+pub struct Patch {
+    files: Vec<SourceFile>,
+    pub edits: Vec<Edit>,
+    pub not_found: Vec<NewValue>,
+}
+
+impl Patch {
+    /// The error names every declaration that is in doubt.
+    pub fn new(values: &[NewValue], paths: &[PathBuf]) -> Result<Self> {
+        let mut files: Vec<SourceFile> = Vec::new();
+        for path in paths {
+            let file = SourceFile::read(path)?;
+            if files.iter().all(|earlier| earlier.real_path != file.real_path) {
+                files.push(file);
+            }
+        }
+        Self::of_files(values, files)
+    }
+
+    fn of_files(values: &[NewValue], files: Vec<SourceFile>) -> Result<Self> {
+        let by_name = literals_by_name(&files);
+        let (mut edits, mut not_found, mut refusals) = (Vec::new(), Vec::new(), Vec::new());
+        for value in values {
+            let mut found = by_name.get(&plain_name(&value.name)).cloned().unwrap_or_default();
+            found.retain(|(_, literal)| literal.value.is_of_the_kind_of(&value.from));
+            found.dedup();
+            if found.is_empty() {
+                not_found.push(value.clone());
+                continue;
+            }
+            match edit(value, &found, &files, &edits) {
+                Ok(edit) => edits.push(edit),
+                Err(refusal) => refusals.push(format!("{refusal:#}")),
+            }
+        }
+        ensure!(refusals.is_empty(), "nothing was written:\n  {}", refusals.join("\n  "));
+        edits.retain(|edit| edit.value.from != edit.value.to);
+        edits.sort_by_key(|edit| (edit.file_index, edit.span.start));
+        Ok(Self { files, edits, not_found })
+    }
+
+    /// In the unified format.
+    pub fn diff(&self) -> String {
+        let diff = |(file, new): (&SourceFile, Vec<u8>)| {
+            let [old, new] = [&file.bytes, &new].map(|bytes| String::from_utf8_lossy(bytes));
+            let name = file.path.to_string_lossy();
+            let diff = TextDiff::from_lines(old.as_ref(), new.as_ref());
+            diff.unified_diff().context_radius(1).header(&name, &name).to_string()
+        };
+        self.changed_files().map(diff).collect()
+    }
+
+    /// Every new file is complete before the first takes the place of an old one.
+    pub fn write(&self) -> Result<()> {
+        let cannot = |file: &SourceFile| format!("cannot write {}", file.path.display());
+        let ready = self.changed_files().map(|(file, bytes)| {
+            let replacement = file.replacement(&bytes).with_context(|| cannot(file));
+            Ok((file, replacement.context("nothing was written")?))
+        });
+        for (file, replacement) in ready.collect::<Result<Vec<_>>>()? {
+            replacement.persist(&file.real_path).with_context(|| cannot(file))?;
+        }
+        Ok(())
+    }
+
+    fn changed_files(&self) -> impl Iterator<Item = (&SourceFile, Vec<u8>)> {
+        self.edits.chunk_by(|a, b| a.file_index == b.file_index).map(|edits| {
+            let file = &self.files[edits[0].file_index];
+            let mut bytes = file.bytes.clone();
+            for edit in edits.iter().rev() {
+                bytes.splice(edit.span.clone(), edit.text.bytes());
+            }
+            (file, bytes)
+        })
+    }
+}
+
+/// `lmr.base`, `LMR_BASE` and `LmrBase` are one name.
+fn plain_name(name: &str) -> String {
+    name.to_lowercase().replace(['.', '_', '-', ' '], "")
+}
+
+/// Each literal with the number of its file, under every ending of its path.
+fn literals_by_name(files: &[SourceFile]) -> HashMap<String, Vec<(usize, &Literal)>> {
+    let mut by_name: HashMap<String, Vec<_>> = HashMap::new();
+    for (index, file) in files.iter().enumerate() {
+        for Declaration { path, literal } in &file.declarations {
+            for first in 0..path.len() {
+                by_name
+                    .entry(plain_name(&path[first..].concat()))
+                    .or_default()
+                    .push((index, literal));
+            }
+        }
+    }
+    by_name
+}
+
+fn edit(
+    value: &NewValue,
+    found: &[(usize, &Literal)],
+    files: &[SourceFile],
+    earlier: &[Edit],
+) -> Result<Edit> {
+    let NewValue { name, from, to } = value;
+    let place = |&(index, literal): &(usize, &Literal)| files[index].place(literal.span.start);
+    let [(file_index, literal)] = *found else {
+        let places: Vec<String> = found.iter().map(place).collect();
+        bail!(
+            "{}: {name} is declared {} times; keep one of them, or leave out a file",
+            places.join(" and "),
+            places.len()
+        );
+    };
+    let (file, span, place) = (&files[file_index], literal.span.clone(), place(&found[0]));
+    let is = String::from_utf8_lossy(&file.bytes[span.clone()]);
+    if !literal.value.equals(from) {
+        let advice = match literal.value.equals(to) {
+            true => "the new value is there already",
+            false => "these are not the sources that it played",
+        };
+        bail!("{place}: {name} is {is}, but the run started from {from}; {advice}");
+    }
+    if let Some(other) = earlier.iter().find(|e| (e.file_index, &e.span) == (file_index, &span)) {
+        bail!("{place}: this could be {} or {name}; give them different names", other.value.name);
+    }
+    let text = literal.value.respell(to).with_context(|| format!("{place}: {name}"))?;
+    let line = file.line(span.start);
+    Ok(Edit { value: value.clone(), file: file.path.clone(), line, file_index, span, text })
+}
+
+#[cfg(test)]
+mod tests;
