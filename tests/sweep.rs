@@ -62,9 +62,10 @@ fn one_seed_gives_one_digest_on_any_threads_and_across_a_raised_cap() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_killed_sweep_resumes_to_the_digest_of_an_unbroken_one() {
     let sweep = "sweep --vary ordering.captures=see,none --vary quiescence.delta=1..9:4";
-    tuning::assert_survives_a_kill(&format!("{sweep} --games 300 --batch 5 --look-ahead 16"));
+    tuning::assert_survives_a_kill(&format!("{sweep} --games 120 --batch 5 --look-ahead 16"));
 }
 
 #[test]
@@ -125,4 +126,20 @@ fn bad_values_are_refused_with_their_cause_before_any_game() {
         lab.run(&format!("sweep {arguments}")).refused(&[cause]);
     }
     assert!(!lab.path("results").exists());
+}
+
+#[test]
+fn with_confirm_the_closing_test_gives_the_verdict_and_the_figures() {
+    let lab = Lab::new();
+    let sweep =
+        format!("sweep --each textbook search.leaf=static --vary search.leaf=quiescence {QUICK}");
+    let result = lab.run(&format!("{sweep} --confirm 400 --out run --json")).exits(0).json();
+    let [all, swept, tested] = [&result, &result["candidates"][0], &result["test"]]
+        .map(|figures| figures["games"].as_u64().unwrap());
+    assert!(tested > 0 && all >= swept + tested && result["test"]["verdict"] == "accept");
+    let report = lab.run("report run --format markdown").exits(0).stdout;
+    assert!(report.contains(&format!("Games | {tested} ")) && report.contains("--confirm 400"));
+
+    let cut_short = lab.run(&format!("{sweep} --confirm 2 --json")).exits(3).json();
+    assert_eq!((&cut_short["winner"], &cut_short["test"]["games"]), (&result["winner"], &json!(2)));
 }

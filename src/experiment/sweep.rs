@@ -2,6 +2,7 @@
 //!
 //! Each test runs at `alpha / candidates`, so the whole sweep crowns a false winner with chance
 //! `alpha` whatever the order of play. The order only decides how soon a real winner is found.
+//! A closing test may then play the winner afresh.
 
 mod grid;
 
@@ -9,12 +10,13 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use super::closing::Confirmation;
 use super::sprt_test::{SprtTest, Stop};
 use super::{Doubt, Experiment, Ground};
 use crate::game::Override;
 use crate::runner::{Job, Outcome, PairSummary, Seat};
 use crate::stats::{Evidence, Sprt, Verdict};
-pub use grid::{Axis, Grid, Value};
+pub use grid::{Grid, GridAxis, GridValue};
 
 /// A candidate is dropped when each of its first so many pairs is the same game twice.
 pub const IDENTICAL_PAIRS: u64 = 100;
@@ -25,7 +27,7 @@ pub const DEFAULT_LOOK_AHEAD: u64 = 256;
 
 /// The first engine takes each candidate's values in turn; the second is the baseline.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Plan {
+pub struct SweepPlan {
     /// With the `alpha` of the whole sweep.
     pub sprt: Sprt,
     pub grid: Grid,
@@ -37,15 +39,20 @@ pub struct Plan {
     pub batch: u64,
     /// How many pairs are planned beyond the results, and so may be played at once.
     pub look_ahead: u64,
+    /// The cap on the pairs of a closing test of the winner; with 0 there is none.
+    #[serde(default)]
+    pub closing_pairs: u64,
 }
 
 pub struct Sweep {
-    pub plan: Plan,
+    pub plan: SweepPlan,
     /// The test that each candidate must pass.
     pub sprt: Sprt,
     pub candidates: Vec<Candidate>,
+    /// Without those of the closing test, as is the cap.
     pub pairs: u64,
     pub pair_cap: Option<u64>,
+    pub closing: Option<Confirmation>,
     fresh_pairs: u64,
     /// The candidate and opening of each planned pair that has no result yet.
     planned: VecDeque<(usize, u64)>,
@@ -56,15 +63,15 @@ pub struct Sweep {
 
 pub struct Candidate {
     pub cell: usize,
-    pub fate: Fate,
-    /// Up to the pair that settled its fate.
+    pub state: CandidateState,
+    /// Up to the pair that settled its state.
     pub test: SprtTest,
     pub evidence: Evidence,
     planned: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum CandidateState {
     Open,
     Winner,
     Rejected,
@@ -75,7 +82,11 @@ pub enum Fate {
 }
 
 impl Sweep {
-    pub fn new(plan: Plan, pair_cap: Option<u64>, ground: Ground) -> Self {
+    pub fn new(plan: SweepPlan, pair_cap: Option<u64>, ground: Ground) -> Self {
+        let openings = ground.openings - plan.closing_pairs.min(ground.openings / 2);
+        let closing = (plan.closing_pairs > 0)
+            .then(|| Confirmation::new(plan.sprt, Some(plan.closing_pairs), ground, openings));
+        let ground = Ground { openings, ..ground };
         let cells: Vec<usize> =
             (0..plan.grid.cells()).filter(|&cell| plan.baseline != Some(cell)).collect();
         let sprt = Sprt { alpha: plan.sprt.alpha / cells.len() as f64, ..plan.sprt };
@@ -86,6 +97,7 @@ impl Sweep {
             sprt,
             pairs: 0,
             pair_cap,
+            closing,
             fresh_pairs: ground.fresh_pairs().unwrap_or(u64::MAX),
             planned: VecDeque::new(),
             issued: 0,
@@ -101,7 +113,8 @@ impl Sweep {
 
     /// The winner, then the undecided and then the dropped, each by likely strength.
     pub fn ranking(&self) -> Vec<&Candidate> {
-        let group = |c: &Candidate| (c.fate != Fate::Winner, !c.is_undecided(), c.pairs() == 0);
+        let group =
+            |c: &Candidate| (c.state != CandidateState::Winner, !c.is_undecided(), c.pairs() == 0);
         let strength = |c: &Candidate| c.evidence.posterior_mean();
         let mut ranking: Vec<&Candidate> = self.candidates.iter().collect();
         ranking.sort_by(|a, b| group(a).cmp(&group(b)).then(strength(b).total_cmp(&strength(a))));
@@ -123,9 +136,19 @@ impl Sweep {
         self.pair_cap.is_some_and(|cap| self.pairs >= cap)
     }
 
+    /// The closing test, if one was asked for and has a winner to play.
+    pub fn closing_test(&self) -> Option<&Confirmation> {
+        self.winner.and(self.closing.as_ref())
+    }
+
+    fn pair(&self, candidate: usize, opening: u64) -> Job {
+        let seat = Seat { engine: 0, overrides: self.overrides(&self.candidates[candidate]) };
+        Job::Pair { seats: [seat, Seat::plain(1)], opening }
+    }
+
     /// Runs only when a result comes in, so the plan does not depend on how fast jobs are taken.
     fn plan_ahead(&mut self) {
-        while (self.planned.len() as u64) < self.plan.look_ahead {
+        while self.winner.is_none() && (self.planned.len() as u64) < self.plan.look_ahead {
             let Some(index) = self.most_promising() else { return };
             let candidate = &mut self.candidates[index];
             let openings =
@@ -138,7 +161,7 @@ impl Sweep {
     /// Every candidate gets one batch first, or the order of the values would choose the winner.
     fn most_promising(&self) -> Option<usize> {
         let playable = (self.candidates.iter().enumerate())
-            .filter(|(_, c)| c.fate == Fate::Open && c.planned < self.fresh_pairs);
+            .filter(|(_, c)| c.state == CandidateState::Open && c.planned < self.fresh_pairs);
         playable
             .map(|(index, c)| {
                 (index, (c.planned == 0, c.evidence.promise(c.planned - c.test.score.played())))
@@ -153,7 +176,7 @@ impl Candidate {
         let mut test = SprtTest::new(sprt, None, ground);
         test.identical_after = IDENTICAL_PAIRS;
         let evidence = sprt.evidence(&test.score.tally.pentanomial);
-        Self { cell, fate: Fate::Open, test, evidence, planned: 0 }
+        Self { cell, state: CandidateState::Open, test, evidence, planned: 0 }
     }
 
     pub fn pairs(&self) -> u64 {
@@ -161,53 +184,67 @@ impl Candidate {
     }
 
     pub fn is_undecided(&self) -> bool {
-        matches!(self.fate, Fate::Open | Fate::OutOfOpenings | Fate::Faults)
+        matches!(
+            self.state,
+            CandidateState::Open | CandidateState::OutOfOpenings | CandidateState::Faults
+        )
     }
 
     fn add(&mut self, pair: &PairSummary) {
         self.test.add(pair);
         self.evidence = self.test.sprt.evidence(&self.test.score.tally.pentanomial);
-        self.fate = match self.test.stop() {
-            Some(Stop::Decided(Verdict::Accept)) => Fate::Winner,
-            Some(Stop::Decided(_)) => Fate::Rejected,
-            Some(Stop::Identical) => Fate::Identical,
-            Some(Stop::OutOfOpenings) => Fate::OutOfOpenings,
-            Some(Stop::Faults) => Fate::Faults,
-            Some(Stop::Cap) | None => Fate::Open,
+        self.state = match self.test.stop() {
+            Some(Stop::Decided(Verdict::Accept)) => CandidateState::Winner,
+            Some(Stop::Decided(_)) => CandidateState::Rejected,
+            Some(Stop::Identical) => CandidateState::Identical,
+            Some(Stop::OutOfOpenings) => CandidateState::OutOfOpenings,
+            Some(Stop::Faults) => CandidateState::Faults,
+            Some(Stop::Cap) | None => CandidateState::Open,
         };
     }
 }
 
 impl Experiment for Sweep {
+    /// The pairs that were planned when the winner passed come before the closing test, cap or no
+    /// cap: on many threads they are in play already, and a job must not depend on the threads.
     fn next_job(&mut self) -> Option<Job> {
-        if self.pair_cap.is_some_and(|cap| self.issued >= cap) {
+        if self.winner.is_none() && self.pair_cap.is_some_and(|cap| self.issued >= cap) {
             return None;
         }
-        let &(index, opening) = self.planned.get((self.issued - self.pairs) as usize)?;
+        let Some(&(index, opening)) = self.planned.get((self.issued - self.pairs) as usize) else {
+            let (winner, opening) = (self.winner?, self.closing.as_mut()?.next_opening()?);
+            return Some(self.pair(winner, opening));
+        };
         self.issued += 1;
-        let seat = Seat { engine: 0, overrides: self.overrides(&self.candidates[index]) };
-        Some(Job::Pair { seats: [seat, Seat::plain(1)], opening })
+        let own_openings = self.closing.as_ref().map_or(u64::MAX, |closing| closing.first_opening);
+        Some(self.pair(index, opening % own_openings))
     }
 
     fn record(&mut self, outcome: &Outcome) {
         let (Outcome::Pair(pair), Some((index, _))) = (outcome, self.planned.pop_front()) else {
-            return;
+            return self.closing.iter_mut().for_each(|closing| closing.test.record(outcome));
         };
         self.pairs += 1;
         let candidate = &mut self.candidates[index];
-        if candidate.fate == Fate::Open {
+        if self.winner.is_none() && candidate.state == CandidateState::Open {
             candidate.add(pair);
-            self.open -= usize::from(candidate.fate != Fate::Open);
-            self.winner = (candidate.fate == Fate::Winner).then_some(index);
+            self.open -= usize::from(candidate.state != CandidateState::Open);
+            self.winner = (candidate.state == CandidateState::Winner).then_some(index);
         }
         self.plan_ahead();
     }
 
     fn is_finished(&self) -> bool {
-        self.winner.is_some() || self.open == 0 || self.is_capped()
+        match self.closing_test() {
+            Some(closing) => closing.test.is_finished(),
+            None => self.winner.is_some() || self.open == 0 || self.is_capped(),
+        }
     }
 
     fn verdict(&self) -> Option<Verdict> {
+        if let Some(closing) = self.closing_test() {
+            return closing.verdict();
+        }
         Some(match self.winner {
             Some(_) => Verdict::Accept,
             None if self.candidates.iter().any(Candidate::is_undecided) => Verdict::Undecided,
@@ -215,11 +252,13 @@ impl Experiment for Sweep {
         })
     }
 
-    /// Those of the winner, or else of the candidate that leads.
+    /// Those of the closing test, of the winner, or else of the candidate that leads.
     fn doubts(&self) -> Vec<Doubt> {
-        self.ranking()[0].test.doubts()
+        self.closing_test().map_or(&self.ranking()[0].test, |closing| &closing.test).doubts()
     }
 }
 
+#[cfg(test)]
+mod closing_tests;
 #[cfg(test)]
 pub mod tests;

@@ -5,9 +5,11 @@ mod plots;
 use serde_json::{Map, Value, json};
 
 use super::figures::Figures;
+use super::tune::closing;
 use super::{Block, Document, Gauge, Report, Reportable, Run, Section, State, Status, Table, Tone};
 use super::{command, engine_file, engines, figures, notes, words};
-use crate::experiment::sweep::{Candidate, Fate, IDENTICAL_PAIRS, Sweep};
+use crate::experiment::sprt_test::Stop;
+use crate::experiment::sweep::{Candidate, CandidateState, IDENTICAL_PAIRS, Sweep};
 use crate::experiment::{Experiment, Settings};
 use crate::run::slowdown;
 use crate::stats::Verdict;
@@ -19,8 +21,11 @@ const RIVALS_NAMED: usize = 6;
 
 impl Reportable for Sweep {
     fn status(&self) -> Status {
+        if let Some(closing) = self.closing_test() {
+            return closing::status(closing, self.table(ROWS_SHOWN));
+        }
         let ranking = self.ranking();
-        let open = || ranking.iter().filter(|candidate| candidate.fate == Fate::Open);
+        let open = || ranking.iter().filter(|candidate| candidate.state == CandidateState::Open);
         let leader = &open().next().unwrap_or(&ranking[0]).test.score.tally.pentanomial;
         // Unless the leader is on course to win, every candidate must be played to its end.
         let is_on_course = self.sprt.evidence(leader).posterior_mean() > 1.0;
@@ -47,6 +52,7 @@ impl Reportable for Sweep {
             sections
                 .push(Section::new("All candidates", vec![Block::Table(self.table(usize::MAX))]));
         }
+        sections.extend(self.closing_test().into_iter().flat_map(closing::sections));
         let document = Document {
             title: format!("{} of {}", keys.join(" × "), run.settings.engines()[1].name),
             headline: self.headline(run),
@@ -70,6 +76,8 @@ impl Reportable for Sweep {
         }
         arguments.extend(command::flag("--batch", Some(self.plan.batch)));
         arguments.extend(command::flag("--look-ahead", Some(self.plan.look_ahead)));
+        let closing_games = self.closing.is_some().then_some(2 * self.plan.closing_pairs);
+        arguments.extend(command::flag("--confirm", closing_games));
         [arguments, command::sprt(&self.plan.sprt)].concat()
     }
 }
@@ -81,11 +89,19 @@ impl Sweep {
         let (sprt, unit) = (&self.sprt, self.sprt.model.unit());
         if let Some(winner) = self.winner() {
             let name = self.plan.grid.name(winner.cell);
+            if let Some(test) = self.closing_test() {
+                let first = format!("{games} of sweeping");
+                return closing::headline(test, run, &first, [&name, baseline]);
+            }
             let claim = figures::claim(sprt, Verdict::Accept);
             return format!("A winner after {games}: {name} {claim} {baseline}.");
         }
         match (self.verdict(), run.state()) {
-            _ if self.candidates.iter().all(|candidate| candidate.fate == Fate::Identical) => {
+            _ if self
+                .candidates
+                .iter()
+                .all(|candidate| candidate.state == CandidateState::Identical) =>
+            {
                 format!("No winner after {games}: every candidate plays just as {baseline} does.")
             }
             (Some(Verdict::Reject), _) => format!(
@@ -93,7 +109,9 @@ impl Sweep {
                 sprt.elo1
             ),
             _ if self.is_capped() => format!("Undecided at the cap of {games}."),
-            (_, State::Finished) if self.candidates.iter().any(|it| it.fate == Fate::Faults) => {
+            (_, State::Finished)
+                if self.candidates.iter().any(|it| it.state == CandidateState::Faults) =>
+            {
                 format!("Undecided after {games}: a verdict would rest on the baseline's faults.")
             }
             (_, State::Finished) => {
@@ -132,22 +150,23 @@ impl Sweep {
     }
 
     fn standing(&self, candidate: &Candidate) -> &'static str {
-        match candidate.fate {
-            Fate::Winner => "winner",
-            Fate::Rejected => "rejected",
-            Fate::Identical => "identical",
+        match candidate.state {
+            CandidateState::Winner => "winner",
+            CandidateState::Rejected => "rejected",
+            CandidateState::Identical => "identical",
             _ if self.is_rival(candidate) => "rival",
             _ if self.winner().is_some() => "behind",
-            Fate::Open => "open",
-            Fate::OutOfOpenings => "out_of_openings",
-            Fate::Faults => "faults",
+            CandidateState::Open => "open",
+            CandidateState::OutOfOpenings => "out_of_openings",
+            CandidateState::Faults => "faults",
         }
     }
 
     /// What the table does not show.
     fn omissions(&self) -> Option<String> {
         let is_cut = self.candidates.len() > ROWS_SHOWN;
-        let identical = self.candidates.iter().filter(|c| c.fate == Fate::Identical).count() as u64;
+        let identical =
+            self.candidates.iter().filter(|c| c.state == CandidateState::Identical).count() as u64;
         let sentences = [
             is_cut.then(|| {
                 format!("These are the leading {ROWS_SHOWN} of {}.", self.candidates.len())
@@ -166,16 +185,24 @@ impl Sweep {
 
     fn winner_blocks(&self, winner: &Candidate, run: &Run) -> Vec<Block> {
         let conditions = format!("{}, best of {}", engines::limits(run), self.candidates.len());
-        let mut blocks = vec![
-            Block::Paragraph(self.rivals()),
-            Block::Code(Figures::new(&winner.test.score, Some(&self.sprt)).block(&conditions)),
-            Block::Paragraph(format!("The winner is in {}.", run.dir.join(WINNER_FILE).display())),
-            Block::Note(
-                "The Elo of the best of many is too high on average; `plylab match` measures the \
-                 winner without that bias."
-                    .into(),
+        let (figures, bias) = match self.closing_test() {
+            Some(test) => (
+                closing::figures(test, run),
+                "The table's Elo for the best of many is too high on average; the figures below \
+                 it are the closing test's, from fresh openings.",
             ),
-        ];
+            None => (
+                Some(Block::Code(
+                    Figures::new(&winner.test.score, Some(&self.sprt)).block(&conditions),
+                )),
+                "The Elo of the best of many is too high on average; with --confirm, a sweep tests \
+                 its winner again on fresh openings.",
+            ),
+        };
+        let file = format!("The winner is in {}.", run.dir.join(WINNER_FILE).display());
+        let mut blocks = vec![Block::Paragraph(self.rivals())];
+        blocks
+            .extend(figures.into_iter().chain([Block::Paragraph(file), Block::Note(bias.into())]));
         let may_be_better = |other: &&Candidate| {
             other.is_undecided()
                 && (other.pairs() == 0 || other.evidence.is_clearly_above(&winner.evidence))
@@ -208,8 +235,15 @@ impl Sweep {
     }
 
     fn way_on(&self, run: &Run) -> Option<String> {
+        match self.closing_test().and_then(|closing| closing.test.stop()) {
+            Some(Stop::Decided(_)) => return Some(notes::STOP_BIAS.into()),
+            Some(Stop::Cap) => {
+                return Some(format!("For a longer test, give {WINNER_FILE} to `plylab test`."));
+            }
+            _ => {}
+        }
         match (self.verdict()?, run.state()) {
-            (Verdict::Undecided, _) if self.is_capped() => {
+            (Verdict::Undecided, _) if self.is_capped() && self.winner().is_none() => {
                 Some(notes::more_games(run, 2 * self.pairs))
             }
             (Verdict::Undecided, State::OutOfTime) => Some(notes::more_time(run)),
@@ -229,17 +263,20 @@ impl Sweep {
                 ("values".into(), values(candidate).into()),
                 ("status".into(), self.standing(candidate).into()),
             ]);
-            let verdict = match candidate.fate {
-                Fate::Winner => Verdict::Accept,
-                Fate::Rejected | Fate::Identical => Verdict::Reject,
-                Fate::Open | Fate::OutOfOpenings | Fate::Faults => Verdict::Undecided,
+            let verdict = match candidate.state {
+                CandidateState::Winner => Verdict::Accept,
+                CandidateState::Rejected | CandidateState::Identical => Verdict::Reject,
+                CandidateState::Open | CandidateState::OutOfOpenings | CandidateState::Faults => {
+                    Verdict::Undecided
+                }
             };
             entry.extend(Figures::new(&candidate.test.score, Some(&self.sprt)).json(Some(verdict)));
             entry
         };
         Map::from_iter([
             ("verdict".into(), json!(self.verdict())),
-            ("games".into(), json!(2 * self.pairs)),
+            ("games".into(), json!(2 * self.pairs + self.closing_test().map_or(0, closing::games))),
+            ("test".into(), json!(self.closing_test().and_then(closing::json))),
             ("winner".into(), json!(self.winner().map(values))),
             ("candidates".into(), self.ranking().into_iter().map(entry).collect()),
         ])

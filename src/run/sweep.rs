@@ -7,7 +7,7 @@ use super::subject::{self, Subject};
 use crate::control::Control;
 use crate::engine::same_key;
 use crate::experiment::Plan;
-use crate::experiment::sweep::{self, Axis, Grid, Value};
+use crate::experiment::sweep::{self, Grid, GridAxis, GridValue, SweepPlan};
 use crate::input::words;
 use crate::spec::sweep::{SweepSpec, Varied};
 
@@ -36,16 +36,18 @@ pub fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
     let batch = spec.batch.get().unwrap_or(sweep::DEFAULT_BATCH);
     let look_ahead = spec.look_ahead.get().unwrap_or(sweep::DEFAULT_LOOK_AHEAD);
     let engine = subject.portable_tokens()?;
-    launch.with_plan(Plan::Sweep(sweep::Plan { sprt, grid, baseline, engine, batch, look_ahead }))
+    let closing_pairs = spec.confirm.get().unwrap_or(0).div_ceil(2);
+    let plan = SweepPlan { sprt, grid, baseline, engine, batch, look_ahead, closing_pairs };
+    launch.with_plan(Plan::Sweep(plan))
 }
 
 /// A value that repeats an earlier one is dropped, as it would only take a share of alpha.
-fn axis(varied: &Varied, subject: &Subject, control: &Control) -> Result<Axis> {
-    let mut axis = Axis { key: subject.key(&varied.key)?, values: Vec::new() };
+fn axis(varied: &Varied, subject: &Subject, control: &Control) -> Result<GridAxis> {
+    let mut axis = GridAxis { key: subject.key(&varied.key)?, values: Vec::new() };
     for label in &varied.values {
         let setting = subject.setting(&axis.key, label)?;
         if axis.values.iter().all(|earlier| earlier.setting != setting) {
-            axis.values.push(Value { label: label.clone(), setting });
+            axis.values.push(GridValue { label: label.clone(), setting });
         }
     }
     let repeats = (varied.values.len() - axis.values.len()) as u64;

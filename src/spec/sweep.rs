@@ -2,10 +2,13 @@
 
 mod values;
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, ensure};
 
-use super::values::whole;
-use super::{GamesSpec, Key, Keyed, RunSpec, Setting, SprtSpec, Token, joined};
+use super::tune::{project_flag, read_over_project};
+use super::values::{MAX_GAMES, whole};
+use super::{Assignments, GamesSpec, Key, Keyed, RunSpec, Setting, SprtSpec, Token, joined};
 use values::MAX_CANDIDATES;
 
 /// Planned pairs take memory, and no machine plays more at once.
@@ -16,6 +19,8 @@ pub struct SweepSpec {
     vary: Vec<Token>,
     pub batch: Setting<u64>,
     pub look_ahead: Setting<u64>,
+    pub confirm: Setting<u64>,
+    project: Setting<PathBuf>,
     pub run: RunSpec,
     pub sprt: SprtSpec,
     pub games: GamesSpec,
@@ -54,12 +59,29 @@ impl Keyed for SweepSpec {
                 "Pairs that are planned before their results are in; allow four for each thread \
                  [default: 256]",
             ),
+            Key::one(
+                "confirm",
+                "GAMES",
+                &mut self.confirm,
+                whole(0..=MAX_GAMES),
+                "Test the winner again on fresh openings, in at most so many games; that verdict \
+                 is the run's",
+            ),
+            project_flag(&mut self.project),
         ];
         joined([own, self.run.keys(), self.sprt.keys(), self.games.keys()])
     }
 }
 
 impl SweepSpec {
+    pub fn read(given: &Assignments) -> Result<Self> {
+        let spec: Self = given.read()?;
+        let Some(file) = spec.project.get() else { return Ok(spec) };
+        let (mut spec, engine): (Self, _) = read_over_project(file, given)?;
+        spec.run.each = engine;
+        Ok(spec)
+    }
+
     pub fn varied(&self) -> Result<Vec<Varied>> {
         ensure!(
             !self.vary.is_empty(),

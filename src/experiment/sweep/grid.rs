@@ -4,16 +4,16 @@ use serde::{Deserialize, Serialize};
 
 /// The last axis changes fastest from cell to cell.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Grid(pub Vec<Axis>);
+pub struct Grid(pub Vec<GridAxis>);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Axis {
+pub struct GridAxis {
     pub key: String,
-    pub values: Vec<Value>,
+    pub values: Vec<GridValue>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Value {
+pub struct GridValue {
     /// As people know it; for an LMR table, the name of its file.
     pub label: String,
     /// As the engine takes it, with no need of a file.
@@ -33,7 +33,7 @@ impl Grid {
         })
     }
 
-    pub fn values(&self, cell: usize) -> impl Iterator<Item = (&Axis, &Value)> {
+    pub fn values(&self, cell: usize) -> impl Iterator<Item = (&GridAxis, &GridValue)> {
         self.0.iter().zip(self.coordinates(cell)).map(|(axis, at)| (axis, &axis.values[at]))
     }
 

@@ -12,15 +12,19 @@ use crate::experiment::tournament::Tournament;
 use crate::stats::Model;
 use crate::stats::simulation::{Source, TYPICAL, is_within, rng, trials};
 
-fn plan(candidates: usize, elo1: f64) -> Plan {
-    let value = |n: usize| Value { label: n.to_string(), setting: n.to_string() };
-    Plan {
+pub(super) fn plan(candidates: usize, elo1: f64) -> SweepPlan {
+    let value = |n: usize| GridValue { label: n.to_string(), setting: n.to_string() };
+    SweepPlan {
         sprt: Sprt::new(0.0, elo1, 0.05, 0.05, Model::Normalized).unwrap(),
-        grid: Grid(vec![Axis { key: "n".into(), values: (0..candidates).map(value).collect() }]),
+        grid: Grid(vec![GridAxis {
+            key: "n".into(),
+            values: (0..candidates).map(value).collect(),
+        }]),
         baseline: None,
         engine: Vec::new(),
         batch: DEFAULT_BATCH,
         look_ahead: DEFAULT_LOOK_AHEAD,
+        closing_pairs: 0,
     }
 }
 
@@ -29,7 +33,7 @@ pub fn outcome(half_points: usize) -> Outcome {
     Outcome::Pair(PairSummary::drawn_up([half_points / 2, half_points.div_ceil(2)]))
 }
 
-fn play(mut sweep: Sweep, mut result: impl FnMut(usize) -> Outcome) -> Sweep {
+pub(super) fn play(mut sweep: Sweep, mut result: impl FnMut(usize) -> Outcome) -> Sweep {
     while !sweep.is_finished() {
         let Some(Job::Pair { seats, .. }) = sweep.next_job() else { panic!("the sweep stalled") };
         sweep.record(&result(seats[0].overrides[0].1.parse().unwrap()));
@@ -155,7 +159,9 @@ fn a_candidate_that_plays_as_the_baseline_is_dropped_early_and_never_wins() {
     let mut plan = plan(2, 5.0);
     plan.sprt.elo0 = -20.0;
     let sweep = play(Sweep::new(plan, None, Ground::AMPLE), |_| Outcome::Pair(same_game));
-    assert!(sweep.candidates.iter().all(|c| (c.fate, c.pairs()) == (Fate::Identical, 100)));
+    assert!(
+        sweep.candidates.iter().all(|c| (c.state, c.pairs()) == (CandidateState::Identical, 100))
+    );
     assert_eq!(sweep.verdict(), Some(Verdict::Reject));
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::experiment::sweep::{Axis, Candidate, Sweep};
+use crate::experiment::sweep::{Candidate, GridAxis, Sweep};
 use crate::report::{Block, Chart, HeatMap, Point, Series, Style};
 use crate::stats::Estimate;
 
@@ -36,7 +36,7 @@ fn played(sweep: &Sweep) -> impl Iterator<Item = (Vec<usize>, Estimate)> {
 }
 
 /// A file is known by its name alone, where a whole path would not fit.
-fn labels(axis: &Axis) -> Vec<String> {
+fn labels(axis: &GridAxis) -> Vec<String> {
     let short = |label: &String| Some(Path::new(label).file_name()?.to_str()?.to_owned());
     axis.values.iter().map(|value| short(&value.label).unwrap_or(value.label.clone())).collect()
 }
