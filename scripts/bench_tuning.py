@@ -1,6 +1,11 @@
-"""What sweeps and tunes cost beside a match, and how fast `stats --pgn` reads."""
+"""What sweeps and tunes cost beside a match, and how fast `stats --pgn` reads.
+
+With the argument `spoiled [SEED...]`, the Elo that each schedule of `tune` leaves to gain when the
+built-in engine starts from bad values.
+"""
 
 import os
+import sys
 import tempfile
 from itertools import count
 from pathlib import Path
@@ -12,6 +17,24 @@ GAMES = 60 * THREADS
 GRID_OF_500 = ["--vary", "lmr.base=0.05..1:0.05", "--vary", "lmr.divisor=1.1..3.5:0.1"]
 TUNED = ["--param", "lmr.base", "--param", "lmr.divisor", "--param", "null_move.r"]
 RUN_NUMBERS = count()
+
+# Start, minimum and maximum.
+SPOILED = {
+    "reverse_futility.margin": (400, 0, 500),
+    "futility.base": (400, 0, 500),
+    "quiescence.delta": (600, 1, 800),
+    "late_pruning.base": (40, 1, 50),
+    "search.aspiration": (1, 1, 100),
+    "lmr.base": (-1, -1, 4),
+}
+SPOILED_NODES = 500
+MEASURING_GAMES = 1000
+# The games, and the rate that goes with a step of a twentieth of the range; None finds the steps.
+SCHEDULES: dict[str, tuple[int, float | None]] = {
+    "usual steps and rate": (2000, 0.002),
+    "usual steps, ten times the rate": (2000, 0.02),
+    "found steps": (1000, None),
+}
 
 
 def play(work: Path, command: Command, games: int, nodes: int, threads: int = THREADS) -> Usage:
@@ -52,9 +75,41 @@ def pgn_speed(work: Path, match: Path) -> None:
     show("stats --pgn: games a CPU second", f"{speed:,.0f} in {usage.peak_mb:.0f} MB")
 
 
+def play_spoiled(work: Path, command: Command, games: int, seed: int) -> Usage:
+    out = work / f"run-{next(RUN_NUMBERS)}"
+    limits: Command = ["--games", games, "--nodes", SPOILED_NODES, "--threads", THREADS]
+    return run([PLYLAB, *command, *limits, "--seed", seed, "--out", out, "--json"])
+
+
+def show_elo_left(work: Path, what: str, values: dict[str, float]) -> None:
+    """Against `default`, on openings of a seed that no tune has."""
+    tokens = [f"{key}={value}" for key, value in values.items()]
+    command = ["match", "--engine", "default", "--engine", "default", *tokens]
+    match = play_spoiled(work, command, MEASURING_GAMES, seed=0).json()
+    show(f"Elo left: {what}", f"{match['elo']:.0f} ± {match['elo_error']:.0f}  {' '.join(tokens)}")
+
+
+def mend_spoiled(work: Path, schedule: str, seed: int) -> None:
+    games, rate = SCHEDULES[schedule]
+    # Over UCI, so that the tuner cannot take the built-in engine's own steps as its first guess.
+    command = ["tune", "--engine", f"cmd={PLYLAB}", "arg=uci", "--confirm", "0"]
+    for key, (start, low, high) in SPOILED.items():
+        steps = "" if rate is None else f",{(high - low) / 20},{rate}"
+        command += ["--param", f"{key}={start},{low},{high}{steps}"]
+    options = play_spoiled(work, command, games, seed).json()["values"]
+    values = {key.removeprefix("option."): value for key, value in options.items()}
+    show_elo_left(work, f"{schedule}, {games} games, seed {seed}", values)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
+        if sys.argv[1:2] == ["spoiled"]:
+            show_elo_left(work, "the start", {key: ends[0] for key, ends in SPOILED.items()})
+            for seed in sys.argv[2:] or ["1"]:
+                for schedule in SCHEDULES:
+                    mend_spoiled(work, schedule, int(seed))
+            return
         match = compare_with_a_match(work)
         sweep_memory(work)
         pgn_speed(work, match)

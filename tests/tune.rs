@@ -1,9 +1,10 @@
 //! `plylab tune`, in real games.
 
 mod common;
+mod mock;
 mod tuning;
 
-use common::{Lab, PLYLAB, quoted};
+use common::{Lab, PLYLAB, number, quoted};
 use serde_json::{Value, json};
 
 /// These act even in a search of one ply.
@@ -47,8 +48,9 @@ fn one_seed_gives_one_digest_on_any_threads_and_the_closing_test_can_come_later(
 }
 
 #[test]
+#[cfg(unix)]
 fn a_killed_tune_resumes_to_the_digest_of_an_unbroken_one() {
-    tuning::assert_survives_a_kill(&format!("tune {PARAMETERS} --games 280 --confirm 20"));
+    tuning::assert_survives_a_kill(&format!("tune {PARAMETERS} --games 120 --confirm 20"));
 }
 
 #[test]
@@ -118,4 +120,88 @@ fn the_tuned_file_is_the_whole_engine_without_leaning_on_default() {
     assert!(lab.read("run/tuned.toml").contains("preset = \"textbook\""));
     let values = |tokens| lab.run(&format!("params {tokens} lmr.base=1 --json")).exits(0).json();
     assert_eq!(values("run/tuned.toml"), values("default"));
+}
+
+/// The mock engine, whose second move is illegal in about `100 - Margin` of each 100 positions.
+#[cfg(unix)]
+const MARGIN_ENGINE: &str = r#"margin=100
+while read -r line; do
+    case $line in
+        "setoption name Margin value "*) margin=${line##* };;
+        position*)
+            sum=$(echo "$line" | cksum)
+            echo "setoption name Style value $((${sum%% *} % 100 >= margin))";;
+    esac
+    echo "$line"
+    [ "$line" = quit ] && break
+done | "$1" fault=a1a1 when=1 'declare=Margin type spin default 100 min 0 max 100'"#;
+
+#[test]
+#[cfg(unix)]
+fn without_a_step_it_climbs_a_slope_and_says_that_the_parameter_matters() {
+    let lab = Lab::new();
+    mock::write_script(&lab, "engine", MARGIN_ENGINE);
+    let tune = format!(
+        "tune --engine cmd=./engine arg={} --param Margin=40,0,100 --games 300 --confirm 0 \
+         --nodes 9 --max-moves 2 --max-faults 1000 --threads 1 --seed 1",
+        quoted(&mock::mock_path())
+    );
+    let result = lab.run(&format!("{tune} --out run --json")).exits(0).json();
+    let margin = &result["parameters"][0];
+    assert!(margin["effect"] == "matters" && number(&margin["step_elo"]) > 0.0, "{margin}");
+    assert!(number(&margin["value"]) > 55.0 && number(&margin["low"]) > 40.0, "{margin}");
+    assert_eq!((&margin["high"], &result["tuning_games"]), (&json!(100), &json!(300)));
+    assert!(lab.read("run/report.html").contains("Elo for a step up, on average"));
+}
+
+#[test]
+fn an_option_that_the_engine_never_reads_is_dropped_with_a_note() {
+    let lab = Lab::new();
+    let engine = mock::mock("'declare=Unread type spin default 100 min 0 max 200'");
+    let tune = format!("tune --engine {engine} --param Style --param Unread --games 120 {QUICK}");
+    let result = lab.run(&format!("{tune} --confirm 0 --out run --json")).exits(0).json();
+    let [style, unread] = [0, 1].map(|index| &result["parameters"][index]);
+    assert_eq!([&style["dropped"], &unread["dropped"]], [false, true]);
+    assert_eq!((&unread["value"], &unread["effect"]), (&json!(100), &json!("none_seen")));
+    assert!(lab.run("report run").stdout.contains("Dropped: option.Unread"));
+}
+
+#[test]
+fn a_tune_of_nothing_but_unread_parameters_ends_at_once_and_its_command_repeats_it() {
+    let lab = Lab::new();
+    let tune = "tune --param time.overhead_ms --nodes 30 --max-moves 10 --sprt -5,0 --out run";
+    let text = lab.run(tune).exits(1).stdout;
+    assert!(text.contains("Nothing to tune: in 44 games"), "{text}");
+    let report = lab.run("report run --format markdown").exits(0).stdout;
+    let repeat = report.lines().find_map(|line| line.strip_prefix("plylab tune")).unwrap();
+    assert_eq!(lab.run(&format!("tune {repeat} --json")).exits(1).json()["games"], 44);
+}
+
+#[test]
+fn a_project_file_gives_the_engine_and_the_first_stage_only_when_it_is_named() {
+    let lab = Lab::new();
+    lab.write(
+        "plylab.toml",
+        "baseline = ['textbook', 'null_move.r=4']\ngames = 4\nmax_moves = 10\n\
+         [[stage]]\nnodes = 40\n[[stage]]\nnodes = 9000\n",
+    );
+    let tune = "tune --param null_move.r --param lmr.base --games 2 --confirm 0 --json";
+    let starts = |flags: &str| {
+        let result = lab.run(&format!("{tune} {flags}")).exits(0).json();
+        assert!(number(&result["speeds"][0]["nodes_per_move"]) <= 40.0);
+        [0, 1].map(|index| result["parameters"][index]["start"].clone())
+    };
+    assert_eq!(starts("--project plylab.toml --engine lmr.base=2"), [4, 2]);
+    assert_eq!(starts("--nodes 20 --engine lmr.base=2"), [3, 2]);
+
+    // The project's `games` caps a test, and is not the length of a tuning.
+    let unread = "tune --project plylab.toml --param time.overhead_ms --json";
+    assert_eq!(lab.run(unread).exits(1).json()["tuning_games"], 44);
+    let sweep =
+        lab.run("sweep --project plylab.toml --vary null_move.r=3,4 --json").exits(3).json();
+    assert_eq!(sweep["candidates"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        (&sweep["candidates"][0]["values"]["null_move.r"], &sweep["games"]),
+        (&json!(3), &json!(4))
+    );
 }

@@ -1,27 +1,27 @@
-//! `plylab tune`: SPSA over numeric parameters, then an SPRT of the result against the start.
+//! `plylab tune`: a tuning of numeric parameters, then an SPRT of the result against the start.
 
+mod adaptive;
+mod parameter;
+mod screening;
 mod spsa;
-
-use std::collections::VecDeque;
+mod tuning;
 
 use serde::{Deserialize, Serialize};
 
-use super::sprt_test::{SprtTest, Stop};
+use super::closing::Confirmation;
 use super::{Doubt, Experiment, Ground};
 use crate::game::Override;
-use crate::runner::{Job, Outcome, PairSummary, Seat};
+use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
-pub use spsa::Parameter;
-use spsa::{Draw, Gains};
-
-/// How many points of each parameter's path are kept.
-const PATH_POINTS: u64 = 200;
+pub use parameter::TunedParameter;
+pub use screening::SCREENING_PAIRS;
+pub use tuning::Tuning;
 
 /// Both engines are the same but for the parameters. The run's cap is that of the closing test.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Plan {
-    pub parameters: Vec<Parameter>,
-    /// Of tuning.
+pub struct TunePlan {
+    pub parameters: Vec<TunedParameter>,
+    /// Of tuning, with those of the pilot.
     pub pairs: u64,
     /// A pair is played with the values as they stood this many pairs before it.
     pub look_ahead: u64,
@@ -41,40 +41,21 @@ pub enum Dialect {
 }
 
 pub struct Tune {
-    pub plan: Plan,
-    /// The pairs of tuning that are in.
-    pub pairs: u64,
-    /// The values after so many pairs, from the start to the latest point kept.
-    pub path: Vec<(u64, Vec<f64>)>,
-    pub theta: Vec<f64>,
-    pub closing: SprtTest,
+    pub plan: TunePlan,
+    pub tuning: Tuning,
+    pub closing: Confirmation,
     closing_cap: Option<u64>,
-    seed: u64,
-    tuning_openings: u64,
-    closing_openings: u64,
-    /// For each planned pair of tuning that has not been issued, the values that it probes around.
-    planned: VecDeque<Vec<f64>>,
-    issued: u64,
 }
 
 impl Tune {
-    /// The closing test takes no opening that the tuning used.
-    pub fn new(plan: Plan, seed: u64, closing_cap: Option<u64>, ground: Ground) -> Self {
-        let theta: Vec<f64> = plan.parameters.iter().map(|parameter| parameter.start).collect();
-        let tuning_openings = plan.pairs.min(ground.openings / 2).max(1);
-        let closing_openings = ground.openings.saturating_sub(tuning_openings);
-        let openings = closing_openings.max(u64::from(!ground.games_repeat));
+    pub fn new(plan: TunePlan, seed: u64, closing_cap: Option<u64>, ground: Ground) -> Self {
+        let TunePlan { pairs, look_ahead, sprt, .. } = plan;
+        let tuning_openings = pairs.min(ground.openings / 2).max(1);
+        let may_repeat = tuning_openings < pairs;
         Self {
-            pairs: 0,
-            path: vec![(0, theta.clone())],
-            closing: SprtTest::new(plan.sprt, closing_cap, Ground { openings, ..ground }),
+            tuning: Tuning::new(plan.parameters.clone(), pairs, look_ahead, seed, may_repeat),
+            closing: Confirmation::new(sprt, closing_cap, ground, tuning_openings),
             closing_cap,
-            seed,
-            tuning_openings,
-            closing_openings,
-            planned: vec![theta.clone(); plan.look_ahead.min(plan.pairs) as usize].into(),
-            issued: 0,
-            theta,
             plan,
         }
     }
@@ -86,84 +67,51 @@ impl Tune {
     }
 
     pub fn is_tuning(&self) -> bool {
-        self.pairs < self.plan.pairs
+        !self.tuning.is_over()
     }
 
     pub fn skips_closing_test(&self) -> bool {
         self.closing_cap == Some(0)
     }
 
-    /// The values as they stand, as the engine would take them.
-    pub fn values(&self) -> Vec<f64> {
-        self.plan.parameters.iter().zip(&self.theta).map(|(p, &theta)| p.usable(theta)).collect()
-    }
-
-    pub fn starts(&self) -> Vec<f64> {
-        self.plan.parameters.iter().map(|parameter| parameter.usable(parameter.start)).collect()
-    }
-
     /// Whether the tuning ended where it began, which leaves nothing to test.
     pub fn is_unchanged(&self) -> bool {
-        !self.is_tuning() && self.closing.score.pairs() == 0 && self.values() == self.starts()
+        !self.is_tuning()
+            && self.closing.test.score.pairs() == 0
+            && self.tuning.values() == self.tuning.starts()
     }
 
-    fn pair(&self, values: [Vec<f64>; 2], opening: u64) -> Job {
+    /// `values` holds both engines' values of each parameter.
+    fn pair(plan: &TunePlan, values: &[[f64; 2]], opening: u64) -> Job {
         let seats = [0, 1].map(|engine| {
-            let keys = self.plan.parameters.iter().map(|parameter| parameter.key.clone());
-            Seat {
-                engine,
-                overrides: keys.zip(values[engine].iter().map(f64::to_string)).collect(),
-            }
+            let keys = plan.parameters.iter().map(|parameter| parameter.key.clone());
+            let values = values.iter().map(|both| both[engine].to_string());
+            Seat { engine, overrides: keys.zip(values).collect() }
         });
         Job::Pair { seats, opening }
-    }
-
-    fn next_probe(&mut self) -> Option<Job> {
-        let theta = self.planned.pop_front()?;
-        self.issued += 1;
-        let (k, gains) = (self.issued, Gains::at(self.issued, self.plan.pairs));
-        let probes = (self.plan.parameters.iter().enumerate())
-            .map(|(i, parameter)| parameter.probes(theta[i], gains, Draw::new(self.seed, k, i)));
-        let (first, second) = probes.map(<(f64, f64)>::from).unzip();
-        Some(self.pair([first, second], (k - 1) % self.tuning_openings))
-    }
-
-    fn learn(&mut self, pair: &PairSummary) {
-        self.pairs += 1;
-        let (k, gains) = (self.pairs, Gains::at(self.pairs, self.plan.pairs));
-        let wins_less_losses = f64::from(pair.half_points().iter().sum::<u8>()) - 2.0;
-        for (i, parameter) in self.plan.parameters.iter().enumerate() {
-            let draw = Draw::new(self.seed, k, i);
-            self.theta[i] = parameter.learn(self.theta[i], gains, draw, wins_less_losses);
-        }
-        if k + self.plan.look_ahead <= self.plan.pairs {
-            self.planned.push_back(self.theta.clone());
-        }
-        if k.is_multiple_of(self.plan.pairs.div_ceil(PATH_POINTS)) || !self.is_tuning() {
-            self.path.push((k, self.theta.clone()));
-        }
     }
 }
 
 impl Experiment for Tune {
     fn next_job(&mut self) -> Option<Job> {
         if self.is_tuning() {
-            return self.next_probe();
+            let (number, values) = self.tuning.next_pair()?;
+            return Some(Self::pair(&self.plan, values, number % self.closing.first_opening));
         }
-        let Job::Pair { opening, .. } = self.closing.next_job()? else { return None };
-        let opening = self.tuning_openings + opening % self.closing_openings.max(1);
-        Some(self.pair([self.values(), self.starts()], opening))
+        let opening = self.closing.next_opening()?;
+        let values = self.tuning.values().into_iter().zip(self.tuning.starts());
+        Some(Self::pair(&self.plan, &values.map(Into::into).collect::<Vec<_>>(), opening))
     }
 
     fn record(&mut self, outcome: &Outcome) {
         match outcome {
-            Outcome::Pair(pair) if self.is_tuning() => self.learn(pair),
-            _ => self.closing.record(outcome),
+            Outcome::Pair(pair) if self.is_tuning() => self.tuning.record(pair),
+            _ => self.closing.test.record(outcome),
         }
     }
 
     fn is_finished(&self) -> bool {
-        !self.is_tuning() && (self.closing.is_finished() || self.is_unchanged())
+        !self.is_tuning() && (self.closing.test.is_finished() || self.is_unchanged())
     }
 
     fn verdict(&self) -> Option<Verdict> {
@@ -171,10 +119,8 @@ impl Experiment for Tune {
             Some(Verdict::Undecided)
         } else if self.skips_closing_test() {
             None
-        } else if self.is_unchanged() || self.closing.stop() == Some(Stop::Identical) {
-            // Nothing changed, so there is nothing to accept.
-            let is_checked = self.closing.score.ground.is_checked();
-            Some(if is_checked { Verdict::Reject } else { self.plan.sprt.verdict_at_zero() })
+        } else if self.is_unchanged() {
+            Some(self.closing.verdict_without_change())
         } else {
             self.closing.verdict()
         }
@@ -182,9 +128,11 @@ impl Experiment for Tune {
 
     fn doubts(&self) -> Vec<Doubt> {
         let is_tested = !(self.is_tuning() || self.skips_closing_test() || self.is_unchanged());
-        if is_tested { self.closing.doubts() } else { Vec::new() }
+        if is_tested { self.closing.test.doubts() } else { Vec::new() }
     }
 }
 
+#[cfg(test)]
+mod simulation;
 #[cfg(test)]
 mod tests;

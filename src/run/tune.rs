@@ -7,7 +7,7 @@ use super::subject::{self, Subject};
 use crate::control::Control;
 use crate::engine::same_key;
 use crate::experiment::Plan;
-use crate::experiment::tune::{self, Dialect, Parameter, Tune};
+use crate::experiment::tune::{Dialect, Tune, TunePlan, TunedParameter};
 use crate::spec::tune::{Request, TuneSpec, number};
 
 const DEFAULT_GAMES: u64 = 20_000;
@@ -23,7 +23,7 @@ pub fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
     let mut launch = subject::launch(&spec.run, &spec.games, &spec.engine, "tuned", control)?;
     launch.games = spec.confirm.get();
     let subject = Subject::new(&launch.setup.engines[1])?;
-    let mut parameters: Vec<Parameter> = Vec::new();
+    let mut parameters: Vec<TunedParameter> = Vec::new();
     for request @ Request { place, .. } in &requests {
         let parameter = resolve(request, &subject, pairs).with_context(|| place.clone())?;
         let is_new = parameters.iter().all(|earlier| !same_key(&earlier.key, &parameter.key));
@@ -31,7 +31,7 @@ pub fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
         parameters.push(parameter);
     }
     let has_types = requests.iter().any(|request| request.is_integer.is_some());
-    let plan = tune::Plan {
+    let plan = TunePlan {
         parameters,
         pairs,
         look_ahead: spec.look_ahead.get().unwrap_or(Tune::default_look_ahead(pairs)),
@@ -43,7 +43,7 @@ pub fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
 }
 
 /// For a tuning of `pairs`.
-fn resolve(request: &Request, subject: &Subject, pairs: u64) -> Result<Parameter> {
+fn resolve(request: &Request, subject: &Subject, pairs: u64) -> Result<TunedParameter> {
     let key = subject.key(&request.key)?;
     let numeric = subject.numeric(&key)?;
     ensure!(
@@ -60,8 +60,9 @@ fn resolve(request: &Request, subject: &Subject, pairs: u64) -> Result<Parameter
     let (min, max) = if is_integer { (min.ceil(), max.floor()) } else { (min, max) };
     // A twentieth of the range is fishtest's habit; the registry's ranges are too wide for it.
     let usual_step = numeric.step.map_or((max - min) / 20.0, |step| step.min((max - min) / 4.0));
+    let finds_step = c_end.is_none() && r_end.is_none();
     let (c_end, r_end) = (c_end.unwrap_or(usual_step), r_end.unwrap_or(usual_rate(pairs)));
-    let parameter = Parameter { key, is_integer, start, min, max, c_end, r_end };
+    let parameter = TunedParameter { key, is_integer, start, min, max, c_end, r_end, finds_step };
     check(&parameter)?;
     for end in [min, max] {
         subject.setting(&parameter.key, &end.to_string())?;
@@ -74,7 +75,7 @@ fn usual_rate(pairs: u64) -> f64 {
     (20.0 / pairs as f64 * 1e4).round().clamp(20.0, 200.0) / 1e4
 }
 
-fn check(&Parameter { start, min, max, c_end, r_end, .. }: &Parameter) -> Result<()> {
+fn check(&TunedParameter { start, min, max, c_end, r_end, .. }: &TunedParameter) -> Result<()> {
     ensure!(min < max, "the range {min} to {max} is empty; the order is START,MIN,MAX");
     ensure!(
         (min..=max).contains(&start),
@@ -98,7 +99,7 @@ mod tests {
     use crate::engine::Params;
     use crate::input::{damaged, seeded};
 
-    fn resolve(text: &str, pairs: u64) -> Result<Parameter> {
+    fn resolve(text: &str, pairs: u64) -> Result<TunedParameter> {
         let params = Box::new(Params::preset("textbook").unwrap());
         let subject = Subject::Builtin { params };
         super::resolve(&Request::from_flag(text, String::new())?, &subject, pairs)

@@ -9,7 +9,9 @@ use anyhow::{Result, ensure};
 
 use super::sweep::MAX_LOOK_AHEAD;
 use super::values::{MAX_GAMES, whole};
-use super::{GamesSpec, Key, Keyed, RunSpec, Setting, SprtSpec, Token, joined};
+use super::{
+    Assignments, GamesSpec, Key, Keyed, Project, RunSpec, Setting, SprtSpec, Token, joined,
+};
 use crate::control::Control;
 use crate::input::read_text;
 pub use request::{Request, number};
@@ -24,6 +26,7 @@ pub struct TuneSpec {
     params: Setting<PathBuf>,
     pub confirm: Setting<u64>,
     pub look_ahead: Setting<u64>,
+    project: Setting<PathBuf>,
     pub run: RunSpec,
     pub sprt: SprtSpec,
     pub games: GamesSpec,
@@ -37,7 +40,8 @@ impl Keyed for TuneSpec {
                 "param",
                 "KEY[=START,MIN,MAX[,C_END[,R_END]]]",
                 &mut self.param,
-                "A parameter or option.NAME to tune; repeat the flag for each",
+                "A parameter or option.NAME to tune; repeat the flag for each. With no C_END or \
+                 R_END, a pilot finds the step",
             ),
             Key::path(
                 "params",
@@ -61,12 +65,43 @@ impl Keyed for TuneSpec {
                 "Pairs that are planned before their results are in; allow four for each thread \
                  [default: a sixteenth of the pairs, from 16 to 256]",
             ),
+            project_flag(&mut self.project),
         ];
         joined([own, self.run.keys(), self.sprt.keys(), self.games.keys()])
     }
 }
 
+/// Unlike `try`, a tune or a sweep reads a project file only when it is named.
+pub(super) fn project_flag(field: &mut Setting<PathBuf>) -> Key<'_> {
+    Key::path("project", "FILE", field, "Take the engine and the first stage from a project file")
+}
+
+/// The spec of the project's first stage under `given`, and the tokens of the whole engine: the
+/// project's baseline, and then those of `each` and `engine`.
+pub(super) fn read_over_project<T: Keyed>(
+    file: PathBuf,
+    given: &Assignments,
+) -> Result<(T, Vec<Token>)> {
+    let (project, mut given) = (Project::find(Some(file))?, given.clone());
+    let tokens = [given.remove("each"), given.remove("engine")].concat();
+    given.assign("each", vec![tokens]);
+    Ok((project.read(&given)?, project.stage(0, &given)?.test.run.each))
+}
+
 impl TuneSpec {
+    pub fn read(given: &Assignments) -> Result<Self> {
+        let own: Self = given.read()?;
+        let Some(file) = own.project.get() else { return Ok(own) };
+        // The project's `games` is the cap of a test, and says nothing of the tuning.
+        let mut given = given.clone();
+        given.remove("games");
+        let (mut spec, engine): (Self, _) = read_over_project(file, &given)?;
+        let cap = std::mem::replace(&mut spec.games.games, own.games.games);
+        spec.confirm = if own.confirm.is_set() { own.confirm } else { cap };
+        spec.run.each = engine;
+        Ok(spec)
+    }
+
     pub fn requests(&self, control: &Control) -> Result<Vec<Request>> {
         let mut requests = match &self.params.get() {
             Some(file) => {

@@ -1,38 +1,16 @@
-//! Spall's simultaneous perturbation stochastic approximation, with fishtest's schedule.
+//! Spall's simultaneous perturbation stochastic approximation, with fishtest's schedule, for
+//! parameters whose steps are given.
 
-use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use super::parameter::{Perturbation, TunedParameter};
 
 const ALPHA: f64 = 0.602;
 const GAMMA: f64 = 0.101;
-
-/// A number to tune.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Parameter {
-    pub key: String,
-    pub is_integer: bool,
-    pub start: f64,
-    pub min: f64,
-    pub max: f64,
-    /// How far the last pair probes on either side of the value.
-    pub c_end: f64,
-    /// The share of that distance by which one won game moves the value, in the last pair.
-    pub r_end: f64,
-}
 
 /// The gains of one pair, as multiples of those of the last.
 #[derive(Clone, Copy, Debug)]
 pub struct Gains {
     probe: f64,
     learning: f64,
-}
-
-/// The random choices for one parameter in one pair.
-#[derive(Clone, Copy, Debug)]
-pub struct Draw {
-    sign: f64,
-    /// From 0 to 1. Both sides round by it, so that a whole step always lies between them.
-    rounding: f64,
 }
 
 impl Gains {
@@ -47,49 +25,22 @@ impl Gains {
     }
 }
 
-impl Draw {
-    /// A hash in place of a generator's state, so that a job and its result find the same draw.
-    pub fn new(seed: u64, k: u64, parameter: usize) -> Self {
-        let place = u128::from(k) << 64 | parameter as u128;
-        let bits = xxh3_64_with_seed(&place.to_le_bytes(), seed);
-        Self {
-            sign: if bits & 1 == 0 { 1.0 } else { -1.0 },
-            rounding: (bits >> 32) as f64 / (1u64 << 32) as f64,
-        }
-    }
-}
-
-impl Parameter {
+impl TunedParameter {
     /// `c_k` and `R_k`.
     fn schedule(&self, gains: Gains) -> (f64, f64) {
-        let c = (self.c_end * gains.probe).max(if self.is_integer { 0.5 } else { 0.0 });
+        let c = (self.c_end * gains.probe).max(self.least_step());
         (c, self.r_end * gains.learning * (self.c_end / c).powi(2))
     }
 
     /// The values for the first and the second engine of a pair.
-    pub fn probes(&self, theta: f64, gains: Gains, draw: Draw) -> [f64; 2] {
-        let (c, _) = self.schedule(gains);
-        [1.0, -1.0].map(|side| {
-            let probe = theta + side * draw.sign * c;
-            self.usable(if self.is_integer { (probe + draw.rounding).floor() } else { probe })
-        })
+    pub fn probes(&self, theta: f64, gains: Gains, perturbation: Perturbation) -> [f64; 2] {
+        self.around(theta, self.schedule(gains).0, perturbation)
     }
 
     /// `theta` after a pair that the first engine led by `lead` games.
-    pub fn learn(&self, theta: f64, gains: Gains, draw: Draw, lead: f64) -> f64 {
+    pub fn learn(&self, theta: f64, gains: Gains, perturbation: Perturbation, lead: f64) -> f64 {
         let (c, r) = self.schedule(gains);
-        (theta + r * c * draw.sign * lead).clamp(self.min, self.max)
-    }
-
-    /// In range, and whole or else with no digits far finer than `c_end`, but for the start's own.
-    pub fn usable(&self, value: f64) -> f64 {
-        if value == self.start && !self.is_integer {
-            return value;
-        }
-        let decimals = if self.is_integer { 0.0 } else { 3.0 - libm::log10(self.c_end).floor() };
-        let scale = libm::pow(10.0, decimals.max(0.0));
-        // Adding zero turns -0 into 0.
-        ((value * scale).round() / scale).clamp(self.min, self.max) + 0.0
+        (theta + r * c * perturbation.sign * lead).clamp(self.min, self.max)
     }
 }
 
@@ -97,9 +48,9 @@ impl Parameter {
 mod tests {
     use super::*;
 
-    fn parameter(is_integer: bool, c_end: f64) -> Parameter {
-        let key = "x".into();
-        Parameter { key, is_integer, start: 0.0, min: -50.0, max: 50.0, c_end, r_end: 0.002 }
+    fn parameter(is_integer: bool, c_end: f64) -> TunedParameter {
+        let (key, start, min, max) = ("x".into(), 0.0, -50.0, 50.0);
+        TunedParameter { key, is_integer, start, min, max, c_end, r_end: 0.002, finds_step: false }
     }
 
     #[test]
@@ -114,19 +65,20 @@ mod tests {
 
     #[test]
     fn two_won_games_move_the_value_towards_the_winner_and_never_out_of_range() {
-        let (parameter, gains, draw) = (parameter(false, 4.0), Gains::at(9, 9), Draw::new(1, 9, 0));
-        let [winner, _] = parameter.probes(0.0, gains, draw);
+        let (parameter, gains, choice) =
+            (parameter(false, 4.0), Gains::at(9, 9), Perturbation::new(1, 9, 0));
+        let [winner, _] = parameter.probes(0.0, gains, choice);
         assert_eq!(winner.abs(), 4.0);
-        assert_eq!(parameter.learn(0.0, gains, draw, 2.0), 0.004 * winner);
-        assert_eq!(parameter.learn(12.5 * winner, gains, draw, 2.0).abs(), 50.0);
-        assert_eq!(parameter.probes(12.5 * winner, gains, draw).map(f64::abs), [50.0, 46.0]);
+        assert_eq!(parameter.learn(0.0, gains, choice, 2.0), 0.004 * winner);
+        assert_eq!(parameter.learn(12.5 * winner, gains, choice, 2.0).abs(), 50.0);
+        assert_eq!(parameter.probes(12.5 * winner, gains, choice).map(f64::abs), [50.0, 46.0]);
     }
 
     #[test]
     fn whole_probes_always_differ_and_average_to_the_value() {
         let (parameter, mut sum) = (parameter(true, 0.1), 0.0);
         for k in 1..=4000 {
-            let [a, b] = parameter.probes(2.3, Gains::at(k, 4000), Draw::new(7, k, 0));
+            let [a, b] = parameter.probes(2.3, Gains::at(k, 4000), Perturbation::new(7, k, 0));
             assert_eq!((a.fract(), (a - b).abs()), (0.0, 1.0));
             sum += a + b;
         }
