@@ -2,6 +2,7 @@
 //!
 //! The library is the program: [`run`] is its only public item.
 
+mod apply;
 mod build;
 mod chess;
 mod cli;

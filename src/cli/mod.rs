@@ -1,5 +1,6 @@
 //! Flags to a spec, a run's events to a progress bar, and its end to an exit code.
 
+mod apply;
 mod batch;
 mod bench;
 mod book;
@@ -82,8 +83,10 @@ enum Command {
     Measure(Configured<MeasureSpec>),
     /// Find a winner among many values
     Sweep(Configured<SweepSpec>),
-    /// Tune numeric parameters by SPSA, then test the result
+    /// Tune numeric parameters, then test the result
     Tune(Configured<TuneSpec>),
+    /// Write a tune's or a sweep's values into source files, and print the diff
+    Apply(apply::Args),
     /// Find the commit that lost strength
     Bisect(flags::Flags<BisectSpec>),
     /// Compare the speed of two engines, builds or settings
@@ -150,9 +153,12 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Queue(args) => queue::run(args),
         Command::Test(args) => play::start(Spec::Test(args.read("test")?)),
         Command::Match(args) => play::start(Spec::Match(args.read("match")?)),
+        Command::Sweep(args) => {
+            play::start(Spec::Sweep(SweepSpec::read(&args.assignments("sweep")?)?))
+        }
+        Command::Tune(args) => play::start(Spec::Tune(TuneSpec::read(&args.assignments("tune")?)?)),
+        Command::Apply(args) => apply::run(args),
         Command::Measure(args) => measure::run(&args),
-        Command::Sweep(args) => play::start(Spec::Sweep(args.read("sweep")?)),
-        Command::Tune(args) => play::start(Spec::Tune(args.read("tune")?)),
         Command::Bisect(args) => play::start(Spec::Bisect(BisectSpec::of_project(&args.given)?)),
         Command::Suite(args) => play::start(Spec::Suite(args.read("suite")?)),
         Command::Explain(args) => explain::run(args.read("explain")?),

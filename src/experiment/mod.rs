@@ -3,6 +3,7 @@
 mod any;
 pub mod bisect;
 pub mod charge;
+pub mod closing;
 mod fold;
 mod ground;
 mod ledger;

@@ -61,8 +61,8 @@ pub enum Plan {
         #[serde(default)]
         each_opening_once: bool,
     },
-    Sweep(sweep::Plan),
-    Tune(tune::Plan),
+    Sweep(sweep::SweepPlan),
+    Tune(tune::TunePlan),
     Bisect(super::bisect::BisectPlan),
     Suite(suite::Plan),
     Measure(shared::Design),

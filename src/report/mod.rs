@@ -1,5 +1,6 @@
 //! One result model, many formats.
 
+pub mod apply;
 mod bisect;
 pub mod command;
 mod document;

@@ -12,6 +12,7 @@ pub mod gate;
 mod history;
 mod launch;
 pub mod measure;
+mod new_values;
 mod notes;
 pub mod plan;
 mod resume;

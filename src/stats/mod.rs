@@ -13,6 +13,7 @@ mod pentanomial;
 mod rating_list;
 mod ratings;
 mod ratio;
+mod response;
 mod sign_test;
 #[cfg(test)]
 pub mod simulation;
@@ -30,5 +31,6 @@ pub use pentanomial::{Estimate, Pentanomial, Tally};
 pub use rating_list::{HeadToHead, comparable_groups, lowest_elo_after_all_wins, rate_group};
 pub use ratings::ratings;
 pub use ratio::{Ratio, RatioSample};
+pub use response::{ELO_PER_LEAD, Measured, Parabola, ParabolaSums, Response};
 pub use sign_test::sign_test;
 pub use sprt::{Model, Sprt, Verdict};

@@ -70,7 +70,7 @@ pub fn charges(
     Ok(seats.into_iter().zip(speeds).map(|(seat, speed)| Charge::of(seat, speed)).collect())
 }
 
-fn candidates(plan: &sweep::Plan) -> Result<Vec<Seat>> {
+fn candidates(plan: &sweep::SweepPlan) -> Result<Vec<Seat>> {
     ensure!(
         plan.grid.cells() <= MAX_CHARGED,
         "--charge-speed measures each candidate, and takes at most {MAX_CHARGED}; this sweep has \

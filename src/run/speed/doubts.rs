@@ -37,7 +37,7 @@ impl Run {
 
     fn judged_score(&self) -> Option<(&Score, Option<&Sprt>)> {
         match &*self.fold.experiment {
-            AnyExperiment::Sweep(sweep) => {
+            AnyExperiment::Sweep(sweep) if sweep.closing_test().is_none() => {
                 sweep.winner().map(|it| (&it.test.score, Some(&sweep.sprt)))
             }
             other => other.main_score(),
