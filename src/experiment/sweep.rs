@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::closing::Confirmation;
 use super::sprt_test::{SprtTest, Stop};
-use super::{Doubt, Experiment, Ground};
+use super::{Doubt, Experiment, Ground, Score};
 use crate::game::Override;
 use crate::runner::{Job, Outcome, PairSummary, Seat};
 use crate::stats::{Evidence, Sprt, Verdict};
@@ -250,6 +250,10 @@ impl Experiment for Sweep {
             None if self.candidates.iter().any(Candidate::is_undecided) => Verdict::Undecided,
             None => Verdict::Reject,
         })
+    }
+
+    fn main_score(&self) -> Option<(&Score, Option<&Sprt>)> {
+        self.closing_test()?.test.main_score()
     }
 
     /// Those of the closing test, of the winner, or else of the candidate that leads.

@@ -70,7 +70,7 @@ struct FitBatch {
     reach: Option<[f64; 2]>,
 }
 
-struct Posterior {
+struct FitPosterior {
     best_value: f64,
     curvature: f64,
     start_loss_shares: [f64; 3],
@@ -187,7 +187,7 @@ impl LocalFit {
     }
 
     /// For a given curvature and start loss, the slope has a normal prior and so a closed form.
-    fn posterior(&self, variance: f64, start_loss_weights: [f64; 3]) -> Posterior {
+    fn posterior(&self, variance: f64, start_loss_weights: [f64; 3]) -> FitPosterior {
         let (ParabolaSums { design, uy, vy }, [min, max]) = (self.weighted_sums(), self.range);
         let width = max - min;
         let curvatures = std::iter::successors(Some(FLATTEST / (width * width)), |curvature| {
@@ -216,7 +216,7 @@ impl LocalFit {
             tops += weight * curvature * top;
         }
         let total: f64 = by_loss.iter().sum();
-        Posterior {
+        FitPosterior {
             best_value: tops / curvatures,
             curvature: curvatures / total,
             start_loss_shares: by_loss.map(|weight| weight / total),
