@@ -25,7 +25,7 @@ pub fn run(args: Args) -> Result<Exit> {
         output::print_json(&project)?;
     } else if project.to_fill_in.is_none() {
         let engine = printable(project.engine.as_deref().unwrap_or("your engine"));
-        let tokens = shell_words::join(&project.each);
+        let tokens = crate::report::command::shell_line(&project.each);
         output::print(format_args!(
             "Wrote {file} for {engine}:\n  baseline  {}\n  each      {tokens}\n\
              Commit it, edit the engine, and run `plylab try`.",

@@ -219,7 +219,6 @@ struct QueueTerminal {
 
 impl QueueTerminal {
     fn new(queue: &Queue, quiet: bool) -> Self {
-        queue.control.tell(format_args!("The queue's page is {}", queue.page().display()));
         let states = queue.store.changes().map(|change| (change.id, change.state)).collect();
         Self { runs: Terminal::new(quiet), tells_states: !quiet, states, next_page: Instant::now() }
     }
@@ -244,6 +243,10 @@ impl Listener for QueueTerminal {
 }
 
 impl QueueListener for QueueTerminal {
+    fn began(&mut self, queue: &Queue) {
+        queue.control.tell(format_args!("The queue's page is {}", queue.page().display()));
+    }
+
     fn queue_changed(&mut self, queue: &Queue) {
         let (began, mut has_ended) = (Instant::now(), false);
         for change in queue.store.changes() {

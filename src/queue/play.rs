@@ -25,6 +25,8 @@ const AHEAD: usize = 3;
 const MAX_AHEAD: usize = 8;
 
 pub trait QueueListener: Listener {
+    fn began(&mut self, queue: &Queue);
+
     /// A change's state or figures are new.
     fn queue_changed(&mut self, queue: &Queue);
 }
@@ -96,6 +98,7 @@ impl Queue {
         let deadline = time.map(|time| Instant::now() + time);
         let machines = self.stages[0].spec.test.run.session.machines.resolve();
         let driver = Driver::new(&machines, &self.control)?;
+        listener.began(self);
         let (playing, preparing) = (Vec::new(), Vec::new());
         let mut session = QueueLoop {
             queue: self,

@@ -34,7 +34,7 @@ pub fn repeat(settings: &Settings, own: Vec<String>) -> String {
 }
 
 /// Words as a shell must be given them. `KEY=VALUE` stays bare, where `shell_words` would quote it.
-fn shell_line(words: &[String]) -> String {
+pub fn shell_line(words: &[String]) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "=+,.:/_-@%".contains(c);
     let quoted = words.iter().map(|word| match word.chars().all(is_plain) {
         true if !word.is_empty() && !word.starts_with('=') => word.into(),

@@ -13,7 +13,6 @@ pub use change::{change_json, commit_message, headline_of, outcome};
 
 /// The page draws the changes that come first in the table, and lists the runs of the others.
 const MAX_CHARTS: usize = 60;
-const REASON_CHARACTERS: usize = 300;
 
 pub fn json(overview: &Overview) -> Value {
     let closing = |ClosingTest { changes, record }: &ClosingTest| {
@@ -131,21 +130,15 @@ fn table(overview: &Overview) -> Table {
 
 /// Why it failed, or what changes the meaning of its verdict.
 fn remark(change: &Change, root: &Path) -> Option<String> {
-    if let Some(reason) = &change.reason {
-        // Of a build's log, the compiler's first complaint says more than make's last.
-        let (first, log) = (reason.lines().next()?, || reason.lines().skip(1));
-        let cause = log().find(|line| line.contains("error:") || line.starts_with("error["));
-        let cause = cause.or_else(|| log().last()).unwrap_or_default().trim();
-        return Some(format!(
-            "{} failed: {first:.REASON_CHARACTERS$} {cause:.REASON_CHARACTERS$}",
-            change.name
-        ));
+    if change.reason.is_some() {
+        return Some(headline_of(change));
     }
     let last = change
         .stages
         .last()
         .filter(|_| !change.is_open() && change.state != ChangeState::Dropped)?;
-    let same = last.identical.then(|| "It plays the same moves as the baseline.".into());
+    let is_same = last.identical && change.state != ChangeState::Undecided;
+    let same = is_same.then(|| "It plays the same moves as the baseline.".into());
     let doubts = last.doubts.iter().map(doubts::sentence);
     let sentences: Vec<_> =
         same.into_iter().chain(doubts).chain(change::way_on(change, root)).collect();

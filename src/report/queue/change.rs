@@ -10,6 +10,8 @@ use crate::report::figures::{self, Figures};
 use crate::report::{Block, Chart, Point, Series, doubts, words};
 use crate::run::PAGE;
 
+const REASON_CHARACTERS: usize = 300;
+
 pub(super) fn figures(record: &StageRecord) -> Figures<'_> {
     Figures { tally: &record.tally, margins: record.margins, sprt: Some(&record.sprt) }
 }
@@ -78,6 +80,15 @@ fn block(title: &str, record: &StageRecord) -> String {
     format!("{heading}\n{}", figures(record).block(&record.conditions))
 }
 
+/// Of a build's log, the compiler's first complaint says more than make's last.
+fn short_reason(change: &Change) -> String {
+    let lines = || change.reason.iter().flat_map(|reason| reason.lines());
+    let complaint =
+        lines().skip(1).find(|line| line.contains("error:") || line.starts_with("error["));
+    let shown = lines().take(1).chain(complaint.or_else(|| lines().skip(1).last()));
+    shown.map(|line| format!("{:.REASON_CHARACTERS$}", line.trim())).collect::<Vec<_>>().join(" ")
+}
+
 /// How the change ended, with the doubts of its last stage.
 pub fn headline_of(change: &Change) -> String {
     let (name, last) = (&change.name, change.stages.last());
@@ -93,7 +104,7 @@ pub fn headline_of(change: &Change) -> String {
             };
             format!("{verdict}{at}: {name} {claim} the baseline.")
         }
-        (ChangeState::Failed, _) => format!("Failed{at}: {name} could not be tested."),
+        (ChangeState::Failed, _) => return format!("{name} failed{at}: {}", short_reason(change)),
         (ChangeState::Dropped, _) => format!("Dropped{at}: {name} was dropped from the queue."),
         (ChangeState::Undecided, _) => {
             format!("Undecided{at}: the games allowed do not settle {name}.")
