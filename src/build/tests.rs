@@ -1,5 +1,6 @@
 //! Snapshots, merges and checkouts of real repositories.
 
+use super::history::LoggedBench;
 use std::fs;
 use std::process::Command;
 
