@@ -13,11 +13,13 @@
 //! | `needs=WORD` | exits at a `go wtime` that lacks this word |
 //! | `forgetful=no` | lets earlier games change its moves |
 //! | `save=FILE` | writes this file two seconds after `quit`, if it has searched past ply 1 |
+//! | `deaf=` | never ends `go infinite` |
+//! | `depth=N` | reports this depth |
 //! | `noisy=` | surrounds its replies with junk |
 //! | `fault=KIND` | see `misbehave`; from `at=N` plies after its game's first search (default 2, which no trial reaches) |
 //! | `once=FILE` | commits the fault only if it can create this file |
 //! | `when=N` | commits the fault only while its option `Style` is N |
-//! | `bench` | prints a bench signature and exits |
+//! | `bench` | prints a bench signature and exits; after `bench=unstable`, another each time |
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -37,6 +39,7 @@ struct Mock {
     /// The ply of the first search since `ucinewgame`.
     first_ply: Option<usize>,
     games: u64,
+    awaits_stop: bool,
     chess960: bool,
     /// Seeds the choice of moves.
     style: u64,
@@ -44,7 +47,8 @@ struct Mock {
 
 fn main() {
     if env::args().any(|arg| arg == "bench") {
-        return println!("4242 nodes 1000 nps");
+        let is_unstable = env::args().any(|arg| arg == "bench=unstable");
+        return println!("{} nodes 1000 nps", if is_unstable { process::id() } else { 4242 });
     }
     let pair = |arg: String| arg.split_once('=').map(|(key, value)| (key.into(), value.into()));
     let mut mock =
@@ -65,6 +69,11 @@ fn main() {
                 if mock.get("needs").is_some_and(|word| !command.contains(word)) =>
             {
                 process::exit(4)
+            }
+            ["go", "infinite"] if mock.get("fault").is_none() => mock.awaits_stop = true,
+            ["stop"] if mock.awaits_stop && mock.get("deaf").is_none() => {
+                mock.awaits_stop = false;
+                mock.answer("1");
             }
             ["go", "nodes", nodes] => mock.go(nodes),
             ["go", ..] => mock.go("1"),
@@ -103,6 +112,7 @@ impl Mock {
 
     fn greet(&self) {
         self.say("id name Mock");
+        self.say("id author the plylab project");
         self.say("option name Style type spin default 0 min 0 max 1000");
         self.say("option name UCI_Chess960 type check default false");
         if let Some(option) = self.get("declare") {
@@ -194,11 +204,12 @@ impl Mock {
         let own =
             moves[pick as usize].to_uci(CastlingMode::from_chess960(self.chess960)).to_string();
         let best = self.get("line").and_then(|line| line.split(',').nth(self.ply)).unwrap_or(&own);
+        let depth = self.number("depth").unwrap_or(1);
         let score = self.get("score").unwrap_or("cp 77");
         let nodes = self.get("nodes").unwrap_or(nodes);
         let rest = self.get("pv").map_or(String::new(), |pv| format!(" {}", pv.replace(',', " ")));
         [
-            format!("info depth 1 score {score} nodes {nodes} pv {best}{rest}"),
+            format!("info depth {depth} score {score} nodes {nodes} pv {best}{rest}"),
             format!("bestmove {best}"),
         ]
     }

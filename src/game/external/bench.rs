@@ -27,6 +27,7 @@ impl External {
         for (args, commands) in [(&with_bench, &["quit"][..]), (&self.args, &["bench", "quit"])] {
             let mut process = self.spawn(&self.resolved.program, args, false, cancel.clone())?;
             process.send(commands);
+            process.close_input();
             let (mut output, wait) = (Counts::default(), timeout.max(LEAST_WAIT));
             let ended = process.read_until(Wait::at_most(wait), |line, _| {
                 output.read(&String::from_utf8_lossy(line));

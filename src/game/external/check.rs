@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Error, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use shakmaty::{Chess, Position};
 
 use super::limits::Trial;
 use super::{CHESS960, External};
-use crate::control::{Cancel, Cancelled, Control};
+use crate::control::{Cancel, Control};
 use crate::game::{Limit, Override, Rules, Start};
-use crate::uci::client::{Connection, Declared, Identity, NoReply};
+use crate::uci::client::{Connection, Declared, Identity, Process};
 
 /// The protocol leaves these switches to the GUI. An engine with `Ponder` on spends its time as
 /// if it could think on the opponent's.
@@ -52,6 +52,47 @@ impl External {
         Ok(())
     }
 
+    /// The first part of `prepare`, for a caller that tries the engine in its own way.
+    pub fn find_or_build(&mut self, control: &Control) -> Result<()> {
+        self.resolve(control).with_context(|| format!("engine {}", self.label()))
+    }
+
+    /// A process that keeps a full transcript.
+    pub fn start(&self, cancel: &Cancel) -> Result<Process> {
+        self.spawn(&self.resolved.program, &self.args, true, cancel.clone())
+    }
+
+    /// Learns the engine's options, and refuses any of the user's that it would not accept.
+    pub fn take_identity(&mut self, identity: Identity) -> Result<()> {
+        self.resolved.identity = identity;
+        self.options = self.accepted_options(false)?;
+        Ok(())
+    }
+
+    /// What a new process is sent before a game from `start`.
+    pub fn setup_commands(&self, start: &Chess) -> Result<Vec<String>> {
+        self.option_commands(&self.options_for_game(start, &[])?)
+    }
+
+    /// `connection`, or else a new process, ready to search from `start`.
+    pub fn in_new_game(
+        &self,
+        connection: Option<Connection>,
+        start: &Chess,
+        cancel: &Cancel,
+    ) -> Result<Connection> {
+        let timeout = Rules::default().timeout();
+        let (mut connection, options) = match connection.filter(|_| !self.restart) {
+            Some(connection) => (connection, Vec::new()),
+            None => (
+                self.greeted(&self.resolved.program, timeout, cancel)?.0,
+                self.setup_commands(start)?,
+            ),
+        };
+        connection.new_game(&options, timeout).map_err(|why| connection.error(why, "readyok"))?;
+        Ok(connection)
+    }
+
     pub(super) fn greeted(
         &self,
         program: &Path,
@@ -62,7 +103,7 @@ impl External {
         let mut connection = Connection::new(process);
         match connection.greet(timeout) {
             Ok(identity) => Ok((connection, identity)),
-            Err(why) => Err(refusal(&connection, why, "uciok")),
+            Err(why) => Err(connection.error(why, "uciok")),
         }
     }
 
@@ -146,17 +187,4 @@ impl External {
 
 fn is_on_by_default(option: &Declared) -> bool {
     option.default.eq_ignore_ascii_case("true")
-}
-
-/// Why the reply `awaited` did not come, with the engine's last words.
-pub(super) fn refusal(connection: &Connection, why: NoReply, awaited: &str) -> Error {
-    let advice = match why {
-        NoReply::Io(error) => return error.into(),
-        NoReply::Cancelled => return Cancelled.into(),
-        NoReply::Ended(_) => "",
-        NoReply::Silent(_) | NoReply::Late(_) => {
-            "; if it is a UCI engine and only slow, raise --timeout"
-        }
-    };
-    anyhow!("it {}{advice}:{}", why.describe(awaited), connection.process.transcript.last_words())
 }

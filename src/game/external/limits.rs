@@ -78,8 +78,11 @@ impl Trial<'_> {
     }
 
     fn begin_game(&self, connection: &mut Connection) -> Result<()> {
-        let options = self.engine.options_for_game(&self.opening.start, &[])?;
-        new_game(connection, &self.engine.option_commands(&options)?, self.rules.timeout())
+        new_game(
+            connection,
+            &self.engine.setup_commands(&self.opening.start)?,
+            self.rules.timeout(),
+        )
     }
 
     fn search(&self, connection: &mut Connection, opening: &Opening) -> Result<TrialSearch> {

@@ -6,7 +6,6 @@ use anyhow::{Context, Result};
 use shakmaty::Chess;
 
 use super::External;
-use super::check::refusal;
 use crate::control::Cancel;
 use crate::engine::Iteration;
 use crate::game::{FaultKind, IllegalPvs, Override, Player, Rules, Trouble, Turn};
@@ -57,7 +56,7 @@ impl UciPlayer {
             Err(why @ NoReply::Ended(_)) if program != engine.resolved.program => {
                 let original = engine.resolved.program.display();
                 let context = format!("{original} has changed, and the run's copy fails");
-                Err(Trouble::Harness(refusal(connection, why, "uciok").context(context)))
+                Err(Trouble::Harness(connection.error(why, "uciok").context(context)))
             }
             Err(why) => Err(self.failed(why, "uciok")),
         }
@@ -117,8 +116,7 @@ impl Player for UciPlayer {
         }
         let changes = self.changes(&wanted).map_err(Trouble::Harness)?;
         self.in_force = wanted;
-        let commands: Vec<_> = changes.iter().map(String::as_str).chain(["ucinewgame"]).collect();
-        let ready = in_game(&mut self.connection)?.synchronise(&commands, self.rules.timeout());
+        let ready = in_game(&mut self.connection)?.new_game(&changes, self.rules.timeout());
         ready.map_err(|why| self.failed(why, "readyok"))
     }
 
@@ -194,7 +192,7 @@ impl Player for UciPlayer {
     /// Begins with the options in force, which an earlier game may have set.
     fn transcript(&mut self) -> String {
         let traffic = self.connection.as_mut().map(|connection| {
-            connection.process.skip_waiting_lines();
+            connection.process.finish_transcript();
             connection.process.transcript.text()
         });
         let options =

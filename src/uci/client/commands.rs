@@ -44,6 +44,12 @@ impl PositionLine {
     }
 }
 
+pub fn go_command(limits: &Limits) -> String {
+    let mut line = String::new();
+    write_go(&mut line, limits);
+    line
+}
+
 pub fn write_go(line: &mut String, limits: &Limits) {
     line.clear();
     line.push_str("go");

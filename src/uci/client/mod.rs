@@ -13,11 +13,11 @@ mod replies;
 mod transcript;
 mod wait;
 
-pub use commands::PositionLine;
+pub use commands::{PositionLine, go_command};
 pub use connection::{Connection, Identity, SearchEnd};
 pub use iterations::Iterations;
 pub use options::{Declared, find_option};
-pub use process::{Launch, Process};
+pub use process::{Launch, Process, QUIT_GRACE};
 pub use replies::{Info, SearchReport};
 pub use transcript::Transcript;
 pub use wait::{NoReply, Wait};

@@ -15,6 +15,7 @@ const DEPTH_SLACK: u32 = 3;
 /// One `info` line. Words that make no sense are passed over, as the protocol asks.
 #[derive(Default)]
 pub struct Info<'a> {
+    pub line: &'a [u8],
     pub depth: Option<u32>,
     pub nodes: Option<u64>,
     pub score: Option<Score>,
@@ -30,7 +31,7 @@ impl<'a> Info<'a> {
     pub fn parse(line: &'a [u8]) -> Option<Self> {
         let mut words = words(line);
         words.next().filter(|&word| word == b"info")?;
-        let (mut info, mut key) = (Self::default(), &b""[..]);
+        let (mut info, mut key) = (Self { line, ..Self::default() }, &b""[..]);
         for word in words {
             match (key, word) {
                 (_, b"string" | b"refutation" | b"currline") => break,

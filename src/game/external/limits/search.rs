@@ -6,7 +6,6 @@ use anyhow::{Result, ensure};
 
 use crate::chess::Opening;
 use crate::engine::Limits;
-use crate::game::external::check::refusal;
 use crate::game::external::player::STOP_GRACE;
 use crate::uci::client::{
     Connection, Iterations, NoReply, PositionLine, SearchEnd, SearchReport, Wait,
@@ -29,10 +28,7 @@ pub struct TrialSearch {
 }
 
 pub fn new_game(connection: &mut Connection, options: &[String], timeout: Duration) -> Result<()> {
-    let commands: Vec<_> = options.iter().map(String::as_str).chain(["ucinewgame"]).collect();
-    connection
-        .synchronise(&commands, timeout)
-        .map_err(|why| refusal(connection, why, "readyok"))?;
+    connection.new_game(options, timeout).map_err(|why| connection.error(why, "readyok"))?;
     ensure!(!connection.failed_copy_protection, "it reports `copyprotection error`");
     Ok(())
 }
@@ -61,7 +57,7 @@ impl TrialSearch {
             });
             end.or_else(|why| match why {
                 NoReply::Late(_) => Ok(SearchEnd::Unfinished),
-                why => Err(refusal(connection, why, "bestmove")),
+                why => Err(connection.error(why, "bestmove")),
             })
         };
         let mut end = follow(connection, WITHIN_LIMIT, false)?;

@@ -1,0 +1,79 @@
+//! What a check can find, and which of it fails the engine.
+
+#[derive(Clone, Debug)]
+pub struct EngineFinding {
+    pub kind: FindingKind,
+    /// Of the first case, as a sentence.
+    pub detail: String,
+    /// The first case's lines, marked as in a transcript.
+    pub lines: Vec<String>,
+    pub count: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum FindingKind {
+    Crash,
+    NoReply,
+    NoId,
+    IllegalMove,
+    ExtraBestmove,
+    NoScore,
+    MalformedInfo,
+    IllegalPv,
+    OverlongPv,
+    FalseMate,
+    IgnoresStop,
+    IgnoresClock,
+    IgnoresMovetime,
+    IgnoresDepth,
+    IgnoresNodes,
+    KeepsState,
+    UnstableBench,
+    WrongBench,
+
+    MalformedOption,
+    ShortMatePv,
+    BestmoveNotPv,
+    EndsInfiniteSearch,
+    BusyWhileSearching,
+    OvershootsNodes,
+    IgnoresQuit,
+    SeveralThreads,
+    NoBench,
+}
+
+impl FindingKind {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// The others are warnings: they cost no game and falsify no result.
+    pub fn is_fault(self) -> bool {
+        !matches!(
+            self,
+            Self::MalformedOption
+                | Self::ShortMatePv
+                | Self::BestmoveNotPv
+                | Self::EndsInfiniteSearch
+                | Self::BusyWhileSearching
+                | Self::OvershootsNodes
+                | Self::IgnoresQuit
+                | Self::SeveralThreads
+                | Self::NoBench
+        )
+    }
+}
+
+/// Keeps the first case of each kind, and counts the rest.
+#[derive(Default)]
+pub struct Findings(pub Vec<EngineFinding>);
+
+impl Findings {
+    pub fn add(&mut self, kind: FindingKind, detail: String, lines: Vec<String>) {
+        match self.0.iter_mut().find(|finding| finding.kind == kind) {
+            Some(finding) => finding.count += 1,
+            None => self.0.push(EngineFinding { kind, detail, lines, count: 1 }),
+        }
+    }
+}
