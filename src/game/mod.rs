@@ -4,6 +4,7 @@ mod adjudication;
 pub mod book;
 mod builtin;
 mod clock;
+mod deepening;
 pub mod external;
 mod illegal_pvs;
 mod limit;
@@ -19,6 +20,7 @@ pub mod speed;
 mod start;
 
 pub use builtin::Builtin;
+pub use deepening::{Deepening, DepthTotals};
 pub use illegal_pvs::IllegalPvs;
 pub use limit::{Limit, TimeControl};
 pub use openings::{BookOrder, BookSpec, Openings};

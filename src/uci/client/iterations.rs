@@ -24,6 +24,16 @@ impl Iterations {
         }
     }
 
+    /// Takes the nodes of a line without a variation, with which some engines end an iteration.
+    /// Others print such lines by the clock, so searches that are to be compared leave them out.
+    pub fn add_totals(&mut self, info: &Info, elapsed: Duration) {
+        if let Some(last) = self.0.last_mut().filter(|last| info.depth == Some(last.depth))
+            && let (Some(nodes), None) = (info.nodes, info.pv().next())
+        {
+            (last.nodes, last.elapsed) = (nodes, elapsed);
+        }
+    }
+
     pub fn all(&self) -> &[Iteration] {
         &self.0
     }
