@@ -18,7 +18,7 @@ from measure import PLYLAB, Command, program, run, show
 
 GAMES = 40
 NODES = 1000
-ROUNDS = 3
+ROUNDS = 5
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def compare(book: Path) -> None:
         cpu, elapsed = statistics.median(costs), statistics.median(wall[name])
         show(f"{name}: own CPU a move", f"{cpu:.1f} us, of {elapsed:.0f} us elapsed")
     ratio = statistics.median(own["plylab"]) / statistics.median(own["c-chess-cli"])
-    show("plylab's own CPU over c-chess-cli's", f"{ratio:.2f}", "0.7", ratio <= 0.7)
+    show("plylab's own CPU over c-chess-cli's", f"{ratio:.2f}", "0.6", ratio <= 0.6)
 
 
 def games_and_pairs(runner: Command, flags: str, book: Path) -> tuple[list[str], str]:

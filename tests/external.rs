@@ -275,3 +275,20 @@ fn the_engine_log_keeps_the_traffic_of_games_without_a_fault() {
     lab.run(&duel(&lab, &mock("line=e2e4"), "--nodes 9 --max-moves 1 --engine-log")).exits(0);
     assert!(mock::transcripts(&lab).contains("< bestmove e2e4"));
 }
+
+#[test]
+fn an_engine_has_time_to_save_a_file_after_quit() {
+    let lab = Lab::new();
+    play(&lab, &mock("save=learned"), "--nodes 9").exits(0);
+    assert_eq!(lab.read("learned"), "saved");
+}
+
+#[test]
+fn illegal_principal_variations_are_counted_and_shown_but_are_no_faults() {
+    let lab = Lab::new();
+    let result = play(&lab, &mock("pv=a1h8"), "--nodes 9").exits(0).json();
+    assert_eq!(result["illegal_pvs"], json!([{"engine": "A", "count": 12}]));
+    assert_eq!(result["faults"], json!([]));
+    assert!(lab.run("report run").stdout.contains("illegal move in 12"));
+    assert!(mock::transcripts(&lab).contains("a1h8 is illegal in pv "));
+}

@@ -5,7 +5,7 @@ mod mating;
 use std::time::Duration;
 
 use anyhow::Result;
-use shakmaty::{ByColor, Chess, Color, Move, Position};
+use shakmaty::{ByColor, Chess, Color, Move, Position, Role, attacks};
 
 use super::adjudication::{Decision, Streaks, Syzygy};
 use super::clock::Clock;
@@ -148,6 +148,16 @@ pub(super) fn check_reply(
     })
 }
 
+/// A free square beside the king nearly always answers this, at a fraction of the cost of all moves.
+fn has_legal_move(position: &Chess) -> bool {
+    let (board, them) = (position.board(), !position.turn());
+    let king_can_step = position.our(Role::King).into_iter().any(|king| {
+        let mut squares = (attacks::king_attacks(king) & !position.us()).into_iter();
+        squares.any(|to| board.attacks_to(to, them, board.occupied().without(king)).is_empty())
+    });
+    king_can_step || !position.legal_moves().is_empty()
+}
+
 impl GameState {
     fn new(opening: &Opening) -> Self {
         let mut game = Self {
@@ -174,7 +184,7 @@ impl GameState {
     /// Mate comes first: it stands even on the hundredth half-move.
     fn decision(&self) -> Option<Decision> {
         let position = &self.position;
-        let no_moves = position.legal_moves().is_empty();
+        let no_moves = !has_legal_move(position);
         let draw = if no_moves && position.is_check() {
             return Some((Ending::Checkmate, Some(!position.turn())));
         } else if no_moves {

@@ -9,6 +9,7 @@ use super::commands::write_go;
 use super::initial_sleep::InitialSleep;
 use super::replies::{best_move, words};
 use super::{Declared, Info, NoReply, PositionLine, Process, SearchReport, Wait};
+use crate::control::Cancelled;
 use crate::engine::Limits;
 
 /// More than any engine declares, even one that offers every evaluation weight for tuning.
@@ -46,6 +47,8 @@ pub struct Connection {
     /// It has sent `registration error`, so it may not play at full strength.
     pub is_unregistered: bool,
     is_searching: bool,
+    /// Those of the last search, and its command.
+    limits: Option<Limits>,
     go: String,
     initial_sleep: InitialSleep,
 }
@@ -59,6 +62,7 @@ impl Connection {
             failed_copy_protection: false,
             is_unregistered: false,
             is_searching: false,
+            limits: None,
             go: String::new(),
             initial_sleep: InitialSleep::default(),
         }
@@ -102,12 +106,27 @@ impl Connection {
         Ok(())
     }
 
+    /// Sends the commands that set options, and begins a game.
+    pub fn new_game(&mut self, options: &[String], timeout: Duration) -> Result<(), NoReply> {
+        let commands: Vec<_> = options.iter().map(String::as_str).chain(["ucinewgame"]).collect();
+        self.synchronise(&commands, timeout)
+    }
+
     /// Starts a search.
     pub fn go(&mut self, position: &PositionLine, limits: &Limits) {
-        write_go(&mut self.go, limits);
+        let mut go = std::mem::take(&mut self.go);
+        if self.limits.replace(*limits) != Some(*limits) {
+            write_go(&mut go, limits);
+        }
+        self.send_go(position, &go);
+        self.go = go;
+    }
+
+    /// The same, with the `go` command as given.
+    pub fn send_go(&mut self, position: &PositionLine, go: &str) {
         self.report.clear();
         self.process.skip_waiting_lines();
-        self.process.send(&[position.as_str(), &self.go]);
+        self.process.send(&[position.as_str(), go]);
         self.is_searching = true;
     }
 
@@ -143,7 +162,9 @@ impl Connection {
         wait: Wait,
         goes_on: impl FnMut(&Info, &SearchReport, Duration) -> bool,
     ) -> Result<SearchEnd, NoReply> {
-        self.initial_sleep.take();
+        if self.initial_sleep.take() {
+            self.process.fetch_output();
+        }
         let end = self.follow(wait, goes_on);
         self.initial_sleep.learn(self.process.elapsed());
         end
@@ -153,6 +174,20 @@ impl Connection {
     pub fn stops_within(&mut self, grace: Duration) -> bool {
         self.process.send(&["stop"]);
         self.follow(Wait::at_most(grace), |_, _, _| true).is_ok()
+    }
+
+    /// Why the reply `awaited` did not come, with the engine's last lines.
+    pub fn error(&self, why: NoReply, awaited: &str) -> anyhow::Error {
+        let advice = match why {
+            NoReply::Io(error) => return error.into(),
+            NoReply::Cancelled => return Cancelled.into(),
+            NoReply::Ended(_) => "",
+            NoReply::Silent(_) | NoReply::Late(_) => {
+                "; if it is a UCI engine and only slow, raise --timeout"
+            }
+        };
+        let last_lines = self.process.transcript.last_words();
+        anyhow::anyhow!("it {}{advice}:{last_lines}", why.describe(awaited))
     }
 }
 

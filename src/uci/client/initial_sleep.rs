@@ -18,10 +18,9 @@ pub struct InitialSleep {
 }
 
 impl InitialSleep {
-    pub fn take(&self) {
-        if self.length >= SHORTEST {
-            std::thread::sleep(self.length);
-        }
+    /// Whether it slept at all.
+    pub fn take(&self) -> bool {
+        (self.length >= SHORTEST).then(|| std::thread::sleep(self.length)).is_some()
     }
 
     /// Growing slowly and shrinking fast settles where about one search in ten ends during the sleep.

@@ -14,6 +14,9 @@ pub struct LineBuffer {
 
 impl LineBuffer {
     pub fn push(&mut self, chunk: &[u8]) {
+        if chunk.is_empty() {
+            return;
+        }
         self.bytes.drain(..self.start);
         self.complete -= self.start;
         self.start = 0;

@@ -22,6 +22,7 @@ pub struct Pipes {
 impl Pipes {
     pub fn new(stdin: PipeWriter, stdout: PipeReader, stderr: PipeReader) -> io::Result<Self> {
         rustix::io::ioctl_fionbio(&stdin, true)?;
+        rustix::io::ioctl_fionbio(&stdout, true)?;
         let chunk = vec![0; CHUNK_BYTES].into();
         Ok(Self { stdin: Some(stdin), stdout, stderr: Some(stderr), unsent: Vec::new(), chunk })
     }
@@ -39,6 +40,12 @@ impl Pipes {
 
     pub fn close_input(&mut self) {
         self.stdin = None;
+    }
+
+    /// What is waiting on standard output, at the cost of one system call.
+    pub fn waiting_output(&mut self) -> Received<'_> {
+        let count = self.stdout.read(&mut self.chunk).unwrap_or(0);
+        Received { output: &self.chunk[..count], ..Received::default() }
     }
 
     /// Waits at most `wait` for the engine to write something.

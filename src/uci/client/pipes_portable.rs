@@ -38,6 +38,10 @@ impl Pipes {
         self.commands = mpsc::channel().0;
     }
 
+    pub fn waiting_output(&mut self) -> Received<'_> {
+        self.receive(Duration::ZERO).unwrap_or_default()
+    }
+
     pub fn receive(&mut self, wait: Duration) -> io::Result<Received<'_>> {
         Ok(match self.chunks.recv_timeout(wait).map(|chunk| self.last.insert(chunk)) {
             Ok(Chunk::Output(output)) => Received { output, ..Received::default() },

@@ -1,6 +1,6 @@
 //! A child program that is spoken to in lines, and never waited for without a deadline.
 
-use std::io;
+use std::io::{self, PipeReader, PipeWriter};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
@@ -18,7 +18,7 @@ const SUSPENDED: Duration = Duration::from_secs(1);
 /// How long a program that has closed its output has to exit.
 const EXIT_GRACE: Duration = Duration::from_millis(250);
 /// How long a program has to exit after `quit`, as it may write a profile or save what it learned.
-const QUIT_GRACE: Duration = Duration::from_secs(10);
+pub const QUIT_GRACE: Duration = Duration::from_secs(10);
 
 pub struct Launch<'a> {
     pub program: &'a Path,
@@ -40,7 +40,8 @@ pub(super) struct Received<'a> {
 pub struct Process {
     pub transcript: Transcript,
     pub cancel: Cancel,
-    group: ProcessGroup,
+    /// `None` for an engine on a thread, which ends when its input closes.
+    group: Option<ProcessGroup>,
     pipes: Pipes,
     lines: LineBuffer,
     outgoing: Vec<u8>,
@@ -58,16 +59,32 @@ impl Process {
         command.stdin(its_input).stdout(its_output).stderr(its_errors);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::arg0(&mut command, launch.known_as);
-        Ok(Self {
+        let group = ProcessGroup::spawn(&mut command)?;
+        Ok(Self::new(Some(group), Pipes::new(input, output, errors)?, full_log, cancel))
+    }
+
+    /// An engine inside plylab, which `serve` runs with its input and its output.
+    pub fn on_thread(
+        thread: std::thread::Builder,
+        cancel: Cancel,
+        serve: impl FnOnce(PipeReader, PipeWriter) + Send + 'static,
+    ) -> io::Result<Self> {
+        let ((its_input, input), (output, its_output)) = (io::pipe()?, io::pipe()?);
+        thread.spawn(|| serve(its_input, its_output))?;
+        Ok(Self::new(None, Pipes::new(input, output, io::pipe()?.0)?, true, cancel))
+    }
+
+    fn new(group: Option<ProcessGroup>, pipes: Pipes, full_log: bool, cancel: Cancel) -> Self {
+        Self {
             transcript: Transcript::new(full_log),
             cancel,
-            group: ProcessGroup::spawn(&mut command)?,
-            pipes: Pipes::new(input, output, errors)?,
+            group,
+            pipes,
             lines: LineBuffer::default(),
             outgoing: Vec::new(),
             asked_at: Instant::now(),
             last_line_at: Duration::ZERO,
-        })
+        }
     }
 
     /// Sends the lines in one write, and starts the time for the answer.
@@ -88,7 +105,7 @@ impl Process {
     }
 
     pub fn cpu_time(&self) -> Option<Duration> {
-        self.group.cpu_time()
+        self.group.as_ref()?.cpu_time()
     }
 
     /// Hands each line to `take`, with the time elapsed, until that returns something.
@@ -121,12 +138,25 @@ impl Process {
         }
     }
 
-    /// Passes over what has come unasked, so that it is not taken for the next reply.
-    pub fn skip_waiting_lines(&mut self) {
+    /// Fetches the output that is waiting, which spares `read_until` its first poll.
+    pub fn fetch_output(&mut self) {
+        let received = self.pipes.waiting_output();
+        self.transcript.received_errors(received.errors);
+        self.lines.push(received.output);
+    }
+
+    /// Brings the transcript up to date, standard error included.
+    pub fn finish_transcript(&mut self) {
         if let Ok(received) = self.pipes.receive(Duration::ZERO) {
             self.transcript.received_errors(received.errors);
             self.lines.push(received.output);
         }
+        self.skip_waiting_lines();
+    }
+
+    /// Passes over what has come unasked, so that it is not taken for the next reply.
+    pub fn skip_waiting_lines(&mut self) {
+        self.fetch_output();
         while let Some(line) = self.lines.pop() {
             self.transcript.received(line);
         }
@@ -135,9 +165,13 @@ impl Process {
     /// Lets the program end in its own way. Its input is closed too, for one that knows no `quit`.
     pub fn quit(mut self) {
         self.send(&["quit"]);
-        self.pipes.close_input();
+        self.close_input();
         let _ = self.read_until(Wait::at_most(QUIT_GRACE), |_, _| None::<()>);
         self.exit_status(QUIT_GRACE.saturating_sub(self.elapsed()));
+    }
+
+    pub fn close_input(&mut self) {
+        self.pipes.close_input();
     }
 
     fn receive(&mut self, wait: Duration) -> Result<(), NoReply> {
@@ -160,7 +194,7 @@ impl Process {
 
     fn why_it_ended(&mut self) -> NoReply {
         let status = self.exit_status(EXIT_GRACE);
-        self.skip_waiting_lines();
+        self.finish_transcript();
         // A scheduler or a shutdown signals every process, and the engine's turn may come first.
         if status.is_some_and(was_terminated) {
             std::thread::sleep(POLL_INTERVAL);
@@ -173,7 +207,7 @@ impl Process {
     }
 
     fn exit_status(&mut self, wait: Duration) -> Option<ExitStatus> {
-        self.group.wait_within(wait, || self.cancel.is_set()).ok()?
+        self.group.as_mut()?.wait_within(wait, || self.cancel.is_set()).ok()?
     }
 }
 

@@ -26,7 +26,9 @@ impl Transcript {
     }
 
     pub fn received_errors(&mut self, bytes: &[u8]) {
-        self.errors.add(&[bytes]);
+        if !bytes.is_empty() {
+            self.errors.add(&[bytes]);
+        }
     }
 
     pub fn clear(&mut self) {
