@@ -6,6 +6,7 @@ mod apply;
 mod build;
 mod chess;
 mod cli;
+mod compliance;
 mod control;
 mod engine;
 mod experiment;

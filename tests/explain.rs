@@ -106,7 +106,7 @@ fn a_suite_is_explained_in_every_format_and_names_stay_text() {
 #[test]
 fn what_cannot_be_explained_is_refused() {
     let lab = Lab::new();
-    lab.run("explain --engine cmd=stockfish").refused(&["built-in"]);
+    lab.run("explain --engine cmd=stockfish --audit 5").refused(&["built-in"]);
     lab.run("explain --engine movetime=100").refused(&["depth or nodes"]);
     lab.run("explain --fen '7k/5Q2/6K1/8/8/8/8/8 b - -'").refused(&["no legal move"]);
     lab.run("explain missing.epd").refused(&["missing.epd"]);

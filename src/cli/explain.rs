@@ -6,11 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::{Exit, output};
-use crate::report::explain::{document, json};
-use crate::report::render;
+use crate::report::{self, deepening, render};
 use crate::spec::Format;
 use crate::spec::explain::{ExplainSpec, FORMATS};
-use crate::tools::explain::explain;
+use crate::tools::explain::{Explanation, explain};
 
 pub fn run(spec: ExplainSpec) -> Result<Exit> {
     let file = spec.output.get();
@@ -20,10 +19,16 @@ pub fn run(spec: ExplainSpec) -> Result<Exit> {
     ensure!(!(spec.json && spec.format.is_set()), "give --json or --format, not both");
     let asked = spec.format.get().or(spec.json.then_some(Format::Json));
     let (engines, conditions) = explain(&spec, &output::control(spec.quiet))?;
+    let (document, json) = match &engines {
+        Explanation::Inside(it) => {
+            (report::explain::document(it, &conditions), report::explain::json(it))
+        }
+        Explanation::Uci(it) => (deepening::document(it, &conditions), deepening::json(it)),
+    };
     let text = match Format::choose(asked, file.as_deref(), FORMATS) {
-        Format::Text => render::text_in_full(&document(&engines, &conditions)),
-        Format::Json => serde_json::to_string_pretty(&json(&engines))?,
-        format => render::document(&document(&engines, &conditions), format),
+        Format::Text => render::text_in_full(&document),
+        Format::Json => serde_json::to_string_pretty(&json)?,
+        format => render::document(&document, format),
     };
     output::stream(file.as_deref(), |out| Ok(writeln!(out, "{}", text.trim_end())?))?;
     Ok(Exit::Done)

@@ -4,6 +4,7 @@ mod apply;
 mod batch;
 mod bench;
 mod book;
+mod check;
 mod completions;
 mod exit;
 mod explain;
@@ -37,13 +38,14 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::spec::bisect::BisectSpec;
+use crate::spec::check::CheckSpec;
 use crate::spec::explain::ExplainSpec;
 use crate::spec::speed::SpeedCommand;
 use crate::spec::sweep::SweepSpec;
 use crate::spec::tune::TuneSpec;
 use crate::spec::{MatchSpec, MeasureSpec, PlanSpec, Spec, SuiteSpec, TestSpec};
 use exit::Exit;
-use flags::Configured;
+use flags::{Configured, Flags};
 
 const AFTER_HELP: &str = "\
 An engine is a list of tokens, applied left to right:
@@ -94,8 +96,11 @@ enum Command {
     Speed(Configured<SpeedCommand>),
     /// Solve EPD test suites with one or more engines, side by side
     Suite(Configured<SuiteSpec>),
-    /// Show what each heuristic cut, what it saved, and where it was wrong
+    /// Show how a search deepens; of the built-in engine, also what each heuristic cut
     Explain(Configured<ExplainSpec>),
+    /// Find what is wrong with an engine: its UCI, its lines, its limits and its bench
+    #[command(after_help = AFTER_HELP)]
+    Check(Flags<CheckSpec>),
     /// Run the strength checks of a CI job from one file
     Gate(gate::Args),
     /// Go on with a run
@@ -163,6 +168,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Suite(args) => play::start(Spec::Suite(args.read("suite")?)),
         Command::Explain(args) => explain::run(args.read("explain")?),
         Command::Speed(args) => speed::run(args),
+        Command::Check(args) => check::run(args.read()?),
         Command::Gate(args) => gate::run(args),
         Command::Resume(args) => play::resume(args),
         Command::Report(args) => report::run(args),

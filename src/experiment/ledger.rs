@@ -18,6 +18,8 @@ pub struct Ledger {
     pub effort: Vec<Effort>,
     /// By engine and kind.
     pub faults: BTreeMap<(usize, FaultKind), u64>,
+    /// By engine: the searches whose principal variation had an illegal move.
+    pub illegal_pvs: Vec<u64>,
     pub first_faulty_jobs: Vec<u64>,
     digest: Xxh3Default,
 }
@@ -30,6 +32,7 @@ impl Ledger {
             endings: BTreeMap::new(),
             effort: vec![Effort::default(); engines],
             faults: BTreeMap::new(),
+            illegal_pvs: vec![0; engines],
             first_faulty_jobs: Vec::new(),
             digest: Xxh3Default::new(),
         }
@@ -57,6 +60,8 @@ impl Ledger {
         *self.endings.entry(game.ending).or_default() += 1;
         self.effort[engines[0]] += game.effort[0];
         self.effort[engines[1]] += game.effort[1];
+        self.illegal_pvs[engines[0]] += u64::from(game.illegal_pvs[0]);
+        self.illegal_pvs[engines[1]] += u64::from(game.illegal_pvs[1]);
         self.digest.update(&game.hash.to_le_bytes());
         if let Some((side, kind)) = game.fault() {
             self.add_fault(engines[side], kind);

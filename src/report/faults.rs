@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::export::transcripts;
 use super::{Block, Run, Section, Table, words};
+use crate::game::EngineSpec;
 use crate::store::Reader;
 
 /// The page shows this much of the end of a transcript.
@@ -14,6 +15,12 @@ const LINE_CHARACTERS: usize = 400;
 pub fn json(run: &Run) -> Value {
     let entry = |(engine, kind, count)| json!({ "engine": engine, "kind": kind, "count": count });
     counts(run).map(entry).collect()
+}
+
+pub fn illegal_pvs_json(run: &Run) -> Value {
+    let counts = run.settings.engines().iter().zip(&run.ledger().illegal_pvs);
+    let entry = |(spec, count): (&EngineSpec, _)| json!({ "engine": spec.name, "count": count });
+    counts.filter(|(_, count)| **count > 0).map(entry).collect()
 }
 
 pub fn summary(run: &Run) -> Vec<Block> {

@@ -3,6 +3,8 @@
 pub mod apply;
 mod bisect;
 pub mod command;
+pub mod compliance;
+pub mod deepening;
 mod document;
 mod doubts;
 mod engine_file;

@@ -40,6 +40,12 @@ pub fn of_run(run: &Run) -> Vec<String> {
              search at all.",
             name(engine)
         ),
+        Note::IllegalPvs { engine, searches } => format!(
+            "The principal variation of {} had an illegal move in {} of its searches. `plylab report \
+             RUN --format log` shows examples, and `plylab check` looks further.",
+            name(engine),
+            words::count(searches)
+        ),
         Note::KeepsState { engine } => format!(
             "{} keeps state past ucinewgame, so its games depend on earlier ones and this run will \
              not repeat move for move.",

@@ -51,6 +51,7 @@ fn of_run(run: &Run, store: &Reader) -> Result<Report> {
     json.entry("games").or_insert(json!(run.ledger().games));
     let shared = [
         ("faults", faults::json(run)),
+        ("illegal_pvs", faults::illegal_pvs_json(run)),
         ("speeds", engines::speeds_json(run)),
         ("state", json!(run.state())),
         ("seconds", json!(run.seconds)),

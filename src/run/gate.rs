@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::speed::{self, SpeedResult};
 use super::{Cause, Listener, Run, engines};
+use crate::compliance::CheckResult;
 use crate::control::{Control, Notice};
 use crate::experiment::{AnyExperiment, Experiment, Objection};
 use crate::input::words;
@@ -40,6 +41,7 @@ pub enum Finding {
     },
     Signature(u64),
     Speed(Box<SpeedResult>),
+    Compliance(CheckResult),
 }
 
 /// What all the checks share.
@@ -133,6 +135,11 @@ impl Gate<'_> {
             Demand::Speed(spec) => {
                 let result = speed::compare(spec, control)?;
                 Ok((!result.is_too_slow(), Finding::Speed(result.into())))
+            }
+            Demand::Compliance(demand) => {
+                let (_, result) =
+                    super::check::check(&demand.engines.concat(), demand.timeout.get(), control)?;
+                Ok((result.passed(), Finding::Compliance(result)))
             }
             Demand::Bench(demand) => {
                 Ok((true, Finding::Signature(check_signature(demand, control)?)))

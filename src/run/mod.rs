@@ -4,6 +4,7 @@ mod active;
 mod bisect;
 mod cautions;
 pub mod combine;
+pub mod check;
 mod driver;
 pub mod engines;
 pub mod fastchess;

@@ -33,6 +33,10 @@ pub enum Note {
         engine: usize,
         depth: f64,
     },
+    IllegalPvs {
+        engine: usize,
+        searches: u64,
+    },
     /// Its play depends on earlier games, so the run does not repeat.
     KeepsState {
         engine: usize,
@@ -61,6 +65,9 @@ impl Run {
             if nodes.is_none() && asked_depth.is_none() && effort.depth > 0 && depth < SHALLOW_DEPTH
             {
                 notes.push(Note::Shallow { engine, depth });
+            }
+            if let searches @ 1.. = self.ledger().illegal_pvs[engine] {
+                notes.push(Note::IllegalPvs { engine, searches });
             }
             if matches!(&spec.kind, EngineKind::External(it) if it.resolved.traits.keeps_state)
                 && !spec.limit.is_timed()

@@ -12,7 +12,7 @@ use super::{Assignments, Key, Keyed, Roster, Setting, SuiteSpec, TestSpec, Token
 use crate::game::Limit;
 use crate::input::{Entry, Item, Value, did_you_mean, read_toml};
 
-const COMMANDS: [&str; 4] = ["test", "suite", "bench", "speed"];
+const COMMANDS: [&str; 5] = ["test", "suite", "bench", "speed", "check"];
 
 pub struct Check {
     pub name: String,
@@ -25,6 +25,7 @@ pub enum Demand {
     Suite(Box<SuiteDemand>),
     Bench(BenchDemand),
     Speed(Box<SpeedSpec>),
+    Compliance(ComplianceDemand),
 }
 
 #[derive(Default)]
@@ -44,6 +45,12 @@ pub struct SuiteDemand {
 pub struct BenchDemand {
     pub engines: Vec<Vec<Token>>,
     pub signature: Setting<Signature>,
+}
+
+#[derive(Default)]
+pub struct ComplianceDemand {
+    pub engines: Vec<Vec<Token>>,
+    pub timeout: Setting<Duration>,
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +106,12 @@ impl Keyed for BenchDemand {
             engines_key(&mut self.engines),
             Key::one("signature", "N|commit", &mut self.signature, read, "Its bench's nodes"),
         ]
+    }
+}
+
+impl Keyed for ComplianceDemand {
+    fn keys(&mut self) -> Vec<Key<'_>> {
+        vec![engines_key(&mut self.engines), super::check::timeout_key(&mut self.timeout)]
     }
 }
 
@@ -169,6 +182,7 @@ fn read_check(item: &Item) -> Result<Check> {
         "suite" => Demand::Suite(Box::new(read_demand(&entries, &kind)?)),
         "speed" => Demand::Speed(Box::new(read_demand(&entries, &kind)?)),
         "bench" => Demand::Bench(read_demand(&entries, &kind)?),
+        "check" => Demand::Compliance(read_demand(&entries, &kind)?),
         _ => {
             let (known, nearest) = (COMMANDS.join(", "), did_you_mean(&kind, COMMANDS));
             bail!(
@@ -218,6 +232,10 @@ impl Demand {
                     spec.min_ratio.is_set(),
                     "it cannot fail; add min_ratio, as in min_ratio = 0.98"
                 );
+            }
+            Self::Compliance(ComplianceDemand { engines, .. }) => {
+                ensure!(engines.len() == 1, "name one engine, as in engine = [\"git=HEAD\"]");
+                Roster::read(&[], engines, Limit::default())?;
             }
             Self::Bench(BenchDemand { engines, signature }) => {
                 ensure!(

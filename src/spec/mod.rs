@@ -5,6 +5,7 @@
 
 mod assignments;
 pub mod bisect;
+pub mod check;
 mod commands;
 mod engines;
 pub mod explain;

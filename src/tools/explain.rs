@@ -1,5 +1,7 @@
 //! `plylab explain`: searches positions with each engine, and counts what happens in the tree.
 
+mod uci;
+
 use anyhow::{Result, ensure};
 use shakmaty::{Chess, Position};
 
@@ -7,7 +9,7 @@ use crate::chess::{parse_fen, suite};
 use crate::control::Control;
 use crate::engine::explain::{Explainer, SearchStats};
 use crate::engine::{Limits, Params, bench_positions};
-use crate::game::{Limit, in_parallel};
+use crate::game::{Deepening, Limit, in_parallel};
 use crate::input::words;
 use crate::run::engines::builtin_params;
 use crate::spec::explain::ExplainSpec;
@@ -26,25 +28,42 @@ pub struct Explained {
     pub census: SearchStats,
 }
 
+pub enum Explanation {
+    /// All are built-in engines.
+    Inside(Vec<Explained>),
+    Uci(Vec<(String, Deepening)>),
+}
+
 /// What each engine did, and the positions and the limit in words.
-pub fn explain(spec: &ExplainSpec, control: &Control) -> Result<(Vec<Explained>, String)> {
+pub fn explain(spec: &ExplainSpec, control: &Control) -> Result<(Explanation, String)> {
     let given = Limit { depth: spec.depth.get(), nodes: spec.nodes.get(), ..Limit::default() };
     let lists = if spec.engines.is_empty() { &vec![Vec::new()] } else { &spec.engines };
-    let roster =
+    let mut roster =
         Roster::read(&spec.each, lists, if given.is_set() { given } else { DEFAULT_LIMIT })?;
+    // Not every UCI engine takes a node limit.
+    for engine in roster.engines.iter_mut().filter(|it| it.is_external) {
+        if !given.is_set() && engine.limit == DEFAULT_LIMIT {
+            engine.limit.nodes = None;
+        }
+    }
     let (names, limits) = (roster.names(), roster.limits().collect::<Vec<_>>());
-    let variants = builtin_params(roster, control)?;
     ensure!(
         !limits.iter().any(Limit::is_timed),
         "explain counts nodes, so it takes depth or nodes, not tc or movetime"
     );
     let positions = positions(spec, control)?;
+    let conditions = conditions(positions.len(), &limits);
+    if roster.engines.iter().any(|engine| engine.is_external) {
+        let engines = uci::deepening(spec, roster, &positions, control)?;
+        return Ok((Explanation::Uci(engines), conditions));
+    }
+    let variants = builtin_params(roster, control)?;
     let mut engines = Vec::new();
     for ((name, params), limit) in names.into_iter().zip(&variants).zip(&limits) {
         let census = census(spec, params, &limit.per_move(), &positions, control)?;
         engines.push(Explained { name, census });
     }
-    Ok((engines, conditions(positions.len(), &limits)))
+    Ok((Explanation::Inside(engines), conditions))
 }
 
 fn positions(spec: &ExplainSpec, control: &Control) -> Result<Vec<Chess>> {

@@ -2,7 +2,7 @@
 
 use crate::experiment::suite::SuiteRun;
 use crate::experiment::{AnyExperiment, Experiment, Objection};
-use crate::report::{Run, doubts, figures, speed, suite};
+use crate::report::{Run, compliance, doubts, figures, speed, suite};
 use crate::run::gate::Finding;
 use crate::stats::Verdict;
 
@@ -14,6 +14,7 @@ pub fn detail(finding: &Finding, run: Option<&Run>) -> String {
         (Finding::Error(error), _) => return shortened(error),
         (Finding::Signature(nodes), _) => format!("the bench signature is {nodes}"),
         (Finding::Speed(result), _) => speed::finding(result),
+        (Finding::Compliance(result), _) => compliance::detail(result),
         (Finding::Test(objection), Some((run, _))) => test(run, *objection),
         (
             &Finding::Suite { min_solved, min_points, not_worse },
