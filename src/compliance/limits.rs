@@ -7,7 +7,7 @@ use shakmaty::ByColor;
 
 use super::FindingKind;
 use super::positions::{middlegame, opening};
-use super::probe::{Probe, ProbeSearch};
+use super::tester::{JudgedSearch, Tester};
 use crate::chess::{Opening, fen};
 use crate::engine::{Clocks, Limits};
 use crate::game::Rules;
@@ -23,11 +23,11 @@ const BLIND_DEPTH: u32 = 3;
 /// Large enough for engines that look at their count only every 30,000 nodes.
 const NODE_LIMIT: u64 = 100_000;
 
-pub fn time(probe: &mut Probe) -> Result<()> {
+pub fn time(tester: &mut Tester) -> Result<()> {
     let white = middlegame()?;
     let black = opening(&fen(&white.start), "a4a5", false)?;
     let move_time = Limits { move_time: Some(TIME), ..Limits::default() };
-    keeps_time(probe, &white, &move_time, FindingKind::IgnoresMovetime)?;
+    keeps_time(tester, &white, &move_time, FindingKind::IgnoresMovetime)?;
 
     // The opponent's long clock shows up an engine that reads the wrong one. An increment comes
     // only after the move, and the last move of a period has no more than is left.
@@ -40,7 +40,7 @@ pub fn time(probe: &mut Probe) -> Result<()> {
     ] {
         let clocks = Clocks { remaining, increment: ByColor::new_with(|_| increment), moves_to_go };
         let limits = Limits { clocks: Some(clocks), ..Limits::default() };
-        if !keeps_time(probe, position, &limits, FindingKind::IgnoresClock)? {
+        if !keeps_time(tester, position, &limits, FindingKind::IgnoresClock)? {
             break;
         }
     }
@@ -48,7 +48,7 @@ pub fn time(probe: &mut Probe) -> Result<()> {
 }
 
 fn keeps_time(
-    probe: &mut Probe,
+    tester: &mut Tester,
     position: &Opening,
     limits: &Limits,
     kind: FindingKind,
@@ -56,8 +56,8 @@ fn keeps_time(
     let allowed = TIME + Duration::from_millis(Rules::default().time_margin_ms);
     let mut did = String::new();
     for _ in 0..ATTEMPTS {
-        probe.new_game(&position.start)?;
-        match probe.search(position, limits)?.took {
+        tester.new_game(&position.start)?;
+        match tester.search(position, limits)?.took {
             Some(took) if took <= allowed => return Ok(true),
             Some(took) => {
                 did = format!(
@@ -71,51 +71,51 @@ fn keeps_time(
             }
         }
     }
-    probe.note(kind, format!("It had {} ms and {did}.", TIME.as_millis()));
+    tester.note(kind, format!("It had {} ms and {did}.", TIME.as_millis()));
     Ok(false)
 }
 
-pub fn depth_and_nodes(probe: &mut Probe) -> Result<()> {
-    let search = |probe: &mut Probe, limits: Limits| -> Result<ProbeSearch> {
+pub fn depth_and_nodes(tester: &mut Tester) -> Result<()> {
+    let search = |tester: &mut Tester, limits: Limits| -> Result<JudgedSearch> {
         let position = middlegame()?;
-        probe.new_game(&position.start)?;
-        probe.search(&position, &limits)
+        tester.new_game(&position.start)?;
+        tester.search(&position, &limits)
     };
-    let timed = search(probe, Limits { move_time: Some(TIME), ..Limits::default() })?;
+    let timed = search(tester, Limits { move_time: Some(TIME), ..Limits::default() })?;
     let small = timed
         .iterations
         .all()
         .iter()
         .rfind(|it| it.nodes <= SMALL_NODES && it.depth <= SMALL_DEPTH);
     let depth = small.map_or(BLIND_DEPTH, |iteration| iteration.depth.max(2));
-    let by_depth = search(probe, Limits::depth(depth))?;
+    let by_depth = search(tester, Limits::depth(depth))?;
     let keeps_depth = by_depth.took.is_some() && by_depth.report.depth <= depth;
     if !keeps_depth {
         let detail =
             format!("Asked for depth {depth}, it searched to depth {}.", by_depth.report.depth);
-        probe.note(FindingKind::IgnoresDepth, detail);
+        tester.note(FindingKind::IgnoresDepth, detail);
     }
 
     // A slow engine gets what it can search in a few seconds.
     let asked = NODE_LIMIT.min(10 * timed.report.nodes.clamp(500, NODE_LIMIT));
-    let by_nodes = search(probe, Limits::nodes(asked))?;
+    let by_nodes = search(tester, Limits::nodes(asked))?;
     let nodes = by_nodes.report.nodes;
     let is_short = nodes < asked / 10 && timed.report.nodes > 4 * nodes;
     let keeps_nodes = by_nodes.took.is_some() && nodes <= 3 * asked && !is_short;
     let detail = format!("Asked for {asked} nodes, it searched {nodes}.");
     if !keeps_nodes {
-        probe.note(FindingKind::IgnoresNodes, detail);
+        tester.note(FindingKind::IgnoresNodes, detail);
     } else if nodes > asked + asked / 2 {
-        probe.note(FindingKind::OvershootsNodes, detail);
+        tester.note(FindingKind::OvershootsNodes, detail);
     }
 
-    let given = probe.request.limit.per_move();
+    let given = tester.request.limit.per_move();
     if given != Limits::default() {
-        probe.limits = given;
+        tester.limits = given;
     } else if keeps_depth {
-        probe.limits = Limits::depth(depth);
+        tester.limits = Limits::depth(depth);
     } else if keeps_nodes {
-        probe.limits = Limits::nodes(asked.min(SMALL_NODES));
+        tester.limits = Limits::nodes(asked.min(SMALL_NODES));
     }
     Ok(())
 }

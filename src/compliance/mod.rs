@@ -4,16 +4,16 @@ mod finding;
 mod info;
 mod limits;
 mod positions;
-mod probe;
 mod protocol;
 mod repeats;
+mod tester;
 
 use std::time::Duration;
 
 use anyhow::Result;
 
 pub use finding::{EngineFinding, FindingKind};
-use probe::{EngineLost, Probe};
+use tester::{EngineLost, Tester};
 
 use crate::control::Control;
 use crate::engine::Params;
@@ -64,7 +64,7 @@ impl CheckResult {
     }
 }
 
-type CheckStep = fn(&mut Probe) -> Result<()>;
+type CheckStep = fn(&mut Tester) -> Result<()>;
 
 const STEPS: [(&str, CheckStep); 10] = [
     ("the UCI exchange", protocol::exchange),
@@ -84,19 +84,19 @@ pub fn check_engine(mut request: CheckRequest, control: &Control) -> Result<Chec
     if let CheckedEngine::External(external) = &mut request.engine {
         external.find_or_build(control)?;
     }
-    let mut probe = Probe::new(request, &control.cancel);
-    if !survives(protocol::greeting(&mut probe))? {
-        return Ok(probe.into_result(false));
+    let mut tester = Tester::new(request, &control.cancel);
+    if !survives(protocol::greeting(&mut tester))? {
+        return Ok(tester.into_result(false));
     }
     let mut lost = 0;
     for (subject, step) in STEPS {
         if lost == MAX_LOST_PROCESSES {
-            return Ok(probe.into_result(false));
+            return Ok(tester.into_result(false));
         }
         control.tell(format_args!("checking {subject}"));
-        lost += usize::from(!survives(step(&mut probe))?);
+        lost += usize::from(!survives(step(&mut tester))?);
     }
-    Ok(probe.into_result(true))
+    Ok(tester.into_result(true))
 }
 
 fn survives(step: Result<()>) -> Result<bool> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use shakmaty::{Chess, Position};
 
 use super::info::SearchRoot;
-use super::probe::Probe;
+use super::tester::Tester;
 use crate::chess::{Opening, parse_fen, parse_move, position_key};
 
 /// A quiet middlegame that is in no opening book, so that the engine has to search.
@@ -59,25 +59,25 @@ pub fn is_level(position: &Chess) -> bool {
     level.iter().chain([&Chess::new()]).any(|level| position_key(level) == position_key(position))
 }
 
-pub fn standard(probe: &mut Probe) -> Result<()> {
+pub fn standard(tester: &mut Tester) -> Result<()> {
     STANDARD
         .iter()
-        .try_for_each(|&(fen, moves, plies)| play_on(probe, opening(fen, moves, false)?, plies))
+        .try_for_each(|&(fen, moves, plies)| play_on(tester, opening(fen, moves, false)?, plies))
 }
 
-pub fn chess960(probe: &mut Probe) -> Result<()> {
-    if probe.identity.options.iter().any(|option| option.name == "UCI_Chess960") {
-        probe.end_process();
+pub fn chess960(tester: &mut Tester) -> Result<()> {
+    if tester.identity.options.iter().any(|option| option.name == "UCI_Chess960") {
+        tester.end_process();
         for (fen, moves, plies) in CHESS960 {
-            play_on(probe, opening(fen, moves, true)?, plies)?;
+            play_on(tester, opening(fen, moves, true)?, plies)?;
         }
-        probe.end_process();
+        tester.end_process();
     }
     Ok(())
 }
 
-pub fn long_game(probe: &mut Probe) -> Result<()> {
-    play_on(probe, shuffled_game(), 2)
+pub fn long_game(tester: &mut Tester) -> Result<()> {
+    play_on(tester, shuffled_game(), 2)
 }
 
 /// Pieces move about on their own three ranks, and a pawn steps on before the fifty-move rule applies.
@@ -102,15 +102,15 @@ fn shuffled_game() -> Opening {
     game
 }
 
-fn play_on(probe: &mut Probe, mut game: Opening, plies: usize) -> Result<()> {
-    let limits = probe.limits;
-    probe.new_game(&game.start)?;
+fn play_on(tester: &mut Tester, mut game: Opening, plies: usize) -> Result<()> {
+    let limits = tester.limits;
+    tester.new_game(&game.start)?;
     for _ in 0..plies {
         let root = SearchRoot::new(&game);
         if root.position.is_game_over() || root.drawn_by().is_some() {
             break;
         }
-        let search = probe.search(&game, &limits)?;
+        let search = tester.search(&game, &limits)?;
         let Some(played) = search.played.filter(|_| search.took.is_some()) else { break };
         game.moves.push(played);
     }

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow};
 
 use super::positions::middlegame;
-use super::probe::{Probe, ProbeSearch};
+use super::tester::{JudgedSearch, Tester};
 use super::{CheckedEngine, FindingKind};
 use crate::engine::{self, Iteration, Params, STACK_BYTES};
 use crate::uci::client::Info;
@@ -12,42 +12,42 @@ use crate::uci::client::Info;
 const PLIES: usize = 6;
 
 /// A new process plays a few moves. After `ucinewgame` it must search each of them in the same way.
-pub fn searches(probe: &mut Probe) -> Result<()> {
-    let limits = probe.limits;
-    if let CheckedEngine::External(external) = &probe.request.engine
+pub fn searches(tester: &mut Tester) -> Result<()> {
+    let limits = tester.limits;
+    if let CheckedEngine::External(external) = &tester.request.engine
         && external.threads() > 1
     {
         let threads = external.threads();
         let detail = format!("With {threads} threads no search repeats, so that was not checked.");
-        probe.findings.add(FindingKind::SeveralThreads, detail, Vec::new());
+        tester.findings.add(FindingKind::SeveralThreads, detail, Vec::new());
         return Ok(());
     }
     if limits.is_timed() {
         return Ok(());
     }
-    probe.end_process();
+    tester.end_process();
     let (mut game, mut first_time) = (middlegame()?, Vec::new());
-    probe.new_game(&game.start)?;
+    tester.new_game(&game.start)?;
     while first_time.len() < PLIES {
-        let search = probe.search(&game, &limits)?;
+        let search = tester.search(&game, &limits)?;
         let Some(played) = search.played.filter(|_| search.took.is_some()) else { break };
-        first_time.push((game.clone(), search, probe.transcript()));
+        first_time.push((game.clone(), search, tester.transcript()));
         game.moves.push(played);
         if shakmaty::Position::is_game_over(&game.position()) {
             break;
         }
     }
-    probe.new_game(&game.start)?;
+    tester.new_game(&game.start)?;
     for (game, first, transcript) in first_time {
-        if let Some((how, depth)) = difference(&first, &probe.search(&game, &limits)?) {
+        if let Some((how, depth)) = difference(&first, &tester.search(&game, &limits)?) {
             let detail = format!("The same search went another way after `ucinewgame`: {how}.");
             let lines = [
                 lines_at(&transcript, depth),
                 vec!["> ucinewgame".into()],
-                lines_at(&probe.transcript(), depth),
+                lines_at(&tester.transcript(), depth),
             ]
             .concat();
-            probe.findings.add(FindingKind::KeepsState, detail, lines);
+            tester.findings.add(FindingKind::KeepsState, detail, lines);
             break;
         }
     }
@@ -71,7 +71,7 @@ fn lines_at(transcript: &str, depth: Option<u32>) -> Vec<String> {
 }
 
 /// How two searches differ, and at which depth.
-fn difference(first: &ProbeSearch, second: &ProbeSearch) -> Option<(String, Option<u32>)> {
+fn difference(first: &JudgedSearch, second: &JudgedSearch) -> Option<(String, Option<u32>)> {
     let Some([a, b]) = first.iterations.first_difference(&second.iterations, true) else {
         return (first.played != second.played).then(|| ("it chose another move".into(), None));
     };
@@ -85,23 +85,23 @@ fn difference(first: &ProbeSearch, second: &ProbeSearch) -> Option<(String, Opti
     Some((format!("at depth {} it had {what}", a.depth), Some(a.depth)))
 }
 
-pub fn bench(probe: &mut Probe) -> Result<()> {
-    let run = || match &probe.request.engine {
+pub fn bench(tester: &mut Tester) -> Result<()> {
+    let run = || match &tester.request.engine {
         CheckedEngine::Builtin(params) => builtin_bench(params),
         CheckedEngine::External(external) => {
-            external.bench_nodes(probe.request.timeout, probe.cancel)
+            external.bench_nodes(tester.request.timeout, tester.cancel)
         }
     };
     let counts = run().and_then(|first| Ok([first, run()?]));
-    probe.cancel.check()?;
-    let (kind, detail) = match (counts, probe.request.bench) {
+    tester.cancel.check()?;
+    let (kind, detail) = match (counts, tester.request.bench) {
         (Err(error), expected) => {
             let error = format!("{error:#}");
             let (cause, lines) = error.split_once(":\n").unwrap_or((&error, ""));
             let kind =
                 if expected.is_some() { FindingKind::WrongBench } else { FindingKind::NoBench };
             let lines = lines.lines().map(|line| line.trim().to_owned()).collect();
-            probe.findings.add(kind, format!("It has no bench signature: {cause}."), lines);
+            tester.findings.add(kind, format!("It has no bench signature: {cause}."), lines);
             return Ok(());
         }
         (Ok([first, second]), _) if first != second => (
@@ -113,11 +113,11 @@ pub fn bench(probe: &mut Probe) -> Result<()> {
             format!("Its bench signature is {nodes}, not bench={expected}."),
         ),
         (Ok([nodes, _]), _) => {
-            probe.bench = Some(nodes);
+            tester.bench = Some(nodes);
             return Ok(());
         }
     };
-    probe.findings.add(kind, detail, Vec::new());
+    tester.findings.add(kind, detail, Vec::new());
     Ok(())
 }
 
@@ -125,6 +125,8 @@ fn builtin_bench(params: &Params) -> Result<u64> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         let bench = thread.spawn_scoped(scope, || engine::bench(params))?.join();
-        Ok(bench.map_err(|_| anyhow!("the built-in engine failed; this is a bug in plylab"))?.nodes)
+        Ok(bench
+            .map_err(|_| anyhow!("the built-in engine failed; this is a bug in plylab"))??
+            .nodes)
     })
 }

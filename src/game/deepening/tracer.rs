@@ -8,19 +8,19 @@ use crate::control::Cancel;
 use crate::engine::{Engine, Limits};
 use crate::game::external::External;
 use crate::game::{EngineKind, EngineSpec, Rules};
-use crate::uci::client::{Connection, Iterations, PositionLine, SearchEnd, Wait};
+use crate::uci::client::{Iterations, PositionLine, SearchEnd, UciConnection, Wait};
 
 pub enum Tracer<'a> {
     Builtin(Box<Engine>),
     /// The process is started by the first search.
-    External(&'a External, Option<Box<Connection>>),
+    External(&'a External, Option<Box<UciConnection>>),
 }
 
 impl<'a> Tracer<'a> {
     pub fn new(engine: &'a EngineSpec) -> Result<Self> {
         Ok(match &engine.kind {
             EngineKind::Builtin(builtin) => {
-                Self::Builtin(Box::new(Engine::new(&builtin.params()?)))
+                Self::Builtin(Box::new(Engine::new(&builtin.params()?)?))
             }
             EngineKind::External(external) => Self::External(external, None),
         })
@@ -53,7 +53,11 @@ impl<'a> Tracer<'a> {
     }
 }
 
-fn follow(connection: &mut Connection, position: &Chess, limits: &Limits) -> Result<SearchTrace> {
+fn follow(
+    connection: &mut UciConnection,
+    position: &Chess,
+    limits: &Limits,
+) -> Result<SearchTrace> {
     let (mut iterations, wait) = (Iterations::default(), Wait::timeout(Rules::default().timeout()));
     connection.go(&PositionLine::new(position), limits);
     let end = connection.follow(wait, |info, report, elapsed| {

@@ -28,7 +28,7 @@ impl External {
             let mut process = self.spawn(&self.resolved.program, args, false, cancel.clone())?;
             process.send(commands);
             process.close_input();
-            let (mut output, wait) = (Counts::default(), timeout.max(LEAST_WAIT));
+            let (mut output, wait) = (BenchCounts::default(), timeout.max(LEAST_WAIT));
             let ended = process.read_until(Wait::at_most(wait), |line, _| {
                 output.read(&String::from_utf8_lossy(line));
                 None::<()>
@@ -39,7 +39,7 @@ impl External {
                 "its bench did not end within {wait:?}:{last_words}"
             );
             // Stockfish prints its total on standard error, after `info` lines on standard output.
-            let errors = Counts::of(&process.transcript.errors());
+            let errors = BenchCounts::of(&process.transcript.errors());
             if let Some(nodes) = output.total.or(errors.total).or(output.info).or(errors.info) {
                 return Ok(nodes);
             }
@@ -50,12 +50,12 @@ impl External {
 
 /// The last node count in a stream's `info` lines, and the last in its other lines.
 #[derive(Default)]
-struct Counts {
+struct BenchCounts {
     total: Option<u64>,
     info: Option<u64>,
 }
 
-impl Counts {
+impl BenchCounts {
     fn of(text: &str) -> Self {
         let mut counts = Self::default();
         text.lines().for_each(|line| counts.read(line));
@@ -156,7 +156,7 @@ mod tests {
 
     #[test]
     fn a_total_is_kept_apart_from_the_counts_of_single_searches() {
-        let counts = Counts::of("info depth 1 nodes 20\nNodes: 4600\ninfo depth 2 nodes 70\n");
+        let counts = BenchCounts::of("info depth 1 nodes 20\nNodes: 4600\ninfo depth 2 nodes 70\n");
         assert_eq!((counts.total, counts.info), (Some(4600), Some(70)));
     }
 

@@ -6,11 +6,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use shakmaty::{Chess, Position};
 
-use super::limits::Trial;
+use super::trial::Trial;
 use super::{CHESS960, External};
 use crate::control::{Cancel, Control};
 use crate::game::{Limit, Override, Rules, Start};
-use crate::uci::client::{Connection, Declared, Identity, Process};
+use crate::uci::client::{EngineProcess, Identity, UciConnection, UciOption};
 
 /// The protocol leaves these switches to the GUI. An engine with `Ponder` on spends its time as
 /// if it could think on the opponent's.
@@ -58,7 +58,7 @@ impl External {
     }
 
     /// A process that keeps a full transcript.
-    pub fn start(&self, cancel: &Cancel) -> Result<Process> {
+    pub fn start(&self, cancel: &Cancel) -> Result<EngineProcess> {
         self.spawn(&self.resolved.program, &self.args, true, cancel.clone())
     }
 
@@ -77,10 +77,10 @@ impl External {
     /// `connection`, or else a new process, ready to search from `start`.
     pub fn in_new_game(
         &self,
-        connection: Option<Connection>,
+        connection: Option<UciConnection>,
         start: &Chess,
         cancel: &Cancel,
-    ) -> Result<Connection> {
+    ) -> Result<UciConnection> {
         let timeout = Rules::default().timeout();
         let (mut connection, options) = match connection.filter(|_| !self.restart) {
             Some(connection) => (connection, Vec::new()),
@@ -98,9 +98,9 @@ impl External {
         program: &Path,
         timeout: Duration,
         cancel: &Cancel,
-    ) -> Result<(Connection, Identity)> {
+    ) -> Result<(UciConnection, Identity)> {
         let process = self.spawn(program, &self.args, false, cancel.clone())?;
-        let mut connection = Connection::new(process);
+        let mut connection = UciConnection::new(process);
         match connection.greet(timeout) {
             Ok(identity) => Ok((connection, identity)),
             Err(why) => Err(connection.error(why, "uciok")),
@@ -185,6 +185,6 @@ impl External {
     }
 }
 
-fn is_on_by_default(option: &Declared) -> bool {
+fn is_on_by_default(option: &UciOption) -> bool {
     option.default.eq_ignore_ascii_case("true")
 }

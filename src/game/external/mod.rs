@@ -4,9 +4,9 @@ mod bench;
 mod check;
 mod fresh_copy;
 mod keep;
-mod limits;
 mod player;
 mod program;
+mod trial;
 
 use std::path::{Path, PathBuf};
 
@@ -19,7 +19,7 @@ pub use player::UciPlayer;
 use super::{Limit, Rules, Start};
 use crate::build::WORKING_TREE;
 use crate::control::Control;
-use crate::uci::client::{Declared, Identity, find_option};
+use crate::uci::client::{Identity, UciOption, find_option};
 
 /// The option that plylab itself sets, game by game.
 const CHESS960: &str = "UCI_Chess960";
@@ -139,24 +139,24 @@ impl External {
     }
 
     /// An option as the engine declares it, and its value in force.
-    pub fn option(&self, name: &str) -> Result<(&Declared, &str)> {
+    pub fn option(&self, name: &str) -> Result<(&UciOption, &str)> {
         let option = self.declared(name)?;
         Ok((option, self.value_of(option)))
     }
 
-    fn declared(&self, name: &str) -> Result<&Declared> {
+    fn declared(&self, name: &str) -> Result<&UciOption> {
         find_option(&self.resolved.identity.options, name)
     }
 
-    fn threads_option(&self) -> Option<&Declared> {
+    fn threads_option(&self) -> Option<&UciOption> {
         ["Threads", "Number of Threads", "Cores"].iter().find_map(|name| self.declared(name).ok())
     }
 
-    fn given(&self, option: &Declared) -> Option<&str> {
+    fn given(&self, option: &UciOption) -> Option<&str> {
         self.options.iter().rfind(|(name, _)| *name == option.name).map(|(_, value)| value.as_str())
     }
 
-    fn value_of<'a>(&'a self, option: &'a Declared) -> &'a str {
+    fn value_of<'a>(&'a self, option: &'a UciOption) -> &'a str {
         self.given(option).unwrap_or(&option.default)
     }
 }

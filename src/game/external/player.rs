@@ -9,7 +9,9 @@ use super::External;
 use crate::control::Cancel;
 use crate::engine::Iteration;
 use crate::game::{FaultKind, IllegalPvs, Override, Player, Rules, Trouble, Turn};
-use crate::uci::client::{Connection, Info, NoReply, PositionLine, SearchEnd, SearchReport, Wait};
+use crate::uci::client::{
+    Info, NoReply, PositionLine, SearchEnd, SearchReport, UciConnection, Wait,
+};
 
 /// How long an engine has to answer `stop`.
 pub(super) const STOP_GRACE: Duration = Duration::from_secs(1);
@@ -18,7 +20,7 @@ pub struct UciPlayer {
     engine: External,
     rules: Rules,
     cancel: Cancel,
-    connection: Option<Connection>,
+    connection: Option<UciConnection>,
     /// The options that the process has been sent.
     in_force: Vec<(String, String)>,
     position: PositionLine,
@@ -49,7 +51,7 @@ impl UciPlayer {
         let process =
             engine.spawn(program, &engine.args, self.rules.engine_log, self.cancel.clone());
         let connection =
-            self.connection.insert(Connection::new(process.map_err(Trouble::Harness)?));
+            self.connection.insert(UciConnection::new(process.map_err(Trouble::Harness)?));
         self.in_force.clear();
         match connection.greet(self.rules.timeout()) {
             Ok(_) => Ok(()),
@@ -201,7 +203,7 @@ impl Player for UciPlayer {
     }
 }
 
-fn in_game(connection: &mut Option<Connection>) -> Result<&mut Connection, Trouble> {
+fn in_game(connection: &mut Option<UciConnection>) -> Result<&mut UciConnection, Trouble> {
     connection.as_mut().context("the engine is not in a game").map_err(Trouble::Harness)
 }
 

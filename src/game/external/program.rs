@@ -11,7 +11,7 @@ use super::keep::hash_of;
 use crate::build::{self, Repo};
 use crate::control::{Cancel, Control};
 use crate::input::did_you_mean;
-use crate::uci::client::{Launch, Process};
+use crate::uci::client::{EngineProcess, Invocation};
 
 /// Debian installs its engines here, which is not on every user's PATH.
 const GAMES_DIR: &str = "/usr/games";
@@ -87,11 +87,11 @@ impl External {
         args: &[String],
         full_log: bool,
         stop: Cancel,
-    ) -> Result<Process> {
+    ) -> Result<EngineProcess> {
         let home = Some(self.resolved.working_dir.as_path()).filter(|dir| dir.is_dir());
         let dir = home.or(program.parent()).unwrap_or(Path::new("."));
-        let launch = Launch { program, known_as: &self.resolved.program, args, dir };
-        Process::spawn(&launch, full_log, stop)
+        let invocation = Invocation { program, known_as: &self.resolved.program, args, dir };
+        EngineProcess::spawn(&invocation, full_log, stop)
             .with_context(|| format!("cannot start {}", program.display()))
     }
 }

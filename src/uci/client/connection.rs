@@ -8,7 +8,7 @@ use shakmaty::uci::UciMove;
 use super::commands::write_go;
 use super::initial_sleep::InitialSleep;
 use super::replies::{best_move, words};
-use super::{Declared, Info, NoReply, PositionLine, Process, SearchReport, Wait};
+use super::{EngineProcess, Info, NoReply, PositionLine, SearchReport, UciOption, Wait};
 use crate::control::Cancelled;
 use crate::engine::Limits;
 
@@ -24,7 +24,7 @@ const MAX_OUTPUT_BYTES: usize = 256 * 1024;
 #[serde(default)]
 pub struct Identity {
     pub name: String,
-    pub options: Vec<Declared>,
+    pub options: Vec<UciOption>,
 }
 
 pub enum SearchEnd {
@@ -36,8 +36,8 @@ pub enum SearchEnd {
     Unfinished,
 }
 
-pub struct Connection {
-    pub process: Process,
+pub struct UciConnection {
+    pub process: EngineProcess,
     /// Of the search in progress, or else the last.
     pub report: SearchReport,
     /// While it is `Some`, the lines of a search are added to it.
@@ -53,8 +53,8 @@ pub struct Connection {
     initial_sleep: InitialSleep,
 }
 
-impl Connection {
-    pub fn new(process: Process) -> Self {
+impl UciConnection {
+    pub fn new(process: EngineProcess) -> Self {
         Self {
             process,
             report: SearchReport::default(),
@@ -77,7 +77,7 @@ impl Connection {
             if let Some((_, name)) = text.split_once("id name ") {
                 identity.name = format!("{:.100}", name.trim().replace(char::is_control, " "));
             } else if option_bytes < MAX_OPTION_BYTES
-                && let Some(option) = Declared::parse(&text)
+                && let Some(option) = UciOption::parse(&text)
             {
                 option_bytes += line.len();
                 identity.options.push(option);

@@ -14,10 +14,10 @@ mod transcript;
 mod wait;
 
 pub use commands::{PositionLine, go_command};
-pub use connection::{Connection, Identity, SearchEnd};
+pub use connection::{Identity, SearchEnd, UciConnection};
 pub use iterations::Iterations;
-pub use options::{Declared, find_option};
-pub use process::{Launch, Process, QUIT_GRACE};
+pub use options::{UciOption, find_option};
+pub use process::{EngineProcess, Invocation, QUIT_GRACE};
 pub use replies::{Info, SearchReport};
 pub use transcript::Transcript;
 pub use wait::{NoReply, Wait};

@@ -7,7 +7,7 @@ use crate::input::did_you_mean;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Declared {
+pub struct UciOption {
     pub name: String,
     /// `check`, `spin`, `combo`, `button` or `string`; any other takes every value.
     pub kind: String,
@@ -18,7 +18,7 @@ pub struct Declared {
 }
 
 /// Option names have no letter case in the protocol.
-pub fn find_option<'a>(options: &'a [Declared], name: &str) -> Result<&'a Declared> {
+pub fn find_option<'a>(options: &'a [UciOption], name: &str) -> Result<&'a UciOption> {
     let exact = options.iter().find(|option| option.name == name);
     let loose = || options.iter().find(|option| option.name.eq_ignore_ascii_case(name.trim()));
     exact.or_else(loose).with_context(|| {
@@ -27,7 +27,7 @@ pub fn find_option<'a>(options: &'a [Declared], name: &str) -> Result<&'a Declar
     })
 }
 
-impl Declared {
+impl UciOption {
     /// Reads `option name NAME type KIND [default X] [min X] [max X] [var X]…`.
     pub fn parse(line: &str) -> Option<Self> {
         let words: Vec<_> = line.split_whitespace().collect();
@@ -113,8 +113,8 @@ mod tests {
     use super::*;
     use crate::input::{damaged, seeded};
 
-    fn option(rest: &str) -> Declared {
-        Declared::parse(&format!("option name {rest}")).unwrap()
+    fn option(rest: &str) -> UciOption {
+        UciOption::parse(&format!("option name {rest}")).unwrap()
     }
 
     #[test]
@@ -157,7 +157,7 @@ mod tests {
         fn a_damaged_declaration_is_dropped_or_has_a_name(
             line in damaged("option name Skill Level type spin default 20 min 0 max 20 var x"),
         ) {
-            if let Some(option) = Declared::parse(&line) {
+            if let Some(option) = UciOption::parse(&line) {
                 assert!(!option.name.is_empty());
                 assert!(option.accept("7").ok().is_none_or(|value| value == "7"));
             }

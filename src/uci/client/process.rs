@@ -20,7 +20,7 @@ const EXIT_GRACE: Duration = Duration::from_millis(250);
 /// How long a program has to exit after `quit`, as it may write a profile or save what it learned.
 pub const QUIT_GRACE: Duration = Duration::from_secs(10);
 
-pub struct Launch<'a> {
+pub struct Invocation<'a> {
     pub program: &'a Path,
     /// The program's idea of its own path, by which many engines find their files.
     pub known_as: &'a Path,
@@ -37,7 +37,7 @@ pub(super) struct Received<'a> {
 }
 
 /// Dropping it kills the program and whatever that has started.
-pub struct Process {
+pub struct EngineProcess {
     pub transcript: Transcript,
     pub cancel: Cancel,
     /// `None` for an engine on a thread, which ends when its input closes.
@@ -50,15 +50,15 @@ pub struct Process {
     last_line_at: Duration,
 }
 
-impl Process {
-    pub fn spawn(launch: &Launch, full_log: bool, cancel: Cancel) -> io::Result<Self> {
+impl EngineProcess {
+    pub fn spawn(invocation: &Invocation, full_log: bool, cancel: Cancel) -> io::Result<Self> {
         let (its_input, input) = io::pipe()?;
         let ((output, its_output), (errors, its_errors)) = (io::pipe()?, io::pipe()?);
-        let mut command = Command::new(launch.program);
-        command.args(launch.args).current_dir(launch.dir);
+        let mut command = Command::new(invocation.program);
+        command.args(invocation.args).current_dir(invocation.dir);
         command.stdin(its_input).stdout(its_output).stderr(its_errors);
         #[cfg(unix)]
-        std::os::unix::process::CommandExt::arg0(&mut command, launch.known_as);
+        std::os::unix::process::CommandExt::arg0(&mut command, invocation.known_as);
         let group = ProcessGroup::spawn(&mut command)?;
         Ok(Self::new(Some(group), Pipes::new(input, output, errors)?, full_log, cancel))
     }
@@ -232,8 +232,9 @@ mod tests {
 
     fn outcome(script: &str, wait: Wait) -> Result<(), NoReply> {
         let (program, args) = (Path::new("/bin/sh"), ["-c".to_owned(), script.to_owned()]);
-        let launch = Launch { program, known_as: program, args: &args, dir: Path::new(".") };
-        let mut process = Process::spawn(&launch, false, Cancel::default()).unwrap();
+        let invocation =
+            Invocation { program, known_as: program, args: &args, dir: Path::new(".") };
+        let mut process = EngineProcess::spawn(&invocation, false, Cancel::default()).unwrap();
         process.read_until(wait, |line, _| (line == b"done").then_some(()))
     }
 

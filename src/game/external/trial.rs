@@ -18,7 +18,7 @@ use crate::control::Cancel;
 use crate::engine::Limits;
 use crate::game::clock::Clock;
 use crate::game::{Limit, Rules};
-use crate::uci::client::{Connection, SearchEnd};
+use crate::uci::client::{SearchEnd, UciConnection};
 use search::{TrialSearch, far_past, new_game};
 
 /// While the searches so far have taken less than this, the trial makes more of them.
@@ -38,7 +38,7 @@ pub struct Trial<'a> {
 
 impl Trial<'_> {
     /// `connection` has been greeted.
-    pub fn run(&self, mut connection: Connection, warn: &dyn Fn(String)) -> Result<Traits> {
+    pub fn run(&self, mut connection: UciConnection, warn: &dyn Fn(String)) -> Result<Traits> {
         self.begin_game(&mut connection)?;
         if connection.is_unregistered {
             warn("says that it is not registered, so it may not play at full strength".into());
@@ -71,13 +71,13 @@ impl Trial<'_> {
         (clock.limits(self.opening.position().turn(), &clock), clock.allowed())
     }
 
-    fn restarted(&self) -> Result<Connection> {
+    fn restarted(&self) -> Result<UciConnection> {
         let (program, timeout) = (&self.engine.resolved.program, self.rules.timeout());
         let (mut connection, _) = self.engine.greeted(program, timeout, self.cancel)?;
         self.begin_game(&mut connection).map(|()| connection)
     }
 
-    fn begin_game(&self, connection: &mut Connection) -> Result<()> {
+    fn begin_game(&self, connection: &mut UciConnection) -> Result<()> {
         new_game(
             connection,
             &self.engine.setup_commands(&self.opening.start)?,
@@ -85,14 +85,14 @@ impl Trial<'_> {
         )
     }
 
-    fn search(&self, connection: &mut Connection, opening: &Opening) -> Result<TrialSearch> {
+    fn search(&self, connection: &mut UciConnection, opening: &Opening) -> Result<TrialSearch> {
         let (limits, allowed) = self.limits();
         TrialSearch::run(connection, opening, &limits, allowed)
     }
 
     fn first_search(
         &self,
-        connection: &mut Connection,
+        connection: &mut UciConnection,
         warn: &dyn Fn(String),
     ) -> Result<TrialSearch> {
         self.search(connection, &self.opening).or_else(|error| {
@@ -107,7 +107,7 @@ impl Trial<'_> {
     /// The other colour's first move, which the engine has to find in the pair's second game.
     fn reply_to(
         &self,
-        connection: &mut Connection,
+        connection: &mut UciConnection,
         searches: &[TrialSearch],
         began: Instant,
     ) -> Option<TrialSearch> {
@@ -121,7 +121,7 @@ impl Trial<'_> {
     /// Whether the same searches go another way in a later game. If that fails, nothing is known.
     fn differs_next_time(
         &self,
-        connection: &mut Connection,
+        connection: &mut UciConnection,
         searches: &[TrialSearch],
         began: Instant,
     ) -> bool {
@@ -150,7 +150,7 @@ impl Trial<'_> {
     /// Did the searches end where they were told to?
     fn judge(
         &self,
-        connection: &Connection,
+        connection: &UciConnection,
         searches: &[TrialSearch],
         warn: &dyn Fn(String),
     ) -> Result<()> {

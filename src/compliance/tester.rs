@@ -14,8 +14,8 @@ use crate::chess::{Opening, fen};
 use crate::control::{Cancel, Cancelled};
 use crate::engine::{Limits, STACK_BYTES};
 use crate::uci::client::{
-    Connection, Identity, Iterations, NoReply, PositionLine, Process, SearchEnd, SearchReport,
-    Wait, go_command,
+    EngineProcess, Identity, Iterations, NoReply, PositionLine, SearchEnd, SearchReport,
+    UciConnection, Wait, go_command,
 };
 use crate::uci::server;
 
@@ -28,7 +28,7 @@ const LINES_SHOWN: usize = 4;
 #[derive(Debug)]
 pub struct EngineLost;
 
-pub struct Probe<'a> {
+pub struct Tester<'a> {
     pub request: CheckRequest,
     pub cancel: &'a Cancel,
     pub findings: Findings,
@@ -36,11 +36,11 @@ pub struct Probe<'a> {
     /// A small limit that the engine has been seen to keep.
     pub limits: Limits,
     pub bench: Option<u64>,
-    connection: Option<Connection>,
+    connection: Option<UciConnection>,
     searches: u64,
 }
 
-pub struct ProbeSearch {
+pub struct JudgedSearch {
     /// `None` if the move was illegal.
     pub played: Option<Move>,
     /// `None` if the search had to be stopped.
@@ -49,7 +49,7 @@ pub struct ProbeSearch {
     pub iterations: Iterations,
 }
 
-impl<'a> Probe<'a> {
+impl<'a> Tester<'a> {
     pub fn new(request: CheckRequest, cancel: &'a Cancel) -> Self {
         Self {
             request,
@@ -68,7 +68,7 @@ impl<'a> Probe<'a> {
         CheckResult { findings: findings.0, searches, bench, is_complete }
     }
 
-    pub fn connection(&mut self) -> Result<&mut Connection> {
+    pub fn connection(&mut self) -> Result<&mut UciConnection> {
         self.connection.as_mut().context("the engine is not running")
     }
 
@@ -78,7 +78,7 @@ impl<'a> Probe<'a> {
             CheckedEngine::External(external) => external.start(self.cancel)?,
             CheckedEngine::Builtin(params) => {
                 let (params, thread) = (params.clone(), std::thread::Builder::new());
-                Process::on_thread(
+                EngineProcess::on_thread(
                     thread.stack_size(STACK_BYTES),
                     self.cancel.clone(),
                     |input, output| {
@@ -87,7 +87,8 @@ impl<'a> Probe<'a> {
                 )?
             }
         };
-        let greeted = self.connection.insert(Connection::new(process)).greet(self.request.timeout);
+        let greeted =
+            self.connection.insert(UciConnection::new(process)).greet(self.request.timeout);
         self.identity = greeted.map_err(|why| self.lost(why, "uciok"))?;
         Ok(())
     }
@@ -122,7 +123,7 @@ impl<'a> Probe<'a> {
     }
 
     /// A search that is stopped once it is far past `limits`.
-    pub fn search(&mut self, opening: &Opening, limits: &Limits) -> Result<ProbeSearch> {
+    pub fn search(&mut self, opening: &Opening, limits: &Limits) -> Result<JudgedSearch> {
         self.search_with(opening, &go_command(limits), limits)
     }
 
@@ -132,7 +133,7 @@ impl<'a> Probe<'a> {
         opening: &Opening,
         go: &str,
         limits: &Limits,
-    ) -> Result<ProbeSearch> {
+    ) -> Result<JudgedSearch> {
         let root = SearchRoot::new(opening);
         let sent = self.go(opening, go)?;
         let time = limits.clocks.map(|clocks| clocks.remaining[root.turn()]).or(limits.move_time);
@@ -174,7 +175,7 @@ impl<'a> Probe<'a> {
                 "It answers one `go` with several `bestmove`.".into(),
             );
         }
-        Ok(ProbeSearch { played, took, report: self.connection()?.report.clone(), iterations })
+        Ok(JudgedSearch { played, took, report: self.connection()?.report.clone(), iterations })
     }
 
     /// Starts a search with an empty transcript, and returns the commands as that shows them.

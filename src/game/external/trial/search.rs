@@ -8,7 +8,7 @@ use crate::chess::Opening;
 use crate::engine::Limits;
 use crate::game::external::player::STOP_GRACE;
 use crate::uci::client::{
-    Connection, Iterations, NoReply, PositionLine, SearchEnd, SearchReport, Wait,
+    Iterations, NoReply, PositionLine, SearchEnd, SearchReport, UciConnection, Wait,
 };
 
 /// A search that is still within its limit is followed no longer than this.
@@ -27,7 +27,11 @@ pub struct TrialSearch {
     iterations: Iterations,
 }
 
-pub fn new_game(connection: &mut Connection, options: &[String], timeout: Duration) -> Result<()> {
+pub fn new_game(
+    connection: &mut UciConnection,
+    options: &[String],
+    timeout: Duration,
+) -> Result<()> {
     connection.new_game(options, timeout).map_err(|why| connection.error(why, "readyok"))?;
     ensure!(!connection.failed_copy_protection, "it reports `copyprotection error`");
     Ok(())
@@ -40,7 +44,7 @@ pub fn far_past(limits: &Limits, search: &TrialSearch) -> bool {
 impl TrialSearch {
     /// `allowed` is the time after which a game would be lost.
     pub fn run(
-        connection: &mut Connection,
+        connection: &mut UciConnection,
         opening: &Opening,
         limits: &Limits,
         allowed: Option<Duration>,
@@ -50,7 +54,7 @@ impl TrialSearch {
         connection.go(&position, limits);
 
         let mut iterations = Iterations::default();
-        let mut follow = |connection: &mut Connection, until, is_patient: bool| {
+        let mut follow = |connection: &mut UciConnection, until, is_patient: bool| {
             let end = connection.follow(Wait::at_most(until), |info, report, elapsed| {
                 iterations.add(info, elapsed);
                 is_patient || report.ignored_limit(limits).is_none()
