@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
 
-use super::{Override, Player, Trouble, Turn};
+use super::{Override, PlayError, Player, Turn};
 use crate::control::Cancel;
 use crate::engine::{self, Engine, Iteration, PARAMETERS, Params};
 
@@ -64,10 +64,10 @@ impl BuiltinPlayer {
 }
 
 impl Player for BuiltinPlayer {
-    fn new_game(&mut self, start: &Chess, overrides: &[Override]) -> Result<(), Trouble> {
+    fn new_game(&mut self, start: &Chess, overrides: &[Override]) -> Result<(), PlayError> {
         if self.overrides != overrides {
-            let params = overridden(self.params.clone(), overrides).map_err(Trouble::Harness)?;
-            self.engine.configure(&params).map_err(Trouble::Harness)?;
+            let params = overridden(self.params.clone(), overrides).map_err(PlayError::Harness)?;
+            self.engine.configure(&params).map_err(PlayError::Harness)?;
             self.overrides = overrides.to_vec();
         }
         self.moves_seen = 0;
@@ -79,13 +79,13 @@ impl Player for BuiltinPlayer {
         &mut self,
         turn: &Turn,
         watch: Option<&mut dyn FnMut(&Iteration)>,
-    ) -> Result<Iteration, Trouble> {
+    ) -> Result<Iteration, PlayError> {
         turn.moves[self.moves_seen..].iter().for_each(|&played| self.engine.play(played));
         self.moves_seen = turn.moves.len();
         let reply = self.engine.search(&turn.limits, self.stop.flag(), watch);
         if self.stop.is_set() {
-            return Err(Trouble::Cancelled);
+            return Err(PlayError::Cancelled);
         }
-        reply.ok_or_else(|| Trouble::Harness(anyhow!("the built-in engine found no legal move")))
+        reply.ok_or_else(|| PlayError::Harness(anyhow!("the built-in engine found no legal move")))
     }
 }

@@ -25,7 +25,7 @@ pub use illegal_pvs::IllegalPvs;
 pub use limit::{Limit, TimeControl};
 pub use openings::{BookOrder, BookSpec, Openings};
 pub use parallel::{in_parallel, thread_pool};
-pub use player::{Fault, FaultKind, Override, Player, Trouble, Turn};
+pub use player::{Fault, FaultKind, Override, PlayError, Player, Turn};
 pub use record::{Effort, Ending, Game, GameSummary, Ply};
 pub use referee::{Referee, Side};
 pub use rules::{DrawRule, ResignRule, Rules};

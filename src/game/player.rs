@@ -15,14 +15,14 @@ pub type Override = (String, String);
 /// The built-in engine or a UCI process. One player serves many games, on one thread.
 pub trait Player {
     /// Forgets every earlier game and takes these overrides in place of the last ones.
-    fn new_game(&mut self, start: &Chess, overrides: &[Override]) -> Result<(), Trouble>;
+    fn new_game(&mut self, start: &Chess, overrides: &[Override]) -> Result<(), PlayError>;
 
     /// Chooses a move, which the caller checks. `watch` sees each iteration on the way.
     fn think(
         &mut self,
         turn: &Turn,
         watch: Option<&mut dyn FnMut(&Iteration)>,
-    ) -> Result<Iteration, Trouble>;
+    ) -> Result<Iteration, PlayError>;
 
     /// What was said to and by the engine in this game, standard error included.
     fn transcript(&mut self) -> String {
@@ -56,7 +56,7 @@ pub struct Turn<'a> {
 
 /// Why a player has no move.
 #[derive(Debug)]
-pub enum Trouble {
+pub enum PlayError {
     /// The engine's own doing: it loses the game.
     Fault(Fault),
     /// The run is stopping; the game is dropped.
@@ -80,7 +80,7 @@ pub enum FaultKind {
     IllegalMove,
 }
 
-impl Trouble {
+impl PlayError {
     pub fn fault(kind: FaultKind, detail: impl Into<String>) -> Self {
         Self::Fault(Fault { kind, detail: detail.into() })
     }

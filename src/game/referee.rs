@@ -11,7 +11,7 @@ use super::adjudication::{Decision, Streaks, Syzygy};
 use super::clock::Clock;
 use super::record::game_hash;
 use super::{Effort, Ending, Fault, FaultKind, Game, GameSummary, Limit, Override, Player, Ply};
-use super::{IllegalPvs, Rules, Start, Trouble, Turn};
+use super::{IllegalPvs, PlayError, Rules, Start, Turn};
 use crate::chess::{self, Opening, position_key};
 use crate::engine::Iteration;
 
@@ -44,13 +44,13 @@ impl Referee {
     }
 
     /// An engine's fault ends the game and is scored; any other error is handed on.
-    pub fn play(&self, start: &Start, mut sides: ByColor<&mut Side>) -> Result<Game, Trouble> {
-        let opening = start.opening().map_err(Trouble::Harness)?;
+    pub fn play(&self, start: &Start, mut sides: ByColor<&mut Side>) -> Result<Game, PlayError> {
+        let opening = start.opening().map_err(PlayError::Harness)?;
         let mut game = GameState::new(&opening);
         let (mut fault, mut drawn_fault) = (None, None);
         let (ending, winner) = match self.play_out(&opening, &mut game, &mut sides) {
             Ok(decision) => decision,
-            Err((side, Trouble::Fault(its_fault))) => {
+            Err((side, PlayError::Fault(its_fault))) => {
                 let kind = fault.insert(its_fault).kind;
                 let loses = kind != FaultKind::TimeLoss || mating::can_mate(&game.position, !side);
                 drawn_fault = (!loses).then_some(side.fold_wb(0, 1));
@@ -86,17 +86,17 @@ impl Referee {
         opening: &Opening,
         game: &mut GameState,
         sides: &mut ByColor<&mut Side>,
-    ) -> Result<Decision, (Color, Trouble)> {
+    ) -> Result<Decision, (Color, PlayError)> {
         for color in [Color::White, Color::Black] {
             let Side { player, overrides, .. } = &mut sides[color];
-            player.new_game(&opening.start, overrides).map_err(|trouble| (color, trouble))?;
+            player.new_game(&opening.start, overrides).map_err(|error| (color, error))?;
         }
         let mut clocks = ByColor::new_with(|color| Clock::new(sides[color].limit, &self.rules));
         let mut streaks = Streaks::default();
         let mut by_scores = None;
         loop {
             let color = game.position.turn();
-            let blame = |trouble| (color, trouble);
+            let blame = |error| (color, error);
             if let Some(decision) = self.judge(game).map_err(blame)?.or(by_scores) {
                 return Ok(decision);
             }
@@ -111,7 +111,7 @@ impl Referee {
             }
             let reply = reply.map_err(blame)?;
             let played = check_reply(&reply, &game.position, turn.allowed)
-                .map_err(|fault| blame(Trouble::Fault(fault)))?;
+                .map_err(|fault| blame(PlayError::Fault(fault)))?;
             clocks[color].charge(reply.elapsed);
             game.effort[color] += Effort::from(&reply);
             game.plies.push(Ply::new(played, &reply));
@@ -120,11 +120,11 @@ impl Referee {
         }
     }
 
-    fn judge(&self, game: &GameState) -> Result<Option<Decision>, Trouble> {
+    fn judge(&self, game: &GameState) -> Result<Option<Decision>, PlayError> {
         let is_allowed = |most| game.position.board().occupied().count() <= most;
         match (game.decision(), &self.syzygy) {
             (None, Some(syzygy)) if self.rules.syzygy_pieces.is_none_or(is_allowed) => {
-                syzygy.judge(&game.position).map_err(Trouble::Harness)
+                syzygy.judge(&game.position).map_err(PlayError::Harness)
             }
             (decision, _) => Ok(decision),
         }

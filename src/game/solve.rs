@@ -7,7 +7,7 @@ use shakmaty::{Chess, Color};
 
 use super::clock::Clock;
 use super::referee::check_reply;
-use super::{Fault, Rules, Side, Start, Trouble, Turn};
+use super::{Fault, PlayError, Rules, Side, Start, Turn};
 use crate::chess::{Score, uci};
 use crate::engine::Iteration;
 
@@ -51,14 +51,14 @@ impl Step {
     }
 }
 
-/// An engine's fault leaves the position unsolved; any other trouble is handed on.
-pub fn solve(start: &Start, side: &mut Side, rules: &Rules) -> Result<Solution, Trouble> {
-    let position = start.opening().map_err(Trouble::Harness)?.position();
+/// An engine's fault leaves the position unsolved; any other error is handed on.
+pub fn solve(start: &Start, side: &mut Side, rules: &Rules) -> Result<Solution, PlayError> {
+    let position = start.opening().map_err(PlayError::Harness)?.position();
     let mut solution = Solution::default();
     match search(&position, side, rules, &mut solution.changes) {
         Ok(answer) => solution.answer = Step::new(&answer, &position),
-        Err(Trouble::Fault(fault)) => solution.fault = Some(fault),
-        Err(trouble) => return Err(trouble),
+        Err(PlayError::Fault(fault)) => solution.fault = Some(fault),
+        Err(error) => return Err(error),
     }
     if solution.fault.is_some() || rules.engine_log {
         solution.transcript = side.player.transcript();
@@ -71,7 +71,7 @@ fn search(
     side: &mut Side,
     rules: &Rules,
     changes: &mut Vec<Step>,
-) -> Result<Iteration, Trouble> {
+) -> Result<Iteration, PlayError> {
     let mut note = |iteration: &Iteration| {
         let Some(step) = Step::new(iteration, position) else { return };
         if changes.last().map(Step::opinion) != Some(step.opinion()) {
@@ -86,7 +86,7 @@ fn search(
         Turn { moves: &[], limits: clock.limits(Color::White, &clock), allowed: clock.allowed() };
     side.player.new_game(position, side.overrides)?;
     let reply = side.player.think(&turn, Some(&mut note))?;
-    check_reply(&reply, position, None).map_err(Trouble::Fault)?;
+    check_reply(&reply, position, None).map_err(PlayError::Fault)?;
     note(&reply);
     Ok(reply)
 }

@@ -3,8 +3,8 @@
 mod active;
 mod bisect;
 mod cautions;
-pub mod combine;
 pub mod check;
+pub mod combine;
 mod driver;
 pub mod engines;
 pub mod fastchess;

@@ -9,7 +9,7 @@ use shakmaty::ByColor;
 
 use super::job_queue::LocalRun;
 use super::{Job, NODES, Played, Seat, Ticket};
-use crate::game::{self, Limit, Override, Player, Side, Trouble};
+use crate::game::{self, Limit, Override, PlayError, Player, Side};
 
 /// The players that a thread keeps between jobs. Each may be a process with a large hash table.
 /// Eight branches that share games take this many builds, in random order.
@@ -35,7 +35,7 @@ struct SeatedPlayer {
 }
 
 impl Players {
-    pub fn play(&mut self, run: &Arc<LocalRun>, ticket: Ticket) -> Result<Played, Trouble> {
+    pub fn play(&mut self, run: &Arc<LocalRun>, ticket: Ticket) -> Result<Played, PlayError> {
         match ticket.job {
             Job::Pair { seats, opening } => {
                 let mut players = [self.seat(run, &seats[0])?, self.seat(run, &seats[1])?];
@@ -68,8 +68,8 @@ impl Players {
         }
     }
 
-    fn seat(&mut self, run: &Arc<LocalRun>, seat: &Seat) -> Result<SeatedPlayer, Trouble> {
-        self.take_or_make(run, seat).map_err(Trouble::Harness)
+    fn seat(&mut self, run: &Arc<LocalRun>, seat: &Seat) -> Result<SeatedPlayer, PlayError> {
+        self.take_or_make(run, seat).map_err(PlayError::Harness)
     }
 
     fn take_or_make(&mut self, run: &Arc<LocalRun>, seat: &Seat) -> Result<SeatedPlayer> {

@@ -11,7 +11,7 @@ use super::job_queue::{JobQueue, LocalRun, Task};
 use super::players::Players;
 use super::{Done, RunId, Setup, affinity};
 use crate::control::Cancel;
-use crate::game::{Referee, Trouble, thread_pool};
+use crate::game::{PlayError, Referee, thread_pool};
 
 /// The longest wait for engines to quit. Each has a shorter limit of its own.
 pub const QUIT_WAIT: Duration = Duration::from_secs(30);
@@ -96,16 +96,16 @@ fn serve(queue: &JobQueue, thread: usize, is_pinned: bool, deliver: &impl Fn(Run
         let index = ticket.index;
         let played = catch_unwind(AssertUnwindSafe(|| {
             if is_pinned {
-                affinity::pin_this_thread(&run.cores[thread]).map_err(Trouble::Harness)?;
+                affinity::pin_this_thread(&run.cores[thread]).map_err(PlayError::Harness)?;
             }
             players.play(&run, ticket)
         }));
         queue.finish(&run, thread);
         let result = match played {
             Ok(Ok(played)) => Ok(Done { index, played }),
-            Ok(Err(Trouble::Cancelled)) => continue,
-            Ok(Err(Trouble::Harness(error))) => Err(error),
-            Ok(Err(Trouble::Fault(fault))) => Err(anyhow!(fault.detail)),
+            Ok(Err(PlayError::Cancelled)) => continue,
+            Ok(Err(PlayError::Harness(error))) => Err(error),
+            Ok(Err(PlayError::Fault(fault))) => Err(anyhow!(fault.detail)),
             Err(_) => Err(anyhow!("a game's thread failed; this is a bug in plylab")),
         };
         deliver((run.id, result));

@@ -8,7 +8,7 @@ use shakmaty::Chess;
 use super::External;
 use crate::control::Cancel;
 use crate::engine::Iteration;
-use crate::game::{FaultKind, IllegalPvs, Override, Player, Rules, Trouble, Turn};
+use crate::game::{FaultKind, IllegalPvs, Override, PlayError, Player, Rules, Turn};
 use crate::uci::client::{
     Info, NoReply, PositionLine, SearchEnd, SearchReport, UciConnection, Wait,
 };
@@ -45,20 +45,20 @@ impl UciPlayer {
         }
     }
 
-    fn start(&mut self) -> Result<(), Trouble> {
+    fn start(&mut self) -> Result<(), PlayError> {
         let engine = &self.engine;
-        let program = engine.unchanged_program().map_err(Trouble::Harness)?;
+        let program = engine.unchanged_program().map_err(PlayError::Harness)?;
         let process =
             engine.spawn(program, &engine.args, self.rules.engine_log, self.cancel.clone());
         let connection =
-            self.connection.insert(UciConnection::new(process.map_err(Trouble::Harness)?));
+            self.connection.insert(UciConnection::new(process.map_err(PlayError::Harness)?));
         self.in_force.clear();
         match connection.greet(self.rules.timeout()) {
             Ok(_) => Ok(()),
             Err(why @ NoReply::Ended(_)) if program != engine.resolved.program => {
                 let original = engine.resolved.program.display();
                 let context = format!("{original} has changed, and the run's copy fails");
-                Err(Trouble::Harness(connection.error(why, "uciok").context(context)))
+                Err(PlayError::Harness(connection.error(why, "uciok").context(context)))
             }
             Err(why) => Err(self.failed(why, "uciok")),
         }
@@ -77,15 +77,15 @@ impl UciPlayer {
         self.engine.option_commands(&changes)
     }
 
-    fn failed(&mut self, why: NoReply, awaited: &str) -> Trouble {
+    fn failed(&mut self, why: NoReply, awaited: &str) -> PlayError {
         let kind = match why {
             NoReply::Ended(_) => FaultKind::Crash,
             NoReply::Silent(_) | NoReply::Late(_) => FaultKind::Timeout,
-            NoReply::Cancelled => return Trouble::Cancelled,
-            NoReply::Io(error) => return Trouble::Harness(error.into()),
+            NoReply::Cancelled => return PlayError::Cancelled,
+            NoReply::Io(error) => return PlayError::Harness(error.into()),
         };
         self.kill();
-        Trouble::fault(kind, why.describe(awaited).to_string())
+        PlayError::fault(kind, why.describe(awaited).to_string())
     }
 
     /// For a process whose state is no longer known; the next game starts another.
@@ -106,8 +106,8 @@ impl UciPlayer {
 }
 
 impl Player for UciPlayer {
-    fn new_game(&mut self, start: &Chess, overrides: &[Override]) -> Result<(), Trouble> {
-        let wanted = self.engine.options_for_game(start, overrides).map_err(Trouble::Harness)?;
+    fn new_game(&mut self, start: &Chess, overrides: &[Override]) -> Result<(), PlayError> {
+        let wanted = self.engine.options_for_game(start, overrides).map_err(PlayError::Harness)?;
         (self.position, self.illegal_pvs) = (PositionLine::new(start), IllegalPvs::default());
         if self.engine.restart {
             self.quit();
@@ -116,7 +116,7 @@ impl Player for UciPlayer {
             Some(connection) => connection.process.transcript.clear(),
             None => self.start()?,
         }
-        let changes = self.changes(&wanted).map_err(Trouble::Harness)?;
+        let changes = self.changes(&wanted).map_err(PlayError::Harness)?;
         self.in_force = wanted;
         let ready = in_game(&mut self.connection)?.new_game(&changes, self.rules.timeout());
         ready.map_err(|why| self.failed(why, "readyok"))
@@ -126,7 +126,7 @@ impl Player for UciPlayer {
         &mut self,
         turn: &Turn,
         mut watch: Option<&mut dyn FnMut(&Iteration)>,
-    ) -> Result<Iteration, Trouble> {
+    ) -> Result<Iteration, PlayError> {
         let connection = in_game(&mut self.connection)?;
         self.position.extend(turn.moves);
         connection.output = self.rules.search_output.then(String::new);
@@ -171,12 +171,12 @@ impl Player for UciPlayer {
                     self.kill();
                 }
                 let detail = format!("no move within {} ms, margin included", time.as_millis());
-                return Err(Trouble::fault(FaultKind::TimeLoss, detail));
+                return Err(PlayError::fault(FaultKind::TimeLoss, detail));
             }
             Err(why) => return Err(self.failed(why, "bestmove")),
         };
         self.kill();
-        Err(Trouble::fault(kind, detail))
+        Err(PlayError::fault(kind, detail))
     }
 
     fn cpu_time(&self) -> Option<Duration> {
@@ -203,8 +203,8 @@ impl Player for UciPlayer {
     }
 }
 
-fn in_game(connection: &mut Option<UciConnection>) -> Result<&mut UciConnection, Trouble> {
-    connection.as_mut().context("the engine is not in a game").map_err(Trouble::Harness)
+fn in_game(connection: &mut Option<UciConnection>) -> Result<&mut UciConnection, PlayError> {
+    connection.as_mut().context("the engine is not in a game").map_err(PlayError::Harness)
 }
 
 impl Drop for UciPlayer {

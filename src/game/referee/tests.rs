@@ -9,7 +9,7 @@ struct Scripted {
 }
 
 impl Player for Scripted {
-    fn new_game(&mut self, _: &Chess, _: &[Override]) -> Result<(), Trouble> {
+    fn new_game(&mut self, _: &Chess, _: &[Override]) -> Result<(), PlayError> {
         Ok(())
     }
 
@@ -17,9 +17,9 @@ impl Player for Scripted {
         &mut self,
         turn: &Turn,
         _: Option<&mut dyn FnMut(&Iteration)>,
-    ) -> Result<Iteration, Trouble> {
+    ) -> Result<Iteration, PlayError> {
         let word = self.moves.split(' ').nth(turn.moves.len());
-        let best = word.ok_or(Trouble::Cancelled)?.parse().unwrap();
+        let best = word.ok_or(PlayError::Cancelled)?.parse().unwrap();
         Ok(Iteration { best, score: None, depth: 1, nodes: 1, elapsed: self.elapsed })
     }
 }

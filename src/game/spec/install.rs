@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{EngineKind, EngineSpec};
 use crate::control::{Cancel, Control};
 use crate::game::external::{External, Fetch, Needs};
-use crate::game::{Limit, Override, Rules, Side, Start, Trouble, solve};
+use crate::game::{Limit, Override, PlayError, Rules, Side, Start, solve};
 
 const SAMPLE_FENS: [&str; 4] = [
     "r1bq1rk1/2p1bppp/p1np1n2/1p2p3/4P3/1BP2N1P/PP1P1PP1/RNBQR1K1 b - - 0 9",
@@ -121,7 +121,7 @@ impl EngineSpec {
             let start = Start { fen: fen.into(), chess960: false, book_moves: Vec::new() };
             let solution = match solve(&start, &mut side, rules) {
                 Ok(solution) => solution,
-                Err(Trouble::Harness(error)) => return Err(error),
+                Err(PlayError::Harness(error)) => return Err(error),
                 Err(_) => bail!("it did not end a short search within {time:?}"),
             };
             if let Some(fault) = solution.fault {

@@ -13,7 +13,7 @@ use anyhow::{Error, Result, anyhow};
 use rand::{Rng, RngExt};
 
 use super::referee::check_reply;
-use super::{EngineSpec, Override, Player, Rules, Start, Trouble, Turn};
+use super::{EngineSpec, Override, PlayError, Player, Rules, Start, Turn};
 use crate::chess::Score;
 use crate::control::{Cancel, Cancelled};
 use crate::engine::{Iteration, Limits};
@@ -98,11 +98,11 @@ impl<'a> Stopwatch<'a> {
         Ok(round)
     }
 
-    fn error(&self, side: usize, trouble: Trouble) -> Error {
+    fn error(&self, side: usize, trouble: PlayError) -> Error {
         match trouble {
-            Trouble::Cancelled => Cancelled.into(),
-            Trouble::Harness(error) => error,
-            Trouble::Fault(fault) => anyhow!(
+            PlayError::Cancelled => Cancelled.into(),
+            PlayError::Harness(error) => error,
+            PlayError::Fault(fault) => anyhow!(
                 "engine \"{}\" failed while its speed was measured ({}): {}",
                 self.engines[side].variant.engine.name,
                 fault.kind.name(),
@@ -132,14 +132,14 @@ fn search(
     selection: &Selection,
     index: usize,
     limits: Limits,
-) -> Result<TimedSearch, Trouble> {
+) -> Result<TimedSearch, PlayError> {
     let (plies, position) = &selection.positions[index];
     let before = player.cpu_time();
     let reply =
         player.think(&Turn { moves: &selection.moves[..*plies], limits, allowed: None }, None)?;
     let cpu_time =
         player.cpu_time().zip(before).map(|(after, before)| after.saturating_sub(before));
-    check_reply(&reply, position, None).map_err(Trouble::Fault)?;
+    check_reply(&reply, position, None).map_err(PlayError::Fault)?;
     Ok(TimedSearch { reply, cpu_time })
 }
 

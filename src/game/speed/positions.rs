@@ -6,7 +6,7 @@ use shakmaty::{ByColor, Chess, Move, Position};
 use crate::control::Cancel;
 use crate::engine::Params;
 use crate::game::builtin::BuiltinPlayer;
-use crate::game::{DrawRule, Limit, Referee, ResignRule, Rules, Side, Start, Trouble};
+use crate::game::{DrawRule, Limit, PlayError, Referee, ResignRule, Rules, Side, Start};
 
 /// Enough for a game that looks like chess, and little beside the searches that are timed.
 const GAME_NODES: u64 = 200;
@@ -37,14 +37,19 @@ impl Sampler {
     }
 
     /// Up to `count` evenly spaced positions of a new game. `draw`, from 0 to 1, shifts them.
-    pub fn select(&mut self, start: &Start, count: usize, draw: f64) -> Result<Selection, Trouble> {
+    pub fn select(
+        &mut self,
+        start: &Start,
+        count: usize,
+        draw: f64,
+    ) -> Result<Selection, PlayError> {
         // With one limit, a small book would give the same few games over and over.
         let nodes = GAME_NODES + (draw * GAME_NODES as f64 / 4.0) as u64;
         let limit = Limit { nodes: Some(nodes), ..Limit::default() };
         let [mut white, mut black] =
             self.players.each_mut().map(|player| Side { player, limit, overrides: &[] });
         let game = self.referee.play(start, ByColor { white: &mut white, black: &mut black })?;
-        let (first, moves) = game.line().map_err(Trouble::Harness)?;
+        let (first, moves) = game.line().map_err(PlayError::Harness)?;
 
         let (mut position, mut choices) = (first.clone(), Vec::new());
         for (plies, &played) in moves.iter().enumerate() {

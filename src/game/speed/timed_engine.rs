@@ -8,7 +8,7 @@ use shakmaty::Chess;
 use super::Variant;
 use crate::control::Cancel;
 use crate::engine::{Iteration, Limits, bench_positions};
-use crate::game::{EngineKind, EngineSpec, Player, Rules, Trouble, Turn};
+use crate::game::{EngineKind, EngineSpec, PlayError, Player, Rules, Turn};
 
 const TRIAL_NODES: u64 = 5_000;
 
@@ -34,15 +34,15 @@ impl<'a> TimedEngine<'a> {
         timed
     }
 
-    pub fn start(&self, position: &Chess) -> Result<Started, Trouble> {
+    pub fn start(&self, position: &Chess) -> Result<Started, PlayError> {
         self.start_from(self.copy_plays_alike, position)
     }
 
-    fn start_from(&self, copy: bool, position: &Chess) -> Result<Started, Trouble> {
+    fn start_from(&self, copy: bool, position: &Chess) -> Result<Started, PlayError> {
         let (copy, file) = copy.then(|| self.fresh_copy()).flatten().unzip();
         let engine = copy.as_ref().unwrap_or(self.variant.engine);
         let mut player =
-            engine.player(self.rules, self.cancel.clone()).map_err(Trouble::Harness)?;
+            engine.player(self.rules, self.cancel.clone()).map_err(PlayError::Harness)?;
         player.new_game(position, self.variant.overrides)?;
         Ok(Started { player, _copy: file })
     }
