@@ -1,11 +1,13 @@
 //! Makes engines that have several changes at once: merged, built and checked.
 
 use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
 
 use anyhow::{Context, Error, Result};
 
 use super::{Launch, engines};
-use crate::build::{Conflict, Repo};
+use crate::build::{Conflict, Repo, built};
 use crate::control::Control;
 use crate::experiment::shared::{ChangeSet, Design, SharedChange};
 use crate::game::{EngineKind, EngineSpec, Rules, Start, in_parallel};
@@ -19,6 +21,10 @@ pub struct Combiner<'a> {
     /// The baseline's repository and commit, if it is a revision.
     base: Option<(Repo, String)>,
     changes: Vec<NamedChange>,
+    /// The same changes for a design, with the clashes that their keys show.
+    pub described: Vec<SharedChange>,
+    /// Of the slowest build so far.
+    build_seconds: Mutex<f64>,
     ready: BTreeMap<ChangeSet, EngineSpec>,
 }
 
@@ -34,6 +40,8 @@ pub enum Obstacle {
     /// It fails even alone.
     Change(usize, Error),
     Clash(Clash),
+    /// The builds would take too long.
+    TooDear,
     /// No change is to blame.
     Other(Error),
 }
@@ -57,11 +65,12 @@ impl<'a> Combiner<'a> {
         }
         let (start, rules) = (launch.first_start(), launch.setup.rules.clone());
         let ready = BTreeMap::from([(ChangeSet::EMPTY, baseline)]);
-        Ok(Self { spec, control, start, rules, base, changes: Vec::new(), ready })
+        let (changes, described, build_seconds) = Default::default();
+        Ok(Self { spec, control, start, rules, base, changes, described, build_seconds, ready })
     }
 
-    /// Takes the next change, and describes it for a design, as yet with no clashes.
-    pub fn add(&mut self, name: String, request: ChangeRequest) -> Result<SharedChange> {
+    /// Takes the next change.
+    pub fn add(&mut self, name: String, request: ChangeRequest) -> Result<()> {
         let needs_engine = request.footprint.needs_engine;
         let overrides = if needs_engine { Vec::new() } else { request.overrides.clone() };
         check_options(&self.ready[&ChangeSet::EMPTY], &request)?;
@@ -77,8 +86,25 @@ impl<'a> Combiner<'a> {
             tokens.push(format!("git={pinned}"));
             commit = Some(pinned);
         }
-        self.changes.push(NamedChange { name: name.clone(), request, commit });
-        Ok(SharedChange { name, tokens, overrides, needs_engine, clashes: ChangeSet::EMPTY })
+        let clashes = ChangeSet::EMPTY;
+        self.described.push(SharedChange {
+            name: name.clone(),
+            tokens,
+            overrides,
+            needs_engine,
+            clashes,
+        });
+        for (earlier, change) in self.changes.iter().enumerate() {
+            if change.request.footprint.clashes_with(&request.footprint) {
+                SharedChange::separate(&mut self.described, [earlier, self.changes.len()]);
+            }
+        }
+        self.changes.push(NamedChange { name, request, commit });
+        Ok(())
+    }
+
+    pub fn build_seconds(&self) -> f64 {
+        *self.build_seconds.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The branches that conflict, or of which one holds the other. It builds nothing.
@@ -112,13 +138,22 @@ impl<'a> Combiner<'a> {
         Ok(clashes)
     }
 
-    /// The design's engines, made side by side.
-    pub fn engines(&mut self, design: &Design) -> Result<Vec<EngineSpec>, Obstacle> {
+    /// The design's engines, made side by side. `affords` is asked along the way, with the
+    /// combinations still to build and the seconds that a build has taken.
+    pub fn engines(
+        &mut self,
+        design: &Design,
+        affords: impl Fn(usize, f64) -> bool,
+    ) -> Result<Vec<EngineSpec>, Obstacle> {
         let sets = &design.engines;
         let missing: Vec<_> = sets.iter().filter(|set| !self.ready.contains_key(set)).collect();
         let threads = crate::runner::cores();
         let threads = self.spec.session.machines.threads.get().map_or(threads, usize::from);
         for batch in missing.chunks(threads.max(1)) {
+            let left = missing.iter().filter(|set| set.len() > 1 && !self.ready.contains_key(set));
+            if !affords(left.count(), self.build_seconds()) {
+                return Err(Obstacle::TooDear);
+            }
             let made =
                 in_parallel(&mut vec![(); batch.len()], batch, |(), &&set| Ok(self.make(set)));
             let mut failure = None;
@@ -169,7 +204,7 @@ impl<'a> Combiner<'a> {
     }
 
     /// The baseline with all of these changes, which must not clash.
-    pub fn make(&self, set: ChangeSet) -> Result<EngineSpec> {
+    fn make(&self, set: ChangeSet) -> Result<EngineSpec> {
         let changes = || set.iter().map(|change| &self.changes[change]);
         let tokens = changes().flat_map(|change| change.request.tokens.clone()).collect();
         let mut roster = Roster::read(&self.spec.each, &[tokens], self.spec.limit.resolve())?;
@@ -185,9 +220,20 @@ impl<'a> Combiner<'a> {
             request.tokens.retain(|token| !token.to_lowercase().starts_with("git="));
             request.tokens.push(format!("git={commit}"));
             request.external.git = request.name.clone();
+            self.build(&commit, request.external.build.as_deref())?;
             request.external.set_commit(commit);
         }
         Ok(engines::prepare(roster, &self.start, &self.rules, self.control)?.remove(0))
+    }
+
+    /// Preparing the engine would build it too, but would add the time of its check.
+    fn build(&self, commit: &str, command: Option<&str>) -> Result<()> {
+        let (repo, _) = self.base.as_ref().context("the baseline is no revision")?;
+        let began = Instant::now();
+        built(repo.root(), commit, command, self.control)?;
+        let mut slowest = self.build_seconds.lock().unwrap_or_else(PoisonError::into_inner);
+        *slowest = slowest.max(began.elapsed().as_secs_f64());
+        Ok(())
     }
 
     fn merged(&self, set: ChangeSet) -> Result<String> {

@@ -25,24 +25,19 @@ pub fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
     );
     let requests = spec.changes.iter().map(|tokens| ChangeRequest::read(&spec.run, tokens));
     let requests: Vec<ChangeRequest> = requests.collect::<Result<_>>()?;
-    let footprints: Vec<_> = requests.iter().map(|request| request.footprint.clone()).collect();
 
     let mut launch = Launch::of_games(&spec.run, &spec.games, &[Vec::new()], control)?;
     let mut combiner = Combiner::new(&spec.run, &launch, control)?;
-    let mut changes: Vec<SharedChange> = Vec::new();
     for (tokens, request) in spec.changes.iter().zip(requests) {
-        let name = unique(name(tokens, &request), &changes);
+        let name = unique(name(tokens, &request), &combiner.described);
         if request.changes_nothing() {
             control.warn(format_args!("{name} changes nothing: the engine has that value already"));
         }
         let place = format!("change \"{name}\"");
-        changes.push(combiner.add(name, request).context(place)?);
-    }
-    for (b, footprint) in footprints.iter().enumerate() {
-        let clashing = (0..b).filter(|&a| footprint.clashes_with(&footprints[a]));
-        clashing.for_each(|a| SharedChange::separate(&mut changes, [a, b]));
+        combiner.add(name, request).context(place)?;
     }
 
+    let mut changes = combiner.described.clone();
     let mut clashes = combiner.clashing_branches()?;
     let design = loop {
         for Clash { changes: pair, why } in clashes.drain(..) {
@@ -50,7 +45,7 @@ pub fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
             SharedChange::separate(&mut changes, pair);
         }
         let design = Design::new(changes.clone());
-        match combiner.engines(&design) {
+        match combiner.engines(&design, |_, _| true) {
             Ok(engines) => {
                 launch.setup.engines = engines;
                 break design;
@@ -59,6 +54,7 @@ pub fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
             Err(Obstacle::Change(change, error)) => {
                 return Err(error.context(format!("change \"{}\"", changes[change].name)));
             }
+            Err(Obstacle::TooDear) => unreachable!("every build is afforded"),
             Err(Obstacle::Other(error)) => return Err(error),
         }
     };

@@ -71,15 +71,6 @@ impl Design {
         Self { changes, engines, rows, in_rows, built_in }
     }
 
-    /// A design in which no two changes meet.
-    pub fn one_at_a_time(mut changes: Vec<SharedChange>) -> Self {
-        let all = those(&changes, |_| true);
-        for (change, it) in changes.iter_mut().enumerate() {
-            it.clashes = all - ChangeSet::only(change);
-        }
-        Self::new(changes)
-    }
-
     pub fn all(&self) -> ChangeSet {
         (0..self.changes.len()).collect()
     }

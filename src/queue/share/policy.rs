@@ -12,33 +12,35 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::queue::ChangeId;
 use crate::spec::Footprint;
 use crate::stats::{Tally, Verdict};
+pub use steps::Terms;
 
-/// A change's number in the queue. Among equal priorities, lower numbers play first.
-pub type ChangeId = u64;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// Among equal priorities, the change that was added first plays first.
+#[derive(Clone, Debug, Default)]
 pub struct Policy {
     pub entrants: BTreeMap<ChangeId, Entrant>,
-    /// Pairs of changes, the lower first, that were found not to merge, build or start together.
-    separated: BTreeSet<(ChangeId, ChangeId)>,
 }
 
-/// A change, as far as sharing is concerned.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// A change, as far as sharing is concerned. The queue stores this as JSON.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Entrant {
     pub priority: i64,
-    /// Only changes for which this is the same share games: it stands for the baseline and stages.
-    pub baseline: String,
-    pub stages: usize,
+    /// The baseline's commit. Only changes that have the same one share games.
+    pub baseline: Option<String>,
     pub footprint: Footprint,
     pub place: Place,
     /// Why it plays every stage alone.
     pub unfit: Option<Unfit>,
+    /// It shares no more games in its present round.
+    pub is_apart: bool,
+    /// For each stage, whether it is shared.
+    stages: Vec<bool>,
     has_auditioned: bool,
-    /// Its builds would cost more than sharing saves in its present round.
-    is_too_dear: bool,
+    /// Earlier changes with which it was found not to merge, build or start.
+    separated: BTreeSet<ChangeId>,
     /// Its shared games in its present round.
     carried: Option<Carried>,
 }
@@ -69,10 +71,14 @@ pub enum Unfit {
     Lopsided,
     /// Alone it has every opening to itself, and under a clock the book may come round.
     BookRanOut,
+    /// It could not be merged, built or started.
+    Unprepared,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Carried {
+    /// Under which the games were played.
+    conditions: String,
     tally: Tally,
     next_opening: u64,
     end_of_book: u64,
@@ -82,6 +88,7 @@ struct Carried {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
+    /// Each change plays the baseline for a few pairs, which shows whether it is fit to share.
     Audition {
         changes: Vec<ChangeId>,
         round: usize,
@@ -108,25 +115,52 @@ impl Default for Place {
 }
 
 impl Entrant {
-    pub fn new(priority: i64, baseline: String, stages: usize, footprint: Footprint) -> Self {
-        Self { priority, baseline, stages, footprint, ..Self::default() }
+    pub fn new(priority: i64, baseline: Option<String>, stages: &[bool]) -> Self {
+        Self { priority, baseline, stages: stages.to_vec(), ..Self::default() }
+    }
+
+    /// The project file may have gained or lost stages since.
+    pub fn set_stages(&mut self, stages: &[bool]) {
+        self.stages = stages.to_vec();
+        if let Place::Round(round) = self.place {
+            self.place = Place::Round(round.min(self.last_round()));
+        }
     }
 
     /// The stage that a round plays.
     pub fn stage(&self, round: usize) -> usize {
-        round.min(self.stages - 1)
+        round.min(self.stages.len() - 1)
+    }
+
+    /// Whether its present round may be played in shared games.
+    pub fn may_share(&self) -> bool {
+        let is_shared = matches!(self.place, Place::Round(round) if self.stages[self.stage(round)]);
+        is_shared && self.unfit.is_none() && !self.is_apart
+    }
+
+    pub fn keep_counts_only_of(&mut self, conditions: &str) {
+        self.carried.take_if(|carried| carried.conditions != conditions);
     }
 
     fn last_round(&self) -> usize {
-        self.stages.max(2) - 1
+        self.stages.len().max(2) - 1
     }
 
     fn go_to(&mut self, place: Place) {
-        (self.place, self.carried, self.is_too_dear) = (place, None, false);
+        (self.place, self.carried, self.is_apart) = (place, None, false);
     }
 }
 
 impl Step {
+    pub fn round(&self) -> Option<usize> {
+        match *self {
+            Self::Audition { round, .. }
+            | Self::Shared { round, .. }
+            | Self::Alone { round, .. } => Some(round),
+            Self::Closing { .. } => None,
+        }
+    }
+
     pub fn changes(&self) -> &[ChangeId] {
         match self {
             Self::Alone { change, .. } => std::slice::from_ref(change),
@@ -140,12 +174,12 @@ impl Step {
 impl Policy {
     /// From now on these two take turns.
     pub fn separate(&mut self, a: ChangeId, b: ChangeId) {
-        self.separated.insert((a.min(b), a.max(b)));
+        self.entrant(a.max(b)).separated.insert(a.min(b));
     }
 
     pub fn clash(&self, a: ChangeId, b: ChangeId) -> bool {
         a != b
-            && (self.separated.contains(&(a.min(b), a.max(b)))
+            && (self.entrants[&a.max(b)].separated.contains(&a.min(b))
                 || self.entrants[&a].footprint.clashes_with(&self.entrants[&b].footprint))
     }
 

@@ -1,6 +1,6 @@
 //! What the result of each step leads to.
 
-use super::{Carried, ChangeId, Entrant, Place, Policy, Unfit};
+use super::{Carried, ChangeId, Entrant, Place, Policy, Step, Unfit};
 use crate::experiment::shared::stage::{Purpose, Share, SharedStage};
 use crate::experiment::sprt_test::Stop;
 use crate::stats::Verdict;
@@ -9,28 +9,49 @@ use crate::stats::Verdict;
 const LOPSIDED_SCORE: f64 = 0.2;
 
 impl Policy {
-    /// Takes an audition that has finished, or a shared run that has finished or been closed.
-    pub fn record_shared(&mut self, changes: &[ChangeId], stage: &SharedStage) {
-        for (place, (&change, share)) in changes.iter().zip(&stage.shares).enumerate() {
+    /// Takes an audition that has finished, or a shared run as it stands. It may be given the same
+    /// run again as that plays on: where it ends up does not depend on when it was told.
+    pub fn record_shared(&mut self, step: &Step, stage: &SharedStage, conditions: &str) {
+        let round = step.round().unwrap_or_default();
+        for (place, (&change, share)) in step.changes().iter().zip(&stage.shares).enumerate() {
             let entrant = self.entrant(change);
-            let Place::Round(round) = entrant.place else { continue };
+            let is_in_round = entrant.place == Place::Round(round);
+            match share.verdict() {
+                _ if stage.plan.purpose == Purpose::Audition => {
+                    (entrant.unfit, entrant.has_auditioned) = (unfit(share), true);
+                }
+                _ if !is_in_round => {}
+                _ if share.stop == Some(Stop::OutOfOpenings) => {
+                    entrant.set_unfit(Unfit::BookRanOut)
+                }
+                Some(Verdict::Accept) if round < entrant.last_round() => {
+                    entrant.go_to(Place::Round(round + 1));
+                }
+                Some(Verdict::Accept) => entrant.go_to(Place::Winner { played_alone: false }),
+                Some(verdict) => entrant.go_to(Place::Decided(verdict)),
+                None if share.tally().games() == 0 => {}
+                None => {
+                    entrant.carried = Some(Carried {
+                        conditions: conditions.into(),
+                        tally: *share.tally(),
+                        next_opening: stage.next_opening(),
+                        end_of_book: stage.plan.entries[place].end_of_book,
+                    });
+                }
+            }
             if stage.blamed.contains(place) {
-                (entrant.unfit, entrant.carried) = (Some(Unfit::Faults), None);
-            } else if stage.plan.purpose == Purpose::Audition {
-                (entrant.unfit, entrant.has_auditioned) = (unfit(share), true);
-            } else if share.stop == Some(Stop::OutOfOpenings) {
-                (entrant.unfit, entrant.carried) = (Some(Unfit::BookRanOut), None);
-            } else if let Some(verdict) = share.verdict() {
-                entrant.go_to(match verdict {
-                    Verdict::Accept if round < entrant.last_round() => Place::Round(round + 1),
-                    Verdict::Accept => Place::Winner { played_alone: false },
-                    other => Place::Decided(other),
-                });
-            } else if share.tally().games() > 0 {
-                let end_of_book = stage.plan.entries[place].end_of_book;
-                let next_opening = stage.next_opening();
-                entrant.carried =
-                    Some(Carried { tally: *share.tally(), next_opening, end_of_book });
+                entrant.set_unfit(Unfit::Faults);
+                entrant.confirm_alone();
+            }
+        }
+    }
+
+    /// The stage's own time is up.
+    pub fn record_out_of_time(&mut self, step: &Step) {
+        for &change in step.changes() {
+            let entrant = self.entrant(change);
+            if Some(entrant.place) == step.round().map(Place::Round) {
+                entrant.go_to(Place::Decided(Verdict::Undecided));
             }
         }
     }
@@ -38,7 +59,7 @@ impl Policy {
     pub fn record_alone(&mut self, change: ChangeId, verdict: Verdict) {
         let entrant = self.entrant(change);
         entrant.go_to(match (entrant.place, verdict) {
-            (Place::Round(round), Verdict::Accept) if round + 1 < entrant.stages => {
+            (Place::Round(round), Verdict::Accept) if round + 1 < entrant.stages.len() => {
                 Place::Round(round + 1)
             }
             (Place::Round(_), Verdict::Accept) => Place::Winner { played_alone: true },
@@ -58,12 +79,13 @@ impl Policy {
         }
     }
 
-    /// Of these changes, those that need engines play their present round each on its own.
-    pub fn record_too_dear(&mut self, changes: &[ChangeId]) {
-        for &change in changes {
-            let entrant = self.entrant(change);
-            entrant.is_too_dear = entrant.footprint.needs_engine;
-        }
+    /// These changes play the rest of their present round each on its own.
+    pub fn record_apart(&mut self, changes: &[ChangeId]) {
+        changes.iter().for_each(|&change| self.entrant(change).is_apart = true);
+    }
+
+    pub fn record_unprepared(&mut self, change: ChangeId) {
+        self.entrant(change).set_unfit(Unfit::Unprepared);
     }
 
     pub fn remove(&mut self, change: ChangeId) {
@@ -72,6 +94,10 @@ impl Policy {
 }
 
 impl Entrant {
+    fn set_unfit(&mut self, why: Unfit) {
+        (self.unfit, self.carried) = (Some(why), None);
+    }
+
     /// Makes a winner's verdict rest on games of its own.
     pub(super) fn confirm_alone(&mut self) {
         if let Place::Winner { played_alone } = self.place {

@@ -8,7 +8,7 @@ use rand_pcg::Pcg64Mcg;
 use super::steps::Terms;
 use super::{ChangeId, Entrant, Footprint, Place, Policy, Step};
 use crate::experiment::shared::stage::SharedStage;
-use crate::experiment::shared::{ChangeSet, Design, SharedChange, Sides};
+use crate::experiment::shared::{ChangeSet, SharedChange, Sides};
 use crate::experiment::sprt_test::SprtTest;
 use crate::experiment::{Experiment, Ground};
 use crate::game::{Ending, FaultKind};
@@ -66,9 +66,9 @@ impl World {
     /// A queue that holds these changes.
     pub fn policy(&self, stages: usize) -> Policy {
         let footprint = Footprint { needs_engine: self.are_branches, ..Footprint::default() };
-        let entrant = Entrant::new(0, String::new(), stages, footprint);
+        let entrant = Entrant { footprint, ..Entrant::new(0, None, &vec![true; stages]) };
         let entrants = (0..self.nelos.len() as ChangeId).map(|id| (id, entrant.clone()));
-        Policy { entrants: entrants.collect(), ..Policy::default() }
+        Policy { entrants: entrants.collect() }
     }
 }
 
@@ -142,16 +142,17 @@ impl Simulator {
                     let sides = stage.next_sides().map(in_world);
                     stage.record(&Outcome::Pair(self.pair(world, sides, round.min(last))));
                 }
-                policy.record_shared(changes, &stage);
+                policy.record_shared(step, &stage, "");
             }
         }
     }
 
     pub fn start(&mut self, policy: &Policy, step: &Step) -> SharedStage {
-        let changes = policy.for_design(step.changes(), |_| SharedChange::default());
-        let is_audition = matches!(step, Step::Audition { .. });
-        let design =
-            if is_audition { Design::one_at_a_time(changes) } else { Design::new(changes) };
+        let change = |id| SharedChange {
+            needs_engine: policy.entrants[id].footprint.needs_engine,
+            ..SharedChange::default()
+        };
+        let design = policy.design(step, step.changes().iter().map(change).collect());
         let sprts = vec![self.sprt; step.changes().len()];
         let terms = Terms { sprts, pair_cap: None, openings: 1 << 40, max_faults: MAX_FAULTS };
         SharedStage::new(policy.plan(step, design, &terms), self.rng.random())

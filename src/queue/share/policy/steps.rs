@@ -9,7 +9,7 @@ use crate::stats::{Sprt, USUAL_PAIRS, Verdict};
 const MAX_BUILT_IN: usize = 16;
 /// In a long queue, so many winners get their closing test without waiting for the rest.
 const MAX_WINNERS: usize = 15;
-pub const AUDITION_PAIRS: u64 = 8;
+const AUDITION_PAIRS: u64 = 8;
 /// Fewer faulty pairs than this would leave many changes under suspicion.
 const FAULTY_PAIRS_TO_TELL: u64 = 10;
 
@@ -50,18 +50,15 @@ impl Policy {
         }
     }
 
-    /// These changes for a design, with the names and settings that `described` gives.
-    pub fn for_design(
-        &self,
-        changes: &[ChangeId],
-        described: impl Fn(usize) -> SharedChange,
-    ) -> Vec<SharedChange> {
-        let change = |(place, &id): (usize, &ChangeId)| SharedChange {
-            needs_engine: self.entrants[&id].footprint.needs_engine,
-            clashes: (0..changes.len()).filter(|&other| self.clash(id, changes[other])).collect(),
-            ..described(place)
-        };
-        changes.iter().enumerate().map(change).collect()
+    /// The design of an audition or a shared step, from its changes in order.
+    pub fn design(&self, step: &Step, mut changes: Vec<SharedChange>) -> Design {
+        let ids = step.changes();
+        for (b, &id) in ids.iter().enumerate() {
+            let clashing =
+                (0..b).filter(|&a| matches!(step, Step::Audition { .. }) || self.clash(ids[a], id));
+            clashing.for_each(|a| SharedChange::separate(&mut changes, [a, b]));
+        }
+        Design::new(changes)
     }
 
     /// The plan of an audition or a shared step, whose design has the step's changes in order.
@@ -75,7 +72,7 @@ impl Policy {
             Step::Shared { .. } => (Purpose::Screen, terms.pair_cap),
             _ => (Purpose::Audition, Some(AUDITION_PAIRS)),
         };
-        let carried = || changes.iter().map(|id| self.entrants[id].carried);
+        let carried = || changes.iter().map(|id| self.entrants[id].carried.as_ref());
         let first_opening = carried().flatten().map(|c| c.next_opening).max().unwrap_or(0);
         let new_end =
             if purpose == Purpose::Audition { u64::MAX } else { first_opening + terms.openings };
@@ -190,12 +187,6 @@ impl Policy {
         }
         group.sort();
         group
-    }
-}
-
-impl Entrant {
-    fn may_share(&self) -> bool {
-        self.unfit.is_none() && !self.is_too_dear
     }
 }
 

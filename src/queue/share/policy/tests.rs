@@ -100,7 +100,7 @@ fn the_audition_sets_apart_what_faults_rarely_acts_or_is_lopsided() {
 fn changes_with_other_baselines_do_not_share() {
     let world = World::of(&[LOSS; 2]);
     let mut policy = world.policy(2);
-    policy.entrant(1).baseline = "newer".into();
+    policy.entrant(1).baseline = Some("newer".into());
     assert_eq!(simulator().play_out(&world, &mut policy).steps, [alone(0, 0), alone(1, 0)]);
 }
 
@@ -123,11 +123,16 @@ fn when_a_change_joins_the_others_go_on_from_their_counts_on_fresh_openings() {
         stage.next_job();
         stage.record(&Outcome::Pair(simulator.pair(&world, stage.next_sides(), 0)));
     }
-    policy.record_shared(&[0, 1], &stage);
+    policy.record_shared(&shared(&[0, 1], 0), &stage, "nodes=1");
     assert_eq!(policy.steps(), [shared(&[0, 1, 2], 0)]);
     let next = simulator.start(&policy, &shared(&[0, 1, 2], 0));
     let games: Vec<u64> = next.shares.iter().map(|share| share.tally().games()).collect();
     assert_eq!((games, next.plan.first_opening), (vec![40, 40, 0], 20));
+
+    policy.entrant(0).keep_counts_only_of("nodes=1");
+    policy.entrant(1).keep_counts_only_of("nodes=2");
+    let next = simulator.start(&policy, &shared(&[0, 1], 0));
+    assert_eq!([0, 1].map(|change| next.shares[change].tally().games()), [40, 0]);
 }
 
 #[test]
@@ -139,6 +144,6 @@ fn branches_past_the_sixteenth_wait_for_a_place_and_dear_ones_play_alone() {
     assert_eq!(morning.steps.iter().map(|step| step.changes().len()).max(), Some(16));
     assert!(morning.steps.iter().any(|step| step.changes().contains(&19)));
 
-    policy.record_too_dear(&Vec::from_iter(0..20));
+    policy.record_apart(&Vec::from_iter(0..20));
     assert_eq!(policy.steps(), Vec::from_iter((0..20).map(|change| alone(change, 0))));
 }
