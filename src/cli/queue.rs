@@ -46,6 +46,9 @@ enum QueueCommand {
     },
     /// Play until nothing is left; given again, it goes on
     Run {
+        /// Let the changes share their games
+        #[arg(long)]
+        share: bool,
         /// When nothing is left, wait for more
         #[arg(long)]
         wait: bool,
@@ -83,7 +86,7 @@ pub fn run(args: QueueArgs) -> Result<Exit> {
             print_change(&queue, id, json, "Dropped")?;
         }
         Some(QueueCommand::Message(args)) => message(&args)?,
-        Some(QueueCommand::Run { wait, stages }) => return play(wait, &stages),
+        Some(QueueCommand::Run { share, wait, stages }) => return play(share, wait, &stages),
     }
     Ok(Exit::Done)
 }
@@ -109,10 +112,10 @@ fn open_to_play(mut given: Assignments) -> Result<(Queue, SessionSpec)> {
     Ok((Queue::open(&project, &given, &signals::control(session.quiet)?)?, session))
 }
 
-fn play(wait: bool, flags: &Flags<StageFlags>) -> Result<Exit> {
+fn play(share: bool, wait: bool, flags: &Flags<StageFlags>) -> Result<Exit> {
     let (mut queue, session) = open_to_play(flags.given.clone())?;
     let mut terminal = QueueTerminal::new(&queue, session.quiet);
-    let end = queue.play(wait, session.time.get(), &mut terminal)?;
+    let end = queue.play(share, wait, session.time.get(), &mut terminal)?;
     let printed = print_queue(&mut queue, session.json);
     Ok(exit(printed.map_or_else(QueueEnd::BrokeOff, |()| end), "`plylab queue run` goes on")
         .unwrap_or(Exit::Done))

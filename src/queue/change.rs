@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::share::Entrant;
 use crate::experiment::{Doubt, Experiment, Score};
 use crate::game::{EngineKind, EngineSpec};
 use crate::run::{RUNS, Run};
@@ -41,6 +42,10 @@ pub struct Change {
     pub bench: Option<u64>,
     /// It was accepted, and the baseline has been seen to hold it since.
     pub is_merged: bool,
+    /// Its place in a shared queue. While it has one, `stages` may hold passes that accept nothing.
+    pub sharing: Option<Entrant>,
+    /// Sentences on why it does not share games, or with what it must not be merged.
+    pub remarks: Vec<String>,
 }
 
 /// What `git=` meant when the change was added.
@@ -117,6 +122,16 @@ impl Change {
     /// The stages that it has passed, which is also the place of its next.
     pub fn passed(&self) -> usize {
         self.stages.iter().take_while(|stage| stage.verdict == Verdict::Accept).count()
+    }
+
+    /// Of its shared games, keeps only the passes of stages before the last of `stages`.
+    pub fn leave_shared_games(&mut self, stages: usize) {
+        let mut place = 0;
+        self.stages.retain(|record| {
+            place += 1;
+            !record.shared || (record.verdict == Verdict::Accept && place < stages)
+        });
+        self.sharing = None;
     }
 
     /// In place of the record of the same run, if it has one.

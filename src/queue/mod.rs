@@ -8,7 +8,6 @@ mod change;
 mod one_by_one;
 mod overview;
 mod play;
-#[allow(dead_code, reason = "for `queue run --share`")]
 mod share;
 mod stage;
 mod store;
@@ -85,7 +84,10 @@ impl Queue {
             })
         };
         let resumed: Vec<_> = self.store.changes().filter(is_resumed).map(|it| it.id).collect();
-        let wait = |change: &mut Change| change.go_to(ChangeState::Waiting, None);
+        let wait = |change: &mut Change| {
+            change.leave_shared_games(self.stages.len());
+            change.go_to(ChangeState::Waiting, None);
+        };
         resumed.into_iter().try_for_each(|id| self.store.update(id, wait).map(drop))
     }
 

@@ -90,7 +90,11 @@ impl Scheduler for OneByOne {
             (Reverse(change.priority), change.state != ChangeState::Playing, change.id)
         });
         let mut tasks = Vec::new();
-        for change in open.into_iter().take(most).cloned().collect::<Vec<_>>() {
+        for mut change in open.into_iter().take(most).cloned().collect::<Vec<_>>() {
+            if change.sharing.is_some() {
+                let leave = |change: &mut Change| change.leave_shared_games(queue.stages.len());
+                change = queue.store.update(change.id, leave)?.clone();
+            }
             if change.passed() < queue.stages.len() {
                 tasks.push(self.task(queue, change)?);
             } else {

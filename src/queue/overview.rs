@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::share::{Entrant, longest_of};
 use super::{Change, ChangeState, ClosingTest, Queue, Stage};
 use crate::runner::cores;
 use crate::stats::USUAL_PAIRS;
@@ -31,6 +32,10 @@ impl Queue {
     pub fn overview(&self) -> Result<Overview> {
         let is_playing = self.store.is_locked(None);
         let paces: Vec<_> = self.stages.iter().map(|stage| self.seconds_a_game(stage)).collect();
+        let shares = |change: &Change| {
+            change.is_open() && change.sharing.as_ref().is_some_and(Entrant::may_share)
+        };
+        let sharing = self.store.changes().filter(|change| shares(change)).count();
         let shown = |change: &Change| {
             let mut change = change.clone();
             // Whatever played it was killed.
@@ -41,7 +46,8 @@ impl Queue {
                 change.state = ChangeState::Waiting;
             }
             let left = change.is_open().then(|| self.seconds_left(&change, &paces)).flatten();
-            (change, left)
+            let part = if shares(&change) { longest_of(sharing) / sharing as f64 } else { 1.0 };
+            (change, left.map(|seconds| seconds * part))
         };
         let mut changes: Vec<_> = self.store.changes().map(shown).collect();
         changes.sort_by_key(|(it, _)| {
@@ -67,7 +73,7 @@ impl Queue {
     fn seconds_a_game(&self, stage: &Stage) -> Option<f64> {
         let measured = |stage: &Stage| {
             let records = self.store.changes().flat_map(|change| &change.stages);
-            let own = records.filter(|record| record.name == stage.name && !record.shared);
+            let own = records.filter(|record| record.name == stage.name);
             let (seconds, games) =
                 own.fold((0.0, 0), |sum, it| (sum.0 + it.seconds, sum.1 + it.tally.games()));
             (games > 0).then(|| seconds / games as f64)

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use super::one_by_one::OneByOne;
+use super::share::Sharing;
 use super::tasks::{Preparation, Prepared};
 use super::{ChangeFailed, ChangeId, Queue, Scheduler, Task};
 use crate::input::words;
@@ -59,8 +60,10 @@ struct QueueLoop<'a> {
 
 impl Queue {
     /// Until nothing is left or, with `wait`, until `time` is up. An error means that nothing played.
+    /// With `share`, every stage is shared, and not only those that say so.
     pub fn play(
         &mut self,
+        share: bool,
         wait: bool,
         time: Option<Duration>,
         listener: &mut dyn QueueListener,
@@ -71,6 +74,10 @@ impl Queue {
             "another `plylab queue run` is playing this queue; `queue add` reaches it from here",
         )?;
         self.take_up_resumed()?;
+        let shared: Vec<bool> = self.stages.iter().map(|stage| share || stage.spec.share).collect();
+        if shared.contains(&true) {
+            return self.play_by(&mut Sharing::new(self, shared)?, wait, time, listener);
+        }
         self.play_by(&mut OneByOne::default(), wait, time, listener)
     }
 

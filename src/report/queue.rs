@@ -38,6 +38,8 @@ pub fn document(overview: &Overview) -> Document {
         Vec::from_iter((!overview.changes.is_empty()).then(|| Block::Table(table(overview))));
     summary.extend(overview.together.iter().map(|closing| closing_test(overview, closing)));
     summary.extend(changes().filter_map(|it| remark(it, &overview.root)).map(Block::Note));
+    let kept = changes().filter(|change| change.state != ChangeState::Dropped);
+    summary.extend(kept.flat_map(|change| change.remarks.clone()).map(Block::Note));
     let begun = changes().filter(|change| !change.stages.is_empty()).enumerate();
     let is_ready = changes().any(Change::is_ready_to_merge);
     Document {
@@ -68,7 +70,9 @@ fn headline(overview: &Overview) -> String {
     let mut parts = vec![if ready.is_empty() {
         "Nothing to merge".into()
     } else {
-        format!("To merge: {}", ready.join(" and "))
+        let is_apart = |(change, _): &(Change, _)| is_not_with_others(overview, change);
+        let but = if overview.changes.iter().any(is_apart) { ", but not all together" } else { "" };
+        format!("To merge: {}{but}", ready.join(" and "))
     }];
     for state in
         [ChangeState::Undecided, ChangeState::Failed, ChangeState::Rejected, ChangeState::Dropped]
@@ -108,6 +112,7 @@ fn table(overview: &Overview) -> Table {
             .or(last.map(|it| format!("{}{}", it.name, if it.shared { " (shared)" } else { "" })));
         let state = match change.state {
             ChangeState::Accepted if change.is_merged => "merged".into(),
+            _ if is_not_with_others(overview, change) => "accepted: not together".into(),
             ChangeState::Accepted => "accepted: merge".into(),
             state => state.to_string(),
         };
@@ -126,6 +131,17 @@ fn table(overview: &Overview) -> Table {
         );
     }
     table
+}
+
+/// Whether it is accepted, as is another with which it did not pass a closing test.
+fn is_not_with_others(overview: &Overview, change: &Change) -> bool {
+    let is_other = |id: &u64| {
+        let mut changes = overview.changes.iter().map(|(it, _)| it);
+        *id != change.id && changes.any(|it| it.id == *id && it.state == ChangeState::Accepted)
+    };
+    let mut failed = overview.together.iter().filter(|it| it.record.verdict != Verdict::Accept);
+    change.is_ready_to_merge()
+        && failed.any(|it| it.changes.contains(&change.id) && it.changes.iter().any(is_other))
 }
 
 /// Why it failed, or what changes the meaning of its verdict.

@@ -182,6 +182,11 @@ impl<'a> Launch<'a> {
         })
     }
 
+    /// The distinct openings of its book.
+    pub fn openings(&self) -> u64 {
+        self.book.as_ref().map_or(0, |(_, book)| book.len)
+    }
+
     /// The opening on which engines are tried.
     pub fn first_start(&self) -> Start {
         let first = self.book.as_ref().map(|(book, _)| book.get(0));

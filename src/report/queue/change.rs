@@ -33,6 +33,7 @@ pub fn change_json(change: &Change, root: &Path) -> Value {
         "state": change.state,
         "reason": change.reason,
         "merged": change.is_merged,
+        "remarks": change.remarks,
         "simplify": change.simplify,
         "priority": change.priority,
         "tokens": change.tokens,
