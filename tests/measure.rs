@@ -5,6 +5,8 @@ mod branches;
 mod common;
 mod mock;
 
+use std::collections::BTreeSet;
+
 use branches::{branch, builds, git, repository};
 use common::{Lab, number, quoted};
 use mock::{mock, mock_path};
@@ -71,6 +73,21 @@ fn the_digest_is_the_same_on_threads_on_a_worker_after_a_resume_and_by_the_print
     let report = lab.run("report whole --format markdown").stdout;
     let repeat = report.lines().find_map(|line| line.strip_prefix("plylab measure")).unwrap();
     assert_eq!(digest(&format!("measure {repeat} --json")), whole);
+}
+
+#[test]
+fn a_charged_side_has_the_product_of_the_speeds_of_its_changes() {
+    let lab = Lab::new();
+    let engine = mock("log=log 'declare=Other type spin default 0 min 0 max 9'");
+    let changes = "--change option.Style=1 --change option.Other=3 --speed-ratio 2,5";
+    let flags = "--nodes 100000 --max-moves 1 --games 40 --seed 1 --threads 1";
+    lab.run(&format!("measure --each {engine} {changes} {flags}")).exits(0);
+    let log = lab.read("log");
+    let limits: Vec<f64> =
+        log.lines().filter_map(|line| line.strip_prefix("go nodes ")?.parse().ok()).collect();
+    let ratio = |game: &[f64]| (game[0].max(game[1]) / game[0].min(game[1]) * 10.0).round() as u32;
+    let ratios: BTreeSet<u32> = limits.rchunks(2).take(40).map(ratio).collect();
+    assert_eq!(ratios, BTreeSet::from([25, 100]), "5 against 2, or both against none");
 }
 
 #[test]

@@ -86,13 +86,14 @@ impl<'a> Combiner<'a> {
             tokens.push(format!("git={pinned}"));
             commit = Some(pinned);
         }
-        let clashes = ChangeSet::EMPTY;
+        let (clashes, speed) = (ChangeSet::EMPTY, None);
         self.described.push(SharedChange {
             name: name.clone(),
             tokens,
             overrides,
             needs_engine,
             clashes,
+            speed,
         });
         for (earlier, change) in self.changes.iter().enumerate() {
             if change.request.footprint.clashes_with(&request.footprint) {

@@ -44,7 +44,10 @@ pub fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
             control.warn(format_args!("{why}\nThey take turns, so each gets fewer of the games."));
             SharedChange::separate(&mut changes, pair);
         }
-        let design = Design::new(changes.clone());
+        let mut design = Design::new(changes.clone());
+        if launch.is_charged() {
+            design.add_engines_of_one_change();
+        }
         match combiner.engines(&design, |_, _| true) {
             Ok(engines) => {
                 launch.setup.engines = engines;

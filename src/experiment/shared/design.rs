@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::ChangeSet;
+use crate::experiment::speed::Speed;
 use crate::game::Override;
 use crate::runner::{Job, Seat};
 
@@ -28,6 +29,9 @@ pub struct SharedChange {
     pub needs_engine: bool,
     /// The changes with which it takes turns, since no engine can have both.
     pub clashes: ChangeSet,
+    /// As an earlier run measured it, so that a charged run need not do that again.
+    #[serde(skip)]
+    pub speed: Option<Speed>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -109,15 +113,37 @@ impl Design {
     }
 
     pub fn job(&self, sides: Sides, opening: u64) -> Job {
-        let seats = sides.map(|side| {
-            let engine = self.engines.iter().position(|&set| set == side & self.built_in);
-            let overrides = side.iter().flat_map(|change| &self.changes[change].overrides);
-            Seat {
-                engine: engine.expect("each side of each row has its engine"),
-                overrides: overrides.cloned().collect(),
-            }
-        });
-        Job::Pair { seats, opening }
+        Job::Pair { seats: sides.map(|side| self.seat(side)), opening }
+    }
+
+    /// For a side of a pair, or for one change after [`Self::add_engines_of_one_change`].
+    pub fn seat(&self, side: ChangeSet) -> Seat {
+        let engine = self.engines.iter().position(|&set| set == side & self.built_in);
+        let overrides = side.iter().flat_map(|change| &self.changes[change].overrides);
+        Seat {
+            engine: engine.expect("each side of each row has its engine"),
+            overrides: overrides.cloned().collect(),
+        }
+    }
+
+    /// The changes that make this seat.
+    pub fn side(&self, seat: &Seat) -> ChangeSet {
+        let overrides = |change: usize| &self.changes[change].overrides;
+        let is_set = |&change: &usize| {
+            let own = overrides(change);
+            !own.is_empty() && own.iter().all(|it| seat.overrides.contains(it))
+        };
+        // One change may set all that another does, and more.
+        let mut set: Vec<usize> = self.all().iter().filter(is_set).collect();
+        set.sort_by_key(|&change| std::cmp::Reverse(overrides(change).len()));
+        self.engines[seat.engine] | compatible(&self.changes, set.into_iter())
+    }
+
+    /// A change's speed is measured on an engine that has no other.
+    pub fn add_engines_of_one_change(&mut self) {
+        let missing =
+            self.built_in.iter().map(ChangeSet::only).filter(|it| !self.engines.contains(it));
+        self.engines.extend(missing.collect::<Vec<_>>());
     }
 
     /// The names of these changes, in the order given.

@@ -12,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::experiment::speed::Speed;
 use crate::queue::ChangeId;
 use crate::spec::Footprint;
 use crate::stats::{Tally, Verdict};
@@ -36,6 +37,8 @@ pub struct Entrant {
     pub unfit: Option<Unfit>,
     /// It shares no more games in its present round.
     pub is_apart: bool,
+    /// Under `--charge-speed`: the conditions of its last shared run, and its speed there.
+    pub speed: Option<(String, Speed)>,
     /// For each stage, whether it is shared.
     stages: Vec<bool>,
     has_auditioned: bool,
@@ -183,7 +186,7 @@ impl Policy {
                 || self.entrants[&a].footprint.clashes_with(&self.entrants[&b].footprint))
     }
 
-    fn entrant(&mut self, change: ChangeId) -> &mut Entrant {
+    pub fn entrant(&mut self, change: ChangeId) -> &mut Entrant {
         self.entrants.get_mut(&change).expect("steps name only the policy's changes")
     }
 }

@@ -86,6 +86,7 @@ fn each_seat_has_exactly_the_changes_of_its_side() {
         for (seat, side) in seats.iter().zip(sides) {
             let set = seat.overrides.iter().map(|(key, _)| key[3..].parse().unwrap()).collect();
             assert_eq!(design.engines[seat.engine] | set, side);
+            assert_eq!(design.side(seat), side);
         }
     }
 }
