@@ -80,6 +80,11 @@ impl Factor {
 }
 
 impl Settings {
+    /// The engine against which the others are charged: the last, but in shared games the first.
+    pub fn speed_baseline(&self) -> usize {
+        if self.plan.design().is_some() { 0 } else { self.engines().len() - 1 }
+    }
+
     /// An engine's node limit once it is charged; in a sweep, that of the fastest candidate.
     pub fn charged_nodes(&self, engine: usize) -> Option<u64> {
         let own = self.charges.iter().filter(|charge| charge.seat.engine == engine);
@@ -97,8 +102,13 @@ impl Settings {
         let draw = xxh3_64_with_seed(&opening.to_le_bytes(), self.seed) as f64 / 2f64.powi(64);
         for seat in seats {
             let Some(nodes) = self.engines()[seat.engine].limit.nodes else { continue };
-            let charge = self.charges.iter().find(|charge| charge.seat == *seat);
-            let factor = charge.map_or(1.0, |charge| charge.factor.0.ratio);
+            let ratio = |charge: &Charge| charge.factor.0.ratio;
+            let factor = match self.plan.design() {
+                Some(design) => {
+                    design.side(seat).iter().map(|it| ratio(&self.charges[it])).product()
+                }
+                None => self.charges.iter().find(|charge| charge.seat == *seat).map_or(1.0, ratio),
+            };
             let nodes = (varied_nodes(nodes, draw) * factor).round().max(1.0) as u64;
             seat.overrides.push((NODES.to_owned(), nodes.to_string()));
         }

@@ -148,9 +148,8 @@ fn caveats(SpeedResult { speed, precision, .. }: &SpeedResult) -> Vec<String> {
 
 /// Adds the charges of a run, if it has any, to its report.
 pub(super) fn add_charges(run: &Run, report: &mut Report) {
-    let (Some(main), Some(baseline)) = (run.main_charge(), run.settings.engines().last()) else {
-        return;
-    };
+    let Some(main) = run.main_charge() else { return };
+    let baseline = &run.settings.engines()[run.settings.speed_baseline()];
     let charges = &run.settings.charges;
     report.document.summary.push(Block::Paragraph(sentence(
         main,
@@ -198,6 +197,10 @@ fn speed_of(charge: &Charge) -> Ratio {
 }
 
 fn name(run: &Run, charge: &Charge) -> String {
+    let changes = run.settings.plan.design().into_iter().flat_map(|design| &design.changes);
+    if let Some((change, _)) = changes.zip(&run.settings.charges).find(|it| it.1 == charge) {
+        return change.name.clone();
+    }
     if let AnyExperiment::Sweep(sweep) = &*run.fold.experiment
         && let Some(own) =
             sweep.candidates.iter().find(|it| sweep.overrides(it) == charge.seat.overrides)

@@ -182,6 +182,10 @@ impl<'a> Launch<'a> {
         })
     }
 
+    pub fn is_charged(&self) -> bool {
+        self.charge.is_some()
+    }
+
     /// The distinct openings of its book.
     pub fn openings(&self) -> u64 {
         self.book.as_ref().map_or(0, |(_, book)| book.len)

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::SpeedMeter;
 use crate::control::Control;
 use crate::experiment::charge::{Charge, Factor};
+use crate::experiment::shared::{ChangeSet, stage::SharedPlan};
 use crate::experiment::{Plan, Settings, sweep};
 use crate::game::Openings;
 use crate::game::speed::Variant;
@@ -17,7 +18,7 @@ const MOST_TIMED_NODES: u64 = 100_000;
 /// Each is a comparison of some seconds, and a ratio in the command that repeats the run.
 const MAX_CHARGED: usize = 256;
 
-/// Every side but the last engine is charged against it: by `given`, or else by measurement.
+/// Every side is charged against the baseline: by `given`, or else by measurement.
 pub fn charges(
     settings: &Settings,
     given: &[Factor],
@@ -29,7 +30,10 @@ pub fn charges(
             (0..settings.engines().len() - 1).map(Seat::plain).collect()
         }
         Plan::Sweep(plan) => candidates(plan)?,
-        Plan::Bisect(_) | Plan::Measure(_) | Plan::Shared(_) => {
+        Plan::Measure(design) | Plan::Shared(SharedPlan { design, .. }) => {
+            design.all().iter().map(|change| design.seat(ChangeSet::only(change))).collect()
+        }
+        Plan::Bisect(_) => {
             bail!("this kind of run cannot be charged for speed; use a clock, or drop charge_speed")
         }
         Plan::Tune(_) | Plan::Suite(_) => {
@@ -51,7 +55,7 @@ pub fn charges(
         return Ok(seats.into_iter().zip(given).map(charge).collect());
     }
     let engines = settings.engines();
-    let baseline = Variant { engine: &engines[engines.len() - 1], overrides: &[] };
+    let baseline = Variant { engine: &engines[settings.speed_baseline()], overrides: &[] };
     let nodes = baseline.engine.limit.nodes.context("--charge-speed needs --nodes")?;
     let (rules, threads) =
         (&settings.setup.rules, settings.machines.threads.map_or_else(cores, usize::from));
@@ -65,8 +69,14 @@ pub fn charges(
         let &Seat { engine, ref overrides } = seat;
         [Variant { engine: &engines[engine], overrides }, baseline]
     };
-    control.tell(format_args!("measuring speed against {}", baseline.engine.name));
-    let speeds = meter.compare(&seats.iter().map(variant).collect::<Vec<_>>(), threads, control)?;
+    let known = |place: usize| settings.plan.design()?.changes[place].speed.clone();
+    let unknown = seats.iter().enumerate().filter(|(place, _)| known(*place).is_none());
+    let pairs: Vec<_> = unknown.map(|(_, seat)| variant(seat)).collect();
+    if !pairs.is_empty() {
+        control.tell(format_args!("measuring speed against {}", baseline.engine.name));
+    }
+    let mut measured = meter.compare(&pairs, threads, control)?.into_iter();
+    let speeds = (0..seats.len()).flat_map(|place| known(place).or_else(|| measured.next()));
     Ok(seats.into_iter().zip(speeds).map(|(seat, speed)| Charge::of(seat, speed)).collect())
 }
 
