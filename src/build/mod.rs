@@ -32,7 +32,7 @@ pub use self::{
 use crate::control::Control;
 
 /// plylab's folder under the one that `variable` names, or else under `default` in the home folder.
-fn user_dir(variable: &str, default: &str) -> Result<PathBuf> {
+pub fn user_dir(variable: &str, default: &str) -> Result<PathBuf> {
     let set = env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute());
     let dir = set.or_else(|| Some(env::home_dir()?.join(default)));
     Ok(dir.with_context(|| format!("there is no home folder; set {variable}"))?.join("plylab"))

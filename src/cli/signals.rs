@@ -1,6 +1,6 @@
 //! Turns Ctrl-C, SIGTERM and a closed terminal into a request to stop in good order.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use anyhow::Result;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -21,7 +21,7 @@ pub fn control(quiet: bool) -> Result<Control> {
             register(libc::SIGHUP, INTERRUPTED.flag().clone())?;
         }
         // Past a file size limit the write then fails as on a full disk, where it would kill us.
-        register(libc::SIGXFSZ, Arc::default())?;
+        register(libc::SIGXFSZ, std::sync::Arc::default())?;
     }
     let mut control = output::control(quiet);
     control.cancel = INTERRUPTED.clone();
