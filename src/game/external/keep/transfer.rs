@@ -1,12 +1,12 @@
 //! Moves an engine to a machine that lacks it: what it needs, and how it is set up there.
 
-use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::hash_of;
+use crate::build::user_dir;
 use crate::control::Control;
 use crate::game::external::External;
 
@@ -55,10 +55,8 @@ impl NeededFile {
     /// The file keeps its name, because some engines go by it.
     pub fn cache_path(&self) -> Result<PathBuf> {
         ensure!(u64::from_str_radix(&self.hash, 16).is_ok(), "{} is no hash", self.hash);
-        let set = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
-        let cache = set.or_else(|| Some(env::home_dir()?.join(".cache")));
-        let cache = cache.context("there is no folder for engines; set XDG_CACHE_HOME")?;
-        Ok(cache.join("plylab/fetched").join(&self.hash).join(self.file_name()))
+        let fetched = user_dir("XDG_CACHE_HOME", ".cache")?.join("fetched");
+        Ok(fetched.join(&self.hash).join(self.file_name()))
     }
 }
 
