@@ -5,7 +5,7 @@
 mod common;
 mod mock;
 
-use common::{Lab, number};
+use common::Lab;
 use mock::{logged, mock, pgn};
 use serde_json::Value;
 
@@ -41,10 +41,10 @@ fn a_slower_engine_behind_a_script_is_found_and_fails_a_least_ratio() {
     let ran =
         lab.run(&format!("speed {engines} --nodes 50000 --precision 100 --min-ratio 0.9 --json"));
     let found = ran.exits(1).json();
-    let [low, ratio, high] = ["low", "ratio", "high"].map(|key| number(&found[key]));
+    let [low, ratio, high] = ["low", "ratio", "high"].map(|key| common::number(&found[key]));
     assert!(low < ratio && ratio < high && high < 0.5, "{found}");
     assert_eq!((&found["same_search"], &found["passed"]), (&true.into(), &false.into()));
-    assert!((number(&found["elo"]) - 140.0 * ratio.log2()).abs() < 1e-6);
+    assert!((common::number(&found["elo"]) - 140.0 * ratio.log2()).abs() < 1e-6);
 }
 
 #[test]
