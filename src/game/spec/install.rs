@@ -16,7 +16,7 @@ const SAMPLE_FENS: [&str; 4] = [
     "r1bq1rk1/2p1bppp/p1np1n2/1p2p3/4P3/1BP2N1P/PP1P1PP1/RNBQR1K1 b - - 0 9",
     "r1bqr1k1/pp1nbppp/2p2n2/3p2B1/3P4/2NBP3/PPQ1NPPP/R3K2R w KQ - 6 10",
     "2r2rk1/1b2qppp/p3pn2/1p6/3P4/1B3N2/PP2QPPP/2RR2K1 w - - 0 19",
-    "8/5pk1/6p1/R6p/7P/6P1/r4PK1/8 w - - 0 40",
+    "8/5pk1/6p1/R6p/7P/6P1/1r3PK1/8 w - - 0 40",
 ];
 const SAMPLE_NODES: u64 = 10_000;
 const SAMPLE_DEPTH: u32 = 5;
