@@ -25,7 +25,10 @@ fn write_program(lab: &Lab, name: &str, script: &str) {
 /// Plays on one worker, which starts after `first`, in the folder `box`, with a cache of its own.
 fn on_box(lab: &Lab, first: &str, command: &str) -> Ran {
     let home = "mkdir -p box; cd box; HOME=$PWD XDG_CACHE_HOME=$PWD/cache";
-    let worker = format!("{first}; {home} {} worker --threads 1", quote(PLYLAB));
+    // Workers start before the run has copied its engines, and `first` may remove one.
+    let _ = fs::remove_dir_all(lab.path("results"));
+    let wait = "until ls results/runs/*/engines/*/engine >/dev/null 2>&1; do sleep 0.05; done";
+    let worker = format!("{wait}; {first}; {home} {} worker --threads 1", quote(PLYLAB));
     let mut command = lab.command(&format!("{command} --threads 0 --worker {}", quote(&worker)));
     command.env("HOME", lab.path("")).output().unwrap().into()
 }
