@@ -1,0 +1,107 @@
+//! Runs, queues and project files that earlier versions stored must open, whole, for good.
+//!
+//! Each folder under tests/stored holds a run and what the version that played it printed. They are
+//! never made again: a failure here is a broken promise, not a stale file.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::support::common::Lab;
+
+/// Fields may be added, but none may go or change.
+fn assert_holds(now: &Value, then: &Value, place: &str) {
+    match (now, then) {
+        (Value::Object(_), Value::Object(fields)) => {
+            for (key, value) in fields
+                .iter()
+                .filter(|(key, _)| !["run_dir", "seconds_left"].contains(&key.as_str()))
+            {
+                assert_holds(&now[key], value, &format!("{place}.{key}"));
+            }
+        }
+        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
+            now.iter().zip(then).for_each(|(now, then)| assert_holds(now, then, place));
+        }
+        (Value::Number(now), Value::Number(then)) if then.is_f64() => {
+            let (now, then) = (now.as_f64().unwrap(), then.as_f64().unwrap());
+            assert!((now - then).abs() <= 1e-9 * then.abs().max(1.0), "{place}: {now}, not {then}");
+        }
+        _ => assert_eq!(now, then, "{place}"),
+    }
+}
+
+/// A lab with a copy of the run, and the folder that it came from.
+fn with_run(name: &str) -> (Lab, PathBuf) {
+    let (lab, stored) =
+        (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(name));
+    lab.write("run/run.sqlite", fs::read(stored.join("run.sqlite")).unwrap());
+    (lab, stored)
+}
+
+/// These were not written after a comment then.
+fn without_black_numbers(pgn: &str) -> Vec<&str> {
+    pgn.split_whitespace().filter(|word| !word.ends_with("...")).collect()
+}
+
+fn assert_opens(name: &str, headline: &str, csv_rows: usize) {
+    let (lab, stored) = with_run(name);
+    let report = |format: &str| lab.run(&format!("report run --format {format}")).exits(0);
+    let printed = fs::read_to_string(stored.join("printed.json")).unwrap();
+    let then: Value = serde_json::from_str(&printed).unwrap();
+    assert_holds(&report("json").json(), &then, name);
+    for format in ["text", "markdown", "html"] {
+        let shown = report(format).stdout;
+        assert!(shown.contains(headline), "{name}: no {headline:?} in\n{shown}");
+    }
+    assert_eq!(report("csv").stdout.lines().count(), 1 + csv_rows, "{name}");
+    if let Ok(pgn) = fs::read_to_string(stored.join("games.pgn")) {
+        assert_eq!(without_black_numbers(&report("pgn").stdout), without_black_numbers(&pgn));
+    }
+}
+
+#[test]
+fn a_run_of_each_kind_in_format_1_gives_what_it_gave_then() {
+    assert_opens("format-1/test", "Accepted after 12 games", 12);
+    assert_opens("format-1/match", "After 6 games: textbook tc=0.05+0.001 scores best", 6);
+    assert_opens("format-1/sweep", "Undecided at the cap of 40 games", 40);
+    assert_opens("format-1/tune", "Rejected: after 24 games of tuning", 24);
+    assert_opens("format-1/suite", "default solves 4 of 4 positions", 8);
+}
+
+#[test]
+fn a_run_that_counted_one_pair_again_and_again_reports_as_it_was_played() {
+    assert_opens("format-1/repeated-pair", "Accepted after 58 games: a is stronger", 58);
+}
+
+#[test]
+fn the_command_that_repeats_a_run_undoes_what_default_has_gained_since() {
+    let (lab, _) = with_run("format-1/suite");
+    let report = lab.run("report run --format markdown").exits(0).stdout;
+    let command = report.lines().find(|line| line.starts_with("plylab suite")).unwrap();
+    let (default, minimax) = command.split_once("--engine minimax").unwrap();
+    assert!(default.contains(" search.king_guard=false "), "{command}");
+    assert_eq!(minimax, " nodes=300");
+}
+
+#[test]
+fn a_queue_and_its_project_file_in_format_1_show_what_they_showed_then_and_play_on() {
+    let (lab, stored) =
+        (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/queue-1"));
+    let read = |name| fs::read(stored.join(name)).unwrap();
+    lab.write("plylab.toml", read("plylab.toml"));
+    lab.write("results/queue/queue.sqlite", read("queue.sqlite"));
+    let then = serde_json::from_slice(&read("printed.json")).unwrap();
+    assert_holds(&lab.run("queue --json").exits(0).json(), &then, "queue-1");
+    assert!(lab.run("queue run").exits(0).stdout.contains("2 rejected"));
+}
+
+#[test]
+fn a_queue_of_a_newer_format_is_refused() {
+    let lab = Lab::new();
+    lab.run("queue add nodes=2").exits(0);
+    let file = rusqlite::Connection::open(lab.path("results/queue/queue.sqlite")).unwrap();
+    file.pragma_update(None, "user_version", 99).unwrap();
+    lab.run("queue run").refused(&["queue.sqlite", "newer plylab"]);
+}

@@ -1,0 +1,115 @@
+//! Runs the real program in a folder of its own.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+pub const PLYLAB: &str = env!("CARGO_BIN_EXE_plylab");
+
+/// An empty working folder, removed when the test ends.
+pub struct Lab(tempfile::TempDir);
+
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Lab {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// `plylab ARGUMENTS`, split into words as a shell would.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(PLYLAB);
+        command.args(shell_words::split(arguments).unwrap()).current_dir(self.0.path());
+        command.env("XDG_DATA_HOME", self.path(".data"));
+        command.env("XDG_CACHE_HOME", self.path(".cache")).env_remove("GITHUB_STEP_SUMMARY");
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        Ran::from(self.command(arguments).output().unwrap())
+    }
+}
+
+impl From<std::process::Output> for Ran {
+    fn from(output: std::process::Output) -> Self {
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Bad input, with each of `words` in the message.
+    #[track_caller]
+    pub fn refused(self, words: &[&str]) {
+        self.exits(2).says(words);
+    }
+
+    /// Each of `words` is on standard error.
+    #[track_caller]
+    pub fn says(&self, words: &[&str]) {
+        for word in words {
+            assert!(self.stderr.contains(word), "no {word:?} in:\n{}", self.stderr);
+        }
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}:\n{}\n{}", self.stdout, self.stderr))
+    }
+}
+
+#[track_caller]
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+/// A file of the project, as one shell word.
+pub fn project(name: &str) -> String {
+    quoted(&Path::new(env!("CARGO_MANIFEST_DIR")).join(name))
+}
+
+/// A file of the public test data, as one shell word. Tests that use one are `#[ignore]`d.
+pub fn shared(name: &str) -> String {
+    project(&format!("../shared/data/{name}"))
+}
+
+pub fn quoted(path: &Path) -> String {
+    shell_words::quote(path.to_str().unwrap()).into_owned()
+}
+
+/// Another program, from PATH or from where Debian puts its chess programs. Tests that use one are
+/// `#[ignore]`d.
+pub fn program(name: &str) -> PathBuf {
+    let found = which::which(name).or_else(|_| which::which(Path::new("/usr/games").join(name)));
+    found.unwrap_or_else(|_| panic!("{name} is not installed"))
+}

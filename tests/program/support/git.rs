@@ -1,0 +1,16 @@
+//! Makes the git repository of a test.
+
+use std::process::Command;
+
+use super::common::Lab;
+
+/// Runs `script` in the folder `repo`, and gives what it prints.
+#[track_caller]
+pub fn sh(lab: &Lab, script: &str) -> String {
+    let git = "git() { command git -c user.name=a -c user.email=a@example.invalid \"$@\"; }";
+    let mut command = Command::new("sh");
+    command.args(["-ec", &format!("{git}\n{script}")]).current_dir(lab.path("repo"));
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap().trim().into()
+}

@@ -1,0 +1,9 @@
+//! What the tests share.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "for tests that need Linux"))]
+
+pub mod branches;
+pub mod common;
+pub mod git;
+pub mod mock;
+pub mod queued;
+pub mod tuning;
