@@ -1,6 +1,6 @@
 //! `plylab explain` on engines that it sees only through UCI.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::common::{Lab, PLYLAB, number, quoted};
 use crate::support::mock::mock;
@@ -41,10 +41,7 @@ fn bounds_and_later_lines_of_one_depth_are_not_taken_for_iterations() {
         format!("explain --engine cmd=engine --fen '{}' --depth 3", crate::support::mock::START);
     let engine = &lab.run(&format!("{command} --json")).exits(0).json()["engines"][0];
     assert_eq!(engine["depths"].as_array().unwrap().len(), 2);
-    assert_eq!(
-        [&engine["branching_factor"], &engine["best_move_change_rate"]],
-        [&json!(4.0), &json!(1.0)]
-    );
+    assert_eq!([&engine["branching_factor"], &engine["best_move_change_rate"]], [4.0, 1.0]);
     assert!(lab.run(&format!("{command} --format html")).exits(0).stdout.contains("<svg"));
 }
 
