@@ -18,7 +18,7 @@ from pathlib import Path
 from measure import PLYLAB, Usage, program, run, show
 
 COMPARISONS = int(os.environ.get("COMPARISONS", "100"))
-HYPERFINE_RUNS = 10
+HYPERFINE_RUNS = 5
 
 
 def speed(candidate: str, baseline: str, *flags: str) -> Usage:
@@ -51,12 +51,12 @@ def hyperfine(candidate: str, baseline: str) -> None:
         flags = ["-N", "--runs", str(HYPERFINE_RUNS), "--export-json", export.name]
         usage = run([program("hyperfine"), *flags, *benches])
         new, old = json.load(export)["results"]
-    # A 95% interval that takes the runs as independent; 2.1 is Student's t for 18 degrees.
+    # A 95% interval that takes the runs as independent; 2.31 is Student's t for 8 degrees.
     spread = math.hypot(new["stddev"] / new["mean"], old["stddev"] / old["mean"])
-    error = 100 * 2.1 * spread / math.sqrt(HYPERFINE_RUNS)
+    error = 100 * 2.31 * spread / math.sqrt(HYPERFINE_RUNS)
     ratio, seconds = old["mean"] / new["mean"], usage.cpu_seconds
     show("hyperfine", f"{ratio:.4f} ±{error:.1f}% in {seconds:.0f} CPU seconds")
-    usage = speed(candidate, baseline)
+    usage = speed(candidate, baseline, "--for", "10m")
     one, seconds = usage.json(), usage.cpu_seconds
     error = 50 * math.log(one["high"] / one["low"])
     show("plylab speed", f"{one['ratio']:.4f} ±{error:.1f}% in {seconds:.0f} CPU seconds")
