@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use search::Search;
 
+use super::charge::Factor;
 use super::sprt_test::{SprtTest, Stop};
 use super::{Counting, Doubt, Experiment, Ground, Score};
 use crate::runner::{Job, Outcome, PairSummary, Seat};
@@ -31,6 +32,9 @@ pub struct BisectPlan {
     pub commits: Vec<BisectCommit>,
     /// Of the good end against the bad one.
     pub sprt: Sprt,
+    /// `--speed-ratio`: for the good end, and then for each commit in the order of building.
+    #[serde(default)]
+    pub speed_ratios: Vec<Factor>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -98,7 +102,7 @@ pub struct CommitRecord {
 }
 
 /// The start of a hash, by which a commit is named.
-pub fn short(hash: &str) -> &str {
+pub fn short_hash(hash: &str) -> &str {
     hash.get(..8).unwrap_or(hash)
 }
 

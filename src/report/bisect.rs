@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::figures::{self, Figures};
 use super::{Block, Document, Gauge, Report, Reportable, Run, State, Status, Tone};
 use super::{command, engines, notes, words};
-use crate::experiment::bisect::{Bisect, BisectStop, CommitState, Search, short};
+use crate::experiment::bisect::{Bisect, BisectStop, CommitState, Search, short_hash};
 use crate::experiment::{Experiment, Settings};
 use crate::stats::{Pentanomial, Verdict};
 
@@ -108,7 +108,10 @@ impl Bisect {
                     Some(_) => "plays the same moves as".into(),
                     None => figures::claim(&self.plan.sprt, Verdict::Reject),
                 };
-                let is_blind = !run.settings.engines()[0].limit.is_timed();
+                // Where the ends play the same moves, a doubt says this.
+                let is_blind = !run.settings.engines()[0].limit.is_timed()
+                    && run.settings.charges.is_empty()
+                    && self.ends.score.identical_pairs().is_none();
                 let speed = if is_blind {
                     " Speed was not tested; --charge-speed or --tc does that."
                 } else {
@@ -204,7 +207,7 @@ impl Bisect {
     }
 
     fn name(&self, commit: usize) -> &str {
-        short(&self.plan.commits[commit].hash)
+        short_hash(&self.plan.commits[commit].hash)
     }
 
     /// The commits after `older`, up to `newer`.

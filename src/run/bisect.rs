@@ -6,13 +6,15 @@ use std::thread;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::resume::openings;
-use super::{Cause, Driver, Ended, Launch, Listener, NewRun, Run, StoppedRun};
+use super::{Cause, Driver, Ended, Launch, Listener, NewRun, Run, StoppedRun, speed};
 use crate::build::{Commit, Repo};
 use crate::control::Control;
-use crate::experiment::bisect::{BisectCommit, BisectPlan, BisectStop, CommitState, short};
+use crate::experiment::bisect::{BisectCommit, BisectPlan, BisectStop, CommitState, short_hash};
+use crate::experiment::charge::Charge;
 use crate::experiment::{AnyExperiment, Plan, Settings};
-use crate::game::external::Resolved;
+use crate::game::external::{External, Resolved};
 use crate::game::{EngineKind, EngineSpec, Openings};
+use crate::runner::Seat;
 use crate::spec::bisect::BisectSpec;
 use crate::spec::{Roster, Token};
 use crate::store::Writer;
@@ -44,14 +46,19 @@ pub(super) fn prepare(spec: &BisectSpec, control: &Control) -> Result<NewRun> {
     );
 
     let engines = [good, bad]
-        .map(|hash| Token::list([format!("git={hash}"), format!("name={}", short(&hash))]));
-    let launch = Launch::of_games(&spec.run, &spec.games, &engines, control)?;
+        .map(|hash| Token::list([format!("git={hash}"), format!("name={}", short_hash(&hash))]));
+    let (mut games, speed_ratios) =
+        (spec.games.clone(), spec.games.speed_ratio.get().unwrap_or_default());
+    games.speed_ratio = speed_ratios.first().map(|&of_good| vec![of_good]).into();
+    let launch = Launch::of_games(&spec.run, &games, &engines, control)?;
     let untried =
         |Commit { hash, subject }| BisectCommit { hash, subject, state: CommitState::NotTried };
     let mut commits: Vec<_> = line.into_iter().map(untried).collect();
     commits[0].state = CommitState::Built { engine: 0 };
     commits[last].state = CommitState::Built { engine: 1 };
-    let mut new = launch.with_plan(Plan::Bisect(BisectPlan { commits, sprt }))?;
+    let mut new = launch.with_plan(Plan::Bisect(BisectPlan { commits, sprt, speed_ratios }))?;
+    // The ends are no candidate and baseline, and the report's `commit` is the culprit.
+    new.run.settings.change = None;
     new.run.settings.max_faults = spec.run.session.max_faults.get().unwrap_or(DEFAULT_MAX_FAULTS);
     Ok(new)
 }
@@ -129,42 +136,73 @@ fn with_commit(
     control: &Control,
 ) -> Result<(Settings, Openings)> {
     let openings = openings(&settings)?.context("the run has no book")?;
-    let Plan::Bisect(plan) = &mut settings.plan else { bail!("the run is no bisection") };
-    let (commit, good) = (&mut plan.commits[index], &settings.setup.engines[0]);
-    let EngineKind::External(mut external) = good.kind.clone() else {
-        bail!("its engines are no revisions")
+    let (Plan::Bisect(mut plan), EngineKind::External(good)) =
+        (settings.plan.clone(), &settings.engines()[0].kind)
+    else {
+        bail!("the run is no bisection")
     };
     // Without the repository no commit could be built, which is no fault of this one.
-    Repo::open(external.repo.as_deref().unwrap_or(Path::new(".")), control)?;
-    (external.git, external.resolved) = (Some(short(&commit.hash).into()), Resolved::default());
-    external.set_commit(commit.hash.clone());
-    match external.prepare(&good.limit, &openings.get(0), None, &settings.setup.rules, control) {
-        Ok(()) => {
-            external.keep_in(dir)?;
-            let others = good
-                .tokens
-                .iter()
-                .filter(|token| !token.starts_with("git=") && !token.starts_with("name="));
-            let engine = EngineSpec {
-                name: short(&commit.hash).into(),
-                tokens: others.cloned().chain([format!("git={}", commit.hash)]).collect(),
-                limit: good.limit,
-                kind: EngineKind::External(external),
-            };
-            commit.state = CommitState::Built { engine: settings.setup.engines.len() };
+    Repo::open(good.repo.as_deref().unwrap_or(Path::new(".")), control)?;
+    let tried = engine_of(&plan.commits[index].hash, good, &settings, &openings, control)
+        .and_then(|engine| Ok((charge_of(&engine, &settings, &plan, &openings, control)?, engine)));
+    control.cancel.check()?;
+    plan.commits[index].state = match tried {
+        Ok((charge, mut engine)) => {
+            if let EngineKind::External(external) = &mut engine.kind {
+                external.keep_in(dir)?;
+            }
+            settings.charges.extend(charge);
             settings.setup.engines.push(engine);
+            CommitState::Built { engine: settings.engines().len() - 1 }
+        }
+        Err(error) if error.downcast_ref().is_some_and(is_trouble_with_the_disk) => {
+            return Err(error);
         }
         Err(error) => {
-            control.cancel.check()?;
-            if error.downcast_ref::<std::io::Error>().is_some_and(is_trouble_with_the_disk) {
-                return Err(error);
-            }
             let reason = format!("{error:#}");
             control.warn(format_args!("leaving out {}", reason.lines().next().unwrap_or_default()));
-            commit.state = CommitState::Unusable { reason };
+            CommitState::Unusable { reason }
         }
+    };
+    Ok((Settings { plan: Plan::Bisect(plan), ..settings }, openings))
+}
+
+/// The good end's engine at another commit, built and checked.
+fn engine_of(
+    hash: &str,
+    good: &External,
+    settings: &Settings,
+    openings: &Openings,
+    control: &Control,
+) -> Result<EngineSpec> {
+    let EngineSpec { limit, tokens, .. } = &settings.engines()[0];
+    let name = short_hash(hash).to_owned();
+    let mut external =
+        External { git: Some(name.clone()), resolved: Resolved::default(), ..good.clone() };
+    external.set_commit(hash.into());
+    external.prepare(limit, &openings.get(0), None, &settings.setup.rules, control)?;
+    let shared =
+        tokens.iter().filter(|token| !token.starts_with("git=") && !token.starts_with("name="));
+    let tokens = shared.cloned().chain([format!("git={hash}")]).collect();
+    Ok(EngineSpec { name, tokens, limit: *limit, kind: EngineKind::External(external.into()) })
+}
+
+/// In a charged run: that of the next engine. Like the good end, it is charged against the bad one.
+fn charge_of(
+    engine: &EngineSpec,
+    settings: &Settings,
+    plan: &BisectPlan,
+    openings: &Openings,
+    control: &Control,
+) -> Result<Option<Charge>> {
+    if settings.charges.is_empty() {
+        return Ok(None);
     }
-    Ok((settings, openings))
+    let mut two = settings.clone();
+    two.setup.engines = vec![engine.clone(), settings.engines()[1].clone()];
+    let given = plan.speed_ratios.get(settings.charges.len()).copied();
+    let charge = speed::charges(&two, given.as_slice(), openings, control)?.pop();
+    Ok(charge.map(|charge| Charge { seat: Seat::plain(settings.engines().len()), ..charge }))
 }
 
 fn is_trouble_with_the_disk(error: &std::io::Error) -> bool {

@@ -102,3 +102,20 @@ fn with_no_drop_it_builds_only_the_ends_and_wrong_ends_are_refused_before_any_bu
     assert_eq!(lab.run(BISECT).exits(1).json()["commit"], json!(null));
     assert_eq!(lab.read("builds"), "<b>0\n<b>16\n");
 }
+
+#[test]
+#[ignore = "needs git"]
+fn each_commit_is_charged_by_its_own_ratio_and_the_reports_command_repeats_the_run() {
+    let lab = history(3, &[]);
+    let flags = "--good c1 --bad c5 --speed-ratio 100,200,300,400 --out run";
+    let result = lab.run(&format!("{BISECT} {flags}")).exits(0).json();
+    let speeds = result["speeds"].as_array().unwrap();
+    let nodes: Vec<_> = speeds.iter().map(|it| number(&it["nodes_per_move"]) / 900.0).collect();
+    assert_eq!(
+        nodes.iter().map(|nodes| nodes.round()).collect::<Vec<_>>()[..4],
+        [1.0, 0.0, 2.0, 3.0]
+    );
+    let page = lab.run("report run --format markdown").exits(0).stdout;
+    let again = page.lines().rev().find_map(|line| line.strip_prefix("plylab ")).unwrap();
+    assert_eq!(lab.run(&format!("{again} --json")).exits(0).json()["digest"], result["digest"]);
+}

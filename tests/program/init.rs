@@ -36,10 +36,8 @@ fn tokens_that_play(lab: &Lab, folder: &str) -> Value {
 #[ignore = "needs git and make"]
 fn a_makefile_for_openbench_gets_a_file_with_two_stages_that_is_never_replaced() {
     let makefile = "EXE = own\nall:\n\tcp ../source $(EXE); cp /bin/false a-tool\n";
-    let lab = project(
-        "'declare=name Hash type spin default 64 min 1 max 99'",
-        &[("src/Makefile", makefile)],
-    );
+    let lab =
+        project("'declare=Hash type spin default 64 min 1 max 99'", &[("src/Makefile", makefile)]);
     let each = tokens_that_play(&lab, "repo/src");
     let expected =
         ["build=make -C src -j4 EXE=plylab-engine", "cmd=src/plylab-engine", "option.Hash=16"];

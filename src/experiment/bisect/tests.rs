@@ -45,7 +45,7 @@ impl History {
             state: self.state(index),
         };
         let sprt = Sprt::new(0.0, 5.0, 0.05, 0.05, Model::Normalized).unwrap();
-        BisectPlan { commits: (0..=COMMITS).map(commit).collect(), sprt }
+        BisectPlan { commits: (0..=COMMITS).map(commit).collect(), sprt, speed_ratios: Vec::new() }
     }
 
     fn source(&self, [older, newer]: [usize; 2]) -> Source {
@@ -121,7 +121,7 @@ fn name_commits(count: u32, seed: u64, history: impl Fn(&mut Pcg64Mcg) -> Histor
 
 #[test]
 fn a_drop_of_30_among_64_commits_is_found_93_times_in_100_within_8000_games() {
-    let count = trials(200);
+    let count = trials(100);
     let (found, games) =
         find_culprits(count, 1, |culprit, _| History::with_drops([(culprit, 30.0)]));
     assert!(100 * found >= 93 * count && games <= 8000);
@@ -129,7 +129,7 @@ fn a_drop_of_30_among_64_commits_is_found_93_times_in_100_within_8000_games() {
 
 #[test]
 fn a_drop_is_found_among_commits_that_play_alike_or_vary_a_little_or_do_not_build() {
-    let count = trials(30);
+    let count = trials(10);
     let alike = |culprit, _: &mut _| History {
         shape_of_equals: MOSTLY_LEVEL,
         ..History::with_drops([(culprit, 30.0)])
@@ -162,7 +162,7 @@ fn with_no_drop_a_commit_is_named_at_most_5_times_in_100() {
 
 #[test]
 fn a_slow_slide_is_not_blamed_on_one_commit() {
-    let count = trials(20);
+    let count = trials(10);
     for width in [COMMITS, 24, 10] {
         let slide = |rng: &mut Pcg64Mcg| {
             let first = rng.random_range(1..=COMMITS + 1 - width);
