@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::SpeedMeter;
 use crate::control::Control;
@@ -26,15 +26,12 @@ pub fn charges(
     control: &Control,
 ) -> Result<Vec<Charge>> {
     let seats = match &settings.plan {
-        Plan::Test { .. } | Plan::Match { .. } => {
+        Plan::Test { .. } | Plan::Match { .. } | Plan::Bisect(_) => {
             (0..settings.engines().len() - 1).map(Seat::plain).collect()
         }
         Plan::Sweep(plan) => candidates(plan)?,
         Plan::Measure(design) | Plan::Shared(SharedPlan { design, .. }) => {
             design.all().iter().map(|change| design.seat(ChangeSet::only(change))).collect()
-        }
-        Plan::Bisect(_) => {
-            bail!("this kind of run cannot be charged for speed; use a clock, or drop charge_speed")
         }
         Plan::Tune(_) | Plan::Suite(_) => {
             control.warn(
