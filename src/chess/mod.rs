@@ -12,4 +12,4 @@ pub use epd::{Epd, epd_records, is_comment, starts_with_board};
 pub use fen::{fen, parse_fen, position_key};
 pub use moves::{parse_move, san, uci};
 pub use opening::Opening;
-pub use score::Score;
+pub use score::SearchScore;

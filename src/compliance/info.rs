@@ -5,7 +5,7 @@ use shakmaty::{Chess, Color, Move, Position};
 
 use super::FindingKind;
 use super::positions::is_level;
-use crate::chess::{Opening, Score, fen, position_key};
+use crate::chess::{Opening, SearchScore, fen, position_key};
 use crate::uci::client::Info;
 
 const NUMBERS: [&str; 13] = [
@@ -99,7 +99,7 @@ pub fn judge(info: &Info, root: &SearchRoot) -> Option<(FindingKind, String)> {
         plies += 1;
     }
     match info.score {
-        Some(Score::Mate(moves)) if !info.is_bound => {
+        Some(SearchScore::Mate(moves)) if !info.is_bound => {
             judge_mate(moves, &root.position, &end.position, plies)
         }
         _ => None,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use shakmaty::{ByColor, uci::UciMove};
 
-use crate::chess::Score;
+use crate::chess::SearchScore;
 
 /// The search ends at the first limit that it reaches; with none, only when it is stopped.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -41,7 +41,7 @@ pub struct Clocks {
 pub struct Iteration {
     /// Castling is written as the position's castling mode asks: `e1g1`, or `e1h1` in Chess960.
     pub best: UciMove,
-    pub score: Option<Score>,
+    pub score: Option<SearchScore>,
     pub depth: u32,
     pub nodes: u64,
     pub elapsed: Duration,

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-pub use search::Search;
+pub use search::CommitSearch;
 
 use super::charge::Factor;
 use super::sprt_test::{SprtTest, Stop};
@@ -142,8 +142,8 @@ impl Bisect {
         (newer == older + 1).then_some(newer)
     }
 
-    pub fn search(&self) -> Search<'_> {
-        Search::new(&self.pairings, &self.records, &self.plan.sprt)
+    pub fn search(&self) -> CommitSearch<'_> {
+        CommitSearch::new(&self.pairings, &self.records, &self.plan.sprt)
     }
 
     /// Each pair has an opening of its own, since two pairings may well play the same games.

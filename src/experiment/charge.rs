@@ -71,7 +71,8 @@ impl Factor {
             Model::Normalized if is_level => (0.0, USUAL_NELO_PER_ELO),
             Model::Logistic => (estimate.elo, WORTH_AT_FEW_NODES),
             Model::Normalized => {
-                (estimate.nelo, WORTH_AT_FEW_NODES * estimate.nelo_error / estimate.elo_error)
+                let Some((lower, upper)) = sprt.other_scale(pairs) else { return false };
+                (estimate.nelo, WORTH_AT_FEW_NODES * (sprt.elo1 - sprt.elo0) / (upper - lower))
             }
         };
         let [least, most] = self.elo_range().map(|elo| seen + elo * per_elo);
@@ -177,6 +178,10 @@ mod tests {
         assert!(overturns("1:0.99:1.01", ahead));
         let identical = [0, 0, 500, 0, 0];
         assert!(!overturns("1:0.995:1.005", identical) && overturns("1:0.98:1.02", identical));
+        let normalized = Sprt::new(0.0, 5.0, 0.05, 0.05, Model::Normalized).unwrap();
+        let (factor, all_lost) =
+            ("1:0.98:1.02".parse::<Factor>().unwrap(), Pentanomial([287, 0, 0, 0, 0]));
+        assert!(!factor.could_overturn(&normalized, &all_lost));
     }
 
     #[test]

@@ -64,7 +64,7 @@ pub enum Plan {
     Sweep(sweep::SweepPlan),
     Tune(tune::TunePlan),
     Bisect(super::bisect::BisectPlan),
-    Suite(suite::Plan),
+    Suite(suite::SuitePlan),
     Measure(shared::Design),
     /// A run of `queue run --share`.
     Shared(shared::stage::SharedPlan),

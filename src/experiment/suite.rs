@@ -11,8 +11,8 @@ use shakmaty::Move;
 
 use super::Experiment;
 use crate::chess::suite::{Problem, Skipped};
-use crate::chess::{Score, parse_move, position_key};
-use crate::game::{Solution, Start, Step};
+use crate::chess::{SearchScore, parse_move, position_key};
+use crate::game::{Solution, SolveStep, Start};
 use crate::runner::{Job, Outcome};
 use crate::stats::{Verdict, sign_test};
 
@@ -20,7 +20,7 @@ use crate::stats::{Verdict, sign_test};
 const SIGNIFICANCE: f64 = 0.05;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Plan {
+pub struct SuitePlan {
     /// As the user named them; none for the built-in suites.
     pub files: Vec<PathBuf>,
     pub chess960: bool,
@@ -35,7 +35,7 @@ pub struct Plan {
 pub struct Attempt {
     /// `None` after a fault.
     pub played: Option<Move>,
-    pub score: Option<Score>,
+    pub score: Option<SearchScore>,
     pub points: u32,
     /// From when on the answer was right and stayed so; `None` if it was wrong in the end.
     pub found: Option<Moment>,
@@ -50,17 +50,22 @@ pub struct Moment {
 
 impl Attempt {
     fn new(problem: &Problem, solution: &Solution) -> Self {
-        let legal = |step: &Step| parse_move(&problem.position, &step.best).ok();
+        let legal = |step: &SolveStep| parse_move(&problem.position, &step.best).ok();
         let Some(answer) = &solution.answer else { return Self::default() };
-        let is_right =
-            |step: &&Step| legal(step).is_some_and(|best| problem.is_solved_by(best, step.score));
+        let is_right = |step: &&SolveStep| {
+            legal(step).is_some_and(|best| problem.is_solved_by(best, step.score))
+        };
         let first = solution.changes.iter().chain([answer]).rev().take_while(is_right).last();
         let played = legal(answer);
         Self {
             played,
             score: answer.score,
             points: played.map_or(0, |played| problem.points_for(played, answer.score)),
-            found: first.map(|&Step { nodes, depth, micros, .. }| Moment { nodes, depth, micros }),
+            found: first.map(|&SolveStep { nodes, depth, micros, .. }| Moment {
+                nodes,
+                depth,
+                micros,
+            }),
         }
     }
 
@@ -99,7 +104,7 @@ impl Comparison<'_> {
 }
 
 pub struct SuiteRun {
-    pub plan: Plan,
+    pub plan: SuitePlan,
     /// By engine, over the positions that all engines have tried.
     pub totals: Vec<Totals>,
     /// By position, then by engine.
@@ -108,7 +113,7 @@ pub struct SuiteRun {
 }
 
 impl SuiteRun {
-    pub fn new(plan: Plan, engines: usize) -> Self {
+    pub fn new(plan: SuitePlan, engines: usize) -> Self {
         Self { plan, totals: vec![Totals::default(); engines], attempts: Vec::new(), issued: 0 }
     }
 
@@ -202,7 +207,7 @@ mod tests {
 
     /// The engine takes 100 nodes for each change of mind.
     fn thinking(moves: &[&str]) -> Solution {
-        let step = |(depth, best): (u32, &&str)| Step {
+        let step = |(depth, best): (u32, &&str)| SolveStep {
             best: best.to_string(),
             score: None,
             depth,
@@ -210,7 +215,7 @@ mod tests {
             micros: 0,
         };
         let changes: Vec<_> = (1..).zip(moves).map(step).collect();
-        let answer = changes.last().map(|last| Step { nodes: 9999, ..last.clone() });
+        let answer = changes.last().map(|last| SolveStep { nodes: 9999, ..last.clone() });
         Solution { changes, answer, ..Solution::default() }
     }
 
@@ -227,7 +232,7 @@ mod tests {
     fn a_repeated_position_is_one_piece_of_evidence() {
         let problems = Arc::new(vec![best_is_e4(); 8]);
         let (files, skipped) = Default::default();
-        let plan = Plan { files, chess960: false, min_solved: None, skipped, problems };
+        let plan = SuitePlan { files, chess960: false, min_solved: None, skipped, problems };
         let mut run = SuiteRun::new(plan, 2);
         for played in ["e2e4", "d2d4"].repeat(8) {
             run.record(&Outcome::Solved(thinking(&[played])));
@@ -239,7 +244,7 @@ mod tests {
     fn engines_are_compared_only_on_positions_that_both_have_tried() {
         let problems = Arc::new(vec![best_is_e4(); 3]);
         let (files, skipped) = Default::default();
-        let plan = Plan { files, chess960: false, min_solved: Some(2), skipped, problems };
+        let plan = SuitePlan { files, chess960: false, min_solved: Some(2), skipped, problems };
         let mut run = SuiteRun::new(plan, 2);
         for played in ["e2e4", "d2d4", "e2e4", "e2e4", "e2e4"] {
             run.record(&Outcome::Solved(thinking(&[played])));

@@ -7,7 +7,7 @@ use shakmaty::{ByColor, Chess, Color, Position};
 use shakmaty_syzygy::{SyzygyError, Tablebase, Wdl};
 
 use super::{Ending, Rules};
-use crate::chess::Score;
+use crate::chess::SearchScore;
 
 /// How a game ended, and who won it.
 pub type Decision = (Ending, Option<Color>);
@@ -27,13 +27,13 @@ impl Streaks {
         &mut self,
         rules: &Rules,
         position: &Chess,
-        score: Option<Score>,
+        score: Option<SearchScore>,
     ) -> Option<Decision> {
         let mover = !position.turn();
         let centipawns = score.map(|score| match score {
-            Score::Centipawns(cp) => i64::from(cp),
-            Score::Mate(moves) if moves > 0 => i64::MAX,
-            Score::Mate(_) => -i64::MAX,
+            SearchScore::Centipawns(cp) => i64::from(cp),
+            SearchScore::Mate(moves) if moves > 0 => i64::MAX,
+            SearchScore::Mate(_) => -i64::MAX,
         });
         self.plies += 1;
 
@@ -111,7 +111,7 @@ mod tests {
     use crate::chess::parse_fen;
 
     /// The ply, counted from 1, at which the scores end a game at move 50; White moves first.
-    fn ends_at(rules: &Rules, scores: &[Option<Score>]) -> Option<(usize, Decision)> {
+    fn ends_at(rules: &Rules, scores: &[Option<SearchScore>]) -> Option<(usize, Decision)> {
         let after = ["b", "w"]
             .map(|turn| parse_fen(&format!("r3k3/8/8/8/8/8/8/R3K3 {turn} - - 9 50"), false));
         let mut streaks = Streaks::default();
@@ -125,8 +125,8 @@ mod tests {
         Rules { resign: Some(rule.parse().unwrap()), ..Rules::default() }
     }
 
-    fn cp(scores: &[i32]) -> Vec<Option<Score>> {
-        scores.iter().map(|&cp| Some(Score::Centipawns(cp))).collect()
+    fn cp(scores: &[i32]) -> Vec<Option<SearchScore>> {
+        scores.iter().map(|&cp| Some(SearchScore::Centipawns(cp))).collect()
     }
 
     #[test]
@@ -142,7 +142,7 @@ mod tests {
 
     #[test]
     fn an_engine_that_sees_its_own_mate_is_never_resigned() {
-        assert_eq!(ends_at(&resigning("1,500"), &[Some(Score::Mate(9)); 8]), None);
+        assert_eq!(ends_at(&resigning("1,500"), &[Some(SearchScore::Mate(9)); 8]), None);
     }
 
     #[test]

@@ -29,6 +29,6 @@ pub use player::{Fault, FaultKind, Override, PlayError, Player, Turn};
 pub use record::{Effort, Ending, Game, GameSummary, Ply};
 pub use referee::{Referee, Side};
 pub use rules::{DrawRule, ResignRule, Rules};
-pub use solve::{Solution, Step, solve};
+pub use solve::{Solution, SolveStep, solve};
 pub use spec::{EngineKind, EngineSpec};
 pub use start::Start;

@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::start::{PackedMove, Start, unpack_line};
 use super::{Fault, FaultKind};
-use crate::chess::Score;
+use crate::chess::SearchScore;
 use crate::engine::Iteration;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,7 +78,7 @@ pub struct Effort {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ply {
     played: PackedMove,
-    /// Centipawns, or one of the codes below: a third of the bytes of an `Option<Score>`.
+    /// Centipawns, or one of the codes below: a third of the bytes of an `Option<SearchScore>`.
     score: i16,
     pub depth: u8,
     pub millis: u32,
@@ -94,9 +94,9 @@ impl Ply {
         let longest = MATE - MAX_CENTIPAWNS - 1;
         let score = match reply.score {
             None => NO_SCORE.into(),
-            Some(Score::Centipawns(cp)) => cp.clamp(-MAX_CENTIPAWNS, MAX_CENTIPAWNS),
-            Some(Score::Mate(moves)) if moves > 0 => MATE - moves.min(longest),
-            Some(Score::Mate(moves)) => -MATE - moves.max(-longest),
+            Some(SearchScore::Centipawns(cp)) => cp.clamp(-MAX_CENTIPAWNS, MAX_CENTIPAWNS),
+            Some(SearchScore::Mate(moves)) if moves > 0 => MATE - moves.min(longest),
+            Some(SearchScore::Mate(moves)) => -MATE - moves.max(-longest),
         };
         Self {
             played: PackedMove::new(played),
@@ -106,11 +106,11 @@ impl Ply {
         }
     }
 
-    pub fn score(&self) -> Option<Score> {
+    pub fn score(&self) -> Option<SearchScore> {
         let code = i32::from(self.score);
         (self.score != NO_SCORE).then(|| match code.abs() {
-            0..=MAX_CENTIPAWNS => Score::Centipawns(code),
-            _ => Score::Mate(code.signum() * MATE - code),
+            0..=MAX_CENTIPAWNS => SearchScore::Centipawns(code),
+            _ => SearchScore::Mate(code.signum() * MATE - code),
         })
     }
 }
@@ -211,8 +211,8 @@ mod tests {
     fn a_ply_gives_back_its_score_and_a_missing_one_is_not_zero() {
         let played = Chess::default().legal_moves()[0];
         let best = played.to_uci(shakmaty::CastlingMode::Standard);
-        let scores = [0, -31, 30_000].map(Score::Centipawns).into_iter();
-        for score in scores.chain([1, 9, 0, -4].map(Score::Mate)).map(Some).chain([None]) {
+        let scores = [0, -31, 30_000].map(SearchScore::Centipawns).into_iter();
+        for score in scores.chain([1, 9, 0, -4].map(SearchScore::Mate)).map(Some).chain([None]) {
             let reply = Iteration { best, score, depth: 1, nodes: 1, elapsed: Duration::ZERO };
             assert_eq!(Ply::new(played, &reply).score(), score);
         }

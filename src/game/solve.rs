@@ -8,7 +8,7 @@ use shakmaty::{Chess, Color};
 use super::clock::Clock;
 use super::referee::check_reply;
 use super::{Fault, PlayError, Rules, Side, Start, Turn};
-use crate::chess::{Score, uci};
+use crate::chess::{SearchScore, uci};
 use crate::engine::Iteration;
 
 /// An engine that changes its mind more often than this keeps only its latest changes.
@@ -17,24 +17,24 @@ const MAX_CHANGES: usize = 256;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Solution {
     /// Each iteration whose move or mate distance differs from the one before.
-    pub changes: Vec<Step>,
+    pub changes: Vec<SolveStep>,
     /// The reply, with the totals of the search; `None` after a fault.
-    pub answer: Option<Step>,
+    pub answer: Option<SolveStep>,
     pub fault: Option<Fault>,
     pub transcript: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Step {
+pub struct SolveStep {
     /// A legal move in UCI form, castling as the position's mode writes it.
     pub best: String,
-    pub score: Option<Score>,
+    pub score: Option<SearchScore>,
     pub depth: u32,
     pub nodes: u64,
     pub micros: u64,
 }
 
-impl Step {
+impl SolveStep {
     fn new(iteration: &Iteration, position: &Chess) -> Option<Self> {
         let legal = iteration.best.to_move(position).ok()?;
         Some(Self {
@@ -46,8 +46,8 @@ impl Step {
         })
     }
 
-    fn opinion(&self) -> (&str, Option<Score>) {
-        (&self.best, self.score.filter(|score| matches!(score, Score::Mate(_))))
+    fn opinion(&self) -> (&str, Option<SearchScore>) {
+        (&self.best, self.score.filter(|score| matches!(score, SearchScore::Mate(_))))
     }
 }
 
@@ -56,7 +56,7 @@ pub fn solve(start: &Start, side: &mut Side, rules: &Rules) -> Result<Solution, 
     let position = start.opening().map_err(PlayError::Harness)?.position();
     let mut solution = Solution::default();
     match search(&position, side, rules, &mut solution.changes) {
-        Ok(answer) => solution.answer = Step::new(&answer, &position),
+        Ok(answer) => solution.answer = SolveStep::new(&answer, &position),
         Err(PlayError::Fault(fault)) => solution.fault = Some(fault),
         Err(error) => return Err(error),
     }
@@ -70,11 +70,11 @@ fn search(
     position: &Chess,
     side: &mut Side,
     rules: &Rules,
-    changes: &mut Vec<Step>,
+    changes: &mut Vec<SolveStep>,
 ) -> Result<Iteration, PlayError> {
     let mut note = |iteration: &Iteration| {
-        let Some(step) = Step::new(iteration, position) else { return };
-        if changes.last().map(Step::opinion) != Some(step.opinion()) {
+        let Some(step) = SolveStep::new(iteration, position) else { return };
+        if changes.last().map(SolveStep::opinion) != Some(step.opinion()) {
             if changes.len() == MAX_CHANGES {
                 changes.remove(0);
             }

@@ -3,10 +3,10 @@
 const LINES_NAMED: usize = 10;
 
 #[derive(Debug, Default)]
-pub struct LineWarnings(Vec<Cause>);
+pub struct LineWarnings(Vec<RepeatedWarning>);
 
 #[derive(Debug)]
-struct Cause {
+struct RepeatedWarning {
     what: &'static str,
     first_lines: Vec<u64>,
     last_line: u64,
@@ -16,7 +16,12 @@ struct Cause {
 impl LineWarnings {
     pub fn add(&mut self, line: u64, what: &'static str) {
         match self.0.iter_mut().find(|cause| cause.what == what) {
-            None => self.0.push(Cause { what, first_lines: vec![line], last_line: line, count: 1 }),
+            None => self.0.push(RepeatedWarning {
+                what,
+                first_lines: vec![line],
+                last_line: line,
+                count: 1,
+            }),
             Some(cause) if cause.last_line == line => {}
             Some(cause) => {
                 (cause.last_line, cause.count) = (line, cause.count + 1);
@@ -29,7 +34,7 @@ impl LineWarnings {
 
     /// Each begins with the file and its first line.
     pub fn messages(&self, file: &str) -> Vec<String> {
-        let message = |Cause { what, first_lines, count, .. }: &Cause| {
+        let message = |RepeatedWarning { what, first_lines, count, .. }: &RepeatedWarning| {
             let first = format!("{file}:{}: {what}", first_lines[0]);
             let others: Vec<_> = first_lines[1..].iter().map(u64::to_string).collect();
             let more = if *count > LINES_NAMED as u64 { " and further on" } else { "" };

@@ -46,9 +46,9 @@ pub fn document(engines: &[Explained], conditions: &str) -> Document {
 }
 
 /// A table with a column for each engine.
-struct Comparison<'a>(Table, &'a [Explained]);
+struct EngineColumns<'a>(Table, &'a [Explained]);
 
-impl<'a> Comparison<'a> {
+impl<'a> EngineColumns<'a> {
     fn new(corner: &str, engines: &'a [Explained]) -> Self {
         let names = engines.iter().map(|engine| engine.name.as_str());
         Self(Table::new([corner].into_iter().chain(names)), engines)
@@ -77,7 +77,7 @@ fn move_label(number: usize) -> String {
 }
 
 fn overview(engines: &[Explained]) -> Block {
-    let mut table = Comparison::new("", engines);
+    let mut table = EngineColumns::new("", engines);
     table.row("nodes", |census| count(census.nodes()));
     table.row("effective branching factor", |census| factor(census.branching_factor()));
     table.row("beta cuts on the first move", |census| {
@@ -152,7 +152,7 @@ fn growth(engines: &[Explained]) -> Section {
 }
 
 fn outcomes(engines: &[Explained]) -> Section {
-    let mut table = Comparison::new("", engines);
+    let mut table = EngineColumns::new("", engines);
     table.row("inner nodes", |census| count(census.inner_nodes()));
     for (outcome, _, words) in OUTCOMES {
         table.row(words, |census| percent(census.with_outcome(outcome), census.inner_nodes()));
@@ -164,14 +164,14 @@ fn cutoffs(engines: &[Explained]) -> Section {
     let share = |cuts: u64, census: &SearchStats| {
         percent(cuts, census.with_outcome(NodeOutcome::BetaCutoff))
     };
-    let mut by_move = Comparison::new("move number", engines);
+    let mut by_move = EngineColumns::new("move number", engines);
     for (first, last, label) in
         [(1, 1, "1"), (2, 2, "2"), (3, 3, "3"), (4, 7, "4-7"), (8, LATE_MOVES, "8+")]
     {
         by_move
             .row(label, |census| share(census.cuts_by_move[first - 1..last].iter().sum(), census));
     }
-    let mut by_stage = Comparison::new("stage", engines);
+    let mut by_stage = EngineColumns::new("stage", engines);
     for (index, source) in SOURCES.iter().enumerate() {
         by_stage.row(source, |census| share(census.cuts_by_source[index], census));
     }

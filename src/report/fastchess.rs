@@ -10,12 +10,12 @@ use shakmaty::Color;
 use crate::game::{Ending, FaultKind, Game, GameSummary};
 use crate::run::Run;
 use crate::runner::Played;
-use crate::spec::fastchess::{PgnOut, Style};
+use crate::spec::fastchess::{OutputStyle, PgnOut};
 use pgn::PgnFile;
 use ratings::Ratings;
 
 pub struct Printer {
-    style: Style,
+    style: OutputStyle,
     pgn: Option<PgnFile>,
     ratings: Ratings,
     games: u64,
@@ -32,7 +32,7 @@ struct NumberedGame<'a> {
 }
 
 impl Printer {
-    pub fn new(style: Style, pgn: Option<PgnOut>, run: &Run) -> Result<Self> {
+    pub fn new(style: OutputStyle, pgn: Option<PgnOut>, run: &Run) -> Result<Self> {
         let (pgn, ratings) = (pgn.map(PgnFile::open).transpose()?, Ratings::new(style, run));
         Ok(Self { style, pgn, ratings, games: 0, scored: 0, rated: 0 })
     }

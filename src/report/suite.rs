@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use super::{Block, Document, Gauge, Report, Reportable, Run, Status, Table, Tone};
 use super::{command, engines, words};
 use crate::chess::suite::Problem;
-use crate::experiment::suite::{Comparison, Plan, SuiteRun, Totals};
+use crate::experiment::suite::{Comparison, SuitePlan, SuiteRun, Totals};
 use crate::experiment::{Experiment, Settings};
 use crate::stats::Verdict;
 
@@ -70,7 +70,7 @@ fn names(settings: &Settings) -> Vec<&str> {
     settings.engines().iter().map(|engine| engine.name.as_str()).collect()
 }
 
-fn subject(plan: &Plan) -> String {
+fn subject(plan: &SuitePlan) -> String {
     match &plan.files[..] {
         [] => "The built-in suites".into(),
         [file] => file.file_name().unwrap_or_default().to_string_lossy().into(),
@@ -159,7 +159,7 @@ fn ids(problems: &[&Problem]) -> String {
     words::some_of(&ids, IDS_LISTED)
 }
 
-fn skipped_note(plan: &Plan) -> Option<Block> {
+fn skipped_note(plan: &SuitePlan) -> Option<Block> {
     let lines = words::many(plan.skipped.len() as u64, "line");
     Some(Block::Note(format!("{lines} skipped and not scored, first {}", plan.skipped.first()?)))
 }

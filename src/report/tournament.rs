@@ -14,7 +14,7 @@ const TIED_ELO: f64 = 0.01;
 const NAMES_SHOWN: usize = 6;
 
 /// One engine's line in the standings.
-struct Standing<'a> {
+struct StandingRow<'a> {
     engine: usize,
     name: &'a str,
     tally: Tally,
@@ -46,7 +46,7 @@ impl Reportable for Tournament {
         document.sections.push(self.cross_table(&standings));
         document.summary.extend(engines::speed_summary(run));
         json.insert("out_of_openings".into(), json!(self.ran_out_of_openings()));
-        json.insert("standings".into(), standings.iter().map(Standing::json).collect());
+        json.insert("standings".into(), standings.iter().map(StandingRow::json).collect());
         json.insert(
             "pairings".into(),
             self.pairings.iter().map(|p| pairing_json(p, run)).collect(),
@@ -69,7 +69,7 @@ impl Tournament {
         Some(if engine < opponent { tally } else { tally.flipped() })
     }
 
-    fn standings<'a>(&self, run: &'a Run) -> Vec<Standing<'a>> {
+    fn standings<'a>(&self, run: &'a Run) -> Vec<StandingRow<'a>> {
         let specs = run.settings.engines();
         let results: Vec<_> = (self.pairings.iter())
             .map(|Matchup { engines, score }| (engines[0], engines[1], score.tally.pentanomial))
@@ -81,7 +81,7 @@ impl Tournament {
                 let tally = met.fold(Tally::default(), sum);
                 let elo_error =
                     rating.and_then(|it| self.honest_error(engine, &tally, it.elo_error));
-                Standing {
+                StandingRow {
                     engine,
                     name: &spec.name,
                     tally,
@@ -90,7 +90,7 @@ impl Tournament {
                 }
             })
             .collect();
-        let elo = |standing: &Standing| standing.elo.unwrap_or(f64::MIN);
+        let elo = |standing: &StandingRow| standing.elo.unwrap_or(f64::MIN);
         standings.sort_by(|a, b| elo(b).total_cmp(&elo(a)));
         standings
     }
@@ -115,9 +115,9 @@ impl Tournament {
         Some(least.max(error * effect.sqrt()))
     }
 
-    fn field(&self, standings: &[Standing], run: &Run) -> Document {
+    fn field(&self, standings: &[StandingRow], run: &Run) -> Document {
         let mut table = Table::new(["Rank", "Engine", "Elo", "±", "Games", "W", "D", "L", "Score"]);
-        for (rank, Standing { name, tally, elo, elo_error, .. }) in (1..).zip(standings) {
+        for (rank, StandingRow { name, tally, elo, elo_error, .. }) in (1..).zip(standings) {
             let rated =
                 [elo.map(|elo| format!("{elo:+.1}")), elo_error.map(|error| format!("{error:.1}"))];
             let rated = rated.map(|cell| cell.unwrap_or("-".into()));
@@ -138,7 +138,7 @@ impl Tournament {
         }
     }
 
-    fn cross_table(&self, standings: &[Standing]) -> Section {
+    fn cross_table(&self, standings: &[StandingRow]) -> Section {
         let ranks = (1..=standings.len()).map(|rank| format!("vs {rank}"));
         let mut table = Table::new(["Engine".to_string()].into_iter().chain(ranks));
         for (rank, row) in (1..).zip(standings) {
@@ -154,7 +154,7 @@ impl Tournament {
 }
 
 /// The end of the headline: who scores best, or who ties for that.
-fn leaders(standings: &[Standing]) -> String {
+fn leaders(standings: &[StandingRow]) -> String {
     let Some(best) = standings[0].elo else { return String::new() };
     let tied =
         standings.iter().filter(|standing| standing.elo.is_some_and(|elo| best - elo < TIED_ELO));
@@ -238,7 +238,7 @@ fn pairing_json(pairing: &Matchup, run: &Run) -> Value {
     json.into()
 }
 
-impl Standing<'_> {
+impl StandingRow<'_> {
     fn json(&self) -> Value {
         json!({
             "name": self.name,

@@ -18,7 +18,7 @@ use crate::stats::{USUAL_PAIRS, Verdict};
 pub struct Checked {
     pub name: String,
     pub passed: bool,
-    pub finding: Finding,
+    pub finding: CheckFinding,
     /// Also that of a check that did not reach its end.
     pub run: Option<Run>,
     /// What was known to be amiss before the check ran.
@@ -29,7 +29,7 @@ pub struct Checked {
 }
 
 /// What a check found, beside its run.
-pub enum Finding {
+pub enum CheckFinding {
     /// Why it came to no result.
     Error(String),
     /// The objection is that to an undecided test which would otherwise have passed.
@@ -94,7 +94,7 @@ impl Gate<'_> {
             }),
         };
         let (passed, finding) =
-            found.unwrap_or_else(|error| (false, Finding::Error(format!("{error:#}"))));
+            found.unwrap_or_else(|error| (false, CheckFinding::Error(format!("{error:#}"))));
         let warnings = warnings.lock().map(|kept| kept.clone()).unwrap_or_default();
         let (name, small_cap) = (check.name.clone(), small_cap(&check.demand));
         Checked {
@@ -120,7 +120,7 @@ impl Gate<'_> {
         demand: &Demand,
         control: &Control,
         kept: &mut Option<Run>,
-    ) -> Result<(bool, Finding)> {
+    ) -> Result<(bool, CheckFinding)> {
         match demand {
             Demand::Test(demand) => {
                 let mut test = demand.test.clone();
@@ -134,15 +134,15 @@ impl Gate<'_> {
             }
             Demand::Speed(spec) => {
                 let result = speed::compare(spec, control)?;
-                Ok((!result.is_too_slow(), Finding::Speed(result.into())))
+                Ok((!result.is_too_slow(), CheckFinding::Speed(result.into())))
             }
             Demand::Compliance(demand) => {
                 let (_, result) =
                     super::check::check(&demand.engines.concat(), demand.timeout.get(), control)?;
-                Ok((result.passed(), Finding::Compliance(result)))
+                Ok((result.passed(), CheckFinding::Compliance(result)))
             }
             Demand::Bench(demand) => {
-                Ok((true, Finding::Signature(check_signature(demand, control)?)))
+                Ok((true, CheckFinding::Signature(check_signature(demand, control)?)))
             }
         }
     }
@@ -168,17 +168,17 @@ impl Gate<'_> {
     }
 }
 
-fn judge_test(demand: &TestDemand, run: &Run) -> Result<(bool, Finding)> {
+fn judge_test(demand: &TestDemand, run: &Run) -> Result<(bool, CheckFinding)> {
     let AnyExperiment::Test(test) = &*run.fold.experiment else { bail!("its run is no test") };
     Ok(match run.verdict() {
         Some(Verdict::Undecided) if demand.undecided_passes.get() == Some(true) => {
-            (test.objection().is_none(), Finding::Test(test.objection()))
+            (test.objection().is_none(), CheckFinding::Test(test.objection()))
         }
-        verdict => (verdict == Some(Verdict::Accept), Finding::Test(None)),
+        verdict => (verdict == Some(Verdict::Accept), CheckFinding::Test(None)),
     })
 }
 
-fn judge_suite(demand: &SuiteDemand, run: &Run) -> Result<(bool, Finding)> {
+fn judge_suite(demand: &SuiteDemand, run: &Run) -> Result<(bool, CheckFinding)> {
     let AnyExperiment::Suite(suite) = &*run.fold.experiment else { bail!("its run is no suite") };
     let (min_solved, min_points, not_worse) =
         (demand.suite.min_solved.get(), demand.min_points.get(), demand.not_worse);
@@ -189,7 +189,7 @@ fn judge_suite(demand: &SuiteDemand, run: &Run) -> Result<(bool, Finding)> {
     // A baseline that faults would make any candidate look no worse.
     let is_sound = || suite.is_finished() && run.ledger().fault_count() == 0;
     let holds = !not_worse || (is_sound() && !suite.is_worse(0, 1));
-    Ok((reaches && holds, Finding::Suite { min_solved, min_points, not_worse }))
+    Ok((reaches && holds, CheckFinding::Suite { min_solved, min_points, not_worse }))
 }
 
 /// Preparing an engine builds it if need be, and checks its `bench=` token.

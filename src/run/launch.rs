@@ -107,7 +107,13 @@ fn prepare_suite(spec: &SuiteSpec, control: &Control) -> Result<NewRun> {
         change: None,
         charge: None,
     }
-    .with_plan(Plan::Suite(suite::Plan { files, chess960, min_solved, skipped, problems }))
+    .with_plan(Plan::Suite(suite::SuitePlan {
+        files,
+        chess960,
+        min_solved,
+        skipped,
+        problems,
+    }))
 }
 
 fn warn_of_first(mut warnings: impl ExactSizeIterator<Item = String>, control: &Control) {

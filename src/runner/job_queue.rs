@@ -34,7 +34,7 @@ struct QueueState {
     is_shut_down: bool,
 }
 
-pub enum Task {
+pub enum PoolTask {
     /// Call `finish` afterwards.
     Play(Arc<LocalRun>, Ticket),
     /// A run has been closed, so its engines are to quit.
@@ -83,14 +83,14 @@ impl JobQueue {
     }
 
     /// Waits until `thread` has something to do. `closed_runs` is the count that it last saw.
-    pub fn next(&self, thread: usize, closed_runs: &mut u64) -> Task {
+    pub fn next(&self, thread: usize, closed_runs: &mut u64) -> PoolTask {
         let mut state = self.lock();
         loop {
             if state.is_shut_down {
-                return Task::End;
+                return PoolTask::End;
             }
             if std::mem::replace(closed_runs, state.closed_runs) != state.closed_runs {
-                return Task::ReleaseEngines;
+                return PoolTask::ReleaseEngines;
             }
             if let Some(task) = state.take_job(thread) {
                 // If that was the run's last job, other threads may now serve the next run.
@@ -123,14 +123,14 @@ impl JobQueue {
 impl QueueState {
     /// Only the earliest run that has a job waiting is served, or a later run with narrow jobs
     /// could keep the cores from it for good.
-    fn take_job(&mut self, thread: usize) -> Option<Task> {
+    fn take_job(&mut self, thread: usize) -> Option<PoolTask> {
         let (run, waiting) = self.runs.values_mut().find(|(_, waiting)| !waiting.is_empty())?;
         let cores = run.cores.get(thread)?;
         if self.pauses > 0 || cores.iter().any(|core| self.busy_cores.contains(core)) {
             return None;
         }
         self.busy_cores.extend(cores);
-        Some(Task::Play(run.clone(), waiting.pop_front()?))
+        Some(PoolTask::Play(run.clone(), waiting.pop_front()?))
     }
 }
 
@@ -167,7 +167,7 @@ mod tests {
     }
 
     fn take(queue: &JobQueue, thread: usize) -> Option<Arc<LocalRun>> {
-        let Task::Play(run, _) = queue.lock().take_job(thread)? else { unreachable!() };
+        let PoolTask::Play(run, _) = queue.lock().take_job(thread)? else { unreachable!() };
         Some(run)
     }
 

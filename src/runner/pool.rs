@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use crossbeam_channel::{Receiver, RecvTimeoutError, unbounded};
 
-use super::job_queue::{JobQueue, LocalRun, Task};
+use super::job_queue::{JobQueue, LocalRun, PoolTask};
 use super::players::Players;
 use super::{Done, RunId, Setup, affinity};
 use crate::control::Cancel;
@@ -86,12 +86,12 @@ fn serve(queue: &JobQueue, thread: usize, is_pinned: bool, deliver: &impl Fn(Run
     let (mut players, mut closed_runs) = (Players::default(), 0);
     loop {
         let (run, ticket) = match queue.next(thread, &mut closed_runs) {
-            Task::Play(run, ticket) => (run, ticket),
-            Task::ReleaseEngines => {
+            PoolTask::Play(run, ticket) => (run, ticket),
+            PoolTask::ReleaseEngines => {
                 players.release_closed_runs();
                 continue;
             }
-            Task::End => return,
+            PoolTask::End => return,
         };
         let index = ticket.index;
         let played = catch_unwind(AssertUnwindSafe(|| {

@@ -22,7 +22,7 @@ const ANY_FAULTS: u64 = 1_000_000_000;
 
 pub struct FastchessSpec {
     pub spec: Spec,
-    pub style: Style,
+    pub style: OutputStyle,
     pub pgn: Option<PgnOut>,
     /// Whether it is kept as a run, with a folder.
     pub is_stored: bool,
@@ -31,7 +31,7 @@ pub struct FastchessSpec {
 }
 
 #[derive(Clone, Copy)]
-pub struct Style {
+pub struct OutputStyle {
     pub cutechess: bool,
     /// In pairs, or in games under `cutechess`; 0 is only at the end.
     pub rating_interval: u64,
@@ -45,14 +45,14 @@ pub struct Style {
     pub checks_mate_pvs: bool,
 }
 
-impl Style {
+impl OutputStyle {
     /// Whether the engines' principal variations are checked, and warned of.
     pub fn checks_lines(&self) -> bool {
         self.test_env || self.checks_mate_pvs
     }
 }
 
-impl Default for Style {
+impl Default for OutputStyle {
     fn default() -> Self {
         Self {
             cutechess: false,
@@ -69,7 +69,7 @@ impl Default for Style {
 /// The flags so far.
 #[derive(Default)]
 struct PastedLine {
-    style: Style,
+    style: OutputStyle,
     pgn: Option<PgnOut>,
     /// `-event`, `-site` and `-crc32`, which may come before `-pgnout`.
     pgn_extras: PgnOut,

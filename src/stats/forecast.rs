@@ -51,7 +51,7 @@ impl Sprt {
 
 #[cfg(test)]
 mod tests {
-    use crate::stats::simulation::{Source, TYPICAL, rng, trials};
+    use crate::stats::simulation::{PairSource, TYPICAL, rng, trials};
     use crate::stats::{Model, Pentanomial, Sprt, Verdict};
 
     const LIKE: Pentanomial = Pentanomial([60, 240, 400, 240, 60]);
@@ -63,7 +63,7 @@ mod tests {
         for (model, width) in [(Model::Normalized, 15.0), (Model::Logistic, 10.0)] {
             let sprt = Sprt::new(0.0, width, 0.05, 0.1, model).unwrap();
             for elo in [-1.0, 0.0, 0.5, 1.0, 2.0].map(|share| share * width) {
-                let source = Source::new(TYPICAL, model, elo);
+                let source = PairSource::new(TYPICAL, model, elo);
                 let tests: Vec<_> = (0..trials).map(|_| source.test(&sprt, &mut rng)).collect();
                 let mean = |of: &dyn Fn(&(Verdict, u64)) -> f64| {
                     tests.iter().map(of).sum::<f64>() / f64::from(trials)

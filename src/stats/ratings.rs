@@ -106,7 +106,7 @@ pub(super) fn inverse(mut matrix: Matrix) -> Matrix {
 mod tests {
     use super::*;
     use crate::stats::Model;
-    use crate::stats::simulation::{Source, TYPICAL, rng};
+    use crate::stats::simulation::{PairSource, TYPICAL, rng};
 
     /// Three quarters of the points, which is 190.85 Elo.
     const AHEAD: Pentanomial = Pentanomial([0, 0, 1000, 2000, 1000]);
@@ -142,7 +142,7 @@ mod tests {
     fn error_bars_cover_the_true_rating_19_times_in_20() {
         let truth = [60.0, 10.0, -20.0, -50.0];
         let sources = [(0, 1), (0, 2), (0, 3), (1, 2)]
-            .map(|(a, b)| (a, b, Source::new(TYPICAL, Model::Logistic, truth[a] - truth[b])));
+            .map(|(a, b)| (a, b, PairSource::new(TYPICAL, Model::Logistic, truth[a] - truth[b])));
         let mut rng = rng(1);
         let mut covered = [0; 4];
         for _ in 0..2000 {

@@ -31,9 +31,9 @@ pub fn is_within(count: u32, trials: u32, rate: f64) -> bool {
 
 /// A source of pairs.
 #[derive(Clone, Copy, Debug)]
-pub struct Source(Shape);
+pub struct PairSource(Shape);
 
-impl Source {
+impl PairSource {
     /// `shape`, tilted until its strength is `elo`. The scales are spelled out here, so that a
     /// mistake in the code under test does not cancel.
     pub fn new(shape: Shape, model: Model, elo: f64) -> Self {

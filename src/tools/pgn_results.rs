@@ -40,7 +40,7 @@ struct Unreadable {
 
 /// The games of two engines, from the side of the one whose name sorts first.
 #[derive(Default)]
-struct Matchup {
+struct PgnPairing {
     games: Vec<GameToPair>,
     readable: u64,
     unfinished: Vec<u64>,
@@ -48,7 +48,7 @@ struct Matchup {
 
 #[derive(Default)]
 struct Contents {
-    matchups: BTreeMap<[String; 2], Matchup>,
+    matchups: BTreeMap<[String; 2], PgnPairing>,
     /// White in the earliest round, with that round's number.
     first_white: Option<([u64; 2], String)>,
     unreadable: Unreadable,

@@ -10,7 +10,7 @@ use super::points::points;
 use super::stored::StoredProblem;
 use crate::chess::fen::excerpt;
 use crate::chess::moves::{is_mark, matching_moves};
-use crate::chess::{Epd, Score, parse_move, san};
+use crate::chess::{Epd, SearchScore, parse_move, san};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "StoredProblem", try_from = "StoredProblem")]
@@ -72,10 +72,10 @@ impl Problem {
     }
 
     /// Whether the answer meets every demand of the line.
-    pub fn is_solved_by(&self, played: Move, score: Option<Score>) -> bool {
+    pub fn is_solved_by(&self, played: Move, score: Option<SearchScore>) -> bool {
         let mate_seen = |within: i32| match score {
-            Some(Score::Mate(moves)) if within > 0 => (1..=within).contains(&moves),
-            Some(Score::Mate(moves)) => (within..0).contains(&moves),
+            Some(SearchScore::Mate(moves)) if within > 0 => (1..=within).contains(&moves),
+            Some(SearchScore::Mate(moves)) => (within..0).contains(&moves),
             _ => false,
         };
         (self.best.is_empty() || self.best.contains(&played))
@@ -84,7 +84,7 @@ impl Problem {
     }
 
     /// The file's points for the answer; where it gives none, 1 for a solution.
-    pub fn points_for(&self, played: Move, score: Option<Score>) -> u32 {
+    pub fn points_for(&self, played: Move, score: Option<SearchScore>) -> u32 {
         if self.points.is_empty() {
             return self.is_solved_by(played, score).into();
         }

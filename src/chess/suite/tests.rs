@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use shakmaty::Position;
 
 use super::*;
-use crate::chess::{Score, fen, parse_move, uci};
+use crate::chess::{SearchScore, fen, parse_move, uci};
 use crate::input::{check_nothing_is_dropped, damaged, locally_damaged, seeded};
 
 /// White may castle, promote on b8 or a8, and bring either knight to d4.
@@ -24,7 +24,7 @@ fn best(operations: &str) -> String {
     moves.collect::<Vec<_>>().join(" ")
 }
 
-fn solves(problem: &Problem, played: &str, score: Option<Score>) -> bool {
+fn solves(problem: &Problem, played: &str, score: Option<SearchScore>) -> bool {
     problem.is_solved_by(parse_move(&problem.position, played).unwrap(), score)
 }
 
@@ -69,12 +69,12 @@ fn ids_give_themes() {
 
 #[test]
 fn an_answer_must_meet_every_demand() {
-    let mate = |moves| Some(Score::Mate(moves));
+    let mate = |moves| Some(SearchScore::Mate(moves));
     assert!(solves(&problem("am e5"), "Rh7", None));
     assert!(!solves(&problem("am e5"), "e5", None));
     assert!(!solves(&problem("bm exd5; am Nd4"), "Rh7", None));
     for operations in ["dm 3", "bm #3"] {
-        let scores = [mate(2), mate(3), mate(4), mate(-1), Some(Score::Centipawns(3)), None];
+        let scores = [mate(2), mate(3), mate(4), mate(-1), Some(SearchScore::Centipawns(3)), None];
         let solved = scores.map(|score| solves(&problem(operations), "e5", score));
         assert_eq!(solved, [true, true, false, false, false, false]);
     }

@@ -7,13 +7,13 @@ use crate::input::{CsvRow, cell_number as number, csv_rows};
 
 /// Each row and column holds until the next; the first ones also stand for all before them.
 #[derive(Debug, PartialEq)]
-pub struct Grid {
+pub struct LmrGrid {
     pub move_numbers: Vec<u32>,
     /// A depth, and the plies for each move number.
     pub rows: Vec<(u32, Vec<f64>)>,
 }
 
-impl Grid {
+impl LmrGrid {
     pub fn at(&self, depth: u32, move_number: u32) -> f64 {
         let row = self.rows.partition_point(|row| row.0 <= depth).saturating_sub(1);
         let column = self.move_numbers.partition_point(|&n| n <= move_number).saturating_sub(1);
@@ -118,7 +118,7 @@ mod tests {
 
     #[test]
     fn a_cell_holds_until_the_next_and_the_last_for_all_beyond() {
-        let grid = Grid::parse(CLEAN, "t.csv").unwrap();
+        let grid = LmrGrid::parse(CLEAN, "t.csv").unwrap();
         let cells =
             [(3, 3), (3, 4), (7, 11), (8, 11), (60, 60), (1, 12)].map(|(d, m)| grid.at(d, m));
         assert_eq!(cells, [0.0, 0.5, 0.5, 1.25, 2.5, 1.0]);
@@ -134,7 +134,10 @@ mod tests {
             "# plies\ndepth  1  4     12\n3      0  0.5   1\n8      0  1.25  2.5\n",
             "Table,2\ndepth,1,4,12\n3,0,0.5,1\n8,0,1.25,2.5\n",
         ] {
-            assert_eq!(Grid::parse(saved, "t.csv").unwrap(), Grid::parse(CLEAN, "t.csv").unwrap());
+            assert_eq!(
+                LmrGrid::parse(saved, "t.csv").unwrap(),
+                LmrGrid::parse(CLEAN, "t.csv").unwrap()
+            );
         }
     }
 
@@ -151,7 +154,7 @@ mod tests {
             ("0,0,1\n0,1,1\n", "t.csv:1: the first row holds the move numbers"),
             ("1,0,1,2\n2,0,1,2\n", "t.csv:1: the first row holds the move numbers"),
         ] {
-            let message = format!("{:#}", Grid::parse(text, "t.csv").unwrap_err());
+            let message = format!("{:#}", LmrGrid::parse(text, "t.csv").unwrap_err());
             assert!(message.starts_with(expected), "{message}");
         }
     }
@@ -161,7 +164,7 @@ mod tests {
 
         #[test]
         fn a_damaged_table_is_refused_by_name_or_is_usable(text in damaged(CLEAN)) {
-            match Grid::parse(&text, "t.csv") {
+            match LmrGrid::parse(&text, "t.csv") {
                 Ok(grid) => prop_assert!(grid.at(5, 5).abs() <= MAX_PLIES),
                 Err(error) => prop_assert!(error.to_string().starts_with("t.csv:")),
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::ParamKind;
-use super::lmr_csv::Grid;
+use super::lmr_csv::LmrGrid;
 use super::values::{LmrFormula, NamedChoice, ParamValue};
 use crate::input::{did_you_mean, read_text};
 
@@ -22,7 +22,7 @@ const INLINE: &str = "table:";
 #[derive(Clone, Debug, PartialEq)]
 pub enum LmrTable {
     Formula(LmrFormula),
-    Grid(Arc<Grid>),
+    LmrGrid(Arc<LmrGrid>),
 }
 
 impl LmrTable {
@@ -39,7 +39,7 @@ impl LmrTable {
         let (depth, move_number) = (depth.clamp(1, LMR_SIZE), move_number.clamp(1, LMR_SIZE));
         let (d, m) = (f64::from(depth), f64::from(move_number));
         let shape = match self {
-            Self::Grid(grid) => return grid.at(depth, move_number),
+            Self::LmrGrid(grid) => return grid.at(depth, move_number),
             Self::Formula(LmrFormula::Log) => libm::log(d) * libm::log(m),
             Self::Formula(LmrFormula::Sqrt) => libm::sqrt(d * m) / 2.0,
             Self::Formula(LmrFormula::Linear) => (d + m) / 4.0,
@@ -51,7 +51,7 @@ impl LmrTable {
     pub fn describe(&self) -> String {
         match self {
             Self::Formula(formula) => formula.show(),
-            Self::Grid(_) => {
+            Self::LmrGrid(_) => {
                 format!("table-{:06x}", xxhash_rust::xxh3::xxh3_64(self.show().as_bytes()) >> 40)
             }
         }
@@ -64,20 +64,20 @@ impl ParamValue for LmrTable {
             return Ok(Self::Formula(formula));
         }
         let grid = if text.starts_with(INLINE) {
-            Grid::parse(&text.replace('/', "\n").replace(':', ","), "the table")?
+            LmrGrid::parse(&text.replace('/', "\n").replace(':', ","), "the table")?
         } else if Path::new(text).exists() || text.contains('.') {
-            Grid::parse(&read_text(Path::new(text), MAX_FILE_BYTES)?, text)?
+            LmrGrid::parse(&read_text(Path::new(text), MAX_FILE_BYTES)?, text)?
         } else {
             let name = text.rsplit(['/', '\\']).next().unwrap_or(text);
             bail!("expected {kind}, not {name:?}{}", did_you_mean(name, Self::FORMULAS));
         };
-        Ok(Self::Grid(Arc::new(grid)))
+        Ok(Self::LmrGrid(Arc::new(grid)))
     }
 
     fn show(&self) -> String {
         let grid = match self {
             Self::Formula(formula) => return formula.show(),
-            Self::Grid(grid) => grid,
+            Self::LmrGrid(grid) => grid,
         };
         let numbers: Vec<_> = grid.move_numbers.iter().map(u32::to_string).collect();
         let rows = grid.rows.iter().map(|(depth, cells)| {

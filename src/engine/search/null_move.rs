@@ -75,7 +75,7 @@ fn reduction(params: &Params, depth: i32, lead: i32) -> i32 {
 mod tests {
 
     use super::reduction;
-    use crate::chess::Score;
+    use crate::chess::SearchScore;
     use crate::engine::testing::{chess, params, to_depth};
 
     #[test]
@@ -86,7 +86,7 @@ mod tests {
         assert_eq!(reduction(&adaptive, 9, -450), 2 + 2);
     }
 
-    fn score(fen: &str, guard: &str) -> Option<Score> {
+    fn score(fen: &str, guard: &str) -> Option<SearchScore> {
         let tokens = format!("textbook lmr.enabled=false null_move.zugzwang={guard}");
         to_depth(&params(&tokens), &chess(fen), 7).score
     }
@@ -104,10 +104,10 @@ mod tests {
         // Morphy's problem: after Ra6, bxa6 allows b7 and any bishop move Rxa7.
         let fen = "kbK5/pp6/1P6/8/8/8/8/R7 w - -";
         assert!(!is_mate(score(fen, "none")) && !is_mate(score(fen, "pieces")));
-        assert_eq!(score(fen, "verify"), Some(Score::Mate(2)));
+        assert_eq!(score(fen, "verify"), Some(SearchScore::Mate(2)));
     }
 
-    fn is_mate(score: Option<Score>) -> bool {
-        matches!(score, Some(Score::Mate(1..)))
+    fn is_mate(score: Option<SearchScore>) -> bool {
+        matches!(score, Some(SearchScore::Mate(1..)))
     }
 }

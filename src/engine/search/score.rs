@@ -1,6 +1,6 @@
 //! Scores inside the search: centipawns, and mates counted in plies from the root.
 
-use crate::chess::Score;
+use crate::chess::SearchScore;
 
 /// No line is searched further than this.
 pub const MAX_PLY: usize = 127;
@@ -20,10 +20,10 @@ pub fn is_mate(score: i32) -> bool {
     score.abs() >= MATE_BOUND
 }
 
-pub fn reported(score: i32) -> Score {
+pub fn reported(score: i32) -> SearchScore {
     if is_mate(score) {
-        Score::Mate(score.signum() * ((MATE - score.abs() + 1) / 2))
+        SearchScore::Mate(score.signum() * ((MATE - score.abs() + 1) / 2))
     } else {
-        Score::Centipawns(score)
+        SearchScore::Centipawns(score)
     }
 }

@@ -6,7 +6,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use shakmaty::{Chess, Position};
 
-use crate::chess::{Score, parse_move};
+use crate::chess::{SearchScore, parse_move};
 use crate::engine::testing::{chess, params, random_positions, search, to_depth};
 use crate::engine::{Clocks, Engine, Limits, PARAMETERS, ParamKind, Params, bench_positions};
 
@@ -155,7 +155,7 @@ fn mates_are_counted_in_moves_for_either_side() {
         ] {
             assert_eq!(
                 to_depth(&params(preset), &chess(fen), 8).score,
-                Some(Score::Mate(moves)),
+                Some(SearchScore::Mate(moves)),
                 "{preset} {fen}"
             );
         }
@@ -177,7 +177,7 @@ fn a_forced_line_is_followed_further_and_its_sacrifice_is_not_pruned() {
     ] {
         let params = params(&format!("alpha-beta search.check_extension=true {tokens}"));
         assert_eq!(
-            to_depth(&params, &position, 3).score == Some(Score::Mate(4)),
+            to_depth(&params, &position, 3).score == Some(SearchScore::Mate(4)),
             finds_mate,
             "{tokens}"
         );
@@ -187,8 +187,8 @@ fn a_forced_line_is_followed_further_and_its_sacrifice_is_not_pruned() {
 #[test]
 fn mate_on_the_hundredth_half_move_is_mate_and_a_later_one_a_draw() {
     let score = |fen| to_depth(&Params::default(), &chess(fen), 6).score;
-    assert_eq!(score("6k1/5ppp/8/8/8/8/8/R3K3 w - - 99 80"), Some(Score::Mate(1)));
-    assert_eq!(score("7k/8/8/8/8/8/R7/1R2K3 w - - 99 80"), Some(Score::Centipawns(0)));
+    assert_eq!(score("6k1/5ppp/8/8/8/8/8/R3K3 w - - 99 80"), Some(SearchScore::Mate(1)));
+    assert_eq!(score("7k/8/8/8/8/8/R7/1R2K3 w - - 99 80"), Some(SearchScore::Centipawns(0)));
 }
 
 #[test]
@@ -199,11 +199,14 @@ fn a_lost_side_takes_a_third_repetition_although_en_passant_seemed_possible() {
         parse_move(&chess("6k1/1p2p2r/rP1pR3/2pP1pPp/p1P2P1P/R5K1/8/8 b - -"), "Rg7").unwrap();
     let limits = Limits::depth(1);
     let last = engine.search_lines(&[repeats], &limits, &false.into(), &mut |_, _| {}).unwrap();
-    assert_eq!(last.score, Some(Score::Centipawns(0)));
+    assert_eq!(last.score, Some(SearchScore::Centipawns(0)));
 
     let mut engine = after_moves("6nk/8/8/8/8/8/Q7/K7 w - -", "Qa3 Nf6 Qa2 Ng8 Qa3 Nf6 Qa2");
     let last = search(&mut engine, Limits::nodes(2000));
-    assert_eq!((last.best.to_string(), last.score), ("f6g8".into(), Some(Score::Centipawns(0))));
+    assert_eq!(
+        (last.best.to_string(), last.score),
+        ("f6g8".into(), Some(SearchScore::Centipawns(0)))
+    );
 }
 
 #[test]

@@ -22,7 +22,7 @@ const NELO_PER_DEVIATION: f64 = 245.674;
 /// The slope of Elo at an even score: 1600 / ln 10.
 const ELO_PER_SCORE: f64 = 694.871;
 
-pub struct Search<'a> {
+pub struct CommitSearch<'a> {
     pairings: &'a BTreeMap<[usize; 2], Pentanomial>,
     records: &'a [CommitRecord],
     ends: Lead,
@@ -31,7 +31,7 @@ pub struct Search<'a> {
     pub probabilities: Vec<f64>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> CommitSearch<'a> {
     /// A drop is at least the middle of the bounds of `sprt`, from which the ends' test accepts.
     pub(super) fn new(
         pairings: &'a BTreeMap<[usize; 2], Pentanomial>,

@@ -7,7 +7,7 @@ use super::*;
 use crate::experiment::Fold;
 use crate::game::{Ending, FaultKind};
 use crate::stats::Model;
-use crate::stats::simulation::{MOSTLY_LEVEL, Shape, Source, TYPICAL, is_within, rng, trials};
+use crate::stats::simulation::{MOSTLY_LEVEL, PairSource, Shape, TYPICAL, is_within, rng, trials};
 
 const COMMITS: usize = 64;
 
@@ -48,16 +48,16 @@ impl History {
         BisectPlan { commits: (0..=COMMITS).map(commit).collect(), sprt, speed_ratios: Vec::new() }
     }
 
-    fn source(&self, [older, newer]: [usize; 2]) -> Source {
+    fn source(&self, [older, newer]: [usize; 2]) -> PairSource {
         let drop: f64 = self.drops[older + 1..=newer].iter().sum();
-        Source::new(
+        PairSource::new(
             if drop == 0.0 { self.shape_of_equals } else { TYPICAL },
             Model::Normalized,
             drop,
         )
     }
 
-    fn pair(&self, commits: [usize; 2], source: &Source, rng: &mut Pcg64Mcg) -> Outcome {
+    fn pair(&self, commits: [usize; 2], source: &PairSource, rng: &mut Pcg64Mcg) -> Outcome {
         let half_points = source.draw(rng) as u8;
         let mut pair = PairSummary::drawn_up([half_points / 2, half_points.div_ceil(2)]);
         if let Some(side) = commits.iter().position(|commit| self.crashing.contains(commit)) {

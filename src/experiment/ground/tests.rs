@@ -9,7 +9,7 @@ use crate::experiment::Experiment;
 use crate::experiment::sprt_test::{SprtTest, Stop};
 use crate::game::{Ending, FaultKind};
 use crate::runner::{Job, Outcome, PairSummary};
-use crate::stats::simulation::{MOSTLY_LEVEL, Source, TYPICAL, is_within, rng, trials};
+use crate::stats::simulation::{MOSTLY_LEVEL, PairSource, TYPICAL, is_within, rng, trials};
 
 fn sprt(elo0: f64, elo1: f64) -> Sprt {
     Sprt::new(elo0, elo1, 0.05, 0.05, Model::Normalized).unwrap()
@@ -78,7 +78,7 @@ impl Rates {
 
 /// Equal engines, each of which crashes in its share of the games.
 fn with_faults(shape: [f64; 5], chances: [f64; 2], ground: Ground) -> Rates {
-    let (source, mut rng) = (Source::new(shape, Model::Normalized, 0.0), rng(1));
+    let (source, mut rng) = (PairSource::new(shape, Model::Normalized, 0.0), rng(1));
     let mut rates = Rates::default();
     for _ in 0..trials(100) {
         let test = play(SprtTest::new(sprt(0.0, 15.0), None, ground), |_| {
@@ -126,7 +126,7 @@ fn a_baseline_that_always_faults_ends_the_test_undecided() {
 /// Each opening favours one of two equal engines, by up to `bias` Elo.
 fn with_biased_book(test: impl Fn() -> SprtTest, bias: f64, quick_trials: u32) -> Rates {
     let elos = [-1.0, -0.5, -0.2, 0.2, 0.5, 1.0].map(|share| share * bias);
-    let sources = elos.map(|elo| Source::new(TYPICAL, Model::Logistic, elo));
+    let sources = elos.map(|elo| PairSource::new(TYPICAL, Model::Logistic, elo));
     let (mut rng, mut rates) = (rng(2), Rates::default());
     for _ in 0..trials(quick_trials) {
         let openings = test().score.ground.openings;
@@ -150,7 +150,7 @@ fn a_small_book_whose_openings_each_favour_a_side_gives_no_verdict_and_no_narrow
 
 #[test]
 fn a_real_gain_is_still_accepted_when_the_book_comes_round() {
-    let (source, mut rng) = (Source::new(TYPICAL, Model::Normalized, 60.0), rng(3));
+    let (source, mut rng) = (PairSource::new(TYPICAL, Model::Normalized, 60.0), rng(3));
     let mut rates = Rates::default();
     for _ in 0..50 {
         let test = SprtTest::new(sprt(0.0, 30.0), None, under_a_clock(10));
@@ -164,7 +164,8 @@ fn under_caps_of_2_to_200_games_accepts_are_rare_and_intervals_hold() {
     let mut rng = rng(4);
     for games in [2, 10, 20, 50, 100, 200] {
         let mut short = |sprt: Sprt, shape, elo| {
-            let (source, mut rates) = (Source::new(shape, Model::Logistic, elo), Rates::default());
+            let (source, mut rates) =
+                (PairSource::new(shape, Model::Logistic, elo), Rates::default());
             for _ in 0..trials(100) {
                 let test = SprtTest::new(sprt, Some(games / 2), Ground::AMPLE);
                 rates.add(&play(test, |_| new_pair(source.draw(&mut rng), &mut rng)), elo);

@@ -20,7 +20,7 @@ const LARGE_NELO: f64 = 60.0;
 pub struct SharedPlan {
     pub design: Design,
     /// One for each change of the design.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<SharedTest>,
     pub purpose: Purpose,
     pub first_opening: u64,
     /// A decided change leaves this many pairs later, so that as many can be played at once.
@@ -45,7 +45,7 @@ pub enum Purpose {
 
 /// The test of one change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Entry {
+pub struct SharedTest {
     pub sprt: Sprt,
     /// From its earlier runs of this stage.
     pub carried: Tally,
@@ -95,7 +95,7 @@ impl SharedStage {
     pub fn new(plan: SharedPlan, seed: u64) -> Self {
         // `end_of_book` sees to it that no change meets an opening twice.
         let ground = Ground { counting: Counting::Checked, openings: u64::MAX, games_repeat: true };
-        let share = |entry: &Entry| {
+        let share = |entry: &SharedTest| {
             let mut test = SprtTest::new(entry.sprt, entry.pair_cap, ground);
             test.score = Score::of_faultless(ground, entry.carried);
             Share { test, same_game_pairs: 0, stop: None }

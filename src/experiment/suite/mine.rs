@@ -8,7 +8,7 @@ use shakmaty::{Chess, Move, Position};
 
 use crate::chess::Opening;
 use crate::engine::{Limits, Params};
-use crate::game::book::{Analyst, Opinion, Value};
+use crate::game::book::{Analyst, FlatScore, Opinion};
 
 /// A glance takes this fraction of the nodes of a deep search.
 const GLANCE: u64 = 64;
@@ -42,7 +42,7 @@ pub struct Criteria {
 pub struct Find {
     pub position: Chess,
     pub best: Move,
-    pub value: Value,
+    pub value: FlatScore,
 }
 
 pub struct Miner {
@@ -81,7 +81,7 @@ impl Miner {
         Limits::nodes((self.criteria.nodes / GLANCE).max(100))
     }
 
-    fn glances(&mut self, positions: &[Chess]) -> Result<Vec<Value>> {
+    fn glances(&mut self, positions: &[Chess]) -> Result<Vec<FlatScore>> {
         self.analyst.forget();
         let glance = self.glance();
         positions.iter().map(|position| Ok(self.analyst.search(position, glance)?.value)).collect()
@@ -142,13 +142,13 @@ impl Miner {
         };
         let bar = match kind {
             Kind::Mates => deep.value,
-            _ => Value((deep.value.0 - margin_cp).min(DECIDED_CP)),
+            _ => FlatScore((deep.value.0 - margin_cp).min(DECIDED_CP)),
         };
         Ok((is_of_kind && !self.has_rival(position, deep.best, bar)?).then_some(deep))
     }
 
     /// Whether another move than `best` reaches `bar`. A short search refutes most suspects.
-    fn has_rival(&mut self, position: &Chess, best: Move, bar: Value) -> Result<bool> {
+    fn has_rival(&mut self, position: &Chess, best: Move, bar: FlatScore) -> Result<bool> {
         let mut rivals = position.legal_moves();
         rivals.retain(|rival| *rival != best);
         for nodes in [self.criteria.nodes / 8, self.criteria.nodes] {

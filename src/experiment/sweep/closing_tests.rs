@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::tests::{on_threads, outcome, plan, play};
 use super::*;
 use crate::stats::Model;
-use crate::stats::simulation::{Source, TYPICAL, rng, trials};
+use crate::stats::simulation::{PairSource, TYPICAL, rng, trials};
 
 fn opening(job: &Job) -> u64 {
     let Job::Pair { opening, .. } = job else { panic!("{job:?}") };
@@ -40,7 +40,7 @@ fn a_winner_that_fails_on_fresh_openings_is_rejected_on_any_threads_and_under_an
 
 #[test]
 fn the_closing_test_overstates_a_winner_less_than_the_sweep_does() {
-    let (source, mut rng) = (Source::new(TYPICAL, Model::Normalized, 15.0), rng(1));
+    let (source, mut rng) = (PairSource::new(TYPICAL, Model::Normalized, 15.0), rng(1));
     let (mut swept, mut closing, sweeps) = (0.0, 0.0, trials(30));
     for _ in 0..sweeps {
         let sweep =

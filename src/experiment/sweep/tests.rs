@@ -10,7 +10,7 @@ use super::*;
 use crate::experiment::Fold;
 use crate::experiment::tournament::Tournament;
 use crate::stats::Model;
-use crate::stats::simulation::{Source, TYPICAL, is_within, rng, trials};
+use crate::stats::simulation::{PairSource, TYPICAL, is_within, rng, trials};
 
 pub(super) fn plan(candidates: usize, elo1: f64) -> SweepPlan {
     let value = |n: usize| GridValue { label: n.to_string(), setting: n.to_string() };
@@ -73,7 +73,7 @@ impl Sums {
 }
 
 /// One SPRT for each value; of those that pass, the one that passed soonest is kept.
-fn separately(sources: &[Source], sprt: &Sprt, rng: &mut Pcg64Mcg) -> (u64, Option<usize>) {
+fn separately(sources: &[PairSource], sprt: &Sprt, rng: &mut Pcg64Mcg) -> (u64, Option<usize>) {
     let tests: Vec<_> = sources.iter().map(|source| source.test(sprt, rng)).collect();
     let passed = (0..tests.len()).filter(|&index| tests[index].0 == Verdict::Accept);
     (tests.iter().map(|test| test.1).sum(), passed.min_by_key(|&index| tests[index].1))
@@ -88,7 +88,7 @@ fn compare(name: &str, mut elos: Vec<f64>, elo1: f64, quick_trials: u32) -> (Sum
     for trial in 0..trials {
         elos.rotate_left(1);
         let sources: Vec<_> =
-            elos.iter().map(|&elo| Source::new(TYPICAL, Model::Normalized, elo)).collect();
+            elos.iter().map(|&elo| PairSource::new(TYPICAL, Model::Normalized, elo)).collect();
         let sweep = Sweep::new(plan.clone(), None, Ground::AMPLE);
         let sweep = play(sweep, |cell| outcome(sources[cell].draw(&mut rng)));
         swept.add(2 * sweep.pairs, sweep.winner().map(|winner| winner.cell), &elos);
@@ -167,7 +167,7 @@ fn a_candidate_that_plays_as_the_baseline_is_dropped_early_and_never_wins() {
 
 #[test]
 fn a_good_first_value_does_not_keep_a_far_better_last_one_from_being_tried() {
-    let source = |elo| Source::new(TYPICAL, Model::Normalized, elo);
+    let source = |elo| PairSource::new(TYPICAL, Model::Normalized, elo);
     let (good, best, mut rng) = (source(40.0), source(200.0), rng(1));
     let sweep = Sweep::new(plan(30, 20.0), None, Ground::AMPLE);
     let sweep = play(sweep, |cell| outcome(if cell == 29 { best } else { good }.draw(&mut rng)));
@@ -184,7 +184,7 @@ fn a_small_book_or_a_cap_leaves_it_undecided() {
 
 #[test]
 fn an_equal_of_the_winner_is_a_rival_and_a_far_weaker_candidate_is_not() {
-    let sources = [20.0, 20.0, -60.0].map(|elo| Source::new(TYPICAL, Model::Normalized, elo));
+    let sources = [20.0, 20.0, -60.0].map(|elo| PairSource::new(TYPICAL, Model::Normalized, elo));
     let mut rng = rng(1);
     let mut rivals = [0; 3];
     for _ in 0..20 {
@@ -232,7 +232,7 @@ pub fn busy_share_of_a_match(pairs: usize) -> f64 {
 
 #[test]
 fn it_keeps_64_threads_busy_and_plays_the_jobs_that_one_thread_would() {
-    let source = Source::new(TYPICAL, Model::Normalized, 10.0);
+    let source = PairSource::new(TYPICAL, Model::Normalized, 10.0);
     let result = |index, _: &Job| outcome(source.draw(&mut rng(index)));
     let run = |threads| {
         on_threads(Box::new(Sweep::new(plan(16, 5.0), None, Ground::AMPLE)), threads, result)

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, Result};
 use shakmaty::{Chess, Move};
 
-use crate::chess::Score;
+use crate::chess::SearchScore;
 use crate::engine::{Engine, Limits, Params};
 
 /// The value of mating now; each ply until then takes one off.
@@ -18,19 +18,19 @@ pub struct Analyst {
 #[derive(Clone, Copy, Debug)]
 pub struct Opinion {
     pub best: Move,
-    pub value: Value,
+    pub value: FlatScore,
 }
 
 /// A score on one scale, from the side of the player to move: centipawns, or a mate far beyond them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Value(pub i32);
+pub struct FlatScore(pub i32);
 
-impl Value {
-    fn new(score: Score) -> Self {
+impl FlatScore {
+    fn new(score: SearchScore) -> Self {
         Self(match score {
-            Score::Centipawns(centipawns) => centipawns,
-            Score::Mate(moves) if moves > 0 => MATE - (2 * moves - 1),
-            Score::Mate(moves) => -MATE - 2 * moves,
+            SearchScore::Centipawns(centipawns) => centipawns,
+            SearchScore::Mate(moves) if moves > 0 => MATE - (2 * moves - 1),
+            SearchScore::Mate(moves) => -MATE - 2 * moves,
         })
     }
 
@@ -66,7 +66,7 @@ impl Analyst {
         let reply =
             self.engine.search_lines(moves, &limits, &AtomicBool::new(false), &mut |_, _| {});
         let reply = reply.context("the built-in engine found no legal move")?;
-        let value = reply.score.map_or(Value(0), Value::new);
+        let value = reply.score.map_or(FlatScore(0), FlatScore::new);
         Ok(Opinion { best: reply.best.to_move(position)?, value })
     }
 }

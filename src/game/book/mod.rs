@@ -12,7 +12,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::chess::Opening;
-pub use analyst::{Analyst, Opinion, Value};
+pub use analyst::{Analyst, FlatScore, Opinion};
 pub use generate::{Recipe, generate};
 use list::{ListBuilder, OpeningList};
 

@@ -13,7 +13,7 @@ use shakmaty::Position;
 use super::External;
 use super::check::Traits;
 use super::player::STOP_GRACE;
-use crate::chess::{Opening, Score};
+use crate::chess::{Opening, SearchScore};
 use crate::control::Cancel;
 use crate::engine::Limits;
 use crate::game::clock::Clock;
@@ -193,6 +193,6 @@ impl Trial<'_> {
 fn is_short(search: &TrialSearch, asked: u64) -> bool {
     matches!(search.end, SearchEnd::Move(..))
         && (1..asked / 10).contains(&search.report.nodes)
-        && !matches!(search.report.score, Some(Score::Mate(_)))
+        && !matches!(search.report.score, Some(SearchScore::Mate(_)))
         && search.opening.position().legal_moves().len() > 1
 }

@@ -14,7 +14,7 @@ use rand::{Rng, RngExt};
 
 use super::referee::check_reply;
 use super::{EngineSpec, Override, PlayError, Player, Rules, Start, Turn};
-use crate::chess::Score;
+use crate::chess::SearchScore;
 use crate::control::{Cancel, Cancelled};
 use crate::engine::{Iteration, Limits};
 use positions::{Sampler, Selection};
@@ -90,7 +90,7 @@ impl<'a> Stopwatch<'a> {
             round.compare(&searches);
             // The first search warms the caches, and one that sees a mate may end before its limit.
             let sees_mate =
-                |search: &TimedSearch| matches!(search.reply.score, Some(Score::Mate(_)));
+                |search: &TimedSearch| matches!(search.reply.score, Some(SearchScore::Mate(_)));
             if index > 0 && !searches.iter().any(sees_mate) {
                 round.add(&searches);
             }

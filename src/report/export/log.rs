@@ -11,7 +11,7 @@ use crate::report::render::printable;
 use crate::runner::Played;
 use crate::store::Reader;
 
-pub struct Transcript<'a> {
+pub struct GameTranscript<'a> {
     pub title: String,
     pub text: &'a str,
     pub is_of_fault: bool,
@@ -19,7 +19,7 @@ pub struct Transcript<'a> {
 
 pub fn log(run: &Run, store: &Reader, out: &mut impl Write) -> Result<()> {
     store.played(0..run.ledger().jobs, |job, played| {
-        for Transcript { title, text, .. } in transcripts(run, job, &played) {
+        for GameTranscript { title, text, .. } in transcripts(run, job, &played) {
             writeln!(out, "== {}", printable(&title))?;
             text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
         }
@@ -28,13 +28,13 @@ pub fn log(run: &Run, store: &Reader, out: &mut impl Write) -> Result<()> {
 }
 
 /// One for each engine of the job that was at fault or whose traffic was kept.
-pub fn transcripts<'a>(run: &Run, job: u64, played: &'a Played) -> Vec<Transcript<'a>> {
+pub fn transcripts<'a>(run: &Run, job: u64, played: &'a Played) -> Vec<GameTranscript<'a>> {
     let mut all = Vec::new();
     let mut add = |who: String, fault: Option<&Fault>, text: &'a str| {
         if fault.is_some() || !text.is_empty() {
             let cause = fault.map(|fault| format!(": {}, {}", fault.kind.name(), fault.detail));
             let title = who + &cause.unwrap_or_default();
-            all.push(Transcript { title, text, is_of_fault: fault.is_some() });
+            all.push(GameTranscript { title, text, is_of_fault: fault.is_some() });
         }
     };
     if let Played::Solved { engine, solution } = played {

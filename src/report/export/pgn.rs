@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::{Listed, each_game};
-use crate::chess::{self, Score};
+use crate::chess::{self, SearchScore};
 use crate::game::{Limit, Ply};
 use crate::report::Run;
 use crate::store::Reader;
@@ -66,11 +66,11 @@ pub fn comment(ply: &Ply) -> String {
     let (depth, seconds, millis) = (ply.depth, ply.millis / 1000, ply.millis % 1000);
     let score = match ply.score() {
         None => return format!("{seconds}.{millis:03}s"),
-        Some(Score::Centipawns(cp)) => {
+        Some(SearchScore::Centipawns(cp)) => {
             format!("{}{}.{:02}", if cp < 0 { '-' } else { '+' }, cp.abs() / 100, cp.abs() % 100)
         }
-        Some(Score::Mate(moves)) if moves > 0 => format!("+M{}", 2 * moves - 1),
-        Some(Score::Mate(moves)) => format!("-M{}", -2 * moves),
+        Some(SearchScore::Mate(moves)) if moves > 0 => format!("+M{}", 2 * moves - 1),
+        Some(SearchScore::Mate(moves)) => format!("-M{}", -2 * moves),
     };
     format!("{score}/{depth} {seconds}.{millis:03}s")
 }

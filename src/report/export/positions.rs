@@ -6,7 +6,7 @@ use anyhow::Result;
 use shakmaty::{Chess, Move, Position};
 
 use super::each_game;
-use crate::chess::{Score, fen};
+use crate::chess::{SearchScore, fen};
 use crate::game::Ply;
 use crate::report::Run;
 use crate::store::Reader;
@@ -57,7 +57,7 @@ pub fn positions(
         let (mut position, moves) = game.line()?;
         let book = game.start.book_moves.iter().map(|_| None);
         for (played, ply) in moves.into_iter().zip(book.chain(game.plies.iter().map(Some))) {
-            match ply.map_or(Some(Score::Centipawns(0)), Ply::score) {
+            match ply.map_or(Some(SearchScore::Centipawns(0)), Ply::score) {
                 None => counts.unscored += 1,
                 Some(score) if kinds(&position, played, ply).all(|kind| kept.contains(&kind)) => {
                     let score = position.turn().fold_wb(1, -1) * number(score);
@@ -77,16 +77,16 @@ fn kinds(position: &Chess, played: Move, ply: Option<&Ply>) -> impl Iterator<Ite
         (PositionKind::Book, ply.is_none()),
         (PositionKind::Checks, position.is_check()),
         (PositionKind::Captures, played.is_capture()),
-        (PositionKind::Mates, matches!(ply.and_then(Ply::score), Some(Score::Mate(_)))),
+        (PositionKind::Mates, matches!(ply.and_then(Ply::score), Some(SearchScore::Mate(_)))),
     ];
     kinds.into_iter().filter_map(|(kind, applies)| applies.then_some(kind))
 }
 
-fn number(score: Score) -> i32 {
+fn number(score: SearchScore) -> i32 {
     match score {
-        Score::Centipawns(centipawns) => centipawns,
-        Score::Mate(moves) if moves > 0 => MATE - (2 * moves - 1),
-        Score::Mate(moves) => -MATE - 2 * moves,
+        SearchScore::Centipawns(centipawns) => centipawns,
+        SearchScore::Mate(moves) if moves > 0 => MATE - (2 * moves - 1),
+        SearchScore::Mate(moves) => -MATE - 2 * moves,
     }
 }
 

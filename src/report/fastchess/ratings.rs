@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::experiment::{Experiment, Plan};
 use crate::game::GameSummary;
 use crate::run::Run;
-use crate::spec::fastchess::Style;
+use crate::spec::fastchess::OutputStyle;
 use crate::stats::{Pentanomial, Sprt, Verdict};
 
 const RULE: &str = "--------------------------------------------------";
@@ -14,7 +14,7 @@ const RULE: &str = "--------------------------------------------------";
 type EnginePair = [usize; 2];
 
 pub struct Ratings {
-    style: Style,
+    style: OutputStyle,
     names: Vec<String>,
     results: BTreeMap<EnginePair, PairingResults>,
 }
@@ -29,7 +29,7 @@ struct PairingResults {
 }
 
 impl Ratings {
-    pub fn new(style: Style, run: &Run) -> Self {
+    pub fn new(style: OutputStyle, run: &Run) -> Self {
         let names = run.settings.engines().iter().map(|engine| engine.name.clone()).collect();
         Self { style, names, results: BTreeMap::new() }
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use shakmaty::{Chess, Color, Position};
 
-use crate::chess::{self, Score, position_key};
+use crate::chess::{self, SearchScore, position_key};
 use crate::game::{EngineKind, EngineSpec, FaultKind, Game};
 use crate::uci::client::Info;
 
@@ -101,7 +101,7 @@ fn scored_lines(output: &str) -> impl DoubleEndedIterator<Item = (&str, Info<'_>
 }
 
 fn mate_in(info: &Info) -> Option<i32> {
-    if let Some(Score::Mate(moves)) = info.score { Some(moves) } else { None }
+    if let Some(SearchScore::Mate(moves)) = info.score { Some(moves) } else { None }
 }
 
 /// `keys` are those of the game's positions, up to and with `position`.

@@ -3,21 +3,21 @@
 use crate::experiment::suite::SuiteRun;
 use crate::experiment::{AnyExperiment, Experiment, Objection};
 use crate::report::{Run, compliance, doubts, figures, speed, suite};
-use crate::run::gate::Finding;
+use crate::run::gate::CheckFinding;
 use crate::stats::Verdict;
 
 /// Of an error that goes on with a build's log, the first line is shown and so many of the last.
 const LAST_LINES: usize = 5;
 
-pub fn detail(finding: &Finding, run: Option<&Run>) -> String {
+pub fn detail(finding: &CheckFinding, run: Option<&Run>) -> String {
     let found = match (finding, run.map(|run| (run, &*run.fold.experiment))) {
-        (Finding::Error(error), _) => return shortened(error),
-        (Finding::Signature(nodes), _) => format!("the bench signature is {nodes}"),
-        (Finding::Speed(result), _) => speed::finding(result),
-        (Finding::Compliance(result), _) => compliance::detail(result),
-        (Finding::Test(objection), Some((run, _))) => test(run, *objection),
+        (CheckFinding::Error(error), _) => return shortened(error),
+        (CheckFinding::Signature(nodes), _) => format!("the bench signature is {nodes}"),
+        (CheckFinding::Speed(result), _) => speed::finding(result),
+        (CheckFinding::Compliance(result), _) => compliance::detail(result),
+        (CheckFinding::Test(objection), Some((run, _))) => test(run, *objection),
         (
-            &Finding::Suite { min_solved, min_points, not_worse },
+            &CheckFinding::Suite { min_solved, min_points, not_worse },
             Some((run, AnyExperiment::Suite(suite))),
         ) => {
             let compared = not_worse.then(|| comparison(run, suite));

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::sections::theme_totals;
 use crate::chess::suite::Problem;
-use crate::chess::{Score, fen, uci};
+use crate::chess::{SearchScore, fen, uci};
 use crate::experiment::Experiment;
 use crate::experiment::suite::{Attempt, SuiteRun, Totals};
 use crate::report::Table;
@@ -47,8 +47,8 @@ fn totals(name: &str, &Totals { total, solved, points, max_points }: &Totals) ->
 /// One engine's attempt at one position: an item of `positions`, and a row of the CSV.
 fn position(problem: &Problem, attempt: &Attempt) -> [(&'static str, Value); 12] {
     let (centipawns, mate) = match attempt.score {
-        Some(Score::Centipawns(centipawns)) => (Some(centipawns), None),
-        Some(Score::Mate(moves)) => (None, Some(moves)),
+        Some(SearchScore::Centipawns(centipawns)) => (Some(centipawns), None),
+        Some(SearchScore::Mate(moves)) => (None, Some(moves)),
         None => (None, None),
     };
     [
@@ -94,7 +94,8 @@ impl Serialize for WithPositions<'_> {
                 map.serialize_entry(key, value)?;
                 continue;
             };
-            let entry = |(engine, totals)| Engine { totals, positions: Positions(suite, engine) };
+            let entry =
+                |(engine, totals)| EngineResults { totals, positions: Positions(suite, engine) };
             map.serialize_entry(key, &engines.iter().enumerate().map(entry).collect::<Vec<_>>())?;
         }
         map.end()
@@ -102,7 +103,7 @@ impl Serialize for WithPositions<'_> {
 }
 
 #[derive(serde::Serialize)]
-struct Engine<'a> {
+struct EngineResults<'a> {
     #[serde(flatten)]
     totals: &'a Value,
     positions: Positions<'a>,

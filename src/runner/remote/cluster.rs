@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use crossbeam_channel::{Receiver, bounded, never, select};
 
 use super::link::{Link, LinkEvent};
-use super::schedule::Schedule;
+use super::schedule::JobSchedule;
 use super::shared_run::SharedRun;
 use super::speed;
 use super::wire::{RunOffer, ToWorker};
@@ -28,7 +28,7 @@ pub struct Cluster {
     workers: Vec<RemoteWorker>,
     events: Receiver<(usize, LinkEvent)>,
     runs: BTreeMap<RunId, SharedRun>,
-    schedule: Schedule,
+    schedule: JobSchedule,
     /// How long this machine takes over `speed::trial`. The first run with a clock measures it.
     trial: Option<Duration>,
     trial_under_way: Option<Receiver<Result<Duration>>>,
@@ -75,7 +75,7 @@ impl Cluster {
             workers: workers.collect::<Result<_>>()?,
             events,
             runs: BTreeMap::new(),
-            schedule: Schedule::default(),
+            schedule: JobSchedule::default(),
             trial: None,
             trial_under_way: None,
             timeout,

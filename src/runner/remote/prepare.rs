@@ -15,7 +15,7 @@ use crate::runner::job_queue::JobQueue;
 use crate::runner::pool::{Pool, PoolSize};
 use crate::runner::{Job, Setup};
 
-pub struct Preparer {
+pub struct RunPreparer {
     downloader: Downloader,
     jobs: Arc<JobQueue>,
     size: PoolSize,
@@ -37,7 +37,7 @@ enum EngineSource {
     OwnBuild,
 }
 
-impl Preparer {
+impl RunPreparer {
     pub fn new(pool: &Pool, downloader: Downloader) -> Self {
         Self { downloader, jobs: pool.jobs.clone(), size: pool.size, trial: None }
     }

@@ -18,7 +18,7 @@ const LEAST_PATIENCE: Duration = Duration::from_secs(1);
 const PAUSE: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
-pub struct Schedule {
+pub struct JobSchedule {
     runs: BTreeMap<RunId, RunTickets>,
 }
 
@@ -80,7 +80,7 @@ impl Host {
     }
 }
 
-impl Schedule {
+impl JobSchedule {
     pub fn add(&mut self, run: RunId, ticket: u64) {
         self.runs.entry(run).or_default().waiting.insert(ticket);
     }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use crossbeam_channel::{Sender, unbounded};
 
 use super::download::{Downloader, RunAnswer};
-use super::prepare::{PreparedRun, Preparer};
+use super::prepare::{PreparedRun, RunPreparer};
 use super::wire::{self, FromWorker, RunOffer, ToWorker, tell_run};
 use crate::control::{Cancel, Control, Notice};
 use crate::runner::pool::{Pool, PoolSize, RunResult, allow_many_open_files};
@@ -111,7 +111,7 @@ impl Worker {
         let deliver = move |result| drop(results.send(WorkerEvent::Played(result)));
         let pool = Pool::start(size, interrupt, deliver)?;
         // Getting an engine can take minutes, and other runs play on meanwhile.
-        let mut preparer = Preparer::new(&pool, downloader);
+        let mut preparer = RunPreparer::new(&pool, downloader);
         let (to_prepare, offers) = unbounded::<(Box<RunOffer>, Control)>();
         engine_thread().spawn(move || {
             for (offer, control) in offers {

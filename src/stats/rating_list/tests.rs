@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use super::*;
 use crate::stats::Model;
-use crate::stats::simulation::{MOSTLY_LEVEL, Source, TYPICAL, is_within, rng, trials};
+use crate::stats::simulation::{MOSTLY_LEVEL, PairSource, TYPICAL, is_within, rng, trials};
 
 /// Games from an opening each, by the first engine's half points.
 fn met(engines: [usize; 2], [losses, draws, wins]: [usize; 3]) -> HeadToHead {
@@ -63,7 +63,7 @@ fn intervals_hold_the_true_rating_at_least_19_times_in_20() {
         (&chain, MOSTLY_LEVEL, 30, 1),
     ] {
         let source =
-            |&[a, b]: &[usize; 2]| Source::new(shape, Model::Logistic, truth[a] - truth[b]);
+            |&[a, b]: &[usize; 2]| PairSource::new(shape, Model::Logistic, truth[a] - truth[b]);
         let sources: Vec<_> = pairings.iter().map(source).collect();
         let (mut rng, mut missed, mut shown) = (rng(18), 0, 0);
         for _ in 0..trials(400) {

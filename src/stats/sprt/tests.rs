@@ -21,7 +21,7 @@ fn assert_error_rates(sprt: Sprt, shape: Shape, quick_trials: u32) {
     for (elo, wrong, rate) in
         [(sprt.elo0, Verdict::Accept, sprt.alpha), (sprt.elo1, Verdict::Reject, sprt.beta)]
     {
-        let source = Source::new(shape, sprt.model, elo);
+        let source = PairSource::new(shape, sprt.model, elo);
         let errors: u32 =
             (0..trials).map(|_| u32::from(source.test(&sprt, &mut rng).0 == wrong)).sum();
         row += &format!(" | {:.2}%", 100.0 * f64::from(errors) / f64::from(trials));
@@ -62,7 +62,7 @@ fn the_screen_hides_no_stop() {
             [sprt(0.0, 5.0, Normalized), sprt(0.0, 30.0, Normalized), sprt(-5.0, 0.0, Logistic)]
         {
             for _ in 0..200 {
-                let source = Source::new(shape, Normalized, rng.random_range(-40.0..60.0));
+                let source = PairSource::new(shape, Normalized, rng.random_range(-40.0..60.0));
                 let pairs = source.pairs(10 << rng.random_range(0..10), &mut rng);
                 if sprt.verdict(&pairs) != Verdict::Undecided {
                     stops += 1;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use shakmaty::uci::UciMove;
 
-use crate::chess::Score;
+use crate::chess::SearchScore;
 use crate::engine::{Iteration, Limits};
 
 /// Engines look at their node count only now and then, or between iterations.
@@ -18,7 +18,7 @@ pub struct Info<'a> {
     pub line: &'a [u8],
     pub depth: Option<u32>,
     pub nodes: Option<u64>,
-    pub score: Option<Score>,
+    pub score: Option<SearchScore>,
     /// The score is a lower or an upper bound, from an iteration that is not finished.
     pub is_bound: bool,
     /// It is about the second best line, or a later one.
@@ -38,8 +38,8 @@ impl<'a> Info<'a> {
                 (_, b"lowerbound" | b"upperbound") => info.is_bound = true,
                 (b"depth", _) => info.depth = number(word),
                 (b"nodes", _) => info.nodes = number(word),
-                (b"cp", _) => info.score = number(word).map(Score::Centipawns),
-                (b"mate", _) => info.score = number(word).map(Score::Mate),
+                (b"cp", _) => info.score = number(word).map(SearchScore::Centipawns),
+                (b"mate", _) => info.score = number(word).map(SearchScore::Mate),
                 (b"multipv", _) => info.is_alternative = number::<u32>(word) > Some(1),
                 (b"pv", _) => info.pv = &line[word.as_ptr().addr() - line.as_ptr().addr()..],
                 _ => {}
@@ -63,7 +63,7 @@ impl<'a> Info<'a> {
 /// What the lines of one search have told so far.
 #[derive(Clone, Debug, Default)]
 pub struct SearchReport {
-    pub score: Option<Score>,
+    pub score: Option<SearchScore>,
     pub depth: u32,
     pub nodes: u64,
     score_is_exact: bool,
@@ -137,7 +137,7 @@ mod tests {
     use super::*;
     use crate::input::{damaged, seeded};
 
-    fn after(lines: &[&str]) -> (Option<Score>, u32, u64, String) {
+    fn after(lines: &[&str]) -> (Option<SearchScore>, u32, u64, String) {
         let mut report = SearchReport::default();
         lines.iter().for_each(|line| report.add(&Info::parse(line.as_bytes()).unwrap()));
         let pv: Vec<_> = report.pv().map(|step| step.to_string()).collect();
@@ -153,7 +153,7 @@ mod tests {
             "info depth 9 currmove a2a3 currmovenumber 2",
             "info string depth 40 score mate 1 nodes 7",
         ];
-        assert_eq!(after(&lines), (Some(Score::Centipawns(-31)), 8, 1000, "e2e4".into()));
+        assert_eq!(after(&lines), (Some(SearchScore::Centipawns(-31)), 8, 1000, "e2e4".into()));
     }
 
     #[test]
@@ -164,7 +164,7 @@ mod tests {
     #[test]
     fn fields_may_come_in_any_order() {
         let line = "info\tpv e2e4 e7e5  score mate -3 nodes 5 depth 7 ";
-        assert_eq!(after(&[line]), (Some(Score::Mate(-3)), 7, 5, "e2e4 e7e5".into()));
+        assert_eq!(after(&[line]), (Some(SearchScore::Mate(-3)), 7, 5, "e2e4 e7e5".into()));
     }
 
     #[test]

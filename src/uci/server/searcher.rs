@@ -11,7 +11,7 @@ use shakmaty::uci::UciMove;
 
 use super::SharedWriter;
 use super::go::Go;
-use crate::chess::Score;
+use crate::chess::SearchScore;
 use crate::engine::{Engine, Iteration, Params, STACK_BYTES};
 
 /// A search of so few nodes is over in about 10 ms, sooner than anyone misses an answer to `stop`.
@@ -127,7 +127,7 @@ fn search(
             output.send(&lines);
             lines.clear();
         }
-        if let (Some(Score::Mate(found @ 1..)), Some(wanted)) = (done.score, go.mate) {
+        if let (Some(SearchScore::Mate(found @ 1..)), Some(wanted)) = (done.score, go.mate) {
             stop.fetch_or(found as u32 <= wanted && may_answer(), Ordering::Relaxed);
         }
     });
@@ -154,8 +154,8 @@ fn search(
 fn write_info(lines: &mut String, done: &Iteration, line: &[UciMove]) {
     let _ = write!(lines, "info depth {}", done.depth);
     let _ = match done.score {
-        Some(Score::Centipawns(score)) => write!(lines, " score cp {score}"),
-        Some(Score::Mate(moves)) => write!(lines, " score mate {moves}"),
+        Some(SearchScore::Centipawns(score)) => write!(lines, " score cp {score}"),
+        Some(SearchScore::Mate(moves)) => write!(lines, " score mate {moves}"),
         None => Ok(()),
     };
     let speed = (done.nodes as f64 / done.elapsed.as_secs_f64().max(1e-6)) as u64;

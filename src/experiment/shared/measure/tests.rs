@@ -4,7 +4,7 @@ use super::*;
 use crate::experiment::shared::design::tests::of_kinds;
 use crate::runner::PairSummary;
 use crate::stats::Model;
-use crate::stats::simulation::{MOSTLY_LEVEL, Shape, Source, TYPICAL, is_within, rng, trials};
+use crate::stats::simulation::{MOSTLY_LEVEL, PairSource, Shape, TYPICAL, is_within, rng, trials};
 
 /// How many intervals missed the true Elo, and how many were given.
 fn misses(design: &Design, elos: &[i32], shape: Shape, pairs: u64, trials: u32) -> (u32, u32) {
@@ -15,7 +15,7 @@ fn misses(design: &Design, elos: &[i32], shape: Shape, pairs: u64, trials: u32) 
         while !measure.is_finished() {
             let sides = measure.sides(measure.played);
             let [a, b] = sides.map(|side| side.iter().map(|change| elos[change]).sum::<i32>());
-            let source = || Source::new(shape, Model::Logistic, f64::from(a - b));
+            let source = || PairSource::new(shape, Model::Logistic, f64::from(a - b));
             let points = sources.entry(a - b).or_insert_with(source).draw(&mut rng) as u8;
             measure.record(&Outcome::Pair(PairSummary::drawn_up([points / 2, points.div_ceil(2)])));
         }

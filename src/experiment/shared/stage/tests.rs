@@ -3,12 +3,13 @@ use crate::experiment::Fold;
 use crate::experiment::shared::design::tests::of_kinds;
 use crate::game::{Ending, FaultKind};
 use crate::stats::Model;
-use crate::stats::simulation::{Source, TYPICAL, rng};
+use crate::stats::simulation::{PairSource, TYPICAL, rng};
 
 fn plan(kinds: &str) -> SharedPlan {
     let design = Design::new(of_kinds(kinds, &[]));
     let sprt = Sprt::new(0.0, 30.0, 0.001, 0.001, Model::Normalized).unwrap();
-    let entry = Entry { sprt, carried: Tally::default(), pair_cap: None, end_of_book: u64::MAX };
+    let entry =
+        SharedTest { sprt, carried: Tally::default(), pair_cap: None, end_of_book: u64::MAX };
     SharedPlan {
         entries: vec![entry; kinds.len()],
         purpose: Purpose::Screen,
@@ -29,7 +30,8 @@ fn play(design: &Design, job: &Job, nelos: &[f64], crasher: Option<usize>) -> Ou
         design.engines[seat.engine] | set
     });
     let [first, second] = sides.map(|side| side.iter().map(|change| nelos[change]).sum::<f64>());
-    let points = Source::new(TYPICAL, Model::Normalized, first - second).draw(&mut rng(*opening));
+    let points =
+        PairSource::new(TYPICAL, Model::Normalized, first - second).draw(&mut rng(*opening));
     let mut pair = PairSummary::drawn_up([points as u8 / 2, (points as u8).div_ceil(2)]);
     if let Some(seat) = sides.iter().position(|side| crasher.is_some_and(|c| side.contains(c))) {
         pair = PairSummary::drawn_up([2 * seat as u8; 2]);

@@ -13,7 +13,7 @@ use crate::experiment::sprt_test::SprtTest;
 use crate::experiment::{Experiment, Ground};
 use crate::game::{Ending, FaultKind};
 use crate::runner::{Outcome, PairSummary};
-use crate::stats::simulation::{Source, TYPICAL, rng};
+use crate::stats::simulation::{PairSource, TYPICAL, rng};
 use crate::stats::{Model, Sprt, Verdict};
 
 const MAX_FAULTS: u64 = 10;
@@ -38,7 +38,7 @@ pub struct Simulator {
     pub costs: Vec<f64>,
     pub rng: Pcg64Mcg,
     /// By the lead in tenths of a normalized Elo.
-    sources: BTreeMap<i64, Source>,
+    sources: BTreeMap<i64, PairSource>,
     cost: f64,
 }
 
@@ -173,7 +173,7 @@ impl Simulator {
     pub fn pair(&mut self, world: &World, sides: Sides, stage: usize) -> PairSummary {
         self.cost += self.costs[stage];
         let lead = (10.0 * (world.strength(sides[0]) - world.strength(sides[1]))).round();
-        let source = || Source::new(TYPICAL, Model::Normalized, lead / 10.0);
+        let source = || PairSource::new(TYPICAL, Model::Normalized, lead / 10.0);
         let points =
             self.sources.entry(lead as i64).or_insert_with(source).draw(&mut self.rng) as u8;
         let mut pair = PairSummary::drawn_up([points / 2, points.div_ceil(2)]);

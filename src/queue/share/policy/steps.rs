@@ -1,7 +1,7 @@
 //! What to play next, and the plan of a shared run.
 
 use super::{ChangeId, Entrant, Place, Policy, Step};
-use crate::experiment::shared::stage::{Entry, Purpose, SharedPlan};
+use crate::experiment::shared::stage::{Purpose, SharedPlan, SharedTest};
 use crate::experiment::shared::{Design, MAX_CHANGES, SharedChange};
 use crate::stats::{Sprt, USUAL_PAIRS, Verdict};
 
@@ -76,7 +76,7 @@ impl Policy {
         let first_opening = carried().flatten().map(|c| c.next_opening).max().unwrap_or(0);
         let new_end =
             if purpose == Purpose::Audition { u64::MAX } else { first_opening + terms.openings };
-        let entries = carried().zip(&terms.sprts).map(|(carried, &sprt)| Entry {
+        let entries = carried().zip(&terms.sprts).map(|(carried, &sprt)| SharedTest {
             sprt,
             carried: carried.map(|carried| carried.tally).unwrap_or_default(),
             pair_cap,

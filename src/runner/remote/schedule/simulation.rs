@@ -7,7 +7,7 @@ use std::time::Duration;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::{Arrival, Schedule};
+use super::{Arrival, JobSchedule};
 use crate::runner::{RunId, look_ahead};
 
 const RUN: RunId = RunId(0);
@@ -18,7 +18,7 @@ const MEAN_PAIR_SECONDS: f64 = 2.0;
 const LENGTH: Duration = Duration::from_secs(300);
 
 struct SimulatedCluster {
-    schedule: Schedule,
+    schedule: JobSchedule,
     random: Pcg64,
     /// For each worker, when each of its cores is next free.
     free: Vec<BinaryHeap<Reverse<Duration>>>,
@@ -31,7 +31,7 @@ struct SimulatedCluster {
 
 impl SimulatedCluster {
     fn new(workers: usize) -> Self {
-        let mut schedule = Schedule::default();
+        let mut schedule = JobSchedule::default();
         (0..workers).for_each(|worker| schedule.join(worker, RUN, CORES / workers, Duration::ZERO));
         Self {
             schedule,

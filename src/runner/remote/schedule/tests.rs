@@ -10,8 +10,8 @@ const fn seconds(count: u64) -> Duration {
 }
 
 /// Two hosts of one thread, with tickets 0 and 1 out.
-fn two_hosts() -> Schedule {
-    let mut schedule = Schedule::default();
+fn two_hosts() -> JobSchedule {
+    let mut schedule = JobSchedule::default();
     for host in 0..2 {
         schedule.join(host, RUN, 1, seconds(0));
         schedule.add(RUN, host as u64);
@@ -56,7 +56,7 @@ fn a_host_that_talks_but_never_delivers_is_overtaken() {
 
 #[test]
 fn a_later_run_gets_the_room_that_an_earlier_one_leaves_and_never_keeps_it_out() {
-    let mut schedule = Schedule::default();
+    let mut schedule = JobSchedule::default();
     for run in [RUN, LATER_RUN] {
         schedule.join(0, run, 1, seconds(0));
     }
