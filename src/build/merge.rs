@@ -11,8 +11,6 @@ const SHOWN_FILES: usize = 10;
 /// The error of a merge that git cannot make by itself.
 #[derive(Debug)]
 pub struct Conflict {
-    /// The index of the first change that does not fit the base and the changes before it.
-    pub change: usize,
     pub files: Vec<String>,
 }
 
@@ -21,14 +19,14 @@ impl Repo {
     pub fn merge(&self, base: &str, changes: &[impl AsRef<str>]) -> Result<String> {
         self.require(base)?;
         let mut merged = base.to_owned();
-        for (index, change) in changes.iter().enumerate() {
+        for change in changes {
             self.require(change.as_ref())?;
-            merged = self.merge_two(&merged, change.as_ref(), index)?;
+            merged = self.merge_two(&merged, change.as_ref())?;
         }
         Ok(merged)
     }
 
-    fn merge_two(&self, base: &str, change: &str, index: usize) -> Result<String> {
+    fn merge_two(&self, base: &str, change: &str) -> Result<String> {
         let store = &self.store;
         let ancestors =
             store.git.find(&["merge-base", "--all", base, change])?.with_context(|| {
@@ -62,7 +60,7 @@ impl Repo {
                 Ok(commit)
             }
             (Some(1), Some(_)) => {
-                Err(Conflict { change: index, files: fields.map(String::from).collect() }.into())
+                Err(Conflict { files: fields.map(String::from).collect() }.into())
             }
             _ => Err(output.error.context("cannot merge, which needs git 2.38 or later")),
         }

@@ -140,7 +140,7 @@ fn changes_merge_to_a_repeatable_commit_or_name_the_files_in_conflict() {
 
     let conflict =
         repo.merge(&main, &[top, end, rival]).unwrap_err().downcast::<Conflict>().unwrap();
-    assert_eq!((conflict.change, conflict.files), (2, vec!["a".into()]));
+    assert_eq!(conflict.files, ["a"]);
     let diff = repo.diff(&main, &merged).unwrap();
     assert!(diff.text.contains("-1\n+top\n") && diff.files == 1 && !diff.is_cut, "{diff:?}");
 }
