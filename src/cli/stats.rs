@@ -42,10 +42,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let games = args.pgn.as_deref().map(read).transpose()?;
     let counts = Tally { pentanomial: args.pentanomial.unwrap_or_default(), ..Tally::default() };
     let tally = games.as_ref().map_or(counts, |games| games.tally);
+    let faults = games.as_ref().map_or(0, |games| games.faults);
     games.iter().flat_map(pgn::Games::warnings).for_each(output::warn);
 
     if args.json {
-        let mut fields = stats::json(&tally, &sprt);
+        let mut fields = stats::json(&tally, faults, &sprt);
         if let Some(games) = &games {
             fields.insert("candidate".into(), json!(games.candidate));
             fields.insert("baseline".into(), json!(games.baseline));
@@ -56,7 +57,7 @@ pub fn run(args: Args) -> Result<Exit> {
         if let Some(games) = &games {
             output::print(format_args!("{:?} against {:?}", games.candidate, games.baseline))?;
         }
-        output::print(stats::text(&tally, &sprt))?;
+        output::print(stats::text(&tally, faults, &sprt))?;
     }
     Ok(Exit::Done)
 }

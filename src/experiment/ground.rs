@@ -43,15 +43,35 @@ pub struct Ground {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Doubt {
-    BookRanOut { openings: u64 },
-    BookCameRound { openings: u64 },
-    RepeatedPairs { pairs: u64 },
-    BaselineFaults { pairs: u64 },
-    CandidateFaults { pairs: u64 },
-    FewPairs { pairs: u64 },
+    BookRanOut {
+        openings: u64,
+    },
+    BookCameRound {
+        openings: u64,
+    },
+    RepeatedPairs {
+        pairs: u64,
+    },
+    BaselineFaults {
+        pairs: u64,
+    },
+    CandidateFaults {
+        pairs: u64,
+    },
+    /// Where the games are not those of one candidate and its baseline.
+    Faults {
+        games: u64,
+    },
+    FewPairs {
+        pairs: u64,
+    },
     SpeedNotTested,
-    SpeedCouldOverturn { elo_error: f64 },
-    ChargeChangedNoGame { ratio: f64 },
+    SpeedCouldOverturn {
+        elo_error: f64,
+    },
+    ChargeChangedNoGame {
+        ratio: f64,
+    },
 }
 
 /// What the pairs so far support.
@@ -165,6 +185,12 @@ impl Score {
         (elo.abs() > self.margins()?.elo && lead * elo.signum() > error).then_some(side)
     }
 
+    /// For several scores together.
+    pub fn faults_among<'a>(scores: impl Iterator<Item = &'a Self>) -> Option<Doubt> {
+        let games = scores.map(|score| score.faulty_pairs(0) + score.faulty_pairs(1)).sum();
+        (games > 0).then_some(Doubt::Faults { games })
+    }
+
     /// `ran_out` says that the run ended for want of openings.
     pub fn doubts(&self, ran_out: bool) -> Vec<Doubt> {
         let (openings, pairs) = (self.ground.openings, self.pairs());
@@ -203,7 +229,10 @@ impl Score {
         let pairs = if self.pairs_set_aside() > 0 { sound } else { &self.tally.pentanomial };
         let (won, lost) = (pairs.0[3] + pairs.0[4], pairs.0[0] + pairs.0[1]);
         let Some((estimate, margins)) = pairs.estimate().zip(pairs.margins(1.0)) else {
-            return lost > won && sign_test(won, lost) / 2.0 < sprt.beta;
+            // A pair is worth 4 half points. An equal engine seldom scores so little, even in one pair.
+            let half_points: u64 = (0..).zip(pairs.0).map(|(worth, count)| worth * count).sum();
+            let has_an_eighth_at_most = pairs.pairs() > 0 && 2 * half_points <= pairs.pairs();
+            return has_an_eighth_at_most || (lost > won && sign_test(won, lost) / 2.0 < sprt.beta);
         };
         let at_best = match sprt.model {
             Model::Normalized => estimate.nelo + margins.nelo,

@@ -256,9 +256,14 @@ impl Experiment for Sweep {
         self.closing_test()?.test.main_score()
     }
 
-    /// Those of the closing test, of the winner, or else of the candidate that leads.
+    /// Those of the closing test, of the winner, or else of the candidate that leads; and the others' faults.
     fn doubts(&self) -> Vec<Doubt> {
-        self.closing_test().map_or(&self.ranking()[0].test, |closing| &closing.test).doubts()
+        let main = self.closing_test().map_or(&self.ranking()[0].test, |closing| &closing.test);
+        let others =
+            self.candidates.iter().map(|it| &it.test).filter(|&test| !std::ptr::eq(test, main));
+        let has_other_faults = Score::faults_among(others.map(|test| &test.score)).is_some();
+        let in_all = Score::faults_among(self.candidates.iter().map(|it| &it.test.score));
+        main.doubts().into_iter().chain(in_all.filter(|_| has_other_faults)).collect()
     }
 }
 

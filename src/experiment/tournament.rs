@@ -93,8 +93,7 @@ impl Experiment for Tournament {
         Some((&only.score, None))
     }
 
-    /// With more than two engines, the first pairing speaks for the book, and the table of faults
-    /// for the faults.
+    /// With more than two engines, the first pairing speaks for the book.
     fn doubts(&self) -> Vec<Doubt> {
         let mut doubts = self.pairings[0].score.doubts(self.ran_out_of_openings());
         for doubt in &mut doubts {
@@ -110,6 +109,7 @@ impl Experiment for Tournament {
             doubts.extend(
                 Some(repeats.sum()).filter(|&n| n > 0).map(|pairs| Doubt::RepeatedPairs { pairs }),
             );
+            doubts.extend(Score::faults_among(self.pairings.iter().map(|it| &it.score)));
         }
         doubts
     }

@@ -88,6 +88,7 @@ impl Queue {
             tokens: Token::texts(&tokens),
             revision,
             simplify: spec.simplify,
+            asked: self.stages.iter().map(|stage| stage.terms(spec.simplify)).collect(),
             priority: spec.priority.get().unwrap_or(0),
             ..Change::default()
         };
@@ -109,6 +110,7 @@ impl Queue {
 
 fn is_twin(earlier: &Change, new: &Change) -> bool {
     earlier.is_open()
+        && earlier.asked == new.asked
         && (&earlier.tokens, &earlier.revision, earlier.simplify)
             == (&new.tokens, &new.revision, new.simplify)
 }

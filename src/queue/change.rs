@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::share::Entrant;
 use crate::experiment::{Doubt, Experiment, Score};
-use crate::game::{EngineKind, EngineSpec};
+use crate::game::EngineKind;
 use crate::run::{RUNS, Run};
 use crate::stats::{Margins, Sprt, Tally, Verdict};
 
@@ -32,6 +32,8 @@ pub struct Change {
     pub priority: i64,
     /// `try` plays it, and `queue run` leaves it alone for as long as that goes on.
     pub is_tried: bool,
+    /// Each stage's limit and bounds when it was added. Under others, the same tokens are another change.
+    pub asked: String,
     /// The baseline's commit when it began its first stage.
     pub base: Option<String>,
     pub state: ChangeState,
@@ -134,6 +136,18 @@ impl Change {
         self.sharing = None;
     }
 
+    /// Keeps the records that still lead through the stages of these names, so that a pass never
+    /// counts for another stage after the project file is edited.
+    pub fn fit_to_stages(&mut self, names: &[String]) {
+        let mut records = std::mem::take(&mut self.stages);
+        for name in names {
+            let found = records.iter().rposition(|record| record.name == *name);
+            let Some(place) = found.filter(|_| self.passed() == self.stages.len()) else { break };
+            self.stages.push(records.remove(place));
+        }
+        self.base = self.base.take().filter(|_| !self.stages.is_empty());
+    }
+
     /// In place of the record of the same run, if it has one.
     pub fn record(&mut self, record: StageRecord) {
         match self.stages.iter_mut().find(|known| known.run_dir == record.run_dir) {
@@ -181,7 +195,7 @@ impl StageRecord {
             sprt: *sprt,
             doubts,
             identical: score.identical_pairs().is_some(),
-            conditions: conditions(&run.settings.engines()[0]),
+            conditions: conditions(run),
             seconds: run.seconds,
             llrs: thinned.map(|pairs| (2 * pairs.pairs(), sprt.llr(pairs) as f32)).collect(),
         }
@@ -195,7 +209,9 @@ impl StageRecord {
     }
 }
 
-fn conditions(engine: &EngineSpec) -> String {
+fn conditions(run: &Run) -> String {
+    let engine = &run.settings.engines()[0];
+    let charged = if run.settings.charges.is_empty() { "" } else { ", charged for speed" };
     let hash = match &engine.kind {
         EngineKind::Builtin(builtin) => builtin.params().and_then(|it| it.get("hash.size_mb")).ok(),
         EngineKind::External(external) => {
@@ -203,5 +219,5 @@ fn conditions(engine: &EngineSpec) -> String {
         }
     };
     let hash = hash.map_or(String::new(), |size| format!(" Hash={size}MB"));
-    format!("{} Threads={}{hash}", engine.limit, engine.threads())
+    format!("{} Threads={}{hash}{charged}", engine.limit, engine.threads())
 }

@@ -32,6 +32,9 @@ use store::QueueStore;
 /// Under the project's folder, beside its runs.
 const FOLDER: &str = "results/queue";
 
+/// The name under which the queue's store keeps the stages of the last `queue run`.
+const STAGE_NAMES: &str = "stage_names";
+
 pub struct Queue {
     /// The project's folder, as a path from the working folder.
     pub root: PathBuf,
@@ -89,6 +92,29 @@ impl Queue {
             change.go_to(ChangeState::Waiting, None);
         };
         resumed.into_iter().try_for_each(|id| self.store.update(id, wait).map(drop))
+    }
+
+    /// Fits the open changes, or only the one that is tried, to the stages as they are now.
+    fn follow_stages(&mut self, tried: Option<ChangeId>) -> Result<()> {
+        let names: Vec<String> = self.stages.iter().map(|stage| stage.name.clone()).collect();
+        let are_new = self.store.fact::<Vec<String>>(STAGE_NAMES)? != names;
+        let fit = |change: &mut Change| {
+            if change.sharing.is_some() && (are_new || tried.is_some()) {
+                change.leave_shared_games(names.len());
+            }
+            if change.sharing.is_none() {
+                change.fit_to_stages(&names);
+            }
+        };
+        let is_mine = |change: &Change| match tried {
+            Some(id) => change.id == id,
+            None => !self.store.is_locked(Some(change.id)),
+        };
+        let begun =
+            self.store.changes().filter(|it| it.is_open() && !it.stages.is_empty() && is_mine(it));
+        let begun: Vec<_> = begun.map(|change| change.id).collect();
+        begun.into_iter().try_for_each(|id| self.store.update(id, fit).map(drop))?;
+        if tried.is_none() { self.store.set_fact(STAGE_NAMES, &names) } else { Ok(()) }
     }
 
     /// Marks the accepted changes that the baseline now holds.

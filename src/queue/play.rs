@@ -9,6 +9,7 @@ use super::one_by_one::OneByOne;
 use super::share::Sharing;
 use super::tasks::{Preparation, Prepared};
 use super::{ChangeFailed, ChangeId, Queue, Scheduler, Task};
+use crate::experiment::Plan;
 use crate::input::words;
 use crate::run::{Cause, Driver, Ended, Listener, Run};
 use crate::runner::{Machines, cores};
@@ -74,6 +75,7 @@ impl Queue {
             "another `plylab queue run` is playing this queue; `queue add` reaches it from here",
         )?;
         self.take_up_resumed()?;
+        self.follow_stages(None)?;
         let shared: Vec<bool> = self.stages.iter().map(|stage| share || stage.spec.share).collect();
         if shared.contains(&true) {
             return self.play_by(&mut Sharing::new(self, shared)?, wait, time, listener);
@@ -89,6 +91,7 @@ impl Queue {
         listener: &mut dyn QueueListener,
     ) -> Result<(ChangeId, QueueEnd)> {
         let (id, _lock) = self.add_tried(spec)?;
+        self.follow_stages(Some(id))?;
         if self.store.is_locked(None) {
             self.control.warn("the queue is playing too, and this shares its cores; under a clock, use `queue add --priority 1`");
         }
@@ -253,6 +256,11 @@ impl QueueLoop<'_> {
             }
             Cause::Faults(_) => {
                 self.scheduler.progressed(self.queue, &key, &run)?;
+                ensure!(
+                    !is_baseline_at_fault(&run),
+                    "{}; mend the baseline, or raise max_faults",
+                    faults(&run)
+                );
                 self.fail(&key, ChangeFailed(faults(&run)).into())?;
             }
         }
@@ -281,6 +289,14 @@ fn count_games(queue: &mut Queue, run: &Run) -> Result<()> {
     queue
         .store
         .count_games(&run.dir.file_name().unwrap_or_default().to_string_lossy(), run.ledger().games)
+}
+
+/// A baseline that crashes, or a machine so loaded that both sides lose on time, would fail every
+/// change in turn.
+fn is_baseline_at_fault(run: &Run) -> bool {
+    let of_baseline = run.ledger().faults.iter().filter(|((engine, _), _)| *engine == 1);
+    let count: u64 = of_baseline.map(|(_, count)| count).sum();
+    matches!(run.settings.plan, Plan::Test { .. }) && 4 * count >= run.ledger().fault_count()
 }
 
 fn faults(run: &Run) -> String {

@@ -41,6 +41,14 @@ impl Stage {
         project.stage_names().into_iter().enumerate().map(stage).collect()
     }
 
+    /// Its limit and bounds.
+    pub(super) fn terms(&self, is_simplification: bool) -> String {
+        let test = self.spec.clone().into_test(is_simplification);
+        let bounds =
+            test.sprt.bounds.get().map_or(String::new(), |(low, high)| format!("{low},{high}"));
+        format!("{} {bounds};", test.run.limit.resolve())
+    }
+
     pub fn is_baseline(&self, branch: &str) -> bool {
         self.baseline.as_ref().is_some_and(|(_, git)| git == branch)
     }

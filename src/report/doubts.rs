@@ -40,6 +40,7 @@ pub fn sentence(doubt: &Doubt) -> String {
         Doubt::ChargeChangedNoGame { ratio } => format!(
             "Speed was not tested: {ratio} times the node limit changed no game, so use a higher limit or a clock."
         ),
+        Doubt::Faults { games } => format!("An engine's fault ended at least {}.", many(games, "game")),
         Doubt::FewPairs { pairs } => {
             format!("{} are too few for sound error bars.", many(2 * pairs, "game"))
         }

@@ -37,7 +37,9 @@ fn of_run(run: &Run, store: &Reader) -> Result<Report> {
     let mut report = brief(run);
     let Report { document, json, files } = &mut report;
     document.summary.extend(faults::summary(run));
-    if let Some(change) = &run.settings.change {
+    // A bisection's first two engines are the ends of its range, and its `commit` is its result.
+    let is_bisection = matches!(run.settings.plan, Plan::Bisect(_));
+    if let Some(change) = run.settings.change.as_ref().filter(|_| !is_bisection) {
         document.sections.push(source_change(change));
         json.insert("base_commit".into(), json!(change.base));
         json.insert("commit".into(), json!(change.commit));

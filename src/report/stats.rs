@@ -16,22 +16,27 @@ fn figures<'a>(tally: &'a Tally, sprt: &'a Sprt) -> Figures<'a> {
     Figures { tally, margins: estimate.map(Margins::from), sprt: Some(sprt) }
 }
 
-fn doubts(tally: &Tally) -> Vec<Doubt> {
+/// `faults` are the games that a fault ended.
+fn doubts(tally: &Tally, faults: u64) -> Vec<Doubt> {
     let pairs = tally.pentanomial.pairs();
-    Vec::from_iter(
-        (pairs > 0 && tally.pentanomial.is_small_sample()).then_some(Doubt::FewPairs { pairs }),
-    )
+    let few =
+        (pairs > 0 && tally.pentanomial.is_small_sample()).then_some(Doubt::FewPairs { pairs });
+    (faults > 0).then_some(Doubt::Faults { games: faults }).into_iter().chain(few).collect()
 }
 
-pub fn json(tally: &Tally, sprt: &Sprt) -> Map<String, Value> {
+pub fn json(tally: &Tally, faults: u64, sprt: &Sprt) -> Map<String, Value> {
     let mut fields = figures(tally, sprt).json(Some(sprt.verdict(&tally.pentanomial)));
-    fields.insert("doubts".into(), json!(doubts::json(&doubts(tally))));
+    fields.insert("doubts".into(), json!(doubts::json(&doubts(tally, faults))));
     fields
 }
 
-pub fn text(tally: &Tally, sprt: &Sprt) -> String {
+pub fn text(tally: &Tally, faults: u64, sprt: &Sprt) -> String {
     let headline = sentence(sprt.verdict(&tally.pentanomial), sprt, tally);
-    format!("{}\n\n{}", doubts::after(&headline, &doubts(tally)), figures(tally, sprt).block(""))
+    format!(
+        "{}\n\n{}",
+        doubts::after(&headline, &doubts(tally, faults)),
+        figures(tally, sprt).block("")
+    )
 }
 
 fn sentence(verdict: Verdict, sprt: &Sprt, tally: &Tally) -> String {

@@ -25,6 +25,8 @@ pub struct Games {
     pub candidate: String,
     pub baseline: String,
     pub tally: Tally,
+    /// The games that a crash, a time loss or an illegal move ended.
+    pub faults: u64,
     unfinished: Vec<u64>,
     paired: PairedGames,
     other_text: Vec<String>,
@@ -43,6 +45,7 @@ struct Unreadable {
 struct PgnPairing {
     games: Vec<GameToPair>,
     readable: u64,
+    faults: u64,
     unfinished: Vec<u64>,
 }
 
@@ -107,6 +110,7 @@ impl Contents {
         let matchup = self.matchups.entry(names).or_default();
         let outcome = game.and_then(|game| game.result.known());
         matchup.readable += u64::from(game.is_some());
+        matchup.faults += u64::from(outcome.is_some() && ended_by_fault(text));
         if game.is_some() && outcome.is_none() {
             matchup.unfinished.push(line);
         }
@@ -162,6 +166,7 @@ impl Contents {
         Ok(Games {
             tally: if candidate == names[0] { tally } else { tally.flipped() },
             of_other_engines: self.matchups.values().map(|matchup| matchup.readable).sum(),
+            faults: matchup.faults,
             unfinished: matchup.unfinished,
             paired,
             other_text: self.other_text,
@@ -171,6 +176,20 @@ impl Contents {
             baseline,
         })
     }
+}
+
+/// The PGN standard's words, and those of cutechess and fastchess.
+fn ended_by_fault(game: &GameText) -> bool {
+    const FAULTS: [&str; 6] = [
+        "abandoned",
+        "death",
+        "rules infraction",
+        "time forfeit",
+        "illegal move",
+        "stalled connection",
+    ];
+    game.tag("Termination")
+        .is_some_and(|it| FAULTS.iter().any(|fault| it.trim().eq_ignore_ascii_case(fault)))
 }
 
 /// `17.2` as `[17, 2]`; a round that is no number sorts last.

@@ -163,3 +163,21 @@ fn a_token_that_a_later_one_undoes_is_pointed_out_unless_it_is_meant_for_the_oth
     let stderr = with("--each null_move.r=1 --candidate null_move.r=2").stderr;
     assert!(!stderr.contains("warning"), "{stderr}");
 }
+
+#[test]
+fn faults_stand_in_the_headline_of_a_round_robin_and_of_its_pgn() {
+    let (lab, faulty) = (Lab::new(), mock("fault=a1a1"));
+    let field =
+        format!("--engine {} name=a --engine {faulty} name=b --engine {faulty} name=c", mock(""));
+    let result = lab
+        .run(&format!("match {field} --nodes 9 --games 2 {QUICK} --out run --json"))
+        .exits(0)
+        .json();
+    assert!(doubts(&result).contains(&"faults") && headline(&lab).contains("fault ended"));
+    lab.write("games.pgn", lab.run("report run --format pgn").stdout);
+    let stats = lab.run("stats --pgn games.pgn --candidate a --baseline b --json").exits(0).json();
+    assert_eq!(
+        (&stats["doubts"][0]["kind"], &stats["doubts"][0]["games"]),
+        (&json!("faults"), &json!(2))
+    );
+}

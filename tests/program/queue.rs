@@ -170,3 +170,36 @@ fn a_name_stays_text_on_the_page_whose_links_lead_to_the_runs() {
     let run_dir = lab.path(tried["stages"][0]["run_dir"].as_str().unwrap());
     assert_eq!(linked, run_dir.join("report.html").canonicalize().unwrap());
 }
+
+#[test]
+fn a_pass_counts_for_no_other_stage_after_the_stages_are_edited() {
+    let lab = project();
+    lab.write("plylab.toml", format!("{PROJECT}book = 'late.epd'"));
+    lab.run("queue add nodes=200").exits(0);
+    lab.run("queue run").exits(4).says(&["late.epd"]);
+    lab.write("plylab.toml", PROJECT.replace("[[stage]]\nname = 'short'\n", ""));
+    let queue = lab.run("queue run --games 2 --json").exits(0).json();
+    assert_eq!(states(&queue), ["nodes=200 undecided"]);
+    assert_eq!(stages(change(&queue, "nodes=200")), ["long undecided"]);
+}
+
+#[test]
+fn a_baseline_that_keeps_faulting_breaks_the_queue_off_and_fails_no_change() {
+    let lab = Lab::new();
+    let baseline = json!(shell_words::split(&mock("fault=a1a1 when=0")).unwrap());
+    lab.write(
+        "plylab.toml",
+        format!("baseline = {baseline}\nnodes = 9\nmax_faults = 2\nthreads = 1"),
+    );
+    lab.run("queue add option.Style=1").exits(0);
+    lab.run("queue run").exits(4).says(&["mend the baseline"]);
+    assert_eq!(states(&lab.run("queue --json").json()), ["option.Style=1 waiting"]);
+}
+
+#[test]
+fn an_unfinished_try_is_not_taken_up_under_another_limit() {
+    let lab = Lab::new();
+    lab.run("try textbook --nodes 99999999 --for 100ms").exits(3);
+    let again = lab.run("try textbook --nodes 9 --games 2 --max-moves 2").exits(3).stdout;
+    assert!(again.contains("nodes=9 Threads"), "{again}");
+}

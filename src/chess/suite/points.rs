@@ -20,6 +20,10 @@ pub fn points(epd: &Epd, warn: &mut dyn FnMut(&'static str)) -> Result<Points> {
     for opcode in ["c0", "c1", "c2", "c3", "c4", "c5", "c6", "c7"] {
         if points.is_empty() {
             points = in_comment(epd, opcode, warn).context(opcode)?;
+        } else if in_comment(epd, opcode, &mut |_| {})
+            .is_ok_and(|more| more.iter().any(|it| !points.contains(it)))
+        {
+            warn("ignored the points in a second comment; give them all in one");
         }
     }
     Ok(points)

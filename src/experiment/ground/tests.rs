@@ -189,10 +189,12 @@ fn one_pair_played_again_and_again_counts_once() {
 }
 
 #[test]
-fn an_undecided_candidate_that_loses_every_pair_is_objected_to_from_five_pairs_on() {
-    for (pairs, objection) in
-        [(4, None), (5, Some(Objection::ShownWeaker)), (60, Some(Objection::ShownWeaker))]
-    {
+fn an_undecided_candidate_that_loses_every_pair_is_objected_to_however_few_they_are() {
+    for (pairs, objection) in [
+        (1, Some(Objection::ShownWeaker)),
+        (4, Some(Objection::ShownWeaker)),
+        (60, Some(Objection::ShownWeaker)),
+    ] {
         let test = SprtTest::new(sprt(-10.0, 0.0), Some(pairs), Ground::AMPLE);
         let test = play(test, |_| PairSummary::drawn_up([0, 0]));
         assert_eq!((test.stop(), test.objection()), (Some(Stop::Cap), objection));

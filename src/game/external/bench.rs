@@ -101,7 +101,7 @@ fn node_count(line: &str) -> Option<u64> {
 
 const UNITS: [&str; 9] = ["nps", "knps", "mnps", "nodes", "ms", "s", "sec", "seconds", "time"];
 /// What may stand between the groups of digits in `4,712,710`.
-const SEPARATORS: [char; 3] = [',', '_', '\''];
+const SEPARATORS: [char; 4] = [',', '.', '_', '\''];
 
 /// Runs of letters and digits. A separator before a group of three digits is part of its number.
 fn words(line: &str) -> Vec<&str> {

@@ -84,8 +84,9 @@ fn block(title: &str, record: &StageRecord) -> String {
 /// Of a build's log, the compiler's first complaint says more than make's last.
 fn short_reason(change: &Change) -> String {
     let lines = || change.reason.iter().flat_map(|reason| reason.lines());
-    let complaint =
-        lines().skip(1).find(|line| line.contains("error:") || line.starts_with("error["));
+    let complaint = lines().skip(1).find(|line| {
+        line.contains("error:") || line.starts_with("error[") || line.contains("*** ")
+    });
     let shown = lines().take(1).chain(complaint.or_else(|| lines().skip(1).last()));
     shown.map(|line| format!("{:.REASON_CHARACTERS$}", line.trim())).collect::<Vec<_>>().join(" ")
 }

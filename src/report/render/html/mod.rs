@@ -32,7 +32,7 @@ pub fn html(document: &Document) -> String {
                 main {
                     header {
                         h1 { (printable(&document.title)) }
-                        p.verdict.(tone_class(document.tone)) { (printable(&document.headline)) }
+                        p.verdict.(tone_class(document.tone)) { (prose(&document.headline)) }
                     }
                     (blocks(&document.summary))
                     @for section in document.sections.iter().filter(|it| !it.blocks.is_empty()) {
