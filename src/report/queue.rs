@@ -153,8 +153,8 @@ fn remark(change: &Change, root: &Path) -> Option<String> {
         .stages
         .last()
         .filter(|_| !change.is_open() && change.state != ChangeState::Dropped)?;
-    let is_same = last.identical && change.state != ChangeState::Undecided;
-    let same = is_same.then(|| "It plays the same moves as the baseline.".into());
+    let same =
+        last.identical.then(|| "In every pair it played the same moves as the baseline.".into());
     let doubts = last.doubts.iter().map(doubts::sentence);
     let sentences: Vec<_> =
         same.into_iter().chain(doubts).chain(change::way_on(change, root)).collect();

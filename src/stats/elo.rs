@@ -7,7 +7,7 @@ pub const Z_95: f64 = 1.959964;
 
 /// The same where the variance is estimated with so many degrees of freedom, from 1 up.
 pub fn student_95(freedom: u64) -> f64 {
-    const FIRST: [f64; 4] = [12.7062, 4.3027, 3.1824, 2.7764];
+    const FIRST: [f64; 7] = [12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469, 2.3646];
     // Beyond those, Fisher's expansion is right to three figures.
     let (z, n) = (Z_95, freedom as f64);
     let expansion = z

@@ -177,6 +177,8 @@ fn a_pass_counts_for_no_other_stage_after_the_stages_are_edited() {
     lab.write("plylab.toml", format!("{PROJECT}book = 'late.epd'"));
     lab.run("queue add nodes=200").exits(0);
     lab.run("queue run").exits(4).says(&["late.epd"]);
+    let message = lab.run("queue message nodes=200").exits(0).stdout;
+    assert!(message.contains("Not accepted: its state in the queue is waiting."), "{message}");
     lab.write("plylab.toml", PROJECT.replace("[[stage]]\nname = 'short'\n", ""));
     let queue = lab.run("queue run --games 2 --json").exits(0).json();
     assert_eq!(states(&queue), ["nodes=200 undecided"]);

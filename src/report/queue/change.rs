@@ -9,6 +9,7 @@ use crate::queue::{Change, ChangeState, ClosingTest, StageRecord};
 use crate::report::figures::{self, Figures};
 use crate::report::{Block, Chart, Point, Series, doubts, words};
 use crate::run::PAGE;
+use crate::stats::Verdict;
 
 const REASON_CHARACTERS: usize = 300;
 
@@ -149,8 +150,13 @@ pub fn commit_message(change: &Change, together: &[ClosingTest], bench: Option<u
             )
         });
     let bench = bench.map(|nodes| format!("Bench: {nodes}"));
+    // A stage's pass must not be read as the change's.
+    let ends_on_a_pass = change.stages.last().is_some_and(|it| it.verdict == Verdict::Accept);
+    let state = (change.state != ChangeState::Accepted && (ends_on_a_pass || change.is_open()))
+        .then(|| format!("Not accepted: its state in the queue is {}.", change.state));
     [change.name.clone()]
         .into_iter()
+        .chain(state)
         .chain(stages)
         .chain(closing)
         .chain(bench)

@@ -144,15 +144,15 @@ fn the_next_run_plays_while_engines_quit_and_the_end_waits_for_them() {
 }
 
 #[test]
-fn a_thread_keeps_eight_idle_engines_of_twenty() {
+fn a_thread_keeps_sixteen_idle_engines_of_twenty() {
     let mut scripted = Scripted::new(20);
     let run = scripted.open();
-    for first in (0..20).step_by(2).chain([12, 14, 16, 18]) {
+    for first in (0..20).step_by(2).chain((4..20).step_by(2)) {
         scripted.submit(run, [first, first + 1].map(Seat::plain));
         scripted.next().1.unwrap();
     }
-    assert_eq!(scripted.logged("start"), 20, "the last eight play again");
-    scripted.submit(run, [10, 11].map(Seat::plain));
+    assert_eq!(scripted.logged("start"), 20, "the last sixteen play again");
+    scripted.submit(run, [2, 3].map(Seat::plain));
     scripted.next().1.unwrap();
     assert_eq!(scripted.logged("start"), 22, "earlier ones have been let go");
 }

@@ -24,6 +24,16 @@ impl GamePool {
         if dirs.is_empty() {
             control.warn(format_args!("left out {}: it holds no run", path.display()));
         }
+        let is_pgn = |entry: &std::fs::DirEntry| {
+            entry.file_name().to_string_lossy().to_lowercase().contains(".pgn")
+        };
+        let is_run = dirs.first().is_some_and(|dir| dir == path);
+        if !is_run && path.read_dir().is_ok_and(|entries| entries.flatten().any(|it| is_pgn(&it))) {
+            control.warn(format_args!(
+                "left out the PGN files in {}; name them to have them rated",
+                path.display()
+            ));
+        }
         for dir in dirs {
             let opened = Run::open(&dir).and_then(|(run, store)| {
                 store.verify(run.ledger().jobs)?;
