@@ -57,7 +57,7 @@ impl Deepening {
         cancel: &Cancel,
         done: impl Fn() + Sync,
     ) -> Result<Vec<Self>> {
-        let tracers = || engines.iter().map(|engine| Tracer::new(engine)).collect();
+        let tracers = || engines.iter().map(Tracer::new).collect();
         let mut states = (0..threads).map(|_| tracers()).collect::<Result<Vec<Vec<_>>>>()?;
         let traces = in_parallel(&mut states, positions, |tracers, position| {
             let traces = tracers.iter_mut().zip(engines).map(|(tracer, engine)| {

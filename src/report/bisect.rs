@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::figures::{self, Figures};
 use super::{Block, Document, Gauge, Report, Reportable, Run, State, Status, Tone};
 use super::{command, engines, notes, words};
-use crate::experiment::bisect::{Bisect, BisectStop, CommitState, Search, short_hash};
+use crate::experiment::bisect::{Bisect, BisectStop, CommitSearch, CommitState, short_hash};
 use crate::experiment::{Experiment, Settings};
 use crate::stats::{Pentanomial, Verdict};
 
@@ -76,7 +76,7 @@ impl Reportable for Bisect {
 }
 
 impl Bisect {
-    fn headline(&self, run: &Run, search: &Search) -> String {
+    fn headline(&self, run: &Run, search: &CommitSearch) -> String {
         let games = words::many(run.ledger().games, "game");
         let [good, bad] = self.both_ends().map(|end| self.name(end));
         let undecided = |why: &str| {
@@ -135,7 +135,7 @@ impl Bisect {
         }
     }
 
-    fn caveats(&self, run: &Run, search: &Search) -> Vec<String> {
+    fn caveats(&self, run: &Run, search: &CommitSearch) -> Vec<String> {
         let mut caveats = Vec::from_iter(match (self.stop, run.state()) {
             (Some(BisectStop::Found(commits)), _) if search.leaves_a_rest(commits) => {
                 Some(format!(
@@ -160,7 +160,7 @@ impl Bisect {
         caveats
     }
 
-    fn json(&self, search: &Search) -> Map<String, Value> {
+    fn json(&self, search: &CommitSearch) -> Map<String, Value> {
         let hash = |commit: usize| &self.plan.commits[commit].hash;
         let range = match self.stop {
             Some(BisectStop::Found(commits)) => Some(commits),

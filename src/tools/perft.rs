@@ -14,10 +14,8 @@ pub fn perft(fen: Option<&str>, chess960: bool, depth: u32) -> Result<(Vec<(Stri
     if depth == 0 {
         return Ok((Vec::new(), 1));
     }
-    let counts: Vec<_> = engine::perft(&position, depth)
-        .into_iter()
-        .map(|(first, lines)| (first.to_string(), lines))
-        .collect();
+    let counts: Vec<_> =
+        engine::perft(&position, depth).map(|(first, lines)| (first.to_string(), lines)).collect();
     let total = counts.iter().map(|(_, lines)| lines).sum();
     Ok((counts, total))
 }

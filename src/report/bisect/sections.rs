@@ -1,7 +1,7 @@
 //! The chart and the tables of a bisection: each commit's probability, and who played whom.
 
 use super::{elo_of_newer, percent};
-use crate::experiment::bisect::{Bisect, CommitState, Search};
+use crate::experiment::bisect::{Bisect, CommitSearch, CommitState};
 use crate::report::{Block, Chart, Point, Section, Series, Style, Table, words};
 
 const LIKELIEST_SHOWN: usize = 3;
@@ -9,7 +9,7 @@ const LIKELIEST_SHOWN: usize = 3;
 const ALL_SHOWN: usize = 100;
 const UNLIKELY: f64 = 0.005;
 
-pub fn all(bisect: &Bisect, search: &Search) -> Vec<Section> {
+pub fn all(bisect: &Bisect, search: &CommitSearch) -> Vec<Section> {
     let is_shown = |&commit: &usize| {
         bisect.records.len() <= ALL_SHOWN
             || search.probabilities[commit] >= UNLIKELY
@@ -38,7 +38,7 @@ pub fn all(bisect: &Bisect, search: &Search) -> Vec<Section> {
     sections
 }
 
-pub fn likeliest(bisect: &Bisect, search: &Search) -> Table {
+pub fn likeliest(bisect: &Bisect, search: &CommitSearch) -> Table {
     let mut commits: Vec<_> = (1..bisect.records.len()).collect();
     commits
         .sort_by(|&one, &other| search.probabilities[other].total_cmp(&search.probabilities[one]));
@@ -47,7 +47,7 @@ pub fn likeliest(bisect: &Bisect, search: &Search) -> Table {
     table(bisect, search, commits[..1].iter().chain(others).copied().take(LIKELIEST_SHOWN))
 }
 
-fn table(bisect: &Bisect, search: &Search, commits: impl Iterator<Item = usize>) -> Table {
+fn table(bisect: &Bisect, search: &CommitSearch, commits: impl Iterator<Item = usize>) -> Table {
     let mut table =
         Table::new(["#", "Commit", "Probability", "Games", "Elo over parent", "Subject"]);
     for commit in commits {
@@ -70,7 +70,7 @@ fn table(bisect: &Bisect, search: &Search, commits: impl Iterator<Item = usize>)
     table
 }
 
-fn chart(search: &Search) -> Chart {
+fn chart(search: &CommitSearch) -> Chart {
     let point = |(commit, probability): (usize, &f64)| Point {
         x: commit as f64,
         y: 100.0 * probability,
