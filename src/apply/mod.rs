@@ -1,18 +1,21 @@
 //! Writes new values over the old ones in C, C++, Rust and TOML files: all of them, or none.
 
+mod arguments;
 mod code;
 mod lexer;
 mod literal;
 mod source_file;
 mod toml_keys;
+mod type_names;
 
 use std::collections::HashMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use similar::TextDiff;
 
+use arguments::{ArgumentOrders, Arguments};
 use literal::Literal;
 use source_file::SourceFile;
 
@@ -24,11 +27,57 @@ pub struct NewValue {
     pub to: String,
 }
 
-/// A name with a plain value.
+/// A name with a value.
 struct Declaration {
     /// Such as `params`, `lmr` and `base` in `params.lmr.base = 1`.
     path: Vec<String>,
-    literal: Literal,
+    finding: Finding,
+    /// Whether it is a variable in a function.
+    is_local: bool,
+}
+
+/// How a declaration gives its value.
+#[derive(PartialEq)]
+enum Finding {
+    Literal {
+        literal: Literal,
+        range: Option<RangeInclusive<f64>>,
+    },
+    Arguments(Arguments),
+    /// It is never changed, but it puts any other declaration of the name in doubt.
+    Expression {
+        offset: usize,
+    },
+}
+
+impl Finding {
+    fn plain(literal: Literal) -> Self {
+        Self::Literal { literal, range: None }
+    }
+
+    fn first_literal(&self) -> Option<&Literal> {
+        match self {
+            Self::Literal { literal, .. } => Some(literal),
+            Self::Arguments(call) => call.literals.first(),
+            Self::Expression { .. } => None,
+        }
+    }
+
+    fn literals_mut(&mut self) -> &mut [Literal] {
+        match self {
+            Self::Literal { literal, .. } => std::slice::from_mut(literal),
+            Self::Arguments(call) => &mut call.literals,
+            Self::Expression { .. } => &mut [],
+        }
+    }
+
+    fn offset(&self) -> usize {
+        match self {
+            Self::Literal { literal, .. } => literal.span.start,
+            Self::Arguments(call) => call.literals[0].span.start,
+            Self::Expression { offset } => *offset,
+        }
+    }
 }
 
 pub struct Edit {
@@ -61,17 +110,34 @@ impl Patch {
     }
 
     fn of_files(values: &[NewValue], files: Vec<SourceFile>) -> Result<Self> {
-        let by_name = literals_by_name(&files);
+        let by_name = declarations_by_name(&files);
+        let mut orders = ArgumentOrders::default();
+        for declaration in files.iter().flat_map(|file| &file.declarations) {
+            if let Finding::Arguments(call) = &declaration.finding {
+                orders.learn(call);
+            }
+        }
         let (mut edits, mut not_found, mut refusals) = (Vec::new(), Vec::new(), Vec::new());
         for value in values {
             let mut found = by_name.get(&plain_name(&value.name)).cloned().unwrap_or_default();
-            found.retain(|(_, literal)| literal.value.is_of_the_kind_of(&value.from));
-            found.dedup();
-            if found.is_empty() {
+            // A function may compute a variable that shares its name with a parameter outside it.
+            let is_computed = |found: &Declaration| found.finding.first_literal().is_none();
+            if found.iter().all(|(_, found)| !found.is_local || is_computed(found)) {
+                found.retain(|(_, found)| !found.is_local);
+            }
+            let mut found: Vec<_> =
+                found.iter().map(|(index, found)| (*index, &found.finding)).collect();
+            found.retain(|(_, finding)| {
+                finding
+                    .first_literal()
+                    .is_none_or(|first| first.value.is_of_the_kind_of(&value.from))
+            });
+            found.dedup_by_key(|(index, finding)| (*index, finding.offset()));
+            if found.iter().all(|(_, finding)| finding.first_literal().is_none()) {
                 not_found.push(value.clone());
                 continue;
             }
-            match edit(value, &found, &files, &edits) {
+            match edit(value, &found, &files, &orders, &edits) {
                 Ok(edit) => edits.push(edit),
                 Err(refusal) => refusals.push(format!("{refusal:#}")),
             }
@@ -123,16 +189,16 @@ fn plain_name(name: &str) -> String {
     name.to_lowercase().replace(['.', '_', '-', ' '], "")
 }
 
-/// Each literal with the number of its file, under every ending of its path.
-fn literals_by_name(files: &[SourceFile]) -> HashMap<String, Vec<(usize, &Literal)>> {
+/// Each declaration with the number of its file, under every ending of its path.
+fn declarations_by_name(files: &[SourceFile]) -> HashMap<String, Vec<(usize, &Declaration)>> {
     let mut by_name: HashMap<String, Vec<_>> = HashMap::new();
     for (index, file) in files.iter().enumerate() {
-        for Declaration { path, literal } in &file.declarations {
+        for declaration @ Declaration { path, .. } in &file.declarations {
             for first in 0..path.len() {
                 by_name
                     .entry(plain_name(&path[first..].concat()))
                     .or_default()
-                    .push((index, literal));
+                    .push((index, declaration));
             }
         }
     }
@@ -141,13 +207,14 @@ fn literals_by_name(files: &[SourceFile]) -> HashMap<String, Vec<(usize, &Litera
 
 fn edit(
     value: &NewValue,
-    found: &[(usize, &Literal)],
+    found: &[(usize, &Finding)],
     files: &[SourceFile],
+    orders: &ArgumentOrders,
     earlier: &[Edit],
 ) -> Result<Edit> {
     let NewValue { name, from, to } = value;
-    let place = |&(index, literal): &(usize, &Literal)| files[index].place(literal.span.start);
-    let [(file_index, literal)] = *found else {
+    let place = |&(index, finding): &(usize, &Finding)| files[index].place(finding.offset());
+    let [(file_index, finding)] = *found else {
         let places: Vec<String> = found.iter().map(place).collect();
         bail!(
             "{}: {name} is declared {} times; keep one of them, or leave out a file",
@@ -155,7 +222,15 @@ fn edit(
             places.len()
         );
     };
-    let (file, span, place) = (&files[file_index], literal.span.clone(), place(&found[0]));
+    let (file, place) = (&files[file_index], place(&found[0]));
+    let (literal, range) = match finding {
+        Finding::Literal { literal, range } => (literal, range.clone()),
+        Finding::Arguments(call) => {
+            orders.value_and_range(call).with_context(|| format!("{place}: {name}"))?
+        }
+        Finding::Expression { .. } => bail!("{place}: {name} is an expression; edit it by hand"),
+    };
+    let span = literal.span.clone();
     let is = String::from_utf8_lossy(&file.bytes[span.clone()]);
     if !literal.value.equals(from) {
         let advice = match literal.value.equals(to) {
@@ -168,6 +243,12 @@ fn edit(
         bail!("{place}: this could be {} or {name}; give them different names", other.value.name);
     }
     let text = literal.value.respell(to).with_context(|| format!("{place}: {name}"))?;
+    if let (Some(range), Ok(new)) = (range, to.parse::<f64>()) {
+        ensure!(
+            range.contains(&new),
+            "{place}: {name} would be {to}, outside the range declared there; widen the range"
+        );
+    }
     let line = file.line(span.start);
     Ok(Edit { value: value.clone(), file: file.path.clone(), line, file_index, span, text })
 }

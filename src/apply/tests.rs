@@ -98,7 +98,7 @@ fn comments_strings_and_uses_of_the_name_are_left_alone() {
             "int RazorMargin = @;\nx = MAX(RazorMargin, 50) + f(RazorMargin, 50, 0, 99);\n\
              CLAMP(RazorMargin, 0, 50);\ny = a ? RazorMargin : 50;\nlog(\"RazorMargin\", 50);",
             "int RazorMargin = @;\nEXPOSE(RazorMargin, 0, 200);",
-            "int RazorMargin = @;\nint razor_margin = 50 * depth;\nreturn razor_margin(50);",
+            "int RazorMargin = @;\nint razor_margin = RazorMargin * depth;\nreturn razor_margin(50);",
         ],
     );
     assert_changes(
@@ -153,6 +153,138 @@ fn a_declaration_in_doubt_is_refused_by_file_and_line() {
     }
     let twins = patch("a.c", b"int ab = 1;", &[["a.b", "1", "2"], ["AB", "1", "3"]]);
     assert!(twins.err().unwrap().to_string().contains("could be a.b or AB"));
+}
+
+fn assert_refused(file: &str, to: &str, message: &str, sources: &[&str]) {
+    for source in sources {
+        let error =
+            patch(file, source.as_bytes(), &[["A", "50", to]]).err().expect(source).to_string();
+        assert!(
+            error.contains(message) && error.contains(&format!("{file}:1")),
+            "{source}: {error}"
+        );
+    }
+}
+
+#[test]
+fn a_macros_other_calls_tell_its_value_from_an_equal_bound() {
+    assert_changes(
+        "a.c",
+        &[
+            "TUNE(RazorMargin, 50, @, 80)\nTUNE(B, 0, 5, 9)",
+            "TUNE(RazorMargin, @, 50, 80)\nTUNE(B, 5, 0, 9)\nSPIN(C, 0, 5, 9)",
+            "TUNE(RazorMargin, 50, 80, @)\nTUNE(B, 0, 9, 5)",
+        ],
+    );
+    for (other, after) in [("0, 5, 9", "0, 7, 50"), ("0, 9, 5", "0, 50, 7")] {
+        let source = |own| format!("TUNE(A, {own})\nTUNE(B, {other})");
+        assert_eq!(applied("a.c", &source("0, 50, 50"), ["A", "50", "7"]), source(after));
+    }
+    assert_eq!(applied("a.c", "TUNE(A, 50, 0, 50)", ["A", "50", "7"]), "TUNE(A, 7, 0, 50)");
+    assert_refused(
+        "a.c",
+        "50",
+        "edit it by hand",
+        &[
+            "TUNE(A, 0, 50, 50)",
+            "TUNE(A, 50, 0, 20)",
+            "TUNE(A, 50, 50, 80) TUNE(B, 0, 5, 9) TUNE(C, 5, 0, 9)",
+        ],
+    );
+}
+
+#[test]
+fn an_expression_or_an_options_default_is_a_second_declaration() {
+    assert_refused(
+        "a.c",
+        "63",
+        "declared 2 times",
+        &[
+            "int A = 2 * 25; void f() { int a = 50; }",
+            "int A = BASE;\n#if 0\nint A = 50;\n#endif",
+            "int b, A = BASE; int a = 50;",
+            "void f() { int A = BASE; } void g() { int a = 50; }",
+            "F(x) namespace n { int A = BASE; } int a = 50;",
+            "int A{BASE}; int a = 50;",
+            "enum { A = BASE }; int a = 50;",
+            "#define A (2 * 25)\nint a = 50;",
+            "TUNE(A, BASE, 0, 99); int a = 50;",
+            "int A = 50; add_spin(\"A\", &A, 50, 0, 200);",
+            "int A = 50; add_spin(list, \"A\", &p->a, 50, 0, 200);",
+        ],
+    );
+    assert_refused("a.rs", "63", "declared 2 times", &["const A: i32 = 2 * 25; let a = 50;"]);
+    assert_changes(
+        "a.c",
+        &[
+            "i64 RazorMargin = @;\nadd_spin(\"RazorMargin\", &RazorMargin, 0, 200, false);",
+            "int RazorMargin = @;\np->razor_margin = x;\nint razor_margin(int depth) {}",
+            "i64 RazorMargin = @;\nvoid f() { const Score razor_margin = best + Delta; }",
+            "Param RazorMargin = Param(@, 0, 200);",
+            "Tunable<int> RazorMargin{@, 0, 200};",
+        ],
+    );
+}
+
+#[test]
+fn the_arguments_of_a_function_are_no_value() {
+    for call in ["std::max(50, 10, 300)", "MAX(50, 10, 300)", "scale(50)", "Scale(50)"] {
+        let source = format!("int A = {call};");
+        let patch = patch("a.cpp", source.as_bytes(), &[["A", "50", "63"]]).unwrap();
+        assert_eq!((patch.edits.len(), patch.not_found.len()), (0, 1), "{call}");
+    }
+}
+
+#[test]
+fn only_a_type_that_holds_a_fraction_gets_one() {
+    assert_refused(
+        "a.cpp",
+        "5.5",
+        "whole number",
+        &[
+            "i64 A = 50;",
+            "int32_t A = 50;",
+            "size_t A = 50;",
+            "Score A = 50;",
+            "auto A = 50;",
+            "int b = 1, A = 50;",
+            "std::atomic<int> A{50};",
+            "TUNE_INT(A, 50, 0, 99)",
+            "TuneInt(A, 50, 0, 99)",
+            "TUNE(int, A, 50, 0, 99)",
+            "TUNE(A, u8, 50, 0, 99)",
+            "add_spin(\"A\", 50, 0, 99);",
+        ],
+    );
+    for source in [
+        "long double A = @;",
+        "float b = 1, A = @;",
+        "TUNE_FLOAT(A, @, 0, 99)",
+        "TUNE(A, @, 0, 99)",
+        "#define A @",
+    ] {
+        assert_eq!(
+            applied("a.c", &source.replace('@', "50"), ["A", "50", "5.5"]),
+            source.replace('@', "5.5")
+        );
+    }
+}
+
+#[test]
+fn a_value_outside_the_declared_range_is_refused() {
+    assert_refused(
+        "a.rs",
+        "88",
+        "outside the range",
+        &[
+            "tune!(A, 50, 45, 55);",
+            "tune!(A, 45, 55, 50);",
+            "tunables! { a = 50, 45, 55; }",
+            "tunables! { a: i32 = 50, 45..=55; }",
+            "tunables! { a: i32 = 50, 45..88; }",
+        ],
+    );
+    assert_changes("a.c", &["TUNE(RazorMargin, @, 45, 63)"]);
 }
 
 #[test]

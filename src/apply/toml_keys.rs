@@ -3,8 +3,8 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::Declaration;
 use super::literal::{Literal, LiteralValue, Notation};
+use super::{Declaration, Finding};
 
 /// In a table that describes one parameter, one of these keys holds its value.
 const VALUE_KEYS: [&str; 3] = ["value", "default", "start"];
@@ -52,5 +52,9 @@ fn search(value: &Spanned<DeValue>, path: &[String], text: &str, found: &mut Vec
         DeValue::Datetime(_) => None,
     };
     let literal = read.map(|read| Literal { span: value.span(), value: read });
-    found.extend(literal.map(|literal| Declaration { path: path.to_vec(), literal }));
+    found.extend(literal.map(|literal| Declaration {
+        path: path.to_vec(),
+        finding: Finding::plain(literal),
+        is_local: false,
+    }));
 }
