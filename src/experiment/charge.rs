@@ -83,7 +83,12 @@ impl Factor {
 impl Settings {
     /// The engine against which the others are charged: the last, but in shared games the first.
     pub fn speed_baseline(&self) -> usize {
-        if self.plan.design().is_some() { 0 } else { self.engines().len() - 1 }
+        match self.plan {
+            // The bad end; further commits are added after it.
+            super::Plan::Bisect(_) => 1,
+            _ if self.plan.design().is_some() => 0,
+            _ => self.engines().len() - 1,
+        }
     }
 
     /// An engine's node limit once it is charged; in a sweep, that of the fastest candidate.
