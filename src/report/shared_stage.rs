@@ -17,22 +17,22 @@ impl Reportable for SharedStage {
     fn status(&self) -> Status {
         let (all, open) = (self.shares.len(), self.undecided.len());
         let left = self.undecided.iter().filter_map(|change| self.shares[change].test.pairs_left());
-        let is_audition = self.plan.purpose == Purpose::Audition;
+        let is_pretest = self.plan.purpose == Purpose::Pretest;
         Status {
             gauge: Gauge::Share((all - open) as f64 / all as f64),
             figures: format!("{open} of {} undecided", words::many(all as u64, "change")),
-            table: (!is_audition)
+            table: (!is_pretest)
                 .then(|| self.table(self.undecided.iter().take(ROWS_UNDER_THE_BAR))),
-            jobs_left: left.reduce(f64::max).filter(|_| !is_audition),
+            jobs_left: left.reduce(f64::max).filter(|_| !is_pretest),
         }
     }
 
     fn report(&self, run: &Run) -> Report {
         let count = words::many(self.shares.len() as u64, "change");
         let (games, limit) = (words::many(2 * self.played, "game"), engines::limits(run));
-        let (title, mut headline, caveat) = if self.plan.purpose == Purpose::Audition {
+        let (title, mut headline, caveat) = if self.plan.purpose == Purpose::Pretest {
             (
-                format!("the audition of {count}"),
+                format!("the pretest of {count}"),
                 format!("{count} played the baseline in turn, in {games} at {limit}."),
                 "These games only show which changes are fit to share. They count for no verdict.",
             )
@@ -73,7 +73,7 @@ impl SharedStage {
             let share = &self.shares[change];
             let result = match share.verdict() {
                 _ if self.blamed.contains(change) => "faults",
-                Some(_) if self.plan.purpose == Purpose::Audition => "played",
+                Some(_) if self.plan.purpose == Purpose::Pretest => "played",
                 Some(Verdict::Accept) => "passed",
                 Some(Verdict::Reject) => "rejected",
                 Some(Verdict::Undecided) | None => "undecided",
@@ -111,7 +111,7 @@ impl SharedStage {
                 ..Chart::default()
             })
         });
-        let has_course = self.plan.purpose != Purpose::Audition && self.played > 0;
+        let has_course = self.plan.purpose != Purpose::Pretest && self.played > 0;
         has_course.then(|| Section::new("Over time", charts.collect()))
     }
 }

@@ -37,7 +37,7 @@ pub struct SharedPlan {
 #[serde(rename_all = "snake_case")]
 pub enum Purpose {
     /// Each change in turn plays the baseline for a few pairs, to see if it is fit to share.
-    Audition,
+    Pretest,
     /// What passes has a further stage to play.
     Screen,
     LastStage,
@@ -131,7 +131,7 @@ impl SharedStage {
     /// Runs only when a result comes in, so the plan does not depend on how fast jobs are taken.
     fn plan_pair(&mut self) {
         let index = self.played + self.planned.len() as u64;
-        self.planned.push_back(if self.plan.purpose == Purpose::Audition {
+        self.planned.push_back(if self.plan.purpose == Purpose::Pretest {
             [ChangeSet::only(index as usize % self.shares.len()), ChangeSet::EMPTY]
         } else {
             self.plan.design.sides(self.seed, self.plan.first_opening + index, self.undecided)
@@ -142,7 +142,7 @@ impl SharedStage {
     fn count(&mut self, change: usize, pair: &PairSummary) {
         let share = &mut self.shares[change];
         share.same_game_pairs += u64::from(pair.is_same_game_twice());
-        if self.plan.purpose == Purpose::Audition {
+        if self.plan.purpose == Purpose::Pretest {
             share.test.score.add(pair);
         } else {
             share.test.add(pair);
@@ -159,7 +159,7 @@ impl SharedStage {
             }
             self.undecided.remove(change);
             if self.plan.design.changes[change].needs_engine
-                && self.plan.purpose != Purpose::Audition
+                && self.plan.purpose != Purpose::Pretest
             {
                 let estimate = share.tally().pentanomial.estimate();
                 let is_large = estimate.is_some_and(|e| e.nelo.abs() - e.nelo_error > LARGE_NELO);
@@ -172,7 +172,7 @@ impl SharedStage {
     }
 
     fn lay_blame(&mut self, sides: Sides) {
-        if self.plan.purpose == Purpose::Audition {
+        if self.plan.purpose == Purpose::Pretest {
             self.blamed = self.blamed | sides[0];
         } else if self.blame.is_clear() || self.blame.faulty_pairs > self.plan.max_faulty_pairs {
             let suspects = self.blame.suspects();
@@ -186,7 +186,7 @@ impl Experiment for SharedStage {
     fn next_job(&mut self) -> Option<Job> {
         let sides = *self.planned.get((self.issued - self.played) as usize)?;
         let opening = match self.plan.purpose {
-            Purpose::Audition => Some(self.issued / self.shares.len() as u64)
+            Purpose::Pretest => Some(self.issued / self.shares.len() as u64)
                 .filter(|&opening| Some(opening) < self.plan.entries[0].pair_cap)?,
             _ => self.plan.first_opening + self.issued,
         };
@@ -213,7 +213,7 @@ impl Experiment for SharedStage {
 
     fn is_finished(&self) -> bool {
         let must_regroup = self.needs_new_engines
-            || (!self.blamed.is_empty() && self.plan.purpose != Purpose::Audition);
+            || (!self.blamed.is_empty() && self.plan.purpose != Purpose::Pretest);
         must_regroup
             || self.undecided.len() <= self.plan.ends_at_undecided
             || !self.undecided.overlaps(self.plan.awaited)

@@ -41,7 +41,7 @@ pub struct Entrant {
     pub speed: Option<(String, Speed)>,
     /// For each stage, whether it is shared.
     stages: Vec<bool>,
-    has_auditioned: bool,
+    has_pretested: bool,
     /// Earlier changes with which it was found not to merge, build or start.
     separated: BTreeSet<ChangeId>,
     /// Its shared games in its present round.
@@ -92,7 +92,7 @@ struct Carried {
 #[serde(rename_all = "snake_case")]
 pub enum Step {
     /// Each change plays the baseline for a few pairs, which shows whether it is fit to share.
-    Audition {
+    Pretest {
         changes: Vec<ChangeId>,
         round: usize,
     },
@@ -157,7 +157,7 @@ impl Entrant {
 impl Step {
     pub fn round(&self) -> Option<usize> {
         match *self {
-            Self::Audition { round, .. }
+            Self::Pretest { round, .. }
             | Self::Shared { round, .. }
             | Self::Alone { round, .. } => Some(round),
             Self::Closing { .. } => None,
@@ -167,7 +167,7 @@ impl Step {
     pub fn changes(&self) -> &[ChangeId] {
         match self {
             Self::Alone { change, .. } => std::slice::from_ref(change),
-            Self::Audition { changes, .. }
+            Self::Pretest { changes, .. }
             | Self::Shared { changes, .. }
             | Self::Closing { changes } => changes,
         }

@@ -5,11 +5,11 @@ use crate::experiment::shared::stage::{Purpose, Share, SharedStage};
 use crate::experiment::sprt_test::Stop;
 use crate::stats::Verdict;
 
-/// In an audition, a score past this either way is over three deviations from an even one.
+/// In a pretest, a score past this either way is over three deviations from an even one.
 const LOPSIDED_SCORE: f64 = 0.2;
 
 impl Policy {
-    /// Takes an audition that has finished, or a shared run as it stands. It may be given the same
+    /// Takes a pretest that has finished, or a shared run as it stands. It may be given the same
     /// run again as that plays on: where it ends up does not depend on when it was told.
     pub fn record_shared(&mut self, step: &Step, stage: &SharedStage, conditions: &str) {
         let round = step.round().unwrap_or_default();
@@ -17,8 +17,8 @@ impl Policy {
             let entrant = self.entrant(change);
             let is_in_round = entrant.place == Place::Round(round);
             match share.verdict() {
-                _ if stage.plan.purpose == Purpose::Audition => {
-                    (entrant.unfit, entrant.has_auditioned) = (unfit(share), true);
+                _ if stage.plan.purpose == Purpose::Pretest => {
+                    (entrant.unfit, entrant.has_pretested) = (unfit(share), true);
                 }
                 _ if !is_in_round => {}
                 _ if share.stop == Some(Stop::OutOfOpenings) => {
@@ -106,10 +106,10 @@ impl Entrant {
     }
 }
 
-fn unfit(audition: &Share) -> Option<Unfit> {
-    let tally = audition.tally();
+fn unfit(pretest: &Share) -> Option<Unfit> {
+    let tally = pretest.tally();
     let score = (tally.wins as f64 + tally.draws as f64 / 2.0) / tally.games() as f64;
-    if 2 * audition.same_game_pairs >= tally.pentanomial.pairs() {
+    if 2 * pretest.same_game_pairs >= tally.pentanomial.pairs() {
         Some(Unfit::RarelyActs)
     } else {
         (score.min(1.0 - score) <= LOPSIDED_SCORE).then_some(Unfit::Lopsided)

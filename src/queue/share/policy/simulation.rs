@@ -134,7 +134,7 @@ impl Simulator {
                 morning.not_together.extend((verdict != Verdict::Accept).then_some(set));
                 policy.record_closing(changes, verdict);
             }
-            Step::Audition { ref changes, round } | Step::Shared { ref changes, round } => {
+            Step::Pretest { ref changes, round } | Step::Shared { ref changes, round } => {
                 let mut stage = self.start(policy, step);
                 let in_world = |side: ChangeSet| side.iter().map(|p| changes[p] as usize).collect();
                 while !stage.is_finished() {

@@ -9,7 +9,7 @@ use crate::stats::{Sprt, USUAL_PAIRS, Verdict};
 const MAX_BUILT_IN: usize = 16;
 /// In a long queue, so many winners get their closing test without waiting for the rest.
 const MAX_WINNERS: usize = 15;
-const AUDITION_PAIRS: u64 = 8;
+const PRETEST_PAIRS: u64 = 8;
 /// Fewer faulty pairs than this would leave many changes under suspicion.
 const FAULTY_PAIRS_TO_TELL: u64 = 10;
 
@@ -50,18 +50,18 @@ impl Policy {
         }
     }
 
-    /// The design of an audition or a shared step, from its changes in order.
+    /// The design of a pretest or a shared step, from its changes in order.
     pub fn design(&self, step: &Step, mut changes: Vec<SharedChange>) -> Design {
         let ids = step.changes();
         for (b, &id) in ids.iter().enumerate() {
             let clashing =
-                (0..b).filter(|&a| matches!(step, Step::Audition { .. }) || self.clash(ids[a], id));
+                (0..b).filter(|&a| matches!(step, Step::Pretest { .. }) || self.clash(ids[a], id));
             clashing.for_each(|a| SharedChange::separate(&mut changes, [a, b]));
         }
         Design::new(changes)
     }
 
-    /// The plan of an audition or a shared step, whose design has the step's changes in order.
+    /// The plan of a pretest or a shared step, whose design has the step's changes in order.
     pub fn plan(&self, step: &Step, design: Design, terms: &Terms) -> SharedPlan {
         let changes = step.changes();
         let first = &self.entrants[&changes[0]];
@@ -70,12 +70,12 @@ impl Policy {
                 (Purpose::LastStage, terms.pair_cap)
             }
             Step::Shared { .. } => (Purpose::Screen, terms.pair_cap),
-            _ => (Purpose::Audition, Some(AUDITION_PAIRS)),
+            _ => (Purpose::Pretest, Some(PRETEST_PAIRS)),
         };
         let carried = || changes.iter().map(|id| self.entrants[id].carried.as_ref());
         let first_opening = carried().flatten().map(|c| c.next_opening).max().unwrap_or(0);
         let new_end =
-            if purpose == Purpose::Audition { u64::MAX } else { first_opening + terms.openings };
+            if purpose == Purpose::Pretest { u64::MAX } else { first_opening + terms.openings };
         let entries = carried().zip(&terms.sprts).map(|(carried, &sprt)| SharedTest {
             sprt,
             carried: carried.map(|carried| carried.tally).unwrap_or_default(),
@@ -83,7 +83,7 @@ impl Policy {
             end_of_book: carried.map_or(new_end, |carried| carried.end_of_book),
         });
         let is_awaited = |place: &usize| {
-            purpose == Purpose::Audition
+            purpose == Purpose::Pretest
                 || self.entrants[&changes[*place]].priority == first.priority
         };
         let has_places_to_fill = self
@@ -91,7 +91,7 @@ impl Policy {
             .into_iter()
             .any(|id| !changes.contains(&id) && self.entrants[&id].may_share());
         let ends_at_undecided = match purpose {
-            Purpose::Audition => 0,
+            Purpose::Pretest => 0,
             _ if has_places_to_fill => changes.len() / 2,
             Purpose::Screen if design.engines.len() == 1 => 0,
             _ => 1.min(changes.len() - 1),
@@ -146,9 +146,9 @@ impl Policy {
         let mut steps: Vec<Step> = apart.map(|&change| self.step_apart(change, round)).collect();
         if changes.iter().any(|id| urgent.contains(id)) {
             let new: Vec<_> =
-                changes.iter().copied().filter(|id| !self.entrants[id].has_auditioned).collect();
+                changes.iter().copied().filter(|id| !self.entrants[id].has_pretested).collect();
             if !new.is_empty() {
-                return vec![Step::Audition { changes: new, round }];
+                return vec![Step::Pretest { changes: new, round }];
             }
             steps.insert(0, Step::Shared { changes, round });
         }

@@ -82,7 +82,7 @@ fn winners_that_set_one_key_are_never_in_one_closing_test() {
 }
 
 #[test]
-fn the_audition_sets_apart_what_faults_rarely_acts_or_is_lopsided() {
+fn the_pretest_sets_apart_what_faults_rarely_acts_or_is_lopsided() {
     let usual = World::of(&[0.0, LOSS, LOSS]);
     for (world, unfit) in [
         (World { crash_rate: 1.0, ..usual.clone() }, Unfit::Faults),
@@ -117,7 +117,7 @@ fn a_higher_priority_goes_through_its_stages_without_waiting_for_the_rest() {
 fn when_a_change_joins_the_others_go_on_from_their_counts_on_fresh_openings() {
     let (world, mut simulator) = (World::of(&[0.0; 3]), simulator());
     let mut policy = world.policy(2);
-    policy.entrants.values_mut().for_each(|entrant| entrant.has_auditioned = true);
+    policy.entrants.values_mut().for_each(|entrant| entrant.has_pretested = true);
     let mut stage = simulator.start(&policy, &shared(&[0, 1], 0));
     for _ in 0..20 {
         stage.next_job();
