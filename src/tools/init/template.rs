@@ -19,7 +19,9 @@ pub fn project_file(baseline: &str, each: &[String], takes_nodes: bool) -> Strin
     let (baseline, each) = (quote(baseline), each.iter().map(line).collect::<String>());
     let short = if takes_nodes {
         format!(
-            "nodes = {SHORT_NODES}  # for each move; a change to time management needs a tc instead\n\
+            "# So shallow a search can reject a real gain in pruning or reductions. For such a\n\
+             # change, give `plylab try` a clock with --tc, or raise this.\n\
+             nodes = {SHORT_NODES}  # for each move; a change to time management needs a tc instead\n\
              charge_speed = true  # a slower engine gets fewer nodes, and a faster one more"
         )
     } else {
