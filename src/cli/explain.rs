@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::{Exit, output};
 use crate::report::{self, deepening, render};
 use crate::spec::Format;
-use crate::spec::explain::{ExplainSpec, FORMATS};
+use crate::spec::explain::ExplainSpec;
 use crate::tools::explain::{Explanation, explain};
 
 pub fn run(spec: ExplainSpec) -> Result<Exit> {
@@ -25,7 +25,7 @@ pub fn run(spec: ExplainSpec) -> Result<Exit> {
         }
         Explanation::Uci(it) => (deepening::document(it, &conditions), deepening::json(it)),
     };
-    let text = match Format::choose(asked, file.as_deref(), FORMATS) {
+    let text = match Format::choose(asked, file.as_deref(), Format::DOCUMENTS) {
         Format::Text => render::text_in_full(&document),
         Format::Json => serde_json::to_string_pretty(&json)?,
         format => render::document(&document, format),

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::format::document_keys;
+use super::key::joined;
 use super::values::seconds;
 use super::{Assignments, Format, Key, KeyShape, Keyed, Project, Setting, Token, project_key};
-
-pub const FORMATS: &[Format] = &[Format::Text, Format::Markdown, Format::Json, Format::Html];
 
 #[derive(Clone, Debug, Default)]
 pub struct CheckSpec {
@@ -29,26 +29,11 @@ impl Keyed for CheckSpec {
             "The engine; these follow the project's baseline",
         );
         engine.shape = KeyShape::Positional;
-        vec![
-            engine,
-            project_key(&mut self.project),
-            timeout_key(&mut self.timeout),
-            Key::one(
-                "format",
-                "text|markdown|json|html",
-                &mut self.format,
-                Format::among(FORMATS),
-                "How to write the findings [default: by the ending of --output, else text]",
-            ),
-            Key::switch("json", &mut self.json, "The same as --format json"),
-            Key::path(
-                "output",
-                "FILE",
-                &mut self.output,
-                "Write to this file in place of standard output",
-            ),
-            Key::switch("quiet", &mut self.quiet, "Show no progress"),
-        ]
+        let own = vec![engine, project_key(&mut self.project), timeout_key(&mut self.timeout)];
+        joined([
+            own,
+            document_keys(&mut self.format, &mut self.json, &mut self.output, &mut self.quiet),
+        ])
     }
 }
 

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::commands::engines_key;
+use super::format::document_keys;
+use super::key::joined;
 use super::values::{MAX_NODES, MAX_THREADS, whole};
 use super::{Format, Key, Keyed, Setting, Token};
-
-pub const FORMATS: &[Format] = &[Format::Text, Format::Markdown, Format::Json, Format::Html];
 
 #[derive(Clone, Debug, Default)]
 pub struct ExplainSpec {
@@ -27,7 +27,7 @@ pub struct ExplainSpec {
 
 impl Keyed for ExplainSpec {
     fn keys(&mut self) -> Vec<Key<'_>> {
-        vec![
+        let own = vec![
             Key::files(
                 &mut self.files,
                 "EPD files, with or without answers [default: the positions of `bench`]",
@@ -58,21 +58,10 @@ impl Keyed for ExplainSpec {
                 whole(1..=MAX_THREADS),
                 "Positions at once [default: the cores that plylab may use]",
             ),
-            Key::one(
-                "format",
-                "text|markdown|json|html",
-                &mut self.format,
-                Format::among(FORMATS),
-                "How to write the findings [default: by the ending of --output, else text]",
-            ),
-            Key::switch("json", &mut self.json, "The same as --format json"),
-            Key::path(
-                "output",
-                "FILE",
-                &mut self.output,
-                "Write to this file in place of standard output",
-            ),
-            Key::switch("quiet", &mut self.quiet, "Show no progress"),
-        ]
+        ];
+        joined([
+            own,
+            document_keys(&mut self.format, &mut self.json, &mut self.output, &mut self.quiet),
+        ])
     }
 }

@@ -1,8 +1,10 @@
 //! The forms in which commands write their results. Each command takes some of them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+
+use super::{Key, Setting};
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
@@ -25,6 +27,9 @@ pub enum Format {
 }
 
 impl Format {
+    /// Those of a command whose result is one document.
+    pub const DOCUMENTS: &[Self] = &[Self::Text, Self::Markdown, Self::Json, Self::Html];
+
     /// A reader of the names of these formats.
     pub fn among(allowed: &'static [Self]) -> impl Fn(&str) -> Result<Self> + Clone {
         move |text| {
@@ -40,4 +45,25 @@ impl Format {
         let by_ending = || Self::among(allowed)(file?.extension()?.to_str()?).ok();
         asked.or_else(by_ending).unwrap_or(allowed[0])
     }
+}
+
+/// How and where a command writes its one document.
+pub(super) fn document_keys<'a>(
+    format: &'a mut Setting<Format>,
+    json: &'a mut bool,
+    output: &'a mut Setting<PathBuf>,
+    quiet: &'a mut bool,
+) -> Vec<Key<'a>> {
+    vec![
+        Key::one(
+            "format",
+            "text|markdown|json|html",
+            format,
+            Format::among(Format::DOCUMENTS),
+            "How to write the findings [default: by the ending of --output, else text]",
+        ),
+        Key::switch("json", json, "The same as --format json"),
+        Key::path("output", "FILE", output, "Write to this file in place of standard output"),
+        Key::switch("quiet", quiet, "Show no progress"),
+    ]
 }

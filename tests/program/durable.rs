@@ -2,22 +2,18 @@
 #![cfg(unix)]
 
 use std::fs;
-use std::process::{Child, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::Value;
 
+use crate::support::background::{start, stop};
 use crate::support::common::{Lab, Ran};
 
 const ENDLESS: &str = "test --candidate null_move.r=5 --nodes 400 --sprt -0.1,0.1 --seed 5";
 const DATABASE: &str = "run/run.sqlite";
-
-fn start(lab: &Lab, arguments: &str) -> Child {
-    lab.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-}
 
 fn report(lab: &Lab) -> Value {
     lab.run("report run --json").exits(0).json()
@@ -36,11 +32,6 @@ fn wait_for_games(lab: &Lab, games_before: u64) {
         sleep(Duration::from_millis(100));
     }
     panic!("no game was stored in two minutes");
-}
-
-fn stop(child: Child, signal: Signal) -> Ran {
-    kill_process(Pid::from_child(&child), signal).unwrap();
-    child.wait_with_output().unwrap().into()
 }
 
 /// Plays a little more, and compares the whole with a run that was never stopped.
@@ -99,7 +90,7 @@ fn each_signal_keeps_the_games_and_prints_the_command_that_goes_on() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_disk_that_takes_no_more_gives_exit_4_and_a_run_that_resumes() {
-    use rustix::process::{Resource, Rlimit, prlimit};
+    use rustix::process::{Pid, Resource, Rlimit, prlimit};
 
     let lab = Lab::new();
     let child = start(&lab, &format!("{ENDLESS} --threads 1 --out run --json"));

@@ -1,14 +1,14 @@
 //! A queue that is changed, killed or denied its disk while it plays.
 #![cfg(unix)]
 
-use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::common::{Lab, Ran};
+use crate::support::background::{start, stop};
+use crate::support::common::Lab;
 use crate::support::mock::{mock, wait_until};
 use crate::support::queued::{change, states};
 
@@ -22,15 +22,6 @@ fn project() -> Lab {
 
 fn add(lab: &Lab, style: u32, flags: &str) {
     lab.run(&format!("queue add option.Style={style} --name {style} {flags}")).exits(0);
-}
-
-fn start(lab: &Lab, arguments: &str) -> Child {
-    lab.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-}
-
-fn stop(child: Child, signal: Signal) -> Ran {
-    kill_process(Pid::from_child(&child), signal).unwrap();
-    child.wait_with_output().unwrap().into()
 }
 
 fn queue(lab: &Lab) -> Value {
@@ -119,7 +110,9 @@ fn killed_at_random_moments_a_queue_ends_as_an_unbroken_one() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_disk_that_takes_no_more_gives_exit_4_and_fails_no_change() {
-    use rustix::process::{Resource, Rlimit, prlimit};
+    use rustix::process::{Pid, Resource, Rlimit, prlimit};
+
+    use crate::support::common::Ran;
 
     let lab = project();
     add(&lab, 1, "");

@@ -1,11 +1,10 @@
 //! The queue and the gate with an engine's branches and its working tree.
 #![cfg(unix)]
 
-use std::process::Command;
-
 use serde_json::Value;
 
 use crate::support::common::{Lab, quoted};
+use crate::support::git::sh_in;
 use crate::support::mock::{mock_path, write_script};
 use crate::support::queued::{change, stages, states};
 
@@ -15,12 +14,7 @@ nodes = 9\nmax_moves = 3\ngames = 2\nthreads = 1
 ";
 
 fn sh(lab: &Lab, script: &str) -> String {
-    let git = "git() { command git -c user.name=a -c user.email=a@example.invalid \"$@\"; }";
-    let mut command = Command::new("sh");
-    let output = command.args(["-ec", &format!("{git}\n{script}")]).current_dir(lab.path(""));
-    let output = output.output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    sh_in(lab, "", script)
 }
 
 /// The engine's bench signature is the text of the files `a` and `b`, which are 1 on `main`.

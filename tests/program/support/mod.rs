@@ -1,6 +1,7 @@
 //! What the tests share.
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "for tests that need Linux"))]
 
+pub mod background;
 pub mod branches;
 pub mod common;
 pub mod git;
