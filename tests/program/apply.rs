@@ -10,7 +10,8 @@ const HEADER: &str = "// QuiescenceDelta = 50 was a guess\r\nTUNE(QuiescenceDelt
 fn tuned() -> (Lab, i64) {
     let lab = Lab::new();
     let tune = format!(
-        "tune --engine cmd={} arg=uci --param quiescence.delta=50,1,200,40,0.5 --param lmr.base=1,0,2,1 \
+        "tune --engine cmd={} arg=uci arg=textbook \
+         --param quiescence.delta=50,1,200,40,0.5 --param lmr.base=1,0,2,1 \
          --games 20 --confirm 0 --nodes 100 --max-moves 60 --seed 1 --threads 1 --out run --json",
         quoted(PLYLAB.as_ref())
     );

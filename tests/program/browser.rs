@@ -102,7 +102,7 @@ fn a_tests_page_shows_its_verdict_and_charts_at_any_width() {
     let engines = format!(
         "--candidate 'name={HOSTILE}' nodes=600 lmr.base=1.5 --baseline name={LONG} nodes=30"
     );
-    for view in views_of(&format!("test {engines} --sprt 0,100"), 0) {
+    for view in views_of(&format!("test --each textbook {engines} --sprt 0,100"), 0) {
         assert!(view["verdict"].as_str().unwrap().to_lowercase().contains("accept"), "{view}");
         assert!(view["charts"].as_u64().unwrap() >= 2);
     }

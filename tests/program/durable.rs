@@ -10,9 +10,12 @@ use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::support::background::{start, stop};
-use crate::support::common::{Lab, Ran};
+use crate::support::common::{Lab, PLYLAB, Ran};
+use crate::support::mock::wait_until;
 
-const ENDLESS: &str = "test --candidate null_move.r=5 --nodes 400 --sprt -0.1,0.1 --seed 5";
+/// The engines are close in strength, and no number of games settles bounds so close.
+const ENDLESS: &str =
+    "test --each textbook --candidate nodes=420 --baseline nodes=400 --sprt -0.01,0.01 --seed 5";
 const DATABASE: &str = "run/run.sqlite";
 
 fn report(lab: &Lab) -> Value {
@@ -25,13 +28,7 @@ fn games(lab: &Lab) -> u64 {
 
 /// Reads the run while it plays, until the disk holds more than `games_before` games.
 fn wait_for_games(lab: &Lab, games_before: u64) {
-    for _ in 0..1200 {
-        if lab.path(DATABASE).exists() && games(lab) > games_before {
-            return;
-        }
-        sleep(Duration::from_millis(100));
-    }
-    panic!("no game was stored in two minutes");
+    wait_until(|| lab.path(DATABASE).exists() && games(lab) > games_before);
 }
 
 /// Plays a little more, and compares the whole with a run that was never stopped.
@@ -196,12 +193,7 @@ fn a_folder_that_is_moved_in_play_is_said_to_be_and_its_games_are_not_called_kep
 #[test]
 fn resume_takes_the_runs_own_threads_and_names_its_workers() {
     let lab = Lab::new();
-    let worker =
-        shell_words::quote(&format!("'{}' worker", crate::support::common::PLYLAB)).into_owned();
+    let worker = shell_words::quote(&format!("'{}' worker", PLYLAB)).into_owned();
     lab.run(&format!("{ENDLESS} --games 2 --threads 7 --worker {worker} --out run")).exits(3);
-    lab.run("resume run --games 4").exits(3).says(&[
-        "7 at once",
-        "--worker",
-        crate::support::common::PLYLAB,
-    ]);
+    lab.run("resume run --games 4").exits(3).says(&["7 at once", "--worker", PLYLAB]);
 }

@@ -30,7 +30,7 @@ fn openbench(lab: &Lab, flags: &str) -> Ran {
         )
     };
     lab.run(&format!(
-        "fastchess -recover -variant standard -testEnv -concurrency 2 -maxmoves 3 {} {} \
+        "fastchess -recover -variant standard -testEnv -concurrency 2 -maxmoves 3 -srand 1 {} {} \
          -openings file=Books/three.epd format=epd order=sequential start=2 -pgnout file=out.pgn \
          seldepth=true nodes=true 'match_line=^info string pgncomment .*' {flags}",
         engine("dev"),

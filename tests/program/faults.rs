@@ -27,9 +27,10 @@ fn one_crash_is_one_loss_and_the_engine_is_started_again() {
 
 #[test]
 fn silence_is_a_timeout_or_a_time_loss_and_the_process_is_gone() {
-    for (flags, kind) in [("--nodes 9 --timeout 2", "timeout"), ("--tc 1", "time_loss")] {
-        let lab = Lab::new();
-        let ran = play(&lab, &mock("log=log fault=hang"), flags).exits(0);
+    // Only the silent engine has a clock, so a busy machine cannot make the other one late.
+    for (token, flag, kind) in [("", "--timeout 5", "timeout"), ("tc=1", "", "time_loss")] {
+        let (lab, silent) = (Lab::new(), mock("log=log fault=hang"));
+        let ran = play(&lab, &format!("{silent} {token}"), &format!("--nodes 9 {flag}")).exits(0);
         assert_eq!(ran.json()["faults"], faults(kind, 2));
         assert!(!any_alive(&lab));
     }
@@ -171,7 +172,7 @@ fn the_time_for_which_plylab_is_suspended_is_not_charged_to_the_engine() {
     let lab = Lab::new();
     let mut command = lab.command(&duel(&lab, &mock("log=log fault=slow once=slept"), "--tc 3"));
     let plylab = start_until_mid_game(&lab, &mut command);
-    std::thread::sleep(Duration::from_millis(200));
+    wait_until(|| lab.path("slept").exists());
     kill_process(Pid::from_child(&plylab), Signal::STOP).unwrap();
     std::thread::sleep(Duration::from_secs(4));
     kill_process(Pid::from_child(&plylab), Signal::CONT).unwrap();
@@ -182,7 +183,7 @@ fn the_time_for_which_plylab_is_suspended_is_not_charged_to_the_engine() {
 fn sixty_four_games_at_once_outgrow_a_low_soft_limit_on_descriptors() {
     let lab = Lab::new();
     let arguments = format!(
-        "match --engine {} --engine {} option.Style=1 --nodes 9 --max-moves 3 --games 128 --threads 64 --json",
+        "match --engine {} --engine {} option.Style=1 --nodes 9 --max-moves 3 --games 128 --threads 64 --seed 1 --json",
         mock("load=500"),
         mock("")
     );

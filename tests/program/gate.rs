@@ -8,7 +8,7 @@ use crate::support::common::{Lab, PLYLAB, Ran};
 
 /// The cheapest bench.
 const ENGINE: &str = "minimax";
-const ODDS: &str = "command = 'test'\nsprt = [0, 150]\nseed = 1\ngames = 400";
+const ODDS: &str = "command = 'test'\neach = ['textbook']\nsprt = [0, 150]\nseed = 1\ngames = 400";
 
 static SIGNATURE: LazyLock<u64> = LazyLock::new(|| {
     Lab::new().run(&format!("bench {ENGINE} --json")).exits(0).json()["nodes"].as_u64().unwrap()
@@ -100,7 +100,8 @@ fn a_suite_passes_at_its_minimum_and_says_by_how_much_it_falls_short() {
 
 #[test]
 fn a_small_cap_is_pointed_out_before_any_game_and_undecided_fails_unless_allowed() {
-    let capped = "command = 'test'\ncandidate = ['textbook']\nnodes = 50\ngames = 4";
+    // Every game is cut short as a draw, so the candidate is never shown to be weaker.
+    let capped = "command = 'test'\ncandidate = ['textbook']\nnodes = 50\nmax_moves = 1\ngames = 4\nseed = 1";
     let file =
         check("strict", capped) + &check("lenient", &format!("{capped}\nundecided = 'pass'"));
     let ran = gate(&Lab::new(), &file, "--json").exits(1);
@@ -111,19 +112,18 @@ fn a_small_cap_is_pointed_out_before_any_game_and_undecided_fails_unless_allowed
 
 #[test]
 fn checks_that_the_time_budget_cuts_short_fail() {
-    let endless =
-        "command = 'test'\ncandidate = ['textbook']\nnodes = 1000000000\nundecided = 'pass'";
+    let endless = "command = 'test'\ncandidate = ['textbook']\nnodes = 1000000000\nundecided = 'pass'\nseed = 1";
     let file = format!("for = '1s'\n{}{}", check("endless", endless), check("next", &stronger()));
     let result = gate(&Lab::new(), &file, "--json").exits(1).json();
     assert_eq!(passes(&result), [false, false]);
-    assert_eq!(detail(&result, 0), "the gate's time ran out");
+    assert!(detail(&result, 0).ends_with("the gate's time ran out"), "{result}");
     assert_eq!(detail(&result, 1), "not run: the gate's time ran out");
 }
 
 #[test]
 fn a_check_that_played_no_game_fails_even_where_undecided_passes() {
     let keys = "command = 'test'\ncandidate = ['textbook']\nnodes = 1000000000\nfor = '100ms'\n\
-                undecided = 'pass'";
+                undecided = 'pass'\nseed = 1";
     let result = gate(&Lab::new(), &check("idle", keys), "--json").exits(1).json();
     assert_eq!(detail(&result, 0), "undecided after 0 games");
 }

@@ -34,7 +34,8 @@ fn toml_tokens(tokens: &str) -> String {
 fn a_gate_whose_book_runs_out_fails_and_names_the_book_in_every_format() {
     let lab = Lab::new();
     lab.write("three.epd", THREE_OPENINGS);
-    let keys = "candidate = ['minimax']\nnodes = 100\ngames = 20000\nbook = 'three.epd'";
+    let keys =
+        "candidate = ['minimax']\nnodes = 100\nmax_moves = 1\ngames = 20000\nbook = 'three.epd'";
     let text = undecided_passes(&lab, keys, "--junit junit.xml --markdown gate.md").exits(1).stdout;
     let json = undecided_passes(&lab, keys, "--json").exits(1).stdout;
     for shown in [text, json, lab.read("junit.xml"), lab.read("gate.md")] {
@@ -54,7 +55,8 @@ fn a_gate_lets_an_undecided_candidate_pass_only_if_it_neither_faults_nor_is_show
     undecided_passes(&lab, &against_a_mock("score='cp 1'"), "").exits(0);
     let illegal = undecided_passes(&lab, &against_a_mock("fault=a1a1"), "").exits(1);
     assert!(illegal.stdout.contains("so many faults"), "{}", illegal.stdout);
-    let weak = "candidate = ['minimax', 'nodes=5']\nbaseline = ['nodes=200']\ngames = 16";
+    let weak =
+        "candidate = ['minimax', 'nodes=5']\nbaseline = ['textbook', 'nodes=200']\ngames = 16";
     assert!(undecided_passes(&lab, weak, "").exits(1).stdout.contains("weaker"));
 }
 
@@ -157,8 +159,9 @@ fn an_engine_that_reaches_only_depth_1_under_a_clock_gets_a_note() {
 #[test]
 fn a_token_that_a_later_one_undoes_is_pointed_out_unless_it_is_meant_for_the_other_engine() {
     let lab = Lab::new();
-    let with =
-        |tokens: &str| lab.run(&format!("test {tokens} --nodes 9 --games 2 {QUICK}")).exits(3);
+    let with = |tokens: &str| {
+        lab.run(&format!("test --each textbook {tokens} --nodes 9 --games 2 {QUICK}")).exits(3)
+    };
     with("--candidate null_move.r=1 --candidate null_move.r=2").says(&["null_move.r=1"]);
     let stderr = with("--each null_move.r=1 --candidate null_move.r=2").stderr;
     assert!(!stderr.contains("warning"), "{stderr}");

@@ -24,22 +24,26 @@ fn a_famous_mate_is_found_once_however_often_it_was_played() {
 fn a_known_trap_is_found_and_a_quiet_game_gives_nothing() {
     let lab = Lab::new();
     lab.write("trap.pgn", ELEPHANT);
-    assert!(lab.run("mine trap.pgn").exits(0).stdout.contains(" b KQkq - bm Nxd5;"));
+    assert!(
+        lab.run("mine trap.pgn --engine textbook").exits(0).stdout.contains(" b KQkq - bm Nxd5;")
+    );
     lab.write("quiet.pgn", "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Bxc6 dxc6 5. O-O f6 *");
-    assert_eq!(lab.run("mine quiet.pgn").exits(0).stdout, "");
+    assert_eq!(lab.run("mine quiet.pgn --engine textbook").exits(0).stdout, "");
 }
 
 #[test]
 fn a_run_and_its_pgn_give_the_same_suite_on_any_number_of_threads() {
     let lab = Lab::new();
-    let engines = "--engine nodes=1000 --engine nodes=150";
+    let engines = "--each textbook --engine nodes=1000 --engine nodes=150";
     lab.run(&format!("match {engines} --games 24 --seed 1 --adjudicate off --out run")).exits(0);
     lab.run("report run --format pgn --output run.pgn").exits(0);
-    let flags = "--nodes 6000 --count 3";
+    let flags = "--engine textbook --nodes 6000 --count 3";
     lab.run(&format!("mine run {flags} --threads 1 --output mined.epd")).exits(0);
     let from_pgn = lab.run(&format!("mine run.pgn {flags} --threads 3")).exits(0).stdout;
     assert_eq!(from_pgn, lab.read("mined.epd"));
-    let solved = |limit| lab.run(&format!("suite mined.epd {limit} --json")).exits(0).json();
+    let solved = |limit| {
+        lab.run(&format!("suite mined.epd --engine textbook {limit} --json")).exits(0).json()
+    };
     assert_eq!(solved("--nodes 6000")["engines"][0]["solved"], 3);
     assert_eq!(solved("--depth 1")["engines"][0]["solved"], 0);
 }

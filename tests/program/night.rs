@@ -5,7 +5,8 @@ use std::process::Command;
 
 use crate::support::common::{Lab, PLYLAB, Ran};
 
-const MATCH: &str = "command = \"match\"\nengine = [['textbook'], ['default']]\ngames = 2";
+const MATCH: &str =
+    "command = \"match\"\nengine = [['textbook'], ['default']]\ngames = 2\nseed = 1";
 
 fn night(lab: &Lab, configs: &[&str]) -> Ran {
     let mut script = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/night.sh"));
@@ -19,7 +20,8 @@ fn it_goes_on_after_a_bad_config_and_plays_nothing_twice() {
     lab.write("typo.toml", "candidate = ['null_move.rr=3']");
     lab.write(
         "odds.toml",
-        "command = 'test'\ncandidate = ['nodes=30']\nbaseline = ['nodes=600']\nsprt = [0, 150]\nseed = 1",
+        "command = 'test'\neach = ['textbook']\ncandidate = ['nodes=30']\nbaseline = ['nodes=600']\n\
+         sprt = [0, 150]\nseed = 1",
     );
     lab.write("two words.toml", MATCH);
     let configs = ["typo.toml", "odds.toml", "two words.toml"];

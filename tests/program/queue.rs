@@ -102,7 +102,8 @@ fn an_undecided_change_whose_run_is_given_more_games_goes_on_in_the_queue() {
 #[test]
 fn with_no_project_file_there_is_one_stage_against_default() {
     let lab = Lab::new();
-    let tried = lab.run("try textbook --nodes 9 --max-moves 2 --games 2 --json").exits(3).json();
+    let tried =
+        lab.run("try textbook --nodes 9 --max-moves 2 --games 2 --seed 1 --json").exits(3).json();
     assert_eq!(stages(&tried), ["test undecided"]);
     let report = lab.run(&format!("report {}", tried["stages"][0]["run_dir"])).exits(0).stdout;
     assert!(report.contains("default"), "{report}");
@@ -131,7 +132,7 @@ fn a_change_that_keeps_crashing_fails_alone_and_a_baseline_that_cannot_start_fai
         let baseline = json!(shell_words::split(baseline).unwrap());
         lab.write(
             "plylab.toml",
-            format!("baseline = {baseline}\nnodes = 9\nmax_moves = 4\ngames = 200"),
+            format!("baseline = {baseline}\nnodes = 9\nmax_moves = 4\ngames = 200\nseed = 1"),
         )
     };
     project("cmd=./missing");
@@ -191,7 +192,7 @@ fn a_baseline_that_keeps_faulting_breaks_the_queue_off_and_fails_no_change() {
     let baseline = json!(shell_words::split(&mock("fault=a1a1 when=0")).unwrap());
     lab.write(
         "plylab.toml",
-        format!("baseline = {baseline}\nnodes = 9\nmax_faults = 2\nthreads = 1"),
+        format!("baseline = {baseline}\nnodes = 9\nmax_faults = 2\nthreads = 1\nseed = 1"),
     );
     lab.run("queue add option.Style=1").exits(0);
     lab.run("queue run").exits(4).says(&["mend the baseline"]);
@@ -201,6 +202,7 @@ fn a_baseline_that_keeps_faulting_breaks_the_queue_off_and_fails_no_change() {
 #[test]
 fn an_unfinished_try_is_not_taken_up_under_another_limit() {
     let lab = Lab::new();
+    lab.write("plylab.toml", "seed = 1");
     lab.run("try textbook --nodes 99999999 --for 100ms").exits(3);
     let again = lab.run("try textbook --nodes 9 --games 2 --max-moves 2").exits(3).stdout;
     assert!(again.contains("nodes=9 Threads"), "{again}");

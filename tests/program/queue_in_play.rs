@@ -51,7 +51,8 @@ fn add_and_drop_reach_a_queue_that_plays_and_a_second_queue_run_is_refused() {
     add(&lab, 1, "");
     wait_until(|| games(&lab, "1") > 0);
     lab.run("queue run").refused(&["another `plylab queue run`"]);
-    wait_until(|| lab.read("results/queue/queue.html").contains("http-equiv=\"refresh\""));
+    let page = || std::fs::read_to_string(lab.path("results/queue/queue.html"));
+    wait_until(|| page().is_ok_and(|page| page.contains("http-equiv=\"refresh\"")));
 
     add(&lab, 2, "--priority 1");
     wait_until(|| states(&queue(&lab)) == ["2 playing", "1 waiting"] && games(&lab, "2") > 0);

@@ -10,7 +10,7 @@ use crate::support::queued::{change, stages, states};
 
 const PROJECT: &str = "\
 baseline = ['git=main']\neach = ['build=sh build.sh', 'cmd=engine']
-nodes = 9\nmax_moves = 3\ngames = 2\nthreads = 1
+nodes = 9\nmax_moves = 3\ngames = 2\nthreads = 1\nseed = 1
 ";
 
 fn sh(lab: &Lab, script: &str) -> String {

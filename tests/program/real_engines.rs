@@ -23,7 +23,7 @@ fn five_real_engines_play_each_other_without_a_fault() {
 fn toga_and_ethereal_are_refused_a_node_limit() {
     for (engine, cause) in [("toga2", "searched on"), ("ethereal-chess", "depth 1")] {
         let arguments =
-            format!("match --engine cmd={engine} --engine default --nodes 5000 --games 2");
+            format!("match --engine cmd={engine} --engine textbook --nodes 5000 --games 2");
         Lab::new().run(&arguments).refused(&[engine, "ignores `go nodes`", cause]);
     }
 }
@@ -32,7 +32,7 @@ fn toga_and_ethereal_are_refused_a_node_limit() {
 #[ignore = "needs glaurung"]
 fn glaurung_is_warned_of_and_has_no_move_at_100_nodes() {
     let arguments =
-        "match --engine cmd=glaurung --engine default --nodes 100 --games 4 --seed 1 --json";
+        "match --engine cmd=glaurung --engine textbook --nodes 100 --games 4 --seed 1 --json";
     let ran = Lab::new().run(arguments).exits(0);
     assert!(ran.stderr.contains("OwnBook") && ran.stderr.contains("Threads at 2"));
     assert_eq!(ran.json()["faults"][0]["kind"], "illegal_move");
@@ -43,7 +43,7 @@ fn glaurung_is_warned_of_and_has_no_move_at_100_nodes() {
 fn stockfish_castles_in_double_chess960() {
     let lab = Lab::new();
     let ran = lab.run(&format!(
-        "match --engine cmd=stockfish --engine default --depth 4 --chess960 --book {} \
+        "match --engine cmd=stockfish --engine textbook --depth 4 --chess960 --book {} \
          --games 8 --max-moves 25 --seed 1 --out run --json",
         shared("books/DFRC_4852_v1.first5000.epd")
     ));
@@ -54,6 +54,6 @@ fn stockfish_castles_in_double_chess960() {
 #[test]
 #[ignore = "needs stockfish"]
 fn stockfish_without_its_network_is_refused_in_its_own_words() {
-    let engines = "--engine cmd=stockfish option.EvalFile=missing.nnue --engine default";
+    let engines = "--engine cmd=stockfish option.EvalFile=missing.nnue --engine textbook";
     Lab::new().run(&format!("match {engines} --depth 2")).refused(&["stockfish", "ERROR"]);
 }

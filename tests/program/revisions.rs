@@ -2,11 +2,11 @@
 #![cfg(unix)]
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::Value;
 
 use crate::support::common::{Lab, quoted};
+use crate::support::git::sh;
 use crate::support::mock::{mock_path, write_script};
 
 const GAMES: &str = "--nodes 9 --max-moves 6 --seed 1 --threads 1 --json";
@@ -16,26 +16,14 @@ fn engine(script: &str) -> String {
     format!("exec {} {script}", quoted(&mock_path()))
 }
 
-fn git(lab: &Lab, arguments: &str) -> String {
-    let mut command = Command::new("git");
-    command.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);
-    let output = command.args(arguments.split(' ')).current_dir(lab.path("repo")).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap().trim().to_owned()
-}
-
 /// The engine of `patch` reads a file beside it, which makes it play only illegal moves.
 fn repository() -> Lab {
     let lab = Lab::new();
     write_script(&lab, "repo/source", &engine(""));
-    git(&lab, "init -q -b main");
-    git(&lab, "add .");
-    git(&lab, "commit -qm first");
-    git(&lab, "checkout -qb patch");
+    sh(&lab, "git init -qb main; git add .; git commit -qm first; git checkout -qb patch");
     write_script(&lab, "repo/source", &engine("$(cat settings)"));
     lab.write("repo/settings", "fault=a1a1");
-    git(&lab, "add .");
-    git(&lab, "commit -qm second");
+    sh(&lab, "git add .; git commit -qm second");
     lab
 }
 
@@ -54,12 +42,12 @@ fn two_revisions_are_built_once_and_the_users_tree_is_untouched() {
     assert_eq!(ran.json()["faults"][0]["engine"], "patch");
     assert_eq!(ran.json()["losses"], 2);
     assert!(ran.stderr.contains("uncommitted"));
-    assert_eq!(git(&lab, "status --porcelain"), "M source");
-    assert_eq!(git(&lab, "worktree list").lines().count(), 1);
+    assert_eq!(sh(&lab, "git status --porcelain"), "M source");
+    assert_eq!(sh(&lab, "git worktree list").lines().count(), 1);
     assert!(
         lab.run("report run --format markdown")
             .stdout
-            .contains(&git(&lab, "rev-parse --short main"))
+            .contains(&sh(&lab, "git rev-parse --short main"))
     );
 
     lab.run(&revisions(&lab, "cp source engine", "")).exits(0);
@@ -110,7 +98,7 @@ fn a_run_resumes_after_its_branch_its_folder_and_the_cache_have_gone() {
     // No two builds of this command give the same binary.
     let build = "cp source engine; echo \"# $$\" >> engine";
     lab.run(&revisions(&lab, build, "--out run")).exits(0);
-    git(&lab, "branch -f main patch");
+    sh(&lab, "git branch -f main patch");
     fs::rename(lab.path("run"), lab.path("moved")).unwrap();
     fs::remove_dir_all(lab.path(".cache")).unwrap();
     let result = lab.run("resume moved --games 6 --json").exits(0).json();
@@ -122,13 +110,7 @@ fn a_run_resumes_after_its_branch_its_folder_and_the_cache_have_gone() {
 #[ignore = "needs git"]
 fn a_shallow_clone_is_enough() {
     let lab = repository();
-    git(
-        &lab,
-        &format!(
-            "clone -q --depth 1 --no-single-branch file://{} ../ci",
-            lab.path("repo").display()
-        ),
-    );
+    sh(&lab, "git clone -q --depth 1 --no-single-branch \"file://$PWD\" ../ci");
     let arguments = revisions(&lab, "cp source engine", "").replace("repo=repo", "repo=ci");
     assert_eq!(
         lab.run(&arguments.replace("git=main", "git=origin/main")).exits(0).json()["losses"],

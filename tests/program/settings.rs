@@ -26,7 +26,7 @@ fn a_config_plays_the_games_of_the_same_flags_however_it_was_saved() {
 #[test]
 fn flags_win_over_the_config_and_a_limit_replaces_the_limit() {
     let lab = Lab::new();
-    lab.write("a.toml", "engine = [[\"name=a\"], [\"name=b\"]]\nnodes = 10\ngames = 8\n");
+    lab.write("a.toml", "engine = [[\"name=a\"], [\"name=b\"]]\nnodes = 10\ngames = 8\nseed = 1\n");
     let ran = lab.run("match --games 2 --depth 1 --engine name=c --engine name=d --config a.toml");
     let text = ran.exits(0).stdout;
     assert!(text.contains("After 2 games: c and d") && text.contains(", depth=1\n"), "{text}");

@@ -12,7 +12,7 @@ kbK5/pp6/1P6/8/8/8/8/R7 w - - bm Ra6; dm 2; id \"Mate.2\";
 6k1/5ppp/8/8/8/8/8/R3K3 w Q - bm Qh5;
 ";
 const DEEP_AND_SHALLOW: &str =
-    "--engine alpha-beta depth=5 name=deep --engine depth=1 name=shallow";
+    "--engine alpha-beta depth=5 name=deep --engine textbook depth=1 name=shallow";
 
 fn lab() -> Lab {
     let lab = Lab::new();
@@ -98,7 +98,10 @@ fn a_run_cut_short_and_resumed_on_other_threads_equals_a_whole_one() {
     let lab = lab();
     let command = format!("suite {} --engine minimax --nodes 3000 --json", "s.epd ".repeat(100));
     let whole = lab.run(&format!("{command} --threads 1")).exits(0).json();
-    let part = lab.run(&format!("{command} --for 1ms --out run --min-solved 1")).exits(3).json();
+    let part = lab
+        .run(&format!("{command} --for 1ms --threads 1 --out run --min-solved 1"))
+        .exits(3)
+        .json();
     assert!(part["engines"][0]["total"].as_u64().unwrap() < 300);
     let resumed = lab.run("resume run --for 1h --threads 3 --json").exits(0).json();
     assert_eq!(resumed["digest"], whole["digest"]);

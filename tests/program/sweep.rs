@@ -51,8 +51,8 @@ fn a_worse_value_is_rejected_and_one_that_changes_nothing_is_dropped() {
 #[test]
 fn one_seed_gives_one_digest_on_any_threads_and_across_a_raised_cap() {
     let lab = Lab::new();
-    let sweep = "sweep --vary ordering.captures=see,none --vary quiescence.delta=1..9:4 --nodes 80 \
-                 --max-moves 20 --batch 3 --look-ahead 8 --seed 5 --json";
+    let sweep = "sweep --each textbook --vary ordering.captures=see,none --vary quiescence.delta=1..9:4 \
+                 --nodes 80 --max-moves 20 --batch 3 --look-ahead 8 --seed 5 --json";
     let whole = lab.run(&format!("{sweep} --games 120 --threads 1")).exits(3).json();
     lab.run(&format!("{sweep} --games 50 --threads 7 --out run")).exits(3);
     let resumed = lab.run("resume run --games 120 --threads 2 --json").exits(3).json();
@@ -90,7 +90,8 @@ fn tables_are_found_from_their_config_and_the_winner_needs_no_file() {
 #[test]
 fn it_varies_the_options_of_an_external_engine() {
     let lab = Lab::new();
-    let engine = format!("cmd={} arg=uci option.search.leaf=static", quoted(PLYLAB.as_ref()));
+    let engine =
+        format!("cmd={} arg=uci arg=textbook option.search.leaf=static", quoted(PLYLAB.as_ref()));
     let sweep = format!("sweep --each {engine} {QUICK} --threads 1 --vary OPTION.Search.Leaf");
     lab.run(&format!("{sweep}=sea")).refused(&["cannot be \"sea\""]);
     let result = lab.run(&format!("{sweep}=STATIC,quiescence --out run --json")).exits(0).json();

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use crate::support::common::{Lab, PLYLAB, number, quoted};
 
-/// These act even in a search of one ply.
-const PARAMETERS: &str = "--param quiescence.delta=50,1,200,40 --param ordering.killers";
+/// The first acts even in a search of one ply, and at its rate every pair that is not level moves it.
+const PARAMETERS: &str = "--param quiescence.delta=50,1,200,40,0.5 --param ordering.killers";
 const QUICK: &str = "--nodes 100 --max-moves 20 --seed 1";
 
 #[test]
@@ -35,7 +35,7 @@ fn it_mends_a_bad_value_and_its_closing_test_accepts() {
 #[test]
 fn one_seed_gives_one_digest_on_any_threads_and_the_closing_test_can_come_later() {
     let lab = Lab::new();
-    let tune = format!("tune {PARAMETERS} --games 60 {QUICK} --json");
+    let tune = format!("tune --engine textbook {PARAMETERS} --games 60 {QUICK} --json");
     let whole = lab.run(&format!("{tune} --confirm 20 --threads 1")).exits(3).json();
     let untested = lab.run(&format!("{tune} --confirm 0 --threads 7 --out run")).exits(0).json();
     assert_eq!((&untested["verdict"], &untested["games"]), (&Value::Null, &json!(60)));
@@ -59,7 +59,7 @@ fn openbench_lines_tune_an_external_engine_and_come_back_in_their_form() {
         "spsa.txt",
         "Null_Move.R, int, 3.0, 1.0, 5.0, 0.5, 0.002\nlmr.base, float, 1, 0, 2, 0.25, 0.002\n",
     );
-    let engine = format!("--engine cmd={} arg=uci", quoted(PLYLAB.as_ref()));
+    let engine = format!("--engine cmd={} arg=uci arg=textbook", quoted(PLYLAB.as_ref()));
     let tune = format!("tune {engine} --games 6 --confirm 0 --threads 1 {QUICK} --json");
     let result = lab.run(&format!("{tune} --params spsa.txt --out run")).exits(0).json();
     let base = &result["values"]["option.lmr.base"];
@@ -79,7 +79,8 @@ fn openbench_lines_tune_an_external_engine_and_come_back_in_their_form() {
 #[test]
 fn a_value_at_its_limit_and_one_that_has_not_moved_are_pointed_out() {
     let lab = Lab::new();
-    let tune = "tune --param time.overhead_ms=0,0,50 --param hash.size_mb=2,1,3 --games 4";
+    let tune = "tune --engine textbook --param time.overhead_ms=0,0,50 --param hash.size_mb=2,1,3 \
+                --games 4";
     let text = lab.run(&format!("{tune} {QUICK}")).exits(1).stdout;
     for words in ["where it started", "At a limit: time.overhead_ms", "Not moved: hash.size_mb"] {
         assert!(text.contains(words), "{text}");
@@ -181,7 +182,7 @@ fn a_project_file_gives_the_engine_and_the_first_stage_only_when_it_is_named() {
     let lab = Lab::new();
     lab.write(
         "plylab.toml",
-        "baseline = ['textbook', 'null_move.r=4']\ngames = 4\nmax_moves = 10\n\
+        "baseline = ['textbook', 'null_move.r=1']\ngames = 4\nmax_moves = 10\nseed = 1\n\
          [[stage]]\nnodes = 40\n[[stage]]\nnodes = 9000\n",
     );
     let tune = "tune --param null_move.r --param lmr.base --games 2 --confirm 0 --json";
@@ -190,14 +191,16 @@ fn a_project_file_gives_the_engine_and_the_first_stage_only_when_it_is_named() {
         assert!(number(&result["speeds"][0]["nodes_per_move"]) <= 40.0);
         [0, 1].map(|index| result["parameters"][index]["start"].clone())
     };
-    assert_eq!(starts("--project plylab.toml --engine lmr.base=2"), [4, 2]);
-    assert_eq!(starts("--nodes 20 --engine lmr.base=2"), [3, 2]);
+    assert_eq!(starts("--project plylab.toml --engine lmr.base=2"), [1, 2]);
+    let defaults = lab.run("params --json").exits(0).json();
+    let usual = defaults.as_array().unwrap().iter().find(|it| it["key"] == "null_move.r").unwrap();
+    assert_eq!(starts("--nodes 20 --engine lmr.base=2"), [usual["value"].clone(), json!(2)]);
 
     // The project's `games` caps a test, and is not the length of a tuning.
     let unread = "tune --project plylab.toml --param time.overhead_ms --json";
     assert_eq!(lab.run(unread).exits(1).json()["tuning_games"], 44);
     let sweep =
-        lab.run("sweep --project plylab.toml --vary null_move.r=3,4 --json").exits(3).json();
+        lab.run("sweep --project plylab.toml --vary null_move.r=3,1 --json").exits(3).json();
     assert_eq!(sweep["candidates"].as_array().unwrap().len(), 1);
     assert_eq!(
         (&sweep["candidates"][0]["values"]["null_move.r"], &sweep["games"]),

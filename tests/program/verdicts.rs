@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::common::{Lab, number, shared};
+use crate::support::common::{Lab, Ran, number, shared};
 
 /// Ten times the nodes are worth hundreds of Elo to any engine.
 const ODDS: &str = "--candidate textbook nodes=600 --baseline textbook nodes=60 --sprt 0,50";
@@ -26,7 +26,8 @@ fn a_far_stronger_candidate_is_accepted_with_a_sentence_and_a_block() {
 
 #[test]
 fn a_far_weaker_candidate_is_rejected_and_the_figures_are_from_its_side() {
-    let command = "test --candidate nodes=60 --baseline nodes=600 --sprt -50,0 --seed 1 --json";
+    let command = "test --each textbook --candidate nodes=60 --baseline nodes=600 --sprt -50,0 \
+                   --seed 1 --json";
     let result = Lab::new().run(command).exits(1).json();
     assert_eq!(result["verdict"], "reject");
     assert!(
@@ -54,8 +55,11 @@ fn one_seed_gives_one_digest_and_one_stopping_point_on_any_number_of_threads() {
 #[test]
 fn with_no_seed_a_second_run_is_new_evidence_in_a_folder_of_its_own() {
     let lab = Lab::new();
-    let [first, second] =
-        [(); 2].map(|()| lab.run(&format!("test {ODDS} --games 2 --json")).json());
+    // Two drawn seeds, or the four openings that they choose, agree once in billions of times.
+    let [first, second] = [(); 2].map(|()| {
+        let mut command = lab.unseeded_command(&format!("test {ODDS} --games 8 --json"));
+        Ran::from(command.output().unwrap()).json()
+    });
     for key in ["seed", "digest", "run_dir"] {
         assert_ne!(first[key], second[key]);
     }
@@ -85,7 +89,8 @@ fn a_book_of_three_positions_gives_three_pairs_and_says_so() {
 #[test]
 fn equal_engines_are_found_identical_and_get_the_verdict_of_zero() {
     let lab = Lab::new();
-    let equal = "test --each hash.size_mb=1 --candidate name=a --nodes 20 --max-moves 4 --json";
+    let equal = "test --each textbook hash.size_mb=1 --candidate name=a \
+                 --nodes 20 --max-moves 4 --json";
     for (bounds, code, verdict) in [("0,5", 1, "reject"), ("-5,0 --model logistic", 0, "accept")] {
         let result = lab.run(&format!("{equal} --sprt {bounds}")).exits(code).json();
         assert_eq!((&result["identical"], &result["verdict"]), (&json!(true), &json!(verdict)));
@@ -96,7 +101,7 @@ fn equal_engines_are_found_identical_and_get_the_verdict_of_zero() {
 #[test]
 fn a_round_robin_ranks_engines_by_their_nodes_and_a_gauntlet_skips_the_rest() {
     let lab = Lab::new();
-    let field = "match --engine name=mid nodes=200 --engine name=weak nodes=10 \
+    let field = "match --each textbook --engine name=mid nodes=200 --engine name=weak nodes=10 \
                  --engine name=strong nodes=2000 --seed 1 --json";
     let column = |result: &Value, key: &str| -> Vec<Value> {
         result["standings"].as_array().unwrap().iter().map(|row| row[key].clone()).collect()

@@ -1,24 +1,18 @@
 //! A worker that lacks an engine gets it from the run, and never plays another in its place.
 #![cfg(target_os = "linux")]
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
-use std::process::Command;
+use std::fs;
 
 use shell_words::quote;
 
 use crate::support::common::{Lab, PLYLAB, Ran, quoted};
+use crate::support::git::sh;
+use crate::support::mock::{mock_path, write_script};
 
 const MATCH: &str = "match --nodes 50 --games 4 --max-moves 5 --seed 1 --json --engine textbook";
 
 fn mock() -> String {
-    quoted(&Path::new(PLYLAB).with_file_name("examples/mock_engine"))
-}
-
-fn write_program(lab: &Lab, name: &str, script: &str) {
-    let path = lab.write(name, format!("#!/bin/sh\n{script}\n"));
-    fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
+    quoted(&mock_path())
 }
 
 /// Plays on one worker, which starts after `first`, in the folder `box`, with a cache of its own.
@@ -37,7 +31,7 @@ fn a_missing_program_is_fetched_once_and_again_only_if_its_copy_is_damaged() {
     let (lab, command) = (Lab::new(), format!("{MATCH} --engine cmd=./engine"));
     // The comment makes it a file of several parts.
     let write =
-        || write_program(&lab, "engine", &format!("exec {}\n#{}", mock(), "x".repeat(200_000)));
+        || write_script(&lab, "engine", &format!("exec {}\n#{}", mock(), "x".repeat(200_000)));
     write();
     let digest = lab.run(&command).exits(0).json()["digest"].clone();
     for (first, fetches) in [("true", 1), ("true", 0), ("truncate -s 9 box/cache/*/*/*/engine", 1)]
@@ -56,7 +50,7 @@ fn a_named_file_that_differs_on_the_worker_is_fetched() {
     let declare = "'arg=declare=Net type string default /proc/self/cwd/net'";
     for tokens in [format!("{declare} option.Net=/proc/self/cwd/net"), declare.to_owned()] {
         let lab = Lab::new();
-        write_program(&lab, "engine", &format!("exec {} log=$HOME/log \"$@\"", mock()));
+        write_script(&lab, "engine", &format!("exec {} log=$HOME/log \"$@\"", mock()));
         lab.write("net", "the run's");
         lab.write("box/net", "the box's");
         on_box(&lab, "rm engine", &format!("{MATCH} --engine cmd=./engine {tokens}")).exits(0);
@@ -71,7 +65,7 @@ fn a_named_file_that_differs_on_the_worker_is_fetched() {
 fn an_engine_that_would_play_on_without_a_file_that_nothing_names_is_refused() {
     let lab = Lab::new();
     let script = format!("exec {} \"score=cp $(cat ~/net 2>/dev/null || echo 0)\"", mock());
-    write_program(&lab, "engine", &script);
+    write_script(&lab, "engine", &script);
     lab.write("net", "25");
     let command = format!("{MATCH} --engine cmd=./engine name=patch");
     let ran = on_box(&lab, "rm engine", &command).exits(4);
@@ -81,7 +75,10 @@ fn an_engine_that_would_play_on_without_a_file_that_nothing_names_is_refused() {
 #[test]
 fn an_engine_whose_searches_never_repeat_plays_with_a_warning() {
     let lab = Lab::new();
-    write_program(&lab, "engine", &format!("exec {} \"score=cp $(($$ % 500))\"", mock()));
+    // Its score is the number of times that it has been started.
+    let starts = quoted(&lab.path("starts"));
+    let script = format!("echo >> {starts}; exec {} \"score=cp $(wc -l < {starts})\"", mock());
+    write_script(&lab, "engine", &script);
     let ran = on_box(&lab, "rm engine", &format!("{MATCH} --engine cmd=./engine")).exits(0);
     ran.says(&["warning", "does not repeat a search"]);
 }
@@ -89,12 +86,13 @@ fn an_engine_whose_searches_never_repeat_plays_with_a_warning() {
 #[test]
 fn a_sweep_over_names_of_files_is_refused_by_a_worker_that_fetched_the_engine() {
     let lab = Lab::new();
-    write_program(&lab, "engine", &format!("exec {} 'declare=Net type string default'", mock()));
+    write_script(&lab, "engine", &format!("exec {} 'declare=Net type string default'", mock()));
     let sweep = "sweep --each cmd=./engine --vary option.Net=a.nn,b.nn --nodes 50 --games 8";
     on_box(&lab, "rm engine", sweep).exits(4).says(&["option.Net=", "may name a file"]);
 }
 
 #[test]
+#[ignore = "needs git"]
 fn a_binary_that_cannot_start_on_a_worker_is_built_there_or_refused_by_name() {
     let lab = Lab::new();
     // Like a build for the processor at hand, it runs only where it was made.
@@ -103,15 +101,7 @@ fn a_binary_that_cannot_start_on_a_worker_is_built_there_or_refused_by_name() {
         quote(&mock())
     );
     lab.write("repo/build.sh", build);
-    let commit = "git init -q; git add .; git -c user.name=a -c user.email=a@b commit -qm first; sh build.sh";
-    assert!(
-        Command::new("sh")
-            .args(["-ec", commit])
-            .current_dir(lab.path("repo"))
-            .status()
-            .unwrap()
-            .success()
-    );
+    sh(&lab, "git init -q; git add .; git commit -qm first; sh build.sh");
 
     let revision = format!("{MATCH} --engine git=HEAD repo=repo 'build=sh build.sh' cmd=engine");
     let built = on_box(&lab, "export CPU=old", &revision).exits(0);

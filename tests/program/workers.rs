@@ -52,7 +52,7 @@ fn workers_alone_or_beside_threads_give_the_local_digest() {
 #[test]
 fn a_test_a_sweep_and_a_tune_end_on_workers_as_they_do_here() {
     for command in [
-        "test --candidate nodes=300 --baseline nodes=30 --sprt 0,150",
+        "test --each textbook --candidate nodes=300 --baseline nodes=30 --sprt 0,150",
         "sweep --each textbook --vary null_move.r=1,3 --nodes 60 --games 20",
         "tune --engine textbook --param lmr.base --nodes 60 --games 20 --confirm 4",
     ] {

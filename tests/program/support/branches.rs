@@ -1,14 +1,10 @@
 //! A repository whose branches each add a file, for the tests of shared games.
 
-use std::process::Command;
-
 use super::common::{Lab, quoted};
+use super::git::sh_in;
 
 pub fn git(lab: &Lab, arguments: &str) {
-    let mut command = Command::new("git");
-    command.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);
-    let output = command.args(arguments.split(' ')).current_dir(lab.path("")).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
+    sh_in(lab, "", &format!("git {arguments}"));
 }
 
 /// Its engine is `program` with the words of every `*.args` file, and its build first runs every

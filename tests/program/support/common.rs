@@ -7,6 +7,14 @@ use serde_json::Value;
 
 pub const PLYLAB: &str = env!("CARGO_BIN_EXE_plylab");
 
+/// The commands that draw a seed at random when they are given none. `try`, `queue`, `bisect` and
+/// `gate` take theirs from a file, which each test must give one.
+const DRAW_A_SEED: [&str; 7] = ["test", "match", "measure", "sweep", "tune", "speed", "book"];
+/// With one of these flags, the test gives the seed itself.
+const GIVE_A_SEED: [&str; 3] = ["--seed", "--config", "--project"];
+/// No test gives this seed, so a printed command that loses its seed plays other games.
+const SEED: &str = "--seed=2718";
+
 /// An empty working folder, removed when the test ends.
 pub struct Lab(tempfile::TempDir);
 
@@ -36,8 +44,17 @@ impl Lab {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// `plylab ARGUMENTS`, split into words as a shell would.
+    /// `plylab ARGUMENTS`, split into words as a shell would, and with a fixed seed if it has none.
     pub fn command(&self, arguments: &str) -> Command {
+        let words = shell_words::split(arguments).unwrap();
+        let draws = words.first().is_some_and(|word| DRAW_A_SEED.contains(&word.as_str()))
+            && !words.iter().any(|word| GIVE_A_SEED.contains(&word.as_str()));
+        let mut command = self.unseeded_command(arguments);
+        command.args(draws.then_some(SEED));
+        command
+    }
+
+    pub fn unseeded_command(&self, arguments: &str) -> Command {
         let mut command = Command::new(PLYLAB);
         command.args(shell_words::split(arguments).unwrap()).current_dir(self.0.path());
         command.env("XDG_DATA_HOME", self.path(".data"));

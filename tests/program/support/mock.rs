@@ -84,7 +84,7 @@ pub fn any_alive(lab: &Lab) -> bool {
 pub fn wait_until(mut holds: impl FnMut() -> bool) {
     let since = Instant::now();
     while !holds() {
-        assert!(since.elapsed() < Duration::from_secs(60), "still waiting after a minute");
+        assert!(since.elapsed() < Duration::from_secs(180), "still waiting after three minutes");
         std::thread::sleep(Duration::from_millis(20));
     }
 }

@@ -13,7 +13,7 @@ while read -r line; do
     while [ $games -gt 60 ] && [ -e hold ]; do sleep 0.1; done
     echo "$line"
     [ "$line" = quit ] && break
-done | "$1" uci
+done | "$1" uci textbook
 "#;
 
 /// Kills a run on one thread once it has stored some games, resumes it on two, and compares it with
