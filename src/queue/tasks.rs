@@ -1,7 +1,6 @@
 //! The seam between choosing the queue's next runs and playing them, and their preparation.
 
 use std::fmt;
-use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::thread::JoinHandle;
 use std::time::Instant;
@@ -10,7 +9,7 @@ use anyhow::{Result, anyhow};
 
 use super::Queue;
 use crate::control::{Cancel, Control};
-use crate::run::{Ended, NewRun, Run, StoppedRun};
+use crate::run::{Ended, NewRun, Run, StoppedRun, is_trouble_with_the_disk};
 use crate::runner::{Machines, engine_thread};
 use crate::spec::ResumeSpec;
 use crate::store::DATABASE;
@@ -72,24 +71,7 @@ pub(super) struct Preparation {
 impl ChangeFailed {
     /// A full disk is no fault of a change, also where it shows only in a build's log.
     pub fn unless_of_the_machine(error: anyhow::Error) -> anyhow::Error {
-        let text = format!("{error:#}");
-        let is_full = |cause: &io::Error| {
-            matches!(
-                cause.kind(),
-                ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge
-            )
-        };
-        let is_of_the_disk = |cause: &(dyn std::error::Error + 'static)| {
-            let code = cause
-                .downcast_ref::<rusqlite::Error>()
-                .and_then(rusqlite::Error::sqlite_error_code);
-            use rusqlite::ErrorCode::{CannotOpen, DiskFull, SystemIoFailure};
-            matches!(code, Some(CannotOpen | DiskFull | SystemIoFailure))
-                || cause.downcast_ref().is_some_and(is_full)
-        };
-        let is_logged =
-            ["No space left on device", "Disk quota exceeded"].iter().any(|it| text.contains(it));
-        if is_logged || error.chain().any(is_of_the_disk) { error } else { Self(text).into() }
+        if is_trouble_with_the_disk(&error) { error } else { Self(format!("{error:#}")).into() }
     }
 }
 

@@ -37,9 +37,7 @@ fn of_run(run: &Run, store: &Reader) -> Result<Report> {
     let mut report = brief(run);
     let Report { document, json, files } = &mut report;
     document.summary.extend(faults::summary(run));
-    // A bisection's first two engines are the ends of its range, and its `commit` is its result.
-    let is_bisection = matches!(run.settings.plan, Plan::Bisect(_));
-    if let Some(change) = run.settings.change.as_ref().filter(|_| !is_bisection) {
+    if let Some(change) = &run.settings.change {
         document.sections.push(source_change(change));
         json.insert("base_commit".into(), json!(change.base));
         json.insert("commit".into(), json!(change.commit));

@@ -5,6 +5,7 @@ use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::disk::is_trouble_with_the_disk;
 use super::resume::openings;
 use super::{Cause, Driver, Ended, Launch, Listener, NewRun, Run, StoppedRun, speed};
 use crate::build::{Commit, Repo};
@@ -155,9 +156,7 @@ fn with_commit(
             settings.setup.engines.push(engine);
             CommitState::Built { engine: settings.engines().len() - 1 }
         }
-        Err(error) if error.downcast_ref().is_some_and(is_trouble_with_the_disk) => {
-            return Err(error);
-        }
+        Err(error) if is_trouble_with_the_disk(&error) => return Err(error),
         Err(error) => {
             let reason = format!("{error:#}");
             control.warn(format_args!("leaving out {}", reason.lines().next().unwrap_or_default()));
@@ -203,9 +202,4 @@ fn charge_of(
     let given = plan.speed_ratios.get(settings.charges.len()).copied();
     let charge = speed::charges(&two, given.as_slice(), openings, control)?.pop();
     Ok(charge.map(|charge| Charge { seat: Seat::plain(settings.engines().len()), ..charge }))
-}
-
-fn is_trouble_with_the_disk(error: &std::io::Error) -> bool {
-    use std::io::ErrorKind::{QuotaExceeded, ReadOnlyFilesystem, StorageFull};
-    matches!(error.kind(), StorageFull | QuotaExceeded | ReadOnlyFilesystem)
 }

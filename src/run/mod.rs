@@ -5,6 +5,7 @@ mod bisect;
 mod cautions;
 pub mod check;
 pub mod combine;
+mod disk;
 mod driver;
 pub mod engines;
 pub mod fastchess;
@@ -26,6 +27,7 @@ mod tune;
 use anyhow::Result;
 
 pub use active::{Cause, Ended};
+pub use disk::is_trouble_with_the_disk;
 pub use driver::{Driver, Listener};
 pub use folder::{PAGE, RUNS, create_ignored};
 pub use history::{history, runs_in};

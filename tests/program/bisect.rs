@@ -83,6 +83,22 @@ fn a_run_killed_in_a_build_goes_on_with_that_build() {
 
 #[test]
 #[ignore = "needs git"]
+fn a_build_that_fails_on_a_full_disk_leaves_no_commit_out() {
+    let lab = history(3, &[]);
+    let build = format!(
+        "build=git tag --points-at HEAD | grep -qx 'c0\\|c16' || [ -e {} ] || {{ echo No space left on device; false; }}",
+        quoted(&lab.path("freed"))
+    );
+    let ran = lab.run(&format!("{BISECT} --out run --each {}", shell_words::quote(&build)));
+    ran.exits(4).says(&["No space left"]);
+    lab.write("freed", "");
+    let result = lab.run("resume run --json").exits(0).json();
+    assert_eq!(result["commit"], hash(&lab, "c3"));
+    assert!(result["commits"].as_array().unwrap().iter().all(|it| it["state"] != "unusable"));
+}
+
+#[test]
+#[ignore = "needs git"]
 fn a_drop_next_to_commits_that_do_not_build_is_given_as_their_range() {
     let lab = history(5, &[5, 6]);
     let result = lab.run(BISECT).exits(3).json();

@@ -1,0 +1,23 @@
+//! Tells a full or failing disk from the faults of an engine, a change or a commit.
+
+use std::error::Error;
+use std::io::{self, ErrorKind};
+
+use rusqlite::ErrorCode::{CannotOpen, DiskFull, SystemIoFailure};
+
+/// What a compiler prints for it. A build's log is all that tells of the build's own errors.
+const IN_A_LOG: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
+
+pub fn is_trouble_with_the_disk(error: &anyhow::Error) -> bool {
+    let text = format!("{error:#}");
+    IN_A_LOG.iter().any(|words| text.contains(words)) || error.chain().any(is_of_the_disk)
+}
+
+fn is_of_the_disk(cause: &(dyn Error + 'static)) -> bool {
+    use ErrorKind::{FileTooLarge, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+
+    let kind = cause.downcast_ref().map(io::Error::kind);
+    let code = cause.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+    matches!(kind, Some(StorageFull | QuotaExceeded | FileTooLarge | ReadOnlyFilesystem))
+        || matches!(code, Some(CannotOpen | DiskFull | SystemIoFailure))
+}
