@@ -82,12 +82,18 @@ impl Keyed for SpeedCommand {
 impl SpeedSpec {
     /// `given` over the project file. Against the project's baseline, a candidate that names no
     /// engine of its own is a change to that baseline, and no candidate is the working tree.
+    /// Where the flags make both sides presets, the project's engine has no part in it.
     pub fn in_project(given: &Assignments) -> Result<Self> {
-        let project = Project::find(given.read::<SpeedCommand>()?.project.get())?;
-        let mut spec: Self = project.read(given)?;
+        let SpeedCommand { speed: own, project } = given.read()?;
+        let mut spec: Self = Project::find(project.get())?.read(given)?;
         let sets = |tokens: &[Token], keys: &[&str]| {
             tokens.iter().any(|token| !token.is_file() && keys.contains(&&*token.setting().0))
         };
+        let has_preset = |tokens: &[Token]| sets(tokens, &["preset"]);
+        if has_preset(&own.run.each) || has_preset(&own.candidate) && has_preset(&own.baseline) {
+            (spec.run.each, spec.baseline) = (own.run.each, own.baseline);
+            return Ok(spec);
+        }
         if given.has("baseline") || sets(&spec.candidate, &["git", "cmd", "preset"]) {
             return Ok(spec);
         }

@@ -26,7 +26,8 @@ fn run_in(lab: &Lab, folder: &str, arguments: &str) -> Ran {
 fn tokens_that_play(lab: &Lab, folder: &str) -> Value {
     let written = run_in(lab, folder, "init --json").exits(0).json();
     assert_eq!(written["baseline"], "git=master");
-    let games = "match --engine git=. --engine git=master --games 2 --nodes 9 --max-moves 2";
+    let games =
+        "match --engine git=. --engine git=master --games 2 --nodes 9 --max-moves 2 --seed 1";
     run_in(lab, folder, games).exits(0);
     assert_eq!(sh(lab, "git status --porcelain"), "?? plylab.toml");
     written["each"].clone()

@@ -43,8 +43,9 @@ fn repeat_command(lab: &Lab) -> String {
 fn a_slower_engine_behind_a_script_is_found_and_fails_a_least_ratio() {
     let lab = Lab::new();
     let engines = format!("--candidate {} --baseline {}", slow_mock(&lab), mock(""));
-    let ran =
-        lab.run(&format!("speed {engines} --nodes 50000 --precision 100 --min-ratio 0.9 --json"));
+    let ran = lab.run(&format!(
+        "speed {engines} --nodes 50000 --precision 100 --min-ratio 0.9 --seed 1 --json"
+    ));
     let found = ran.exits(1).json();
     let [low, ratio, high] =
         ["low", "ratio", "high"].map(|key| crate::support::common::number(&found[key]));
@@ -57,7 +58,7 @@ fn a_slower_engine_behind_a_script_is_found_and_fails_a_least_ratio() {
 fn both_engines_search_the_same_positions_in_new_processes_for_each_round() {
     let lab = Lab::new();
     let (candidate, baseline) = (mock("log=log"), mock("log=other"));
-    let flags = "--nodes 50000 --for 1ms --json";
+    let flags = "--nodes 50000 --for 1ms --seed 1 --json";
     let found = lab.run(&format!(
         "speed --candidate {candidate} option.Style=1 --baseline {baseline} {flags}"
     ));
@@ -79,8 +80,23 @@ fn both_engines_search_the_same_positions_in_new_processes_for_each_round() {
 fn a_candidate_is_a_change_to_the_baseline_of_the_project() {
     let lab = Lab::new();
     lab.write("plylab.toml", "baseline = ['textbook']\nnodes = 50\ncharge_speed = true");
-    let found = lab.run("speed --candidate lmr.enabled=true --for 1ms --json").exits(0).json();
+    let found =
+        lab.run("speed --candidate lmr.enabled=true --for 1ms --seed 1 --json").exits(0).json();
     assert_eq!((&found["same_search"], &found["nodes"]), (&true.into(), &50.into()));
+}
+
+#[test]
+fn presets_are_compared_beside_the_project_file_of_another_engine() {
+    let lab = Lab::new();
+    let project = "baseline = ['git=main']\neach = ['build=false', 'cmd=engine']\nnodes = 50";
+    lab.write("plylab.toml", project);
+    for engines in [
+        "--each textbook --candidate lmr.enabled=true",
+        "--candidate textbook --baseline textbook name=old",
+    ] {
+        let found = lab.run(&format!("speed {engines} --for 1ms --seed 1 --json")).exits(0).json();
+        assert_eq!((&found["same_search"], &found["nodes"]), (&true.into(), &50.into()));
+    }
 }
 
 #[test]
@@ -88,7 +104,7 @@ fn an_engine_that_cannot_be_timed_is_refused_with_the_reason() {
     let lab = Lab::new();
     let speed = |script| {
         lab.run(&format!(
-            "speed --candidate {} name=A --baseline {} --nodes 50000",
+            "speed --candidate {} name=A --baseline {} --nodes 50000 --seed 1",
             mock(script),
             mock("")
         ))
@@ -117,9 +133,8 @@ fn what_has_no_node_limit_to_scale_is_refused() {
 fn a_clock_in_the_flags_ends_the_charge_of_a_config() {
     let lab = Lab::new();
     lab.write("a.toml", "nodes = 100\ncharge_speed = true");
-    let found = crate::support::mock::play(&lab, &mock(""), "--config a.toml --movetime 5000")
-        .exits(0)
-        .json();
+    let flags = "--config a.toml --movetime 5000 --seed 1";
+    let found = crate::support::mock::play(&lab, &mock(""), flags).exits(0).json();
     assert_eq!(found["speed"], Value::Null);
 }
 
@@ -196,7 +211,8 @@ fn two_programs_that_play_the_same_moves_say_that_speed_was_not_tested() {
     ] {
         let (lab, engines) =
             (Lab::new(), format!("--candidate {} --baseline {}", mock(candidate), mock("")));
-        lab.run(&format!("test {engines} {flags} --games 4 --max-moves 2 --out run")).exits(3);
+        lab.run(&format!("test {engines} {flags} --games 4 --max-moves 2 --seed 1 --out run"))
+            .exits(3);
         assert_eq!(headline(&lab).contains("Speed was not tested"), is_said, "{candidate} {flags}");
     }
 }
@@ -209,7 +225,7 @@ fn a_gate_fails_only_the_engine_that_is_shown_to_be_too_slow() {
     let check = |name: &str, candidate: &str, baseline: &str| {
         format!(
             "[[check]]\nname = '{name}'\ncommand = 'speed'\ncandidate = \"{candidate}\"\n\
-             baseline = \"{baseline}\"\nnodes = 50000\nprecision = 100\nmin_ratio = 0.98\n"
+             baseline = \"{baseline}\"\nnodes = 50000\nprecision = 100\nseed = 1\nmin_ratio = 0.98\n"
         )
     };
     lab.write("gate.toml", check("slower", &slow, &fast) + &check("faster", &fast, &slow));
