@@ -123,7 +123,7 @@ fn name_commits(count: u32, seed: u64, history: impl Fn(&mut Pcg64Mcg) -> Histor
 fn a_drop_of_30_among_64_commits_is_found_93_times_in_100_within_8000_games() {
     let count = trials(100);
     let (found, games) =
-        find_culprits(count, 1, |culprit, _| History::with_drops([(culprit, 30.0)]));
+        find_culprits(count, 21, |culprit, _| History::with_drops([(culprit, 30.0)]));
     assert!(100 * found >= 93 * count && games <= 8000);
 }
 
@@ -145,10 +145,10 @@ fn a_drop_is_found_among_commits_that_play_alike_or_vary_a_little_or_do_not_buil
     };
     let huge = |culprit, _: &mut _| History::with_drops([(culprit, 500.0)]);
     for (found, _) in [
-        find_culprits(count, 2, alike),
-        find_culprits(count, 3, varying),
-        find_culprits(count, 4, broken),
-        find_culprits(count, 5, huge),
+        find_culprits(count, 22, alike),
+        find_culprits(count, 23, varying),
+        find_culprits(count, 24, broken),
+        find_culprits(count, 25, huge),
     ] {
         assert!(is_within(count - found, count, 0.07));
     }
@@ -157,7 +157,7 @@ fn a_drop_is_found_among_commits_that_play_alike_or_vary_a_little_or_do_not_buil
 #[test]
 fn with_no_drop_a_commit_is_named_at_most_5_times_in_100() {
     let count = trials(20);
-    assert!(100 * name_commits(count, 6, |_| History::with_drops([])) <= 5 * count);
+    assert!(100 * name_commits(count, 26, |_| History::with_drops([])) <= 5 * count);
 }
 
 #[test]
@@ -168,12 +168,12 @@ fn a_slow_slide_is_not_blamed_on_one_commit() {
             let first = rng.random_range(1..=COMMITS + 1 - width);
             History::with_drops((first..first + width).map(|commit| (commit, 30.0 / width as f64)))
         };
-        assert!(is_within(name_commits(count, 7, slide), count, 0.05));
+        assert!(is_within(name_commits(count, 27, slide), count, 0.05));
     }
     let scattered = |rng: &mut Pcg64Mcg| {
         History::with_drops((0..10).map(|_| (rng.random_range(1..=COMMITS), 3.0)))
     };
-    assert!(is_within(name_commits(count, 8, scattered), count, 0.05));
+    assert!(is_within(name_commits(count, 28, scattered), count, 0.05));
 }
 
 #[test]
