@@ -2,6 +2,7 @@
 
 mod arguments;
 mod code;
+mod declaration;
 mod lexer;
 mod literal;
 mod source_file;
@@ -9,14 +10,14 @@ mod toml_keys;
 mod type_names;
 
 use std::collections::HashMap;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use similar::TextDiff;
 
-use arguments::{ArgumentOrders, Arguments};
-use literal::Literal;
+use arguments::ArgumentOrders;
+use declaration::{Declaration, ValueForm};
 use source_file::SourceFile;
 
 /// A parameter's value before and after a run, as the engine takes them.
@@ -25,59 +26,6 @@ pub struct NewValue {
     pub name: String,
     pub from: String,
     pub to: String,
-}
-
-/// A name with a value.
-struct Declaration {
-    /// Such as `params`, `lmr` and `base` in `params.lmr.base = 1`.
-    path: Vec<String>,
-    finding: Finding,
-    /// Whether it is a variable in a function.
-    is_local: bool,
-}
-
-/// How a declaration gives its value.
-#[derive(PartialEq)]
-enum Finding {
-    Literal {
-        literal: Literal,
-        range: Option<RangeInclusive<f64>>,
-    },
-    Arguments(Arguments),
-    /// It is never changed, but it puts any other declaration of the name in doubt.
-    Expression {
-        offset: usize,
-    },
-}
-
-impl Finding {
-    fn plain(literal: Literal) -> Self {
-        Self::Literal { literal, range: None }
-    }
-
-    fn first_literal(&self) -> Option<&Literal> {
-        match self {
-            Self::Literal { literal, .. } => Some(literal),
-            Self::Arguments(call) => call.literals.first(),
-            Self::Expression { .. } => None,
-        }
-    }
-
-    fn literals_mut(&mut self) -> &mut [Literal] {
-        match self {
-            Self::Literal { literal, .. } => std::slice::from_mut(literal),
-            Self::Arguments(call) => &mut call.literals,
-            Self::Expression { .. } => &mut [],
-        }
-    }
-
-    fn offset(&self) -> usize {
-        match self {
-            Self::Literal { literal, .. } => literal.span.start,
-            Self::Arguments(call) => call.literals[0].span.start,
-            Self::Expression { offset } => *offset,
-        }
-    }
 }
 
 pub struct Edit {
@@ -113,7 +61,7 @@ impl Patch {
         let by_name = declarations_by_name(&files);
         let mut orders = ArgumentOrders::default();
         for declaration in files.iter().flat_map(|file| &file.declarations) {
-            if let Finding::Arguments(call) = &declaration.finding {
+            if let ValueForm::Arguments(call) = &declaration.form {
                 orders.learn(call);
             }
         }
@@ -121,19 +69,17 @@ impl Patch {
         for value in values {
             let mut found = by_name.get(&plain_name(&value.name)).cloned().unwrap_or_default();
             // A function may compute a variable that shares its name with a parameter outside it.
-            let is_computed = |found: &Declaration| found.finding.first_literal().is_none();
+            let is_computed = |found: &Declaration| found.form.first_literal().is_none();
             if found.iter().all(|(_, found)| !found.is_local || is_computed(found)) {
                 found.retain(|(_, found)| !found.is_local);
             }
             let mut found: Vec<_> =
-                found.iter().map(|(index, found)| (*index, &found.finding)).collect();
-            found.retain(|(_, finding)| {
-                finding
-                    .first_literal()
-                    .is_none_or(|first| first.value.is_of_the_kind_of(&value.from))
+                found.iter().map(|(index, found)| (*index, &found.form)).collect();
+            found.retain(|(_, form)| {
+                form.first_literal().is_none_or(|first| first.value.is_of_the_kind_of(&value.from))
             });
-            found.dedup_by_key(|(index, finding)| (*index, finding.offset()));
-            if found.iter().all(|(_, finding)| finding.first_literal().is_none()) {
+            found.dedup_by_key(|(index, form)| (*index, form.offset()));
+            if found.iter().all(|(_, form)| form.first_literal().is_none()) {
                 not_found.push(value.clone());
                 continue;
             }
@@ -207,14 +153,14 @@ fn declarations_by_name(files: &[SourceFile]) -> HashMap<String, Vec<(usize, &De
 
 fn edit(
     value: &NewValue,
-    found: &[(usize, &Finding)],
+    found: &[(usize, &ValueForm)],
     files: &[SourceFile],
     orders: &ArgumentOrders,
     earlier: &[Edit],
 ) -> Result<Edit> {
     let NewValue { name, from, to } = value;
-    let place = |&(index, finding): &(usize, &Finding)| files[index].place(finding.offset());
-    let [(file_index, finding)] = *found else {
+    let place = |&(index, form): &(usize, &ValueForm)| files[index].place(form.offset());
+    let [(file_index, form)] = *found else {
         let places: Vec<String> = found.iter().map(place).collect();
         bail!(
             "{}: {name} is declared {} times; keep one of them, or leave out a file",
@@ -223,12 +169,12 @@ fn edit(
         );
     };
     let (file, place) = (&files[file_index], place(&found[0]));
-    let (literal, range) = match finding {
-        Finding::Literal { literal, range } => (literal, range.clone()),
-        Finding::Arguments(call) => {
+    let (literal, range) = match form {
+        ValueForm::Literal { literal, range } => (literal, range.clone()),
+        ValueForm::Arguments(call) => {
             orders.value_and_range(call).with_context(|| format!("{place}: {name}"))?
         }
-        Finding::Expression { .. } => bail!("{place}: {name} is an expression; edit it by hand"),
+        ValueForm::Expression { .. } => bail!("{place}: {name} is an expression; edit it by hand"),
     };
     let span = literal.span.clone();
     let is = String::from_utf8_lossy(&file.bytes[span.clone()]);

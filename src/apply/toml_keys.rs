@@ -4,7 +4,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::literal::{Literal, LiteralValue, Notation};
-use super::{Declaration, Finding};
+use super::{Declaration, ValueForm};
 
 /// In a table that describes one parameter, one of these keys holds its value.
 const VALUE_KEYS: [&str; 3] = ["value", "default", "start"];
@@ -54,7 +54,7 @@ fn search(value: &Spanned<DeValue>, path: &[String], text: &str, found: &mut Vec
     let literal = read.map(|read| Literal { span: value.span(), value: read });
     found.extend(literal.map(|literal| Declaration {
         path: path.to_vec(),
-        finding: Finding::plain(literal),
+        form: ValueForm::plain(literal),
         is_local: false,
     }));
 }

@@ -18,14 +18,14 @@ const PRELUDE: &str = "set -e
 const FINGERPRINT: &str =
     "find . -type f ! -name 'sharedindex*' -exec ls -l --full-time {} + -exec cksum {} + | sort";
 
-struct Scene(TempDir);
+struct Repos(TempDir);
 
-impl Scene {
+impl Repos {
     /// `script` goes on in a repository `repo` that has one commit.
     fn new(script: &str) -> Self {
-        let scene = Self(tempfile::tempdir().unwrap());
-        scene.sh(".", &format!("new repo; seq 9 > a; echo b > b; commit first\n{script}"));
-        scene
+        let repos = Self(tempfile::tempdir().unwrap());
+        repos.sh(".", &format!("new repo; seq 9 > a; echo b > b; commit first\n{script}"));
+        repos
     }
 
     #[track_caller]
@@ -54,7 +54,7 @@ impl Scene {
 #[test]
 #[ignore = "needs git"]
 fn a_snapshot_is_the_tree_as_it_stands_and_writes_nothing_to_the_repository() {
-    let scene = Scene::new(
+    let repos = Repos::new(
         "echo '*.o' > .gitignore; echo old > forced.o; echo old > hidden; git add -f forced.o
          mkdir folder; echo old > folder/x; commit second
          echo stashed > a; git stash -q; git config core.splitIndex true
@@ -62,78 +62,78 @@ fn a_snapshot_is_the_tree_as_it_stands_and_writes_nothing_to_the_repository() {
          git update-index --assume-unchanged hidden; echo hidden > hidden; echo forced > forced.o
          echo ignored > x.o; echo new > 'new é'; ln -s a link; echo > plylab.toml; mkdir src",
     );
-    let before = scene.sh("repo", FINGERPRINT);
+    let before = repos.sh("repo", FINGERPRINT);
     assert_eq!(
-        scene.seen("repo/src", ".", "cat *; readlink link; git log -1 --format=%s HEAD~"),
+        repos.seen("repo/src", ".", "cat *; readlink link; git log -1 --format=%s HEAD~"),
         "staged file forced hidden staged new a second"
     );
-    assert_eq!(scene.sh("repo", FINGERPRINT), before);
+    assert_eq!(repos.sh("repo", FINGERPRINT), before);
 }
 
 #[test]
 #[ignore = "needs git"]
 fn a_snapshots_hash_depends_only_on_head_and_the_files() {
-    let scene = Scene::new("git clone -q . ../twin; cd ../twin; git config user.name other");
-    assert_eq!(scene.open("repo").pin(".").unwrap(), scene.sh("repo", "git rev-parse HEAD"));
-    scene.sh(".", "echo 1 > repo/b; echo 1 > twin/b");
-    let first = scene.open("repo").pin(".").unwrap();
-    assert_eq!(scene.open("twin").pin(".").unwrap(), first);
-    scene.sh(".", "echo 2 > repo/b; touch -r twin/b repo/b");
-    assert_ne!(scene.open("repo").pin(".").unwrap(), first);
+    let repos = Repos::new("git clone -q . ../twin; cd ../twin; git config user.name other");
+    assert_eq!(repos.open("repo").pin(".").unwrap(), repos.sh("repo", "git rev-parse HEAD"));
+    repos.sh(".", "echo 1 > repo/b; echo 1 > twin/b");
+    let first = repos.open("repo").pin(".").unwrap();
+    assert_eq!(repos.open("twin").pin(".").unwrap(), first);
+    repos.sh(".", "echo 2 > repo/b; touch -r twin/b repo/b");
+    assert_ne!(repos.open("repo").pin(".").unwrap(), first);
 }
 
 #[test]
 #[ignore = "needs git"]
 fn a_snapshot_is_taken_of_a_sparse_checkout_a_conflict_and_a_repository_with_no_commit() {
-    let scene = Scene::new(
+    let repos = Repos::new(
         "mkdir far; echo far > far/x; commit far; git checkout -qb side; echo side > b; commit side
          git checkout -q main; echo main > b; commit main
          git worktree add -q --detach inner; cd inner; git sparse-checkout set --sparse-index near
          echo edit > a; cd ..; git merge -q side || true; echo mended > b
          cd ..; new fresh; echo fresh > a",
     );
-    assert_eq!(scene.seen("repo/inner", ".", "cat a far/x"), "edit far");
-    assert_eq!(scene.seen("repo", ".", "ls; cat b"), "a b far mended");
-    assert_eq!(scene.seen("fresh", ".", "cat a"), "fresh");
+    assert_eq!(repos.seen("repo/inner", ".", "cat a far/x"), "edit far");
+    assert_eq!(repos.seen("repo", ".", "ls; cat b"), "a b far mended");
+    assert_eq!(repos.seen("fresh", ".", "cat a"), "fresh");
 }
 
 #[test]
 #[ignore = "needs git"]
 fn new_files_past_the_limit_are_refused_by_name() {
-    let scene = Scene::new("truncate -s 2G games.bin");
-    assert!(format!("{:#}", scene.open("repo").pin(".").unwrap_err()).contains("is games.bin"));
+    let repos = Repos::new("truncate -s 2G games.bin");
+    assert!(format!("{:#}", repos.open("repo").pin(".").unwrap_err()).contains("is games.bin"));
 }
 
 #[test]
 #[ignore = "needs git"]
 fn a_pinned_commit_outlives_its_branch_and_a_move_of_the_repository() {
-    let scene = Scene::new("git checkout -qb patch; echo patch > b; commit patch; echo edit > a");
-    let [patch, snapshot] = ["patch", "."].map(|name| scene.open("repo").pin(name).unwrap());
-    scene.sh(
+    let repos = Repos::new("git checkout -qb patch; echo patch > b; commit patch; echo edit > a");
+    let [patch, snapshot] = ["patch", "."].map(|name| repos.open("repo").pin(name).unwrap());
+    repos.sh(
         "repo",
         &format!(
             "git checkout -qf main; git branch -qD patch; git reflog expire --expire=all --all
              git gc -q --prune=now; ! git cat-file -e {patch}"
         ),
     );
-    assert_eq!(scene.seen("repo", &patch[..10], "cat b"), "patch");
-    scene.sh(".", "mv repo moved");
-    assert_eq!(scene.seen("moved", &snapshot, "cat a b"), "edit patch");
+    assert_eq!(repos.seen("repo", &patch[..10], "cat b"), "patch");
+    repos.sh(".", "mv repo moved");
+    assert_eq!(repos.seen("moved", &snapshot, "cat a b"), "edit patch");
 }
 
 #[test]
 #[ignore = "needs git"]
 fn changes_merge_to_a_repeatable_commit_or_name_the_files_in_conflict() {
-    let scene = Scene::new(
+    let repos = Repos::new(
         "change() { git checkout -qb $1 main; sed -i $2 a; commit $1; }
          change top 1s/1/top/; change end 9s/9/end/; change rival 1s/1/rival/
          git checkout -q main; echo later > b; commit later; git clone -q . ../twin",
     );
     let pins = |repo: &Repo| ["main", "top", "end", "rival"].map(|name| repo.pin(name).unwrap());
-    let (repo, twin) = (scene.open("repo"), scene.open("twin"));
+    let (repo, twin) = (repos.open("repo"), repos.open("twin"));
     let [main, top, end, rival] = pins(&repo);
     let merged = repo.merge(&main, &[&top, &end]).unwrap();
-    assert_eq!(scene.seen("repo", &merged, "cat a b"), "top 2 3 4 5 6 7 8 end later");
+    assert_eq!(repos.seen("repo", &merged, "cat a b"), "top 2 3 4 5 6 7 8 end later");
     assert_eq!(twin.merge(&main, &pins(&twin)[1..3]).unwrap(), merged);
     assert_eq!(repo.merge(&main, &[&merged]).unwrap(), merged);
     assert_eq!(repo.merge(&merged, &[&top]).unwrap(), merged);
@@ -148,11 +148,11 @@ fn changes_merge_to_a_repeatable_commit_or_name_the_files_in_conflict() {
 #[test]
 #[ignore = "needs git"]
 fn the_log_gives_first_parents_the_last_bench_and_a_bounded_diff() {
-    let scene = Scene::new(
+    let repos = Repos::new(
         "git tag start; git checkout -qb side; commit 'Bench: 2,000'; git checkout -q main
          commit 'Bench: 1000'; git merge -q --no-ff side -m merge; seq 99999 > a; commit large",
     );
-    let repo = scene.open("repo");
+    let repo = repos.open("repo");
     let [start, side, main] = ["start", "side", "main"].map(|name| repo.pin(name).unwrap());
     let line = repo.first_parents(&start, &main).unwrap();
     let subjects: Vec<_> = line.iter().map(|commit| &commit.subject).collect();
@@ -170,7 +170,7 @@ fn the_log_gives_first_parents_the_last_bench_and_a_bounded_diff() {
 #[test]
 #[ignore = "needs git"]
 fn a_partial_or_shallow_clone_gives_a_branch_that_only_its_remote_has() {
-    let scene = Scene::new(
+    let repos = Repos::new(
         "git tag -a v1 -m v1; mkdir d; echo 0 > d/x; commit fork; git checkout -qb patch
          sed -i 1s/1/patch/ a; echo 1 > d/x; commit patch; git checkout -q main; sed -i 9s/9/main/ a
          commit main; git config uploadpack.allowFilter true; cd ..
@@ -179,15 +179,15 @@ fn a_partial_or_shallow_clone_gives_a_branch_that_only_its_remote_has() {
          git clone -q --depth 1 --no-single-branch file://$PWD/repo shallow",
     );
     let merge = |clone: &str| {
-        let repo = scene.open(clone);
+        let repo = repos.open(clone);
         repo.merge(&repo.pin("main").unwrap(), &[repo.pin("patch").unwrap()])
     };
-    assert_eq!(scene.seen("shallow", "patch", "cat d/x; git log --format=%s"), "1 patch");
+    assert_eq!(repos.seen("shallow", "patch", "cat d/x; git log --format=%s"), "1 patch");
     assert!(merge("shallow").unwrap_err().to_string().contains("--unshallow"));
-    scene.sh("shallow", "git fetch -q --unshallow");
+    repos.sh("shallow", "git fetch -q --unshallow");
     for clone in ["blobless", "treeless", "shallow"] {
         let merged = merge(clone).unwrap();
-        let seen = scene.seen(clone, &merged, "cat a d/x; git describe --dirty --abbrev=0");
+        let seen = repos.seen(clone, &merged, "cat a d/x; git describe --dirty --abbrev=0");
         assert_eq!(seen, "patch 2 3 4 5 6 7 8 main 1 v1", "{clone}");
     }
 }
@@ -195,7 +195,7 @@ fn a_partial_or_shallow_clone_gives_a_branch_that_only_its_remote_has() {
 #[test]
 #[ignore = "needs git"]
 fn submodules_come_from_the_users_clone_or_else_from_their_address() {
-    let scene = Scene::new(
+    let repos = Repos::new(
         "cd ..; (new deep; echo deep > x; commit deep)
          (new lib; echo pushed > x; git submodule -q add ../deep deep; commit lib)
          cd repo; git submodule -q add ../lib 'the lib'; commit lib; git clone -q $PWD ../plain
@@ -203,40 +203,40 @@ fn submodules_come_from_the_users_clone_or_else_from_their_address() {
          git clone -q $PWD ../lacking",
     );
     let show = "cat the*/x the*/deep/x; git status --porcelain";
-    assert_eq!(scene.seen("plain", "main", show), "pushed deep");
-    let error = format!("{:#}", scene.open("lacking").pin("patch").unwrap_err());
+    assert_eq!(repos.seen("plain", "main", show), "pushed deep");
+    let error = format!("{:#}", repos.open("lacking").pin("patch").unwrap_err());
     assert!(error.contains("submodule the lib") && error.contains("push it"), "{error}");
 
-    scene.sh("repo", "rm -rf ../lib; echo edited > 'the lib/x'; new vendored; echo new > x");
-    let before = scene.sh("repo", FINGERPRINT);
-    assert_eq!(scene.seen("repo", ".", &format!("{show}; cat vendored/x")), "edited deep new");
-    assert_eq!(scene.sh("repo", FINGERPRINT), before);
-    scene.sh("repo", "git submodule -q deinit -f --all; rm -r 'the lib' ../stores");
-    assert_eq!(scene.seen("repo", "patch", show), "unpushed deep");
+    repos.sh("repo", "rm -rf ../lib; echo edited > 'the lib/x'; new vendored; echo new > x");
+    let before = repos.sh("repo", FINGERPRINT);
+    assert_eq!(repos.seen("repo", ".", &format!("{show}; cat vendored/x")), "edited deep new");
+    assert_eq!(repos.sh("repo", FINGERPRINT), before);
+    repos.sh("repo", "git submodule -q deinit -f --all; rm -r 'the lib' ../stores");
+    assert_eq!(repos.seen("repo", "patch", show), "unpushed deep");
 }
 
 #[test]
 #[ignore = "needs git and git-lfs"]
 fn lfs_files_come_from_the_users_clone_the_server_or_the_working_tree() {
-    let scene = Scene::new(
+    let repos = Repos::new(
         "git lfs install --local > /dev/null; git lfs track '*.nnue' > /dev/null
          echo old > a.nnue; commit net; echo newer > a.nnue; commit net
          GIT_LFS_SKIP_SMUDGE=1 git clone -q file://$PWD ../clone; echo uncommitted > a.nnue",
     );
     let show = "cat a.nnue; git status --porcelain";
-    let before = scene.sh("repo", FINGERPRINT);
-    assert_eq!(scene.seen("repo", "main~", show), "old");
-    assert_eq!(scene.seen("repo", ".", show), "uncommitted");
-    assert_eq!(scene.sh("repo", FINGERPRINT), before);
-    assert_eq!(scene.seen("clone", ".", show), "newer");
-    scene.sh("repo", "rm -r .git/lfs");
-    assert!(format!("{:#}", scene.open("clone").pin("main~").unwrap_err()).contains("a.nnue"));
+    let before = repos.sh("repo", FINGERPRINT);
+    assert_eq!(repos.seen("repo", "main~", show), "old");
+    assert_eq!(repos.seen("repo", ".", show), "uncommitted");
+    assert_eq!(repos.sh("repo", FINGERPRINT), before);
+    assert_eq!(repos.seen("clone", ".", show), "newer");
+    repos.sh("repo", "rm -r .git/lfs");
+    assert!(format!("{:#}", repos.open("clone").pin("main~").unwrap_err()).contains("a.nnue"));
 }
 
 #[test]
 fn a_build_has_a_low_priority_and_ends_with_its_children_when_cancelled() {
-    let (scene, control) = (Scene(tempfile::tempdir().unwrap()), Control::default());
-    let (dir, line) = (scene.0.path(), "mkfifo pipe; sleep 600 > pipe & nice; wait");
+    let (repos, control) = (Repos(tempfile::tempdir().unwrap()), Control::default());
+    let (dir, line) = (repos.0.path(), "mkfifo pipe; sleep 600 > pipe & nice; wait");
     std::thread::scope(|scope| {
         let build = scope.spawn(|| cache::run_in_shell(line, dir, &dir.join("log"), &control));
         let printed = || fs::read_to_string(dir.join("log")).ok()?.trim().parse::<i32>().ok();
@@ -246,6 +246,6 @@ fn a_build_has_a_low_priority_and_ends_with_its_children_when_cancelled() {
         assert!(build.join().unwrap().unwrap_err().is::<Cancelled>());
         // The pipe ends only when the child that holds it has gone.
         assert_eq!(std::io::read_to_string(pipe).unwrap(), "");
-        assert_eq!(niceness, (scene.sh(".", "nice").parse::<i32>().unwrap() + 10).min(19));
+        assert_eq!(niceness, (repos.sh(".", "nice").parse::<i32>().unwrap() + 10).min(19));
     });
 }

@@ -46,7 +46,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let began = Instant::now();
     let mut file = crate::spec::gate::read(&args.file)?;
     file.choose(&args.check, &args.file)?;
-    let outputs = Outputs::open(&args)?;
+    let outputs = ReportFiles::open(&args)?;
     let (control, listener) = (&signals::control(args.quiet)?, &mut Terminal::new(args.quiet));
     let deadline = args.time.or(file.time).map(|time| began + time);
     let checks = Gate { threads: args.threads, deadline, control, listener }.run(&file.checks);
@@ -67,15 +67,15 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 /// Opened before any check: a wrong path shows at once, and no earlier result is left standing.
-struct Outputs(Vec<Output>);
+struct ReportFiles(Vec<ReportFile>);
 
-struct Output {
+struct ReportFile {
     path: PathBuf,
     file: File,
     format: fn(&GateReport) -> String,
 }
 
-impl Outputs {
+impl ReportFiles {
     fn open(args: &Args) -> Result<Self> {
         let markdown: fn(&GateReport) -> String = |gate| render::markdown(&gate.document());
         let summary = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());
@@ -91,13 +91,13 @@ impl Outputs {
             let Some(path) = path else { continue };
             let file = create(&path, append)
                 .with_context(|| format!("cannot write to {}", path.display()))?;
-            outputs.push(Output { path, file, format });
+            outputs.push(ReportFile { path, file, format });
         }
         Ok(Self(outputs))
     }
 
     fn write(self, gate: &GateReport) -> Result<()> {
-        self.0.into_iter().try_for_each(|Output { path, mut file, format }| {
+        self.0.into_iter().try_for_each(|ReportFile { path, mut file, format }| {
             writeln!(file, "{}", format(gate))
                 .with_context(|| format!("cannot write to {}", path.display()))
         })

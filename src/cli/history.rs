@@ -1,4 +1,4 @@
-//! `plylab history`: the lab notebook, a line a run.
+//! `plylab history`: a line for each stored run.
 
 use std::path::PathBuf;
 

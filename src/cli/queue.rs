@@ -1,22 +1,16 @@
 //! `plylab try` and `plylab queue`.
 
-use std::collections::HashMap;
-use std::time::{Duration, Instant};
+mod terminal;
 
 use anyhow::{Result, anyhow};
 
 use super::flags::Flags;
-use super::play::Terminal;
 use super::{Exit, output, signals};
-use crate::queue::{Change, ChangeId, ChangeState, Queue, QueueEnd, QueueListener};
+use crate::queue::{Change, ChangeId, ChangeState, Queue, QueueEnd};
 use crate::report::{self, render};
-use crate::run::{Ended, Listener, Run};
 use crate::spec::queue::{ChangeSpec, QueueSpec, StageFlags, sprt_for_either_kind};
 use crate::spec::{Assignments, Project, SessionSpec};
-use crate::store::Reader;
-
-/// The page is written at most this often, and takes at most a hundredth of the time.
-const PAGE_EVERY: Duration = Duration::from_secs(2);
+use terminal::{QueueTerminal, write_page};
 
 #[derive(clap::Args)]
 pub struct TryArgs {
@@ -123,8 +117,8 @@ fn play(share: bool, wait: bool, flags: &Flags<StageFlags>) -> Result<Exit> {
 
 pub fn try_change(args: TryArgs) -> Result<Exit> {
     let (mut queue, session) = open_to_play(sprt_for_either_kind(&args.stages.given))?;
-    let mut terminal =
-        QueueTerminal { tells_states: false, ..QueueTerminal::new(&queue, session.quiet) };
+    let mut terminal = QueueTerminal::new(&queue, session.quiet);
+    terminal.tells_states = false;
     let (id, end) = queue.try_change(&args.change.read()?, session.time.get(), &mut terminal)?;
     write_page(&queue);
     let change = queue.store.change(id)?;
@@ -199,72 +193,5 @@ fn print_change(queue: &Queue, id: ChangeId, json: bool, verb: &str) -> Result<(
     match json {
         true => output::print_json(&report::queue::change_json(change, &queue.root)),
         false => output::print(format_args!("{verb} {}.", change.name)),
-    }
-}
-
-/// The page can be made again, so a failure is only worth a warning.
-fn write_page(queue: &Queue) {
-    let page = || Ok(render::html(&report::queue::document(&queue.overview()?)));
-    if queue.store.is_on_disk()
-        && let Err(error) = page().and_then(|page| report::replace_file(&queue.page(), &page))
-    {
-        output::warn(format_args!("{error:#}"));
-    }
-}
-
-/// Follows the runs as any command does, tells of each change's end, and keeps the page up to date.
-struct QueueTerminal {
-    runs: Terminal,
-    tells_states: bool,
-    states: HashMap<ChangeId, ChangeState>,
-    next_page: Instant,
-}
-
-impl QueueTerminal {
-    fn new(queue: &Queue, quiet: bool) -> Self {
-        let states = queue.store.changes().map(|change| (change.id, change.state)).collect();
-        Self { runs: Terminal::new(quiet), tells_states: !quiet, states, next_page: Instant::now() }
-    }
-}
-
-impl Listener for QueueTerminal {
-    fn started(&mut self, run: &Run) {
-        self.runs.started(run);
-    }
-
-    fn ticked(&mut self, run: &Run) {
-        self.runs.ticked(run);
-    }
-
-    fn saved(&mut self, run: &Run, store: &Reader) {
-        self.runs.saved(run, store);
-    }
-
-    fn ended(&mut self, ended: &Ended) {
-        self.runs.ended(ended);
-    }
-}
-
-impl QueueListener for QueueTerminal {
-    fn began(&mut self, queue: &Queue) {
-        queue.control.tell(format_args!("The queue's page is {}", queue.page().display()));
-    }
-
-    fn queue_changed(&mut self, queue: &Queue) {
-        let (began, mut has_ended) = (Instant::now(), false);
-        for change in queue.store.changes() {
-            if self.states.insert(change.id, change.state) != Some(change.state)
-                && !change.is_open()
-            {
-                has_ended = true;
-                if self.tells_states {
-                    output::tell(report::queue::headline_of(change));
-                }
-            }
-        }
-        if began >= self.next_page || (has_ended && queue.store.changes().all(|it| !it.is_open())) {
-            write_page(queue);
-            self.next_page = began + PAGE_EVERY.max(100 * began.elapsed());
-        }
     }
 }

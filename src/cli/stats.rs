@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let counts = Tally { pentanomial: args.pentanomial.unwrap_or_default(), ..Tally::default() };
     let tally = games.as_ref().map_or(counts, |games| games.tally);
     let faults = games.as_ref().map_or(0, |games| games.faults);
-    games.iter().flat_map(pgn::Games::warnings).for_each(output::warn);
+    games.iter().flat_map(pgn::PgnResults::warnings).for_each(output::warn);
 
     if args.json {
         let mut fields = stats::json(&tally, faults, &sprt);

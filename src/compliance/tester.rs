@@ -1,23 +1,21 @@
-//! The engine under a check: started when needed, and judged in every search that it makes.
+//! The engine under a check: started when needed, with the lines that show each finding.
+
+mod search;
 
 use std::fmt;
 use std::io::BufReader;
 use std::time::Duration;
 
 use anyhow::{Context, Error, Result};
-use shakmaty::{Chess, Move};
+use shakmaty::Chess;
 
 use super::finding::Findings;
-use super::info::{self, SearchRoot};
 use super::{CheckRequest, CheckResult, CheckedEngine, FindingKind};
-use crate::chess::{Opening, fen};
 use crate::control::{Cancel, Cancelled};
 use crate::engine::{Limits, STACK_BYTES};
-use crate::uci::client::{
-    EngineProcess, Identity, Iterations, NoReply, PositionLine, SearchEnd, SearchReport,
-    UciConnection, Wait, go_command,
-};
+use crate::uci::client::{EngineProcess, Identity, NoReply, UciConnection};
 use crate::uci::server;
+pub use search::JudgedSearch;
 
 /// How long an engine has to answer `stop`, and how far it is followed past a time limit.
 pub const GRACE: Duration = Duration::from_secs(3);
@@ -38,15 +36,6 @@ pub struct Tester<'a> {
     pub bench: Option<u64>,
     connection: Option<UciConnection>,
     searches: u64,
-}
-
-pub struct JudgedSearch {
-    /// `None` if the move was illegal.
-    pub played: Option<Move>,
-    /// `None` if the search had to be stopped.
-    pub took: Option<Duration>,
-    pub report: SearchReport,
-    pub iterations: Iterations,
 }
 
 impl<'a> Tester<'a> {
@@ -120,103 +109,6 @@ impl<'a> Tester<'a> {
         let timeout = self.request.timeout;
         let ready = self.connection()?.synchronise(commands, timeout);
         ready.map_err(|why| self.lost(why, "readyok"))
-    }
-
-    /// A search that is stopped once it is far past `limits`.
-    pub fn search(&mut self, opening: &Opening, limits: &Limits) -> Result<JudgedSearch> {
-        self.search_with(opening, &go_command(limits), limits)
-    }
-
-    /// The same, with `go` in the caller's own words.
-    pub fn search_with(
-        &mut self,
-        opening: &Opening,
-        go: &str,
-        limits: &Limits,
-    ) -> Result<JudgedSearch> {
-        let root = SearchRoot::new(opening);
-        let sent = self.go(opening, go)?;
-        let time = limits.clocks.map(|clocks| clocks.remaining[root.turn()]).or(limits.move_time);
-        let wait =
-            time.map_or(Wait::timeout(self.request.timeout), |time| Wait::at_most(time + GRACE));
-
-        let (mut iterations, mut last_pv) = (Iterations::default(), None);
-        let connection = self.connection.as_mut().context("the engine is not running")?;
-        let end = connection.follow(wait, |info, report, elapsed| {
-            iterations.add(info, elapsed);
-            last_pv = info.best().map(|best| (best, info.is_bound)).or(last_pv);
-            if let Some((kind, detail)) = info::judge(info, &root) {
-                let line = format!("< {:.2000}", String::from_utf8_lossy(info.line));
-                self.findings.add(kind, detail, [&sent[..], &[line]].concat());
-            }
-            report.ignored_limit(limits).is_none() || elapsed < GRACE / 3
-        });
-        let (end, took) = match end {
-            Ok(SearchEnd::Unfinished) | Err(NoReply::Late(_)) => {
-                (self.stop(FindingKind::NoReply)?, None)
-            }
-            Ok(end) => (end, Some(self.connection()?.process.elapsed())),
-            Err(why) => return Err(self.lost(why, "bestmove")),
-        };
-        let played = self.judge_move(&end, &root.position);
-        if let (SearchEnd::Move(best, _), Some((first, false))) = (end, last_pv)
-            && played.is_some()
-            && took.is_some()
-            && best != first
-        {
-            let detail =
-                format!("It plays {best}, but its last principal variation begins with {first}.");
-            self.note(FindingKind::BestmoveNotPv, detail);
-        }
-        self.synchronise(&[])?;
-        if self.transcript().lines().filter(|line| line.starts_with("< bestmove")).count() > 1 {
-            self.note(
-                FindingKind::ExtraBestmove,
-                "It answers one `go` with several `bestmove`.".into(),
-            );
-        }
-        Ok(JudgedSearch { played, took, report: self.connection()?.report.clone(), iterations })
-    }
-
-    /// Starts a search with an empty transcript, and returns the commands as that shows them.
-    pub fn go(&mut self, opening: &Opening, go: &str) -> Result<[String; 2]> {
-        let mut position = PositionLine::new(&opening.start);
-        position.extend(&opening.moves);
-        self.searches += 1;
-        let connection = self.connection()?;
-        connection.process.transcript.clear();
-        connection.send_go(&position, go);
-        Ok([format!("> {}", position.as_str()), format!("> {go}")])
-    }
-
-    /// Ends the search. An engine that does not answer is lost, with a finding of this kind.
-    pub fn stop(&mut self, kind: FindingKind) -> Result<SearchEnd> {
-        let connection = self.connection()?;
-        connection.process.send(&["stop"]);
-        connection.follow(Wait::at_most(GRACE), |_, _, _| true).map_err(|why| match why {
-            NoReply::Late(_) => {
-                self.note(kind, format!("It sent no `bestmove` within {GRACE:?} of `stop`."));
-                self.end_process();
-                EngineLost.into()
-            }
-            why => self.lost(why, "bestmove"),
-        })
-    }
-
-    pub fn judge_move(&mut self, end: &SearchEnd, position: &Chess) -> Option<Move> {
-        let text = match end {
-            SearchEnd::Move(best, _) => match best.to_move(position) {
-                Ok(played) => return Some(played),
-                Err(_) => best.to_string(),
-            },
-            SearchEnd::NoMove(text) => text.clone(),
-            SearchEnd::Unfinished => return None,
-        };
-        self.note(
-            FindingKind::IllegalMove,
-            format!("\"{text}\" is no legal move in {}.", fen(position)),
-        );
-        None
     }
 
     pub fn transcript(&self) -> String {

@@ -38,11 +38,11 @@ pub struct Attempt {
     pub score: Option<SearchScore>,
     pub points: u32,
     /// From when on the answer was right and stayed so; `None` if it was wrong in the end.
-    pub found: Option<Moment>,
+    pub found: Option<SearchCost>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Moment {
+pub struct SearchCost {
     pub nodes: u64,
     pub depth: u32,
     pub micros: u64,
@@ -61,7 +61,7 @@ impl Attempt {
             played,
             score: answer.score,
             points: played.map_or(0, |played| problem.points_for(played, answer.score)),
-            found: first.map(|&SolveStep { nodes, depth, micros, .. }| Moment {
+            found: first.map(|&SolveStep { nodes, depth, micros, .. }| SearchCost {
                 nodes,
                 depth,
                 micros,

@@ -1,9 +1,10 @@
 //! `plylab sweep`: one SPRT for each candidate against the baseline, played best first.
 //!
-//! Each test runs at `alpha / candidates`, so the whole sweep crowns a false winner with chance
+//! Each test runs at `alpha / candidates`, so the whole sweep names a false winner with chance
 //! `alpha` whatever the order of play. The order only decides how soon a real winner is found.
 //! A closing test may then play the winner afresh.
 
+mod candidate;
 mod grid;
 
 use std::collections::VecDeque;
@@ -11,15 +12,12 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::closing::Confirmation;
-use super::sprt_test::{SprtTest, Stop};
 use super::{Doubt, Experiment, Ground, Score};
 use crate::game::Override;
-use crate::runner::{Job, Outcome, PairSummary, Seat};
-use crate::stats::{Evidence, Sprt, Verdict};
+use crate::runner::{Job, Outcome, Seat};
+use crate::stats::{Sprt, Verdict};
+pub use candidate::{Candidate, CandidateState, IDENTICAL_PAIRS};
 pub use grid::{Grid, GridAxis, GridValue};
-
-/// A candidate is dropped when each of its first so many pairs is the same game twice.
-pub const IDENTICAL_PAIRS: u64 = 100;
 
 pub const DEFAULT_BATCH: u64 = 50;
 /// Four pairs a thread keep 64 threads busy when games differ in length.
@@ -59,26 +57,6 @@ pub struct Sweep {
     issued: u64,
     open: usize,
     winner: Option<usize>,
-}
-
-pub struct Candidate {
-    pub cell: usize,
-    pub state: CandidateState,
-    /// Up to the pair that settled its state.
-    pub test: SprtTest,
-    pub evidence: Evidence,
-    planned: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CandidateState {
-    Open,
-    Winner,
-    Rejected,
-    Identical,
-    OutOfOpenings,
-    /// Its verdict would hang on the baseline's faults.
-    Faults,
 }
 
 impl Sweep {
@@ -168,39 +146,6 @@ impl Sweep {
             })
             .reduce(|best, next| if next.1 > best.1 { next } else { best })
             .map(|(index, _)| index)
-    }
-}
-
-impl Candidate {
-    fn new(cell: usize, sprt: Sprt, ground: Ground) -> Self {
-        let mut test = SprtTest::new(sprt, None, ground);
-        test.identical_after = IDENTICAL_PAIRS;
-        let evidence = sprt.evidence(&test.score.tally.pentanomial);
-        Self { cell, state: CandidateState::Open, test, evidence, planned: 0 }
-    }
-
-    pub fn pairs(&self) -> u64 {
-        self.test.score.pairs()
-    }
-
-    pub fn is_undecided(&self) -> bool {
-        matches!(
-            self.state,
-            CandidateState::Open | CandidateState::OutOfOpenings | CandidateState::Faults
-        )
-    }
-
-    fn add(&mut self, pair: &PairSummary) {
-        self.test.add(pair);
-        self.evidence = self.test.sprt.evidence(&self.test.score.tally.pentanomial);
-        self.state = match self.test.stop() {
-            Some(Stop::Decided(Verdict::Accept)) => CandidateState::Winner,
-            Some(Stop::Decided(_)) => CandidateState::Rejected,
-            Some(Stop::Identical) => CandidateState::Identical,
-            Some(Stop::OutOfOpenings) => CandidateState::OutOfOpenings,
-            Some(Stop::Faults) => CandidateState::Faults,
-            Some(Stop::Cap) | None => CandidateState::Open,
-        };
     }
 }
 

@@ -8,7 +8,7 @@ use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
 
 pub struct Tournament {
-    pub pairings: Vec<Matchup>,
+    pub pairings: Vec<Pairing>,
     pub gauntlet: bool,
     /// More than its ground has, where a pair takes two openings.
     pub book_openings: u64,
@@ -18,7 +18,7 @@ pub struct Tournament {
     recorded: u64,
 }
 
-pub struct Matchup {
+pub struct Pairing {
     pub engines: [usize; 2],
     /// From the side of the first of them.
     pub score: Score,
@@ -29,7 +29,7 @@ impl Tournament {
         let fresh_pairs = ground.fresh_pairs();
         let pairings = (0..if gauntlet { 1 } else { engines })
             .flat_map(|first| (first + 1..engines).map(move |second| [first, second]))
-            .map(|engines| Matchup { engines, score: Score::new(ground) })
+            .map(|engines| Pairing { engines, score: Score::new(ground) })
             .collect();
         Self {
             pairings,

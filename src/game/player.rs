@@ -1,4 +1,4 @@
-//! The seam between the referee and whatever chooses moves.
+//! The interface between the referee and whatever chooses moves.
 
 use std::time::Duration;
 

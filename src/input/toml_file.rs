@@ -77,7 +77,7 @@ pub fn read_toml(file: &Path) -> Result<Vec<Entry>> {
 
 fn parse(file: &Path, text: &str) -> Result<Vec<Entry>> {
     let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1));
-    let source = Source { file, line_starts: line_starts.collect() };
+    let source = TomlText { file, line_starts: line_starts.collect() };
     let table = DeTable::parse(text).map_err(|error| {
         let origin = source.origin(error.span().map_or(0, |span| span.start));
         anyhow!(
@@ -88,12 +88,12 @@ fn parse(file: &Path, text: &str) -> Result<Vec<Entry>> {
     Ok(source.entries(table.get_ref()))
 }
 
-struct Source<'a> {
+struct TomlText<'a> {
     file: &'a Path,
     line_starts: Vec<usize>,
 }
 
-impl Source<'_> {
+impl TomlText<'_> {
     fn origin(&self, offset: usize) -> FileLine {
         let line = self.line_starts.partition_point(|&start| start <= offset);
         FileLine { file: self.file.to_path_buf(), line }

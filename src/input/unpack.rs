@@ -213,16 +213,16 @@ impl Read for CrcChecked {
 }
 
 fn capped(inner: impl Read + Send + 'static, max_bytes: u64) -> Bytes {
-    Box::new(Capped { inner, max_bytes, seen: 0 })
+    Box::new(SizeLimited { inner, max_bytes, seen: 0 })
 }
 
-struct Capped<R> {
+struct SizeLimited<R> {
     inner: R,
     max_bytes: u64,
     seen: u64,
 }
 
-impl<R: Read> Read for Capped<R> {
+impl<R: Read> Read for SizeLimited<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.inner.read(buffer)?;
         self.seen += count as u64;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::render::printable;
 use super::{Block, Document, Table, Tone, repeat, words};
-use crate::run::gate::Checked;
+use crate::run::gate::GateCheckResult;
 
 pub struct GateReport {
     /// The gate's file.
@@ -31,8 +31,9 @@ struct CheckReport {
 }
 
 impl CheckReport {
-    fn new(checked: Checked, file: &str) -> Self {
-        let Checked { name, passed, finding, run, small_cap, mut warnings, seconds } = checked;
+    fn new(checked: GateCheckResult, file: &str) -> Self {
+        let GateCheckResult { name, passed, finding, run, small_cap, mut warnings, seconds } =
+            checked;
         let alone = || shell_words::join(["plylab", "gate", file, "--check", &name]);
         warnings.extend(run.iter().flat_map(super::notes::of_run));
         Self {
@@ -53,7 +54,7 @@ impl CheckReport {
 }
 
 impl GateReport {
-    pub fn new(name: String, checks: Vec<Checked>) -> Self {
+    pub fn new(name: String, checks: Vec<GateCheckResult>) -> Self {
         Self {
             checks: checks.into_iter().map(|checked| CheckReport::new(checked, &name)).collect(),
             name,

@@ -1,4 +1,4 @@
-//! A run in one line of the lab notebook.
+//! A run as one line of `plylab history`.
 
 use serde::Serialize;
 

@@ -1,26 +1,20 @@
 //! The report of `plylab match`.
 
+mod standings;
+
 use serde_json::{Map, Value, json};
 
 use super::figures::Figures;
 use super::{Block, Document, Gauge, Report, Reportable, Run, Section, State, Status, Table};
 use super::{command, engines, pairs, words};
 use crate::experiment::Settings;
-use crate::experiment::tournament::{Matchup, Tournament};
-use crate::stats::{self, Tally};
+use crate::experiment::tournament::{Pairing, Tournament};
+use crate::stats::Tally;
+use standings::StandingRow;
 
 /// Ratings closer than this differ only by rounding.
 const TIED_ELO: f64 = 0.01;
 const NAMES_SHOWN: usize = 6;
-
-/// One engine's line in the standings.
-struct StandingRow<'a> {
-    engine: usize,
-    name: &'a str,
-    tally: Tally,
-    elo: Option<f64>,
-    elo_error: Option<f64>,
-}
 
 impl Reportable for Tournament {
     fn status(&self) -> Status {
@@ -40,8 +34,11 @@ impl Reportable for Tournament {
     fn report(&self, run: &Run) -> Report {
         let standings = self.standings(run);
         let (mut document, mut json) = match &self.pairings[..] {
-            [only] => duel(only, run),
-            _ => (self.field(&standings, run), Map::from_iter([("verdict".into(), Value::Null)])),
+            [only] => of_two_engines(only, run),
+            _ => (
+                self.of_many_engines(&standings, run),
+                Map::from_iter([("verdict".into(), Value::Null)]),
+            ),
         };
         document.sections.push(self.cross_table(&standings));
         document.summary.extend(engines::speed_summary(run));
@@ -62,60 +59,7 @@ impl Reportable for Tournament {
 }
 
 impl Tournament {
-    /// The tally of `engine` against `opponent`, if they meet.
-    fn between(&self, engine: usize, opponent: usize) -> Option<Tally> {
-        let met = [engine.min(opponent), engine.max(opponent)];
-        let tally = self.pairings.iter().find(|pairing| pairing.engines == met)?.score.tally;
-        Some(if engine < opponent { tally } else { tally.flipped() })
-    }
-
-    fn standings<'a>(&self, run: &'a Run) -> Vec<StandingRow<'a>> {
-        let specs = run.settings.engines();
-        let results: Vec<_> = (self.pairings.iter())
-            .map(|Matchup { engines, score }| (engines[0], engines[1], score.tally.pentanomial))
-            .collect();
-        let ratings = stats::ratings(specs.len(), &results);
-        let mut standings: Vec<_> = (specs.iter().zip(ratings).enumerate())
-            .map(|(engine, (spec, rating))| {
-                let met = (0..specs.len()).filter_map(|opponent| self.between(engine, opponent));
-                let tally = met.fold(Tally::default(), sum);
-                let elo_error =
-                    rating.and_then(|it| self.honest_error(engine, &tally, it.elo_error));
-                StandingRow {
-                    engine,
-                    name: &spec.name,
-                    tally,
-                    elo: rating.map(|it| it.elo),
-                    elo_error,
-                }
-            })
-            .collect();
-        let elo = |standing: &StandingRow| standing.elo.unwrap_or(f64::MIN);
-        standings.sort_by(|a, b| elo(b).total_cmp(&elo(a)));
-        standings
-    }
-
-    /// A rating's `error`, widened for a book that came round and for few pairs.
-    fn honest_error(&self, engine: usize, all: &Tally, error: f64) -> Option<f64> {
-        let ground = self.pairings[0].score.ground;
-        if !ground.is_checked() {
-            return Some(error);
-        }
-        let own = self.pairings.iter().filter(|pairing| pairing.engines.contains(&engine));
-        let (opponents, effect) = own.fold((0.0, 1.0), |(count, most), it| {
-            (count + 1.0, it.score.design_effect().max(most))
-        });
-        let margins = all.pentanomial.margins(effect).filter(|_| ground.openings > 1)?;
-        // The mean of the field, which a rating is taken against, includes the engine itself.
-        let least = if all.pentanomial.is_small_sample() {
-            margins.elo * opponents / (opponents + 1.0)
-        } else {
-            0.0
-        };
-        Some(least.max(error * effect.sqrt()))
-    }
-
-    fn field(&self, standings: &[StandingRow], run: &Run) -> Document {
+    fn of_many_engines(&self, standings: &[StandingRow], run: &Run) -> Document {
         let mut table = Table::new(["Rank", "Engine", "Elo", "±", "Games", "W", "D", "L", "Score"]);
         for (rank, StandingRow { name, tally, elo, elo_error, .. }) in (1..).zip(standings) {
             let rated =
@@ -165,7 +109,7 @@ fn leaders(standings: &[StandingRow]) -> String {
     }
 }
 
-fn duel(pairing: &Matchup, run: &Run) -> (Document, Map<String, Value>) {
+fn of_two_engines(pairing: &Pairing, run: &Run) -> (Document, Map<String, Value>) {
     let [first, second] = pairing.engines.map(|index| &run.settings.engines()[index].name);
     let (score, figures) = (&pairing.score, Figures::new(&pairing.score, None));
     let is_identical = score.identical_pairs() == Some(score.pairs());
@@ -215,14 +159,6 @@ fn progress(run: &Run) -> String {
     }
 }
 
-fn sum(mut total: Tally, more: Tally) -> Tally {
-    total.wins += more.wins;
-    total.draws += more.draws;
-    total.losses += more.losses;
-    total.pentanomial.0.iter_mut().zip(more.pentanomial.0).for_each(|(total, more)| *total += more);
-    total
-}
-
 fn share(tally: &Tally) -> String {
     match tally.games() {
         0 => "-".into(),
@@ -230,24 +166,10 @@ fn share(tally: &Tally) -> String {
     }
 }
 
-fn pairing_json(pairing: &Matchup, run: &Run) -> Value {
+fn pairing_json(pairing: &Pairing, run: &Run) -> Value {
     let names = pairing.engines.map(|index| &run.settings.engines()[index].name);
     let mut json = Map::from_iter([("engines".to_string(), json!(names))]);
     json.extend(Figures::new(&pairing.score, None).json(None));
     json.retain(|key, _| !["verdict", "llr", "bounds"].contains(&key.as_str()));
     json.into()
-}
-
-impl StandingRow<'_> {
-    fn json(&self) -> Value {
-        json!({
-            "name": self.name,
-            "games": self.tally.games(),
-            "wins": self.tally.wins,
-            "draws": self.tally.draws,
-            "losses": self.tally.losses,
-            "elo": self.elo,
-            "elo_error": self.elo_error,
-        })
-    }
 }

@@ -1,4 +1,4 @@
-//! What is better known in the evening than in the morning.
+//! Warnings about a run's settings, which are given before its first game.
 
 use crate::experiment::{Plan, Settings};
 use crate::game::{EngineKind, EngineSpec};
@@ -51,7 +51,7 @@ fn same_engines(settings: &Settings) -> Option<String> {
 pub(super) fn are_the_same(first: &EngineSpec, second: &EngineSpec) -> bool {
     let is_played =
         |(key, _): &(String, String)| !["cmd", "git", "commit", "build"].contains(&&**key);
-    let essence = |engine: &EngineSpec| match &engine.kind {
+    let settings = |engine: &EngineSpec| match &engine.kind {
         EngineKind::Builtin(builtin) => builtin.values.clone(),
         // An interpreter is the same bytes for every revision of a script.
         EngineKind::External(external) if !external.args.is_empty() => external
@@ -61,5 +61,5 @@ pub(super) fn are_the_same(first: &EngineSpec, second: &EngineSpec) -> bool {
             .collect(),
         EngineKind::External(external) => external.facts().into_iter().filter(is_played).collect(),
     };
-    first.limit == second.limit && essence(first) == essence(second)
+    first.limit == second.limit && settings(first) == settings(second)
 }

@@ -11,11 +11,11 @@ use crate::compliance::CheckResult;
 use crate::control::{Control, Notice};
 use crate::experiment::{AnyExperiment, Experiment, Objection};
 use crate::input::words;
-use crate::spec::gate::{BenchDemand, Check, Demand, Signature, SuiteDemand, TestDemand};
+use crate::spec::gate::{GateBench, GateCheck, GateCommand, GateSuite, GateTest, Signature};
 use crate::spec::{RunSpec, Spec, Token};
 use crate::stats::{USUAL_PAIRS, Verdict};
 
-pub struct Checked {
+pub struct GateCheckResult {
     pub name: String,
     pub passed: bool,
     pub finding: CheckFinding,
@@ -55,14 +55,14 @@ pub struct Gate<'a> {
 impl Gate<'_> {
     /// Tests run last, so that a long one cannot use up the time of the quick checks. The results
     /// are in the file's order.
-    pub fn run(&mut self, checks: &[Check]) -> Vec<Checked> {
+    pub fn run(&mut self, checks: &[GateCheck]) -> Vec<GateCheckResult> {
         for check in checks {
-            if let Some(warning) = small_cap(&check.demand) {
+            if let Some(warning) = small_cap(&check.command) {
                 self.control.warn(format_args!("check \"{}\": {warning}", check.name));
             }
         }
         let mut order: Vec<_> = checks.iter().enumerate().collect();
-        order.sort_by_key(|(_, check)| matches!(check.demand, Demand::Test(_)));
+        order.sort_by_key(|(_, check)| matches!(check.command, GateCommand::Test(_)));
         let mut results = Vec::new();
         for (place, check) in order {
             self.control.tell(format_args!(
@@ -77,7 +77,7 @@ impl Gate<'_> {
         results.into_iter().map(|(_, checked)| checked).collect()
     }
 
-    fn run_check(&mut self, check: &Check) -> Checked {
+    fn run_check(&mut self, check: &GateCheck) -> GateCheckResult {
         let (began, mut run) = (Instant::now(), None);
         let warnings = Arc::new(Mutex::new(Vec::new()));
         let (kept, outer) = (warnings.clone(), self.control.clone());
@@ -89,15 +89,15 @@ impl Gate<'_> {
         });
         let found = match control.cancel.is_set() {
             true => Err(self.why_cancelled().context("not run")),
-            false => (self.judge(&check.demand, &control, &mut run)).map_err(|error| {
+            false => (self.judge(&check.command, &control, &mut run)).map_err(|error| {
                 if control.cancel.is_set() { self.why_cancelled() } else { error }
             }),
         };
         let (passed, finding) =
             found.unwrap_or_else(|error| (false, CheckFinding::Error(format!("{error:#}"))));
         let warnings = warnings.lock().map(|kept| kept.clone()).unwrap_or_default();
-        let (name, small_cap) = (check.name.clone(), small_cap(&check.demand));
-        Checked {
+        let (name, small_cap) = (check.name.clone(), small_cap(&check.command));
+        GateCheckResult {
             name,
             passed,
             finding,
@@ -117,32 +117,32 @@ impl Gate<'_> {
 
     fn judge(
         &mut self,
-        demand: &Demand,
+        command: &GateCommand,
         control: &Control,
         kept: &mut Option<Run>,
     ) -> Result<(bool, CheckFinding)> {
-        match demand {
-            Demand::Test(demand) => {
-                let mut test = demand.test.clone();
+        match command {
+            GateCommand::Test(command) => {
+                let mut test = command.test.clone();
                 self.share_threads(&mut test.run);
-                judge_test(demand, self.play(&Spec::Test(test), control, kept)?)
+                judge_test(command, self.play(&Spec::Test(test), control, kept)?)
             }
-            Demand::Suite(demand) => {
-                let mut suite = demand.suite.clone();
+            GateCommand::Suite(command) => {
+                let mut suite = command.suite.clone();
                 self.share_threads(&mut suite.run);
-                judge_suite(demand, self.play(&Spec::Suite(suite), control, kept)?)
+                judge_suite(command, self.play(&Spec::Suite(suite), control, kept)?)
             }
-            Demand::Speed(spec) => {
+            GateCommand::Speed(spec) => {
                 let result = speed::compare(spec, control)?;
                 Ok((!result.is_too_slow(), CheckFinding::Speed(result.into())))
             }
-            Demand::Compliance(demand) => {
+            GateCommand::Compliance(command) => {
                 let (_, result) =
-                    super::check::check(&demand.engines.concat(), demand.timeout.get(), control)?;
+                    super::check::check(&command.engines.concat(), command.timeout.get(), control)?;
                 Ok((result.passed(), CheckFinding::Compliance(result)))
             }
-            Demand::Bench(demand) => {
-                Ok((true, CheckFinding::Signature(check_signature(demand, control)?)))
+            GateCommand::Bench(command) => {
+                Ok((true, CheckFinding::Signature(check_signature(command, control)?)))
             }
         }
     }
@@ -168,20 +168,20 @@ impl Gate<'_> {
     }
 }
 
-fn judge_test(demand: &TestDemand, run: &Run) -> Result<(bool, CheckFinding)> {
+fn judge_test(command: &GateTest, run: &Run) -> Result<(bool, CheckFinding)> {
     let AnyExperiment::Test(test) = &*run.fold.experiment else { bail!("its run is no test") };
     Ok(match run.verdict() {
-        Some(Verdict::Undecided) if demand.undecided_passes.get() == Some(true) => {
+        Some(Verdict::Undecided) if command.undecided_passes.get() == Some(true) => {
             (test.objection().is_none(), CheckFinding::Test(test.objection()))
         }
         verdict => (verdict == Some(Verdict::Accept), CheckFinding::Test(None)),
     })
 }
 
-fn judge_suite(demand: &SuiteDemand, run: &Run) -> Result<(bool, CheckFinding)> {
+fn judge_suite(command: &GateSuite, run: &Run) -> Result<(bool, CheckFinding)> {
     let AnyExperiment::Suite(suite) = &*run.fold.experiment else { bail!("its run is no suite") };
     let (min_solved, min_points, not_worse) =
-        (demand.suite.min_solved.get(), demand.min_points.get(), demand.not_worse);
+        (command.suite.min_solved.get(), command.min_points.get(), command.not_worse);
     let reaches = suite
         .totals
         .iter()
@@ -193,9 +193,9 @@ fn judge_suite(demand: &SuiteDemand, run: &Run) -> Result<(bool, CheckFinding)> 
 }
 
 /// Preparing an engine builds it if need be, and checks its `bench=` token.
-fn check_signature(demand: &BenchDemand, control: &Control) -> Result<u64> {
-    let mut tokens = demand.engines.concat();
-    let nodes = match demand.signature.get().context("it has no signature")? {
+fn check_signature(command: &GateBench, control: &Control) -> Result<u64> {
+    let mut tokens = command.engines.concat();
+    let nodes = match command.signature.get().context("it has no signature")? {
         Signature::Nodes(nodes) => nodes,
         Signature::Commit => engines::logged_signature(&tokens, control)?,
     };
@@ -205,9 +205,9 @@ fn check_signature(demand: &BenchDemand, control: &Control) -> Result<u64> {
 
 /// A warning if a test takes more games than its cap on average, when the candidate is just good
 /// enough to pass.
-fn small_cap(demand: &Demand) -> Option<String> {
-    let Demand::Test(demand) = demand else { return None };
-    let (sprt, cap) = (demand.test.sprt.resolve().ok()?, demand.test.games.games.get()?);
+fn small_cap(command: &GateCommand) -> Option<String> {
+    let GateCommand::Test(command) = command else { return None };
+    let (sprt, cap) = (command.test.sprt.resolve().ok()?, command.test.games.games.get()?);
     let needed = sprt.forecast(sprt.elo1, &USUAL_PAIRS)?.games;
     (needed > cap as f64).then(|| {
         format!(
@@ -217,7 +217,7 @@ fn small_cap(demand: &Demand) -> Option<String> {
             sprt.elo1,
             sprt.model.unit(),
             words::roughly(needed),
-            if demand.undecided_passes.get() == Some(true) { "pass" } else { "fail" },
+            if command.undecided_passes.get() == Some(true) { "pass" } else { "fail" },
         )
     })
 }

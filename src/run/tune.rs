@@ -8,7 +8,7 @@ use crate::control::Control;
 use crate::engine::same_key;
 use crate::experiment::Plan;
 use crate::experiment::tune::{Dialect, Tune, TunePlan, TunedParameter};
-use crate::spec::tune::{Request, TuneSpec, number};
+use crate::spec::tune::{ParameterRequest, TuneSpec, number};
 
 const DEFAULT_GAMES: u64 = 20_000;
 /// Keeps every product in the schedule finite, and whole numbers exact.
@@ -24,7 +24,7 @@ pub fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
     launch.games = spec.confirm.get();
     let subject = Subject::new(&launch.setup.engines[1])?;
     let mut parameters: Vec<TunedParameter> = Vec::new();
-    for request @ Request { place, .. } in &requests {
+    for request @ ParameterRequest { place, .. } in &requests {
         let parameter = resolve(request, &subject, pairs).with_context(|| place.clone())?;
         let is_new = parameters.iter().all(|earlier| !same_key(&earlier.key, &parameter.key));
         ensure!(is_new, "{place}: {} is named twice; keep one", parameter.key);
@@ -43,7 +43,7 @@ pub fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
 }
 
 /// For a tuning of `pairs`.
-fn resolve(request: &Request, subject: &Subject, pairs: u64) -> Result<TunedParameter> {
+fn resolve(request: &ParameterRequest, subject: &Subject, pairs: u64) -> Result<TunedParameter> {
     let key = subject.key(&request.key)?;
     let numeric = subject.numeric(&key)?;
     ensure!(
@@ -102,7 +102,7 @@ mod tests {
     fn resolve(text: &str, pairs: u64) -> Result<TunedParameter> {
         let params = Box::new(Params::preset("textbook").unwrap());
         let subject = Subject::Builtin { params };
-        super::resolve(&Request::from_flag(text, String::new())?, &subject, pairs)
+        super::resolve(&ParameterRequest::from_flag(text, String::new())?, &subject, pairs)
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The seam between deciding what to play and playing it. It serves many runs, several at once.
+//! The interface between deciding what to play and playing it. It serves many runs, several at once.
 
 use std::collections::BTreeSet;
 use std::path::Path;

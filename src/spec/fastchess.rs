@@ -3,19 +3,21 @@
 mod engines;
 mod flag;
 mod pgn_out;
+mod style;
+mod values;
 
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-use super::games::ORDERS;
-use super::values::{MAX_GAMES, MAX_THREADS, choice};
+use super::values::MAX_GAMES;
 use super::{GamesSpec, MatchSpec, RunSpec, Spec, SprtSpec, TestSpec};
-use crate::game::{DrawRule, ResignRule, Rules};
-use crate::runner::cores;
+use crate::game::Rules;
 use engines::Engines;
 use flag::Flag;
 pub use pgn_out::PgnOut;
+pub use style::OutputStyle;
+use values::{concurrency, draw, openings, resign, sprt};
 
 /// Faults alone never end a run of fastchess.
 const ANY_FAULTS: u64 = 1_000_000_000;
@@ -28,42 +30,6 @@ pub struct FastchessSpec {
     pub is_stored: bool,
     /// Where the run departs from what fastchess would do.
     pub warning: Option<&'static str>,
-}
-
-#[derive(Clone, Copy)]
-pub struct OutputStyle {
-    pub cutechess: bool,
-    /// In pairs, or in games under `cutechess`; 0 is only at the end.
-    pub rating_interval: u64,
-    pub score_interval: u64,
-    /// Play on after an engine has crashed or stalled.
-    pub recover: bool,
-    /// `-games 1`: each game has an opening of its own.
-    pub single_games: bool,
-    /// `-testEnv`: a worker of OpenBench or fishtest is calling.
-    pub test_env: bool,
-    pub checks_mate_pvs: bool,
-}
-
-impl OutputStyle {
-    /// Whether the engines' principal variations are checked, and warned of.
-    pub fn checks_lines(&self) -> bool {
-        self.test_env || self.checks_mate_pvs
-    }
-}
-
-impl Default for OutputStyle {
-    fn default() -> Self {
-        Self {
-            cutechess: false,
-            rating_interval: 10,
-            score_interval: 1,
-            recover: false,
-            single_games: false,
-            test_env: false,
-            checks_mate_pvs: false,
-        }
-    }
 }
 
 /// The flags so far.
@@ -220,75 +186,6 @@ impl PastedLine {
         rules.optional_options = self.engines.option_names().filter(is_optional).collect();
         pgn
     }
-}
-
-fn openings(flag: Flag, games: &mut GamesSpec) -> Result<()> {
-    let [file, format, order, plies, start, policy] = flag.settings([
-        ("file", ""),
-        ("format", "epd"),
-        ("order", "sequential"),
-        ("plies", "-1"),
-        ("start", "1"),
-        ("policy", "round"),
-    ])?;
-    ensure!(!file.is_empty(), "-openings needs file=");
-    flag.only("format", format, &["epd", "pgn"])?;
-    flag.only("order", order, &["sequential", "random"])?;
-    flag.only("policy", policy, &["round"])?;
-    games.book = flag.gives(file.into());
-    games.book_order = flag.gives(choice(&ORDERS)(order)?);
-    if plies != "-1" {
-        games.book_plies = flag.gives(flag.number_of("plies", plies)?);
-    }
-    match start.parse::<u64>() {
-        Ok(start @ 1..) => games.book_skip = flag.gives(start - 1),
-        _ => bail!("-openings start={start} must be 1 or more"),
-    }
-    Ok(())
-}
-
-fn sprt(flag: Flag) -> Result<SprtSpec> {
-    let keys = [("elo0", "0"), ("elo1", "0"), ("alpha", ""), ("beta", ""), ("model", "normalized")];
-    let [elo0, elo1, alpha, beta, model] = flag.settings(keys)?;
-    ensure!(!alpha.is_empty() && !beta.is_empty(), "-sprt needs alpha= and beta=, such as 0.05");
-    flag.only("model", model, &["normalized", "logistic"])?;
-    let (alpha, beta) = (flag.number_of("alpha", alpha)?, flag.number_of("beta", beta)?);
-    Ok(SprtSpec {
-        bounds: flag.gives((flag.number_of("elo0", elo0)?, flag.number_of("elo1", elo1)?)),
-        alpha: flag.gives(alpha),
-        beta: flag.gives(beta),
-        model: flag.gives(model.parse()?),
-    })
-}
-
-fn resign(flag: Flag) -> Result<ResignRule> {
-    let keys = [("movecount", "1"), ("score", "0"), ("twosided", "false")];
-    let [moves, score, two_sided] = flag.settings(keys)?;
-    flag.only("twosided", two_sided, &["true", "false"])?;
-    // fastchess resigns only on a score below zero, so 0 acts as 1.
-    let centipawns = flag.number_of::<u32>("score", score)?.max(1);
-    Ok(ResignRule { moves: move_count(flag, moves)?, centipawns, one_sided: two_sided == "false" })
-}
-
-fn draw(flag: Flag) -> Result<DrawRule> {
-    let [from_move, moves, score] =
-        flag.settings([("movenumber", "0"), ("movecount", "1"), ("score", "0")])?;
-    Ok(DrawRule {
-        from_move: flag.number_of("movenumber", from_move)?,
-        moves: move_count(flag, moves)?,
-        centipawns: flag.number_of("score", score)?,
-    })
-}
-
-fn move_count(flag: Flag, text: &str) -> Result<u32> {
-    flag.number_of("movecount", text).map(std::num::NonZeroU32::get)
-}
-
-/// Zero or less counts back from the number of cores.
-fn concurrency(asked: i32) -> Result<u16> {
-    let games = if asked > 0 { asked.into() } else { (cores() as i64 + i64::from(asked)).max(1) };
-    ensure!(games <= MAX_THREADS.into(), "-concurrency is at most {MAX_THREADS}");
-    Ok(games as u16)
 }
 
 #[cfg(test)]

@@ -1,123 +1,27 @@
 //! Reads a gate's file, and finds every slip in it that shows without starting an engine.
 
-use std::path::{Path, PathBuf};
+mod commands;
+
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::commands::engines_key;
-use super::speed::SpeedSpec;
-use super::values::{choice, signature, span, whole};
-use super::{Assignments, Key, Keyed, Roster, Setting, SuiteSpec, TestSpec, Token, joined};
-use crate::game::Limit;
+use super::values::span;
+use super::{Assignments, Keyed};
 use crate::input::{Entry, Item, Value, did_you_mean, read_toml};
+pub use commands::{GateBench, GateCommand, GateSuite, GateTest, Signature};
 
 const COMMANDS: [&str; 5] = ["test", "suite", "bench", "speed", "check"];
 
-pub struct Check {
+pub struct GateCheck {
     pub name: String,
-    pub demand: Demand,
-}
-
-/// The keys of a command, and those that only a gate has.
-pub enum Demand {
-    Test(Box<TestDemand>),
-    Suite(Box<SuiteDemand>),
-    Bench(BenchDemand),
-    Speed(Box<SpeedSpec>),
-    Compliance(ComplianceDemand),
-}
-
-#[derive(Default)]
-pub struct TestDemand {
-    pub test: TestSpec,
-    pub undecided_passes: Setting<bool>,
-}
-
-#[derive(Default)]
-pub struct SuiteDemand {
-    pub suite: SuiteSpec,
-    pub min_points: Setting<u64>,
-    pub not_worse: bool,
-}
-
-#[derive(Default)]
-pub struct BenchDemand {
-    pub engines: Vec<Vec<Token>>,
-    pub signature: Setting<Signature>,
-}
-
-#[derive(Default)]
-pub struct ComplianceDemand {
-    pub engines: Vec<Vec<Token>>,
-    pub timeout: Setting<Duration>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Signature {
-    Nodes(u64),
-    /// The last `Bench: N` in the revision's log.
-    Commit,
-}
-
-impl Keyed for TestDemand {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let fate = choice(&[("fail", false), ("pass", true)]);
-        let own = Key::one(
-            "undecided",
-            "fail|pass",
-            &mut self.undecided_passes,
-            fate,
-            "What a cap means",
-        );
-        joined([vec![own], self.test.keys()])
-    }
-}
-
-impl Keyed for SuiteDemand {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let own = vec![
-            Key::one(
-                "min_points",
-                "N",
-                &mut self.min_points,
-                whole(1..=u64::MAX),
-                "Each engine's least",
-            ),
-            Key::switch(
-                "not_worse",
-                &mut self.not_worse,
-                "The first engine is no worse than the second",
-            ),
-        ];
-        joined([own, self.suite.keys()])
-    }
-}
-
-impl Keyed for BenchDemand {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let read = |text: &str| match text.eq_ignore_ascii_case("commit") {
-            true => Ok(Signature::Commit),
-            false => {
-                signature(text).map(Signature::Nodes).context("expected a node count or \"commit\"")
-            }
-        };
-        vec![
-            engines_key(&mut self.engines),
-            Key::one("signature", "N|commit", &mut self.signature, read, "Its bench's nodes"),
-        ]
-    }
-}
-
-impl Keyed for ComplianceDemand {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        vec![engines_key(&mut self.engines), super::check::timeout_key(&mut self.timeout)]
-    }
+    pub command: GateCommand,
 }
 
 pub struct GateFile {
     pub time: Option<Duration>,
-    pub checks: Vec<Check>,
+    pub checks: Vec<GateCheck>,
 }
 
 pub fn read(path: &Path) -> Result<GateFile> {
@@ -163,7 +67,7 @@ impl GateFile {
     }
 }
 
-fn read_check(item: &Item) -> Result<Check> {
+fn read_check(item: &Item) -> Result<GateCheck> {
     let origin = &item.origin;
     let Value::Table(entries) = &item.value else {
         bail!("{origin}: start each check with [[check]]")
@@ -174,90 +78,26 @@ fn read_check(item: &Item) -> Result<Check> {
         at.map(|at| entries.remove(at).item)
             .with_context(|| format!("{origin}: this check has no `{key}`"))
     };
-    let (name, command) = (take("name")?.text()?.trim().to_owned(), take("command")?);
+    let (name, typed) = (take("name")?.text()?.trim().to_owned(), take("command")?);
     ensure!(!name.is_empty(), "{origin}: this check's name is empty");
-    let kind = command.text()?.to_lowercase();
-    let demand = match kind.as_str() {
-        "test" => Demand::Test(Box::new(read_demand(&entries, &kind)?)),
-        "suite" => Demand::Suite(Box::new(read_demand(&entries, &kind)?)),
-        "speed" => Demand::Speed(Box::new(read_demand(&entries, &kind)?)),
-        "bench" => Demand::Bench(read_demand(&entries, &kind)?),
-        "check" => Demand::Compliance(read_demand(&entries, &kind)?),
+    let kind = typed.text()?.to_lowercase();
+    let command = match kind.as_str() {
+        "test" => GateCommand::Test(Box::new(read_keys(&entries, &kind)?)),
+        "suite" => GateCommand::Suite(Box::new(read_keys(&entries, &kind)?)),
+        "speed" => GateCommand::Speed(Box::new(read_keys(&entries, &kind)?)),
+        "bench" => GateCommand::Bench(read_keys(&entries, &kind)?),
+        "check" => GateCommand::Compliance(read_keys(&entries, &kind)?),
         _ => {
             let (known, nearest) = (COMMANDS.join(", "), did_you_mean(&kind, COMMANDS));
-            bail!(
-                "{}: a check's command is one of {known}, not \"{kind}\"{nearest}",
-                command.origin
-            )
+            bail!("{}: a check's command is one of {known}, not \"{kind}\"{nearest}", typed.origin)
         }
     };
-    demand.check().with_context(|| format!("{origin}: check \"{name}\""))?;
-    Ok(Check { name, demand })
+    command.validate().with_context(|| format!("{origin}: check \"{name}\""))?;
+    Ok(GateCheck { name, command })
 }
 
-fn read_demand<T: Keyed>(entries: &[Entry], command: &str) -> Result<T> {
+fn read_keys<T: Keyed>(entries: &[Entry], command: &str) -> Result<T> {
     Assignments::from_entries::<T>(entries, command)?.read()
-}
-
-impl Demand {
-    fn check(&self) -> Result<()> {
-        match self {
-            Self::Test(demand) => {
-                let TestSpec { candidate, baseline, run, sprt, games } = &demand.test;
-                ensure!(
-                    !candidate.is_empty() || !baseline.is_empty(),
-                    "name what to test, as in candidate = [\"default\"]"
-                );
-                check_files(games.book.get().as_slice())?;
-                Roster::read(&run.each, &[candidate.clone(), baseline.clone()], Limit::default())?;
-                sprt.resolve()?;
-            }
-            Self::Suite(demand) => {
-                let SuiteDemand { suite, min_points, not_worse } = &**demand;
-                check_files(&suite.files)?;
-                Roster::read(&suite.run.each, &suite.engines, Limit::default())?;
-                ensure!(
-                    suite.min_solved.get() > Some(0) || min_points.is_set() || *not_worse,
-                    "it cannot fail; add min_solved, min_points or not_worse"
-                );
-                ensure!(
-                    !not_worse || suite.engines.len() == 2,
-                    "not_worse compares two engines, as in engine = [[\"git=HEAD\"], [\"git=main\"]]"
-                );
-            }
-            Self::Speed(spec) => {
-                check_files(spec.games.book.get().as_slice())?;
-                spec.roster()?;
-                ensure!(
-                    spec.min_ratio.is_set(),
-                    "it cannot fail; add min_ratio, as in min_ratio = 0.98"
-                );
-            }
-            Self::Compliance(ComplianceDemand { engines, .. }) => {
-                ensure!(engines.len() == 1, "name one engine, as in engine = [\"git=HEAD\"]");
-                Roster::read(&[], engines, Limit::default())?;
-            }
-            Self::Bench(BenchDemand { engines, signature }) => {
-                ensure!(
-                    engines.len() <= 1,
-                    "a signature is that of one engine; write a check for each"
-                );
-                Roster::read(&[], engines, Limit::default())?;
-                ensure!(
-                    signature.is_set(),
-                    "add signature = N, the node count of its bench, or \"commit\""
-                );
-            }
-        }
-        Ok(())
-    }
-}
-
-fn check_files(files: &[PathBuf]) -> Result<()> {
-    for path in files {
-        path.metadata().with_context(|| format!("cannot open {}", path.display()))?;
-    }
-    Ok(())
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::control::Control;
 use crate::input::read_text;
-pub use request::{Request, number};
+pub use request::{ParameterRequest, number};
 
 const MAX_PARAMETERS: usize = 1000;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -102,7 +102,7 @@ impl TuneSpec {
         Ok(spec)
     }
 
-    pub fn requests(&self, control: &Control) -> Result<Vec<Request>> {
+    pub fn requests(&self, control: &Control) -> Result<Vec<ParameterRequest>> {
         let mut requests = match &self.params.get() {
             Some(file) => {
                 let text = read_text(file, MAX_FILE_BYTES)?;
@@ -113,7 +113,7 @@ impl TuneSpec {
             None => Vec::new(),
         };
         for token in &self.param {
-            requests.push(Request::from_flag(&token.text, token.place("param"))?);
+            requests.push(ParameterRequest::from_flag(&token.text, token.place("param"))?);
         }
         ensure!(
             !requests.is_empty(),

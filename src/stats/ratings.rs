@@ -15,11 +15,11 @@ pub struct Rating {
 }
 
 type Matrix = Vec<Vec<f64>>;
-type Meeting = (usize, usize, Sample);
+type PairingSample = (usize, usize, Sample);
 
 /// Each pairing's counts are from its first engine's side. An engine with no pairs has no rating.
 pub fn ratings(engines: usize, pairings: &[(usize, usize, Pentanomial)]) -> Vec<Option<Rating>> {
-    let pairings: Vec<Meeting> =
+    let pairings: Vec<PairingSample> =
         pairings.iter().filter_map(|&(a, b, pairs)| Some((a, b, pairs.sample()?))).collect();
     let groups = groups(engines, &pairings);
     let mut elos = vec![0.0; engines];
@@ -43,7 +43,7 @@ pub fn ratings(engines: usize, pairings: &[(usize, usize, Pentanomial)]) -> Vec<
 }
 
 /// One label for all the engines that a chain of pairings connects.
-fn groups(engines: usize, pairings: &[Meeting]) -> Vec<usize> {
+fn groups(engines: usize, pairings: &[PairingSample]) -> Vec<usize> {
     let mut labels: Vec<usize> = (0..engines).collect();
     for &(a, b, _) in pairings {
         let (kept, merged) = (labels[a], labels[b]);
@@ -53,7 +53,7 @@ fn groups(engines: usize, pairings: &[Meeting]) -> Vec<usize> {
 }
 
 /// How expected scores change with ratings, plus a term that holds each group's mean at zero.
-fn information(elos: &[f64], pairings: &[Meeting], groups: &[usize]) -> Matrix {
+fn information(elos: &[f64], pairings: &[PairingSample], groups: &[usize]) -> Matrix {
     let mut matrix: Matrix =
         groups.iter().map(|a| groups.iter().map(|b| f64::from(a == b)).collect()).collect();
     for &(a, b, sample) in pairings {
@@ -68,7 +68,7 @@ fn information(elos: &[f64], pairings: &[Meeting], groups: &[usize]) -> Matrix {
 }
 
 /// Moves the ratings towards the real scores, and returns the largest move that was called for.
-fn newton_step(elos: &mut [f64], pairings: &[Meeting], response: &Matrix) -> f64 {
+fn newton_step(elos: &mut [f64], pairings: &[PairingSample], response: &Matrix) -> f64 {
     /// Where scores are lopsided, a whole step can overshoot.
     const MAX_STEP_ELO: f64 = 100.0;
     let mut surplus = vec![0.0; elos.len()];

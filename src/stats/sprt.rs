@@ -139,7 +139,7 @@ impl Sprt {
         let (leads, llr) = (self.leads(&sample), self.llr(pairs));
         let steps = QUANTILES.map(|z| {
             let walk = self.walk(leads, sample.lead(), llr);
-            // The LLR's own pace so far, as the normal approximation overstates a rout.
+            // The LLR's own pace so far, as the normal approximation overstates a one-sided result.
             let walk = Walk {
                 drift: llr / sample.size + z * (walk.variance / sample.size).sqrt(),
                 ..walk

@@ -15,12 +15,12 @@ const PAGE_BYTES: i64 = 16_384;
 
 pub struct Writer {
     reader: Reader,
-    batch: Vec<Row>,
+    batch: Vec<ResultRow>,
     settings: Option<String>,
     lock: File,
 }
 
-struct Row {
+struct ResultRow {
     job: u64,
     outcome: Vec<u8>,
     played: Vec<u8>,
@@ -70,7 +70,7 @@ impl Writer {
     pub fn add(&mut self, done: &Done, outcome: &Outcome) -> Result<()> {
         let job = done.index;
         let (outcome, played) = (blob::seal(job, outcome)?, blob::seal(job, &done.played)?);
-        self.batch.push(Row { job, outcome, played });
+        self.batch.push(ResultRow { job, outcome, played });
         Ok(())
     }
 

@@ -1,26 +1,26 @@
-//! Counts the pairs in a file of results, and keeps track of the games that count for nothing.
+//! Counts the pairs in a file of results.
+
+mod left_out;
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::{Value, json};
 use shakmaty::{Chess, Color};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::chess::pgn::{GameText, PgnGame, PgnReader};
 use crate::chess::position_key;
-use crate::input::{did_you_mean, words};
+use crate::input::did_you_mean;
 use crate::stats::{GameToPair, PairedGames, Tally};
+use left_out::Unreadable;
 
 const MAX_BYTES: u64 = 64 << 30;
 const MAX_PAIRINGS: usize = 100_000;
-/// How many games a warning names.
-const SHOWN: usize = 8;
 
 /// The games of a candidate against a baseline.
-pub struct Games {
+pub struct PgnResults {
     file: String,
     pub candidate: String,
     pub baseline: String,
@@ -34,12 +34,6 @@ pub struct Games {
     of_other_engines: u64,
 }
 
-#[derive(Default)]
-struct Unreadable {
-    count: u64,
-    first_causes: Vec<String>,
-}
-
 /// The games of two engines, from the side of the one whose name sorts first.
 #[derive(Default)]
 struct PgnPairing {
@@ -50,17 +44,17 @@ struct PgnPairing {
 }
 
 #[derive(Default)]
-struct Contents {
-    matchups: BTreeMap<[String; 2], PgnPairing>,
+struct PgnPairings {
+    pairings: BTreeMap<[String; 2], PgnPairing>,
     /// White in the earliest round, with that round's number.
     first_white: Option<([u64; 2], String)>,
     unreadable: Unreadable,
     other_text: Vec<String>,
 }
 
-pub fn read(path: &Path, candidate: Option<&str>, baseline: Option<&str>) -> Result<Games> {
+pub fn read(path: &Path, candidate: Option<&str>, baseline: Option<&str>) -> Result<PgnResults> {
     let file = path.display().to_string();
-    let mut contents = Contents::default();
+    let mut contents = PgnPairings::default();
     let (mut reader, mut readable) = (PgnReader::open(path, MAX_BYTES)?, 0_u64);
     while let Some(text) = reader.next_game()? {
         let game = text.play(&file);
@@ -71,7 +65,7 @@ pub fn read(path: &Path, candidate: Option<&str>, baseline: Option<&str>) -> Res
             Err(error) => contents.unreadable.add(&error),
         }
         ensure!(
-            contents.matchups.len() <= MAX_PAIRINGS,
+            contents.pairings.len() <= MAX_PAIRINGS,
             "{file}: more than the limit of {MAX_PAIRINGS} pairings of players"
         );
     }
@@ -85,7 +79,7 @@ pub fn read(path: &Path, candidate: Option<&str>, baseline: Option<&str>) -> Res
     contents.games_of(candidate, baseline, file)
 }
 
-impl Contents {
+impl PgnPairings {
     fn add(&mut self, text: &GameText, game: Option<&PgnGame>, file: &str) -> Result<()> {
         let line = text.line;
         let name = |tag| {
@@ -104,19 +98,19 @@ impl Contents {
         }
         let side = Color::from_white(white < black);
         let names = side.fold_wb([&white, &black], [&black, &white]).map(String::clone);
-        if game.is_none() && !self.matchups.contains_key(&names) {
+        if game.is_none() && !self.pairings.contains_key(&names) {
             return Ok(());
         }
-        let matchup = self.matchups.entry(names).or_default();
+        let pairing = self.pairings.entry(names).or_default();
         let outcome = game.and_then(|game| game.result.known());
-        matchup.readable += u64::from(game.is_some());
-        matchup.faults += u64::from(outcome.is_some() && ended_by_fault(text));
+        pairing.readable += u64::from(game.is_some());
+        pairing.faults += u64::from(outcome.is_some() && ended_by_fault(text));
         if game.is_some() && outcome.is_none() {
-            matchup.unfinished.push(line);
+            pairing.unfinished.push(line);
         }
         let marks_opening = |game: &&PgnGame| game.book_plies > 0 || game.start != Chess::default();
         let has_engine_moves = |game: &&PgnGame| game.moves.len() > game.book_plies;
-        matchup.games.push(GameToPair {
+        pairing.games.push(GameToPair {
             opening: game.filter(marks_opening).map(|game| hash(game, game.book_plies)),
             moves: game.filter(has_engine_moves).map(|game| hash(game, game.moves.len())),
             round,
@@ -129,7 +123,7 @@ impl Contents {
 
     /// The two engines that are meant, as far as the flags leave that open.
     fn sides(&self, candidate: Option<&str>, baseline: Option<&str>) -> Result<[String; 2]> {
-        let engines = || self.matchups.keys().flatten();
+        let engines = || self.pairings.keys().flatten();
         for name in [candidate, baseline].into_iter().flatten() {
             let hint = did_you_mean(name, engines());
             ensure!(engines().any(|engine| engine == name), "no engine is named {name:?}{hint}");
@@ -144,7 +138,7 @@ impl Contents {
     }
 
     fn opponent(&self, engine: &str, flag: &str) -> Result<String> {
-        let met = self.matchups.keys().filter(|names| names.iter().any(|name| name == engine));
+        let met = self.pairings.keys().filter(|names| names.iter().any(|name| name == engine));
         match &met.flatten().filter(|name| *name != engine).collect::<Vec<_>>()[..] {
             [only] => Ok(only.to_string()),
             several => bail!(
@@ -155,19 +149,19 @@ impl Contents {
         }
     }
 
-    fn games_of(mut self, candidate: String, baseline: String, file: String) -> Result<Games> {
+    fn games_of(mut self, candidate: String, baseline: String, file: String) -> Result<PgnResults> {
         let mut names = [candidate.clone(), baseline.clone()];
         names.sort();
-        let matchup = self.matchups.remove(&names).with_context(|| {
+        let pairing = self.pairings.remove(&names).with_context(|| {
             format!("{file}: there is no game between {candidate:?} and {baseline:?}")
         })?;
-        let paired = PairedGames::new(&matchup.games);
+        let paired = PairedGames::new(&pairing.games);
         let tally = paired.tally;
-        Ok(Games {
+        Ok(PgnResults {
             tally: if candidate == names[0] { tally } else { tally.flipped() },
-            of_other_engines: self.matchups.values().map(|matchup| matchup.readable).sum(),
-            faults: matchup.faults,
-            unfinished: matchup.unfinished,
+            of_other_engines: self.pairings.values().map(|pairing| pairing.readable).sum(),
+            faults: pairing.faults,
+            unfinished: pairing.unfinished,
             paired,
             other_text: self.other_text,
             unreadable: self.unreadable,
@@ -205,70 +199,4 @@ fn hash(game: &PgnGame, plies: usize) -> u64 {
     position_key(&game.start).hash(&mut hasher);
     game.moves[..plies].hash(&mut hasher);
     hasher.digest()
-}
-
-impl Unreadable {
-    fn add(&mut self, error: &anyhow::Error) {
-        self.count += 1;
-        if self.first_causes.len() < SHOWN {
-            self.first_causes.push(format!("{error:#}"));
-        }
-    }
-}
-
-impl Games {
-    pub fn warnings(&self) -> Vec<String> {
-        let Self { unfinished, paired: PairedGames { unpaired, repeated, by_order, .. }, .. } =
-            self;
-        let reasons = [
-            (unfinished.len() as u64, format!("unfinished, at {}", self.places(unfinished))),
-            (
-                unpaired.len() as u64,
-                format!(
-                    "no finished game has the same opening and the colours swapped, at {}",
-                    self.places(unpaired)
-                ),
-            ),
-            (
-                2 * repeated.len() as u64,
-                format!(
-                    "{} of the pairs repeat an earlier one move for move, which is no new evidence, at {}",
-                    repeated.len(),
-                    self.places(repeated)
-                ),
-            ),
-            (
-                self.unreadable.count,
-                format!("unreadable, first {}", self.unreadable.first_causes.join("; ")),
-            ),
-            (self.of_other_engines, "played by other engines".into()),
-        ];
-        let present = reasons.into_iter().filter(|(count, _)| *count > 0);
-        let left_out =
-            present.map(|(count, why)| format!("left out {}: {why}", words::many(count, "game")));
-        let by_order = (*by_order > 2).then(|| {
-            format!(
-                "{by_order} games have no {{book}} moves, FEN or round numbers, so they are paired by \
-                 their order in the file; if they were played in parallel, the pentanomial and the \
-                 LLR may be off"
-            )
-        });
-        left_out.chain(by_order).chain(self.other_text.iter().cloned()).collect()
-    }
-
-    pub fn left_out_json(&self) -> Value {
-        json!({
-            "unfinished": self.unfinished.len(),
-            "unpaired": self.paired.unpaired.len(),
-            "repeated": 2 * self.paired.repeated.len(),
-            "unreadable": self.unreadable.count,
-            "other_engines": self.of_other_engines,
-        })
-    }
-
-    fn places(&self, lines: &[u64]) -> String {
-        let shown: Vec<String> = lines.iter().take(SHOWN).map(u64::to_string).collect();
-        let more = if lines.len() > SHOWN { " and further on" } else { "" };
-        format!("{}:{}{more}", self.file, shown.join(", "))
-    }
 }

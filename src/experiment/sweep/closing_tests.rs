@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use super::tests::{on_threads, outcome, plan, play};
 use super::*;
+use crate::experiment::sprt_test::SprtTest;
+use crate::runner::PairSummary;
 use crate::stats::Model;
 use crate::stats::simulation::{PairSource, TYPICAL, rng, trials};
 

@@ -9,6 +9,7 @@ use rand_pcg::Pcg64Mcg;
 use super::*;
 use crate::experiment::Fold;
 use crate::experiment::tournament::Tournament;
+use crate::runner::PairSummary;
 use crate::stats::Model;
 use crate::stats::simulation::{PairSource, TYPICAL, is_within, rng, trials};
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use xxhash_rust::xxh3::Xxh3;
 
-pub use transfer::{Fetch, NeededFile, Needs};
+pub use transfer::{EngineFiles, Fetch, NeededFile};
 
 use super::External;
 use crate::control::Control;

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-pub use keep::{Fetch, NeededFile, Needs};
+pub use keep::{EngineFiles, Fetch, NeededFile};
 pub use player::UciPlayer;
 
 use super::{Limit, Rules, Start};

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{EngineKind, EngineSpec};
 use crate::control::{Cancel, Control};
-use crate::game::external::{External, Fetch, Needs};
+use crate::game::external::{EngineFiles, External, Fetch};
 use crate::game::{Limit, Override, PlayError, Rules, Side, Start, solve};
 
 const SAMPLE_FENS: [&str; 4] = [
@@ -35,7 +35,7 @@ impl EngineSpec {
     }
 
     /// On the run's machine: what a worker needs to play this engine.
-    pub fn needs(&self, rules: &Rules, cancel: &Cancel) -> Result<Needs> {
+    pub fn needs(&self, rules: &Rules, cancel: &Cancel) -> Result<EngineFiles> {
         let mut needs = self.as_external()?.needs()?;
         let control = Control::new(cancel.clone(), |_| {});
         let sample = || self.sample(rules, &control, SAMPLE_TIME).ok();
@@ -50,7 +50,7 @@ impl EngineSpec {
     /// On a worker: takes the run's binary, or builds its own, and refuses one that plays otherwise.
     pub fn install(
         &mut self,
-        needs: &Needs,
+        needs: &EngineFiles,
         builds: bool,
         fetch: Fetch,
         rules: &Rules,

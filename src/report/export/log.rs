@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::Listed;
+use super::ExportedGame;
 use crate::game::Fault;
 use crate::report::Run;
 use crate::report::render::printable;
@@ -41,7 +41,7 @@ pub fn transcripts<'a>(run: &Run, job: u64, played: &'a Played) -> Vec<GameTrans
         let who = format!("Search {}, {}", job + 1, run.settings.engines()[*engine].name);
         add(who, solution.fault.as_ref(), &solution.transcript);
     }
-    for listed in Listed::all(job, played) {
+    for listed in ExportedGame::all(job, played) {
         let game = listed.game;
         for (side, colour) in ["White", "Black"].into_iter().enumerate() {
             let at_fault = game.summary.fault().is_some_and(|(faulty, _)| faulty == side);

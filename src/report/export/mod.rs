@@ -18,7 +18,7 @@ use crate::runner::{Played, Seat};
 use crate::store::Reader;
 
 /// A counted game, with its place in the run and its players.
-struct Listed<'a> {
+struct ExportedGame<'a> {
     game: &'a Game,
     /// Both from 1.
     pair: u64,
@@ -27,12 +27,22 @@ struct Listed<'a> {
     seats: [&'a Seat; 2],
 }
 
-impl Listed<'_> {
-    fn all(job: u64, played: &Played) -> Vec<Listed<'_>> {
+impl ExportedGame<'_> {
+    fn all(job: u64, played: &Played) -> Vec<ExportedGame<'_>> {
         let Played::Pair { seats: [first, second], games } = played else { return Vec::new() };
         vec![
-            Listed { game: &games[0], pair: job + 1, game_in_pair: 1, seats: [first, second] },
-            Listed { game: &games[1], pair: job + 1, game_in_pair: 2, seats: [second, first] },
+            ExportedGame {
+                game: &games[0],
+                pair: job + 1,
+                game_in_pair: 1,
+                seats: [first, second],
+            },
+            ExportedGame {
+                game: &games[1],
+                pair: job + 1,
+                game_in_pair: 2,
+                seats: [second, first],
+            },
         ]
     }
 
@@ -51,9 +61,9 @@ impl Listed<'_> {
 fn each_game(
     run: &Run,
     store: &Reader,
-    mut visit: impl FnMut(&Listed) -> Result<()>,
+    mut visit: impl FnMut(&ExportedGame) -> Result<()>,
 ) -> Result<()> {
     store.played(0..run.ledger().jobs, |job, played| {
-        Listed::all(job, &played).iter().try_for_each(&mut visit)
+        ExportedGame::all(job, &played).iter().try_for_each(&mut visit)
     })
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::{Listed, each_game};
+use super::{ExportedGame, each_game};
 use crate::chess::{self, SearchScore};
 use crate::game::{Limit, Ply};
 use crate::report::Run;
@@ -22,7 +22,7 @@ pub fn pgn(run: &Run, store: &Reader, out: &mut impl Write) -> Result<()> {
     })
 }
 
-fn tags(run: &Run, listed: &Listed, plies: usize) -> Vec<(&'static str, String)> {
+fn tags(run: &Run, listed: &ExportedGame, plies: usize) -> Vec<(&'static str, String)> {
     let (settings, summary) = (&run.settings, &listed.game.summary);
     let details = match &listed.game.fault {
         Some(fault) => {

@@ -41,14 +41,14 @@ pub struct Cluster {
 struct RemoteWorker {
     command: String,
     link: Link,
-    connection: Connection,
+    connection: LinkState,
     heard: Duration,
     /// What the user was last told about its threads and clocks.
     announced: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Connection {
+enum LinkState {
     /// It has printed nothing yet, which may go on for hours.
     Queued,
     LoggingIn,
@@ -66,7 +66,7 @@ impl Cluster {
                 command: command.clone(),
                 link: Link::open(command, index, &sender)
                     .with_context(|| format!("cannot start worker {} ({command})", index + 1))?,
-                connection: Connection::Queued,
+                connection: LinkState::Queued,
                 heard: Duration::ZERO,
                 announced: None,
             })
@@ -153,11 +153,11 @@ impl Cluster {
     }
 
     pub fn has_workers(&self) -> bool {
-        self.workers.iter().any(|worker| worker.connection != Connection::Lost)
+        self.workers.iter().any(|worker| worker.connection != LinkState::Lost)
     }
 
     fn connected(&self) -> impl Iterator<Item = &RemoteWorker> {
-        self.workers.iter().filter(|worker| worker.connection == Connection::Open)
+        self.workers.iter().filter(|worker| worker.connection == LinkState::Open)
     }
 
     /// A run with a clock is offered only once this machine's speed is known.
@@ -176,7 +176,7 @@ impl Cluster {
             return Some((run, Err(error)));
         }
         let may_play = |shared: &SharedRun| {
-            let alive = |index: &usize| self.workers[*index].connection != Connection::Lost;
+            let alive = |index: &usize| self.workers[*index].connection != LinkState::Lost;
             (0..self.workers.len()).filter(alive).any(|index| !shared.refused_by.contains(&index))
         };
         let (&run, _) = self.runs.iter().find(|(_, shared)| !plays_here && !may_play(shared))?;
@@ -216,7 +216,7 @@ impl Cluster {
             }
             match self.events.recv_timeout(Duration::from_millis(20)) {
                 Ok((index, LinkEvent::Ended(_))) => {
-                    self.workers[index].connection = Connection::Lost
+                    self.workers[index].connection = LinkState::Lost
                 }
                 Ok((index, _)) => self.workers[index].heard = now,
                 Err(_) => {}
@@ -229,7 +229,7 @@ impl Drop for Cluster {
     fn drop(&mut self) {
         for worker in &self.workers {
             match worker.connection {
-                Connection::Open => worker.link.close_input(),
+                LinkState::Open => worker.link.close_input(),
                 _ => worker.link.terminate(),
             }
         }

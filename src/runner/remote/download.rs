@@ -9,11 +9,11 @@ use crossbeam_channel::Receiver;
 
 use super::wire::{FromWorker, tell_run};
 use crate::control::Control;
-use crate::game::external::{NeededFile, Needs};
+use crate::game::external::{EngineFiles, NeededFile};
 use crate::runner::RunId;
 
 pub enum RunAnswer {
-    Needs(Result<Box<Needs>, String>),
+    Needs(Result<Box<EngineFiles>, String>),
     FilePart(Vec<u8>),
     FileEnd(Result<(), String>),
 }
@@ -23,7 +23,7 @@ pub struct Downloader {
 }
 
 impl Downloader {
-    pub fn needs(&self, run: RunId, engine: usize) -> Result<Needs> {
+    pub fn needs(&self, run: RunId, engine: usize) -> Result<EngineFiles> {
         tell_run(&FromWorker::WantNeeds { run, engine })?;
         let RunAnswer::Needs(needs) = self.answers.recv()? else { bail!(OUT_OF_TURN) };
         needs.map(|needs| *needs).map_err(|why| anyhow!(why))

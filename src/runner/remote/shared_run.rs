@@ -12,7 +12,7 @@ use super::link::Outgoing;
 use super::wire::ToWorker;
 use crate::control::Cancel;
 use crate::game::Game;
-use crate::game::external::Needs;
+use crate::game::external::EngineFiles;
 use crate::runner::{Done, Job, Played, Setup, Ticket};
 
 pub struct SharedRun {
@@ -23,7 +23,7 @@ pub struct SharedRun {
     /// The workers that will not play it.
     pub refused_by: BTreeSet<usize>,
     /// Of each engine, found out when the first worker asks.
-    needs: Arc<[OnceLock<Result<Needs, String>>]>,
+    needs: Arc<[OnceLock<Result<EngineFiles, String>>]>,
     closed: Cancel,
 }
 
@@ -56,7 +56,7 @@ impl SharedRun {
     /// A worker can get no file but those of the run's engines.
     pub fn open_file(&self, hash: &str) -> Result<File> {
         let known = self.needs.iter().filter_map(|needs| needs.get()?.as_ref().ok());
-        let file = known.flat_map(Needs::all_files).find(|file| file.hash == hash);
+        let file = known.flat_map(EngineFiles::all_files).find(|file| file.hash == hash);
         let path = &file.context("no engine of the run needs it")?.path;
         File::open(path).with_context(|| format!("cannot read {}", path.display()))
     }

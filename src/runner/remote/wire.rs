@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::game::external::Needs;
+use crate::game::external::EngineFiles;
 use crate::runner::{Done, RunId, Setup, Ticket};
 
 /// Raise the protocol's number with any change to the messages or to the types in them.
@@ -30,7 +30,7 @@ pub enum ToWorker {
     Play(RunId, Ticket),
     Close(RunId),
     /// The answer to `WantNeeds`.
-    Needs(Result<Box<Needs>, String>),
+    Needs(Result<Box<EngineFiles>, String>),
     /// A part of the answer to `WantFile`. That many raw bytes follow the line.
     FilePart(u32),
     FileEnd(Result<(), String>),

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::request::{Request, numbers};
+use super::request::{ParameterRequest, numbers};
 use crate::input::{CsvRow, LineWarnings, cell_number, csv_rows, without_comment};
 use columns::Columns;
 
@@ -16,7 +16,7 @@ const FORMS: &str = "a line is name,start,min,max,c_end,r_end as in fishtest, or
                      name, int|float, start, min, max, c_end, r_end as in OpenBench";
 
 /// The parameters, and warnings about what was passed over.
-pub fn parse(text: &str, file: &str) -> Result<(Vec<Request>, Vec<String>)> {
+pub fn parse(text: &str, file: &str) -> Result<(Vec<ParameterRequest>, Vec<String>)> {
     let mut parser = ParameterFile { file, ..ParameterFile::default() };
     let uncommented = text.lines().map(without_comment).collect::<Vec<_>>().join("\n");
     if json::is_json(&uncommented) {
@@ -38,7 +38,7 @@ pub fn parse(text: &str, file: &str) -> Result<(Vec<Request>, Vec<String>)> {
 #[derive(Default)]
 struct ParameterFile<'a> {
     file: &'a str,
-    requests: Vec<Request>,
+    requests: Vec<ParameterRequest>,
     warnings: LineWarnings,
     /// The headings of numbers that are not used, each with its first line.
     ignored: BTreeMap<String, u64>,
@@ -117,7 +117,7 @@ impl ParameterFile<'_> {
         line: u64,
     ) -> Result<()> {
         let (place, key) = (format!("{}:{line}", self.file), name.to_owned());
-        self.requests.push(Request { place, key, is_integer, numbers: numbers(values)? });
+        self.requests.push(ParameterRequest { place, key, is_integer, numbers: numbers(values)? });
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::input::cell_number;
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Request {
+pub struct ParameterRequest {
     /// The start of a message about it.
     pub place: String,
     pub key: String,
@@ -14,7 +14,7 @@ pub struct Request {
     pub numbers: [Option<f64>; 5],
 }
 
-impl Request {
+impl ParameterRequest {
     /// `KEY[=START,MIN,MAX[,C_END[,R_END]]]`; an empty field keeps its default.
     pub fn from_flag(text: &str, place: String) -> Result<Self> {
         let (key, list) = text.split_once('=').unwrap_or((text, ""));

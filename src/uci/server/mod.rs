@@ -80,7 +80,7 @@ impl Server {
         // The protocol asks that unknown words before a command be skipped.
         while !rest.is_empty() {
             let (command, arguments) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-            match self.obey(command, arguments.trim_start()) {
+            match self.execute(command, arguments.trim_start()) {
                 Ok(true) => return command != "quit",
                 Ok(false) => rest = arguments.trim_start(),
                 Err(error) => {
@@ -96,7 +96,7 @@ impl Server {
     }
 
     /// False if `command` is none.
-    fn obey(&mut self, command: &str, arguments: &str) -> Result<bool> {
+    fn execute(&mut self, command: &str, arguments: &str) -> Result<bool> {
         let is_change = matches!(command, "setoption" | "ucinewgame" | "position");
         if is_change {
             self.changes.push((command.into(), arguments.into()));

@@ -12,7 +12,7 @@ use crate::game::external::External;
 
 /// All that is known to go with an engine.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Needs {
+pub struct EngineFiles {
     program: NeededFile,
     /// Those that arguments and options name, by their defaults too.
     pub files: Vec<NeededFile>,
@@ -36,7 +36,7 @@ pub struct NeededFile {
 /// Gives the place of a sound copy on this machine.
 pub type Fetch<'a> = &'a dyn Fn(&NeededFile) -> Result<PathBuf>;
 
-impl Needs {
+impl EngineFiles {
     pub fn all_files(&self) -> impl Iterator<Item = &NeededFile> {
         [&self.program].into_iter().chain(&self.files)
     }
@@ -68,7 +68,7 @@ impl External {
     }
 
     /// The files and folders, as they are on the run's machine.
-    pub fn needs(&self) -> Result<Needs> {
+    pub fn needs(&self) -> Result<EngineFiles> {
         let (resolved, found) = (&self.resolved, self.unchanged_program()?);
         let program = NeededFile {
             name: resolved.program.to_string_lossy().into(),
@@ -94,13 +94,13 @@ impl External {
         // `SyzygyPath` takes a list.
         let listed = values.flat_map(|value| value.split(if cfg!(windows) { ';' } else { ':' }));
         let folders = listed.filter(is_folder).map(String::from).collect();
-        Ok(Needs { program, files, folders, sample: None, sample_repeats: false })
+        Ok(EngineFiles { program, files, folders, sample: None, sample_repeats: false })
     }
 
     /// Takes the run's program, from wherever `cmd=` leads here or else from the run.
     pub fn use_program_of_run(
         &mut self,
-        needs: &Needs,
+        needs: &EngineFiles,
         fetch: Fetch,
         control: &Control,
     ) -> Result<()> {
@@ -130,7 +130,7 @@ impl External {
     }
 
     /// Where a named file is missing here or differs, the engine is given the path of a copy.
-    pub fn use_files_of_run(&mut self, needs: &Needs, fetch: Fetch) -> Result<()> {
+    pub fn use_files_of_run(&mut self, needs: &EngineFiles, fetch: Fetch) -> Result<()> {
         for folder in &needs.folders {
             ensure!(
                 self.resolved.working_dir.join(folder).is_dir(),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::{Cluster, Connection, HERE};
+use super::{Cluster, HERE, LinkState};
 use crate::runner::remote::link::{LinkEvent, Outgoing};
 use crate::runner::remote::schedule::{Arrival, SILENCE};
 use crate::runner::remote::wire::{FromWorker, ToWorker};
@@ -20,15 +20,15 @@ impl Cluster {
         let (now, worker) = (self.began.elapsed(), &mut self.workers[index]);
         let mut result = None;
         match event {
-            _ if worker.connection == Connection::Lost => return Ok(None),
+            _ if worker.connection == LinkState::Lost => return Ok(None),
             LinkEvent::Ended(error) => return Err(error),
             LinkEvent::Stderr(line) => {
                 self.control.warn(format_args!("worker {}: {line}", index + 1));
                 return Ok(None);
             }
-            LinkEvent::Banner => worker.connection = Connection::LoggingIn,
+            LinkEvent::Banner => worker.connection = LinkState::LoggingIn,
             LinkEvent::Greeting => {
-                worker.connection = Connection::Open;
+                worker.connection = LinkState::Open;
                 self.runs.keys().for_each(|&run| self.offer(run, &self.workers[index]));
             }
             LinkEvent::Message(message) => result = self.act_on(index, message)?,
@@ -110,7 +110,7 @@ impl Cluster {
     pub(super) fn give_up(&mut self, index: usize, why: &anyhow::Error) {
         let worker = &mut self.workers[index];
         let what = if worker.announced.is_some() { "is lost" } else { "cannot play" };
-        worker.connection = Connection::Lost;
+        worker.connection = LinkState::Lost;
         worker.link.terminate();
         self.runs.keys().for_each(|&run| self.schedule.leave(index, run));
         self.warn_of(index, what, &format!("{why:#}"));
@@ -132,7 +132,7 @@ impl Cluster {
                 worker.heard = now;
                 self.schedule.heard(index, now);
             }
-            let has_started = matches!(worker.connection, Connection::LoggingIn | Connection::Open);
+            let has_started = matches!(worker.connection, LinkState::LoggingIn | LinkState::Open);
             if has_started && now - worker.heard > self.timeout {
                 let wait = humantime::format_duration(self.timeout);
                 self.give_up(index, &anyhow!("it has been silent for {wait} (--worker-timeout)"));

@@ -1,0 +1,37 @@
+//! What a fastchess command line asks of the output.
+
+#[derive(Clone, Copy)]
+pub struct OutputStyle {
+    pub cutechess: bool,
+    /// In pairs, or in games under `cutechess`; 0 is only at the end.
+    pub rating_interval: u64,
+    pub score_interval: u64,
+    /// Play on after an engine has crashed or stalled.
+    pub recover: bool,
+    /// `-games 1`: each game has an opening of its own.
+    pub single_games: bool,
+    /// `-testEnv`: a worker of OpenBench or fishtest is calling.
+    pub test_env: bool,
+    pub checks_mate_pvs: bool,
+}
+
+impl OutputStyle {
+    /// Whether the engines' principal variations are checked, and warned of.
+    pub fn checks_lines(&self) -> bool {
+        self.test_env || self.checks_mate_pvs
+    }
+}
+
+impl Default for OutputStyle {
+    fn default() -> Self {
+        Self {
+            cutechess: false,
+            rating_interval: 10,
+            score_interval: 1,
+            recover: false,
+            single_games: false,
+            test_env: false,
+            checks_mate_pvs: false,
+        }
+    }
+}
