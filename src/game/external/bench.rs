@@ -100,23 +100,35 @@ fn node_count(line: &str) -> Option<u64> {
 }
 
 const UNITS: [&str; 9] = ["nps", "knps", "mnps", "nodes", "ms", "s", "sec", "seconds", "time"];
-/// What may stand between the groups of digits in `4,712,710`.
-const SEPARATORS: [char; 4] = [',', '.', '_', '\''];
+/// What may stand between the groups of digits in `4,712,710` or `4 712 710`.
+const SEPARATORS: [char; 7] = [',', '.', '_', '\'', ' ', '\u{a0}', '\u{202f}'];
 
-/// Runs of letters and digits. A separator before a group of three digits is part of its number.
+/// Runs of letters and digits, with the separators inside a number.
 fn words(line: &str) -> Vec<&str> {
-    let is_in_number = |at: usize| {
-        let digits = line[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
-        digits == 3 && line[..at].ends_with(|letter: char| letter.is_ascii_digit())
-    };
     let (mut words, mut start) = (Vec::new(), 0);
     for (at, letter) in line.char_indices().chain([(line.len(), ' ')]) {
-        if !(letter.is_ascii_alphanumeric() || SEPARATORS.contains(&letter) && is_in_number(at)) {
+        let is_in_number = || joins_digits(&line[..at], letter, &line[at + letter.len_utf8()..]);
+        if at == line.len() || !(letter.is_ascii_alphanumeric() || is_in_number()) {
             words.extend(line.get(start..at).filter(|word| !word.is_empty()));
             start = at + letter.len_utf8();
         }
     }
     words
+}
+
+/// Whether `letter` stands between two groups of one number. A space does so only after three
+/// digits at most, and not after a depth, as in `depth 13 471 710 nodes`.
+fn joins_digits(before: &str, letter: char, after: &str) -> bool {
+    if !SEPARATORS.contains(&letter) || after.bytes().take_while(u8::is_ascii_digit).count() != 3 {
+        return false;
+    }
+    let rest = before.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let digits = before.len() - rest.len();
+    let is_a_group = || {
+        !rest.ends_with(|letter: char| letter.is_ascii_alphabetic() || ",._'".contains(letter))
+            && !rest.trim_end_matches([' ', ':', '=']).ends_with("depth")
+    };
+    digits > 0 && (letter != ' ' || digits <= 3 && is_a_group())
 }
 
 #[cfg(test)]
@@ -144,11 +156,19 @@ mod tests {
             "nodes=4600 nps=9",
             "100000 nodes/s, 4600 nodes",
             "Nodes: 4,600",
+            "4 600 nodes 937 717 nps",
+            "Nodes searched: 4\u{202f}600",
+            "Bench: 4 600",
+            "depth 13 4 600 nodes",
+            "Nodes: 4600 120 ms",
+            "Nodes: 4,600 120 ms",
             "\x1b[32m4600\x1b[0m nodes",
             "Bench: 4600",
         ] {
             assert_eq!(node_count(line), Some(4600), "{line}");
         }
+        assert_eq!(node_count("depth 13 471 710 nodes"), Some(471_710));
+        assert_eq!(node_count("Nodes: 4 712 710"), Some(4_712_710));
         for line in ["Nodes/second    : 937717", "937717 nodes per second", "nodes"] {
             assert_eq!(node_count(line), None, "{line}");
         }
