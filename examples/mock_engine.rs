@@ -6,7 +6,8 @@
 //! | `load=MS` | takes this long to answer the first `isready` |
 //! | `line=MOVE,MOVE…` | plays these moves, by ply, while they last |
 //! | `score=TEXT` | reports this score, as in `score=mate 9` |
-//! | `nodes=N` | reports this many nodes, whatever was asked |
+//! | `nodes=N` | reports this many nodes, whatever was asked; `none` leaves the count out |
+//! | `ponder=MOVE` | names this move to ponder on |
 //! | `declare=TEXT` | declares one more option |
 //! | `pv=MOVE,MOVE…` | adds these moves to its principal variation |
 //! | `greeting=TEXT` | prints this line after `uciok` |
@@ -206,11 +207,15 @@ impl Mock {
         let best = self.get("line").and_then(|line| line.split(',').nth(self.ply)).unwrap_or(&own);
         let depth = self.number("depth").unwrap_or(1);
         let score = self.get("score").unwrap_or("cp 77");
-        let nodes = self.get("nodes").unwrap_or(nodes);
+        let nodes = match self.get("nodes").unwrap_or(nodes) {
+            "none" => String::new(),
+            count => format!(" nodes {count}"),
+        };
+        let ponder = self.get("ponder").map_or(String::new(), |it| format!(" ponder {it}"));
         let rest = self.get("pv").map_or(String::new(), |pv| format!(" {}", pv.replace(',', " ")));
         [
-            format!("info depth {depth} score {score} nodes {nodes} pv {best}{rest}"),
-            format!("bestmove {best}"),
+            format!("info depth {depth} score {score}{nodes} pv {best}{rest}"),
+            format!("bestmove {best}{ponder}"),
         ]
     }
 }

@@ -41,6 +41,8 @@ pub enum FindingKind {
     IgnoresQuit,
     SeveralThreads,
     NoBench,
+    NoNodes,
+    IllegalPonder,
 }
 
 impl FindingKind {
@@ -61,6 +63,8 @@ impl FindingKind {
                 | Self::IgnoresQuit
                 | Self::SeveralThreads
                 | Self::NoBench
+                | Self::NoNodes
+                | Self::IllegalPonder
         )
     }
 }

@@ -105,6 +105,9 @@ pub fn depth_and_nodes(tester: &mut Tester) -> Result<()> {
     let detail = format!("Asked for {asked} nodes, it searched {nodes}.");
     if !keeps_nodes {
         tester.note(FindingKind::IgnoresNodes, detail);
+    } else if nodes == 0 {
+        let detail = "No `info` line has `nodes`, so whether it keeps a node limit is not known.";
+        tester.note(FindingKind::NoNodes, detail.into());
     } else if nodes > asked + asked / 2 {
         tester.note(FindingKind::OvershootsNodes, detail);
     }

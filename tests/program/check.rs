@@ -59,8 +59,14 @@ fn a_finding_shows_the_position_and_the_line() {
 
 #[test]
 fn a_warning_does_not_fail_the_engine() {
-    let result = check(&mock("'declare=Hash type spin default 0 min 1 max 9'"), 0);
-    assert_eq!(kinds(&result, "warnings"), ["malformed_option"]);
+    for (script, kind) in [
+        ("'declare=Hash type spin default 0 min 1 max 9'", "malformed_option"),
+        ("nodes=none", "no_nodes"),
+        ("ponder=a1a1", "illegal_ponder"),
+    ] {
+        assert_eq!(kinds(&check(&mock(script), 0), "warnings"), [kind], "{script}");
+    }
+    assert_eq!(check(&mock("ponder=0000"), 0)["warnings"], json!([]));
 }
 
 #[test]
@@ -87,7 +93,7 @@ fn the_project_file_says_which_engine_and_tokens_add_to_it() {
 #[test]
 #[ignore = "needs stockfish and toga2"]
 fn stockfish_passes_and_toga_ignores_node_limits() {
-    check("cmd=stockfish", 0);
+    assert!(!kinds(&check("cmd=stockfish", 0), "warnings").contains(&"illegal_ponder".into()));
     assert_eq!(kinds(&check("cmd=toga2", 1), "findings"), ["ignores_nodes"]);
 }
 

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use shakmaty::{Chess, Move};
+use shakmaty::uci::UciMove;
+use shakmaty::{Chess, Move, Position};
 
 use super::{EngineLost, GRACE, Tester};
 use crate::chess::{Opening, fen};
@@ -70,6 +71,9 @@ impl Tester<'_> {
                 format!("It plays {best}, but its last principal variation begins with {first}.");
             self.note(FindingKind::BestmoveNotPv, detail);
         }
+        if let Some(played) = played {
+            self.judge_ponder_move(&root.position, played);
+        }
         self.synchronise(&[])?;
         if self.transcript().lines().filter(|line| line.starts_with("< bestmove")).count() > 1 {
             self.note(
@@ -119,5 +123,22 @@ impl Tester<'_> {
             format!("\"{text}\" is no legal move in {}.", fen(position)),
         );
         None
+    }
+
+    /// `0000` and `(none)` are the usual ways to name no move.
+    fn judge_ponder_move(&mut self, position: &Chess, played: Move) {
+        let transcript = self.transcript();
+        let reply = transcript.lines().rfind(|line| line.starts_with("< bestmove"));
+        let mut words =
+            reply.unwrap_or_default().split_whitespace().skip_while(|&it| it != "ponder");
+        let Some(text) = words.nth(1).filter(|text| !["0000", "(none)"].contains(text)) else {
+            return;
+        };
+        let mut next = position.clone();
+        next.play_unchecked(played);
+        if !text.parse().is_ok_and(|ponder: UciMove| ponder.to_move(&next).is_ok()) {
+            let detail = format!("Its ponder move \"{text:.40}\" is not legal in {}.", fen(&next));
+            self.note(FindingKind::IllegalPonder, detail);
+        }
     }
 }
