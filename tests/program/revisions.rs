@@ -93,6 +93,16 @@ fn a_wrong_ref_or_program_is_refused_with_the_nearest() {
 
 #[test]
 #[ignore = "needs git"]
+fn a_message_gives_ten_digits_of_a_commits_hash() {
+    let lab = repository();
+    let hash = sh(&lab, "git rev-parse patch");
+    let tokens = format!("git={hash} option.Nope=1");
+    let arguments = revisions(&lab, "cp source engine", "").replace("git=patch", &tokens);
+    lab.run(&arguments).refused(&[&format!("engine {hash:.10}: ")]);
+}
+
+#[test]
+#[ignore = "needs git"]
 fn a_run_resumes_after_its_branch_its_folder_and_the_cache_have_gone() {
     let lab = repository();
     // No two builds of this command give the same binary.

@@ -32,8 +32,8 @@ impl External {
         rules: &Rules,
         control: &Control,
     ) -> Result<()> {
-        let (label, cancel) = (self.label(), &control.cancel);
-        let warn = &|warning: String| control.warn(format_args!("engine {label} {warning}"));
+        let (engine, cancel) = (self.in_messages(), &control.cancel);
+        let warn = &|warning: String| control.warn(format_args!("{engine} {warning}"));
         let (connection, identity) =
             self.greeted(&self.resolved.program, rules.timeout(), cancel)?;
         self.resolved.identity = identity;
@@ -54,7 +54,7 @@ impl External {
 
     /// The first part of `prepare`, for a caller that tries the engine in its own way.
     pub fn find_or_build(&mut self, control: &Control) -> Result<()> {
-        self.resolve(control).with_context(|| format!("engine {}", self.label()))
+        self.resolve(control).with_context(|| self.in_messages())
     }
 
     /// A process that keeps a full transcript.

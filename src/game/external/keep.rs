@@ -47,7 +47,7 @@ impl External {
         {
             (self.resolved.program, self.resolved.working_dir) = (program, dir);
         }
-        self.check_identity(control).with_context(|| format!("engine {}", self.label()))
+        self.check_identity(control).with_context(|| self.in_messages())
     }
 
     /// Starts the engine, and refuses one that calls itself by another name than before.

@@ -67,7 +67,7 @@ impl External {
         rules: &Rules,
         control: &Control,
     ) -> Result<()> {
-        let engine = format!("engine {}", self.label());
+        let engine = self.in_messages();
         self.resolve(control).with_context(|| engine.clone())?;
         let inputs = self.named_files();
         self.check(limit, start, rules, control).with_context(|| engine.clone())?;
@@ -94,6 +94,13 @@ impl External {
             Some(name) => name.into(),
             None => file_name.map_or(self.cmd.clone(), String::from),
         }
+    }
+
+    /// `engine LABEL`, with a commit's full hash cut to ten digits.
+    fn in_messages(&self) -> String {
+        let label = self.label();
+        let is_hash = label.len() >= 40 && label.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if is_hash { format!("engine {label:.10}") } else { format!("engine {label}") }
     }
 
     /// The full hash of what `git=` meant when the engine was prepared.
