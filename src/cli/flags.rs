@@ -44,7 +44,7 @@ impl<T: Keyed> Configured<T> {
 }
 
 fn argument(key: &Key) -> Arg {
-    let arg = Arg::new(key.name).help(key.help).help_heading(key.heading);
+    let arg = Arg::new(key.name).help(key.help).help_heading(key.heading).hide(key.is_hidden);
     let hint = match key.value_name {
         "FILE" => ValueHint::FilePath,
         "DIR" => ValueHint::DirPath,
@@ -65,7 +65,8 @@ fn argument(key: &Key) -> Arg {
 
 impl<T: Keyed> Args for Flags<T> {
     fn augment_args(command: Command) -> Command {
-        command.args(T::default().keys().iter().map(argument))
+        let command = command.args(T::default().keys().iter().map(argument));
+        T::AFTER_HELP.into_iter().fold(command, Command::after_help)
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -116,14 +116,45 @@ impl Keyed for SuiteSpec {
 }
 
 impl Keyed for PlanSpec {
+    const AFTER_HELP: Option<&str> =
+        Some("It also takes every flag of `plylab test`: write `plan` in place of `test`.");
+
     fn keys(&mut self) -> Vec<Key<'_>> {
         let own = vec![
-            Key::many("elo", "ELO,...", &mut self.elos, "True strengths to plan for, on the scale of the bounds [default: seven around the bounds]").with_hyphen(),
-            Key::one("trial", "TIME", &mut self.trial, span, "How long to play to measure the speed; each thread finishes a pair [default: 3s]"),
-            Key::switch("no_trial", &mut self.no_trial, "Play nothing, and give games but no times"),
-            Key::one("pentanomial", "A,B,C,D,E", &mut self.pentanomial, pentanomial, "The pairs of a similar test, for the spread of results [default: those of the trial]"),
+            Key::many(
+                "elo",
+                "ELO,...",
+                &mut self.elos,
+                "True strengths to plan for, on the scale of the bounds [default: seven around \
+                 the bounds]",
+            )
+            .with_hyphen(),
+            Key::one(
+                "trial",
+                "TIME",
+                &mut self.trial,
+                span,
+                "How long to play to measure the speed; each thread finishes a pair [default: 3s]",
+            ),
+            Key::switch(
+                "no_trial",
+                &mut self.no_trial,
+                "Play nothing, and give games but no times",
+            ),
+            Key::one(
+                "pentanomial",
+                "A,B,C,D,E",
+                &mut self.pentanomial,
+                pentanomial,
+                "The pairs of a similar test, for the spread of results [default: those of the \
+                 trial]",
+            ),
         ];
-        joined([own, self.test.keys()])
+        let of_test = self.test.keys().into_iter().map(|key| match key.name {
+            "sprt" | "json" => key,
+            _ => key.hidden(),
+        });
+        joined([own, of_test.collect()])
     }
 }
 

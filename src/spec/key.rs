@@ -10,6 +10,9 @@ use super::{Origin, Setting, Token};
 
 /// A spec, or a part that several specs share.
 pub trait Keyed: Default {
+    /// Ends the command's help, to tell of the keys that it hides.
+    const AFTER_HELP: Option<&str> = None;
+
     fn keys(&mut self) -> Vec<Key<'_>>;
 }
 
@@ -36,6 +39,8 @@ pub struct Key<'a> {
     pub shape: KeyShape,
     /// Whether a value may begin with `-` without being a plain number.
     pub takes_hyphen: bool,
+    /// Whether the help leaves it out.
+    pub is_hidden: bool,
     pub(super) set: Setter<'a>,
 }
 
@@ -52,6 +57,7 @@ impl<'a> Key<'a> {
             heading: None,
             shape,
             takes_hyphen: false,
+            is_hidden: false,
             set: Box::new(set),
         }
     }
@@ -148,6 +154,10 @@ impl<'a> Key<'a> {
 
     pub fn with_hyphen(self) -> Self {
         Self { takes_hyphen: true, ..self }
+    }
+
+    pub fn hidden(self) -> Self {
+        Self { is_hidden: true, ..self }
     }
 
     pub fn under(self, heading: &'static str) -> Self {

@@ -42,6 +42,13 @@ fn a_trial_turns_games_into_hours_and_leaves_no_run() {
 }
 
 #[test]
+fn the_help_points_to_the_flags_of_test_and_does_not_repeat_them() {
+    let help = Lab::new().run("plan --help").exits(0).stdout;
+    assert!(help.contains("--trial") && help.contains("every flag of `plylab test`"), "{help}");
+    assert!(!help.contains("--resign"), "{help}");
+}
+
+#[test]
 fn bad_input_is_refused() {
     let lab = Lab::new();
     lab.run("plan --sprt 5,5").refused(&["must rise"]);
