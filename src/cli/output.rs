@@ -3,14 +3,17 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
 use anyhow::{Context, Result};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use serde_json::Value;
 
 use crate::control::{Cancel, Control, Notice};
-use crate::report::render::printable;
+use crate::report::Document;
+use crate::report::render::{self, printable};
+use crate::spec::Format;
 
 /// Every bar belongs to this one display, so that a line can be printed above them.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -44,6 +47,27 @@ pub fn stream(
         Some(_) => Err(error.context(cannot())),
         None => Err(error),
     }
+}
+
+/// Writes a command's one result to `file`, or to standard output.
+pub fn write_document(
+    file: Option<&Path>,
+    format: Format,
+    document: &Document,
+    json: &Value,
+) -> Result<()> {
+    let text = match format {
+        Format::Text => render::text_in_full(document),
+        Format::Json => serde_json::to_string_pretty(json)?,
+        format => render::document(document, format),
+    };
+    stream(file, |out| Ok(writeln!(out, "{}", text.trim_end())?))
+}
+
+/// Whether `file` exists and is one of `inputs`, under any name.
+pub fn is_among(file: &Path, inputs: &[PathBuf]) -> bool {
+    let is_same = |file| inputs.iter().flat_map(|input| input.canonicalize()).any(|it| it == file);
+    file.canonicalize().is_ok_and(is_same)
 }
 
 pub fn print_json(result: &impl serde::Serialize) -> Result<()> {

@@ -43,10 +43,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let Args { sources, anchor: anchors, pool_limits, scale, format, output: file, json } = args;
     let format = Format::choose(format.or(json.then_some(Format::Json)), file.as_deref(), FORMATS);
     if let Some(file) = file.as_ref().and_then(|file| file.canonicalize().ok()) {
-        let is_source =
-            sources.iter().any(|source| source.canonicalize().is_ok_and(|it| it == file));
         ensure!(
-            !is_source && !file.ends_with(DATABASE),
+            !output::is_among(&file, &sources) && !file.ends_with(DATABASE),
             "--output would overwrite the games in {}",
             file.display()
         );

@@ -5,20 +5,18 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::format::document_keys;
 use super::key::joined;
 use super::values::seconds;
-use super::{Assignments, Format, Key, KeyShape, Keyed, Project, Setting, Token, project_key};
+use super::{
+    Assignments, DocumentSpec, Key, KeyShape, Keyed, Project, Setting, Token, project_key,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct CheckSpec {
     pub engine: Vec<Token>,
     pub project: Setting<PathBuf>,
     pub timeout: Setting<Duration>,
-    pub format: Setting<Format>,
-    pub json: bool,
-    pub output: Setting<PathBuf>,
-    pub quiet: bool,
+    pub document: DocumentSpec,
 }
 
 impl Keyed for CheckSpec {
@@ -30,10 +28,7 @@ impl Keyed for CheckSpec {
         );
         engine.shape = KeyShape::Positional;
         let own = vec![engine, project_key(&mut self.project), timeout_key(&mut self.timeout)];
-        joined([
-            own,
-            document_keys(&mut self.format, &mut self.json, &mut self.output, &mut self.quiet),
-        ])
+        joined([own, self.document.keys()])
     }
 }
 

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use super::commands::engines_key;
-use super::format::document_keys;
 use super::key::joined;
 use super::values::{MAX_NODES, MAX_THREADS, whole};
-use super::{Format, Key, Keyed, Setting, Token};
+use super::{DocumentSpec, Key, Keyed, Setting, Token};
 
 #[derive(Clone, Debug, Default)]
 pub struct ExplainSpec {
@@ -19,10 +18,7 @@ pub struct ExplainSpec {
     pub nodes: Setting<u64>,
     pub audit: Setting<u64>,
     pub threads: Setting<u16>,
-    pub format: Setting<Format>,
-    pub json: bool,
-    pub output: Setting<PathBuf>,
-    pub quiet: bool,
+    pub document: DocumentSpec,
 }
 
 impl Keyed for ExplainSpec {
@@ -59,9 +55,6 @@ impl Keyed for ExplainSpec {
                 "Positions at once [default: the cores that plylab may use]",
             ),
         ];
-        joined([
-            own,
-            document_keys(&mut self.format, &mut self.json, &mut self.output, &mut self.quiet),
-        ])
+        joined([own, self.document.keys()])
     }
 }

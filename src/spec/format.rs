@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use super::{Key, Setting};
+use super::{Key, Keyed, Setting};
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
@@ -28,7 +28,7 @@ pub enum Format {
 
 impl Format {
     /// Those of a command whose result is one document.
-    pub const DOCUMENTS: &[Self] = &[Self::Text, Self::Markdown, Self::Json, Self::Html];
+    const DOCUMENTS: &[Self] = &[Self::Text, Self::Markdown, Self::Json, Self::Html];
 
     /// A reader of the names of these formats.
     pub fn among(allowed: &'static [Self]) -> impl Fn(&str) -> Result<Self> + Clone {
@@ -48,22 +48,40 @@ impl Format {
 }
 
 /// How and where a command writes its one document.
-pub(super) fn document_keys<'a>(
-    format: &'a mut Setting<Format>,
-    json: &'a mut bool,
-    output: &'a mut Setting<PathBuf>,
-    quiet: &'a mut bool,
-) -> Vec<Key<'a>> {
-    vec![
-        Key::one(
-            "format",
-            "text|markdown|json|html",
-            format,
-            Format::among(Format::DOCUMENTS),
-            "How to write the findings [default: by the ending of --output, else text]",
-        ),
-        Key::switch("json", json, "The same as --format json"),
-        Key::path("output", "FILE", output, "Write to this file in place of standard output"),
-        Key::switch("quiet", quiet, "Show no progress"),
-    ]
+#[derive(Clone, Debug, Default)]
+pub struct DocumentSpec {
+    format: Setting<Format>,
+    json: bool,
+    pub output: Setting<PathBuf>,
+    pub quiet: bool,
+}
+
+impl Keyed for DocumentSpec {
+    fn keys(&mut self) -> Vec<Key<'_>> {
+        vec![
+            Key::one(
+                "format",
+                "text|markdown|json|html",
+                &mut self.format,
+                Format::among(Format::DOCUMENTS),
+                "How to write the findings [default: by the ending of --output, else text]",
+            ),
+            Key::switch("json", &mut self.json, "The same as --format json"),
+            Key::path(
+                "output",
+                "FILE",
+                &mut self.output,
+                "Write to this file in place of standard output",
+            ),
+            Key::switch("quiet", &mut self.quiet, "Show no progress"),
+        ]
+    }
+}
+
+impl DocumentSpec {
+    pub fn format(&self) -> Result<Format> {
+        ensure!(!(self.json && self.format.is_set()), "give --json or --format, not both");
+        let asked = self.format.get().or(self.json.then_some(Format::Json));
+        Ok(Format::choose(asked, self.output.get().as_deref(), Format::DOCUMENTS))
+    }
 }

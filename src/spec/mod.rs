@@ -31,7 +31,7 @@ pub use assignments::Assignments;
 pub use commands::{MatchSpec, PlanSpec, ResumeSpec, SuiteSpec, TestSpec};
 pub use engines::{EngineRequest, Roster};
 pub use footprint::{ChangeRequest, Footprint};
-pub use format::Format;
+pub use format::{DocumentSpec, Format};
 pub use games::GamesSpec;
 pub use key::{Key, KeyShape, Keyed, joined};
 pub use measure::MeasureSpec;
