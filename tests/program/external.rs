@@ -1,9 +1,9 @@
-//! External engines: the check before the first game, the protocol, the clocks and the rules.
+//! External engines: the check before the first game, the protocol and the clocks.
 
 use serde_json::json;
 
-use crate::support::common::{Lab, shared};
-use crate::support::mock::{duel, games, heard_by_process, logged, mock, pgn, play};
+use crate::support::common::Lab;
+use crate::support::mock::{duel, heard_by_process, logged, mock, play, transcripts};
 
 #[test]
 fn a_mistyped_option_or_value_is_refused_before_any_game() {
@@ -209,75 +209,11 @@ fn junk_around_the_replies_changes_nothing() {
     );
 }
 
-/// The first game between two mocks with the same script, from `fen`.
-fn first_game(fen: &str, script: &str, flags: &str) -> String {
-    let lab = Lab::new();
-    lab.write("book.epd", fen);
-    let ran = lab.run(&format!(
-        "match --each {} --engine name=A --engine name=B option.Style=1 --book book.epd \
-         --games 2 --nodes 9 --adjudicate off --out run --json {flags}",
-        mock(script)
-    ));
-    assert_eq!(ran.exits(0).json()["faults"], json!([]));
-    games(&pgn(&lab)).remove(0)
-}
-
-const SHUFFLE: &str = "line=g1f3,g8f6,f3g1,f6g8,g1f3,g8f6,f3g1,f6g8";
-
-#[test]
-fn a_missing_score_does_not_count_towards_a_draw() {
-    let game = |score| {
-        first_game(crate::support::mock::START, &format!("{SHUFFLE} '{score}'"), "--draw 0,1,10")
-    };
-    assert_eq!(game("score=cp 0"), "Nf3 Nf6 1/2-1/2");
-    assert_eq!(game("score=cp "), "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8 1/2-1/2");
-}
-
-#[test]
-fn an_engine_that_sees_its_own_mate_is_never_resigned() {
-    let game = |score| {
-        first_game(
-            crate::support::mock::START,
-            &format!("{SHUFFLE} '{score}'"),
-            "--resign 1,500,one-sided",
-        )
-    };
-    assert_eq!(game("score=mate -9"), "Nf3 0-1");
-    assert_eq!(game("score=mate 9"), "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8 1/2-1/2");
-}
-
-#[test]
-fn an_illegal_en_passant_capture_does_not_set_a_position_apart() {
-    let fen = "6k1/1p2p1rp/rP1pR3/2pP1pP1/p1P2P1P/R5K1/8/8 b - -";
-    let game = first_game(fen, "line=h7h5,e6h6,g7h7,h6e6,h7g7,e6h6,g7h7,h6e6,h7g7", "");
-    assert_eq!(game, "h5 Rh6 Rh7 Re6 Rg7 Rh6 Rh7 Re6 Rg7 1/2-1/2");
-}
-
-#[test]
-fn a_chess960_king_may_castle_without_moving() {
-    let game = first_game("6kr/8/8/8/8/8/8/K7 b k -", "line=g8h8,a1a2", "--chess960 --max-moves 1");
-    assert_eq!(game, "O-O Ka2 1/2-1/2");
-}
-
-#[test]
-fn mate_on_the_hundredth_half_move_is_mate() {
-    let fen = "7k/8/6K1/8/8/8/8/R7 w - - 99 80";
-    assert_eq!(first_game(fen, "line=a1a8", ""), "Ra8# 1-0");
-    assert_eq!(first_game(fen, "line=a1a7", ""), "Ra7 1/2-1/2");
-}
-
-#[test]
-#[ignore = "needs ../shared"]
-fn syzygy_tables_end_a_game_that_reaches_them() {
-    let flags = format!("--syzygy {}", shared("syzygy"));
-    assert_eq!(first_game("7k/8/8/8/8/8/r7/R3K3 w - -", "line=a1a2", &flags), "Rxa2 1-0");
-}
-
 #[test]
 fn the_engine_log_keeps_the_traffic_of_games_without_a_fault() {
     let lab = Lab::new();
     lab.run(&duel(&lab, &mock("line=e2e4"), "--nodes 9 --max-moves 1 --engine-log")).exits(0);
-    assert!(crate::support::mock::transcripts(&lab).contains("< bestmove e2e4"));
+    assert!(transcripts(&lab).contains("< bestmove e2e4"));
 }
 
 #[test]
@@ -294,5 +230,5 @@ fn illegal_principal_variations_are_counted_and_shown_but_are_no_faults() {
     assert_eq!(result["illegal_pvs"], json!([{"engine": "A", "count": 12}]));
     assert_eq!(result["faults"], json!([]));
     assert!(lab.run("report run").stdout.contains("illegal move in 12"));
-    assert!(crate::support::mock::transcripts(&lab).contains("a1h8 is illegal in pv "));
+    assert!(transcripts(&lab).contains("a1h8 is illegal in pv "));
 }

@@ -32,6 +32,7 @@ mod rate;
 mod real_engines;
 mod reports;
 mod revisions;
+mod rules;
 mod settings;
 mod share;
 mod speed;
