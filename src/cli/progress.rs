@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
 use crate::report::render::{printable, text_table};
-use crate::report::{Gauge, Status, engines, kind, words};
+use crate::report::{Gauge, Status, engines, figures, kind, words};
 use crate::run::Run;
 
 const REDRAW: Duration = Duration::from_millis(250);
@@ -42,8 +42,8 @@ impl Progress {
             REDRAW
         } else {
             output::tell(match status.gauge {
-                Gauge::Llr { llr, bounds: (lower, upper) } => {
-                    format!("LLR {llr:.2} ({lower:.2}, {upper:.2})  {line}")
+                Gauge::Llr { llr, bounds } => {
+                    format!("LLR {}  {line}", figures::llr(llr, bounds))
                 }
                 Gauge::Share(share) => format!("{:.0}%  {line}", (100.0 * share).floor()),
                 Gauge::Endless => line,
@@ -104,7 +104,8 @@ fn draw(bar: &ProgressBar, status: &Status, line: String) {
         Gauge::Llr { llr, bounds: (lower, upper) } => {
             let reject = style(format!("reject {lower:.2}")).red().for_stderr();
             let accept = style(format!("{upper:.2} accept")).green().for_stderr();
-            let template = format!("{reject} ├{{bar:36}}┤ {accept}  LLR {llr:+.2}");
+            let template =
+                format!("{reject} ├{{bar:36}}┤ {accept}  LLR {:+.2}", words::Figure(llr));
             (template, "─●─", ((llr - lower) / (upper - lower)).clamp(0.001, 0.999))
         }
         Gauge::Share(share) => ("{bar:50.cyan/dim} {percent}%".into(), "━╸─", share),

@@ -1,6 +1,19 @@
-//! Counts and times as people read them.
+//! Counts, figures and times as people read them.
+
+use std::fmt;
 
 use indicatif::HumanCount;
+
+/// Shown as its number is, as by `{:+.1}`, but never as `-0.0`.
+pub struct Figure(pub f64);
+
+impl fmt::Display for Figure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let rounded =
+            f.precision().map_or(Ok(self.0), |places| format!("{:.places$}", self.0).parse());
+        if rounded == Ok(0.0) { 0.0 } else { self.0 }.fmt(f)
+    }
+}
 
 /// `12,345`.
 pub fn count(count: u64) -> String {
@@ -32,4 +45,16 @@ pub fn roughly(count: f64) -> String {
     let count = count.max(1.0).round() as u64;
     let unit = 10u64.pow(count.ilog10().saturating_sub(2));
     self::count(count.saturating_add(unit / 2) / unit * unit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Figure;
+
+    #[test]
+    fn a_figure_that_rounds_to_zero_has_no_minus() {
+        let shown = [-0.004, -0.0, -0.006, 1.0].map(|it| format!("{:.2}", Figure(it)));
+        assert_eq!(shown, ["0.00", "0.00", "-0.01", "1.00"]);
+        assert_eq!(format!("{:+.1}", Figure(-0.04)), "+0.0");
+    }
 }

@@ -62,6 +62,8 @@ pub enum Block {
 pub struct Table {
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
+    /// On a narrow page each row wraps, with its column's name in each cell, and nothing scrolls.
+    pub stacks: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -131,7 +133,7 @@ impl Section {
 
 impl Table {
     pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new() }
+        Self { header: header.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
     pub fn push(&mut self, row: impl IntoIterator<Item = impl Into<String>>) {

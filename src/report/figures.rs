@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::words::Figure;
 use crate::experiment::Score;
 use crate::stats::{Margins, Model, Sprt, Tally, Verdict};
 
@@ -52,9 +53,8 @@ impl<'a> Figures<'a> {
             games += &format!(" (W {}, D {}, L {})", tally.wins, tally.draws, tally.losses);
         }
         if let Some(sprt) = sprt {
-            let (lower, upper) = sprt.bounds();
             lines.push(format!("SPRT  | {}{conditions}", hypotheses(sprt, tally)));
-            lines.push(format!("LLR   | {:.2} ({lower:.2}, {upper:.2})", sprt.llr(pairs)));
+            lines.push(format!("LLR   | {}", llr(sprt.llr(pairs), sprt.bounds())));
         } else {
             games += &conditions;
         }
@@ -70,23 +70,31 @@ impl<'a> Figures<'a> {
     fn strength(&self) -> String {
         let Some(estimate) = self.tally.pentanomial.estimate() else { return "unknown".into() };
         let Some(Margins { elo, nelo, los, .. }) = self.margins else {
-            return format!("{:+.2}, with too little evidence for an interval", estimate.elo);
+            return format!(
+                "{:+.2}, with too little evidence for an interval",
+                Figure(estimate.elo)
+            );
         };
         format!(
             "{:+.2} ± {elo:.2} (95%), nElo {:+.2} ± {nelo:.2}, LOS {:.1}%",
-            estimate.elo,
-            estimate.nelo,
+            Figure(estimate.elo),
+            Figure(estimate.nelo),
             100.0 * los
         )
     }
 }
 
 pub fn elo(elo: Option<f64>, error: Option<f64>) -> String {
-    match (elo, error) {
+    match (elo.map(Figure), error) {
         (Some(elo), Some(error)) => format!("{elo:+.1} ± {error:.1}"),
         (Some(elo), None) => format!("{elo:+.1} ± ?"),
         (None, _) => "-".into(),
     }
+}
+
+/// `1.25 (-2.94, 2.94)`.
+pub fn llr(llr: f64, (lower, upper): (f64, f64)) -> String {
+    format!("{:.2} ({lower:.2}, {upper:.2})", Figure(llr))
 }
 
 /// An accepted test rules out `elo0` and below; a rejected one rules out `elo1` and above.

@@ -74,7 +74,7 @@ pub fn table(lines: &[HistoryRow]) -> Table {
             words::count(line.games),
             figures::elo(line.elo, line.elo_error),
             line.sprt.map_or("-".into(), |sprt| format!("[{}, {}]", sprt.elo0, sprt.elo1)),
-            line.llr.map_or("-".into(), |llr| format!("{llr:.2}")),
+            line.llr.map_or("-".into(), |llr| format!("{:.2}", words::Figure(llr))),
             words::duration(line.seconds),
             line.limit.clone(),
             line.commit.as_ref().map_or("-".into(), |commit| format!("{commit:.10}")),

@@ -39,8 +39,8 @@ impl Cost {
         let mut table = Table::new(header.into_iter().chain(self.trial.as_ref().map(|_| "Time")));
         for forecast in &self.forecasts {
             let cells = [
-                format!("{:+.1}", forecast.nelo),
-                format!("{:+.1}", forecast.elo),
+                format!("{:+.1}", words::Figure(forecast.nelo)),
+                format!("{:+.1}", words::Figure(forecast.elo)),
                 format!("{:.1}%", 100.0 * forecast.accept_chance),
                 words::roughly(forecast.games),
             ];

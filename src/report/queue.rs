@@ -103,6 +103,7 @@ fn roughly(seconds: f64) -> String {
 
 fn table(overview: &Overview) -> Table {
     let mut table = Table::new(["Change", "State", "Kind", "Stage", "Games", "Elo", "LLR", "Left"]);
+    table.stacks = true;
     for (change, seconds) in &overview.changes {
         let last = change.stages.last();
         let next = overview.stage_names.get(change.passed()).filter(|_| change.is_open());
@@ -120,7 +121,7 @@ fn table(overview: &Overview) -> Table {
             stage,
             last.map(|it| words::count(it.tally.games())),
             last.map(|it| change::figures(it).elo()),
-            last.map(|it| format!("{:.2}", it.sprt.llr(&it.tally.pentanomial))),
+            last.map(|it| format!("{:.2}", words::Figure(it.sprt.llr(&it.tally.pentanomial)))),
             seconds.map(roughly),
         ];
         let kind = if change.simplify { "simplification" } else { "gain" };

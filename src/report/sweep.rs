@@ -129,14 +129,14 @@ impl Sweep {
             let pairs = &candidate.test.score.tally.pentanomial;
             let figures = pairs.estimate().map_or_else(Default::default, |estimate| {
                 [
-                    format!("{:+.1}", estimate.elo),
+                    format!("{:+.1}", words::Figure(estimate.elo)),
                     candidate
                         .test
                         .score
                         .margins()
                         .map_or("-".into(), |it| format!("{:.1}", it.elo)),
-                    format!("{:+.1}", estimate.nelo),
-                    format!("{:.2}", self.sprt.llr(pairs)),
+                    format!("{:+.1}", words::Figure(estimate.nelo)),
+                    format!("{:.2}", words::Figure(self.sprt.llr(pairs))),
                 ]
             });
             let values =

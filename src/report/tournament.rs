@@ -62,8 +62,10 @@ impl Tournament {
     fn of_many_engines(&self, standings: &[StandingRow], run: &Run) -> Document {
         let mut table = Table::new(["Rank", "Engine", "Elo", "±", "Games", "W", "D", "L", "Score"]);
         for (rank, StandingRow { name, tally, elo, elo_error, .. }) in (1..).zip(standings) {
-            let rated =
-                [elo.map(|elo| format!("{elo:+.1}")), elo_error.map(|error| format!("{error:.1}"))];
+            let rated = [
+                elo.map(|elo| format!("{:+.1}", words::Figure(elo))),
+                elo_error.map(|error| format!("{error:.1}")),
+            ];
             let rated = rated.map(|cell| cell.unwrap_or("-".into()));
             let counts = [tally.games(), tally.wins, tally.draws, tally.losses].map(words::count);
             let start = [format!("{rank}"), name.to_string()];

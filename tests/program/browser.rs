@@ -29,6 +29,7 @@ const measure = ({ contentDocument: page, contentWindow: view }) => {
     verdict: verdict.innerText,
     verdict_in_view: verdict.getBoundingClientRect().top < view.innerHeight / 2,
     overflow: root.scrollWidth - root.clientWidth,
+    table_overflow: Math.max(0, ...[...page.querySelectorAll(".scroll")].map(it => it.scrollWidth - it.clientWidth)),
     text: page.body.innerText,
     active: page.querySelectorAll("script, [src], [href]:not([href^='data:'])").length,
     charts: page.querySelectorAll(".chart svg").length,
@@ -116,5 +117,16 @@ fn a_matchs_cross_table_keeps_names_as_text_and_the_page_narrow() {
     );
     for view in views_of(&format!("match {engines} --nodes 60 --games 4"), 0) {
         assert!(view["text"].as_str().unwrap().contains("a\"b]|`"));
+    }
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn the_queues_table_shows_elo_and_llr_without_a_sideways_scroll() {
+    let lab = Lab::new();
+    lab.write("plylab.toml", "baseline = ['textbook', 'nodes=20']\nseed = 1\ngames = 20");
+    lab.run("try nodes=200 --simplify --name a_change_with_a_long_name").exits(3);
+    for view in look_at(&lab, lab.read("results/queue/queue.html")) {
+        assert_eq!([&view["overflow"], &view["table_overflow"]], [0, 0]);
     }
 }

@@ -50,8 +50,8 @@ fn test(run: &Run, objection: Option<Objection>) -> String {
     {
         detail += ": the engines play the same moves";
     } else if let (Some(_), Some(llr), Some(sprt)) = (summary.elo, summary.llr, summary.sprt) {
-        let (elo, (lower, upper)) = (figures::elo(summary.elo, summary.elo_error), sprt.bounds());
-        detail += &format!(": Elo {elo}, LLR {llr:.2} ({lower:.2}, {upper:.2})");
+        let elo = figures::elo(summary.elo, summary.elo_error);
+        detail += &format!(": Elo {elo}, LLR {}", figures::llr(llr, sprt.bounds()));
     }
     let book = run.settings.book.as_ref().map(|book| book.name()).unwrap_or_default();
     detail

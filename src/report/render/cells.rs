@@ -1,6 +1,7 @@
 //! What every format needs to know of text and tables.
 
 pub use crate::input::printable;
+use crate::report::words::Figure;
 use crate::report::{HeatMap, Table};
 
 /// As [`printable`], but with the line ends kept.
@@ -46,6 +47,5 @@ pub fn heat_table(map: &HeatMap) -> Table {
 
 pub fn heat_figure(map: &HeatMap, value: Option<f64>) -> String {
     let finite = value.filter(|value| value.is_finite());
-    let text = finite.map(|value| format!("{value:.*}", map.decimals)).unwrap_or_default();
-    if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
+    finite.map(|value| format!("{:.*}", map.decimals, Figure(value))).unwrap_or_default()
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::parameters::Tuned;
+use crate::report::words::Figure;
 use crate::report::{Block, Chart, Point, Series, Style, Table, engine_file};
 use crate::stats::Measured;
 
@@ -43,7 +44,8 @@ pub fn table(tuned: &[Tuned]) -> Option<Table> {
     let mut table = Table::new(header);
     for tuned in tuned.iter().filter(|tuned| tuned.parabola.is_some()) {
         let (min, max) = (tuned.parameter.min, tuned.parameter.max);
-        let gain = tuned.step_gain().map(|gain| format!("{:+.1} ± {:.1}", gain.value, gain.error));
+        let gain =
+            tuned.step_gain().map(|gain| format!("{:+.1} ± {:.1}", Figure(gain.value), gain.error));
         let cost = tuned.step_cost().map(|cost| format!("{:.1} ± {:.1}", cost.value, cost.error));
         let best = tuned.best_values().map(|[low, high]| match (low == min, high == max) {
             (_, true) => format!("{low} or more"),

@@ -103,15 +103,18 @@ fn prose(text: &str) -> Markup {
 fn table(table: &Table) -> Markup {
     let columns = numeric_columns(table).into_iter().enumerate();
     let classes: Vec<_> = columns.map(|(at, numeric)| (at, numeric.then_some("number"))).collect();
+    let name = |at| table.stacks.then(|| printable(cell(&table.header, at)));
     html! {
-        .scroll { table {
+        .scroll { table class=[table.stacks.then_some("stacks")] {
             @if table.header.iter().any(|name| !name.is_empty()) {
                 thead { tr { @for &(at, class) in &classes {
                     th class=[class] { (printable(cell(&table.header, at))) }
                 } } }
             }
             tbody { @for row in &table.rows {
-                tr { @for &(at, class) in &classes { td class=[class] { (printable(cell(row, at))) } } }
+                tr { @for &(at, class) in &classes {
+                    td class=[class] data-name=[name(at)] { (printable(cell(row, at))) }
+                } }
             } }
         } }
     }

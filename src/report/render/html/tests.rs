@@ -21,7 +21,7 @@ fn markup_in_any_text_stays_text() {
         Block::Note(name()),
         Block::Code(name()),
         Block::Log { title: name(), text: name() },
-        Block::Table(Table { header: vec![name()], rows: vec![vec![name()]] }),
+        Block::Table(Table { header: vec![name()], rows: vec![vec![name()]], stacks: true }),
         Block::Bars { title: name(), bars: vec![(name(), 1.0)] },
         Block::Boards(vec![Board {
             fen: format!("8/8/8/8/8/8/8/K6k {}", name()),
