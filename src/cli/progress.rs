@@ -85,7 +85,10 @@ impl Drop for Progress {
 
 pub fn introduction(run: &Run) -> String {
     let (settings, slots) = (&run.settings, run.slots);
-    let names: Vec<_> = settings.engines().iter().map(|engine| engine.name.as_str()).collect();
+    let names = match settings.plan.design() {
+        Some(design) => design.names(design.all()),
+        None => settings.engines().iter().map(|engine| engine.name.as_str()).collect(),
+    };
     let seed = settings.book.as_ref().map(|_| format!(", seed {}", settings.seed));
     // Workers say how many they play as they join.
     let at_once = if slots > 0 { format!(", {slots} at once") } else { String::new() };

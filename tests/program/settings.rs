@@ -101,6 +101,13 @@ fn a_parameter_that_a_later_preset_undoes_is_pointed_out() {
 }
 
 #[test]
+fn a_run_of_shared_games_begins_by_naming_its_changes() {
+    let changes = "--change null_move.r=1 --change lmr.base=1";
+    let ran = Lab::new().run(&format!("measure --each textbook {changes} {SHORT} --max-moves 1"));
+    ran.exits(0).says(&["measure: null_move.r=1 | lmr.base=1\n"]);
+}
+
+#[test]
 fn the_example_configs_play() {
     let lab = Lab::new();
     for name in ["first-test", "null-move-r", "lmr-table", "ordering"] {
