@@ -18,6 +18,7 @@ from pathlib import Path
 from measure import PLYLAB, Usage, program, run, show
 
 COMPARISONS = int(os.environ.get("COMPARISONS", "100"))
+FIRST_SEED = int(os.environ.get("FIRST_SEED", "1"))
 HYPERFINE_RUNS = 5
 
 
@@ -28,7 +29,7 @@ def speed(candidate: str, baseline: str, *flags: str) -> Usage:
 
 def repeat(candidate: str, baseline: str, truth: str, *flags: str) -> None:
     usages = []
-    for seed in range(1, COMPARISONS + 1):
+    for seed in range(FIRST_SEED, FIRST_SEED + COMPARISONS):
         usages.append(speed(candidate, baseline, "--seed", str(seed), *flags))
         one = usages[-1].json()
         figures = [one["ratio"], one["low"], one["high"], usages[-1].cpu_seconds]
@@ -56,7 +57,7 @@ def hyperfine(candidate: str, baseline: str) -> None:
     error = 100 * 2.31 * spread / math.sqrt(HYPERFINE_RUNS)
     ratio, seconds = old["mean"] / new["mean"], usage.cpu_seconds
     show("hyperfine", f"{ratio:.4f} ±{error:.1f}% in {seconds:.0f} CPU seconds")
-    usage = speed(candidate, baseline, "--for", "10m")
+    usage = speed(candidate, baseline)
     one, seconds = usage.json(), usage.cpu_seconds
     error = 50 * math.log(one["high"] / one["low"])
     show("plylab speed", f"{one['ratio']:.4f} ±{error:.1f}% in {seconds:.0f} CPU seconds")

@@ -8,7 +8,7 @@ use crate::stats::simulation::{is_within, trials};
 /// A simulator, and the factor by which its bounds are wider than 0 and 5.
 fn simulator(quick_scale: f64, seed: u64) -> (Simulator, f64) {
     let scale = if trials(1) > 1 { 1.0 } else { quick_scale };
-    (Simulator::new(5.0 * scale, 200 + seed), scale)
+    (Simulator::new(5.0 * scale, 100 + seed), scale)
 }
 
 fn world(nelos: &[f64], scale: f64) -> World {
@@ -31,7 +31,7 @@ fn changes_worth_nothing_are_accepted_no_more_often_than_alone() {
 
 #[test]
 fn a_change_that_gains_only_beside_a_loser_is_accepted_at_most_5_times_in_100() {
-    let (trials, (mut simulator, scale)) = (trials(50), simulator(5.0, 2));
+    let (trials, (mut simulator, scale)) = (trials(50), simulator(5.0, 102));
     for (others, are_branches) in [(&[][..], false), (&[10.0, 10.0], false), (&[10.0, 10.0], true)]
     {
         let world = world(&[&[0.0, -20.0], others].concat(), scale);
