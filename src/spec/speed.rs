@@ -86,6 +86,10 @@ impl SpeedSpec {
     pub fn in_project(given: &Assignments) -> Result<Self> {
         let SpeedCommand { speed: own, project } = given.read()?;
         let mut spec: Self = Project::find(project.get())?.read(given)?;
+        // A stage's limit may be far higher, and would leave few rounds in a minute.
+        if !given.has("nodes") {
+            spec.run.limit.nodes = Some(spec.nodes().min(DEFAULT_NODES)).into();
+        }
         let sets = |tokens: &[Token], keys: &[&str]| {
             tokens.iter().any(|token| !token.is_file() && keys.contains(&&*token.setting().0))
         };

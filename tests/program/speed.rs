@@ -86,6 +86,16 @@ fn a_candidate_is_a_change_to_the_baseline_of_the_project() {
 }
 
 #[test]
+fn a_high_limit_of_the_project_is_timed_only_when_a_flag_asks_for_it() {
+    let lab = Lab::new();
+    lab.write("plylab.toml", format!("baseline = \"{}\"\nnodes = 300000", mock("")));
+    for (flag, nodes) in [("", 10_000), ("--nodes 300000", 300_000)] {
+        let command = format!("speed --candidate option.Style=1 --for 1ms --seed 1 --json {flag}");
+        assert_eq!(lab.run(&command).exits(0).json()["nodes"], nodes);
+    }
+}
+
+#[test]
 fn presets_are_compared_beside_the_project_file_of_another_engine() {
     let lab = Lab::new();
     let project = "baseline = ['git=main']\neach = ['build=false', 'cmd=engine']\nnodes = 50";

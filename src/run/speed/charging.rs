@@ -15,6 +15,8 @@ use crate::runner::{Seat, cores};
 
 /// Longer searches would leave too few rounds in the time that a comparison has.
 const MOST_TIMED_NODES: u64 = 100_000;
+/// Up to this limit a comparison has its usual time, and above it more in proportion.
+const NODES_IN_USUAL_TIME: f64 = 20_000.0;
 /// Each is a comparison of some seconds, and a ratio in the command that repeats the run.
 const MAX_CHARGED: usize = 256;
 
@@ -57,6 +59,7 @@ pub fn charges(
     let (rules, threads) =
         (&settings.setup.rules, settings.machines.threads.map_or_else(cores, usize::from));
     let mut meter = SpeedMeter::new(nodes.min(MOST_TIMED_NODES), rules, openings, settings.seed);
+    meter.time = meter.time.mul_f64((meter.nodes as f64 / NODES_IN_USUAL_TIME).max(1.0));
     // A short run must not spend all its time here.
     if let Some(seconds) = settings.seconds {
         let turns = seats.len().div_ceil(threads.max(1)).max(1);
