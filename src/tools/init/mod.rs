@@ -20,6 +20,9 @@ use crate::spec::PROJECT_FILE;
 const MAX_PROGRAMS_TRIED: usize = 6;
 /// How long a program has to answer `uci`. The build may have made others, which never will.
 const GREETING_MS: u64 = 20_000;
+const TRIAL_CLOCK: &str = "1+0.01";
+/// So few that even a slow engine soon passes them, if it ignores the limit.
+const TRIAL_NODES: u64 = 10_000;
 /// Each is set if the engine has it, so that games are cheap and repeat.
 const USUAL_OPTIONS: [(&str, &str); 3] = [("Hash", "16"), ("Threads", "1"), ("OwnBook", "false")];
 
@@ -131,7 +134,7 @@ fn find_engine(
     let project = root.file_name().unwrap_or_default().to_string_lossy();
     let programs = recipes::likeliest_first(build::programs_made(checkout)?, &project);
     let (clock, mut first_error) =
-        (Limit { tc: Some(template::TRIAL_CLOCK.parse()?), ..Limit::default() }, None);
+        (Limit { tc: Some(TRIAL_CLOCK.parse()?), ..Limit::default() }, None);
     for cmd in programs.into_iter().take(MAX_PROGRAMS_TRIED) {
         control.tell(format_args!("trying {cmd}"));
         // A program with several commands may speak UCI under that name, as plylab does.
@@ -153,7 +156,7 @@ fn configure(mut engine: External, control: &Control) -> Result<Detected> {
     let usual =
         USUAL_OPTIONS.iter().filter(|(name, value)| engine.check_option(name, value).is_ok());
     engine.options = usual.map(|&(name, value)| (name.into(), value.into())).collect();
-    let nodes = Limit { nodes: Some(template::SHORT_NODES), ..Limit::default() };
+    let nodes = Limit { nodes: Some(TRIAL_NODES), ..Limit::default() };
     let tried = try_out(&mut engine.clone(), &nodes, control);
     control.cancel.check()?;
     if let Err(error) = &tried {

@@ -1,9 +1,11 @@
 //! The text of a new project file.
 
-pub const SHORT_NODES: u64 = 10_000;
-/// The short stage's clock for an engine that takes no node limit.
-pub const TRIAL_CLOCK: &str = "1+0.01";
-const LONG_CLOCK: &str = "5+0.05";
+/// About what `SHORT_CLOCK` gives Stash. One of its real gains shows at that clock, not at 50,000
+/// nodes, and is a heavy loss at 10,000 (docs/speed.md).
+const SHORT_NODES: u64 = 300_000;
+/// For an engine that takes no node limit.
+const SHORT_CLOCK: &str = "8+0.08";
+const LONG_CLOCK: &str = "20+0.2";
 
 pub fn project_file(baseline: &str, each: &[String], takes_nodes: bool) -> String {
     let quote = |text: &str| toml::Value::from(text).to_string();
@@ -19,13 +21,13 @@ pub fn project_file(baseline: &str, each: &[String], takes_nodes: bool) -> Strin
     let (baseline, each) = (quote(baseline), each.iter().map(line).collect::<String>());
     let short = if takes_nodes {
         format!(
-            "# So shallow a search can reject a real gain in pruning or reductions. For such a\n\
-             # change, give `plylab try` a clock with --tc, or raise this.\n\
+            "# About as deep as a clock of {SHORT_CLOCK}, at 1.5 million nodes a second; scale it to your engine.\n\
+             # `plylab try --nodes 10000` is far quicker, but can reject a real gain in pruning.\n\
              nodes = {SHORT_NODES}  # for each move; a change to time management needs a tc instead\n\
              charge_speed = true  # a slower engine gets fewer nodes, and a faster one more"
         )
     } else {
-        format!("tc = \"{TRIAL_CLOCK}\"  # seconds for the game, plus seconds for each move")
+        format!("tc = \"{SHORT_CLOCK}\"  # seconds for the game, plus seconds for each move")
     };
     format!(
         "\
