@@ -28,14 +28,31 @@ pub struct Overview {
     pub is_playing: bool,
 }
 
+impl Overview {
+    /// For all the open changes, if there is any telling.
+    pub fn seconds_left(&self) -> Option<f64> {
+        let (mut alone, mut shared) = (0.0, Vec::new());
+        for (change, seconds) in self.changes.iter().filter(|(change, _)| change.is_open()) {
+            match change.sharing.as_ref().is_some_and(Entrant::may_share) {
+                true => shared.push((*seconds)?),
+                false => alone += (*seconds)?,
+            }
+        }
+        Some(alone + until_the_last_ends(&shared))
+    }
+}
+
+/// Of tests that share their games and are each expected to take so long. Their lengths vary by
+/// chance, so the last of many ends later than any one is expected to.
+fn until_the_last_ends(seconds: &[f64]) -> f64 {
+    let mean = seconds.iter().sum::<f64>() / seconds.len().max(1) as f64;
+    seconds.iter().copied().fold(mean * longest_of(seconds.len()), f64::max)
+}
+
 impl Queue {
     pub fn overview(&self) -> Result<Overview> {
         let is_playing = self.store.is_locked(None);
         let paces: Vec<_> = self.stages.iter().map(|stage| self.seconds_a_game(stage)).collect();
-        let shares = |change: &Change| {
-            change.is_open() && change.sharing.as_ref().is_some_and(Entrant::may_share)
-        };
-        let sharing = self.store.changes().filter(|change| shares(change)).count();
         let shown = |change: &Change| {
             let mut change = change.clone();
             // Whatever played it was killed.
@@ -46,8 +63,7 @@ impl Queue {
                 change.state = ChangeState::Waiting;
             }
             let left = change.is_open().then(|| self.seconds_left(&change, &paces)).flatten();
-            let part = if shares(&change) { longest_of(sharing) / sharing as f64 } else { 1.0 };
-            (change, left.map(|seconds| seconds * part))
+            (change, left)
         };
         let mut changes: Vec<_> = self.store.changes().map(shown).collect();
         changes.sort_by_key(|(it, _)| {
@@ -110,5 +126,18 @@ impl Queue {
             chance *= PASS_RATE;
         }
         Some(seconds)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shared_tests_take_less_than_their_sum_and_no_less_than_the_longest() {
+        // The longer of two exponential lengths has one and a half times their mean.
+        assert_eq!(until_the_last_ends(&[60.0, 60.0]), 90.0);
+        assert_eq!(until_the_last_ends(&[1.0, 600.0, 1.0]), 600.0);
+        assert_eq!(until_the_last_ends(&[]), 0.0);
     }
 }

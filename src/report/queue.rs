@@ -81,8 +81,7 @@ fn headline(overview: &Overview) -> String {
             Some(count(&|it| it.state == state)).filter(|&n| n > 0).map(|n| format!("{n} {state}")),
         );
     }
-    let open = overview.changes.iter().filter(|(change, _)| change.is_open());
-    let time = open.map(|(_, seconds)| *seconds).sum::<Option<f64>>();
+    let time = overview.seconds_left();
     let time =
         time.map_or(String::new(), |seconds| format!(", which need about {}", roughly(seconds)));
     let idle = if overview.is_playing { "" } else { "; `plylab queue run` plays them" };
