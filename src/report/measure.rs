@@ -34,7 +34,7 @@ impl Reportable for Measure {
             table.push([
                 (index + 1).to_string(),
                 change.name.clone(),
-                elo.map_or("-".into(), |elo| format!("{elo:+.1}")),
+                elo.map_or("-".into(), |elo| format!("{:+.1}", words::Figure(elo))),
                 elo_error.map_or("?".into(), |error| format!("{error:.1}")),
                 words::count(2 * pairs),
             ]);

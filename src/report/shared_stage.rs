@@ -83,7 +83,7 @@ impl SharedStage {
                 result.into(),
                 words::count(share.tally().games()),
                 figures(share).elo(),
-                format!("{:.2}", share.test.sprt.llr(&share.tally().pentanomial)),
+                format!("{:.2}", words::Figure(share.test.sprt.llr(&share.tally().pentanomial))),
             ]);
         }
         table

@@ -14,7 +14,8 @@ const NOTABLE_NODE_GAP: f64 = 1.03;
 
 pub fn document(result: &SpeedResult) -> Document {
     let SpeedResult { names: [candidate, baseline], speed, .. } = result;
-    let [elo, low, high] = [speed.ratio.ratio, speed.ratio.low, speed.ratio.high].map(elo_of_speed);
+    let [elo, low, high] =
+        [speed.ratio.ratio, speed.ratio.low, speed.ratio.high].map(elo_of_speed).map(words::Figure);
     let lines = [
         format!("Speed  | {}", interval(&speed.ratio)),
         format!(
@@ -55,7 +56,8 @@ pub fn finding(result: &SpeedResult) -> String {
     let (gap, error) = (100.0 * (ratio.ratio - 1.0), 50.0 * (ratio.high - ratio.low));
     let found = if ratio.holds(1.0) {
         format!(
-            "No difference in speed is shown between {candidate} and {baseline}: {gap:+.1}% ± {error:.1}%"
+            "No difference in speed is shown between {candidate} and {baseline}: {:+.1}% ± {error:.1}%",
+            words::Figure(gap)
         )
     } else {
         let word = if gap > 0.0 { "faster" } else { "slower" };

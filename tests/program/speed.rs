@@ -186,7 +186,7 @@ fn a_measured_run_repeats_from_its_command_and_resumes_with_its_ratio() {
     let lab = Lab::new();
     let engines = "--engine search.leaf=see --engine name=old";
     let first = lab.run(&format!(
-        "match {engines} {QUICK} --charge-speed --for 4s --games 2 --out run --json"
+        "match {engines} {QUICK} --charge-speed --for 12s --games 2 --out run --json"
     ));
     let first = first.exits(0).json();
     assert_eq!(first["speed"]["same_search"], false);

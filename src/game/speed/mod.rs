@@ -58,6 +58,14 @@ struct TimedSearch {
     cpu_time: Option<Duration>,
 }
 
+impl Variant<'_> {
+    /// The values that it changes, or else its engine's name.
+    pub fn name(&self) -> String {
+        let values = self.overrides.iter().map(|(key, value)| format!("{key}={value}"));
+        values.reduce(|all, value| format!("{all} {value}")).unwrap_or(self.engine.name.clone())
+    }
+}
+
 impl<'a> Stopwatch<'a> {
     pub fn new(
         variants: [Variant<'a>; 2],
@@ -104,7 +112,7 @@ impl<'a> Stopwatch<'a> {
             PlayError::Harness(error) => error,
             PlayError::Fault(fault) => anyhow!(
                 "engine \"{}\" failed while its speed was measured ({}): {}",
-                self.engines[side].variant.engine.name,
+                self.engines[side].variant.name(),
                 fault.kind.name(),
                 fault.detail
             ),

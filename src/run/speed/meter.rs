@@ -64,7 +64,7 @@ impl<'a> SpeedMeter<'a> {
     }
 
     fn compare_pair(&self, pair: [Variant; 2], control: &Control) -> Result<Speed> {
-        let [candidate, baseline] = pair.map(|side| &side.engine.name);
+        let [candidate, baseline] = pair.map(|side| side.name());
         let mut stopwatch = Stopwatch::new(pair, self.nodes, self.rules, &control.cancel)?;
         let (mut sample, mut random) = (SpeedSample::default(), Pcg64Mcg::seed_from_u64(self.seed));
         let (began, mut told) = (Instant::now(), Instant::now());
