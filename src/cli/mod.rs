@@ -28,6 +28,7 @@ mod report;
 mod signals;
 mod speed;
 mod stats;
+mod train;
 mod uci;
 mod worker;
 
@@ -129,6 +130,8 @@ enum Command {
     Perft(perft::Args),
     /// Fit the built-in evaluation's weights to games
     Fit(fit::Args),
+    /// Train the built-in engine's network on the games of runs
+    Train(train::Args),
     /// Run a pasted fastchess or cutechess-cli command line
     Fastchess(fastchess::Args),
     /// Play games for a run on another machine
@@ -183,6 +186,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Bench(args) => bench::run(args),
         Command::Perft(args) => perft::run(args),
         Command::Fit(args) => fit::run(args),
+        Command::Train(args) => train::run(args),
         Command::Fastchess(args) => fastchess::run(args),
         Command::Worker(args) => worker::run(args),
         Command::Completions(args) => completions::run(args),

@@ -1,27 +1,38 @@
 //! Lets one portable binary use the instructions of a recent processor where it finds them.
 
-/// Whether this processor counts and scans bits in hardware. Results never depend on it.
+/// Whether this processor has AVX2, and counts and scans bits in hardware. Results never depend on it.
 #[derive(Clone, Copy)]
 pub struct Cpu {
-    #[cfg(target_arch = "x86_64")]
     recent: bool,
 }
 
-#[cfg(target_arch = "x86_64")]
 impl Cpu {
+    #[cfg(test)]
+    pub const PORTABLE: Self = Self { recent: false };
+
     pub fn detect() -> Self {
+        #[cfg(target_arch = "x86_64")]
         let recent = is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
             && is_x86_feature_detected!("lzcnt")
             && is_x86_feature_detected!("popcnt");
+        #[cfg(not(target_arch = "x86_64"))]
+        let recent = false;
         Self { recent }
     }
 
-    /// Compiles `work` twice and runs the copy that suits. Only what is inlined into `work` gains,
-    /// which is why the engine's inner functions are `#[inline(always)]`.
+    #[inline(always)]
+    pub fn has_avx2(self) -> bool {
+        self.recent
+    }
+
+    /// Compiles `work` twice and runs the copy that suits. Only what is inlined into `work` gains.
+    /// So the board and the evaluation are `#[inline(always)]`, and so is each function of the search
+    /// that the compiler would leave out of line. docs/engine.md has the measurements.
     #[inline(always)]
     pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
         fn recent<T>(work: impl FnOnce() -> T) -> T {
             work()
@@ -30,20 +41,12 @@ impl Cpu {
         fn portable<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
-        // SAFETY: only `detect` sets the flag, having found each of these features.
-        if self.recent { unsafe { recent(work) } } else { portable(work) }
-    }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-impl Cpu {
-    pub fn detect() -> Self {
-        Self {}
-    }
-
-    #[inline(never)]
-    pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
-        work()
+        #[cfg(target_arch = "x86_64")]
+        if self.recent {
+            // SAFETY: only `detect` sets the flag, having found each of these features.
+            return unsafe { recent(work) };
+        }
+        portable(work)
     }
 }
 

@@ -12,12 +12,14 @@ mod params;
 mod search;
 #[cfg(test)]
 mod testing;
+pub mod train;
 
 pub use api::{Engine, perft};
 pub use bench::{Bench, bench, bench_positions, fingerprint};
 pub use limits::{Clocks, Iteration, Limits};
 pub use params::{
-    LMR_SIZE, PARAMETERS, PRESETS, ParamKind, ParamSpec, Params, parameter, rebase_value, same_key,
+    BUNDLES, LMR_SIZE, PARAMETERS, PRESETS, ParamKind, ParamSpec, Params, parameter, rebase_value,
+    same_key,
 };
 
 /// Enough for a thread that searches, even in a build without optimisation.

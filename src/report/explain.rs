@@ -14,10 +14,13 @@ pub use json::json;
 const MIN_REDUCTIONS: u64 = 20;
 
 /// Each outcome with its JSON field and its words.
-const OUTCOMES: [(NodeOutcome, &str, &str); 7] = [
+const OUTCOMES: [(NodeOutcome, &str, &str); 10] = [
     (NodeOutcome::TtCutoff, "hash", "ended by the hash table"),
     (NodeOutcome::ReverseFutility, "reverse_futility", "ended by reverse futility"),
+    (NodeOutcome::Razoring, "razoring", "ended by razoring"),
     (NodeOutcome::NullMove, "null_move", "ended by null move"),
+    (NodeOutcome::ProbCut, "probcut", "ended by ProbCut"),
+    (NodeOutcome::MultiCut, "multi_cut", "ended by multi-cut"),
     (NodeOutcome::BetaCutoff, "beta_cut", "ended by a beta cut"),
     (NodeOutcome::Reduced, "reduced", "no cut, moves reduced by LMR"),
     (NodeOutcome::Pruned, "pruned", "no cut, moves only pruned"),
@@ -30,7 +33,7 @@ pub fn document(engines: &[Explained], conditions: &str) -> Document {
     sections.extend(engines.iter().filter_map(researches));
     sections.extend(engines.iter().filter_map(mistakes));
     let clause = |engine: &Explained| {
-        format!("{} searched {} nodes", engine.name, count(engine.census.nodes()))
+        format!("{} searched {} nodes", engine.name, count(engine.stats.nodes()))
     };
     Document {
         title: format!("The search tree on {conditions}"),
@@ -55,7 +58,7 @@ impl<'a> EngineColumns<'a> {
     }
 
     fn row(&mut self, label: &str, cell: impl Fn(&SearchStats) -> String) {
-        let cells = self.1.iter().map(|engine| cell(&engine.census));
+        let cells = self.1.iter().map(|engine| cell(&engine.stats));
         self.0.push([label.to_owned()].into_iter().chain(cells));
     }
 }
@@ -78,26 +81,26 @@ fn move_label(number: usize) -> String {
 
 fn overview(engines: &[Explained]) -> Block {
     let mut table = EngineColumns::new("", engines);
-    table.row("nodes", |census| count(census.nodes()));
-    table.row("effective branching factor", |census| factor(census.branching_factor()));
-    table.row("beta cuts on the first move", |census| {
-        percent(census.cuts_by_move[0], census.with_outcome(NodeOutcome::BetaCutoff))
+    table.row("nodes", |stats| count(stats.nodes()));
+    table.row("effective branching factor", |stats| factor(stats.branching_factor()));
+    table.row("beta cuts on the first move", |stats| {
+        percent(stats.cuts_by_move[0], stats.with_outcome(NodeOutcome::BetaCutoff))
     });
-    table.row("null moves tried", |census| count(census.null_moves));
-    table.row("null moves that cut", |census| {
-        percent(census.with_outcome(NodeOutcome::NullMove), census.null_moves)
+    table.row("null moves tried", |stats| count(stats.null_moves));
+    table.row("null moves that cut", |stats| {
+        percent(stats.with_outcome(NodeOutcome::NullMove), stats.null_moves)
     });
-    table.row("null-move cuts audited", |census| count(census.null_audit.audited));
-    table.row("null-move cuts wrong", |census| {
-        percent(census.null_audit.wrong, census.null_audit.audited)
+    table.row("null-move cuts audited", |stats| count(stats.null_audit.audited));
+    table.row("null-move cuts wrong", |stats| {
+        percent(stats.null_audit.wrong, stats.null_audit.audited)
     });
-    table.row("moves reduced", |census| count(census.reductions.all));
-    table.row("reduced moves searched again", |census| {
-        percent(census.reductions.researched, census.reductions.all)
+    table.row("moves reduced", |stats| count(stats.reductions.all));
+    table.row("reduced moves searched again", |stats| {
+        percent(stats.reductions.researched, stats.reductions.all)
     });
-    table.row("reductions audited", |census| count(census.reduction_audit.audited));
-    table.row("reductions wrong", |census| {
-        percent(census.reduction_audit.wrong, census.reduction_audit.audited)
+    table.row("reductions audited", |stats| count(stats.reduction_audit.audited));
+    table.row("reductions wrong", |stats| {
+        percent(stats.reduction_audit.wrong, stats.reduction_audit.audited)
     });
     Block::Table(table.0)
 }
@@ -105,7 +108,7 @@ fn overview(engines: &[Explained]) -> Block {
 fn growth(engines: &[Explained]) -> Section {
     let mean = |level: &DepthStats| level.nodes as f64 / level.positions as f64;
     let minimal = |level: &DepthStats| level.minimal_nodes / level.positions as f64;
-    let levels = engines.iter().map(|engine| engine.census.typical_depths());
+    let levels = engines.iter().map(|engine| engine.stats.typical_depths());
     let deepest = levels.max_by_key(|levels| levels.len()).unwrap_or_default();
 
     let columns = engines.iter().flat_map(|engine| [engine.name.as_str(), "factor"]);
@@ -116,7 +119,7 @@ fn growth(engines: &[Explained]) -> Section {
             nodes => format!("{nodes:.1e}"),
         };
         let cells =
-            engines.iter().flat_map(|engine| match engine.census.typical_depths().get(index) {
+            engines.iter().flat_map(|engine| match engine.stats.typical_depths().get(index) {
                 Some(level) => {
                     [count(mean(level).round() as u64), factor(level.branching_factor())]
                 }
@@ -134,7 +137,7 @@ fn growth(engines: &[Explained]) -> Section {
         }
     };
     let curves =
-        engines.iter().map(|engine| series(&engine.name, engine.census.typical_depths(), &mean));
+        engines.iter().map(|engine| series(&engine.name, engine.stats.typical_depths(), &mean));
     let chart = Chart {
         title: "Nodes to reach each depth".into(),
         x_label: "depth".into(),
@@ -153,27 +156,25 @@ fn growth(engines: &[Explained]) -> Section {
 
 fn outcomes(engines: &[Explained]) -> Section {
     let mut table = EngineColumns::new("", engines);
-    table.row("inner nodes", |census| count(census.inner_nodes()));
+    table.row("inner nodes", |stats| count(stats.inner_nodes()));
     for (outcome, _, words) in OUTCOMES {
-        table.row(words, |census| percent(census.with_outcome(outcome), census.inner_nodes()));
+        table.row(words, |stats| percent(stats.with_outcome(outcome), stats.inner_nodes()));
     }
     Section::new("What became of the inner nodes", vec![Block::Table(table.0)])
 }
 
 fn cutoffs(engines: &[Explained]) -> Section {
-    let share = |cuts: u64, census: &SearchStats| {
-        percent(cuts, census.with_outcome(NodeOutcome::BetaCutoff))
-    };
+    let share =
+        |cuts: u64, stats: &SearchStats| percent(cuts, stats.with_outcome(NodeOutcome::BetaCutoff));
     let mut by_move = EngineColumns::new("move number", engines);
     for (first, last, label) in
         [(1, 1, "1"), (2, 2, "2"), (3, 3, "3"), (4, 7, "4-7"), (8, LATE_MOVES, "8+")]
     {
-        by_move
-            .row(label, |census| share(census.cuts_by_move[first - 1..last].iter().sum(), census));
+        by_move.row(label, |stats| share(stats.cuts_by_move[first - 1..last].iter().sum(), stats));
     }
     let mut by_stage = EngineColumns::new("stage", engines);
     for (index, source) in SOURCES.iter().enumerate() {
-        by_stage.row(source, |census| share(census.cuts_by_source[index], census));
+        by_stage.row(source, |stats| share(stats.cuts_by_source[index], stats));
     }
     Section::new(
         "Which move made the beta cut",
@@ -182,7 +183,7 @@ fn cutoffs(engines: &[Explained]) -> Section {
 }
 
 fn researches(engine: &Explained) -> Option<Section> {
-    let mut cells = engine.census.reductions_at.clone();
+    let mut cells = engine.stats.reductions_at.clone();
     cells.retain(|_, cell| cell.all >= MIN_REDUCTIONS);
     let depths = cells.first_key_value()?.0.0..=cells.last_key_value()?.0.0;
     let percent = |depth, number| {
@@ -205,7 +206,7 @@ fn researches(engine: &Explained) -> Option<Section> {
 
 fn mistakes(engine: &Explained) -> Option<Section> {
     let boards = |audit: &Audit| audit.examples.iter().map(board).collect::<Vec<_>>();
-    let audits = [&engine.census.null_audit, &engine.census.reduction_audit];
+    let audits = [&engine.stats.null_audit, &engine.stats.reduction_audit];
     let blocks: Vec<_> =
         audits.into_iter().filter(|audit| audit.wrong > 0).map(boards).map(Block::Boards).collect();
     (!blocks.is_empty()).then(|| Section::new(format!("Wrong shortcuts: {}", engine.name), blocks))

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Table;
-use crate::engine::{LMR_SIZE, PARAMETERS, ParamKind, ParamSpec, Params};
+use crate::engine::{BUNDLES, LMR_SIZE, PARAMETERS, ParamKind, ParamSpec, Params};
 
 pub fn table(params: &Params) -> Result<Table> {
     let mut table = Table::new(["parameter", "value", "meaning"]);
@@ -14,7 +14,7 @@ pub fn table(params: &Params) -> Result<Table> {
     Ok(table)
 }
 
-/// The old keys follow the present ones, for scripts that look them up.
+/// Bundles and old keys follow the present keys, for scripts that look them up.
 pub fn json(params: &Params) -> Result<Vec<Value>> {
     let alias = |known: &ParamSpec, old_key: &str| {
         let mut alias = entry(known, params)?;
@@ -23,7 +23,7 @@ pub fn json(params: &Params) -> Result<Vec<Value>> {
     };
     let aliases =
         PARAMETERS.iter().flat_map(|known| known.old_keys().map(move |old| alias(known, old)));
-    PARAMETERS.iter().map(|known| entry(known, params)).chain(aliases).collect()
+    PARAMETERS.iter().chain(BUNDLES).map(|known| entry(known, params)).chain(aliases).collect()
 }
 
 /// Four decimals tell every part of a ply apart, so the table reads back as the same search.

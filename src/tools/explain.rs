@@ -25,7 +25,7 @@ const DEFAULT_AUDIT: u64 = 20;
 
 pub struct Explained {
     pub name: String,
-    pub census: SearchStats,
+    pub stats: SearchStats,
 }
 
 pub enum Explanation {
@@ -60,8 +60,8 @@ pub fn explain(spec: &ExplainSpec, control: &Control) -> Result<(Explanation, St
     let variants = builtin_params(roster, control)?;
     let mut engines = Vec::new();
     for ((name, params), limit) in names.into_iter().zip(&variants).zip(&limits) {
-        let census = census(spec, params, &limit.per_move(), &positions, control)?;
-        engines.push(Explained { name, census });
+        let stats = stats(spec, params, &limit.per_move(), &positions, control)?;
+        engines.push(Explained { name, stats });
     }
     Ok((Explanation::Inside(engines), conditions))
 }
@@ -90,7 +90,7 @@ fn conditions(positions: usize, limits: &[Limit]) -> String {
 }
 
 /// Added up in the order of the positions, so that the sum does not depend on the threads.
-fn census(
+fn stats(
     spec: &ExplainSpec,
     params: &Params,
     limits: &Limits,
@@ -105,11 +105,11 @@ fn census(
     let mut total = SearchStats::default();
     for lot in positions.chunks(POSITIONS_PER_THREAD * threads) {
         let found = in_parallel(&mut explainers, lot, |explainer, position| {
-            let census = explainer.examine(position, limits);
+            let stats = explainer.examine(position, limits);
             steps.add(1);
-            Ok(census)
+            Ok(stats)
         })?;
-        found.into_iter().for_each(|census| total.merge(census));
+        found.into_iter().for_each(|stats| total.merge(stats));
     }
     Ok(total)
 }

@@ -20,25 +20,25 @@ pub fn fit(files: &[PathBuf], training: Training, control: &Control) -> Result<S
     for (flag, value) in [("--lambda", training.lambda), ("--anchor", training.anchor)] {
         ensure!((0.0..=1.0).contains(&value), "{flag} {value} is out of range; give 0 to 1");
     }
-    let (taught, held_out) = read_lessons(files, control)?;
+    let (fitted, held_out) = read_training_games(files, control)?;
     let before = EvalModel::built_in(&held_out);
-    let after = before.fitted(&taught, training);
-    for (what, lessons) in [("fitted", &taught), ("held out", &held_out)] {
-        let (games, old, new) =
-            (words::count(lessons.len() as u64), before.error(lessons), after.error(lessons));
+    let after = before.fitted(&fitted, training);
+    for (what, games) in [("fitted", &fitted), ("held out", &held_out)] {
+        let (count, old, new) =
+            (words::count(games.len() as u64), before.error(games), after.error(games));
         control.tell(format_args!(
-            "{games} games {what}: mean squared error {old:.5} before, {new:.5} after"
+            "{count} games {what}: mean squared error {old:.5} before, {new:.5} after"
         ));
     }
     Ok(after.source())
 }
 
 /// The games to fit to, and those held out.
-fn read_lessons(
+fn read_training_games(
     files: &[PathBuf],
     control: &Control,
 ) -> Result<(Vec<TrainingGame>, Vec<TrainingGame>)> {
-    let (mut taught, mut held_out, mut positions) = (Vec::new(), Vec::new(), 0);
+    let (mut fitted, mut held_out, mut positions) = (Vec::new(), Vec::new(), 0);
     for file in files {
         for game in read_games(file, MAX_FILE_BYTES)? {
             let game = match game {
@@ -50,26 +50,26 @@ fn read_lessons(
             };
             let Some(result) = game.result.known() else { continue };
             let points = result.winner().map_or(0.5, |winner| winner.fold_wb(1.0, 0.0));
-            let lesson = TrainingGame::new(&game.start, &game.moves, points);
-            positions += lesson.positions();
+            let training_game = TrainingGame::new(&game.start, &game.moves, points);
+            positions += training_game.positions();
             ensure!(
                 positions <= MAX_POSITIONS,
                 "{}:{}: more than the limit of {MAX_POSITIONS} positions",
                 file.display(),
                 game.line
             );
-            let pair = (taught.len() + held_out.len()) / 2;
+            let pair = (fitted.len() + held_out.len()) / 2;
             if (pair + 1) % HOLD_OUT_ONE_IN == 0 {
-                held_out.push(lesson)
+                held_out.push(training_game)
             } else {
-                taught.push(lesson)
+                fitted.push(training_game)
             }
         }
     }
-    let (games, least) = (taught.len() + held_out.len(), 2 * HOLD_OUT_ONE_IN);
+    let (games, least) = (fitted.len() + held_out.len(), 2 * HOLD_OUT_ONE_IN);
     ensure!(
         games >= least,
         "{games} finished games are too few; a fit needs {least}, and gains from thousands"
     );
-    Ok((taught, held_out))
+    Ok((fitted, held_out))
 }

@@ -8,6 +8,7 @@ pub mod mine;
 pub mod perft;
 pub mod pgn_results;
 pub mod rate;
+pub mod train;
 
 use crate::runner::cores;
 

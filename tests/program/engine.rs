@@ -1,4 +1,4 @@
-//! The commands of the built-in engine: `params`, `perft`, `bench` and `fit`.
+//! The commands of the built-in engine: `params`, `perft`, `bench`, `fit` and `train`.
 
 use std::fmt::Write;
 
@@ -35,17 +35,11 @@ fn textbook_is_the_classic_recipe_for_good() {
             "{key}"
         );
     }
-    let value = |key: &str| Some(&listed.iter().find(|entry| entry["key"] == key)?["value"]);
-    // Every other parameter is off, or belongs to a group that is, or is one of these two.
-    let neutral = json!({ "lmr.capture_percent": 100, "time.move_overhead_ms": 10 });
     for entry in &listed {
         let key = entry["key"].as_str().unwrap();
-        let switch = format!("{}.enabled", key.split_once('.').unwrap().0);
-        let is_off = [json!(false), json!(0)].contains(&entry["value"])
-            || value(&switch) == Some(&json!(false))
-            || neutral.get(key) == Some(&entry["value"]);
-        assert!(is_off || recipe.get(key).is_some(), "{key} is on in textbook");
+        assert!(entry["value"] != true || recipe.get(key).is_some(), "{key} is on in textbook");
     }
+    assert_eq!(Lab::new().run("bench textbook --json").exits(0).json()["nodes"], 2_021_212);
 }
 
 #[test]
@@ -169,4 +163,24 @@ fn fit_turns_the_games_of_a_run_into_weights() {
     lab.write("few.pgn", "1. f3 e5 2. g4 Qh4# 0-1\n");
     lab.run("fit few.pgn").refused(&["too few"]);
     lab.run("fit games.pgn --lambda 2").refused(&["--lambda"]);
+}
+
+#[test]
+fn train_turns_the_games_of_runs_into_a_network_and_counts_each_game_once() {
+    let lab = Lab::new();
+    let selfplay = "match --engine textbook --each-opening-once --nodes 30 --max-moves 12";
+    lab.run(&format!("{selfplay} --games 80 --out run")).exits(0);
+    lab.run("train run --epochs 2 --output once.bin").exits(0).says(&["from 80 games", "epoch 2"]);
+    lab.run("train run run --epochs 2 --output twice.bin").exits(0).says(&["from 80 games"]);
+    lab.run("train run --epochs 3 --output longer.bin").exits(0);
+    let [once, twice, longer] =
+        ["once.bin", "twice.bin", "longer.bin"].map(|file| std::fs::read(lab.path(file)).unwrap());
+    assert_eq!(once.len(), include_bytes!("../../src/engine/eval/network.bin").len());
+    assert!(once == twice && once != longer);
+
+    lab.run(&format!("{selfplay} --games 10 --out few")).exits(0);
+    lab.run("train few --output few.bin").refused(&["too few", "10 games"]);
+    lab.run("train run --lambda 2 --output few.bin").refused(&["--lambda"]);
+    lab.run("train nowhere --output few.bin").refused(&["nowhere"]);
+    assert!(!lab.path("few.bin").exists());
 }

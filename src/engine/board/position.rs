@@ -13,6 +13,8 @@ pub struct SearchPosition {
     squares: [Option<Piece>; Square::NUM],
     pub key: u64,
     pub pawn_key: u64,
+    /// Of each side's king and pieces. They only index tables, so sixteen bits are enough.
+    pub non_pawn_keys: [u16; Color::NUM],
     pub checkers: BitBoard,
     /// The rooks that may still castle.
     pub castling: BitBoard,
@@ -36,6 +38,7 @@ impl SearchPosition {
             squares: [None; Square::NUM],
             key: chess.turn().fold_wb(0, zobrist::TURN),
             pawn_key: 0,
+            non_pawn_keys: [0; Color::NUM],
             checkers: BitBoard(chess.checkers().0),
             castling: BitBoard(chess.castles().castling_rights().0),
             piece_square: Weight::ZERO,
@@ -206,5 +209,6 @@ impl SearchPosition {
         self.by_color[color as usize] ^= square.bitboard();
         self.key ^= key;
         self.pawn_key ^= if piece == Piece::Pawn { key } else { 0 };
+        self.non_pawn_keys[color as usize] ^= if piece == Piece::Pawn { 0 } else { key as u16 };
     }
 }

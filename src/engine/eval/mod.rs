@@ -1,16 +1,21 @@
-//! The static evaluation: a sum of weighted counts, tapered from middlegame to endgame by the game
-//! phase.
+//! The static evaluation. The classical part is a sum of weighted counts, tapered from middlegame
+//! to endgame by the game phase. A network may add to it.
 
+mod accumulator;
 mod activity;
 mod endgame;
 mod features;
+pub mod network;
 mod pawns;
+mod simd;
 mod terms;
 mod weights;
 
 use cozy_chess::{BitBoard, Color, Piece, Square};
 
 use super::board::SearchPosition;
+use super::cpu::Cpu;
+pub use accumulator::Accumulators;
 pub use features::Features;
 use terms::{MATERIAL, PIECE_SQUARE, TEMPO, TermSink};
 pub use terms::{TERMS, WEIGHT_COUNT, Weight};
@@ -22,10 +27,11 @@ const OPENING_PHASE: i32 = 24;
 const MAX_EVALUATION: i32 = 20_000;
 const PAWN_HASH_ENTRIES: usize = 1 << 13;
 
-/// Holds the pawn hash table, which caches the terms that depend on pawns and kings alone. It never
-/// changes a value.
+/// Holds the pawn hash table, which caches the terms that depend on pawns and kings alone, and the
+/// network's accumulators. Neither ever changes a value.
 pub struct Evaluator {
     pawn_hash: Box<[PawnEntry; PAWN_HASH_ENTRIES]>,
+    accumulators: Box<Accumulators>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -37,10 +43,17 @@ struct PawnEntry {
 
 impl Evaluator {
     pub fn new() -> Self {
-        Self { pawn_hash: super::boxed(PawnEntry::default()) }
+        let accumulators = Box::new(Accumulators::new(network::built_in()));
+        Self { pawn_hash: super::boxed(PawnEntry::default()), accumulators }
     }
 
-    /// Centipawns for the side to move.
+    /// The centipawns that the network adds for the side to move.
+    #[inline(always)]
+    pub fn network(&mut self, position: &SearchPosition, cpu: Cpu) -> i32 {
+        if is_mop_up(position) { 0 } else { self.accumulators.evaluate(position, cpu) }
+    }
+
+    /// The classical evaluation, in centipawns for the side to move.
     #[inline(always)]
     pub fn evaluate(&mut self, position: &SearchPosition) -> i32 {
         let pawn_entry = self.pawn_entry(position);
@@ -68,6 +81,13 @@ impl Evaluator {
         }
         *slot
     }
+}
+
+/// A won ending against a bare king. Adjudication keeps those out of the network's games, so they
+/// are left to the classical evaluation.
+#[inline(always)]
+pub fn is_mop_up(position: &SearchPosition) -> bool {
+    endgame::mop_up(position) != 0
 }
 
 #[inline(always)]

@@ -18,7 +18,10 @@ pub const SOURCES: [&str; 7] =
 pub enum NodeOutcome {
     TtCutoff,
     ReverseFutility,
+    Razoring,
     NullMove,
+    ProbCut,
+    MultiCut,
     BetaCutoff,
     Reduced,
     Pruned,
@@ -143,7 +146,10 @@ impl SearchStats {
         let outcome = match exit {
             NodeExit::TtCutoff => NodeOutcome::TtCutoff,
             NodeExit::ReverseFutility => NodeOutcome::ReverseFutility,
+            NodeExit::Razoring => NodeOutcome::Razoring,
             NodeExit::NullMove => NodeOutcome::NullMove,
+            NodeExit::ProbCut => NodeOutcome::ProbCut,
+            NodeExit::MultiCut => NodeOutcome::MultiCut,
             NodeExit::BetaCutoff { move_number, source } => {
                 self.cuts_by_move[(move_number as usize).min(LATE_MOVES) - 1] += 1;
                 self.cuts_by_source[match source {

@@ -1,5 +1,6 @@
 //! The engine's parameters, set and read by key. Tokens, TOML and UCI options all come here.
 
+mod bundles;
 mod lmr_csv;
 mod lmr_table;
 mod old_keys;
@@ -13,6 +14,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::input::did_you_mean;
+pub use bundles::BUNDLES;
 use lmr_table::LmrTable;
 pub use lmr_table::{LMR_SIZE, PLY};
 pub use old_keys::same_key;
@@ -76,10 +78,13 @@ impl fmt::Display for ParamKind {
 
 /// The parameter with this key, present or old, in any case.
 pub fn parameter(key: &str) -> Result<&'static ParamSpec> {
-    PARAMETERS.iter().find(|known| known.key_like(key).is_some()).with_context(|| {
-        let nearest = did_you_mean(key, PARAMETERS.iter().map(|known| known.key));
-        format!("unknown parameter {key:?}{nearest}")
-    })
+    PARAMETERS.iter().chain(BUNDLES).find(|known| known.key_like(key).is_some()).with_context(
+        || {
+            let nearest =
+                did_you_mean(key, PARAMETERS.iter().chain(BUNDLES).map(|known| known.key));
+            format!("unknown parameter {key:?}{nearest}")
+        },
+    )
 }
 
 /// A value as written in a file in `dir`: one that is a path is taken from there.

@@ -23,6 +23,9 @@ impl Default for Params {
     fn default() -> Self {
         Self {
             pvs: true,
+            pv_skips_hash_cutoff: true,
+            pv_skips_null_move: true,
+            pv_skips_pruning: true,
             aspiration_window: 14,
             check_extension: true,
             single_reply_extension: true,
@@ -38,7 +41,9 @@ impl Default for Params {
             lmr_spare_tactics: true,
             lmr_capture_percent: 40,
             lmr_spare_sacrifices: true,
-            lmr_by_node: true,
+            lmr_pv_node: 100,
+            lmr_cut_node: 100,
+            lmr_not_improving: 50,
             lmr_history_divisor: 3250,
             histories: Histories::ALL,
             threats: true,
@@ -53,7 +58,8 @@ impl Default for Params {
             see_capture_margin: 135,
             see_spare_checks: true,
             quiescence_hash: true,
-            quiescence_delta: 115,
+            delta_margin: 115,
+            evasion_pruning: true,
             correction_history: true,
             soft_time_limit: true,
             ..textbook()

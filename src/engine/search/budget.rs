@@ -18,6 +18,8 @@ pub struct SearchBudget<'a> {
     hard_limit: Option<Duration>,
     /// The soft time limit: no iteration starts after about this long.
     soft_limit: Option<Duration>,
+    /// How far the soft limit shrinks, of twice itself, when the best move takes every node.
+    node_share_weight: f64,
     stop: &'a AtomicBool,
     /// While this is set, the search runs on the opponent's time.
     pondering: Option<&'a AtomicBool>,
@@ -43,6 +45,7 @@ impl<'a> SearchBudget<'a> {
             started: Instant::now(),
             hard_limit: hard_limit.into_iter().chain(limits.move_time).min(),
             soft_limit: soft_limit.filter(|_| params.soft_time_limit),
+            node_share_weight: params.node_share_weight,
             stop,
             pondering: None,
             pondered: Duration::ZERO,
@@ -55,7 +58,7 @@ impl<'a> SearchBudget<'a> {
     }
 
     /// Counts a visit to a position, unless the budget is spent.
-    #[inline(always)]
+    #[inline]
     pub fn visit(&mut self) -> bool {
         if self.nodes >= self.next_poll && self.poll() {
             return false;
@@ -91,9 +94,10 @@ impl<'a> SearchBudget<'a> {
     /// Whether to start another iteration. The soft limit shrinks as the best move's share of the
     /// nodes grows (node time management), since such a move is unlikely to change.
     pub fn allows_iteration(&mut self, best_move_nodes: u64) -> bool {
+        let weight = self.node_share_weight;
         let in_time = self.soft_limit.is_none_or(|soft_limit| {
             let share = best_move_nodes as f64 / self.nodes.max(1) as f64;
-            !self.has_used(soft_limit.mul_f64(2.0 - 1.45 * share.min(1.0)))
+            !self.has_used(soft_limit.mul_f64(2.0 - weight * share.min(1.0)))
         });
         in_time && !self.poll()
     }
@@ -104,10 +108,13 @@ fn time_limits(clocks: &Clocks, turn: shakmaty::Color, params: &Params) -> (Dura
     const LONGEST: Duration = Duration::from_secs(1 << 30);
     let overhead = Duration::from_millis(params.move_overhead_ms as u64);
     let remaining = clocks.remaining[turn].min(LONGEST).saturating_sub(overhead);
-    let moves = clocks.moves_to_go.filter(|&moves| moves > 0).map_or(22, |moves| moves.min(22) + 1);
+    let horizon = params.time_moves_left as u32;
+    let moves_to_go = clocks.moves_to_go.filter(|&moves| moves > 0);
+    let moves = moves_to_go.map_or(horizon, |moves| moves.min(horizon) + 1);
     let share = remaining / moves + clocks.increment[turn].min(LONGEST) * 3 / 4;
-    let hard_limit = if params.soft_time_limit { share * 3 } else { share };
-    (share * 3 / 4, hard_limit.min(remaining * 2 / 3))
+    let part = |percent: i32| share * percent as u32 / 100;
+    let hard_limit = if params.soft_time_limit { part(params.hard_limit_percent) } else { share };
+    (part(params.soft_limit_percent), hard_limit.min(remaining * 2 / 3))
 }
 
 #[cfg(test)]

@@ -3,14 +3,12 @@
 
 use std::time::Duration;
 
-use super::ordering::{Killers, MovePicker, PickerHints, PieceTo};
+use super::ordering::{Killers, MovePicker, NO_MOVES, PickerHints};
 use super::score::{INFINITE, MAX_PLY, is_mate};
 use super::{Node, Search, SearchObserver};
 use crate::engine::board::{SearchMove, SearchPosition};
 
 const MAX_DEPTH: u32 = MAX_PLY as u32 - 27;
-/// Scores at lower depths swing too much for an aspiration window.
-const MIN_ASPIRATION_DEPTH: i32 = 4;
 
 /// The best that a search has found so far.
 #[derive(Clone, Copy)]
@@ -62,7 +60,7 @@ impl<O: SearchObserver> Search<'_, O> {
     fn aspiration_search(&mut self, root: &SearchPosition, depth: i32, progress: &mut RootResult) {
         let params = &self.state.params;
         let mut width = params.aspiration_window;
-        let aspirates = params.alpha_beta && width > 0 && depth >= MIN_ASPIRATION_DEPTH;
+        let aspirates = params.alpha_beta && width > 0 && depth >= params.aspiration_min_depth;
         let (alpha, beta) = match progress.score {
             Some(last) if aspirates && !is_mate(last) => (last - width, last + width),
             _ => (-INFINITE, INFINITE),
@@ -88,7 +86,8 @@ impl<O: SearchObserver> Search<'_, O> {
             if self.budget.spent || (node.alpha < score && score < node.beta) {
                 return;
             }
-            width = (2 * width).min(INFINITE);
+            let wider = width * self.state.params.aspiration_growth_percent / 100;
+            width = wider.max(width + 1).min(INFINITE);
             if score <= node.alpha {
                 node.alpha = (score - width).max(-INFINITE);
             } else {
@@ -105,7 +104,7 @@ impl<O: SearchObserver> Search<'_, O> {
             pv_move: SearchMove::NONE,
             tt_move,
             killers: Killers::default(),
-            previous_moves: [PieceTo::NONE; 2],
+            previous_moves: NO_MOVES,
         };
         let mut picker = MovePicker::new(hints);
         std::iter::from_fn(|| picker.next(root, &self.state.params, &self.state.history))

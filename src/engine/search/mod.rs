@@ -5,17 +5,20 @@ mod correction_history;
 mod extensions;
 mod iterative_deepening;
 mod king_guard;
+mod move_loop;
 mod node;
 mod node_eval;
 mod null_move;
 mod observer;
 mod ordering;
+mod probcut;
 mod pruning;
 mod pv;
 mod quiescence;
 mod reductions;
 mod score;
 mod see;
+mod singular;
 mod transposition;
 
 use anyhow::Result;
@@ -31,12 +34,15 @@ pub use iterative_deepening::RootResult;
 pub use node::Node;
 pub use observer::{NodeExit, NodeSnapshot, ReducedSearch, SearchObserver};
 pub use ordering::MoveSource;
-use ordering::{History, Killers, PieceTo};
+use ordering::{History, Killers, NO_MOVES, PieceTo, PreviousMoves};
 use pv::PvTable;
 use reductions::ReductionTable;
 pub use score::reported;
 use score::{INFINITE, MAX_PLY};
 use transposition::TranspositionTable;
+
+/// The unit of `eval.fifty_move_fade`.
+const FULL_EVAL: i32 = 4096;
 
 /// The parameters and tables that outlast one search. They are allocated once.
 pub struct SearchState {
@@ -56,14 +62,14 @@ pub struct SearchState {
 
 impl SearchState {
     pub fn new(params: &Params) -> Result<Self> {
-        let tt = TranspositionTable::new(params.hash_size_mb as usize)?;
+        let tt = TranspositionTable::new(params)?;
         Ok(Self {
             params: params.clone(),
             keys: Vec::with_capacity(1024),
             root_moves: Vec::new(),
             tt,
-            history: History::new(params.histories),
-            correction: CorrectionHistory::new(),
+            history: History::new(params),
+            correction: CorrectionHistory::new(params),
             reductions: ReductionTable::new(params),
             evaluator: Evaluator::new(),
             pv: Box::new(PvTable::new()),
@@ -73,15 +79,14 @@ impl SearchState {
 
     pub fn configure(&mut self, params: &Params) -> Result<()> {
         if params.hash_size_mb != self.params.hash_size_mb {
-            self.tt = TranspositionTable::new(params.hash_size_mb as usize)?;
+            self.tt = TranspositionTable::new(params)?;
         }
+        self.tt.replace_margin = params.hash_replace_margin;
         if !params.has_lmr_table_of(&self.params) {
             self.reductions = ReductionTable::new(params);
         }
-        if params.correction_history != self.params.correction_history {
-            self.correction.clear();
-        }
-        self.history.configure(params.histories);
+        self.correction.configure(params);
+        self.history.configure(params);
         self.params = params.clone();
         Ok(())
     }
@@ -99,8 +104,9 @@ struct StackEntry {
     killers: Killers,
     /// The static evaluation; `-INFINITE` in check.
     eval: i32,
-    /// The two moves that led here, the last one first.
-    previous_moves: [PieceTo; 2],
+    previous_moves: PreviousMoves,
+    /// The move that the singular search leaves out, or none.
+    excluded: SearchMove,
 }
 
 pub struct Search<'a, O> {
@@ -123,47 +129,62 @@ impl<'a, O: SearchObserver> Search<'a, O> {
         let entry = StackEntry {
             killers: Killers::default(),
             eval: -INFINITE,
-            previous_moves: [PieceTo::NONE; 2],
+            previous_moves: NO_MOVES,
+            excluded: SearchMove::NONE,
         };
         let (stack, root_move_nodes) = ([entry; MAX_PLY + 1], arrayvec::ArrayVec::new());
         Self { state, budget, observer, stack, root_move_nodes, root_score: 0, root_depth: 0 }
     }
 
-    /// Counts the node `child` and puts it on the stack. False when the budget is spent.
-    #[inline(always)]
-    fn enter_child(&mut self, child: &SearchPosition, ply: usize, piece_to: PieceTo) -> bool {
+    /// Counts the node `child` and puts its move on the stack. False when the budget is spent.
+    #[inline]
+    fn visit(&mut self, child: &SearchPosition, ply: usize, piece_to: PieceTo) -> bool {
         self.state.tt.prefetch(child.key);
-        if !self.budget.visit() {
-            return false;
-        }
-        self.stack[ply + 1].previous_moves = [piece_to, self.stack[ply].previous_moves[0]];
-        self.state.keys.push(child.key);
-        true
+        let [last, second, third, _] = self.stack[ply].previous_moves;
+        self.stack[ply + 1].previous_moves = [piece_to, last, second, third];
+        self.budget.visit()
     }
 
-    #[inline(always)]
+    /// As `visit`, and later positions can repeat this one, until `leave_child`.
+    #[inline]
+    fn enter_child(&mut self, child: &SearchPosition, ply: usize, piece_to: PieceTo) -> bool {
+        let goes_on = self.visit(child, ply, piece_to);
+        if goes_on {
+            self.state.keys.push(child.key);
+        }
+        goes_on
+    }
+
+    #[inline]
     fn leave_child(&mut self) {
         self.state.keys.pop();
     }
 
     fn evaluate(&mut self, position: &SearchPosition) -> i32 {
-        let evaluator = &mut self.state.evaluator;
-        self.state.cpu.run(
+        let SearchState { evaluator, params, cpu, .. } = &mut *self.state;
+        let (cpu, with_network) = (*cpu, params.network);
+        cpu.run(
             #[inline(always)]
-            move || evaluator.evaluate(position),
+            move || {
+                let classical = evaluator.evaluate(position);
+                if with_network { classical + evaluator.network(position, cpu) } else { classical }
+            },
         )
     }
 
     /// The static evaluation with correction history. It is scaled down as the fifty-move rule
     /// comes near.
+    #[inline]
+    fn corrected(&self, position: &SearchPosition, ply: usize, eval: i32) -> i32 {
+        let fade = self.state.params.fifty_move_fade * i32::from(position.halfmove_clock.min(100));
+        let faded = eval * (FULL_EVAL - fade) / FULL_EVAL;
+        faded + self.state.correction.of(position, self.stack[ply].previous_moves)
+    }
+
     #[inline(always)]
-    fn corrected(&self, position: &SearchPosition, eval: i32) -> i32 {
-        let faded = eval * (256 - i32::from(position.halfmove_clock.min(100))) / 256;
-        if self.state.params.correction_history {
-            faded + self.state.correction.of(position)
-        } else {
-            faded
-        }
+    fn quiet_history(&self, position: &SearchPosition, ply: usize, quiet: SearchMove) -> i32 {
+        let history = self.state.history.quiets(position.turn, self.stack[ply].previous_moves);
+        history.score(position.mover(quiet.from()), quiet)
     }
 
     #[inline(always)]

@@ -2,15 +2,14 @@
 //!
 //! What is marked as an addition is off in `textbook`.
 
-use arrayvec::ArrayVec;
-
-use super::node_eval::NodeEval;
-use super::ordering::{MovePicker, MoveSource, PickerHints, PieceTo};
+use super::move_loop::MoveLoop;
+use super::ordering::{MovePicker, PickerHints, PieceTo};
 use super::pruning::Pruned;
 use super::reductions::PickedMove;
-use super::score::{DRAW, INFINITE, MAX_PLY, is_mate, mated_at};
-use super::transposition::{Bound, TtEntry};
-use super::{NodeExit, Search, SearchObserver};
+use super::score::{DRAW, INFINITE, MAX_PLY};
+use super::singular::Singular;
+use super::transposition::TtEntry;
+use super::{NodeExit, Search, SearchObserver, StackEntry};
 use crate::engine::board::{SearchMove, SearchPosition};
 
 /// The window, depth and node type with which a position is searched.
@@ -25,17 +24,6 @@ pub struct Node {
     /// The node is expected to fail high. One that is neither this nor a PV node is an all node.
     pub cut_node: bool,
     pub allows_null_move: bool,
-}
-
-/// What the move loop of a node has found so far.
-struct MoveLoop {
-    score: i32,
-    best: SearchMove,
-    moves: i32,
-    /// The first moves that caused no cutoff, which get a history malus.
-    failed: ArrayVec<SearchMove, 32>,
-    reduced: bool,
-    pruned: bool,
 }
 
 impl<O: SearchObserver> Search<'_, O> {
@@ -59,8 +47,7 @@ impl<O: SearchObserver> Search<'_, O> {
     fn inner_node(&mut self, position: &SearchPosition, mut node: Node) -> i32 {
         let tt_entry = self.state.tt.probe(position.key, node.ply);
         if let Some(score) = self.tt_cutoff(position, node, tt_entry) {
-            self.observer.node(NodeExit::TtCutoff, false);
-            return score;
+            return self.end_early(NodeExit::TtCutoff, score);
         }
         let eval = self.node_eval(position, node, tt_entry);
 
@@ -69,41 +56,45 @@ impl<O: SearchObserver> Search<'_, O> {
             if node.follows_pv { self.state.pv.previous(node.ply) } else { SearchMove::NONE };
 
         if pv_move == SearchMove::NONE && eval.allows_pruning {
-            // An addition: reverse futility pruning.
+            // Additions: reverse futility pruning and razoring.
             if let Some(score) = self.reverse_futility(node, &eval) {
-                self.observer.node(NodeExit::ReverseFutility, false);
-                return score;
+                return self.end_early(NodeExit::ReverseFutility, score);
+            }
+            if let Some(score) = self.razoring(position, node, &eval) {
+                return self.end_early(NodeExit::Razoring, score);
             }
 
             // 2. Null move pruning: if even passing fails high, cut off.
             if let Some(score) = self.null_move(position, node, &eval) {
-                self.observer.node(NodeExit::NullMove, false);
-                return score;
+                return self.end_early(NodeExit::NullMove, score);
+            }
+
+            // An addition: ProbCut.
+            if let Some(score) = self.probcut(position, node, &eval, tt_entry) {
+                return self.end_early(NodeExit::ProbCut, score);
             }
         }
 
-        // 3. Move ordering: the hash move, good captures, killers, history, bad captures.
-        let (entry, tt_move) =
-            (self.stack[node.ply], tt_entry.map_or(SearchMove::NONE, |tt_entry| tt_entry.best));
-        let mut picker = MovePicker::new(PickerHints {
-            pv_move,
-            tt_move,
-            killers: entry.killers,
-            previous_moves: entry.previous_moves,
-        });
-
-        // An addition: internal iterative reduction.
+        // Additions: internal iterative reduction, singular extension and multi-cut.
+        let tt_move = tt_entry.map_or(SearchMove::NONE, |tt_entry| tt_entry.best);
         node.depth -= self.internal_iterative_reduction(node, tt_move);
+        let tt_move_extension = match self.singular(position, node, tt_entry) {
+            Singular::Extension(plies) => plies,
+            Singular::MultiCut(score) => return self.end_early(NodeExit::MultiCut, score),
+        };
 
+        // 3. Move ordering: the hash move, good captures, killers, history, bad captures.
+        let StackEntry { killers, previous_moves, excluded, .. } = self.stack[node.ply];
+        let mut picker = MovePicker::new(PickerHints { pv_move, tt_move, killers, previous_moves });
         let (alpha, mut searched) = (node.alpha, MoveLoop::new());
         while let Some(played) = picker.next(position, &self.state.params, &self.state.history) {
-            if node.ply == 0 && !self.is_root_move(played) {
+            if played == excluded || node.ply == 0 && !self.is_root_move(played) {
                 continue;
             }
             searched.moves += 1;
             let picked = PickedMove { played, number: searched.moves, source: picker.source };
 
-            // An addition: late move pruning, futility pruning and SEE pruning.
+            // Additions: late move pruning, and futility, history and SEE pruning.
             if let Some(pruned) = self.prune(position, node, &eval, picked, searched.score) {
                 if pruned == Pruned::AllQuiet {
                     picker.skip_quiet(position);
@@ -112,21 +103,30 @@ impl<O: SearchObserver> Search<'_, O> {
                 continue;
             }
             let (child, nodes_before) = (position.after(played), self.budget.nodes);
-            if !self.enter_child(
-                &child,
-                node.ply,
-                PieceTo::of(position.turn, position.mover(played.from()), played),
-            ) {
+            if !self.enter_child(&child, node.ply, PieceTo::of_move(position, played)) {
                 return DRAW;
             }
 
             // 4. Alpha-beta: the reply is searched only as far as it can change this node's score.
-            let child_node = self.child_node(&child, node, played == pv_move);
+            let singular = if played == tt_move { tt_move_extension } else { 0 };
+            let full = self.child_node(&child, node, singular, played == pv_move);
+
+            // An addition: principal variation search (PVS). A later move need only be shown to be
+            // no better than alpha, and for that a null window (zero window) is enough.
+            let scouts = self.state.params.pvs && self.state.params.alpha_beta && picked.number > 1;
+            let first =
+                if scouts { Node { alpha: full.beta - 1, cut_node: true, ..full } } else { full };
 
             // 5. Late move reductions: the later the move, the shallower its first search.
             let reduction = self.reduction(position, &child, node, &eval, picked);
-            let score =
-                self.search_move(position, &child, child_node, picked, reduction, node.depth);
+            let (mut score, depth) =
+                self.search_reduced(position, &child, first, picked, reduction, node.depth);
+
+            // PVS searches a move that did beat alpha again, with the full window, for its score.
+            let is_inside = node.alpha < score && score < node.beta;
+            if first.alpha != full.alpha && is_inside && !self.budget.spent {
+                score = -self.search(&child, Node { depth, ..full });
+            }
             self.leave_child();
             if self.budget.spent {
                 return DRAW;
@@ -151,16 +151,21 @@ impl<O: SearchObserver> Search<'_, O> {
         self.finish_node(position, Node { alpha, ..node }, &eval, &searched, picker.source)
     }
 
+    fn end_early(&mut self, exit: NodeExit, score: i32) -> i32 {
+        self.observer.node(exit, false);
+        score
+    }
+
     /// A PV node is one that PVS searches with more than a null window. Without PVS no node counts
     /// as one, since nearly every window is then wide.
-    #[inline(always)]
+    #[inline]
     pub(super) fn is_pv_node(&self, node: Node) -> bool {
         self.state.params.pvs && node.beta - node.alpha > 1
     }
 
     /// The transposition table cutoff. A stored score ignores the fifty-move rule, so none is
     /// trusted close to it.
-    #[inline(always)]
+    #[inline]
     fn tt_cutoff(
         &self,
         position: &SearchPosition,
@@ -168,85 +173,34 @@ impl<O: SearchObserver> Search<'_, O> {
         tt_entry: Option<TtEntry>,
     ) -> Option<i32> {
         let tt_entry = tt_entry.filter(|tt_entry| tt_entry.depth >= node.depth)?;
-        let trusted = self.state.params.hash_cutoffs && position.halfmove_clock < 90;
+        let params = &self.state.params;
+        let trusted =
+            params.hash_cutoffs && i32::from(position.halfmove_clock) < params.hash_halfmove_limit;
         let cuts = trusted
             && node.ply > 0
-            && !self.is_pv_node(node)
+            && !(params.pv_skips_hash_cutoff && self.is_pv_node(node))
+            && self.stack[node.ply].excluded == SearchMove::NONE
             && tt_entry.cuts_off(node.alpha, node.beta);
         cuts.then_some(tt_entry.score)
     }
 
     /// The node after a move, with the full window and any extension.
-    #[inline(always)]
-    fn child_node(&self, child: &SearchPosition, node: Node, follows_pv: bool) -> Node {
+    #[inline]
+    fn child_node(
+        &self,
+        child: &SearchPosition,
+        node: Node,
+        singular: i32,
+        follows_pv: bool,
+    ) -> Node {
         Node {
             alpha: -node.beta,
             beta: if self.state.params.alpha_beta { -node.alpha } else { INFINITE },
-            depth: node.depth - 1 + self.extension(child, node),
+            depth: node.depth - 1 + self.extension(child, node, singular),
             ply: node.ply + 1,
             follows_pv,
             cut_node: !node.cut_node && !self.is_pv_node(node),
             allows_null_move: true,
-        }
-    }
-
-    /// Updates the killers, the histories and the transposition table after the move loop, and
-    /// returns the node's score.
-    #[inline(always)]
-    fn finish_node(
-        &mut self,
-        position: &SearchPosition,
-        node: Node,
-        eval: &NodeEval,
-        searched: &MoveLoop,
-        source: MoveSource,
-    ) -> i32 {
-        let (score, best, depth) = (searched.score, searched.best, node.depth);
-        let bound = Bound::of(score, node.alpha, node.beta);
-        let mut exit = NodeExit::AllMoves { pruned: searched.pruned };
-        if bound == Bound::Lower {
-            exit = NodeExit::BetaCutoff { move_number: searched.moves, source };
-            let entry = &mut self.stack[node.ply];
-            if !best.is_noisy() {
-                entry.killers.insert(best);
-            }
-            self.state.history.update(
-                position,
-                entry.previous_moves,
-                depth,
-                best,
-                &searched.failed,
-            );
-        }
-        self.observer.node(exit, searched.reduced);
-        if searched.moves == 0 {
-            return if position.in_check() { mated_at(node.ply) } else { DRAW };
-        }
-        let found = TtEntry { best, score, bound, depth, eval: eval.raw };
-        let static_eval = self.stack[node.ply].eval;
-        let is_quiet = !position.in_check() && !best.is_noisy() && !is_mate(score);
-        if self.state.params.correction_history
-            && is_quiet
-            && found.cuts_off(static_eval, static_eval)
-        {
-            self.state.correction.update(position, depth, score - eval.raw);
-        }
-        self.state.tt.store(position.key, node.ply, found);
-        score
-    }
-}
-
-impl MoveLoop {
-    #[inline(always)]
-    fn new() -> Self {
-        let failed = ArrayVec::new();
-        Self {
-            score: -INFINITE,
-            best: SearchMove::NONE,
-            moves: 0,
-            failed,
-            reduced: false,
-            pruned: false,
         }
     }
 }

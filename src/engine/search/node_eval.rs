@@ -3,7 +3,7 @@
 use super::score::{INFINITE, is_mate};
 use super::transposition::TtEntry;
 use super::{Node, Search, SearchObserver, king_guard};
-use crate::engine::board::SearchPosition;
+use crate::engine::board::{SearchMove, SearchPosition};
 
 /// What is known of a node before any move is searched.
 pub struct NodeEval {
@@ -13,8 +13,8 @@ pub struct NodeEval {
     pub estimate: i32,
     /// The static evaluation is higher than at this side's last turn.
     pub improving: bool,
-    /// Reverse futility and null move pruning may end this node: it is not the root, a PV node, in
-    /// check or under a mate score.
+    /// The node may be ended before any move is searched: it is not the root, in check, under a
+    /// mate score or the search without a singular move.
     pub allows_pruning: bool,
     /// The evaluation is at least beta, but the king faces a mate threat.
     pub king_exposed: bool,
@@ -42,11 +42,13 @@ impl<O: SearchObserver> Search<'_, O> {
             Some(tt_entry) => tt_entry.eval,
             None => self.evaluate(position),
         };
-        let eval = self.corrected(position, raw);
+        let eval = self.corrected(position, node.ply, raw);
         self.stack[node.ply].eval = eval;
         let improving = node.ply < 2 || eval > self.stack[node.ply - 2].eval;
         let estimate = self.tt_refined(eval, tt_entry);
-        let allows_pruning = node.ply > 0 && !self.is_pv_node(node) && !is_mate(node.beta);
+        let allows_pruning = node.ply > 0
+            && !is_mate(node.beta)
+            && self.stack[node.ply].excluded == SearchMove::NONE;
         // At depth 1 the enemy's move would be left to quiescence, which finds no quiet mate.
         let guards = self.state.params.king_guard && allows_pruning && node.depth >= 2;
         let king_exposed = guards && estimate >= node.beta && king_guard::is_exposed(position);
@@ -54,7 +56,7 @@ impl<O: SearchObserver> Search<'_, O> {
     }
 
     /// The transposition table's score in place of `eval`, where its bound shows it to be closer.
-    #[inline(always)]
+    #[inline]
     pub(super) fn tt_refined(&self, eval: i32, tt_entry: Option<TtEntry>) -> i32 {
         let better = |tt_entry: &TtEntry| tt_entry.cuts_off(eval, eval) && !is_mate(tt_entry.score);
         tt_entry

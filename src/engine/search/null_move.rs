@@ -20,6 +20,7 @@ impl<O: SearchObserver> Search<'_, O> {
         let params = &self.state.params;
         let worth_trying = params.null_move
             && node.allows_null_move
+            && !(params.pv_skips_null_move && self.is_pv_node(node))
             && node.depth >= params.null_min_depth
             && (!params.null_above_beta || eval.estimate >= node.beta)
             && (params.zugzwang == ZugzwangGuard::None
@@ -63,7 +64,7 @@ impl<O: SearchObserver> Search<'_, O> {
 }
 
 /// R, which may grow with the depth and with the evaluation's lead over beta.
-#[inline(always)]
+#[inline]
 fn reduction(params: &Params, depth: i32, lead: i32) -> i32 {
     let part = |amount: i32, divisor: i32| amount.checked_div(divisor).unwrap_or(0);
     params.null_r

@@ -10,7 +10,10 @@ use crate::engine::board::{SearchMove, SearchPosition};
 pub enum NodeExit {
     TtCutoff,
     ReverseFutility,
+    Razoring,
     NullMove,
+    ProbCut,
+    MultiCut,
     BetaCutoff {
         move_number: i32,
         source: MoveSource,

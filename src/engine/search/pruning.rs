@@ -1,4 +1,5 @@
-//! Forward pruning: reverse futility, late move, futility and SEE pruning.
+//! Forward pruning: reverse futility pruning, razoring, and late move, futility, history and SEE
+//! pruning.
 
 use super::node_eval::NodeEval;
 use super::reductions::PickedMove;
@@ -6,9 +7,6 @@ use super::score::{MATE_BOUND, is_mate};
 use super::{Node, Search, SearchObserver, see};
 use crate::engine::board::SearchPosition;
 use crate::engine::params::PLY;
-
-/// Moves are pruned only this close to the leaves.
-const MAX_PRUNING_DEPTH: i32 = 8;
 
 #[derive(PartialEq)]
 pub enum Pruned {
@@ -20,7 +18,7 @@ pub enum Pruned {
 impl<O: SearchObserver> Search<'_, O> {
     /// Reverse futility pruning (RFP, or static null move pruning): the evaluation is so far above
     /// beta that the few plies left will not bring it down.
-    #[inline(always)]
+    #[inline]
     pub(super) fn reverse_futility(&self, node: Node, eval: &NodeEval) -> Option<i32> {
         let params = &self.state.params;
         let margin =
@@ -28,8 +26,36 @@ impl<O: SearchObserver> Search<'_, O> {
         let cuts = params.reverse_futility
             && node.depth <= params.reverse_futility_max_depth
             && !eval.king_exposed
+            && !self.spares_pv_node(node)
             && eval.estimate - margin >= node.beta;
         cuts.then_some((eval.estimate + node.beta) / 2)
+    }
+
+    /// Razoring: the evaluation is so far below alpha that only a capture could reach it, so
+    /// quiescence search decides.
+    #[inline]
+    pub(super) fn razoring(
+        &mut self,
+        position: &SearchPosition,
+        node: Node,
+        eval: &NodeEval,
+    ) -> Option<i32> {
+        let params = &self.state.params;
+        let is_hopeless = params.razoring
+            && node.depth <= params.razoring_max_depth
+            && eval.estimate + params.razoring_margin * node.depth <= node.alpha
+            && !is_mate(node.alpha)
+            && !self.spares_pv_node(node);
+        if !is_hopeless {
+            return None;
+        }
+        let score = self.leaf(position, Node { beta: node.alpha + 1, ..node });
+        (score <= node.alpha).then_some(score)
+    }
+
+    #[inline]
+    pub(super) fn spares_pv_node(&self, node: Node) -> bool {
+        self.state.params.pv_skips_pruning && self.is_pv_node(node)
     }
 
     /// Nothing is pruned until some move has escaped mate, so a reported mate is real.
@@ -44,7 +70,7 @@ impl<O: SearchObserver> Search<'_, O> {
     ) -> Option<Pruned> {
         let (params, depth) = (&self.state.params, node.depth);
         if best_score <= -MATE_BOUND
-            || depth > MAX_PRUNING_DEPTH
+            || depth > params.pruning_max_depth
             || node.ply == 0
             || is_mate(node.alpha)
         {
@@ -57,7 +83,7 @@ impl<O: SearchObserver> Search<'_, O> {
             let enough =
                 params.late_move_pruning_base + ((depth * depth) << i32::from(eval.improving));
             let too_late =
-                params.late_move_pruning && picked.number > enough && !self.is_pv_node(node);
+                params.late_move_pruning && picked.number > enough && !self.spares_pv_node(node);
 
             // Futility pruning: the evaluation is so far below alpha that no quiet move will reach
             // it.
@@ -67,6 +93,16 @@ impl<O: SearchObserver> Search<'_, O> {
             let futile = params.futility && optimistic_score <= node.alpha;
             if (too_late || futile) && !position.checks_directly(picked.played) {
                 return Some(Pruned::AllQuiet);
+            }
+
+            // History pruning: the move has failed so often that it is not worth a search.
+            if params.history_pruning
+                && depth <= params.history_pruning_max_depth
+                && self.quiet_history(position, node.ply, picked.played)
+                    < -params.history_pruning_margin * depth
+                && !position.checks_directly(picked.played)
+            {
+                return Some(Pruned::ThisMove);
             }
         }
 

@@ -26,7 +26,7 @@ impl PvTable {
         self.keep();
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn clear(&mut self, ply: usize) {
         self.lengths[ply] = 0;
     }
@@ -50,7 +50,7 @@ impl PvTable {
         self.previous[self.lengths[0]..].fill(SearchMove::NONE);
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn previous(&self, ply: usize) -> SearchMove {
         self.previous[ply]
     }

@@ -1,7 +1,7 @@
 //! Quiescence search (qsearch), and the two cheaper ways to score a leaf: SEE, or the static
 //! evaluation alone.
 
-use super::ordering::MoveList;
+use super::ordering::{MoveList, PieceTo};
 use super::score::{DRAW, MATE_BOUND, MAX_PLY, mated_at};
 use super::transposition::{Bound, TtEntry};
 use super::{Node, Search, SearchObserver, see};
@@ -46,10 +46,10 @@ impl<O: SearchObserver> Search<'_, O> {
             }
         }
         let eval = self.evaluate(position);
-        self.corrected(position, eval) + best_exchange
+        self.corrected(position, ply, eval) + best_exchange
     }
 
-    #[inline(always)]
+    #[inline]
     fn quiescence(&mut self, position: &SearchPosition, node: QuiescenceNode) -> i32 {
         self.state.cpu.run(
             #[inline(always)]
@@ -73,11 +73,11 @@ impl<O: SearchObserver> Search<'_, O> {
             }
             _ if position.in_check() => (0, mated_at(ply)),
             Some(TtEntry { eval, .. }) => {
-                (eval, self.tt_refined(self.corrected(position, eval), tt_entry))
+                (eval, self.tt_refined(self.corrected(position, ply, eval), tt_entry))
             }
             None => {
                 let eval = self.evaluate(position);
-                (eval, self.corrected(position, eval))
+                (eval, self.corrected(position, ply, eval))
             }
         };
         let (score, best) = if stand_pat >= beta {
@@ -92,8 +92,9 @@ impl<O: SearchObserver> Search<'_, O> {
         score
     }
 
-    /// Tries the captures that do not lose by SEE, or every check evasion. Without delta pruning,
-    /// which moves those are depends on the position alone, and so does the leaf's value.
+    /// Tries the captures that do not lose by SEE, or every check evasion. Without delta or
+    /// evasion pruning, which moves those are depends on the position alone, and so does the leaf's
+    /// value.
     #[inline(always)]
     fn captures(
         &mut self,
@@ -101,7 +102,8 @@ impl<O: SearchObserver> Search<'_, O> {
         node: QuiescenceNode,
         stand_pat: i32,
     ) -> (i32, SearchMove) {
-        let delta = self.state.params.quiescence_delta;
+        let delta = self.state.params.delta_margin;
+        let prunes_evasions = self.state.params.evasion_pruning;
         let (mut best_score, mut best) = (stand_pat, SearchMove::NONE);
         let (mut alpha, beta, ply) = (node.alpha.max(stand_pat), node.beta, node.ply);
         let mut list = MoveList::new();
@@ -124,15 +126,14 @@ impl<O: SearchObserver> Search<'_, O> {
                 if !see::at_least(position, played, 0) {
                     continue;
                 }
-            } else if delta > 0 && best_score > -MATE_BOUND && !played.is_noisy() {
+            } else if prunes_evasions && best_score > -MATE_BOUND && !played.is_noisy() {
                 break;
             }
             if !position.is_legal(played) {
                 continue;
             }
             let child = position.after(played);
-            self.state.tt.prefetch(child.key);
-            if !self.budget.visit() {
+            if !self.visit(&child, ply, PieceTo::of_move(position, played)) {
                 return (DRAW, SearchMove::NONE);
             }
             let score = -self.quiescence(

@@ -1,4 +1,4 @@
-//! Late move reductions (LMR), internal iterative reduction, and the re-searches of LMR and PVS.
+//! Late move reductions (LMR) with their re-search, and internal iterative reduction.
 
 use super::node_eval::NodeEval;
 use super::ordering::MoveSource;
@@ -18,7 +18,7 @@ impl ReductionTable {
         Self(Box::new(std::array::from_fn(row)))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn at(&self, depth: i32, move_number: i32) -> i32 {
         let index = |number: i32| ((number - 1) as usize).min(SIZE - 1);
         self.0[index(depth)][index(move_number)]
@@ -36,7 +36,7 @@ pub struct PickedMove {
 impl<O: SearchObserver> Search<'_, O> {
     /// Internal iterative reduction (IIR): a node with no hash move has not mattered so far and
     /// would be badly ordered, so it is searched one ply shallower.
-    #[inline(always)]
+    #[inline]
     pub(super) fn internal_iterative_reduction(&self, node: Node, tt_move: SearchMove) -> i32 {
         let from = self.state.params.internal_iterative_reduction;
         i32::from(
@@ -78,75 +78,52 @@ impl<O: SearchObserver> Search<'_, O> {
                     child.in_check() || picked.source == MoveSource::Stage(PickerStage::Killers),
                 );
         }
-        if params.lmr_by_node {
-            parts += PLY * (i32::from(node.cut_node) - i32::from(self.is_pv_node(node)));
-            parts += PLY / 2 * i32::from(!eval.improving);
-        }
+        let percent = params.lmr_cut_node * i32::from(node.cut_node)
+            + params.lmr_not_improving * i32::from(!eval.improving)
+            - params.lmr_pv_node * i32::from(self.is_pv_node(node));
+        parts += PLY * percent / 100;
         if params.lmr_history_divisor > 0 && !picked.played.is_noisy() {
-            let history =
-                self.state.history.quiets(position.turn, self.stack[node.ply].previous_moves);
-            let score = history.score(position.mover(picked.played.from()), picked.played);
-            parts -= PLY * score / params.lmr_history_divisor;
+            let history = self.quiet_history(position, node.ply, picked.played);
+            parts -= PLY * history / params.lmr_history_divisor;
         }
         (parts / PLY).clamp(0, (node.depth - 2).max(1))
     }
 
-    /// The score of a move for the side that made it. It is searched reduced, then under principal
-    /// variation search (PVS) with a null window (zero window), and with the full window only if it
-    /// keeps beating alpha.
+    /// Searches `child` shallower by `reduction`, and again in full if the move beats alpha. Gives
+    /// the score for the side that moved, and the depth that it rests on.
     #[inline(always)]
-    pub(super) fn search_move(
+    pub(super) fn search_reduced(
         &mut self,
         parent: &SearchPosition,
         child: &SearchPosition,
-        mut full: Node,
+        unreduced: Node,
         picked: PickedMove,
         reduction: i32,
-        depth: i32,
-    ) -> i32 {
-        let params = &self.state.params;
-        let (alpha, researches) = (-full.beta, params.lmr_research);
-        let null_window = params.pvs && params.alpha_beta && picked.number > 1;
-        let mut next_search =
-            if null_window { Node { alpha: full.beta - 1, cut_node: true, ..full } } else { full };
+        parent_depth: i32,
+    ) -> (i32, i32) {
         if reduction > 0 {
-            let shallow = Node { depth: full.depth - reduction, cut_node: true, ..next_search };
+            let shallow = Node { depth: unreduced.depth - reduction, cut_node: true, ..unreduced };
             let score = -self.search(child, shallow);
             if self.budget.spent {
-                return score;
+                return (score, shallow.depth);
             }
-            let (beat_alpha, researched) = (score > alpha, score > alpha && researches);
+            let beat_alpha = score > -unreduced.beta;
+            let researched = beat_alpha && self.state.params.lmr_research;
             self.observer.reduction(
-                NodeSnapshot { position: child, keys: &self.state.keys, node: full },
+                NodeSnapshot { position: child, keys: &self.state.keys, node: unreduced },
                 ReducedSearch {
                     parent,
                     played: picked.played,
-                    depth,
+                    depth: parent_depth,
                     move_number: picked.number,
                     beat_alpha,
                     researched,
                 },
             );
-            if !beat_alpha
-                || !researches && (next_search.alpha == full.alpha || score >= -full.alpha)
-            {
-                return score;
-            }
-            if !researches {
-                full.depth = shallow.depth;
-                next_search = full;
+            if !researched {
+                return (score, shallow.depth);
             }
         }
-        loop {
-            let score = -self.search(child, next_search);
-            if next_search.alpha == full.alpha
-                || score <= alpha
-                || score >= -full.alpha
-                || self.budget.spent
-            {
-                return score;
-            }
-            next_search = full;
-        }
+        (-self.search(child, unreduced), unreduced.depth)
     }
 }

@@ -10,12 +10,12 @@ pub const INFINITE: i32 = MATE + 1;
 /// Any score from here up is a mate.
 pub const MATE_BOUND: i32 = MATE - 2 * MAX_PLY as i32;
 
-#[inline(always)]
+#[inline]
 pub fn mated_at(ply: usize) -> i32 {
     ply as i32 - MATE
 }
 
-#[inline(always)]
+#[inline]
 pub fn is_mate(score: i32) -> bool {
     score.abs() >= MATE_BOUND
 }

@@ -6,13 +6,13 @@ use crate::engine::board::{MoveKind, SearchMove, SearchPosition, attacks};
 
 const VALUES: [i32; Piece::NUM] = [100, 325, 325, 500, 1000, 0];
 
-#[inline(always)]
+#[inline]
 fn value(piece: Piece) -> i32 {
     VALUES[piece as usize]
 }
 
 /// The material that a move wins if there is no reply.
-#[inline(always)]
+#[inline]
 pub fn gain(position: &SearchPosition, played: SearchMove) -> i32 {
     let promoted = played.promotion().map_or(0, |piece| value(piece) - value(Piece::Pawn));
     match played.kind() {

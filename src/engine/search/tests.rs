@@ -51,11 +51,34 @@ fn minimax_visits_every_position_once_an_iteration() {
     assert_eq!(searched.nodes, 20 + (20 + 400) + (20 + 400 + 8902));
 }
 
+/// The settings without which some other parameter does nothing.
+const ENABLING: &[&str] = &[
+    "pvs.enabled=true",
+    "search.aspiration_window=10",
+    "singular.enabled=true",
+    "singular.double_extension=true",
+    "ordering.history=butterfly+capture+continuation",
+    "ordering.threats=true",
+    "reverse_futility.enabled=true",
+    "razoring.enabled=true",
+    "probcut.enabled=true",
+    "futility.enabled=true",
+    "late_move_pruning.enabled=true",
+    "history_pruning.enabled=true",
+    "see_pruning.enabled=true",
+    "eval.correction_history=true",
+];
+
+/// Limits that a shallow search never reaches.
+const SMALLER_MATTERS: &[&str] =
+    &["singular.hash_depth", "history.max_bonus", "hash.halfmove_limit", "hash.replace_margin"];
+
 /// Other values of a parameter: each choice, or a number well away from this one.
 fn other_values(key: &str, kind: ParamKind, now: &str) -> Vec<String> {
     let others: Vec<String> = match kind {
-        _ if key == "reverse_futility.max_depth" => vec!["1".into()],
-        _ if key == "null_move.eval_divisor" => vec!["50".into()],
+        _ if key.ends_with("max_depth") => vec!["1".into()],
+        _ if key == "null_move.eval_divisor" || key == "search.extension_cap" => vec!["50".into()],
+        _ if SMALLER_MATTERS.contains(&key) => vec!["0".into()],
         ParamKind::Bool => vec!["true".into(), "false".into()],
         ParamKind::Integer { max, .. } => {
             vec![(now.parse::<i32>().unwrap() * 2 + 2).min(max).to_string()]
@@ -77,8 +100,8 @@ fn each_parameter_changes_the_tree_of_some_position() {
         let last = to_depth(params, position, 7);
         (last.nodes, last.score)
     };
-    let all_on = "textbook reverse_futility.enabled=true futility.enabled=true late_move_pruning.enabled=true see_pruning.enabled=true";
-    let base = params(all_on);
+    let all_on = format!("textbook {} singular.min_depth=4", ENABLING.join(" "));
+    let base = params(&all_on);
     let trees: Vec<_> = positions.iter().map(|position| tree(&base, position)).collect();
     // The table's size needs a search that fills it, and the clock's parameters have their own tests.
     for known in PARAMETERS
@@ -130,7 +153,7 @@ fn a_pondering_search_ignores_an_empty_clock_until_the_ponderhit() {
 #[test]
 fn a_new_game_plays_as_a_new_engine_does_whatever_came_before() {
     let everything = params(
-        "default ordering.history=butterfly+capture+continuation eval.correction_history=true lmr.base=2",
+        "default eval.network=true history.deep_continuation=true correction_history.non_pawn=true correction_history.continuation=true lmr.base=2",
     );
     let mut used = Engine::new(&everything).unwrap();
     for params in [params("textbook"), everything.clone(), Params::default(), everything] {
@@ -181,6 +204,35 @@ fn a_forced_line_is_followed_further_and_its_sacrifice_is_not_pruned() {
             finds_mate,
             "{tokens}"
         );
+    }
+}
+
+#[test]
+fn a_singular_move_makes_the_line_longer_than_the_depth() {
+    let longest_line = |tokens: &str| {
+        let params = params(&format!("textbook search.leaf=see singular.min_depth=3 {tokens}"));
+        let (mut engine, mut longest) = (Engine::new(&params).unwrap(), 0);
+        for position in bench_positions() {
+            engine.new_game(&position);
+            engine.search_lines(&[], &Limits::depth(6), &false.into(), &mut |_, line| {
+                longest = longest.max(line.count());
+            });
+        }
+        longest
+    };
+    assert_eq!(longest_line(""), 6);
+    assert!(longest_line("singular.enabled=true") > 6);
+}
+
+#[test]
+fn razoring_probcut_and_history_pruning_each_save_nodes() {
+    let nodes = |tokens: &str| -> u64 {
+        let params = params(&format!("textbook search.pvs=true {tokens}"));
+        bench_positions().iter().map(|position| to_depth(&params, position, 7).nodes).sum()
+    };
+    let plain = nodes("");
+    for heuristic in ["razoring", "probcut", "history_pruning"] {
+        assert!(nodes(&format!("{heuristic}.enabled=true")) < plain, "{heuristic}");
     }
 }
 

@@ -5,6 +5,7 @@ use std::hint::black_box;
 use anyhow::{Result, anyhow};
 
 use super::score::is_mate;
+use crate::engine::Params;
 use crate::engine::board::SearchMove;
 use crate::engine::cpu::prefetch;
 
@@ -22,7 +23,7 @@ pub enum Bound {
 }
 
 impl Bound {
-    #[inline(always)]
+    #[inline]
     pub fn of(score: i32, alpha: i32, beta: i32) -> Self {
         match score {
             _ if score >= beta => Self::Lower,
@@ -44,7 +45,7 @@ pub struct TtEntry {
 
 impl TtEntry {
     /// Whether the true score is known to lie outside the window, or known exactly.
-    #[inline(always)]
+    #[inline]
     pub fn cuts_off(&self, alpha: i32, beta: i32) -> bool {
         match self.bound {
             Bound::Lower => self.score >= beta,
@@ -73,10 +74,13 @@ pub struct TranspositionTable {
     buckets: Vec<Bucket>,
     /// Rises by four with each search, which leaves the two bits of the bound free.
     age: u8,
+    /// An entry of this search stays if it is deeper by more than this than a new one of its position.
+    pub replace_margin: i32,
 }
 
 impl TranspositionTable {
-    pub fn new(size_mb: usize) -> Result<Self> {
+    pub fn new(params: &Params) -> Result<Self> {
+        let size_mb = params.hash_size_mb as usize;
         let count = size_mb * ((1 << 20) / size_of::<Bucket>());
         let (mut buckets, mut spare) = (Vec::new(), Vec::<u8>::new());
         buckets
@@ -91,7 +95,7 @@ impl TranspositionTable {
         // An allocation that nothing reads may otherwise be optimised away.
         drop(black_box(spare));
         buckets.resize(count, Bucket::default());
-        Ok(Self { buckets, age: 0 })
+        Ok(Self { buckets, age: 0, replace_margin: params.hash_replace_margin })
     }
 
     pub fn clear(&mut self) {
@@ -103,17 +107,17 @@ impl TranspositionTable {
         self.age = self.age.wrapping_add(4);
     }
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, key: u64) -> usize {
         ((u128::from(key) * self.buckets.len() as u128) >> 64) as usize
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn prefetch(&self, key: u64) {
         prefetch(&self.buckets[self.index(key)]);
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn probe(&self, key: u64, ply: usize) -> Option<TtEntry> {
         let entry =
             self.buckets[self.index(key)].0.iter().find(|entry| entry.key_bits == key as u16)?;
@@ -153,7 +157,8 @@ impl TranspositionTable {
         if !same || found.best != SearchMove::NONE {
             entry.best = found.best;
         }
-        let much_deeper = i32::from(entry.depth) > found.depth + 3 && relative_age(entry) == 0;
+        let much_deeper =
+            i32::from(entry.depth) > found.depth + self.replace_margin && relative_age(entry) == 0;
         if !(same && much_deeper) || found.bound == Bound::Exact {
             *entry = PackedEntry {
                 key_bits,
@@ -168,7 +173,7 @@ impl TranspositionTable {
 }
 
 /// A stored mate counts from its own position, since another line may reach that at another ply.
-#[inline(always)]
+#[inline]
 fn adjust_mate_score(score: i32, plies: i32) -> i32 {
     if is_mate(score) { score + score.signum() * plies } else { score }
 }
@@ -181,7 +186,7 @@ mod tests {
 
     #[test]
     fn a_mate_is_as_far_from_its_position_at_whatever_ply_that_is_reached() {
-        let mut table = TranspositionTable::new(1).unwrap();
+        let mut table = TranspositionTable::new(&Params::default()).unwrap();
         let found = TtEntry {
             best: SearchMove(7),
             score: MATE - 9,

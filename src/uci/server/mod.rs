@@ -157,6 +157,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::engine::STACK_BYTES;
     use crate::input::{damaged, seeded};
 
     const SESSION: &str = "setoption name lmr.base value 1.5\nucinewgame\n\
@@ -171,7 +172,8 @@ mod tests {
         fn no_damaged_command_ends_a_session(commands in damaged(SESSION)) {
             let replies = tempfile::NamedTempFile::new()?;
             let input = format!("{commands}\nstop\nposition startpos\ngo depth 1 searchmoves a2a3\n");
-            serve(Params::default(), input.as_bytes(), replies.reopen()?).unwrap();
+            let (output, thread) = (replies.reopen()?, std::thread::Builder::new().stack_size(STACK_BYTES));
+            thread.spawn(move || serve(Params::default(), input.as_bytes(), output))?.join().unwrap().unwrap();
             prop_assert!(std::fs::read_to_string(replies.path())?.ends_with("bestmove a2a3\n"));
         }
     }

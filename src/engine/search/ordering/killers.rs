@@ -6,7 +6,7 @@ use crate::engine::board::SearchMove;
 pub struct Killers(pub [SearchMove; 3]);
 
 impl Killers {
-    #[inline(always)]
+    #[inline]
     pub fn insert(&mut self, cutoff_move: SearchMove) {
         let [first, second, third] = self.0;
         if cutoff_move != first {

@@ -6,7 +6,7 @@ use cozy_chess::Piece;
 use super::history::{History, QuietHistory};
 use super::threats::Threats;
 use crate::engine::board::{MAX_MOVES, MoveSink, SearchMove, SearchPosition};
-use crate::engine::params::CaptureOrder;
+use crate::engine::params::{CaptureOrder, Params};
 use crate::engine::search::see;
 
 /// A score in the upper half of a word and the move in the lower, so that no two are equal and
@@ -18,17 +18,17 @@ pub struct MoveList {
 }
 
 impl MoveList {
-    #[inline(always)]
+    #[inline]
     pub fn new() -> Self {
         Self { entries: ArrayVec::new(), held: 0 }
     }
 
-    #[inline(always)]
-    pub fn add_noisy(&mut self, position: &SearchPosition, order: CaptureOrder, history: &History) {
-        position.noisy_moves(&mut NoisyScorer { list: self, order, history });
+    #[inline]
+    pub fn add_noisy(&mut self, position: &SearchPosition, params: &Params, history: &History) {
+        position.noisy_moves(&mut NoisyScorer { list: self, params, history });
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn add_quiet(
         &mut self,
         position: &SearchPosition,
@@ -40,7 +40,7 @@ impl MoveList {
 
     /// For quiescence, which must not depend on the ordering under test: noisy moves by MVV/LVA
     /// and, in check, the quiet evasions after them.
-    #[inline(always)]
+    #[inline]
     pub fn add_quiescence_moves(&mut self, position: &SearchPosition) {
         position.noisy_moves(self);
         if position.in_check() {
@@ -48,12 +48,12 @@ impl MoveList {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn push(&mut self, found: SearchMove, score: i32) {
         self.entries.push(score << 16 | i32::from(found.0));
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn pop_best(&mut self) -> Option<SearchMove> {
         let (last, others) = self.entries[self.held..].split_last_mut()?;
         // Carrying the best so far to the end needs neither a branch nor an index.
@@ -66,7 +66,7 @@ impl MoveList {
     }
 
     /// Keeps a popped move for a later stage, behind those kept before.
-    #[inline(always)]
+    #[inline]
     pub fn hold(&mut self, popped: SearchMove) {
         self.push(popped, -(self.held as i32));
         let last = self.entries.len() - 1;
@@ -74,12 +74,12 @@ impl MoveList {
         self.held += 1;
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn hold_all(&mut self) {
         self.held = self.entries.len();
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn release(&mut self) {
         self.held = 0;
     }
@@ -109,13 +109,13 @@ impl MoveList {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn arbitrary(found: SearchMove) -> i32 {
     (found.0.wrapping_mul(40_503) >> 2).into()
 }
 
 /// MVV/LVA: most valuable victim first, then least valuable attacker.
-#[inline(always)]
+#[inline]
 fn mvv_lva(position: &SearchPosition, piece: Piece, noisy: SearchMove) -> i32 {
     8 * see::gain(position, noisy) - 16 * piece as i32
 }
@@ -129,18 +129,18 @@ impl MoveSink for MoveList {
 
 struct NoisyScorer<'a> {
     list: &'a mut MoveList,
-    order: CaptureOrder,
+    params: &'a Params,
     history: &'a History,
 }
 
 impl MoveSink for NoisyScorer<'_> {
     #[inline(always)]
     fn take(&mut self, position: &SearchPosition, piece: Piece, found: SearchMove) {
-        let score = match self.order {
+        let score = match self.params.captures {
             CaptureOrder::None => arbitrary(found),
             _ => {
-                mvv_lva(position, piece, found)
-                    + self.history.capture_score(position, piece, found) / 8
+                let history = self.history.capture_score(position, piece, found);
+                mvv_lva(position, piece, found) + history * self.params.capture_history_weight / 64
             }
         };
         self.list.push(found, score);
@@ -156,6 +156,7 @@ struct QuietScorer<'a> {
 impl MoveSink for QuietScorer<'_> {
     #[inline(always)]
     fn take(&mut self, _: &SearchPosition, piece: Piece, found: SearchMove) {
-        self.list.push(found, self.history.score(piece, found) + self.threats.score(piece, found));
+        let score = self.history.score(piece, found) + self.threats.score(piece, found);
+        self.list.push(found, score.clamp(i16::MIN.into(), i16::MAX.into()));
     }
 }

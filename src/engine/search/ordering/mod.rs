@@ -6,7 +6,7 @@ mod list;
 mod picker;
 mod threats;
 
-pub use history::{History, PieceTo};
+pub use history::{History, NO_MOVES, PieceTo, PreviousMoves, history_bonus};
 pub use killers::Killers;
 pub use list::MoveList;
 pub use picker::{MovePicker, MoveSource, PickerHints};

@@ -1,7 +1,7 @@
 //! The staged move picker: it gives each legal move once, and generates none before it is wanted.
 
 use super::threats::Threats;
-use super::{History, Killers, MoveList, PieceTo};
+use super::{History, Killers, MoveList, PreviousMoves};
 use crate::engine::board::{SearchMove, SearchPosition};
 use crate::engine::params::{CaptureOrder, Params, PickerStage};
 use crate::engine::search::see;
@@ -21,7 +21,7 @@ pub struct PickerHints {
     pub pv_move: SearchMove,
     pub tt_move: SearchMove,
     pub killers: Killers,
-    pub previous_moves: [PieceTo; 2],
+    pub previous_moves: PreviousMoves,
 }
 
 pub struct MovePicker {
@@ -42,7 +42,7 @@ pub struct MovePicker {
 }
 
 impl MovePicker {
-    #[inline(always)]
+    #[inline]
     pub fn new(hints: PickerHints) -> Self {
         Self {
             hints,
@@ -59,7 +59,7 @@ impl MovePicker {
     }
 
     /// From now on, the history stage gives only checks.
-    #[inline(always)]
+    #[inline]
     pub fn skip_quiet(&mut self, position: &SearchPosition) {
         self.skips_quiet = true;
         if self.source == MoveSource::Stage(PickerStage::History) {
@@ -100,7 +100,7 @@ impl MovePicker {
             self.list.release();
             self.captures_split = self.has_noisy;
             if !std::mem::replace(&mut self.has_noisy, true) {
-                self.list.add_noisy(position, params.captures, history);
+                self.list.add_noisy(position, params, history);
             }
         }
         if stage == Some(PickerStage::History) {
@@ -112,7 +112,7 @@ impl MovePicker {
                 position.quiet_checks(&mut self.list);
             } else {
                 let threats =
-                    if params.threats { Threats::of(position) } else { Threats::default() };
+                    if params.threats { Threats::of(position, params) } else { Threats::default() };
                 self.list.add_quiet(
                     position,
                     history.quiets(position.turn, self.hints.previous_moves),
@@ -170,7 +170,7 @@ impl MovePicker {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn was_given(&self, found: SearchMove) -> bool {
         self.given.iter().fold(false, |any, &given| any | (given == found))
     }
@@ -182,6 +182,7 @@ mod tests {
     use rand::{RngExt, SeedableRng, seq::IndexedRandom};
     use shakmaty::{CastlingMode, Position as _};
 
+    use super::super::NO_MOVES;
     use super::*;
     use crate::chess::parse_move;
     use crate::engine::testing::{chess, params, random_positions};
@@ -209,7 +210,7 @@ mod tests {
     fn every_ordering_yields_each_legal_move_once() {
         let (positions, schemes) = (random_positions(12), schemes(Vec::new()));
         let mut random = rand_pcg::Pcg64::seed_from_u64(2);
-        let history = History::new(Params::default().histories);
+        let history = History::new(&Params::default());
         assert_eq!(schemes.len(), 326);
         for scheme in schemes.iter().cycle().take(326 * 40) {
             let captures = ["see", "see", "mvv_lva", "none"].choose(&mut random).unwrap();
@@ -231,7 +232,7 @@ mod tests {
                 pv_move: hint(),
                 tt_move: hint(),
                 killers: Killers([hint(), hint(), hint()]),
-                previous_moves: [PieceTo::NONE; 2],
+                previous_moves: NO_MOVES,
             };
             let mut ours = picked(&SearchPosition::of(&nearby[0]), &params, &history, hints);
             let mut legal: Vec<_> =
@@ -251,16 +252,12 @@ mod tests {
             pv_move: SearchMove::NONE,
             tt_move: named("Kb2"),
             killers,
-            previous_moves: [PieceTo::NONE; 2],
+            previous_moves: NO_MOVES,
         };
         let order = |tokens| {
             let params = params(tokens);
-            let moves = picked(
-                &SearchPosition::of(&referee),
-                &params,
-                &History::new(params.histories),
-                hints,
-            );
+            let moves =
+                picked(&SearchPosition::of(&referee), &params, &History::new(&params), hints);
             moves
                 .iter()
                 .map(|found| format!("{} ", found.to_uci(CastlingMode::Standard)))

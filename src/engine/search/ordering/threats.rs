@@ -3,11 +3,8 @@
 
 use cozy_chess::{BitBoard, Piece};
 
+use crate::engine::Params;
 use crate::engine::board::{SearchMove, SearchPosition, attacks, pawn_attacks};
-
-/// On the scale of history, whose tables reach about as far.
-const DANGER: i32 = 5000;
-const CHECK: i32 = 3000;
 
 /// Indexed by the piece that moves. The default scores every move zero.
 #[derive(Default)]
@@ -15,11 +12,13 @@ pub struct Threats {
     /// Where a lesser enemy piece could take it.
     dangers: [BitBoard; Piece::NUM],
     checks: [BitBoard; Piece::NUM],
+    escape_bonus: i32,
+    check_bonus: i32,
 }
 
 impl Threats {
     #[inline(always)]
-    pub fn of(position: &SearchPosition) -> Self {
+    pub fn of(position: &SearchPosition, params: &Params) -> Self {
         let them = !position.turn;
         let by_pawns = pawn_attacks(position.pieces(them, Piece::Pawn), them);
         let by_minors = by_pawns | reach(position, Piece::Knight) | reach(position, Piece::Bishop);
@@ -28,6 +27,8 @@ impl Threats {
         Self {
             dangers: [none, by_pawns, by_pawns, by_minors, by_rooks, none],
             checks: position.checks_by_piece(),
+            escape_bonus: params.escape_bonus,
+            check_bonus: params.check_bonus,
         }
     }
 
@@ -35,11 +36,11 @@ impl Threats {
     pub fn score(&self, piece: Piece, quiet: SearchMove) -> i32 {
         let (dangers, checks) = (self.dangers[piece as usize], self.checks[piece as usize]);
         let escape = i32::from(dangers.has(quiet.from())) - i32::from(dangers.has(quiet.to()));
-        DANGER * escape + CHECK * i32::from(checks.has(quiet.to()))
+        self.escape_bonus * escape + self.check_bonus * i32::from(checks.has(quiet.to()))
     }
 }
 
-#[inline(always)]
+#[inline]
 fn reach(position: &SearchPosition, enemy: Piece) -> BitBoard {
     let mut squares = BitBoard::EMPTY;
     for from in position.pieces(!position.turn, enemy) {
