@@ -182,5 +182,8 @@ fn train_turns_the_games_of_runs_into_a_network_and_counts_each_game_once() {
     lab.run("train few --output few.bin").refused(&["too few", "10 games"]);
     lab.run("train run --lambda 2 --output few.bin").refused(&["--lambda"]);
     lab.run("train nowhere --output few.bin").refused(&["nowhere"]);
+    lab.run("train run --output few/run.sqlite").refused(&["overwrite"]);
+    let no_folder = lab.run("train run --output no/such.bin").exits(2).stderr;
+    assert!(no_folder.contains("no/such.bin") && !no_folder.contains("epoch"), "{no_folder}");
     assert!(!lab.path("few.bin").exists());
 }

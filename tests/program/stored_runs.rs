@@ -81,7 +81,7 @@ fn the_command_that_repeats_a_run_undoes_what_default_has_gained_since() {
     let report = lab.run("report run --format markdown").exits(0).stdout;
     let command = report.lines().find(|line| line.starts_with("plylab suite")).unwrap();
     let (default, minimax) = command.split_once("--engine minimax").unwrap();
-    assert!(default.contains(" search.king_guard=false "), "{command}");
+    assert!(default.contains(" eval.network=false "), "{command}");
     assert_eq!(minimax, " nodes=300");
 }
 

@@ -18,7 +18,7 @@ impl Params {
     }
 }
 
-/// A value enters here only by an accepted `plylab test`.
+/// A value enters here only by an accepted test; configs/engine-queue.toml has the stages.
 impl Default for Params {
     fn default() -> Self {
         Self {
@@ -28,8 +28,6 @@ impl Default for Params {
             pv_skips_pruning: true,
             aspiration_window: 14,
             check_extension: true,
-            single_reply_extension: true,
-            king_guard: true,
             internal_iterative_reduction: 4,
             hash_refines_eval: true,
             null_r: 3,
@@ -49,6 +47,7 @@ impl Default for Params {
             threats: true,
             reverse_futility: true,
             reverse_futility_margin: 71,
+            razoring: true,
             futility: true,
             futility_base: 51,
             futility_margin: 74,
@@ -56,11 +55,13 @@ impl Default for Params {
             see_pruning: true,
             see_quiet_margin: 58,
             see_capture_margin: 135,
-            see_spare_checks: true,
             quiescence_hash: true,
             delta_margin: 115,
             evasion_pruning: true,
+            network: true,
             correction_history: true,
+            correction_non_pawn: true,
+            correction_continuation: true,
             soft_time_limit: true,
             ..textbook()
         }
