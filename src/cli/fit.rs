@@ -30,6 +30,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let training = Training { epochs: args.epochs, lambda: args.lambda, anchor: args.anchor };
+    args.output.as_deref().map(output::check_output).transpose()?;
     let source = fit(&args.files, training, &output::control(false))?;
     output::stream(args.output.as_deref(), |out| Ok(out.write_all(source.as_bytes())?))?;
     Ok(Exit::Done)

@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use serde_json::Value;
 
@@ -14,6 +14,7 @@ use crate::control::{Cancel, Control, Notice};
 use crate::report::Document;
 use crate::report::render::{self, printable};
 use crate::spec::Format;
+use crate::store::DATABASE;
 
 /// Every bar belongs to this one display, so that a line can be printed above them.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -28,6 +29,7 @@ pub fn stream(
     file: Option<&Path>,
     write: impl FnOnce(&mut BufWriter<Box<dyn Write>>) -> Result<()>,
 ) -> Result<()> {
+    file.map(check_output).transpose()?;
     let name = file.map_or("standard output".into(), |file| file.display().to_string());
     let cannot = || format!("cannot write to {name}");
     let mut out = BufWriter::with_capacity(
@@ -62,6 +64,18 @@ pub fn write_document(
         format => render::document(document, format),
     };
     stream(file, |out| Ok(writeln!(out, "{}", text.trim_end())?))
+}
+
+/// Refuses to write over a run's games, or into a folder that is not there.
+pub fn check_output(file: &Path) -> Result<()> {
+    let is_a_run = file.canonicalize().is_ok_and(|file| file.ends_with(DATABASE));
+    ensure!(!is_a_run, "--output would overwrite a run's {DATABASE}");
+    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
+    folder
+        .map(Path::metadata)
+        .transpose()
+        .with_context(|| format!("cannot write to {}", file.display()))?;
+    Ok(())
 }
 
 /// Whether `file` exists and is one of `inputs`, under any name.

@@ -166,7 +166,7 @@ fn message(args: &NamedArgs) -> Result<()> {
     let no_bench =
         |error: &anyhow::Error| output::warn(format_args!("there is no Bench line: {error:#}"));
     let bench = queue.bench(&change).inspect_err(no_bench).ok();
-    let text = report::queue::commit_message(&change, &queue.overview()?.together, bench);
+    let text = report::queue::commit_message(&change, &queue.overview()?, bench);
     match json {
         true => output::print_json(
             &serde_json::json!({ "name": change.name, "message": text, "bench": bench }),

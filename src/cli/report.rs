@@ -1,6 +1,6 @@
 //! `plylab report`: prints or exports a run, finished or not.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -10,7 +10,6 @@ use super::{Exit, output};
 use crate::report::{self, export, export::PositionKind};
 use crate::run::Run;
 use crate::spec::Format;
-use crate::store::DATABASE;
 
 const FORMATS: &[Format] = &[
     Format::Text,
@@ -48,7 +47,6 @@ pub fn run(args: Args) -> Result<Exit> {
     store.verify(run.ledger().jobs)?;
     let file = args.output.as_deref();
     let format = Format::choose(args.format.or(args.json.then_some(Format::Json)), file, FORMATS);
-    ensure!(!file.is_some_and(is_a_run), "--output would overwrite a run's {DATABASE}");
     ensure!(
         run.settings.book.is_some() || !matches!(format, Format::Pgn | Format::Positions),
         "this run played no games, so it has no PGN or positions; try --format csv"
@@ -64,8 +62,4 @@ pub fn run(args: Args) -> Result<Exit> {
 
 fn position_kind() -> impl TypedValueParser<Value = PositionKind> {
     PossibleValuesParser::new(PositionKind::VARIANTS).try_map(|name| name.parse::<PositionKind>())
-}
-
-fn is_a_run(file: &Path) -> bool {
-    file.canonicalize().is_ok_and(|file| file.ends_with(DATABASE))
 }

@@ -10,7 +10,7 @@ use crate::tools::train::{TrainSpec, train};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Folders of runs with games of the built-in engine
+    /// Folders of runs. Their scores should be on the built-in engine's scale
     #[arg(value_name = "RUN", required = true)]
     runs: Vec<PathBuf>,
     /// Write the network here; the engine is built from src/engine/eval/network.bin
@@ -25,6 +25,7 @@ pub struct Args {
 }
 
 pub fn run(Args { runs, output: file, epochs, lambda }: Args) -> Result<Exit> {
+    output::check_output(&file)?;
     let network = train(&TrainSpec { runs, epochs, lambda }, &output::control(false))?;
     output::stream(Some(&file), |out| Ok(out.write_all(&network)?))?;
     Ok(Exit::Done)

@@ -29,6 +29,21 @@ pub struct Overview {
 }
 
 impl Overview {
+    /// The other accepted changes that shared games have shown cannot be merged with this one.
+    pub fn conflicts<'a>(&'a self, change: &'a Change) -> impl Iterator<Item = &'a Change> {
+        let entrant = |change: &'a Change| Some(change.id).zip(change.sharing.as_ref());
+        self.changes.iter().map(|(other, _)| other).filter(move |other| {
+            other.id != change.id
+                && other.is_ready_to_merge()
+                && entrant(change).zip(entrant(other)).is_some_and(|(a, b)| Entrant::clash(a, b))
+        })
+    }
+
+    pub fn names(&self, ids: &[u64]) -> Vec<&str> {
+        let named = self.changes.iter().filter(|(change, _)| ids.contains(&change.id));
+        named.map(|(change, _)| change.name.as_str()).collect()
+    }
+
     /// For all the open changes, if there is any telling.
     pub fn seconds_left(&self) -> Option<f64> {
         let (mut alone, mut shared) = (0.0, Vec::new());

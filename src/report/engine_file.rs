@@ -3,15 +3,15 @@
 use serde_json::json;
 use toml::{Table, Value};
 
-use crate::engine::same_key;
+use crate::engine::replaces;
 use crate::game::Override;
 
 /// `changes` are set over `engine`.
 pub fn toml(comment: &str, engine: &[Override], changes: &[Override]) -> String {
     let mut file = Table::new();
-    let is_respelled =
-        |key: &str| changes.iter().any(|(other, _)| other != key && same_key(other, key));
-    for (key, text) in engine.iter().filter(|(key, _)| !is_respelled(key)).chain(changes) {
+    let is_replaced =
+        |key: &str| changes.iter().any(|(other, _)| other != key && replaces(other, key));
+    for (key, text) in engine.iter().filter(|(key, _)| !is_replaced(key)).chain(changes) {
         match key.split_once('.') {
             Some((group, name)) => {
                 if let Value::Table(group) = file.entry(group).or_insert(Table::new().into()) {

@@ -17,7 +17,7 @@ const MAX_CHARTS: usize = 60;
 pub fn json(overview: &Overview) -> Value {
     let closing = |ClosingTest { changes, record }: &ClosingTest| {
         let mut entry = change::stage_json(record, &overview.root);
-        entry["changes"] = json!(names(overview, changes));
+        entry["changes"] = json!(overview.names(changes));
         entry
     };
     let change = |(change, seconds): &(Change, Option<f64>)| {
@@ -133,15 +133,17 @@ fn table(overview: &Overview) -> Table {
     table
 }
 
-/// Whether it is accepted, as is another with which it did not pass a closing test.
+/// Whether it is accepted, as is another with which it conflicts or did not pass a closing test.
 fn is_not_with_others(overview: &Overview, change: &Change) -> bool {
     let is_other = |id: &u64| {
         let mut changes = overview.changes.iter().map(|(it, _)| it);
         *id != change.id && changes.any(|it| it.id == *id && it.state == ChangeState::Accepted)
     };
     let mut failed = overview.together.iter().filter(|it| it.record.verdict != Verdict::Accept);
+    let has_failed_together =
+        failed.any(|it| it.changes.contains(&change.id) && it.changes.iter().any(is_other));
     change.is_ready_to_merge()
-        && failed.any(|it| it.changes.contains(&change.id) && it.changes.iter().any(is_other))
+        && (has_failed_together || overview.conflicts(change).next().is_some())
 }
 
 /// Why it failed, or what changes the meaning of its verdict.
@@ -162,15 +164,10 @@ fn remark(change: &Change, root: &Path) -> Option<String> {
         .then(|| format!("{}, at {}: {}", change.name, last.name, sentences.join(" ")))
 }
 
-fn names<'a>(overview: &'a Overview, ids: &[u64]) -> Vec<&'a str> {
-    let named = overview.changes.iter().filter(|(change, _)| ids.contains(&change.id));
-    named.map(|(change, _)| change.name.as_str()).collect()
-}
-
 fn closing_test(overview: &Overview, ClosingTest { changes, record }: &ClosingTest) -> Block {
     let elo = change::figures(record).elo();
     let (names, games) =
-        (names(overview, changes).join(", "), words::many(record.tally.games(), "game"));
+        (overview.names(changes).join(", "), words::many(record.tally.games(), "game"));
     let result = format!(
         "Closing test of {names} together: {} after {games}, Elo {elo}.",
         record.verdict.participle()

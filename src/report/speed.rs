@@ -153,11 +153,12 @@ pub(super) fn add_charges(run: &Run, report: &mut Report) {
     let Some(main) = run.main_charge() else { return };
     let baseline = &run.settings.engines()[run.settings.speed_baseline()];
     let charges = &run.settings.charges;
-    report.document.summary.push(Block::Paragraph(sentence(
-        main,
-        &name(run, main),
-        &baseline.name,
-    )));
+    // No change of a shared run comes first, so the one whose error matters most speaks for all.
+    let by_error = |a: &&Charge, b: &&Charge| a.factor.elo_error().total_cmp(&b.factor.elo_error());
+    let shown =
+        run.settings.plan.design().and(charges.iter().rev().max_by(by_error)).unwrap_or(main);
+    let sentence = sentence(shown, &name(run, shown), &baseline.name);
+    report.document.summary.push(Block::Paragraph(sentence));
     if charges.len() > 1 {
         let mut table = Table::new(["Engine", "Speed", "Share of the nodes", "Error in Elo"]);
         for charge in charges {

@@ -30,6 +30,7 @@ pub fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
     let mut combiner = Combiner::new(&spec.run, &launch, control)?;
     for (tokens, request) in spec.changes.iter().zip(requests) {
         let name = unique(name(tokens, &request), &combiner.described);
+        request.warnings.iter().for_each(|warning| control.warn(warning));
         if request.changes_nothing() {
             control.warn(format_args!("{name} changes nothing: the engine has that value already"));
         }

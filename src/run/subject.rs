@@ -92,6 +92,14 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// Whether giving the setting in force again changes nothing. That of a bundle can, since its
+    /// parts may have been set one by one.
+    pub fn has(&self, key: &str, in_force: &str) -> bool {
+        let Self::Builtin { params } = self else { return true };
+        let mut changed = params.clone();
+        changed.set(key, in_force).is_ok() && changed == *params
+    }
+
     pub fn numeric(&self, key: &str) -> Result<Numeric> {
         let numeric = match self {
             Self::Builtin { .. } => {

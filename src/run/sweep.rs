@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::NewRun;
 use super::subject::{self, Subject};
 use crate::control::Control;
-use crate::engine::same_key;
+use crate::engine::keys_overlap;
 use crate::experiment::Plan;
 use crate::experiment::sweep::{self, Grid, GridAxis, GridValue, SweepPlan};
 use crate::input::words;
@@ -18,7 +18,7 @@ pub fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
     let mut grid = Grid(Vec::new());
     for varied in &varied {
         let axis = axis(varied, &subject, control).with_context(|| varied.place.clone())?;
-        let is_new = grid.0.iter().all(|earlier| !same_key(&earlier.key, &axis.key));
+        let is_new = grid.0.iter().all(|earlier| !keys_overlap(&earlier.key, &axis.key));
         ensure!(
             is_new,
             "{}: {} is varied twice; give its values in one list",
@@ -60,6 +60,9 @@ fn axis(varied: &Varied, subject: &Subject, control: &Control) -> Result<GridAxi
 fn baseline_cell(grid: &Grid, subject: &Subject) -> Result<Option<usize>> {
     let in_force: Vec<String> =
         grid.0.iter().map(|axis| subject.in_force(&axis.key)).collect::<Result<_>>()?;
+    if !grid.0.iter().zip(&in_force).all(|(axis, setting)| subject.has(&axis.key, setting)) {
+        return Ok(None);
+    }
     let settings = |cell| grid.values(cell).map(|(_, value)| &value.setting);
     Ok((0..grid.cells()).find(|&cell| settings(cell).eq(&in_force)))
 }

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::NewRun;
 use super::subject::{self, Subject};
 use crate::control::Control;
-use crate::engine::same_key;
+use crate::engine::keys_overlap;
 use crate::experiment::Plan;
 use crate::experiment::tune::{Dialect, Tune, TunePlan, TunedParameter};
 use crate::spec::tune::{ParameterRequest, TuneSpec, number};
@@ -26,7 +26,7 @@ pub fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
     let mut parameters: Vec<TunedParameter> = Vec::new();
     for request @ ParameterRequest { place, .. } in &requests {
         let parameter = resolve(request, &subject, pairs).with_context(|| place.clone())?;
-        let is_new = parameters.iter().all(|earlier| !same_key(&earlier.key, &parameter.key));
+        let is_new = parameters.iter().all(|earlier| !keys_overlap(&earlier.key, &parameter.key));
         ensure!(is_new, "{place}: {} is named twice; keep one", parameter.key);
         parameters.push(parameter);
     }

@@ -36,6 +36,8 @@ pub struct ChangeRequest {
     pub overrides: Vec<Override>,
     /// Tokens that make it without undoing another change, as a preset would.
     pub tokens: Vec<Token>,
+    /// On those of its own tokens that have no effect.
+    pub warnings: Vec<String>,
 }
 
 impl Footprint {
@@ -50,6 +52,8 @@ impl ChangeRequest {
         let mut roster =
             Roster::read(&run.each, &[Vec::new(), tokens.to_vec()], run.limit.resolve())?;
         let (engine, baseline) = (roster.engines.remove(1), roster.engines.remove(0));
+        let mut warnings = roster.warnings;
+        warnings.retain(|warning| tokens.iter().any(|token| warning.starts_with(&token.text)));
         let (new, old) = (&engine.external, &baseline.external);
         let is_another_engine = engine.is_external != baseline.is_external
             || (&new.cmd, &new.dir, &new.repo) != (&old.cmd, &old.dir, &old.repo)
@@ -89,7 +93,7 @@ impl ChangeRequest {
         };
         let footprint = Footprint { keys, needs_engine, is_another_engine };
         let has_name = engine.name != baseline.name;
-        Ok(Self { engine, has_name, is_branch, footprint, overrides, tokens })
+        Ok(Self { engine, has_name, is_branch, footprint, overrides, tokens, warnings })
     }
 
     pub fn changes_nothing(&self) -> bool {

@@ -1,4 +1,4 @@
-//! The old keys of the built-in engine's parameters, wherever a key can be given or looked up.
+//! The old keys and the bundles of the built-in engine's parameters, wherever a key can be given or looked up.
 
 use serde_json::Value;
 
@@ -52,4 +52,27 @@ fn uci_declares_and_takes_either_key() {
     for key in [OLD, NEW] {
         assert!(replies.contains(&format!("option name {key} type spin default 7 ")), "{replies}");
     }
+}
+
+#[test]
+fn the_winner_of_a_sweep_over_a_bundle_has_all_its_parts() {
+    let lab = Lab::new();
+    let sweep = "sweep --each textbook search.pvs=true --vary search.pvs=true,false";
+    let any_candidate_wins = "--sprt -900,-800 --nodes 300 --games 400 --threads 1 --seed 1";
+    lab.run(&format!("{sweep} {any_candidate_wins} --out run")).exits(0);
+    let values = |tokens: &str| lab.run(&format!("params {tokens}")).exits(0).stdout;
+    assert_eq!(values("run/winner.toml"), values("textbook"));
+}
+
+#[test]
+fn a_bundle_is_the_baseline_only_if_all_its_parts_are_and_is_not_varied_beside_one() {
+    let lab = Lab::new();
+    let sweep = format!("sweep --vary search.pvs=true,false --games 4 {QUICK} --json");
+    for (baseline, candidates) in [("search.pvs=true", 1), ("pvs.enabled=true", 2)] {
+        let result = lab.run(&format!("{sweep} --each textbook {baseline}")).json();
+        assert_eq!(result["candidates"].as_array().unwrap().len(), candidates, "{baseline}");
+    }
+    lab.run(&format!("{sweep} --vary pvs.no_pruning=true,false")).refused(&["twice"]);
+    lab.run("tune --param quiescence.delta_margin --param quiescence.delta --games 4")
+        .refused(&["twice"]);
 }

@@ -166,3 +166,10 @@ fn branches_that_cannot_be_combined_take_turns_and_the_user_is_told_why() {
     let command = format!("measure --change git=a --change git=broken {BRIEF}");
     lab.run(&command).refused(&["change \"broken\"", "no good"]);
 }
+
+#[test]
+fn a_forgotten_change_flag_is_pointed_out() {
+    let measure =
+        "measure --each textbook --change null_move.r=1 null_move.r=3 --nodes 20 --games 2";
+    Lab::new().run(measure).says(&["null_move.r=1 has no effect"]);
+}

@@ -2,9 +2,28 @@
 //! keeps its meaning.
 
 use super::values::ParamValue;
-use super::{ParamKind, ParamSpec};
+use super::{ParamKind, ParamSpec, same_key};
 
 const DELTA: ParamKind = ParamKind::Integer { min: 0, max: 2000 };
+
+/// The parameters that each bundle sets.
+const PARTS: [(&str, &[&str]); 3] = [
+    ("search.pvs", &["pvs.enabled", "pvs.no_hash_cutoff", "pvs.no_null_move", "pvs.no_pruning"]),
+    ("lmr.by_node", &["lmr.less_at_pv_node", "lmr.more_at_cut_node", "lmr.more_if_not_improving"]),
+    ("quiescence.delta", &["quiescence.delta_margin", "quiescence.evasion_pruning"]),
+];
+
+/// Whether setting `key` replaces the value of `other`: it is the same setting, or its bundle.
+pub fn replaces(key: &str, other: &str) -> bool {
+    let is_part = |parts: &[&str]| parts.iter().any(|part| same_key(part, other));
+    same_key(key, other)
+        || PARTS.iter().any(|(bundle, parts)| same_key(bundle, key) && is_part(parts))
+}
+
+/// Whether two keys set a value in common.
+pub fn keys_overlap(first: &str, second: &str) -> bool {
+    replaces(first, second) || replaces(second, first)
+}
 
 pub const BUNDLES: &[ParamSpec] = &[
     ParamSpec {
@@ -52,8 +71,9 @@ pub const BUNDLES: &[ParamSpec] = &[
 
 #[cfg(test)]
 mod tests {
-    use crate::engine::bench;
+    use super::replaces;
     use crate::engine::testing::params;
+    use crate::engine::{PARAMETERS, bench};
 
     #[test]
     fn a_bundle_sets_its_parts_and_takes_them_back() {
@@ -73,6 +93,10 @@ mod tests {
             let by_parts = params(&format!("textbook {parts}"));
             assert_eq!(params(&format!("textbook {key}={value}")), by_parts);
             assert_eq!(by_parts.get(key).unwrap(), value);
+            for known in PARAMETERS {
+                assert_eq!(replaces(key, known.key), parts.contains(known.key), "{}", known.key);
+                assert!(!replaces(known.key, key));
+            }
             assert_eq!(params(&format!("textbook {parts} {key}=0")), params("textbook"));
         }
     }

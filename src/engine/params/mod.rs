@@ -14,10 +14,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::input::did_you_mean;
-pub use bundles::BUNDLES;
+pub use bundles::{BUNDLES, keys_overlap, replaces};
 use lmr_table::LmrTable;
 pub use lmr_table::{LMR_SIZE, PLY};
-pub use old_keys::same_key;
+use old_keys::same_key;
 pub use presets::PRESETS;
 pub use registry::{PARAMETERS, Params};
 pub use values::{CaptureOrder, Histories, HistoryTable, LeafSearch, PickerStage, ZugzwangGuard};

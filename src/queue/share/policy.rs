@@ -118,6 +118,13 @@ impl Default for Place {
 }
 
 impl Entrant {
+    /// Whether one engine cannot have both of two changes.
+    pub fn clash((a, first): (ChangeId, &Self), (b, second): (ChangeId, &Self)) -> bool {
+        first.separated.contains(&b)
+            || second.separated.contains(&a)
+            || first.footprint.clashes_with(&second.footprint)
+    }
+
     pub fn new(priority: i64, baseline: Option<String>, stages: &[bool]) -> Self {
         Self { priority, baseline, stages: stages.to_vec(), ..Self::default() }
     }
@@ -181,9 +188,7 @@ impl Policy {
     }
 
     pub fn clash(&self, a: ChangeId, b: ChangeId) -> bool {
-        a != b
-            && (self.entrants[&a.max(b)].separated.contains(&a.min(b))
-                || self.entrants[&a].footprint.clashes_with(&self.entrants[&b].footprint))
+        a != b && Entrant::clash((a, &self.entrants[&a]), (b, &self.entrants[&b]))
     }
 
     pub fn entrant(&mut self, change: ChangeId) -> &mut Entrant {

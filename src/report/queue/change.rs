@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::experiment::Doubt;
-use crate::queue::{Change, ChangeState, ClosingTest, StageRecord};
+use crate::queue::{Change, ChangeState, ClosingTest, Overview, StageRecord};
 use crate::report::figures::{self, Figures};
 use crate::report::{Block, Chart, Point, Series, doubts, words};
 use crate::run::PAGE;
@@ -136,19 +136,17 @@ pub(super) fn way_on(change: &Change, root: &Path) -> Option<String> {
         .then(|| format!("To go on: `{resume} --games {games}`, and then `plylab queue run`."))
 }
 
-/// With the name as its subject line. `together` are the queue's closing tests.
-pub fn commit_message(change: &Change, together: &[ClosingTest], bench: Option<u64>) -> String {
+/// With the name as its subject line.
+pub fn commit_message(change: &Change, overview: &Overview, bench: Option<u64>) -> String {
     let stages = change.stages.iter().map(|record| block(&record.name, record));
-    let closing =
-        together.iter().filter(|closing| closing.changes.contains(&change.id)).map(|closing| {
-            block(
-                &format!(
-                    "Closing test of {} together",
-                    words::many(closing.changes.len() as u64, "change")
-                ),
-                &closing.record,
-            )
-        });
+    let closing = overview.together.iter().filter(|closing| closing.changes.contains(&change.id));
+    let closing = closing.map(|ClosingTest { changes, record }| {
+        let (count, names) = (words::many(changes.len() as u64, "change"), overview.names(changes));
+        block(&format!("Closing test of {count} together ({})", names.join(", ")), record)
+    });
+    let conflicts = overview.conflicts(change).map(|other| {
+        format!("It conflicts with {}, which was accepted too; merge only one.", other.name)
+    });
     let bench = bench.map(|nodes| format!("Bench: {nodes}"));
     // A stage's pass must not be read as the change's.
     let ends_on_a_pass = change.stages.last().is_some_and(|it| it.verdict == Verdict::Accept);
@@ -159,6 +157,7 @@ pub fn commit_message(change: &Change, together: &[ClosingTest], bench: Option<u
         .chain(state)
         .chain(stages)
         .chain(closing)
+        .chain(conflicts)
         .chain(bench)
         .collect::<Vec<_>>()
         .join("\n\n")

@@ -50,6 +50,14 @@ pub fn charges(
             given.len(),
             seats.len()
         );
+        let may_be_noise =
+            |Factor(given): &Factor| given.ratio != 1.0 && given.low <= 1.0 && 1.0 <= given.high;
+        if given.iter().any(may_be_noise) {
+            control.warn(
+                "an interval of --speed-ratio holds 1, and is charged all the same; between engines \
+                 that play the same moves, its error alone can decide the test",
+            );
+        }
         let charge = |(seat, &factor)| Charge { seat, factor, measured: None };
         return Ok(seats.into_iter().zip(given).map(charge).collect());
     }

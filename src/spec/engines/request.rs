@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use crate::engine::{PARAMETERS, PRESETS, Params, same_key};
+use crate::engine::{PARAMETERS, PRESETS, Params, replaces};
 use crate::game::Limit;
 use crate::game::external::External;
 use crate::input::did_you_mean;
@@ -170,7 +170,7 @@ impl EngineRequest {
         }
         let value = token.parameter_value(&key, value);
         self.params.set(&key, &value)?;
-        self.changed.retain(|change| !same_key(&change.key, &key));
+        self.changed.retain(|change| !replaces(&key, &change.key));
         self.changed.push(SetParameter { key, token: token.clone(), file: file.map(String::from) });
         Ok(value)
     }
@@ -237,7 +237,7 @@ fn undoes(later: &Token, earlier: &Token) -> bool {
         Some(token.setting().0).filter(|key| key != "cmd").unwrap_or("preset".into())
     };
     !later.is_file()
-        && same_key(&slot(later), &slot(earlier))
+        && replaces(&slot(later), &slot(earlier))
         && slot(later) != "arg"
         && later.setting() != earlier.setting()
 }

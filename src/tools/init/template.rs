@@ -1,11 +1,11 @@
 //! The text of a new project file.
 
-/// About what `SHORT_CLOCK` gives Stash. One of its real gains shows at that clock, not at 50,000
-/// nodes, and is a heavy loss at 10,000 (docs/speed.md).
-const SHORT_NODES: u64 = 300_000;
+/// One of Stash's real gains is a heavy loss at 10,000 nodes, and about level at 50,000
+/// (docs/speed.md).
+const SHORT_NODES: u64 = 100_000;
 /// For an engine that takes no node limit.
-const SHORT_CLOCK: &str = "8+0.08";
-const LONG_CLOCK: &str = "20+0.2";
+const SHORT_CLOCK: &str = "3+0.03";
+const LONG_CLOCK: &str = "10+0.1";
 
 pub fn project_file(baseline: &str, each: &[String], takes_nodes: bool) -> String {
     let quote = |text: &str| toml::Value::from(text).to_string();
@@ -21,8 +21,8 @@ pub fn project_file(baseline: &str, each: &[String], takes_nodes: bool) -> Strin
     let (baseline, each) = (quote(baseline), each.iter().map(line).collect::<String>());
     let short = if takes_nodes {
         format!(
-            "# About as deep as a clock of {SHORT_CLOCK}, at 1.5 million nodes a second; scale it to your engine.\n\
-             # `plylab try --nodes 10000` is far quicker, but can reject a real gain in pruning.\n\
+            "# About as deep as a clock of {SHORT_CLOCK}, at 1.5 million nodes a second. A shallow search can reject\n\
+             # a real gain in pruning, so raise it if you have the cores, and lower it only for a first look.\n\
              nodes = {SHORT_NODES}  # for each move; a change to time management needs a tc instead\n\
              charge_speed = true  # a slower engine gets fewer nodes, and a faster one more"
         )
