@@ -8,7 +8,7 @@ use clap::value_parser;
 
 use super::batch::BatchFlags;
 use super::{Exit, output};
-use crate::experiment::suite::mine::{Criteria, Kind};
+use crate::experiment::suite::mine::{Criteria, MineKind};
 use crate::tools::mine::{MineSpec, mine};
 
 #[derive(clap::Args)]
@@ -19,8 +19,8 @@ pub struct Args {
     /// What to look for: one move that wins or saves the game, one that mates soonest, or one that
     /// an unguarded null move misses
     #[arg(long, default_value = "tactics")]
-    #[arg(value_parser = PossibleValuesParser::new(["tactics", "mates", "zugzwangs"]).try_map(|kind| kind.parse::<Kind>()))]
-    kind: Kind,
+    #[arg(value_parser = PossibleValuesParser::new(["tactics", "mates", "zugzwangs"]).try_map(|kind| kind.parse::<MineKind>()))]
+    kind: MineKind,
     /// The nodes of the search that judges a promising position
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = value_parser!(u64).range(1000..1 << 53))]
     nodes: u64,

@@ -149,7 +149,11 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
             .command,
     )
     .unwrap_or_else(|error| {
-        if signals::interrupted() { Exit::Interrupted } else { Exit::BadInput.because(error) }
+        if !signals::interrupted() {
+            return Exit::BadInput.because(error);
+        }
+        output::tell("Interrupted.");
+        Exit::Interrupted
     });
     ExitCode::from(exit as u8)
 }

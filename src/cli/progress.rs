@@ -28,7 +28,7 @@ impl Progress {
     pub fn start(run: &Run) -> Self {
         let (bar, began) = (output::new_bar(STEPS as u64), Instant::now());
         let next = if bar.is_some() { began } else { began + FIRST_LINE };
-        Self { bar, began, next, jobs_before: run.ledger().jobs }
+        Self { bar, began, next, jobs_before: run.totals().jobs }
     }
 
     pub fn show(&mut self, run: &Run) {
@@ -54,21 +54,21 @@ impl Progress {
     }
 
     fn line(&self, run: &Run, status: &Status) -> String {
-        let ledger = run.ledger();
+        let totals = run.totals();
         let jobs_a_second =
-            (ledger.jobs - self.jobs_before) as f64 / self.began.elapsed().as_secs_f64();
+            (totals.jobs - self.jobs_before) as f64 / self.began.elapsed().as_secs_f64();
         let (done, rate) = match run.settings.book {
             Some(_) => {
-                (words::many(ledger.games, "game"), format!("{:.1} games/s", 2.0 * jobs_a_second))
+                (words::many(totals.games, "game"), format!("{:.1} games/s", 2.0 * jobs_a_second))
             }
-            None => (words::many(ledger.jobs, "position"), format!("{jobs_a_second:.1}/s")),
+            None => (words::many(totals.jobs, "position"), format!("{jobs_a_second:.1}/s")),
         };
         let by_jobs = status.jobs_left.map(|jobs| jobs / jobs_a_second);
         let by_cap = run.settings.seconds.map(|cap| cap - run.seconds);
         let left =
             by_jobs.into_iter().chain(by_cap).filter(|left| left.is_finite()).reduce(f64::min);
         let left = left.map(|seconds| format!("about {} left", words::duration(seconds.max(1.0))));
-        let faults = Some(ledger.fault_count()).filter(|&faults| faults > 0);
+        let faults = Some(totals.fault_count()).filter(|&faults| faults > 0);
         let faults = faults.map(|faults| words::many(faults, "fault"));
         let parts = [Some(done), Some(printable(&status.figures)), Some(rate), left, faults];
         parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("  ")

@@ -44,7 +44,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let (run, store) = Run::open(&args.run)?;
-    store.verify(run.ledger().jobs)?;
+    store.verify(run.totals().jobs)?;
     let file = args.output.as_deref();
     let format = Format::choose(args.format.or(args.json.then_some(Format::Json)), file, FORMATS);
     ensure!(

@@ -6,12 +6,12 @@ use std::collections::{BTreeMap, VecDeque};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Experiment, Ledger};
+use super::{Experiment, RunTotals};
 use crate::runner::{Job, Outcome};
 
 pub struct Fold<E: ?Sized> {
     pub experiment: Box<E>,
-    pub ledger: Ledger,
+    pub totals: RunTotals,
     /// Jobs from the first uncounted one on.
     issued: VecDeque<Job>,
     /// Results that wait for an earlier one.
@@ -20,14 +20,14 @@ pub struct Fold<E: ?Sized> {
 
 impl<E: Experiment + ?Sized> Fold<E> {
     pub fn new(experiment: Box<E>, engines: usize) -> Self {
-        let ledger = Ledger::new(engines);
-        Self { experiment, ledger, issued: VecDeque::new(), waiting: BTreeMap::new() }
+        let totals = RunTotals::new(engines);
+        Self { experiment, totals, issued: VecDeque::new(), waiting: BTreeMap::new() }
     }
 
     /// The next job that still needs playing, if it lies within `look_ahead` of the count.
     pub fn issue(&mut self, look_ahead: usize) -> Option<(u64, Job)> {
         while self.issued.len() < look_ahead && !self.experiment.is_finished() {
-            let index = self.ledger.jobs + self.issued.len() as u64;
+            let index = self.totals.jobs + self.issued.len() as u64;
             let job = self.experiment.next_job()?;
             self.issued.push_back(job.clone());
             if !self.waiting.contains_key(&index) {
@@ -38,7 +38,7 @@ impl<E: Experiment + ?Sized> Fold<E> {
     }
 
     pub fn put(&mut self, index: u64, outcome: Outcome) {
-        if index >= self.ledger.jobs && !self.experiment.is_finished() {
+        if index >= self.totals.jobs && !self.experiment.is_finished() {
             self.waiting.insert(index, outcome);
         }
     }
@@ -50,19 +50,19 @@ impl<E: Experiment + ?Sized> Fold<E> {
 
     /// The results that are in, counted or not.
     pub fn received(&self) -> u64 {
-        self.ledger.jobs + self.waiting.len() as u64
+        self.totals.jobs + self.waiting.len() as u64
     }
 
     /// Counts the next result, if it is in.
     pub fn count(&mut self) -> Result<Option<(Job, Outcome)>> {
-        let index = self.ledger.jobs;
+        let index = self.totals.jobs;
         if self.experiment.is_finished() {
             return Ok(None);
         }
         let Some(outcome) = self.waiting.remove(&index) else { return Ok(None) };
         let job = self.issued.pop_front().or_else(|| self.experiment.next_job());
         let job = job.with_context(|| format!("result {index} belongs to no job"))?;
-        ensure!(self.ledger.add(&job, &outcome), "result {index} is not of its job's kind");
+        ensure!(self.totals.add(&job, &outcome), "result {index} is not of its job's kind");
         self.experiment.record(&outcome);
         Ok(Some((job, outcome)))
     }

@@ -6,7 +6,6 @@ pub mod charge;
 pub mod closing;
 mod fold;
 mod ground;
-mod ledger;
 mod score;
 mod settings;
 pub mod shared;
@@ -14,6 +13,7 @@ pub mod speed;
 pub mod sprt_test;
 pub mod suite;
 pub mod sweep;
+mod totals;
 pub mod tournament;
 pub mod tune;
 
@@ -21,9 +21,9 @@ pub use any::AnyExperiment;
 pub(crate) use any::with_experiment;
 pub use fold::Fold;
 pub use ground::{Counting, Doubt, Ground, Objection, Support};
-pub use ledger::Ledger;
 pub use score::Score;
 pub use settings::{Plan, Settings, SourceChange};
+pub use totals::RunTotals;
 
 use crate::runner::{Job, Outcome};
 use crate::stats::{Sprt, Verdict};

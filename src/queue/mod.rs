@@ -5,6 +5,7 @@
 
 mod add;
 mod change;
+mod faults;
 mod one_by_one;
 mod overview;
 mod play;

@@ -5,12 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+use super::faults::{faults, is_baseline_at_fault};
 use super::one_by_one::OneByOne;
 use super::share::Sharing;
 use super::tasks::{Preparation, Prepared};
 use super::{ChangeFailed, ChangeId, Queue, Scheduler, Task};
-use crate::experiment::Plan;
-use crate::input::words;
 use crate::run::{Cause, Driver, Ended, Listener, Run};
 use crate::runner::{Machines, cores};
 use crate::spec::queue::ChangeSpec;
@@ -288,25 +287,5 @@ impl QueueLoop<'_> {
 fn count_games(queue: &mut Queue, run: &Run) -> Result<()> {
     queue
         .store
-        .count_games(&run.dir.file_name().unwrap_or_default().to_string_lossy(), run.ledger().games)
-}
-
-/// A baseline that crashes, or a machine so loaded that both sides lose on time, would fail every
-/// change in turn.
-fn is_baseline_at_fault(run: &Run) -> bool {
-    let of_baseline = run.ledger().faults.iter().filter(|((engine, _), _)| *engine == 1);
-    let count: u64 = of_baseline.map(|(_, count)| count).sum();
-    matches!(run.settings.plan, Plan::Test { .. }) && 4 * count >= run.ledger().fault_count()
-}
-
-fn faults(run: &Run) -> String {
-    let counts = run.ledger().faults.iter().map(|(&(engine, kind), &count)| {
-        format!(
-            "{} of {} ({})",
-            words::many(count, "fault"),
-            run.settings.engines()[engine].name,
-            kind.name()
-        )
-    });
-    format!("too many engine faults: {}", counts.collect::<Vec<_>>().join(", "))
+        .count_games(&run.dir.file_name().unwrap_or_default().to_string_lossy(), run.totals().games)
 }

@@ -77,7 +77,7 @@ impl Reportable for Bisect {
 
 impl Bisect {
     fn headline(&self, run: &Run, search: &CommitSearch) -> String {
-        let games = words::many(run.ledger().games, "game");
+        let games = words::many(run.totals().games, "game");
         let [good, bad] = self.both_ends().map(|end| self.name(end));
         let undecided = |why: &str| {
             let (likeliest, mut text) =
@@ -147,7 +147,7 @@ impl Bisect {
             (Some(BisectStop::Faults), _) => {
                 Some("To find the commit where the faults began, give --count-faults.".into())
             }
-            (Some(BisectStop::Cap), _) => Some(notes::more_games(run, run.ledger().games)),
+            (Some(BisectStop::Cap), _) => Some(notes::more_games(run, run.totals().games)),
             (_, State::OutOfTime) => Some(notes::more_time(run)),
             _ => None,
         });

@@ -75,7 +75,7 @@ fn speeds(run: &Run) -> Vec<(&EngineSpec, MoveMeans)> {
         ms_per_move: micros as f64 / 1e3 / moves as f64,
         nodes_per_second: (micros > 0 && nodes > 0).then(|| nodes as f64 * 1e6 / micros as f64),
     };
-    let efforts = run.settings.engines().iter().zip(&run.ledger().effort);
+    let efforts = run.settings.engines().iter().zip(&run.totals().effort);
     efforts.filter(|(_, e)| e.moves > 0).map(|(spec, effort)| (spec, speed(*effort))).collect()
 }
 

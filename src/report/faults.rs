@@ -18,14 +18,14 @@ pub fn json(run: &Run) -> Value {
 }
 
 pub fn illegal_pvs_json(run: &Run) -> Value {
-    let counts = run.settings.engines().iter().zip(&run.ledger().illegal_pvs);
+    let counts = run.settings.engines().iter().zip(&run.totals().illegal_pvs);
     let entry = |(spec, count): (&EngineSpec, _)| json!({ "engine": spec.name, "count": count });
     counts.filter(|(_, count)| **count > 0).map(entry).collect()
 }
 
 pub fn summary(run: &Run) -> Vec<Block> {
-    let ledger = run.ledger();
-    if ledger.faults.is_empty() {
+    let totals = run.totals();
+    if totals.faults.is_empty() {
         return Vec::new();
     }
     let mut table = Table::new(["Engine", "Fault", "Count"]);
@@ -47,7 +47,7 @@ pub fn summary(run: &Run) -> Vec<Block> {
 
 pub fn section(run: &Run, store: &Reader) -> Result<Option<Section>> {
     let mut blocks = Vec::new();
-    for &job in &run.ledger().first_faulty_jobs {
+    for &job in &run.totals().first_faulty_jobs {
         store.played(job..job + 1, |job, played| {
             let faulty = transcripts(run, job, &played).into_iter().filter(|t| t.is_of_fault);
             blocks.extend(faulty.map(|t| Block::Log { title: t.title, text: tail(t.text) }));
@@ -59,7 +59,7 @@ pub fn section(run: &Run, store: &Reader) -> Result<Option<Section>> {
 
 fn counts(run: &Run) -> impl Iterator<Item = (&str, &'static str, u64)> {
     let name = |engine: usize| run.settings.engines()[engine].name.as_str();
-    run.ledger().faults.iter().map(move |(&(engine, kind), &n)| (name(engine), kind.name(), n))
+    run.totals().faults.iter().map(move |(&(engine, kind), &n)| (name(engine), kind.name(), n))
 }
 
 fn tail(text: &str) -> String {

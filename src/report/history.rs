@@ -47,7 +47,7 @@ impl HistoryRow {
             elo_error,
             seconds: run.seconds,
             seed: run.settings.seed,
-            digest: run.ledger().digest(),
+            digest: run.totals().digest(),
             title: report.document.title,
             headline: report.document.headline,
             sprt,

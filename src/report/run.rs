@@ -48,7 +48,7 @@ fn of_run(run: &Run, store: &Reader) -> Result<Report> {
     document.sections.extend(faults::section(run, store)?);
     document.sections.push(facts(run));
     document.reloads = run.state() == State::Playing;
-    json.entry("games").or_insert(json!(run.ledger().games));
+    json.entry("games").or_insert(json!(run.totals().games));
     let shared = [
         ("faults", faults::json(run)),
         ("illegal_pvs", faults::illegal_pvs_json(run)),
@@ -56,7 +56,7 @@ fn of_run(run: &Run, store: &Reader) -> Result<Report> {
         ("state", json!(run.state())),
         ("seconds", json!(run.seconds)),
         ("seed", json!(run.settings.seed)),
-        ("digest", json!(run.ledger().digest())),
+        ("digest", json!(run.totals().digest())),
         ("run_dir", json!(run.dir.to_string_lossy())),
     ];
     json.extend(shared.map(|(key, value)| (key.to_string(), value)));
@@ -117,7 +117,7 @@ fn source_change(SourceChange { base, commit, diff }: &SourceChange) -> Section 
 }
 
 fn endings(run: &Run) -> Option<Section> {
-    let mut bars: Vec<(String, f64)> = (run.ledger().endings.iter())
+    let mut bars: Vec<(String, f64)> = (run.totals().endings.iter())
         .map(|(ending, &games)| (ending.name().replace('_', " "), games as f64))
         .collect();
     bars.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -134,7 +134,7 @@ fn facts(run: &Run) -> Section {
         table.push(["book", &format!("{}, {}", book.name(), words::many(book.len, "opening"))]);
     }
     table.push(["seed", &settings.seed.to_string()]);
-    table.push(["digest", &run.ledger().digest()]);
+    table.push(["digest", &run.totals().digest()]);
     table.push(["plylab", &settings.version]);
     let timed = settings.engines().iter().any(|engine| engine.limit.is_timed());
     let varies = run.notes().iter().any(|note| matches!(note, Note::KeepsState { .. }))

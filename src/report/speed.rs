@@ -113,9 +113,9 @@ fn likeness(speed: &Speed) -> &'static str {
 
 fn effort(speed: &Speed) -> String {
     format!(
-        "{} of about {} nodes, in {}",
+        "{} of about {}, in {}",
         words::many(speed.searches, "position"),
-        words::count(speed.nodes),
+        words::many(speed.nodes, "node"),
         words::many(speed.rounds, "round")
     )
 }

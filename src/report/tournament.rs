@@ -152,7 +152,7 @@ fn of_two_engines(pairing: &Pairing, run: &Run) -> (Document, Map<String, Value>
 }
 
 fn progress(run: &Run) -> String {
-    let games = words::many(run.ledger().games, "game");
+    let games = words::many(run.totals().games, "game");
     match run.state() {
         State::OutOfTime if run.settings.games.is_some() => format!("Out of time, after {games}"),
         State::Finished | State::OutOfTime => format!("After {games}"),

@@ -47,7 +47,7 @@ pub enum Cause {
 impl ActiveRun {
     pub fn new(mut run: Run, store: Writer, openings: Option<Openings>, id: RunId) -> Self {
         run.is_playing = true;
-        let (faults_before, now) = (run.ledger().fault_count(), Instant::now());
+        let (faults_before, now) = (run.totals().fault_count(), Instant::now());
         Self {
             run,
             id,
@@ -119,7 +119,7 @@ impl ActiveRun {
 
     fn check_faults(&self) -> Result<()> {
         let (faults, allowed) =
-            (self.run.ledger().fault_count() - self.faults_before, self.run.settings.max_faults);
+            (self.run.totals().fault_count() - self.faults_before, self.run.settings.max_faults);
         ensure!(
             faults <= allowed,
             "{faults} engine faults are more than --max-faults {allowed}; mend the engine, or raise the limit"
@@ -144,7 +144,7 @@ impl ActiveRun {
 impl Run {
     /// Advice, when time losses are too many to be an accident.
     pub fn overload(&self) -> Option<&'static str> {
-        let (late, games) = (self.ledger().time_losses(), self.ledger().games);
+        let (late, games) = (self.totals().time_losses(), self.totals().games);
         (late >= 3 && late * 200 >= games).then_some(
             "So many time losses suggest an overloaded machine: lower --threads, or raise \
              --time-margin.",

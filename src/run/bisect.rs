@@ -25,9 +25,9 @@ const MAX_COMMITS: usize = 2000;
 const DEFAULT_MAX_FAULTS: u64 = 500;
 
 /// Takes no notice of the pause in which a run gets one more engine.
-struct Unheard;
+struct SilentListener;
 
-impl Listener for Unheard {}
+impl Listener for SilentListener {}
 
 pub(super) fn prepare(spec: &BisectSpec, control: &Control) -> Result<NewRun> {
     let (names, sprt) = (spec.ends()?, spec.sprt()?);
@@ -100,7 +100,7 @@ impl Driver {
             if let Some(ended) = ended.or_else(|| self.step(listener).pop()) {
                 return Ok(ended);
             }
-            let paused = self.stop(&dir, &mut Unheard).context("the run has gone")?;
+            let paused = self.stop(&dir, &mut SilentListener).context("the run has gone")?;
             if let Some(ended) = self.go_on_with(paused, built)? {
                 listener.ended(&ended);
                 return Ok(ended);
@@ -123,7 +123,7 @@ impl Driver {
             Err(error) => return Ok(Some(Ended { cause: Cause::BrokeOff(error), ..paused })),
         };
         let stopped = StoppedRun { run, store: paused.store, openings: Some(openings) };
-        let Err(error) = self.go_on(stopped, &mut Unheard) else { return Ok(None) };
+        let Err(error) = self.go_on(stopped, &mut SilentListener) else { return Ok(None) };
         let store = Writer::open(&paused.run.dir)?;
         Ok(Some(Ended { run: paused.run, store, cause: Cause::BrokeOff(error) }))
     }

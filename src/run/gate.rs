@@ -187,7 +187,7 @@ fn judge_suite(command: &GateSuite, run: &Run) -> Result<(bool, CheckFinding)> {
         .iter()
         .all(|it| Some(it.solved) >= min_solved && Some(it.points) >= min_points);
     // A baseline that faults would make any candidate look no worse.
-    let is_sound = || suite.is_finished() && run.ledger().fault_count() == 0;
+    let is_sound = || suite.is_finished() && run.totals().fault_count() == 0;
     let holds = !not_worse || (is_sound() && !suite.is_worse(0, 1));
     Ok((reaches && holds, CheckFinding::Suite { min_solved, min_points, not_worse }))
 }

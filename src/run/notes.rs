@@ -50,7 +50,7 @@ impl Run {
         let mut notes =
             Vec::from_iter(self.largest_slowdown().filter(|_| self.settings.charges.is_empty()));
         for (engine, (spec, effort)) in
-            self.settings.engines().iter().zip(&self.ledger().effort).enumerate().take(noted)
+            self.settings.engines().iter().zip(&self.totals().effort).enumerate().take(noted)
         {
             let a_move = |total: u64| total as f64 / effort.moves as f64;
             let (searched, depth) = (a_move(effort.nodes), a_move(effort.depth));
@@ -66,7 +66,7 @@ impl Run {
             {
                 notes.push(Note::Shallow { engine, depth });
             }
-            if let searches @ 1.. = self.ledger().illegal_pvs[engine] {
+            if let searches @ 1.. = self.totals().illegal_pvs[engine] {
                 notes.push(Note::IllegalPvs { engine, searches });
             }
             if matches!(&spec.kind, EngineKind::External(it) if it.resolved.traits.keeps_state)

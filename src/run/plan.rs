@@ -125,7 +125,7 @@ impl Listener for Timer {
     }
 
     fn counted(&mut self, run: &Run, _: &Job, _: &Outcome) -> Result<()> {
-        if let Some((_, kind)) = run.ledger().faults.keys().next() {
+        if let Some((_, kind)) = run.totals().faults.keys().next() {
             bail!(
                 "a game of the trial ended in a fault ({}); `plylab match` shows why",
                 kind.name()
@@ -135,7 +135,7 @@ impl Listener for Timer {
         self.slots = run.slots.max(1);
         let games = 2 * run.fold.received() + self.slots as u64 - 1;
         self.games_per_second = games as f64 / self.began.elapsed().as_secs_f64();
-        if self.began.elapsed() >= self.length && run.ledger().jobs >= self.slots as u64 {
+        if self.began.elapsed() >= self.length && run.totals().jobs >= self.slots as u64 {
             self.cancel.set();
         }
         Ok(())

@@ -65,7 +65,7 @@ impl StoppedRun {
     pub fn open(dir: &Path, spec: &ResumeSpec, control: &Control) -> Result<Result<Self, Ended>> {
         let store = Writer::open(dir)?;
         let mut run = load(spec, &store)?;
-        store.reader().verify(run.ledger().jobs)?;
+        store.reader().verify(run.totals().jobs)?;
         if run.state() != State::Stopped {
             return Ok(Err(Ended { run, store, cause: Cause::Ran }));
         }

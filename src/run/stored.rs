@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use crate::experiment::{AnyExperiment, Doubt, Experiment, Fold, Ledger, Settings};
+use crate::experiment::{AnyExperiment, Doubt, Experiment, Fold, RunTotals, Settings};
 use crate::stats::{Sprt, Verdict};
 use crate::store::{Reader, Standing};
 
@@ -80,7 +80,7 @@ impl Run {
             while run.fold.count().with_context(|| store.damaged())?.is_some() {}
             Ok(())
         })?;
-        let (found, counted) = (run.ledger().jobs, header.standing.counted);
+        let (found, counted) = (run.totals().jobs, header.standing.counted);
         ensure!(
             found >= counted || run.settings.games == stored_cap,
             "--games is below the {} games that the run has played; it can only raise the cap",
@@ -90,12 +90,12 @@ impl Run {
         Ok(run)
     }
 
-    pub fn ledger(&self) -> &Ledger {
-        &self.fold.ledger
+    pub fn totals(&self) -> &RunTotals {
+        &self.fold.totals
     }
 
     pub fn standing(&self) -> Standing {
-        Standing { counted: self.ledger().jobs, seconds: self.seconds }
+        Standing { counted: self.totals().jobs, seconds: self.seconds }
     }
 
     pub fn verdict(&self) -> Option<Verdict> {
@@ -130,7 +130,7 @@ impl Run {
         Summary {
             state: self.state(),
             verdict: self.verdict(),
-            games: score.map_or(self.ledger().games, |score| score.tally.games()),
+            games: score.map_or(self.totals().games, |score| score.tally.games()),
             elo: pairs.and_then(|pairs| Some(pairs.estimate()?.elo)),
             elo_error: score.and_then(|score| Some(score.margins()?.elo)),
             sprt,

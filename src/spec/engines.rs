@@ -46,14 +46,14 @@ impl Roster {
 /// is pointed out.
 fn warnings(engines: &[EngineRequest]) -> Vec<String> {
     let (mut named, mut warnings) = (Vec::new(), Vec::new());
-    for undone in engines.iter().flat_map(|engine| &engine.undone) {
+    for replaced in engines.iter().flat_map(|engine| &engine.replaced) {
         let in_all =
-            || engines.iter().all(|it| it.undone.iter().any(|it| it.token == undone.token));
-        if (!undone.is_shared || in_all()) && !named.contains(&&undone.token) {
-            named.push(&undone.token);
+            || engines.iter().all(|it| it.replaced.iter().any(|it| it.token == replaced.token));
+        if (!replaced.is_shared || in_all()) && !named.contains(&&replaced.token) {
+            named.push(&replaced.token);
             warnings.push(format!(
                 "{} has no effect, as \"{}\" comes after it",
-                undone.token, undone.by
+                replaced.token, replaced.by
             ));
         }
     }
@@ -71,7 +71,7 @@ mod tests {
 
     #[test]
     fn a_token_that_a_later_one_undoes_is_pointed_out_once() {
-        for (each, lists, undone) in [
+        for (each, lists, replaced) in [
             ("cmd=x", ["git=a git=b", ""], "git=a"),
             ("cmd=x", ["option.Hash=1 option.hash=2", ""], "option.Hash=1"),
             ("", ["cmd=x textbook", ""], "cmd=x"),
@@ -81,7 +81,7 @@ mod tests {
             ("null_move.r=4", ["textbook", "textbook"], "null_move.r=4"),
         ] {
             let warnings = warnings(each, lists);
-            assert!(warnings[0].starts_with(&format!("{undone} has no effect")), "{warnings:?}");
+            assert!(warnings[0].starts_with(&format!("{replaced} has no effect")), "{warnings:?}");
             assert_eq!(warnings.len(), 1, "{warnings:?}");
         }
     }

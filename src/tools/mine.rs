@@ -10,7 +10,7 @@ use crate::chess::pgn::{self, BrokenGame};
 use crate::chess::{Opening, fen, position_key, san, uci};
 use crate::control::{Control, Steps};
 use crate::engine::Params;
-use crate::experiment::suite::mine::{Criteria, Find, Kind, Miner};
+use crate::experiment::suite::mine::{Criteria, MineKind, MinedPosition, Miner};
 use crate::game::in_parallel;
 use crate::input::words;
 use crate::run::Run;
@@ -44,7 +44,7 @@ pub fn mine(spec: &MineSpec, out: &mut dyn Write, control: &Control) -> Result<(
     let miners = (0..super::threads(spec.threads)).map(|_| Miner::new(spec.criteria, &spec.params));
     let (miners, games) = (miners.collect::<Result<_>>()?, control.steps(0, "games"));
     let mut mine =
-        Mine { spec, miners, waiting: Vec::new(), found: HashSet::new(), games, control, out };
+        Mining { spec, miners, waiting: Vec::new(), found: HashSet::new(), games, control, out };
     spec.sources.iter().try_for_each(|source| match is_run(source) {
         true => mine.read_run(source),
         false => mine.read_pgn(source),
@@ -60,7 +60,7 @@ fn is_run(source: &Path) -> bool {
 }
 
 /// Takes games in, a lot at a time, and writes what it finds in their order.
-struct Mine<'a> {
+struct Mining<'a> {
     spec: &'a MineSpec,
     miners: Vec<Miner>,
     waiting: Vec<Opening>,
@@ -70,15 +70,15 @@ struct Mine<'a> {
     out: &'a mut dyn Write,
 }
 
-impl Mine<'_> {
+impl Mining<'_> {
     fn has_enough(&self) -> bool {
         self.spec.count.is_some_and(|count| self.found.len() as u64 >= count)
     }
 
     fn read_run(&mut self, dir: &Path) -> Result<()> {
         let (run, store) = Run::open(dir)?;
-        ensure!(run.ledger().games > 0, "{} holds no games", dir.display());
-        store.played(0..run.ledger().jobs, |_, played| match played {
+        ensure!(run.totals().games > 0, "{} holds no games", dir.display());
+        store.played(0..run.totals().jobs, |_, played| match played {
             Played::Pair { games, .. } if !self.has_enough() => games.iter().try_for_each(|game| {
                 let (start, moves) = game.line()?;
                 self.take(Opening { start, moves }, game.start.book_moves.len())
@@ -143,9 +143,13 @@ impl Mine<'_> {
 }
 
 /// `c1` repeats the move in UCI form, for scripts that know no SAN.
-fn epd_line(Find { position, best, value }: &Find, kind: Kind, number: usize) -> String {
+fn epd_line(
+    MinedPosition { position, best, value }: &MinedPosition,
+    kind: MineKind,
+    number: usize,
+) -> String {
     let fields: Vec<_> = fen(position).split(' ').take(4).map(String::from).collect();
-    let mate = value.mate_in().filter(|_| kind == Kind::Mates);
+    let mate = value.mate_in().filter(|_| kind == MineKind::Mates);
     let mate = mate.map_or(String::new(), |moves| format!(" dm {moves};"));
     let theme = <&str>::from(kind);
     format!(

@@ -67,8 +67,8 @@ impl TrainingData {
 
     fn read(&mut self, dir: &Path) -> Result<()> {
         let (run, store) = Run::open(dir)?;
-        ensure!(run.ledger().games > 0, "{} holds no games", dir.display());
-        store.played(0..run.ledger().jobs, |_, played| {
+        ensure!(run.totals().games > 0, "{} holds no games", dir.display());
+        store.played(0..run.totals().jobs, |_, played| {
             if let Played::Pair { games, .. } = played {
                 self.pairs += 1;
                 games.iter().try_for_each(|game| self.take(game))?;

@@ -22,7 +22,7 @@ const LONGEST_MATE: i32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
-pub enum Kind {
+pub enum MineKind {
     /// One move wins or saves the game, and a one-ply search does not see it
     Tactics,
     /// One move mates soonest, in two moves or more
@@ -33,13 +33,13 @@ pub enum Kind {
 
 #[derive(Clone, Copy)]
 pub struct Criteria {
-    pub kind: Kind,
+    pub kind: MineKind,
     pub nodes: u64,
     /// How much worse every other move must be.
     pub margin_cp: i32,
 }
 
-pub struct Find {
+pub struct MinedPosition {
     pub position: Chess,
     pub best: Move,
     pub value: FlatScore,
@@ -62,16 +62,16 @@ impl Miner {
 
     /// The first find in `game`, which begins after its book moves. Later ones tend to be the same
     /// idea a move on.
-    pub fn mine(&mut self, game: &Opening) -> Result<Option<Find>> {
+    pub fn mine(&mut self, game: &Opening) -> Result<Option<MinedPosition>> {
         let positions = positions(game);
         let suspects = match self.criteria.kind {
-            Kind::Tactics => self.swings(&positions)?,
-            Kind::Mates => self.before_mate(&positions)?,
-            Kind::Zugzwangs => self.null_move_disputes(&positions)?,
+            MineKind::Tactics => self.swings(&positions)?,
+            MineKind::Mates => self.before_mate(&positions)?,
+            MineKind::Zugzwangs => self.null_move_disputes(&positions)?,
         };
         for position in suspects.into_iter().filter(|position| position.legal_moves().len() > 1) {
             if let Some(Opinion { best, value, .. }) = self.examine(position)? {
-                return Ok(Some(Find { position: position.clone(), best, value }));
+                return Ok(Some(MinedPosition { position: position.clone(), best, value }));
             }
         }
         Ok(None)
@@ -128,20 +128,22 @@ impl Miner {
     fn examine(&mut self, position: &Chess) -> Result<Option<Opinion>> {
         let Criteria { kind, nodes, margin_cp } = self.criteria;
         let greedy = fresh_search(&mut self.analyst, position, Limits::depth(1))?;
-        if kind == Kind::Tactics && greedy.best.is_capture() && greedy.value.0 >= DECIDED_CP {
+        if kind == MineKind::Tactics && greedy.best.is_capture() && greedy.value.0 >= DECIDED_CP {
             return Ok(None);
         }
         let deep = fresh_search(&mut self.analyst, position, Limits::nodes(nodes))?;
         let is_of_kind = match (kind, deep.value.mate_in()) {
-            (Kind::Mates, moves) => moves.is_some_and(|moves| (2..=LONGEST_MATE).contains(&moves)),
+            (MineKind::Mates, moves) => {
+                moves.is_some_and(|moves| (2..=LONGEST_MATE).contains(&moves))
+            }
             _ if deep.value.0 < -margin_cp / 2 => false,
-            (Kind::Tactics, mate) => mate.is_none() && deep.best != greedy.best,
-            (Kind::Zugzwangs, _) => {
+            (MineKind::Tactics, mate) => mate.is_none() && deep.best != greedy.best,
+            (MineKind::Zugzwangs, _) => {
                 fresh_search(&mut self.unguarded, position, Limits::nodes(nodes))?.best != deep.best
             }
         };
         let bar = match kind {
-            Kind::Mates => deep.value,
+            MineKind::Mates => deep.value,
             _ => FlatScore((deep.value.0 - margin_cp).min(DECIDED_CP)),
         };
         Ok((is_of_kind && !self.has_rival(position, deep.best, bar)?).then_some(deep))

@@ -45,7 +45,7 @@ pub struct Entrant {
     /// Earlier changes with which it was found not to merge, build or start.
     separated: BTreeSet<ChangeId>,
     /// Its shared games in its present round.
-    carried: Option<Carried>,
+    carried: Option<CarriedGames>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,7 +79,7 @@ pub enum Unfit {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Carried {
+struct CarriedGames {
     /// Under which the games were played.
     conditions: String,
     tally: Tally,

@@ -18,7 +18,7 @@ pub struct GameTranscript<'a> {
 }
 
 pub fn log(run: &Run, store: &Reader, out: &mut impl Write) -> Result<()> {
-    store.played(0..run.ledger().jobs, |job, played| {
+    store.played(0..run.totals().jobs, |job, played| {
         for GameTranscript { title, text, .. } in transcripts(run, job, &played) {
             writeln!(out, "== {}", printable(&title))?;
             text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?;

@@ -63,7 +63,7 @@ fn each_game(
     store: &Reader,
     mut visit: impl FnMut(&ExportedGame) -> Result<()>,
 ) -> Result<()> {
-    store.played(0..run.ledger().jobs, |job, played| {
+    store.played(0..run.totals().jobs, |job, played| {
         ExportedGame::all(job, &played).iter().try_for_each(&mut visit)
     })
 }

@@ -28,7 +28,7 @@ pub fn detail(finding: &CheckFinding, run: Option<&Run>) -> String {
         }
         _ => String::new(),
     };
-    let faults = run.map(|run| run.ledger().fault_count()).filter(|&faults| faults > 0);
+    let faults = run.map(|run| run.totals().fault_count()).filter(|&faults| faults > 0);
     let found = found + &faults.map_or(String::new(), |count| format!("; engine faults: {count}"));
     match run.map(Run::doubts).filter(|doubts| !doubts.is_empty()) {
         Some(doubts) => doubts::after(&format!("{found}."), &doubts),

@@ -1,5 +1,6 @@
 //! Times rounds of two engines on one core, until the ratio of their speeds is known well enough.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -53,13 +54,20 @@ impl<'a> SpeedMeter<'a> {
     ) -> Result<Vec<Speed>> {
         let mut cores = cores_from_this_one();
         cores.resize(threads.min(cores.len()).min(pairs.len()).max(1), None);
+        let measured = AtomicUsize::new(0);
         in_parallel(&mut cores, pairs, |&mut core, pair| {
             // Engines inherit the core. Two cores differ in clock speed, and in what shares them.
             if let Some(core) = core.filter(|_| pair.iter().all(|side| side.engine.threads() == 1))
             {
                 pin_this_thread(core);
             }
-            self.compare_pair(*pair, control)
+            let speed = self.compare_pair(*pair, control)?;
+            let done = measured.fetch_add(1, Ordering::Relaxed) + 1;
+            if pairs.len() > 1 {
+                let (name, ratio) = (pair[0].name(), speed.ratio.ratio);
+                control.tell(format_args!("speed {done} of {}, {name}: {ratio:.3}", pairs.len()));
+            }
+            Ok(speed)
         })
     }
 

@@ -30,7 +30,7 @@ pub struct EngineRequest {
     pub limit: Limit,
     /// The tokens but for the limit, as they would be typed in the working folder.
     pub tokens: Vec<String>,
-    pub(super) undone: Vec<Undone>,
+    pub(super) replaced: Vec<ReplacedToken>,
     /// The last `cmd=` and `dir=`, whose meaning depends on the other tokens.
     cmd: Option<Token>,
     dir: Option<Token>,
@@ -39,7 +39,7 @@ pub struct EngineRequest {
 }
 
 /// A token that a later one replaced.
-pub(super) struct Undone {
+pub(super) struct ReplacedToken {
     pub token: String,
     pub by: String,
     /// Whether it is one of `each`, which other engines may keep.
@@ -71,9 +71,9 @@ impl EngineRequest {
                 }
             } else {
                 token.origin.locate(request.apply(token, None))?;
-                request.undone.extend(
+                request.replaced.extend(
                     tokens[index + 1..].iter().find(|later| undoes(later, token)).map(|later| {
-                        Undone {
+                        ReplacedToken {
                             token: token.text.clone(),
                             by: later.text.clone(),
                             is_shared: index < each.len(),
@@ -182,12 +182,12 @@ impl EngineRequest {
                 "\"{name}\" is no preset, KEY=VALUE or FILE.toml (a program is cmd=PATH){nearest}"
             )
         })?;
-        let undone = |SetParameter { token, .. }| Undone {
+        let replaced = |SetParameter { token, .. }| ReplacedToken {
             token: token.text,
             by: name.into(),
             is_shared: false,
         };
-        self.undone.extend(self.changed.drain(..).map(undone));
+        self.replaced.extend(self.changed.drain(..).map(replaced));
         (self.preset, self.is_external) = (Some(name.into()), false);
         self.tokens.push(name.into());
         Ok(())

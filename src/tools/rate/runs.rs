@@ -36,7 +36,7 @@ impl GamePool {
         }
         for dir in dirs {
             let opened = Run::open(&dir).and_then(|(run, store)| {
-                store.verify(run.ledger().jobs)?;
+                store.verify(run.totals().jobs)?;
                 Ok((run, store))
             });
             match opened {
@@ -60,7 +60,7 @@ impl GamePool {
         let engines = run.settings.engines();
         self.run_limits.extend(engines.iter().map(|engine| engine.limit.to_string()));
         let mut known = HashMap::new();
-        store.played(0..run.ledger().jobs, |_, played| {
+        store.played(0..run.totals().jobs, |_, played| {
             control.cancel.check()?;
             let Played::Pair { seats, games } = played else { return Ok(()) };
             let mut players = [0; 2];

@@ -1,6 +1,6 @@
 //! What the result of each step leads to.
 
-use super::{Carried, ChangeId, Entrant, Place, Policy, Step, Unfit};
+use super::{CarriedGames, ChangeId, Entrant, Place, Policy, Step, Unfit};
 use crate::experiment::shared::stage::{Purpose, Share, SharedStage};
 use crate::experiment::sprt_test::Stop;
 use crate::stats::Verdict;
@@ -31,7 +31,7 @@ impl Policy {
                 Some(verdict) => entrant.go_to(Place::Decided(verdict)),
                 None if share.tally().games() == 0 => {}
                 None => {
-                    entrant.carried = Some(Carried {
+                    entrant.carried = Some(CarriedGames {
                         conditions: conditions.into(),
                         tally: *share.tally(),
                         next_opening: stage.next_opening(),

@@ -20,7 +20,7 @@ const MAX_FAULTS: u64 = 10;
 
 /// The truth about some changes.
 #[derive(Clone, Default)]
-pub struct World {
+pub struct TrueEffects {
     /// The gain of each alone.
     pub nelos: Vec<f64>,
     /// What the first two changes gain beyond that when they are in one engine.
@@ -44,7 +44,7 @@ pub struct Simulator {
 
 /// How a queue ended.
 #[derive(Default)]
-pub struct Morning {
+pub struct QueueResult {
     pub accepted: ChangeSet,
     /// The changes of closing tests that did not pass.
     pub not_together: Vec<ChangeSet>,
@@ -52,7 +52,7 @@ pub struct Morning {
     pub steps: Vec<Step>,
 }
 
-impl World {
+impl TrueEffects {
     pub fn of(nelos: &[f64]) -> Self {
         Self { nelos: nelos.to_vec(), ..Self::default() }
     }
@@ -88,59 +88,66 @@ impl Simulator {
     }
 
     /// The queue without `--share`.
-    pub fn alone(&mut self, world: &World) -> Morning {
+    pub fn alone(&mut self, truth: &TrueEffects) -> QueueResult {
         let mut passes = |change: &usize| {
             let mut verdicts =
-                (0..self.costs.len()).map(|s| self.test(world, ChangeSet::only(*change), s));
+                (0..self.costs.len()).map(|s| self.test(truth, ChangeSet::only(*change), s));
             verdicts.all(|verdict| verdict == Some(Verdict::Accept))
         };
-        let accepted = (0..world.nelos.len()).filter(&mut passes).collect();
-        Morning { accepted, cost: std::mem::take(&mut self.cost), ..Morning::default() }
+        let accepted = (0..truth.nelos.len()).filter(&mut passes).collect();
+        QueueResult { accepted, cost: std::mem::take(&mut self.cost), ..QueueResult::default() }
     }
 
-    pub fn shared(&mut self, world: &World) -> Morning {
-        self.play_out(world, &mut world.policy(self.costs.len()))
+    pub fn shared(&mut self, truth: &TrueEffects) -> QueueResult {
+        self.play_out(truth, &mut truth.policy(self.costs.len()))
     }
 
-    pub fn play_out(&mut self, world: &World, policy: &mut Policy) -> Morning {
-        let mut morning = Morning::default();
+    pub fn play_out(&mut self, truth: &TrueEffects, policy: &mut Policy) -> QueueResult {
+        let mut queue_result = QueueResult::default();
         loop {
             let steps = policy.steps();
             if steps.is_empty() {
                 break;
             }
             for step in steps {
-                self.play(world, policy, &step, &mut morning);
-                morning.steps.push(step);
+                self.play(truth, policy, &step, &mut queue_result);
+                queue_result.steps.push(step);
             }
         }
         let is_accepted =
             |id: &&ChangeId| policy.entrants[id].place == Place::Decided(Verdict::Accept);
-        morning.accepted =
+        queue_result.accepted =
             policy.entrants.keys().filter(is_accepted).map(|&id| id as usize).collect();
-        Morning { cost: std::mem::take(&mut self.cost), ..morning }
+        QueueResult { cost: std::mem::take(&mut self.cost), ..queue_result }
     }
 
-    fn play(&mut self, world: &World, policy: &mut Policy, step: &Step, morning: &mut Morning) {
+    fn play(
+        &mut self,
+        truth: &TrueEffects,
+        policy: &mut Policy,
+        step: &Step,
+        queue_result: &mut QueueResult,
+    ) {
         let last = self.costs.len() - 1;
         let set: ChangeSet = step.changes().iter().map(|&id| id as usize).collect();
         match *step {
-            Step::Alone { change, round } => match self.test(world, set, round.min(last)) {
+            Step::Alone { change, round } => match self.test(truth, set, round.min(last)) {
                 Some(verdict) => policy.record_alone(change, verdict),
                 None => policy.remove(change),
             },
             Step::Closing { ref changes } => {
-                let verdict = self.test(world, set, last).unwrap_or(Verdict::Undecided);
-                morning.not_together.extend((verdict != Verdict::Accept).then_some(set));
+                let verdict = self.test(truth, set, last).unwrap_or(Verdict::Undecided);
+                queue_result.not_together.extend((verdict != Verdict::Accept).then_some(set));
                 policy.record_closing(changes, verdict);
             }
             Step::Pretest { ref changes, round } | Step::Shared { ref changes, round } => {
                 let mut stage = self.start(policy, step);
-                let in_world = |side: ChangeSet| side.iter().map(|p| changes[p] as usize).collect();
+                let with_truth =
+                    |side: ChangeSet| side.iter().map(|p| changes[p] as usize).collect();
                 while !stage.is_finished() {
                     stage.next_job().unwrap();
-                    let sides = stage.next_sides().map(in_world);
-                    stage.record(&Outcome::Pair(self.pair(world, sides, round.min(last))));
+                    let sides = stage.next_sides().map(with_truth);
+                    stage.record(&Outcome::Pair(self.pair(truth, sides, round.min(last))));
                 }
                 policy.record_shared(step, &stage, "");
             }
@@ -159,10 +166,10 @@ impl Simulator {
     }
 
     /// `None` if it breaks off for its faults.
-    fn test(&mut self, world: &World, changes: ChangeSet, stage: usize) -> Option<Verdict> {
+    fn test(&mut self, truth: &TrueEffects, changes: ChangeSet, stage: usize) -> Option<Verdict> {
         let (mut test, mut faults) = (SprtTest::new(self.sprt, None, Ground::AMPLE), 0);
         while !test.is_finished() && faults <= MAX_FAULTS {
-            let pair = self.pair(world, [changes, ChangeSet::EMPTY], stage);
+            let pair = self.pair(truth, [changes, ChangeSet::EMPTY], stage);
             faults += pair.0.iter().filter(|game| game.fault().is_some()).count() as u64;
             test.next_job().unwrap();
             test.record(&Outcome::Pair(pair));
@@ -170,9 +177,9 @@ impl Simulator {
         test.verdict().filter(|_| faults <= MAX_FAULTS)
     }
 
-    pub fn pair(&mut self, world: &World, sides: Sides, stage: usize) -> PairSummary {
+    pub fn pair(&mut self, truth: &TrueEffects, sides: Sides, stage: usize) -> PairSummary {
         self.cost += self.costs[stage];
-        let lead = (10.0 * (world.strength(sides[0]) - world.strength(sides[1]))).round();
+        let lead = (10.0 * (truth.strength(sides[0]) - truth.strength(sides[1]))).round();
         let source = || PairSource::new(TYPICAL, Model::Normalized, lead / 10.0);
         let points =
             self.sources.entry(lead as i64).or_insert_with(source).draw(&mut self.rng) as u8;
@@ -180,10 +187,10 @@ impl Simulator {
         // Each game has a hash of its own, as real games do.
         pair.0.iter_mut().for_each(|game| game.hash = self.rng.random());
         let Some(seat) = sides.iter().position(|side| side.contains(0)) else { return pair };
-        if self.rng.random_bool(world.crash_rate) {
+        if self.rng.random_bool(truth.crash_rate) {
             pair.0[0].white_half_points = 2 * seat as u8;
             pair.0[0].ending = Ending::Fault(FaultKind::Crash);
-        } else if (sides[0] | sides[1]).len() == 1 && self.rng.random_bool(world.same_game_rate) {
+        } else if (sides[0] | sides[1]).len() == 1 && self.rng.random_bool(truth.same_game_rate) {
             pair.0[1] = pair.0[0];
         }
         pair

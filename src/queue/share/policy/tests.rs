@@ -1,6 +1,6 @@
 mod honesty;
 
-use super::simulation::{Simulator, World};
+use super::simulation::{Simulator, TrueEffects};
 use super::*;
 use crate::experiment::Experiment;
 use crate::experiment::shared::ChangeSet;
@@ -32,96 +32,102 @@ fn closing(changes: &[ChangeId]) -> Step {
 
 #[test]
 fn a_change_with_no_company_plays_ordinary_tests_and_no_closing_test() {
-    let morning = simulator().shared(&World::of(&[GAIN]));
-    assert_eq!((morning.steps, morning.accepted), (vec![alone(0, 0), alone(0, 1)], set(&[0])));
+    let queue_result = simulator().shared(&TrueEffects::of(&[GAIN]));
+    assert_eq!(
+        (queue_result.steps, queue_result.accepted),
+        (vec![alone(0, 0), alone(0, 1)], set(&[0]))
+    );
 }
 
 #[test]
 fn a_lone_survivor_plays_the_baseline() {
-    let morning = simulator().shared(&World::of(&[LOSS, GAIN, LOSS]));
-    assert_eq!(morning.steps[1..], [shared(&[0, 1, 2], 0), alone(1, 1)]);
-    assert_eq!(morning.accepted, set(&[1]));
+    let queue_result = simulator().shared(&TrueEffects::of(&[LOSS, GAIN, LOSS]));
+    assert_eq!(queue_result.steps[1..], [shared(&[0, 1, 2], 0), alone(1, 1)]);
+    assert_eq!(queue_result.accepted, set(&[1]));
 }
 
 #[test]
 fn an_only_stage_is_played_twice_before_the_closing_test() {
     let mut simulator = simulator();
     simulator.costs.pop();
-    let morning = simulator.shared(&World::of(&[GAIN, LOSS, GAIN]));
-    assert_eq!(morning.steps[1..3], [shared(&[0, 1, 2], 0), shared(&[0, 2], 1)]);
-    assert_eq!((morning.steps.last(), morning.accepted), (Some(&closing(&[0, 2])), set(&[0, 2])));
+    let queue_result = simulator.shared(&TrueEffects::of(&[GAIN, LOSS, GAIN]));
+    assert_eq!(queue_result.steps[1..3], [shared(&[0, 1, 2], 0), shared(&[0, 2], 1)]);
+    assert_eq!(
+        (queue_result.steps.last(), queue_result.accepted),
+        (Some(&closing(&[0, 2])), set(&[0, 2]))
+    );
 }
 
 #[test]
 fn after_a_failed_closing_test_each_winner_is_judged_alone() {
-    let world = World::of(&[GAIN, -2.0 * GAIN]);
-    let mut policy = world.policy(2);
+    let truth = TrueEffects::of(&[GAIN, -2.0 * GAIN]);
+    let mut policy = truth.policy(2);
     policy.entrants.values_mut().for_each(|e| e.place = Place::Winner { played_alone: false });
-    let morning = simulator().play_out(&world, &mut policy);
-    assert_eq!(morning.steps, [closing(&[0, 1]), alone(0, 2), alone(1, 2)]);
-    assert_eq!((morning.accepted, morning.not_together), (set(&[0]), vec![set(&[0, 1])]));
+    let queue_result = simulator().play_out(&truth, &mut policy);
+    assert_eq!(queue_result.steps, [closing(&[0, 1]), alone(0, 2), alone(1, 2)]);
+    assert_eq!((queue_result.accepted, queue_result.not_together), (set(&[0]), vec![set(&[0, 1])]));
 }
 
 #[test]
 fn a_later_winner_is_tested_together_with_what_was_accepted_before() {
-    let world = World { interaction: -3.0 * GAIN, ..World::of(&[GAIN, GAIN]) };
-    let mut policy = world.policy(2);
+    let truth = TrueEffects { interaction: -3.0 * GAIN, ..TrueEffects::of(&[GAIN, GAIN]) };
+    let mut policy = truth.policy(2);
     policy.entrant(0).place = Place::Decided(Verdict::Accept);
-    let morning = simulator().play_out(&world, &mut policy);
-    assert_eq!(morning.steps, [alone(1, 0), alone(1, 1), closing(&[0, 1])]);
-    assert_eq!(morning.not_together, [set(&[0, 1])]);
+    let queue_result = simulator().play_out(&truth, &mut policy);
+    assert_eq!(queue_result.steps, [alone(1, 0), alone(1, 1), closing(&[0, 1])]);
+    assert_eq!(queue_result.not_together, [set(&[0, 1])]);
 }
 
 #[test]
 fn winners_that_set_one_key_are_never_in_one_closing_test() {
-    let world = World::of(&[GAIN; 3]);
-    let mut policy = world.policy(2);
+    let truth = TrueEffects::of(&[GAIN; 3]);
+    let mut policy = truth.policy(2);
     (0..2).for_each(|id| _ = policy.entrant(id).footprint.keys.insert("r".into()));
-    let morning = simulator().play_out(&world, &mut policy);
-    assert!(morning.steps.ends_with(&[closing(&[0, 2]), closing(&[1, 2])]));
+    let queue_result = simulator().play_out(&truth, &mut policy);
+    assert!(queue_result.steps.ends_with(&[closing(&[0, 2]), closing(&[1, 2])]));
 }
 
 #[test]
 fn the_pretest_sets_apart_what_faults_rarely_acts_or_is_lopsided() {
-    let usual = World::of(&[0.0, LOSS, LOSS]);
-    for (world, unfit) in [
-        (World { crash_rate: 1.0, ..usual.clone() }, Unfit::Faults),
-        (World { same_game_rate: 0.95, ..usual }, Unfit::RarelyActs),
-        (World::of(&[-900.0, LOSS, LOSS]), Unfit::Lopsided),
+    let usual = TrueEffects::of(&[0.0, LOSS, LOSS]);
+    for (truth, unfit) in [
+        (TrueEffects { crash_rate: 1.0, ..usual.clone() }, Unfit::Faults),
+        (TrueEffects { same_game_rate: 0.95, ..usual }, Unfit::RarelyActs),
+        (TrueEffects::of(&[-900.0, LOSS, LOSS]), Unfit::Lopsided),
     ] {
-        let mut policy = world.policy(2);
-        let morning = simulator().play_out(&world, &mut policy);
+        let mut policy = truth.policy(2);
+        let queue_result = simulator().play_out(&truth, &mut policy);
         assert_eq!(policy.entrants[&0].unfit, Some(unfit));
-        assert_eq!(morning.steps[1..3], [shared(&[1, 2], 0), alone(0, 0)]);
+        assert_eq!(queue_result.steps[1..3], [shared(&[1, 2], 0), alone(0, 0)]);
     }
 }
 
 #[test]
 fn changes_with_other_baselines_do_not_share() {
-    let world = World::of(&[LOSS; 2]);
-    let mut policy = world.policy(2);
+    let truth = TrueEffects::of(&[LOSS; 2]);
+    let mut policy = truth.policy(2);
     policy.entrant(1).baseline = Some("newer".into());
-    assert_eq!(simulator().play_out(&world, &mut policy).steps, [alone(0, 0), alone(1, 0)]);
+    assert_eq!(simulator().play_out(&truth, &mut policy).steps, [alone(0, 0), alone(1, 0)]);
 }
 
 #[test]
 fn a_higher_priority_goes_through_its_stages_without_waiting_for_the_rest() {
-    let world = World::of(&[12.5, 12.5, 150.0]);
-    let mut policy = world.policy(2);
+    let truth = TrueEffects::of(&[12.5, 12.5, 150.0]);
+    let mut policy = truth.policy(2);
     policy.entrant(2).priority = 1;
-    let morning = simulator().play_out(&world, &mut policy);
-    assert_eq!(morning.steps[1..4], [shared(&[2, 0, 1], 0), alone(2, 1), shared(&[0, 1], 0)]);
+    let queue_result = simulator().play_out(&truth, &mut policy);
+    assert_eq!(queue_result.steps[1..4], [shared(&[2, 0, 1], 0), alone(2, 1), shared(&[0, 1], 0)]);
 }
 
 #[test]
 fn when_a_change_joins_the_others_go_on_from_their_counts_on_fresh_openings() {
-    let (world, mut simulator) = (World::of(&[0.0; 3]), simulator());
-    let mut policy = world.policy(2);
+    let (truth, mut simulator) = (TrueEffects::of(&[0.0; 3]), simulator());
+    let mut policy = truth.policy(2);
     policy.entrants.values_mut().for_each(|entrant| entrant.has_pretested = true);
     let mut stage = simulator.start(&policy, &shared(&[0, 1], 0));
     for _ in 0..20 {
         stage.next_job();
-        stage.record(&Outcome::Pair(simulator.pair(&world, stage.next_sides(), 0)));
+        stage.record(&Outcome::Pair(simulator.pair(&truth, stage.next_sides(), 0)));
     }
     policy.record_shared(&shared(&[0, 1], 0), &stage, "nodes=1");
     assert_eq!(policy.steps(), [shared(&[0, 1, 2], 0)]);
@@ -137,12 +143,12 @@ fn when_a_change_joins_the_others_go_on_from_their_counts_on_fresh_openings() {
 
 #[test]
 fn branches_past_the_sixteenth_wait_for_a_place_and_dear_ones_play_alone() {
-    let world = World { are_branches: true, ..World::of(&[-20.0; 20]) };
-    let mut policy = world.policy(2);
-    let morning = simulator().play_out(&world, &mut policy.clone());
-    assert_eq!(morning.steps[0].changes(), Vec::from_iter(0..16));
-    assert_eq!(morning.steps.iter().map(|step| step.changes().len()).max(), Some(16));
-    assert!(morning.steps.iter().any(|step| step.changes().contains(&19)));
+    let truth = TrueEffects { are_branches: true, ..TrueEffects::of(&[-20.0; 20]) };
+    let mut policy = truth.policy(2);
+    let queue_result = simulator().play_out(&truth, &mut policy.clone());
+    assert_eq!(queue_result.steps[0].changes(), Vec::from_iter(0..16));
+    assert_eq!(queue_result.steps.iter().map(|step| step.changes().len()).max(), Some(16));
+    assert!(queue_result.steps.iter().any(|step| step.changes().contains(&19)));
 
     policy.record_apart(&Vec::from_iter(0..20));
     assert_eq!(policy.steps(), Vec::from_iter((0..20).map(|change| alone(change, 0))));

@@ -1,7 +1,7 @@
 //! The table of docs/shared-games.md. As quick tests, these use bounds and gains a few times as
 //! wide; with `PLYLAB_TRIALS` set they use bounds of 0 and 5 and print the table's figures.
 
-use super::super::simulation::{Morning, Simulator, World};
+use super::super::simulation::{QueueResult, Simulator, TrueEffects};
 use crate::experiment::shared::ChangeSet;
 use crate::stats::simulation::{is_within, trials};
 
@@ -11,19 +11,19 @@ fn simulator(quick_scale: f64, seed: u64) -> (Simulator, f64) {
     (Simulator::new(5.0 * scale, 100 + seed), scale)
 }
 
-fn world(nelos: &[f64], scale: f64) -> World {
-    World::of(&nelos.iter().map(|nelo| nelo * scale).collect::<Vec<_>>())
+fn truth(nelos: &[f64], scale: f64) -> TrueEffects {
+    TrueEffects::of(&nelos.iter().map(|nelo| nelo * scale).collect::<Vec<_>>())
 }
 
-fn count(mornings: &[Morning], holds: impl Fn(&Morning) -> bool) -> u32 {
-    mornings.iter().filter(|morning| holds(morning)).count() as u32
+fn count(queue_results: &[QueueResult], holds: impl Fn(&QueueResult) -> bool) -> u32 {
+    queue_results.iter().filter(|queue_result| holds(queue_result)).count() as u32
 }
 
 #[test]
 fn changes_worth_nothing_are_accepted_no_more_often_than_alone() {
     let (trials, (mut simulator, _)) = (trials(40), simulator(6.0, 1));
-    let world = World::of(&[0.0; 15]);
-    let accepted: usize = (0..trials).map(|_| simulator.shared(&world).accepted.len()).sum();
+    let truth = TrueEffects::of(&[0.0; 15]);
+    let accepted: usize = (0..trials).map(|_| simulator.shared(&truth).accepted.len()).sum();
     println!("worth nothing: {accepted} of {} accepted", 15 * trials);
     // Alone, a change has two tests to pass, each at 1 in 20.
     assert!(is_within(accepted as u32, 15 * trials, 0.05 * 0.05));
@@ -34,10 +34,10 @@ fn a_change_that_gains_only_beside_a_loser_is_accepted_at_most_5_times_in_100() 
     let (trials, (mut simulator, scale)) = (trials(50), simulator(5.0, 102));
     for (others, are_branches) in [(&[][..], false), (&[10.0, 10.0], false), (&[10.0, 10.0], true)]
     {
-        let world = world(&[&[0.0, -20.0], others].concat(), scale);
-        let world = World { interaction: 30.0 * scale, are_branches, ..world };
-        let mornings: Vec<_> = (0..trials).map(|_| simulator.shared(&world)).collect();
-        let accepted = count(&mornings, |morning| morning.accepted.contains(0));
+        let truth = truth(&[&[0.0, -20.0], others].concat(), scale);
+        let truth = TrueEffects { interaction: 30.0 * scale, are_branches, ..truth };
+        let queue_results: Vec<_> = (0..trials).map(|_| simulator.shared(&truth)).collect();
+        let accepted = count(&queue_results, |queue_result| queue_result.accepted.contains(0));
         println!(
             "beside a loser, others {others:?}, branches {are_branches}: {accepted} of {trials}"
         );
@@ -49,12 +49,15 @@ fn a_change_that_gains_only_beside_a_loser_is_accepted_at_most_5_times_in_100() 
 fn two_that_gain_alone_and_lose_together_are_not_both_ready_to_merge() {
     let (trials, (mut simulator, scale)) = (trials(40), simulator(5.0, 3));
     for nelos in [&[10.0, 10.0][..], &[20.0, 5.0], &[10.0, 10.0, 10.0, 10.0]] {
-        let world =
-            World { interaction: -(nelos[0] + nelos[1] + 10.0) * scale, ..world(nelos, scale) };
+        let truth = TrueEffects {
+            interaction: -(nelos[0] + nelos[1] + 10.0) * scale,
+            ..truth(nelos, scale)
+        };
         let has_both = |set: &ChangeSet| set.contains(0) && set.contains(1);
-        let mornings: Vec<_> = (0..trials).map(|_| simulator.shared(&world)).collect();
-        let both =
-            count(&mornings, |m| has_both(&m.accepted) && !m.not_together.iter().any(has_both));
+        let queue_results: Vec<_> = (0..trials).map(|_| simulator.shared(&truth)).collect();
+        let both = count(&queue_results, |m| {
+            has_both(&m.accepted) && !m.not_together.iter().any(has_both)
+        });
         println!("{nelos:?} losing 10 together: both ready in {both} of {trials}");
         assert_eq!(both, 0);
     }
@@ -65,26 +68,27 @@ fn a_rout_or_a_crash_leaves_the_verdicts_of_the_others_as_they_were() {
     /// With the usual spread of pairs.
     const NELO_OF_300_ELO: f64 = 480.0;
     let (trials, (mut simulator, scale)) = (trials(20), simulator(4.0, 4));
-    let usual = world(&[0.0, 10.0, 10.0, 5.0, 0.0, -5.0], scale);
+    let usual = truth(&[0.0, 10.0, 10.0, 5.0, 0.0, -5.0], scale);
     let mut rout = usual.clone();
     rout.nelos[0] = -NELO_OF_300_ELO;
-    let worlds = [
+    let truths = [
         ("without it", usual.clone()),
         ("-300 Elo", rout.clone()),
-        ("-300 Elo, branches", World { are_branches: true, ..rout }),
-        ("always crashes", World { crash_rate: 1.0, ..usual.clone() }),
-        ("crashes in 1 pair of 50", World { crash_rate: 0.02, ..usual }),
+        ("-300 Elo, branches", TrueEffects { are_branches: true, ..rout }),
+        ("always crashes", TrueEffects { crash_rate: 1.0, ..usual.clone() }),
+        ("crashes in 1 pair of 50", TrueEffects { crash_rate: 0.02, ..usual }),
     ];
-    for (name, world) in worlds {
+    for (name, truth) in truths {
         let mut play = || {
-            let mut policy = world.policy(2);
+            let mut policy = truth.policy(2);
             if name == "without it" {
                 policy.remove(0);
             }
-            simulator.play_out(&world, &mut policy)
+            simulator.play_out(&truth, &mut policy)
         };
-        let mornings: Vec<_> = (0..trials).map(|_| play()).collect();
-        let accepted = [0, 1, 2, 3, 4, 5].map(|i| count(&mornings, |m| m.accepted.contains(i)));
+        let queue_results: Vec<_> = (0..trials).map(|_| play()).collect();
+        let accepted =
+            [0, 1, 2, 3, 4, 5].map(|i| count(&queue_results, |m| m.accepted.contains(i)));
         println!("{name}: accepted {accepted:?} of {trials}");
         // What two tests alone give: 5 nElo passes both with chance 0.95², and 0 with 0.05².
         assert!(is_within(2 * trials - accepted[1] - accepted[2], 2 * trials, 0.01), "{name}");
@@ -102,10 +106,10 @@ fn sharing_saves_cpu_and_keeps_the_elo() {
         let (mut costs, mut gains) = ([0.0; 2], Vec::new());
         for _ in 0..trials {
             let nelos: Vec<f64> = (0..changes).map(|_| simulator.normal(-3.0, deviation)).collect();
-            let world = world(&nelos, scale);
-            let mornings = [simulator.alone(&world), simulator.shared(&world)];
-            (0..2).for_each(|way| costs[way] += mornings[way].cost);
-            gains.push(mornings.map(|morning| world.strength(morning.accepted)));
+            let truth = truth(&nelos, scale);
+            let queue_results = [simulator.alone(&truth), simulator.shared(&truth)];
+            (0..2).for_each(|way| costs[way] += queue_results[way].cost);
+            gains.push(queue_results.map(|queue_result| truth.strength(queue_result.accepted)));
         }
         let [alone, shared] = [0, 1].map(|way| gains.iter().map(|gain| gain[way]).sum::<f64>());
         let (saved, kept) = (costs[0] / costs[1], shared / alone);

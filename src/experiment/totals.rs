@@ -10,7 +10,7 @@ use crate::runner::{Job, Outcome};
 /// A report shows the transcripts of this many faulty jobs; the run keeps them all.
 const FAULTS_SHOWN: usize = 12;
 
-pub struct Ledger {
+pub struct RunTotals {
     pub jobs: u64,
     pub games: u64,
     pub endings: BTreeMap<Ending, u64>,
@@ -24,7 +24,7 @@ pub struct Ledger {
     digest: Xxh3Default,
 }
 
-impl Ledger {
+impl RunTotals {
     pub fn new(engines: usize) -> Self {
         Self {
             jobs: 0,
