@@ -1,4 +1,4 @@
-"""Shows that configs/gate.toml catches three real bugs by strength or tactics, not by signature alone.
+"""Shows that three real bugs are caught by suites/hard.epd, and by the gate's tests of strength.
 
 A copy of the tree gets all three, each behind a value of PLANTED_FAULT, so that one build serves.
 """
@@ -10,9 +10,12 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from measure import PROJECT, run
+from measure import PROJECT, Command, run
 
 GATE = PROJECT / "configs" / "gate.toml"
+HARD_SUITE = PROJECT / "suites" / "hard.epd"
+# Changes the moves and not the strength, so the suite should find no difference.
+HARMLESS = "search.aspiration_window=15"
 
 # The file under src/engine/search, the sound code, and the code with the fault.
 FAULTS = {
@@ -21,7 +24,7 @@ FAULTS = {
         "-self.search(&null_position, child_node)",
         "self.search(&null_position, child_node)",
     ),
-    "the LMR re-search removed": ("reductions.rs", "params.lmr_research", "false"),
+    "the LMR re-search removed": ("reductions.rs", "self.state.params.lmr_research", "false"),
     "the capture order reversed": (
         "ordering/list.rs",
         "mvv_lva(position, piece, found)",
@@ -58,27 +61,50 @@ def failed_checks(plylab: Path, fault: int, work: Path) -> dict[str, str]:
     return {check["name"]: check["detail"] for check in checks if not check["passed"]}
 
 
-def main() -> None:
-    os.environ.pop("GITHUB_STEP_SUMMARY", None)
+def missed_by_gate(plylab: Path, work: Path) -> list[str]:
     checks = tomllib.loads(GATE.read_text())["check"]
     signatures = {check["name"] for check in checks if check["command"] == "bench"}
+    if failed := failed_checks(plylab, 0, work):
+        sys.exit(f"the gate fails with no fault: {failed}")
+    print("with no fault: the gate passes")
+    missed = []
+    for number, fault in enumerate(FAULTS, start=1):
+        failed = failed_checks(plylab, number, work)
+        print(f"with {fault}:", *(f"  {n}: {d}" for n, d in failed.items()), sep="\n", flush=True)
+        findings = (detail for name, detail in failed.items() if name not in signatures)
+        if not any("rejected" in detail or "short of" in detail for detail in findings):
+            missed.append(f"{fault} (by the gate)")
+    return missed
+
+
+def missed_by_suite(plylab: Path, work: Path) -> list[str]:
+    def engine(name: str, fault: int, *tokens: str) -> list[str]:
+        arguments = [f"PLANTED_FAULT={fault}", plylab, "uci", *tokens]
+        return ["--engine", f"name={name}", "cmd=env", *(f"arg={word}" for word in arguments)]
+
+    engines = engine("no fault", 0) + engine(HARMLESS, 0, HARMLESS)
+    for number, fault in enumerate(FAULTS, start=1):
+        engines += engine(fault, number)
+    command: Command = [plylab, "suite", HARD_SUITE, *engines, "--nodes", 100_000, "--json"]
+    result = run(command, cwd=work).json()
+    (sound, *others), missed = result["engines"], []
+    print(f"with no fault: {sound['solved']} of {sound['total']} solved")
+    for other, compared in zip(others, result["comparisons"], strict=True):
+        name = other["name"]
+        print(f"with {name}: {other['solved']} solved, p = {compared['p_value']:.2g}", flush=True)
+        if name in FAULTS and not (compared["significant"] and other["solved"] < sound["solved"]):
+            missed.append(f"{name} (by the suite)")
+    return missed
+
+
+def main() -> None:
+    os.environ.pop("GITHUB_STEP_SUMMARY", None)
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         plylab = build_with_faults(work)
-        if failed := failed_checks(plylab, 0, work):
-            sys.exit(f"the gate fails with no fault: {failed}")
-        print("with no fault: passes")
-        missed = []
-        for number, fault in enumerate(FAULTS, start=1):
-            failed = failed_checks(plylab, number, work)
-            print(
-                f"with {fault}:", *(f"  {n}: {d}" for n, d in failed.items()), sep="\n", flush=True
-            )
-            findings = (detail for name, detail in failed.items() if name not in signatures)
-            if not any("rejected" in detail or "short of" in detail for detail in findings):
-                missed.append(fault)
+        missed = missed_by_suite(plylab, work) + missed_by_gate(plylab, work)
     if missed:
-        sys.exit(f"no test or suite caught: {', '.join(missed)}")
+        sys.exit(f"not caught: {', '.join(missed)}")
 
 
 if __name__ == "__main__":

@@ -174,3 +174,13 @@ fn unguarded_null_move_fails_the_zugzwangs_that_a_guard_solves() {
     let [gained, lost] = ["gained", "lost"].map(|key| comparison[key].as_array().unwrap().len());
     assert!(gained > lost && comparison["significant"] == true, "{comparison}");
 }
+
+#[test]
+fn the_hard_suite_has_a_thousand_distinct_positions_and_no_flawed_line() {
+    let suite = crate::support::common::project("suites/hard.epd");
+    let ran = Lab::new().run(&format!("suite {suite} --engine textbook --nodes 1 --json")).exits(0);
+    assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
+    let positions = &ran.json()["engines"][0]["positions"];
+    let fens = positions.as_array().unwrap().iter().map(|position| position["fen"].to_string());
+    assert!(fens.collect::<std::collections::HashSet<_>>().len() >= 1000);
+}
