@@ -1,9 +1,10 @@
-"""The study's findings as the tables and charts of docs/study.md."""
+"""The study's findings as the tables and charts of its pages, and as CSV files."""
 
+import csv
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,12 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+
+from measure import PROJECT
+
+RESULTS = PROJECT / "results"
+STUDY = PROJECT / "docs" / "study.md"
+RECIPE = PROJECT / "docs" / "study-recipe.md"
 
 
 @dataclass(frozen=True)
@@ -21,20 +28,37 @@ class Estimate:
     low: float
     high: float
 
+    @staticmethod
+    def of(value: float, error: float) -> "Estimate":
+        return Estimate(value, value - error, value + error)
+
     @property
     def error(self) -> float:
         return self.value - self.low
 
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        """The two must come from different games."""
+        return Estimate.of(self.value - other.value, math.hypot(self.error, other.error))
+
 
 @dataclass(frozen=True)
 class Finding:
-    """A variant beside `textbook`: its Elo over `count` games, or its nodes over so many positions."""
+    """A variant beside its preset: its Elo over `count` games, or its nodes over so many positions."""
 
     topic: str
     variant: str
     limit: str
     count: int
     estimate: Estimate
+
+
+def write_csv(name: str, unit: str, findings: Iterable[Finding]) -> None:
+    with (RESULTS / "study" / name).open("w", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(["topic", "variant", "limit", unit, "estimate", "low", "high"])
+        for found in findings:
+            figures = (f"{figure:z.2f}" for figure in astuple(found.estimate))
+            writer.writerow([found.topic, found.variant, found.limit, found.count, *figures])
 
 
 def elo_text(elo: Estimate) -> str:
@@ -76,6 +100,29 @@ def topic_table(topic: str, elo: list[Finding], nodes: list[Finding]) -> str:
     return table(list(columns), zip(*columns.values(), strict=True))
 
 
+def shared_table(shared: list[Finding], speeds: dict[str, float]) -> str:
+    rows = (
+        [found.variant, elo_text(found.estimate), f"{speeds[found.variant]:.2f}"]
+        for found in shared
+    )
+    return table(
+        ["Change", f"Elo in {max(found.count for found in shared):,} games", "Speed"], rows
+    )
+
+
+def elo_table(elo: list[Finding]) -> str:
+    rows = ([found.variant, elo_text(found.estimate)] for found in elo)
+    return table(["Change", f"Elo in {elo[0].count:,} games"], rows)
+
+
+def interaction_table(shared: list[Finding], alone: list[Finding]) -> str:
+    rows = []
+    for beside_others, by_itself in zip(shared, alone, strict=True):
+        first, second = beside_others.estimate, by_itself.estimate
+        rows.append([by_itself.variant, *map(elo_text, [first, second, second - first])])
+    return table(["Change", "Shared", f"Alone, {alone[0].count:,} games", "Difference"], rows)
+
+
 def depth_table(plies: list[Finding]) -> str:
     rows = ([found.variant, str(found.count), elo_text(found.estimate)] for found in plies)
     return table(["`textbook` at", "Games", f"Elo {plies[0].limit}"], rows)
@@ -97,8 +144,7 @@ def clock_table(clock: list[Finding], by_nodes: list[Finding], speeds: list[Any]
     rows = []
     for found in clock:
         timed, untimed = found.estimate, counted[found.variant]
-        gap, error = timed.value - untimed.value, math.hypot(timed.error, untimed.error)
-        figures = map(elo_text, [untimed, timed, Estimate(gap, gap - error, gap + error)])
+        figures = map(elo_text, [untimed, timed, timed - untimed])
         rows.append([found.variant, f"{speed[found.variant] / speed['textbook']:.2f}", *figures])
     on_clock = f"On the clock, {clock[0].count} games"
     return table(["Variant", "Speed", f"At {by_nodes[0].limit}", on_clock, "Difference"], rows)
@@ -162,6 +208,23 @@ def chart(path: Path, topic: str, elo: list[Finding], nodes: list[Finding]) -> N
     right.xaxis.set_major_locator(LogLocator(subs=steps) if high > 4 * low else MaxNLocator(5))
     right.xaxis.set_major_formatter("{x:g}")
     right.xaxis.set_minor_locator(NullLocator())
+    save(figure, path)
+
+
+def shared_chart(path: Path, shared: list[Finding]) -> None:
+    figure = Figure(figsize=(7, 0.7 + 0.22 * len(shared)), layout="constrained")
+    axes, rows = figure.subplots(), range(len(shared))
+    values, errors = zip(*((f.estimate.value, f.estimate.error) for f in shared), strict=True)
+    axes.errorbar(values, rows, xerr=errors, fmt="o", markersize=4)
+    axes.set_yticks(rows, [found.variant for found in shared])
+    axes.set_ylim(len(shared) - 0.5, -0.5)
+    axes.axvline(0, color="0.3", linewidth=0.8)
+    axes.grid(axis="x", color="0.9")
+    axes.set_xlabel("Elo, with 95% intervals")
+    save(figure, path)
+
+
+def save(figure: Figure, path: Path) -> None:
     # Text stays text, and the same findings give the same bytes.
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "plylab"}):
         figure.savefig(path, metadata={"Date": None, "Creator": None})

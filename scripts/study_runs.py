@@ -26,20 +26,24 @@ def signature(config: str) -> int:
     return bench(PLYLAB, *tokens)[0]
 
 
-def folder(config: str, nodes: int | None = None) -> Path:
-    """Named after the settings and the engine, so that a change to either starts afresh."""
-    identity = [settings(config), nodes, signature(config)]
+def folder(config: str, flags: Command) -> Path:
+    """Named after the settings and the engine, so that a change to either starts afresh.
+
+    The number of games is left out, so that raising it goes on from the games already played.
+    """
+    identity = [{**settings(config), "games": None}, flags, signature(config)]
     digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
     return Path("results", "runs", "study", f"{Path(config).name}-{digest[:8]}")
 
 
-def played(config: str, nodes: int | None = None, games: int | None = None) -> Any:
-    out = folder(config, nodes)
+def played(config: str, flags: Command = (), games: int | None = None) -> Any:
+    out = folder(config, flags)
     print(f"{config}: {out}", file=sys.stderr, flush=True)
-    command: list[str | int | Path] = ["resume", out]
+    command: list[str | int | float | Path] = ["resume", out]
     if not (PROJECT / out).exists():
         command = [settings(config)["command"], "--config", f"configs/{config}.toml", "--out", out]
-        command += ["--nodes", nodes] if nodes else []
+        command += flags
+    games = games or settings(config).get("games")
     command += ["--games", games] if games else []
     return run([PLYLAB, *command, "--json"], cwd=PROJECT, ok=VERDICTS).json()
 
