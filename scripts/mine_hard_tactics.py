@@ -98,10 +98,13 @@ def hard_positions() -> Iterator[tuple[chess.Board, str]]:
 def main() -> None:
     if len(sys.argv) != 2 or not sys.argv[1].isdigit():
         sys.exit(__doc__)
-    found = itertools.islice(hard_positions(), int(sys.argv[1]))
+    count, number = int(sys.argv[1]), 0
+    found = itertools.islice(hard_positions(), count)
     for number, (board, move) in enumerate(found, start=1):
         san = board.san(chess.Move.from_uci(move))
         print(f'{board.epd()} bm {san}; id "Hard tactics.{number:03}"; c1 "{move}";', flush=True)
+    if number < count:
+        sys.exit(f"the games hold only {number} of the {count} positions; give more games")
 
 
 if __name__ == "__main__":

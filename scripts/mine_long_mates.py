@@ -72,11 +72,14 @@ def long_mates() -> Iterator[tuple[chess.Board, Choice]]:
 def main() -> None:
     if len(sys.argv) != 2 or not sys.argv[1].isdigit():
         sys.exit(__doc__)
-    found = itertools.islice(long_mates(), int(sys.argv[1]))
+    count, number = int(sys.argv[1]), 0
+    found = itertools.islice(long_mates(), count)
     for number, (board, answer) in enumerate(found, start=1):
         san, moves = board.san(chess.Move.from_uci(answer.move)), MATE_CP - answer.centipawns
         operations = f'bm {san}; dm {moves}; id "Long mates.{number:03}"; c1 "{answer.move}";'
         print(board.epd(), operations, flush=True)
+    if number < count:
+        sys.exit(f"the games hold only {number} of the {count} positions; give more games")
 
 
 if __name__ == "__main__":

@@ -94,6 +94,8 @@ def missed_by_suite(plylab: Path, work: Path) -> list[str]:
         print(f"with {name}: {other['solved']} solved, p = {compared['p_value']:.2g}", flush=True)
         if name in FAULTS and not (compared["significant"] and other["solved"] < sound["solved"]):
             missed.append(f"{name} (by the suite)")
+        if name == HARMLESS and compared["significant"]:
+            sys.exit(f"the suite takes {HARMLESS} for a change in strength")
     return missed
 
 

@@ -36,8 +36,11 @@ def main() -> None:
     if not set(names) <= set(PARTS):
         sys.exit(f"{__doc__}\nThe parts are: {', '.join(PARTS)}.")
     (RESULTS / "study").mkdir(parents=True, exist_ok=True)
-    for name in names:
-        PARTS[name]()
+    try:
+        for name in names:
+            PARTS[name]()
+    except KeyboardInterrupt:
+        sys.exit("Stopped. Start it again to go on.")
 
 
 if __name__ == "__main__":

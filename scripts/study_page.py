@@ -29,7 +29,9 @@ class Estimate:
     high: float
 
     @staticmethod
-    def of(value: float, error: float) -> "Estimate":
+    def of(value: float, error: float | None) -> "Estimate":
+        if error is None:
+            raise SystemExit("a run has too few games for an interval; raise its `games`")
         return Estimate(value, value - error, value + error)
 
     @property

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -29,7 +30,8 @@ def signature(config: str) -> int:
 def folder(config: str, flags: Command) -> Path:
     """Named after the settings and the engine, so that a change to either starts afresh.
 
-    The number of games is left out, so that raising it goes on from the games already played.
+    The number of games is left out, so that raising it goes on from the games already played. After
+    an edit to a heuristic that the first engine has switched off, delete the folder.
     """
     identity = [{**settings(config), "games": None}, flags, signature(config)]
     digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
@@ -40,12 +42,17 @@ def played(config: str, flags: Command = (), games: int | None = None) -> Any:
     out = folder(config, flags)
     print(f"{config}: {out}", file=sys.stderr, flush=True)
     command: list[str | int | float | Path] = ["resume", out]
-    if not (PROJECT / out).exists():
+    if not (PROJECT / out / "run.sqlite").exists():
         command = [settings(config)["command"], "--config", f"configs/{config}.toml", "--out", out]
         command += flags
     games = games or settings(config).get("games")
     command += ["--games", games] if games else []
-    return run([PLYLAB, *command, "--json"], cwd=PROJECT, ok=VERDICTS).json()
+    words = [str(word) for word in [PLYLAB, *command, "--json"]]
+    # Its progress goes to the terminal.
+    ended = subprocess.run(words, cwd=PROJECT, stdout=subprocess.PIPE, check=False)
+    if ended.returncode not in VERDICTS:
+        sys.exit(f"{config} ended with {ended.returncode}")
+    return json.loads(ended.stdout)
 
 
 def summary(config: str) -> str:

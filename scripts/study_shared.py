@@ -22,6 +22,8 @@ def shared_findings(topic: str, run: Any) -> list[Finding]:
 
 
 def speeds(run: Any) -> dict[str, float]:
+    if "charges" not in run:
+        raise SystemExit("a config of shared games needs charge_speed = true")
     charged = zip(run["changes"], run["charges"], strict=True)
     return {change["name"]: charge["ratio"] for change, charge in charged}
 

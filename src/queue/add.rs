@@ -11,7 +11,7 @@ use super::{Change, ChangeId, Queue};
 use crate::build::{Repo, WORKING_TREE};
 use crate::game::Limit;
 use crate::spec::queue::ChangeSpec;
-use crate::spec::{Roster, Token};
+use crate::spec::{ChangeRequest, Roster, Token};
 
 /// Finished ones included.
 const MAX_CHANGES: usize = 5000;
@@ -55,6 +55,13 @@ impl Queue {
         };
         let engine =
             self.stages.iter().map(read).collect::<Result<Vec<_>>>()?.remove(0).engines.remove(0);
+        let is_baseline = |stage: &super::Stage| {
+            ChangeRequest::read(&stage.spec.test.run, typed).is_ok_and(|it| it.changes_nothing())
+        };
+        if !engine.is_external && self.stages.iter().all(is_baseline) {
+            let tokens = Token::texts(typed).join(" ");
+            self.control.warn(format_args!("{tokens} changes nothing in the baseline"));
+        }
         let mut tokens = Token::portable(typed, engine.external.git.is_some())?;
         let mut take = |key: &str| {
             tokens

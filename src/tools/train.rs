@@ -38,14 +38,20 @@ pub fn train(spec: &TrainSpec, control: &Control) -> Result<Vec<u8>> {
         2 * HOLD_OUT_ONE_IN
     );
     let mut trainer = Trainer::new(spec.epochs, fitted.len());
+    let untrained = trainer.error(&held_out);
     control.tell(format_args!(
-        "{} from {games}; mean squared error on the held-out games {:.6} with no network",
-        words::many(fitted.len() as u64, "position"),
-        trainer.error(&held_out)
+        "{} from {games}; mean squared error on the held-out games {untrained:.6} with no network",
+        words::many(fitted.len() as u64, "position")
     ));
     for epoch in 1..=spec.epochs {
         trainer.epoch(&mut fitted);
         control.tell(format_args!("epoch {epoch}: {:.6}", trainer.error(&held_out)));
+    }
+    if trainer.error(&held_out) >= untrained {
+        control.warn(
+            "on the held-out games this network is no better than none; use more games, or fewer \
+             --epochs",
+        );
     }
     Ok(trainer.file())
 }

@@ -207,3 +207,11 @@ fn an_unfinished_try_is_not_taken_up_under_another_limit() {
     let again = lab.run("try textbook --nodes 9 --games 2 --max-moves 2").exits(3).stdout;
     assert!(again.contains("nodes=9 Threads"), "{again}");
 }
+
+#[test]
+fn a_value_that_the_baseline_has_already_is_pointed_out() {
+    let lab = project();
+    let warns =
+        |token| lab.run(&format!("queue add {token}")).exits(0).stderr.contains("changes nothing");
+    assert_eq!(["null_move.r=2", "null_move.r=3", "nodes=50"].map(warns), [true, false, false]);
+}

@@ -184,3 +184,26 @@ fn the_hard_suite_has_a_thousand_distinct_positions_and_no_flawed_line() {
     let fens = positions.as_array().unwrap().iter().map(|position| position["fen"].to_string());
     assert!(fens.collect::<std::collections::HashSet<_>>().len() >= 1000);
 }
+
+#[test]
+fn the_newer_pruning_and_extensions_keep_nearly_all_tactics_and_reckless_razoring_does_not() {
+    let singular = "singular.enabled=true singular.min_depth=3 singular.double_extension=true \
+                    singular.multi_cut=true singular.negative_extension=true";
+    let changes = [
+        ("razoring.enabled=true", true),
+        ("probcut.enabled=true probcut.min_depth=3", true),
+        ("history_pruning.enabled=true", true),
+        (singular, true),
+        ("razoring.enabled=true razoring.margin=0", false),
+    ];
+    let engines = changes.map(|(tokens, _)| tokens).join(" --engine ");
+    let suite = crate::support::common::project("suites/tactics.epd");
+    let each = "--each textbook search.pvs=true --depth 5 --json";
+    let ran =
+        Lab::new().run(&format!("suite {suite} {each} --engine name=plain --engine {engines}"));
+    let solved = column(&ran.exits(0).json()["engines"], "solved");
+    let solved = |engine: usize| solved[engine].as_f64().unwrap();
+    for (index, (tokens, is_sound)) in changes.into_iter().enumerate() {
+        assert_eq!(solved(index + 1) >= 0.95 * solved(0), is_sound, "{tokens}");
+    }
+}

@@ -40,10 +40,15 @@ impl<O: SearchObserver> Search<'_, O> {
     }
 
     /// The hash move is singular if every other move stays a margin below its score.
-    fn search_without(&mut self, position: &SearchPosition, node: Node, tt: TtEntry) -> Singular {
-        let beta = tt.score - self.state.params.singular_margin * node.depth / 16;
+    fn search_without(
+        &mut self,
+        position: &SearchPosition,
+        node: Node,
+        tt_entry: TtEntry,
+    ) -> Singular {
+        let beta = tt_entry.score - self.state.params.singular_margin * node.depth / 16;
         let depth = (node.depth - 1) / 2;
-        self.stack[node.ply].excluded = tt.best;
+        self.stack[node.ply].excluded = tt_entry.best;
         let others = Node { alpha: beta - 1, beta, depth, follows_pv: false, ..node };
         let score = self.search(position, others);
         self.stack[node.ply].excluded = SearchMove::NONE;
@@ -59,7 +64,7 @@ impl<O: SearchObserver> Search<'_, O> {
         } else if params.multi_cut && beta >= node.beta {
             Singular::MultiCut(beta)
         } else {
-            let likely_cuts = tt.score >= node.beta || node.cut_node;
+            let likely_cuts = tt_entry.score >= node.beta || node.cut_node;
             Singular::Extension(-i32::from(params.negative_extension && likely_cuts))
         }
     }

@@ -19,9 +19,9 @@ use samples::logistic;
 pub use samples::{Labeller, TrainingPosition};
 
 const BATCH: usize = 4096;
-/// Adam's first step, which falls evenly to zero, and its two decay rates.
-const FIRST_STEP: f32 = 0.002;
-const DECAY: (f32, f32) = (0.9, 0.999);
+/// Adam's first learning rate, which falls evenly to zero, and its two betas.
+const LEARNING_RATE: f32 = 0.002;
+const BETAS: (f32, f32) = (0.9, 0.999);
 /// Keeps the weights of rare inputs from following noise.
 const WEIGHT_DECAY: f32 = 0.5;
 const LANES: usize = 8;
@@ -128,14 +128,14 @@ impl Trainer {
     fn add_gradient(&mut self, position: &TrainingPosition) {
         let hidden = self.hidden(position);
         let expected = logistic(position.classical + self.output(position, &hidden));
-        let slope = (expected - position.target) * expected * (1.0 - expected);
+        let output_gradient = (expected - position.target) * expected * (1.0 - expected);
         for (side, values) in hidden.iter().enumerate() {
             let row = output_row(position.inputs.len()) + side;
             let (mut of_hidden, weights) = ([0.0; HIDDEN], &self.weights[row]);
             for (at, of_output) in self.gradient[row].iter_mut().enumerate() {
-                *of_output += slope * values[at] * values[at];
+                *of_output += output_gradient * values[at] * values[at];
                 let unclipped = if values[at] < 1.0 { values[at] } else { 0.0 };
-                of_hidden[at] = 2.0 * slope * unclipped * weights[at];
+                of_hidden[at] = 2.0 * output_gradient * unclipped * weights[at];
             }
             add(&mut self.gradient[BIAS_ROW], &of_hidden);
             for &input in &position.inputs {
@@ -146,20 +146,22 @@ impl Trainer {
 
     #[inline(always)]
     fn step(&mut self) {
-        let length = FIRST_STEP * (1.0 - self.steps_done as f32 / self.steps as f32).max(0.0);
+        let learning_rate =
+            LEARNING_RATE * (1.0 - self.steps_done as f32 / self.steps as f32).max(0.0);
         self.steps_done += 1;
-        let warmed_up = (1.0 - libm::powf(DECAY.1, self.steps_done as f32)).sqrt();
+        let bias_correction = (1.0 - libm::powf(BETAS.1, self.steps_done as f32)).sqrt();
         let [means, squares] = self.moments.each_mut().map(|rows| rows.as_flattened_mut());
-        let slopes = self.gradient.as_flattened_mut().iter_mut().zip(means.iter_mut().zip(squares));
-        for (weight, (slope, (mean, square))) in
-            self.weights.as_flattened_mut().iter_mut().zip(slopes)
+        let gradients =
+            self.gradient.as_flattened_mut().iter_mut().zip(means.iter_mut().zip(squares));
+        for (weight, (gradient, (mean, square))) in
+            self.weights.as_flattened_mut().iter_mut().zip(gradients)
         {
             // The tiny terms keep the means of unused inputs from becoming subnormal, which is slow.
-            *mean = DECAY.0 * *mean + (1.0 - DECAY.0) * *slope + 1e-20;
-            *square = DECAY.1 * *square + (1.0 - DECAY.1) * *slope * *slope + 1e-14;
-            let change = warmed_up * *mean / square.sqrt() + WEIGHT_DECAY * *weight;
-            *weight = (*weight - length * change).clamp(-MAX_WEIGHT, MAX_WEIGHT);
-            *slope = 0.0;
+            *mean = BETAS.0 * *mean + (1.0 - BETAS.0) * *gradient + 1e-20;
+            *square = BETAS.1 * *square + (1.0 - BETAS.1) * *gradient * *gradient + 1e-14;
+            let change = bias_correction * *mean / square.sqrt() + WEIGHT_DECAY * *weight;
+            *weight = (*weight - learning_rate * change).clamp(-MAX_WEIGHT, MAX_WEIGHT);
+            *gradient = 0.0;
         }
     }
 }
