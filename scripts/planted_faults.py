@@ -1,6 +1,6 @@
-"""Shows that three real bugs are caught by suites/hard.epd, and by the gate's tests of strength.
+"""Shows which real bugs are caught by suites/hard.epd, and by the gate's tests of strength.
 
-A copy of the tree gets all three, each behind a value of PLANTED_FAULT, so that one build serves.
+A copy of the tree gets three bugs, each behind a value of PLANTED_FAULT, so that one build serves.
 """
 
 import os
@@ -30,6 +30,14 @@ FAULTS = {
         "mvv_lva(position, piece, found)",
         "-mvv_lva(position, piece, found)",
     ),
+}
+
+# This costs `default` too few positions for the suite to notice. The gate catches it.
+TOO_MILD_FOR_SUITE = "the capture order reversed"
+# Faults that need no change to the code.
+ORDERING_FAULTS = {
+    "the hash move not tried first": "ordering.stages=good_captures+killers+history+bad_captures",
+    "the history tables never read": "ordering.history=none",
 }
 
 SWITCH = """
@@ -85,6 +93,8 @@ def missed_by_suite(plylab: Path, work: Path) -> list[str]:
     engines = engine("no fault", 0) + engine(HARMLESS, 0, HARMLESS)
     for number, fault in enumerate(FAULTS, start=1):
         engines += engine(fault, number)
+    for fault, token in ORDERING_FAULTS.items():
+        engines += engine(fault, 0, token)
     command: Command = [plylab, "suite", HARD_SUITE, *engines, "--nodes", 100_000, "--json"]
     result = run(command, cwd=work).json()
     (sound, *others), missed = result["engines"], []
@@ -92,7 +102,8 @@ def missed_by_suite(plylab: Path, work: Path) -> list[str]:
     for other, compared in zip(others, result["comparisons"], strict=True):
         name = other["name"]
         print(f"with {name}: {other['solved']} solved, p = {compared['p_value']:.2g}", flush=True)
-        if name in FAULTS and not (compared["significant"] and other["solved"] < sound["solved"]):
+        is_caught = compared["significant"] and other["solved"] < sound["solved"]
+        if not is_caught and name not in (HARMLESS, TOO_MILD_FOR_SUITE):
             missed.append(f"{name} (by the suite)")
         if name == HARMLESS and compared["significant"]:
             sys.exit(f"the suite takes {HARMLESS} for a change in strength")

@@ -58,7 +58,7 @@ fn uci_declares_and_takes_either_key() {
 fn the_winner_of_a_sweep_over_a_bundle_has_all_its_parts() {
     let lab = Lab::new();
     let sweep = "sweep --each textbook search.pvs=true --vary search.pvs=true,false";
-    let any_candidate_wins = "--sprt -900,-800 --nodes 300 --games 400 --threads 1 --seed 1";
+    let any_candidate_wins = "--sprt -200,-100 --nodes 300 --games 400 --threads 1 --seed 1";
     lab.run(&format!("{sweep} {any_candidate_wins} --out run")).exits(0);
     let values = |tokens: &str| lab.run(&format!("params {tokens}")).exits(0).stdout;
     assert_eq!(values("run/winner.toml"), values("textbook"));
