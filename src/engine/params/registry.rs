@@ -84,6 +84,8 @@ registry! {
         "No null move at a PV node";
     "pvs.no_pruning", pv_skips_pruning: bool = false, SWITCH,
         "No reverse futility pruning, razoring, ProbCut or late move pruning at a PV node";
+    "pvs.keep_fail_high", keep_fail_high: bool = false, SWITCH,
+        "When a limit ends the search of a root move that has already beaten alpha in its null window, play that move";
 
     "singular.enabled", singular: bool = false, SWITCH,
         "Singular extension: search the hash move one ply deeper if a shallow search finds no other move near its score";

@@ -115,6 +115,16 @@ impl<O: SearchObserver> Search<'_, O> {
         self.state.root_moves.is_empty() || self.state.root_moves.contains(&root_move)
     }
 
+    /// A root move that failed high in its null window is the best so far, even if the limit
+    /// falls before its exact score is known.
+    pub(super) fn keep_fail_high(&mut self, played: SearchMove, lower_bound: i32) {
+        if self.state.params.keep_fail_high && self.budget.spent {
+            self.state.pv.clear(1);
+            self.state.pv.extend(0, played);
+            self.root_score = lower_bound;
+        }
+    }
+
     pub(super) fn record_root_move(
         &mut self,
         played: SearchMove,

@@ -125,7 +125,11 @@ impl<O: SearchObserver> Search<'_, O> {
             // PVS searches a move that did beat alpha again, with the full window, for its score.
             let is_inside = node.alpha < score && score < node.beta;
             if first.alpha != full.alpha && is_inside && !self.budget.spent {
+                let lower_bound = score;
                 score = -self.search(&child, Node { depth, ..full });
+                if node.ply == 0 {
+                    self.keep_fail_high(played, lower_bound);
+                }
             }
             self.leave_child();
             if self.budget.spent {

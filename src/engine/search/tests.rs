@@ -103,10 +103,11 @@ fn each_parameter_changes_the_tree_of_some_position() {
     let all_on = format!("textbook {} singular.min_depth=4", ENABLING.join(" "));
     let base = params(&all_on);
     let trees: Vec<_> = positions.iter().map(|position| tree(&base, position)).collect();
-    // The table's size needs a search that fills it, and the clock's parameters have their own tests.
+    // These need a search that fills the table or is broken off, and have their own tests.
+    let apart = ["hash.size_mb", "pvs.keep_fail_high"];
     for known in PARAMETERS
         .iter()
-        .filter(|known| known.key != "hash.size_mb" && !known.key.starts_with("time."))
+        .filter(|known| !apart.contains(&known.key) && !known.key.starts_with("time."))
     {
         for value in other_values(known.key, known.kind, &base.get(known.key).unwrap()) {
             let changed = params(&format!("{all_on} {}={value}", known.key));
@@ -123,6 +124,26 @@ fn the_size_of_the_hash_table_changes_a_long_search() {
     let sized =
         |mb| to_depth(&params(&format!("textbook hash.size_mb={mb}")), &Chess::new(), 11).nodes;
     assert_ne!(sized(1), sized(4));
+}
+
+#[test]
+fn a_kept_fail_high_more_often_gives_the_move_that_the_finished_iteration_would() {
+    let [dropping, keeping] = [false, true]
+        .map(|keeps| params(&format!("textbook pvs.enabled=true pvs.keep_fail_high={keeps}")));
+    let mut agreed = [0, 0];
+    for position in bench_positions() {
+        let [begun, finished] = [3, 4].map(|depth| to_depth(&dropping, &position, depth));
+        assert_eq!(to_depth(&keeping, &position, 4).nodes, finished.nodes);
+        for nodes in (begun.nodes..finished.nodes).step_by(50) {
+            for (agreed, params) in agreed.iter_mut().zip([&dropping, &keeping]) {
+                let mut engine = Engine::new(params).unwrap();
+                engine.new_game(&position);
+                *agreed +=
+                    u32::from(search(&mut engine, Limits::nodes(nodes)).best == finished.best);
+            }
+        }
+    }
+    assert!(agreed[1] > agreed[0], "{agreed:?}");
 }
 
 #[test]
