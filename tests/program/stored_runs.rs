@@ -68,6 +68,11 @@ fn a_run_of_each_kind_in_format_1_gives_what_it_gave_then() {
     assert_opens("format-1/sweep", "Undecided at the cap of 40 games", 40);
     assert_opens("format-1/tune", "Rejected: after 24 games of tuning", 24);
     assert_opens("format-1/suite", "default solves 4 of 4 positions", 8);
+    assert_opens("format-1/measure", "Measured 4 changes to textbook", 4);
+    assert_opens("format-1/bisect", "Found after 224 games: 245f323e", 224);
+    assert_opens("format-1/charged-test", "Accepted after 30 games", 30);
+    assert_opens("format-1/checked-test", "The book of 4 openings came round", 48);
+    assert_opens("format-1/sweep-of-two-keys", "104 games of sweeping and 34 games of testing", 138);
 }
 
 #[test]
@@ -95,6 +100,27 @@ fn a_queue_and_its_project_file_in_format_1_show_what_they_showed_then_and_play_
     let then = serde_json::from_slice(&read("printed.json")).unwrap();
     assert_holds(&lab.run("queue --json").exits(0).json(), &then, "queue-1");
     assert!(lab.run("queue run").exits(0).stdout.contains("2 rejected"));
+}
+
+#[test]
+fn a_shared_queue_that_was_stopped_in_a_stage_shows_what_it_showed_then_and_plays_on() {
+    let (lab, stored) =
+        (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/shared-queue-1"));
+    let read = |name: &str| fs::read(stored.join(name)).unwrap();
+    lab.write("plylab.toml", read("plylab.toml"));
+    lab.write("results/queue/queue.sqlite", read("queue.sqlite"));
+    for run in ["001-pretest", "002-shared"] {
+        let file = format!("runs/2026-12-30-034220-queue-{run}/run.sqlite");
+        lab.write(&format!("results/{file}"), read(&file));
+    }
+    let then = serde_json::from_slice(&read("printed.json")).unwrap();
+    assert_holds(&lab.run("queue --json").exits(0).json(), &then, "shared-queue-1");
+    let now = lab.run("queue run --json").exits(0).json();
+    let changes = now["changes"].as_array().unwrap();
+    let in_play = changes.iter().find(|it| it["name"] == "ordering.captures=none").unwrap();
+    let stage = &in_play["stages"][0];
+    assert!(stage["run_dir"].as_str().unwrap().ends_with("002-shared"), "{stage}");
+    assert!(stage["games"].as_u64().unwrap() > 158 && stage["verdict"] != "undecided", "{stage}");
 }
 
 #[test]
