@@ -16,6 +16,9 @@
 //! | `save=FILE` | writes this file two seconds after `quit`, if it has searched past ply 1 |
 //! | `deaf=` | never ends `go infinite` |
 //! | `depth=N` | reports this depth |
+//! | `castles=MODE` | castles if that mates, and writes it as `standard` chess or `chess960` does |
+//! | `late=MS` | answers this long after its move time, or after a twentieth of its clock |
+//! | `stderr=TEXT` | prints this on standard error in each search |
 //! | `noisy=` | surrounds its replies with junk |
 //! | `fault=KIND` | see `misbehave`; from `at=N` plies after its game's first search (default 2, which no trial reaches) |
 //! | `once=FILE` | commits the fault only if it can create this file |
@@ -60,7 +63,9 @@ fn main() {
         match command.split(' ').collect::<Vec<_>>()[..] {
             ["uci"] => mock.greet(),
             ["isready"] => mock.get_ready(),
-            ["setoption", "name", "Style", "value", value] => mock.style = value.parse().unwrap(),
+            ["setoption", "name", "Style", "value", value] => {
+                mock.style = value.split('.').next().unwrap().parse().unwrap()
+            }
             ["setoption", "name", "UCI_Chess960", "value", value] => {
                 mock.chess960 = value == "true"
             }
@@ -77,6 +82,10 @@ fn main() {
                 mock.answer("1");
             }
             ["go", "nodes", nodes] => mock.go(nodes),
+            ["go", "wtime", white, "btime", black, ..] => {
+                mock.think(mock.position.turn().fold_wb(white, black), 20)
+            }
+            ["go", "movetime", time] => mock.think(time, 1),
             ["go", ..] => mock.go("1"),
             ["stop"] if mock.get("fault") == Some("run_on") => mock.answer("1"),
             ["quit"] => return mock.save(),
@@ -151,7 +160,15 @@ impl Mock {
         }
     }
 
+    fn think(&mut self, time: &str, parts: u64) {
+        if let Some(late) = self.number("late") {
+            sleep(Duration::from_millis(time.parse::<u64>().unwrap() / parts + late));
+        }
+        self.go("1");
+    }
+
     fn go(&mut self, nodes: &str) {
+        self.get("stderr").into_iter().for_each(|text| eprintln!("{text}"));
         let plies_played = self.ply.saturating_sub(*self.first_ply.get_or_insert(self.ply));
         let is_due = plies_played as u64 >= self.number("at").unwrap_or(2)
             && self.number("when").is_none_or(|style| style == self.style);
@@ -202,8 +219,13 @@ impl Mock {
         let fen = Fen::from_position(&self.position, EnPassantMode::Legal).to_string();
         let moves = self.position.legal_moves();
         let pick = xxh3_64_with_seed(fen.as_bytes(), seed) % moves.len() as u64;
-        let own =
-            moves[pick as usize].to_uci(CastlingMode::from_chess960(self.chess960)).to_string();
+        let mates = |step| self.position.clone().play(step).unwrap().is_checkmate();
+        let castling = moves.iter().find(|&&step| step.is_castle() && mates(step));
+        let (own, chess960) = match (castling, self.get("castles")) {
+            (Some(&castling), Some(mode)) => (castling, mode == "chess960"),
+            _ => (moves[pick as usize], self.chess960),
+        };
+        let own = own.to_uci(CastlingMode::from_chess960(chess960)).to_string();
         let best = self.get("line").and_then(|line| line.split(',').nth(self.ply)).unwrap_or(&own);
         let depth = self.number("depth").unwrap_or(1);
         let score = self.get("score").unwrap_or("cp 77");

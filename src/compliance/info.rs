@@ -5,7 +5,7 @@ use shakmaty::{Chess, Color, Move, Position};
 
 use super::FindingKind;
 use super::positions::is_level;
-use crate::chess::{Opening, SearchScore, fen, position_key};
+use crate::chess::{Opening, SearchScore, fen, position_key, uci};
 use crate::uci::client::Info;
 
 const NUMBERS: [&str; 13] = [
@@ -95,6 +95,9 @@ pub fn judge(info: &Info, root: &SearchRoot) -> Option<(FindingKind, String)> {
             let detail = format!("Its line goes on with {word} after a draw by {rule}.");
             return Some((FindingKind::OverlongPv, detail));
         }
+        if let Some(detail) = misspelled_castling(word, legal, &end.position) {
+            return Some((FindingKind::CastlingNotation, detail));
+        }
         end.play(legal);
         plies += 1;
     }
@@ -104,6 +107,15 @@ pub fn judge(info: &Info, root: &SearchRoot) -> Option<(FindingKind, String)> {
         }
         _ => None,
     }
+}
+
+/// shakmaty reads both ways to write castling, but other referees take only that of the variant.
+pub fn misspelled_castling(text: &str, played: Move, position: &Chess) -> Option<String> {
+    let right = uci(position, played).to_string();
+    let variant =
+        if position.castles().mode().is_standard() { "standard chess" } else { "Chess960" };
+    (played.is_castle() && text != right)
+        .then(|| format!("It castles with {text}, which in {variant} is written {right}."))
 }
 
 fn malformed(words: &[&str]) -> Option<String> {
@@ -207,6 +219,15 @@ mod tests {
         assert_eq!(kind(MORPHY, "pv a1a6 b7a6 b6b7 a8b7"), Some(OverlongPv));
         let late = MORPHY.replace(" 0 1", " 99 80");
         assert_eq!([kind(&late, "pv a1a2"), kind(&late, "pv a1a2 a7a6")], [None, Some(OverlongPv)]);
+    }
+
+    #[test]
+    fn castling_is_written_as_the_variant_has_it() {
+        let fen = "r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1";
+        assert_eq!(kind(fen, "pv e1g1 e8c8"), None);
+        for line in ["pv e1h1", "pv e1a1", "pv e1g1 e8a8"] {
+            assert_eq!(kind(fen, line), Some(CastlingNotation), "{line}");
+        }
     }
 
     #[test]

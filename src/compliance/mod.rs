@@ -3,6 +3,7 @@
 mod finding;
 mod info;
 mod limits;
+mod options;
 mod positions;
 mod protocol;
 mod repeats;

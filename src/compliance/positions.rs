@@ -38,6 +38,14 @@ const CHESS960: [(&str, &str, usize); 2] = [
     ("1r4kr/pppq1ppp/2npbn2/2b1p3/2B1P3/2NPBN2/PPPQ1PPP/1R4KR w HBhb - 4 8", "g1h1 g8b8", 4),
 ];
 
+/// Castling is the only mate in one, so that the engine shows how it writes that move.
+const CASTLING_MATES: [&str; 4] = [
+    "8/8/8/8/R7/5k2/3P3P/2N1K2R w K - 0 40",
+    "8/8/8/8/7R/3k4/1P3P2/R3K1N1 w Q - 0 40",
+    "2n1k2r/3p3p/5K2/r7/8/8/8/8 b k - 0 40",
+    "r3k1n1/1p3p2/3K4/7r/8/8/8/8 b q - 0 40",
+];
+
 /// Real games reach this length, which overflows a small buffer for commands or for past positions.
 const LONG_GAME_PLIES: usize = 300;
 
@@ -60,9 +68,14 @@ pub fn is_level(position: &Chess) -> bool {
 }
 
 pub fn standard(tester: &mut Tester) -> Result<()> {
-    STANDARD
-        .iter()
-        .try_for_each(|&(fen, moves, plies)| play_on(tester, opening(fen, moves, false)?, plies))
+    for (fen, moves, plies) in STANDARD {
+        play_on(tester, opening(fen, moves, false)?, plies)?;
+    }
+    castle(tester, false)
+}
+
+fn castle(tester: &mut Tester, chess960: bool) -> Result<()> {
+    CASTLING_MATES.iter().try_for_each(|fen| play_on(tester, opening(fen, "", chess960)?, 1))
 }
 
 pub fn chess960(tester: &mut Tester) -> Result<()> {
@@ -71,6 +84,7 @@ pub fn chess960(tester: &mut Tester) -> Result<()> {
         for (fen, moves, plies) in CHESS960 {
             play_on(tester, opening(fen, moves, true)?, plies)?;
         }
+        castle(tester, true)?;
         tester.end_process();
     }
     Ok(())
@@ -120,6 +134,16 @@ fn play_on(tester: &mut Tester, mut game: Opening, plies: usize) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_castling_mates_at_once_in_the_positions_that_ask_for_it() {
+        for fen in CASTLING_MATES {
+            let start = parse_fen(fen, false).unwrap();
+            let mut mates = start.legal_moves();
+            mates.retain(|&mut step| start.clone().play(step).unwrap().is_checkmate());
+            assert!(matches!(mates[..], [only] if only.is_castle()), "{fen}");
+        }
+    }
 
     #[test]
     fn the_long_game_reaches_its_length() {

@@ -1,5 +1,6 @@
 //! The exchange of commands and replies, with every step of fastchess's `--compliance`.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -7,10 +8,10 @@ use shakmaty::{ByColor, Chess};
 
 use super::positions::{middlegame, opening};
 use super::tester::{GRACE, Tester};
-use super::{CheckedEngine, FindingKind};
+use super::{CheckedEngine, FindingKind, options};
 use crate::chess::fen;
 use crate::engine::{Clocks, Limits};
-use crate::uci::client::{NoReply, QUIT_GRACE, UciOption, Wait};
+use crate::uci::client::{NoReply, QUIT_GRACE, Wait};
 
 /// How long `go infinite` runs before it is disturbed.
 const INFINITE_SEARCH: Duration = Duration::from_millis(300);
@@ -26,15 +27,11 @@ pub fn greeting(tester: &mut Tester) -> Result<()> {
             tester.note(FindingKind::NoId, format!("Its answer to `uci` has no `{id}` line."));
         }
     }
+    let mut names = HashSet::new();
     for line in lines.iter().filter(|line| line.starts_with("< option ")) {
-        let flaw = match UciOption::parse(&line[2..]) {
-            None => "This is not of the form `option name NAME type TYPE`.",
-            Some(option) if option.accept(&option.default).is_err() => {
-                "The default of this option is not one of its values."
-            }
-            Some(_) => continue,
-        };
-        tester.findings.add(FindingKind::MalformedOption, flaw.into(), vec![line.clone()]);
+        for (kind, flaw) in options::flaws(&line[2..], &mut names) {
+            tester.findings.add(kind, flaw.into(), vec![line.clone()]);
+        }
     }
     if let CheckedEngine::External(external) = &mut tester.request.engine {
         external.take_identity(tester.identity.clone())?;

@@ -27,6 +27,9 @@ fn a_sound_engine_passes() {
 fn each_defect_is_found_as_its_own_kind() {
     for (script, kind) in [
         ("fault=a1a1", "illegal_move"),
+        ("castles=chess960", "castling_notation"),
+        ("castles=standard", "castling_notation"),
+        ("'declare=Path type string empty'", "no_default"),
         ("fault=exit at=20", "crash"),
         ("needs=binc", "crash"),
         ("fault=twice", "extra_bestmove"),

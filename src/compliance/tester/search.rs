@@ -112,7 +112,10 @@ impl Tester<'_> {
     pub fn judge_move(&mut self, end: &SearchEnd, position: &Chess) -> Option<Move> {
         let text = match end {
             SearchEnd::Move(best, _) => match best.to_move(position) {
-                Ok(played) => return Some(played),
+                Ok(played) => {
+                    self.judge_notation(&best.to_string(), played, position);
+                    return Some(played);
+                }
                 Err(_) => best.to_string(),
             },
             SearchEnd::NoMove(text) => text.clone(),
@@ -136,9 +139,16 @@ impl Tester<'_> {
         };
         let mut next = position.clone();
         next.play_unchecked(played);
-        if !text.parse().is_ok_and(|ponder: UciMove| ponder.to_move(&next).is_ok()) {
-            let detail = format!("Its ponder move \"{text:.40}\" is not legal in {}.", fen(&next));
-            self.note(FindingKind::IllegalPonder, detail);
+        if let Some(ponder) = text.parse().ok().and_then(|it: UciMove| it.to_move(&next).ok()) {
+            return self.judge_notation(text, ponder, &next);
+        }
+        let detail = format!("Its ponder move \"{text:.40}\" is not legal in {}.", fen(&next));
+        self.note(FindingKind::IllegalPonder, detail);
+    }
+
+    fn judge_notation(&mut self, text: &str, played: Move, position: &Chess) {
+        if let Some(detail) = info::misspelled_castling(text, played, position) {
+            self.note(FindingKind::CastlingNotation, detail);
         }
     }
 }
