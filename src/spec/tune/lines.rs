@@ -13,7 +13,8 @@ use crate::input::{CsvRow, LineWarnings, cell_number, csv_rows, without_comment}
 use columns::Columns;
 
 const FORMS: &str = "a line is name,start,min,max,c_end,r_end as in fishtest, or \
-                     name, int|float, start, min, max, c_end, r_end as in OpenBench";
+                     name, int|float, start, min, max, c_end, r_end as in OpenBench, or in a file \
+                     of starts alone, name, start";
 
 /// The parameters, and warnings about what was passed over.
 pub fn parse(text: &str, file: &str) -> Result<(Vec<ParameterRequest>, Vec<String>)> {
@@ -47,6 +48,8 @@ struct ParameterFile<'a> {
 impl ParameterFile<'_> {
     fn read_rows(&mut self, rows: Vec<CsvRow>) -> Result<()> {
         let (mut header, mut lengths) = (None, Vec::new());
+        // Beside longer lines, a line with one number has more likely lost the others.
+        let has_only_starts = rows.iter().all(|row| count_numbers(&row.cells) <= 1);
         for CsvRow { line, cells } in rows {
             let filled = &cells[cells.iter().take_while(|cell| cell.is_empty()).count()..];
             let added = if let Some(columns) = Columns::of_header(&cells) {
@@ -54,6 +57,8 @@ impl ParameterFile<'_> {
                 Ok(())
             } else if let Some(columns) = &header {
                 self.add_headed(columns, &cells, line)
+            } else if let Some((name, start)) = name_and_start(filled).filter(|_| has_only_starts) {
+                self.add(name, None, &[start], line)
             } else if self.requests.is_empty() && is_title(filled) {
                 self.warnings.add(line, "skipped a line of text above the first parameter");
                 Ok(())
@@ -131,9 +136,25 @@ fn is_integer(kind: &str) -> Result<Option<bool>> {
     })
 }
 
+fn count_numbers(cells: &[String]) -> usize {
+    cells.iter().filter(|cell| cell_number(cell).is_some()).count()
+}
+
+/// `Margin, 61`, as OpenBench gives the result of a tune; also `Margin = 61` or `Margin: 61`.
+fn name_and_start(cells: &[String]) -> Option<(&str, &str)> {
+    let (name, start) = match cells {
+        [name, start] => (name.as_str(), start.as_str()),
+        [name, mark, start] if mark == "=" => (name.as_str(), start.as_str()),
+        [both] => both.split_once(['=', ':'])?,
+        _ => return None,
+    };
+    let (name, start) = (name.trim_end_matches([',', ':', ' ']), start.trim());
+    cell_number(start).map(|_| (name, start))
+}
+
 /// Words above the first parameter. A title may hold a year, but a parameter has more numbers.
 fn is_title(cells: &[String]) -> bool {
-    let numbers = cells.iter().filter(|cell| cell_number(cell).is_some()).count();
+    let numbers = count_numbers(cells);
     let is_prose = cells[0].contains(' ') || !cells[0].contains('.');
     let names_type = cells.iter().any(|cell| matches!(is_integer(cell), Ok(Some(_))));
     is_prose && !names_type && 2 * numbers < cells.len() && numbers < 2
@@ -178,6 +199,24 @@ mod tests {
             let [request] = &parse(text, "p").unwrap().0[..] else { panic!("{text}") };
             assert_eq!((request.key.as_str(), request.is_integer), ("Razor Margin", is_integer));
             assert_eq!(request.numbers, [-2.5, -10.0, 40.0, 4.0, 0.002].map(Some), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_file_of_names_and_values_gives_starts() {
+        for text in [
+            "Margin, 61\nLmrBase, -0.7523\n",
+            "LmrTune\r\nMargin,61\r\nLmrBase,-0.7523",
+            "Name;Value\nMargin;61\nLmrBase;-0,7523",
+            "Margin 61\nLmrBase -0.7523",
+            "Margin = 61\nLmrBase = -0.7523",
+            "Margin=61\nLmrBase=-0.7523",
+            "Margin: 61\nLmrBase: -0.7523",
+        ] {
+            let requests = parse(text, "p").unwrap().0;
+            let read = Vec::from_iter(requests.iter().map(|it| (it.key.as_str(), it.numbers)));
+            let start = |start| [Some(start), None, None, None, None];
+            assert_eq!(read, [("Margin", start(61.0)), ("LmrBase", start(-0.7523))], "{text}");
         }
     }
 

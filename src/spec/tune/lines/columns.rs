@@ -34,7 +34,8 @@ impl Columns {
         let mut columns = Self::named(cells);
         let places = &mut columns.places;
         let is_header = (places[MIN].is_some() && places[MAX].is_some())
-            || (places[NAME].is_some() && places.iter().flatten().count() >= 3);
+            || (places[NAME].is_some() && places.iter().flatten().count() >= 3)
+            || (places[NAME].is_some() && places[START].is_some());
         if !is_header || cells.iter().any(|cell| cell_number(cell).is_some()) {
             return None;
         }
