@@ -4,38 +4,51 @@ use std::time::Duration;
 
 use shakmaty::{ByColor, Color};
 
-use super::{Limit, Rules};
+use super::{Limit, Rules, TimeControl};
 use crate::engine::{Clocks, Limits};
+
+/// An engine looks at its clock only now and then, so it answers a little after its move time. So
+/// much of that is free on each move.
+const FREE_LATENESS: Duration = Duration::from_millis(2);
+/// So much more is taken off the next move's time, which leaves nothing to gain by it.
+const REPAID_LATENESS: Duration = Duration::from_millis(6);
+/// Some engines read a time of 0 as no limit at all.
+const LEAST_TIME: Duration = Duration::from_millis(1);
 
 pub struct Clock {
     limit: Limit,
+    /// Of the game, or under a move time, of the next move.
     remaining: Duration,
+    /// The part of the margin that is spent. Time that the side gains or saves repays it first.
+    debt: Duration,
     moves_made: u32,
     margin: Duration,
+    overruns_are_debts: bool,
     whole_milliseconds: bool,
 }
 
 impl Clock {
     pub fn new(limit: Limit, rules: &Rules) -> Self {
-        let first_ms = limit.tc.map_or(0, |tc| {
+        let first_ms = limit.tc.map(|tc| {
             let starts_with_increment = rules.first_increment || tc.base_ms == 0;
             tc.base_ms + if starts_with_increment { tc.increment_ms } else { 0 }
         });
         Self {
             limit,
-            remaining: Duration::from_millis(first_ms),
+            remaining: Duration::from_millis(first_ms.or(limit.movetime_ms).unwrap_or(0)),
+            debt: Duration::ZERO,
             moves_made: 0,
             margin: Duration::from_millis(rules.time_margin_ms),
+            overruns_are_debts: rules.overruns_are_debts,
             whole_milliseconds: rules.whole_milliseconds,
         }
     }
 
     /// The longest that the next move may take, margin included; `None` when time does not count.
     pub fn allowed(&self) -> Option<Duration> {
-        let move_time = self.limit.movetime_ms.map(Duration::from_millis);
-        let time = self.limit.tc.map(|_| self.remaining).or(move_time)?;
         let fraction = Duration::from_nanos(if self.whole_milliseconds { 999_999 } else { 0 });
-        Some(time + self.margin + fraction)
+        let margin = self.margin.saturating_sub(self.debt);
+        self.limit.is_timed().then_some(self.remaining + margin + fraction)
     }
 
     /// What the engine is told. An opponent with no clock is shown as having the same one.
@@ -44,30 +57,52 @@ impl Clock {
             let theirs = if opponent.limit.tc.is_some() { opponent } else { self };
             let clock = |color| if color == side { self } else { theirs };
             Clocks {
-                // Some engines read a time of 0 as no limit at all.
-                remaining: ByColor::new_with(|c| clock(c).remaining.max(Duration::from_millis(1))),
+                remaining: ByColor::new_with(|color| clock(color).remaining.max(LEAST_TIME)),
                 increment: ByColor::new_with(|color| clock(color).increment()),
                 moves_to_go: tc.moves.map(|period| period - self.moves_made % period),
             }
         });
-        Limits { clocks, ..self.limit.per_move() }
+        let move_time = self.limit.movetime_ms.map(|_| self.remaining);
+        Limits { clocks, move_time, ..self.limit.per_move() }
     }
 
-    pub fn charge(&mut self, mut elapsed: Duration) {
-        let Some(tc) = self.limit.tc else { return };
-        if self.whole_milliseconds {
-            elapsed = Duration::from_millis(elapsed.as_millis() as u64);
-        }
+    pub fn charge(&mut self, elapsed: Duration) {
+        let elapsed = if self.whole_milliseconds { rounded_down(elapsed) } else { elapsed };
         self.moves_made += 1;
-        self.remaining = self.remaining.saturating_sub(elapsed) + self.increment();
-        if tc.moves.is_some_and(|period| self.moves_made.is_multiple_of(period)) {
-            self.remaining += Duration::from_millis(tc.base_ms);
+        match (self.limit.tc, self.limit.movetime_ms) {
+            (Some(tc), _) => self.charge_game_time(tc, elapsed),
+            (None, Some(ms)) if self.overruns_are_debts => {
+                self.charge_move_time(Duration::from_millis(ms), elapsed)
+            }
+            (None, _) => {}
         }
+    }
+
+    fn charge_game_time(&mut self, tc: TimeControl, elapsed: Duration) {
+        let spent = self.debt + elapsed;
+        let spent = if self.overruns_are_debts { spent } else { spent.min(self.remaining) };
+        let mut owned = self.remaining + self.increment();
+        if tc.moves.is_some_and(|period| self.moves_made.is_multiple_of(period)) {
+            owned += Duration::from_millis(tc.base_ms);
+        }
+        self.remaining = owned.saturating_sub(spent);
+        self.debt = spent.saturating_sub(owned);
+    }
+
+    fn charge_move_time(&mut self, move_time: Duration, elapsed: Duration) {
+        let due = self.remaining + FREE_LATENESS;
+        let repaid = rounded_down(elapsed.saturating_sub(due)).min(REPAID_LATENESS);
+        self.debt = (self.debt + elapsed).saturating_sub(due + REPAID_LATENESS);
+        self.remaining = move_time.saturating_sub(repaid).max(LEAST_TIME);
     }
 
     fn increment(&self) -> Duration {
         Duration::from_millis(self.limit.tc.map_or(0, |tc| tc.increment_ms))
     }
+}
+
+fn rounded_down(time: Duration) -> Duration {
+    Duration::from_millis(time.as_millis() as u64)
 }
 
 #[cfg(test)]
@@ -100,6 +135,70 @@ mod tests {
         };
         assert_eq!([first("0+0.5", false), first("0+0.5", true)], [500, 500]);
         assert_eq!([first("8+0.08", false), first("8+0.08", true)], [8000, 8080]);
+    }
+
+    /// The time of each move, of at most 200, that a side makes before it is too late. It takes
+    /// `late_ms` more than its move time, or than a twentieth of its clock.
+    fn moves_of_a_late_side(limit: Limit, rules: &Rules, late_ms: u64) -> Vec<Duration> {
+        let mut clock = Clock::new(limit, rules);
+        let play = |_| {
+            let told = clock.limits(Color::White, &clock);
+            let share = told.move_time.unwrap_or_else(|| told.clocks.unwrap().remaining.white / 20);
+            let took = share + Duration::from_millis(late_ms);
+            (Some(took) <= clock.allowed()).then(|| clock.charge(took)).map(|()| took)
+        };
+        (0..200).map_while(play).collect()
+    }
+
+    fn move_time(ms: u64) -> Limit {
+        Limit { movetime_ms: Some(ms), ..Limit::default() }
+    }
+
+    #[test]
+    fn a_side_gets_its_time_its_increments_and_the_margin_once() {
+        let limit = Limit { tc: "0.2+0.002".parse().ok(), ..Limit::default() };
+        for late_ms in [3, 5, 30, 90] {
+            let moves = moves_of_a_late_side(limit, &Rules::default(), late_ms);
+            let owned = Duration::from_millis(200 + 2 * moves.len() as u64 + 100);
+            assert!(moves.len() < 200 && moves.iter().sum::<Duration>() <= owned, "{late_ms}");
+        }
+    }
+
+    #[test]
+    fn an_increment_repays_an_overrun_before_it_adds_to_the_clock() {
+        let limit = Limit { tc: "1+0.04".parse().ok(), ..Limit::default() };
+        let mut clock = Clock::new(limit, &Rules::default());
+        let seen = [1070, 0, 0].map(|ms| {
+            clock.charge(Duration::from_millis(ms));
+            let told = clock.limits(Color::White, &clock).clocks.unwrap().remaining.white;
+            (told.as_millis(), clock.allowed().unwrap().as_millis())
+        });
+        assert_eq!(seen, [(1, 70), (10, 110), (50, 150)]);
+    }
+
+    #[test]
+    fn a_steady_overrun_of_a_move_time_soon_loses() {
+        for ms in [1, 20, 1000] {
+            // Each move adds 22 ms to the debt, and the fifth would need 88 + 30 of the margin.
+            assert_eq!(moves_of_a_late_side(move_time(ms), &Rules::default(), 30).len(), 4);
+        }
+    }
+
+    #[test]
+    fn a_few_milliseconds_after_each_move_time_neither_lose_nor_gain_more_than_two() {
+        for late_ms in 0..=8 {
+            assert_eq!(moves_of_a_late_side(move_time(1), &Rules::default(), late_ms).len(), 200);
+            let moves = moves_of_a_late_side(move_time(10), &Rules::default(), late_ms);
+            assert_eq!(moves[1..], [Duration::from_millis(10 + late_ms.min(2)); 199]);
+        }
+    }
+
+    #[test]
+    fn under_the_rule_of_fastchess_and_of_earlier_runs_every_move_has_the_whole_margin() {
+        let rules = Rules { overruns_are_debts: false, ..Rules::default() };
+        for limit in [move_time(20), Limit { tc: "0.2+0.002".parse().ok(), ..Limit::default() }] {
+            assert_eq!(moves_of_a_late_side(limit, &rules, 30).len(), 200);
+        }
     }
 
     #[test]

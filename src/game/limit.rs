@@ -55,7 +55,8 @@ impl fmt::Display for Limit {
     }
 }
 
-/// `[MOVES/]SECONDS[+INC]`; the seconds may be `MINUTES:SECONDS`, as cutechess has them.
+/// `[MOVES/]SECONDS[+INC]`; as in cutechess, the seconds may be `MINUTES:SECONDS`, and 0 moves are
+/// the whole game.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TimeControl {
     pub moves: Option<u32>,
@@ -75,7 +76,7 @@ impl FromStr for TimeControl {
 
 fn parse(text: &str) -> Result<TimeControl> {
     let (moves, rest) = match text.split_once('/') {
-        Some((moves, rest)) => (Some(moves.trim().parse()?), rest),
+        Some((moves, rest)) => (Some(moves.trim().parse()?).filter(|&moves| moves > 0), rest),
         None => (None, text),
     };
     let (base, increment) = rest.split_once('+').unwrap_or((rest, "0"));
@@ -83,7 +84,6 @@ fn parse(text: &str) -> Result<TimeControl> {
     let base_ms = 60 * milliseconds(minutes)? + milliseconds(seconds)?;
     let increment_ms = milliseconds(increment)?;
     ensure!(base_ms + increment_ms > 0, "it gives no time");
-    ensure!(moves != Some(0), "its period has no moves");
     Ok(TimeControl { moves, base_ms, increment_ms })
 }
 
@@ -115,6 +115,7 @@ mod tests {
         for (text, moves, base_ms, increment_ms) in [
             ("8+0.08", None, 8_000, 80),
             ("0+0.5", None, 0, 500),
+            ("0/10+0.1", None, 10_000, 100),
             ("40/60", Some(40), 60_000, 0),
             ("3/1:30+0.5", Some(3), 90_000, 500),
             ("10s+0.1s", None, 10_000, 100),
@@ -127,7 +128,7 @@ mod tests {
 
     #[test]
     fn a_clock_that_cannot_run_is_refused() {
-        for text in ["", "0", "0+0", "0/5", "-1+0", "nan", "inf", "5+", "1e30", "8+0,08"] {
+        for text in ["", "0", "0+0", "0/0", "-1+0", "nan", "inf", "5+", "1e30", "8+0,08"] {
             assert!(text.parse::<TimeControl>().is_err(), "{text}");
         }
     }

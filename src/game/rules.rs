@@ -16,6 +16,15 @@ pub struct Rules {
     pub max_moves: Option<u32>,
     pub syzygy: Option<PathBuf>,
     pub time_margin_ms: u64,
+    /// The margin is spent once a game. Otherwise every move has all of it, as in fastchess.
+    #[serde(default)]
+    pub overruns_are_debts: bool,
+    /// Games under a clock may have more threads than there are cores.
+    #[serde(default)]
+    pub force_concurrency: bool,
+    /// The most threads that a job's overrides give an engine; 0 if they set none.
+    #[serde(default)]
+    pub varied_threads: usize,
     /// The longest silence before a reply that no clock covers.
     pub timeout_ms: u64,
     /// Keep the UCI traffic of every game, not only of those with a fault.
@@ -36,6 +45,9 @@ pub struct Rules {
     /// Options that are left out where an engine lacks them or refuses the value, as in fastchess.
     #[serde(default)]
     pub optional_options: Vec<String>,
+    /// A spin option is sent a fraction as it is given, as in fastchess.
+    #[serde(default)]
+    pub fractional_spins: bool,
     /// Fill `Game::search_output`.
     #[serde(skip)]
     pub search_output: bool,
@@ -50,6 +62,9 @@ impl Default for Rules {
             max_moves: None,
             syzygy: None,
             time_margin_ms: 100,
+            overruns_are_debts: true,
+            force_concurrency: false,
+            varied_threads: 0,
             timeout_ms: 60_000,
             engine_log: false,
             resend_options: false,
@@ -57,6 +72,7 @@ impl Default for Rules {
             whole_milliseconds: false,
             syzygy_pieces: None,
             optional_options: Vec::new(),
+            fractional_spins: false,
             search_output: false,
         }
     }

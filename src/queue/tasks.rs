@@ -71,7 +71,9 @@ pub(super) struct Preparation {
 impl ChangeFailed {
     /// A full disk is no fault of a change, also where it shows only in a build's log.
     pub fn unless_of_the_machine(error: anyhow::Error) -> anyhow::Error {
-        if is_trouble_with_the_disk(&error) { error } else { Self(format!("{error:#}")).into() }
+        let is_of_machine =
+            is_trouble_with_the_disk(&error) || error.is::<crate::runner::TooFewCores>();
+        if is_of_machine { error } else { Self(format!("{error:#}")).into() }
     }
 }
 

@@ -146,8 +146,8 @@ impl Run {
     pub fn overload(&self) -> Option<&'static str> {
         let (late, games) = (self.totals().time_losses(), self.totals().games);
         (late >= 3 && late * 200 >= games).then_some(
-            "So many time losses suggest an overloaded machine: lower --threads, or raise \
-             --time-margin.",
+            "So many time losses mean that an engine oversteps its time, or that the machine is \
+             overloaded. If both sides have them, lower --threads or raise --time-margin.",
         )
     }
 }

@@ -54,6 +54,7 @@ impl Driver {
 
     /// Creates the run's folder; from here on nothing is bad input.
     pub fn start(&mut self, new: NewRun, listener: &mut dyn Listener) -> Result<()> {
+        self.executor.check(&new.run.settings.setup)?;
         let NewRun { mut run, openings, out } = new;
         run.dir = out.map_or_else(|| folder::create_new(&run.settings), Ok)?;
         let is_new_folder = !run.dir.exists();

@@ -225,6 +225,8 @@ impl<'a> Launch<'a> {
             charges: Vec::new(),
             machines: spec.session.machines.resolve(),
         };
+        settings.setup.rules.varied_threads =
+            super::varied_threads::most(&settings.plan, settings.engines());
         if let Some(((given, control), openings)) = charge.zip(openings.as_ref()) {
             settings.charges = speed::charges(&settings, &given, openings, &control)?;
         }

@@ -23,6 +23,7 @@ mod stored;
 mod subject;
 mod sweep;
 mod tune;
+mod varied_threads;
 
 use anyhow::Result;
 

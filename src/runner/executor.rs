@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use crossbeam_channel::{Receiver, never, unbounded};
 
-use super::pool::{Pool, PoolSize, RunResult, allow_many_open_files};
+use super::pool::{Pool, RunResult, allow_many_open_files};
 use super::remote::Cluster;
 use super::{Machines, RunId, Setup, Ticket};
 use crate::control::Control;
@@ -23,7 +23,6 @@ pub struct Executor {
     pool_results: Receiver<RunResult>,
     open: BTreeSet<RunId>,
     opened: u64,
-    control: Control,
 }
 
 impl Executor {
@@ -39,8 +38,12 @@ impl Executor {
         let commands = machines.worker_commands()?;
         let start_cluster = || Cluster::start(&commands, machines.timeout(), control);
         let cluster = (!commands.is_empty()).then(start_cluster).transpose()?;
-        let (open, control) = (BTreeSet::new(), control.clone());
-        Ok(Self { cluster, pool, pool_results, open, opened: 0, control })
+        Ok(Self { cluster, pool, pool_results, open: BTreeSet::new(), opened: 0 })
+    }
+
+    /// Refuses a setup that this machine has too few cores for, as `open` would.
+    pub fn check(&self, setup: &Setup) -> Result<()> {
+        Ok(self.pool.iter().try_for_each(|pool| pool.size.check_clocks_are_fair(setup))?)
     }
 
     /// `run_dir` holds the run's copies of its engines.
@@ -49,7 +52,6 @@ impl Executor {
         self.opened += 1;
         if let Some(pool) = &self.pool {
             pool.open(run, setup.clone())?;
-            self.warn_of_unfair_clocks(pool.size, setup);
         }
         if let Some(cluster) = &mut self.cluster {
             cluster.open(run, setup, run_dir, self.pool.as_ref());
@@ -108,15 +110,6 @@ impl Executor {
     /// False once there is no thread here and no worker left, so that every run would fail.
     pub fn can_play(&self) -> bool {
         self.pool.is_some() || self.cluster.as_ref().is_some_and(Cluster::has_workers)
-    }
-
-    fn warn_of_unfair_clocks(&self, size: PoolSize, setup: &Setup) {
-        let (threads, fitting) = (size.slots(setup), size.fitting_slots(setup));
-        if threads > fitting && setup.is_timed() {
-            self.control.warn(format_args!(
-                "{threads} games at once, where the cores are enough for {fitting}: clocks will be unfair"
-            ));
-        }
     }
 }
 

@@ -23,7 +23,8 @@ pub struct Setup {
 impl Setup {
     /// The cores that one job takes: only one engine thinks at a time.
     pub fn cores_per_job(&self) -> usize {
-        self.engines.iter().map(EngineSpec::threads).max().unwrap_or(1)
+        let most = self.engines.iter().map(EngineSpec::threads).max().unwrap_or(1);
+        most.max(self.rules.varied_threads)
     }
 
     /// Whether any engine plays under a clock.

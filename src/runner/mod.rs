@@ -13,6 +13,7 @@ mod slurm;
 pub use executor::Executor;
 pub use job::{Done, Job, NODES, Outcome, PairSummary, Played, RunId, Seat, Setup, Ticket};
 pub use machines::{MAX_WORKERS, Machines};
+pub use pool::TooFewCores;
 
 use crate::engine::STACK_BYTES;
 

@@ -1,5 +1,6 @@
 //! Plays on this machine, with one long-lived loop on each thread of a private pool.
 
+use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,6 +13,7 @@ use super::players::Players;
 use super::{Done, RunId, Setup, affinity};
 use crate::control::Cancel;
 use crate::game::{PlayError, Referee, thread_pool};
+use crate::input::words;
 
 /// The longest wait for engines to quit. Each has a shorter limit of its own.
 pub const QUIT_WAIT: Duration = Duration::from_secs(30);
@@ -32,11 +34,17 @@ pub struct PoolSize {
 impl PoolSize {
     /// How many of this setup's jobs are played at once.
     pub fn slots(&self, setup: &Setup) -> usize {
-        self.threads.unwrap_or_else(|| self.fitting_slots(setup))
+        self.threads.unwrap_or((self.cores / setup.cores_per_job()).max(1))
     }
 
-    pub fn fitting_slots(&self, setup: &Setup) -> usize {
-        (self.cores / setup.cores_per_job()).max(1)
+    /// A thread that waits for a core loses time on its clock, so such games would measure luck.
+    pub fn check_clocks_are_fair(&self, setup: &Setup) -> Result<(), TooFewCores> {
+        let (games, threads) = (self.slots(setup), setup.cores_per_job());
+        let fits = games.saturating_mul(threads) <= self.cores;
+        if fits || !setup.is_timed() || setup.rules.force_concurrency {
+            return Ok(());
+        }
+        Err(TooFewCores { games, threads, cores: self.cores })
     }
 
     fn cores_of_each_slot(&self, setup: &Setup) -> Result<Vec<Vec<usize>>> {
@@ -47,6 +55,33 @@ impl PoolSize {
         Ok((0..self.slots(setup)).map(|slot| (slot * width..).take(width).collect()).collect())
     }
 }
+
+#[derive(Debug)]
+pub struct TooFewCores {
+    games: usize,
+    /// Of each game.
+    threads: usize,
+    cores: usize,
+}
+
+impl fmt::Display for TooFewCores {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { games, threads, cores } = *self;
+        let has = words::many(cores as u64, "core");
+        write!(f, "under a clock each thread needs a core, and this machine has {has} for ")?;
+        match cores / threads {
+            0 => write!(f, "an engine of {threads} threads; lower its Threads, or play elsewhere"),
+            fitting => write!(
+                f,
+                "{games} games at once of {} each; give --threads {fitting} (-concurrency in a \
+                 fastchess line)",
+                words::many(threads as u64, "thread")
+            ),
+        }
+    }
+}
+
+impl std::error::Error for TooFewCores {}
 
 pub struct Pool {
     pub jobs: Arc<JobQueue>,
@@ -75,6 +110,7 @@ impl Pool {
     }
 
     pub fn open(&self, id: RunId, setup: Setup) -> Result<()> {
+        self.size.check_clocks_are_fair(&setup)?;
         let referee = Referee::new(setup.rules.clone())?;
         let cores = self.size.cores_of_each_slot(&setup)?;
         self.jobs.open(LocalRun { id, setup, referee, cancel: Cancel::default(), cores });

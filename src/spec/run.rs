@@ -62,7 +62,7 @@ impl Keyed for RunSpec {
                 "MS",
                 &mut self.time_margin_ms,
                 whole(0..=u32::MAX),
-                "Grace on a clock or a move time [default: 100]",
+                "How far a side may overstep its time in one game [default: 100]",
             ),
             Key::one(
                 "timeout",

@@ -153,6 +153,16 @@ fn risky_defaults_are_named_unless_the_user_set_them() {
 }
 
 #[test]
+fn an_engines_own_book_is_off_unless_the_user_sets_it() {
+    for (token, sent) in [("", "false"), ("option.OwnBook=true", "true")] {
+        let lab = Lab::new();
+        let engine = mock("log=log 'declare=OwnBook type check default true'");
+        play(&lab, &format!("{engine} {token}"), "--nodes 9").exits(0);
+        assert_eq!(logged(&lab, "setoption name OwnBook value "), [sent, sent]);
+    }
+}
+
+#[test]
 fn one_process_plays_every_game_and_hears_the_protocol_in_order() {
     let lab = Lab::new();
     let engine = format!("{} option.style=5 option.STYLE=7", mock("log=log line=e2e4"));

@@ -7,7 +7,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use serde_json::json;
 
-use crate::support::common::{Lab, Ran, quoted};
+use crate::support::common::{Lab, PLYLAB, Ran, quoted};
 use crate::support::mock::{any_alive, duel, faults, logged, mock, mock_path, play, transcripts};
 use crate::support::mock::{start_until_mid_game, wait_until, write_script};
 
@@ -71,6 +71,52 @@ fn a_second_under_a_move_time_of_100_ms_loses_unless_the_margin_covers_it() {
     assert_eq!(late.json()["faults"], faults("time_loss", 2));
     let excused = play(&Lab::new(), &engine, "--nodes 9 --max-moves 1 --time-margin 20000");
     assert_eq!(excused.exits(0).json()["faults"], json!([]));
+}
+
+#[test]
+fn an_engine_that_overdraws_its_time_on_every_move_loses_on_time() {
+    for limit in ["tc=0.2+0.002", "movetime=20"] {
+        let engine = format!("{} {limit}", mock("late=30"));
+        let ran = play(&Lab::new(), &engine, "--nodes 9 --max-moves 14").exits(0);
+        assert_eq!(ran.json()["faults"], faults("time_loss", 2), "{limit}");
+    }
+}
+
+#[test]
+fn more_threads_than_cores_are_refused_under_a_clock_however_they_come_about() {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let declaring =
+        |default| mock(&format!("'declare=Threads type spin default {default} min 1 max 9999'"));
+    let (engine, many) = (declaring(1), cores + 1);
+    for command in [
+        format!("test --each {engine} --candidate option.Threads={many}"),
+        format!("test --each {} --candidate option.Style=1", declaring(many)),
+        format!("test --each {engine} --candidate option.Style=1 --threads {many}"),
+        format!("test --each {engine} --candidate option.Threads={cores} --threads 2"),
+        format!("sweep --each {engine} --vary option.threads=1,{many}"),
+        format!("measure --each {engine} --change option.threads={many}"),
+        format!("tune --engine {engine} --param Threads=1,1,{many}"),
+    ] {
+        let lab = Lab::new();
+        lab.run(&format!("{command} --tc 100+1 --games 2")).refused(&["each thread needs a core"]);
+        let runs = std::fs::read_dir(lab.path("results/runs")).into_iter().flatten().flatten();
+        assert!(!runs.into_iter().any(|entry| entry.path().is_dir()), "{command}");
+    }
+    let engine = format!("{engine} option.Threads={many}");
+    play(&Lab::new(), &engine, "--nodes 9").exits(0);
+    let worker = quoted(format!("{} worker", quoted(PLYLAB.as_ref())).as_ref());
+    let flags = format!("--tc 100+1 --threads 0 --worker {worker}");
+    play(&Lab::new(), &engine, &flags).exits(4).says(&["each thread needs a core"]);
+}
+
+#[test]
+fn a_queue_with_more_games_at_once_than_cores_stops_and_its_change_waits() {
+    let lab = Lab::new();
+    lab.write("plylab.toml", "baseline = ['textbook']\ntc = '100+1'\nseed = 1");
+    lab.run("queue add null_move.r=3").exits(0);
+    let many = std::thread::available_parallelism().unwrap().get() + 1;
+    lab.run(&format!("queue run --threads {many}")).says(&["each thread needs a core"]);
+    assert_eq!(lab.run("queue --json").json()["changes"][0]["state"], "waiting");
 }
 
 #[test]
@@ -187,10 +233,7 @@ fn sixty_four_games_at_once_outgrow_a_low_soft_limit_on_descriptors() {
         mock("load=500"),
         mock("")
     );
-    let script = format!(
-        "ulimit -S -n 128; exec {} {arguments}",
-        shell_words::quote(crate::support::common::PLYLAB)
-    );
+    let script = format!("ulimit -S -n 128; exec {} {arguments}", shell_words::quote(PLYLAB));
     let output =
         std::process::Command::new("sh").args(["-c", &script]).current_dir(lab.path("")).output();
     let result = Ran::from(output.unwrap()).exits(0).json();

@@ -37,6 +37,9 @@ impl External {
         let (connection, identity) =
             self.greeted(&self.resolved.program, rules.timeout(), cancel)?;
         self.resolved.identity = identity;
+        for option in &mut self.resolved.identity.options {
+            option.takes_fractions = rules.fractional_spins;
+        }
         let is_wanted = |(name, value): &(String, String)| {
             !rules.optional_options.contains(name) || self.check_option(name, value).is_ok()
         };
@@ -46,7 +49,7 @@ impl External {
             !start.chess960 || self.declared(CHESS960).is_ok(),
             "it cannot play Chess960: it has no option {CHESS960}"
         );
-        self.warn_of_defaults(warn);
+        self.settle_defaults(warn);
         let trial = Trial { engine: self, opening: start.opening()?, limit, rules, cancel };
         self.resolved.traits = trial.run(connection, warn)?;
         Ok(())
@@ -67,6 +70,13 @@ impl External {
         self.resolved.identity = identity;
         self.options = self.accepted_options(false)?;
         Ok(())
+    }
+
+    /// The most threads that any of these overrides gives it.
+    pub fn most_threads_among(&self, overrides: &[Override]) -> Option<usize> {
+        let key = format!("option.{}", self.threads_option()?.name);
+        let values = overrides.iter().filter(|(other, _)| other.eq_ignore_ascii_case(&key));
+        values.filter_map(|(_, value)| value.parse().ok()).max()
     }
 
     /// What a new process is sent before a game from `start`.
@@ -122,15 +132,14 @@ impl External {
         Ok(accepted)
     }
 
-    fn warn_of_defaults(&self, warn: &dyn Fn(String)) {
+    fn settle_defaults(&mut self, warn: &dyn Fn(String)) {
+        // Moves from the engine's own book would be credited to its search.
         if let Ok(option) = self.declared("OwnBook")
             && self.given(option).is_none()
             && is_on_by_default(option)
         {
-            warn(
-                "has OwnBook on by default, and may play book moves; set option.OwnBook=false"
-                    .into(),
-            );
+            self.options.push((option.name.clone(), "false".into()));
+            warn("plays with OwnBook off; set option.OwnBook=true for its own book".into());
         }
         if let Some(option) = self.threads_option()
             && self.given(option).is_none()

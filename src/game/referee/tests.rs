@@ -73,14 +73,14 @@ fn in_chess960_a_king_may_castle_and_stay_put() {
 }
 
 #[test]
-fn a_late_move_loses_unless_it_is_within_the_margin() {
+fn late_moves_lose_unless_one_margin_covers_them_all() {
     let fools_mate = "f2f3 e7e5 g2g4 d8h4";
     let under = |limit| play_under(limit, &Chess::default(), fools_mate);
     let move_time = |ms| Limit { movetime_ms: Some(ms), ..Limit::default() };
     let clock = |tc: &str| Limit { tc: Some(tc.parse().unwrap()), ..Limit::default() };
     let (mate, late) = (Ending::Checkmate, Ending::Fault(FaultKind::TimeLoss));
-    assert_eq!(under(move_time(50)), Some((mate, "0-1")));
-    assert_eq!(under(move_time(49)), Some((late, "0-1")));
+    assert_eq!(under(move_time(110)), Some((mate, "0-1")));
+    assert_eq!(under(move_time(50)), Some((late, "0-1")));
     assert_eq!(under(clock("0.16+0.05")), Some((mate, "0-1")));
     assert_eq!(under(clock("0.16")), Some((late, "0-1")));
 }

@@ -15,6 +15,8 @@ pub struct UciOption {
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub choices: Vec<String>,
+    /// As a spin, it is sent a fraction too, though its default is a whole number.
+    pub takes_fractions: bool,
 }
 
 /// Option names have no letter case in the protocol.
@@ -75,16 +77,22 @@ impl UciOption {
         let name = &self.name;
         // Some engines declare a spin with fractions, against the protocol.
         let has_fractions = self.default.contains('.');
-        let is_usable =
-            |number: &f64| number.is_finite() && (has_fractions || number.fract() == 0.0);
+        let is_usable = |number: &f64| {
+            number.is_finite() && (has_fractions || self.takes_fractions || number.fract() == 0.0)
+        };
         let Some(number) = value.parse().ok().filter(is_usable) else {
             bail!("option \"{name}\" takes a whole number, not \"{value}\"");
         };
         let (min, max) = (self.min.unwrap_or(f64::NEG_INFINITY), self.max.unwrap_or(f64::INFINITY));
+        // An engine that holds whole numbers reads up to the point.
+        let read = if has_fractions { number } else { number.trunc() };
         ensure!(
-            (min..=max).contains(&number),
+            (min..=max).contains(&read),
             "option \"{name}\" cannot be {value}; its range is {min} to {max}"
         );
+        if self.takes_fractions && number.fract() != 0.0 {
+            return Ok(value.to_owned());
+        }
         Ok(value.parse::<i128>().map_or_else(|_| number.to_string(), |whole| whole.to_string()))
     }
 
@@ -136,6 +144,16 @@ mod tests {
         for value in ["0", "1025", "1.5", "16MB", "nan", ""] {
             assert!(spin.accept(value).is_err(), "{value}");
         }
+    }
+
+    #[test]
+    fn a_spin_that_takes_fractions_gets_them_as_given_if_their_whole_part_is_in_range() {
+        let spin = option("Margin type spin default 8 min 1 max 20");
+        let spin = UciOption { takes_fractions: true, ..spin };
+        for value in ["8.37", "8.370", "20.4", "7"] {
+            assert_eq!(spin.accept(value).unwrap(), value);
+        }
+        assert!(["0.9", "21.1", "8,37"].iter().all(|value| spin.accept(value).is_err()));
     }
 
     #[test]
