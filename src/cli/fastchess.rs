@@ -18,13 +18,16 @@ use crate::spec::fastchess::{self, FastchessSpec};
 const FLAGS: &str = "\
 It takes, with fastchess's meanings and defaults:
   -engine, -each   cmd= name= dir= args= arg= option.NAME= tc= st= nodes= depth= plies= timemargin= restart=
-  -rounds N  -games N  -repeat  -concurrency N  -use-affinity  -recover  -srand N
+                   stderr= debug trust
+  -rounds N  -games N  -repeat  -concurrency N  -force-concurrency  -use-affinity  -recover  -srand N  -wait N
   -tournament roundrobin|gauntlet  -variant standard|fischerandom
   -openings file= format= order= plies= start=
   -sprt elo0= elo1= alpha= beta= model=
   -resign movecount= score= twosided=  -draw movenumber= movecount= score=  -maxmoves N  -tb DIRS  -tbpieces N
-  -pgnout file= append= nodes= seldepth= nps= hashfull= tbhits= pv= match_line=  -event TEXT  -site TEXT  -crc32 pgn=
-  -output format=  -ratinginterval N  -scoreinterval N  -autosaveinterval N
+  -pgnout file= append= notation= min= nodes= seldepth= nps= hashfull= tbhits= pv= timeleft= latency= match_line=
+  -event TEXT  -site TEXT  -crc32 pgn=  -epdout file= append=
+  -log file= level= engine= append= compress= realtime=  -show-latency  -debug [all]
+  -output format=  -report penta=  -ratinginterval N  -scoreinterval N  -outcomeinterval N  -autosaveinterval N
   -startup-ms N  -ucinewgame-ms N  -ping-ms N  -check-mate-pvs  -testEnv  --version";
 
 /// The fastchess whose flags and lines plylab follows, in the form that its own `--version` has.
@@ -55,22 +58,24 @@ pub fn run(args: Args) -> Result<Exit> {
         output::print(format_args!("plylab, compatible with {COMPATIBLE_WITH}\nplylab {version}"))?;
         return Ok(Exit::Done);
     }
-    let FastchessSpec { spec, style, pgn, is_stored, warning } = fastchess::read(&args.line)?;
+    let FastchessSpec { spec, style, files, is_stored, warning } = fastchess::read(&args.line)?;
     warning.into_iter().for_each(output::warn);
     let mut control = signals::control(true)?;
     if style.test_env {
         // fishtest counts each line with a word such as "timeout" in it, on either stream.
         control = Control::new(control.cancel, |_| {});
     }
-    let new = run::prepare(&spec, &control)?;
-    let mut printer = Printer::new(style, pgn, &new.run)?;
+    let mut new = run::prepare(&spec, &control)?;
+    let mut printer = Printer::new(style, files, &new.run, output::print)?;
+    new.run.settings.setup.rules.taps = printer.taps();
     printer.start(&new.run).map_or(Ok(()), output::print)?;
     if is_stored {
         return play_stored(new, printer, &control);
     }
     let mut take = |played: &Played| print_pair(&mut printer, &new.run, played);
     let cause = play_unstored(&new, style.single_games, &control, &mut take)?;
-    let printed = output::print(printer.finish(&new.run, matches!(cause, Cause::Ran)));
+    let is_finished = matches!(cause, Cause::Ran);
+    let printed = output::print(printer.finish(&new.run, is_finished, failure(&cause)));
     Ok(match (cause, printed) {
         (Cause::BrokeOff(error) | Cause::Faults(error), _) | (_, Err(error)) => {
             Exit::BrokeOff.because(error)
@@ -84,7 +89,8 @@ fn play_stored(new: NewRun, printer: Printer, control: &Control) -> Result<Exit>
     let mut listener = PairsInOrder { printer, uncounted: BTreeMap::new() };
     let ended = new.play(control, &mut listener)?;
     let run = &ended.run;
-    let printed = output::print(listener.printer.finish(run, run.state() == State::Finished));
+    let is_finished = run.state() == State::Finished;
+    let printed = output::print(listener.printer.finish(run, is_finished, failure(&ended.cause)));
     remove_engine_copies_if_finished(run)
         .unwrap_or_else(|error| control.warn(format!("{error:#}")));
     // Scripts read standard output, and know no other lines than fastchess's.
@@ -94,6 +100,13 @@ fn play_stored(new: NewRun, printer: Printer, control: &Control) -> Result<Exit>
     let exit = play::exit(&ended);
     // Games were played, so a failure from here on is not bad input.
     Ok(printed.map_or_else(|error| Exit::BrokeOff.because(error), |()| exit))
+}
+
+fn failure(cause: &Cause) -> Option<&anyhow::Error> {
+    match cause {
+        Cause::BrokeOff(error) | Cause::Faults(error) => Some(error),
+        Cause::Ran | Cause::Cancelled => None,
+    }
 }
 
 fn print_pair(printer: &mut Printer, run: &Run, played: &Played) -> Result<()> {

@@ -51,6 +51,10 @@ impl Clock {
         self.limit.is_timed().then_some(self.remaining + margin + fraction)
     }
 
+    pub fn remaining(&self) -> Duration {
+        self.remaining
+    }
+
     /// What the engine is told. An opponent with no clock is shown as having the same one.
     pub fn limits(&self, side: Color, opponent: &Self) -> Limits {
         let clocks = self.limit.tc.map(|tc| {

@@ -28,7 +28,7 @@ pub use parallel::{in_parallel, thread_pool};
 pub use player::{Fault, FaultKind, Override, PlayError, Player, Turn};
 pub use record::{Effort, Ending, Game, GameSummary, Ply};
 pub use referee::{Referee, Side};
-pub use rules::{DrawRule, ResignRule, Rules};
+pub use rules::{DrawRule, ResignRule, Rules, Taps};
 pub use solve::{Solution, SolveStep, solve};
 pub use spec::{EngineKind, EngineSpec};
 pub use start::Start;

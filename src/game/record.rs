@@ -32,6 +32,9 @@ pub struct Game {
     /// is neither stored nor sent from a worker.
     #[serde(skip)]
     pub search_output: Vec<String>,
+    /// What each move left on its side's clock, likewise.
+    #[serde(skip)]
+    pub time_left: Vec<std::time::Duration>,
 }
 
 /// As much of a game as statistics need.

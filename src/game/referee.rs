@@ -35,6 +35,7 @@ struct GameState {
     plies: Vec<Ply>,
     effort: ByColor<Effort>,
     search_output: Vec<String>,
+    time_left: Vec<Duration>,
 }
 
 impl Referee {
@@ -45,6 +46,7 @@ impl Referee {
 
     /// An engine's fault ends the game and is scored; any other error is handed on.
     pub fn play(&self, start: &Start, mut sides: ByColor<&mut Side>) -> Result<Game, PlayError> {
+        std::thread::sleep(self.rules.wait);
         let opening = start.opening().map_err(PlayError::Harness)?;
         let mut game = GameState::new(&opening);
         let (mut fault, mut drawn_fault) = (None, None);
@@ -78,6 +80,7 @@ impl Referee {
             fault,
             transcripts: [white.1, black.1],
             search_output: game.search_output,
+            time_left: game.time_left,
         })
     }
 
@@ -113,6 +116,7 @@ impl Referee {
             let played = check_reply(&reply, &game.position, turn.allowed)
                 .map_err(|fault| blame(PlayError::Fault(fault)))?;
             clocks[color].charge(reply.elapsed);
+            game.time_left.extend(self.rules.search_output.then(|| clocks[color].remaining()));
             game.effort[color] += Effort::from(&reply);
             game.plies.push(Ply::new(played, &reply));
             game.play(played);
@@ -167,6 +171,7 @@ impl GameState {
             plies: Vec::with_capacity(256),
             effort: ByColor::default(),
             search_output: Vec::new(),
+            time_left: Vec::new(),
         };
         opening.moves.iter().for_each(|&book_move| game.play(book_move));
         game

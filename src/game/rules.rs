@@ -3,10 +3,13 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+
+use crate::uci::client::Tap;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rules {
@@ -48,9 +51,33 @@ pub struct Rules {
     /// A spin option is sent a fraction as it is given, as in fastchess.
     #[serde(default)]
     pub fractional_spins: bool,
-    /// Fill `Game::search_output`.
+    /// Fill `Game::search_output` and `Game::time_left`.
     #[serde(skip)]
     pub search_output: bool,
+    /// A pause before each game.
+    #[serde(skip)]
+    pub wait: Duration,
+    /// The engines, by name, that are sent `debug on`.
+    #[serde(skip)]
+    pub debugged_engines: Vec<String>,
+    #[serde(skip)]
+    pub taps: Option<Taps>,
+}
+
+/// Makes a tap for each new process of the engine with the given name.
+#[derive(Clone)]
+pub struct Taps(pub Arc<dyn Fn(&str) -> Tap + Send + Sync>);
+
+impl PartialEq for Taps {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for Taps {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Taps")
+    }
 }
 
 /// The rules of chess alone.
@@ -74,6 +101,9 @@ impl Default for Rules {
             optional_options: Vec::new(),
             fractional_spins: false,
             search_output: false,
+            wait: Duration::ZERO,
+            debugged_engines: Vec::new(),
+            taps: None,
         }
     }
 }

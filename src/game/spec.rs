@@ -34,7 +34,9 @@ impl EngineSpec {
     pub fn player(&self, rules: &Rules, stop: Cancel) -> Result<Box<dyn Player + Send>> {
         Ok(match &self.kind {
             EngineKind::Builtin(builtin) => Box::new(BuiltinPlayer::new(builtin.params()?, stop)?),
-            EngineKind::External(external) => Box::new(UciPlayer::new(external, rules, stop)),
+            EngineKind::External(external) => {
+                Box::new(UciPlayer::new(&self.name, external, rules, stop))
+            }
         })
     }
 

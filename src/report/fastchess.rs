@@ -1,23 +1,36 @@
 //! The lines of fastchess and cutechess-cli that scripts parse: ASCII, and never blank.
 
+mod epd;
+mod log;
+mod outcomes;
+mod output_file;
 mod pgn;
 mod ratings;
 mod warnings;
 
-use anyhow::{Result, bail};
+use std::sync::Arc;
+
+use anyhow::{Error, Result, bail};
 use shakmaty::Color;
 
-use crate::game::{Ending, FaultKind, Game, GameSummary};
+use crate::game::{Ending, FaultKind, Game, GameSummary, Taps};
 use crate::run::Run;
 use crate::runner::Played;
-use crate::spec::fastchess::{OutputStyle, PgnOut};
+use crate::spec::fastchess::{Files, LogLevel, OutputStyle};
+use epd::EpdFile;
+use log::{Log, Print};
+use outcomes::Outcomes;
 use pgn::PgnFile;
 use ratings::Ratings;
 
 pub struct Printer {
     style: OutputStyle,
     pgn: Option<PgnFile>,
+    epd: Option<EpdFile>,
+    log: Arc<Log>,
+    logs_latency: bool,
     ratings: Ratings,
+    outcomes: Outcomes,
     games: u64,
     /// The number of games at the last score, and at the last rating.
     scored: u64,
@@ -32,18 +45,33 @@ struct NumberedGame<'a> {
 }
 
 impl Printer {
-    pub fn new(style: OutputStyle, pgn: Option<PgnOut>, run: &Run) -> Result<Self> {
-        let (pgn, ratings) = (pgn.map(PgnFile::open).transpose()?, Ratings::new(style, run));
-        Ok(Self { style, pgn, ratings, games: 0, scored: 0, rated: 0 })
+    /// `print` is for the lines of `-debug`, which come from the threads that play.
+    pub fn new(style: OutputStyle, files: Files, run: &Run, print: Print) -> Result<Self> {
+        Ok(Self {
+            style,
+            log: Log::open(&files, style.shows_traffic.then_some(print))?,
+            logs_latency: files.log.is_some_and(|log| log.has_latency),
+            epd: files.epd.as_ref().map(EpdFile::open).transpose()?,
+            pgn: files.pgn.map(PgnFile::open).transpose()?,
+            ratings: Ratings::new(style, run),
+            outcomes: Outcomes::default(),
+            games: 0,
+            scored: 0,
+            rated: 0,
+        })
+    }
+
+    pub fn taps(&self) -> Option<Taps> {
+        self.log.taps()
     }
 
     /// The lines before the first game, if there are any.
     pub fn start(&self, run: &Run) -> Option<String> {
         let lines: Vec<_> = run.settings.engines().iter().flat_map(warnings::of_options).collect();
-        (!lines.is_empty()).then(|| ascii(&lines))
+        (!lines.is_empty()).then(|| self.logged(&lines))
     }
 
-    /// Writes one more pair to the PGN file, and gives the lines that follow it.
+    /// Writes one more pair to the files, and gives the lines that follow it.
     pub fn add(&mut self, run: &Run, played: &Played) -> Result<String> {
         let Played::Pair { seats, games } = played else { bail!("a result is no pair of games") };
         let pairing @ [first, second] = seats.each_ref().map(|seat| seat.engine);
@@ -61,6 +89,9 @@ impl Printer {
                 lines.push(self.ratings.score(pairing));
                 self.scored = self.games;
             }
+            if self.style.outcome_interval.is_some_and(|games| self.games.is_multiple_of(games)) {
+                lines.extend(self.outcomes.lines());
+            }
         }
         let counts_games = self.style.cutechess || self.style.single_games;
         let period = self.style.rating_interval.saturating_mul(if counts_games { 1 } else { 2 });
@@ -68,15 +99,19 @@ impl Printer {
             lines.extend(self.ratings.all(run));
             self.rated = self.games;
         }
-        Ok(ascii(&lines))
+        let text = self.logged(&lines);
+        self.log.check().map(|()| text)
     }
 
     fn add_game(&mut self, run: &Run, listed: &NumberedGame) -> Result<Vec<String>> {
         let names = listed.engines.map(|engine| run.settings.engines()[engine].name.as_str());
-        let mut lines = match self.style.checks_lines() {
-            true => warnings::of_game(listed.game, names, self.style.checks_mate_pvs)?,
-            false => Vec::new(),
-        };
+        let mut lines = Vec::new();
+        if self.style.checks_lines() {
+            lines = warnings::of_game(listed.game, names, self.style.checks_mate_pvs)?;
+        }
+        self.log_game(listed.game, names)?;
+        self.epd.iter_mut().try_for_each(|epd| epd.add(listed.game))?;
+        self.outcomes.add(names, &listed.game.summary);
         if let Some(pgn) = &mut self.pgn {
             lines.extend(pgn.add(listed, &run.settings)?);
         }
@@ -85,6 +120,31 @@ impl Printer {
         let (number, result, reason) = (self.games, summary.result(), reason(summary));
         lines.push(format!("Finished game {number} ({white} vs {black}): {result} {{{reason}}}"));
         Ok(lines)
+    }
+
+    /// Logs what is not printed.
+    fn log_game(&self, game: &Game, names: [&str; 2]) -> Result<()> {
+        if self.logs_latency {
+            self.log.add(LogLevel::Info, &warnings::of_latency(game, names)?.join("\n"));
+        }
+        if self.log.takes(LogLevel::Warn) && !self.style.checks_lines() {
+            self.log.add(LogLevel::Warn, &warnings::of_game(game, names, false)?.join("\n"));
+        }
+        if let Some(((side, kind), fault)) = game.summary.fault().zip(game.fault.as_ref()) {
+            let (number, name, kind) = (self.games + 1, names[side], kind.name());
+            let text = format!("Game {number}, {kind} of {name}: {}", fault.detail);
+            self.log.add(LogLevel::Warn, &text);
+        }
+        Ok(())
+    }
+
+    /// The lines as they are printed.
+    fn logged(&self, lines: &[String]) -> String {
+        for line in lines {
+            let is_warning = line.starts_with("Warning;");
+            self.log.add(if is_warning { LogLevel::Warn } else { LogLevel::Info }, line);
+        }
+        ascii(lines)
     }
 
     /// An error if a game of this pair ends the run, as it would in fastchess.
@@ -99,7 +159,8 @@ impl Printer {
         Ok(())
     }
 
-    pub fn finish(&self, run: &Run, is_finished: bool) -> String {
+    /// `failure` is what broke the run off.
+    pub fn finish(self, run: &Run, is_finished: bool, failure: Option<&Error>) -> String {
         let mut lines = Vec::new();
         if self.style.cutechess && self.scored < self.games {
             lines.extend(self.ratings.scores());
@@ -107,10 +168,16 @@ impl Printer {
         if self.rated < self.games {
             lines.extend(self.ratings.all(run));
         }
+        if self.style.outcome_interval.is_some_and(|games| !self.games.is_multiple_of(games)) {
+            lines.extend(self.outcomes.lines());
+        }
         lines.extend(ratings::sprt_end(run));
         lines
             .push(if is_finished { "Finished match" } else { "Tournament was interrupted" }.into());
-        ascii(&lines)
+        let text = self.logged(&lines);
+        failure.into_iter().for_each(|error| self.log.add(LogLevel::Fatal, &format!("{error:#}")));
+        self.log.close();
+        text
     }
 }
 

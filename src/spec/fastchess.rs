@@ -1,6 +1,7 @@
 //! Reads a fastchess or cutechess-cli command line as the spec of a test or a match.
 
 mod engines;
+mod files;
 mod flag;
 mod pgn_out;
 mod style;
@@ -14,6 +15,7 @@ use super::values::MAX_GAMES;
 use super::{GamesSpec, MatchSpec, RunSpec, Spec, SprtSpec, TestSpec};
 use crate::game::Rules;
 use engines::Engines;
+pub use files::{EpdOut, Files, LogLevel, LogOut};
 use flag::Flag;
 pub use pgn_out::PgnOut;
 pub use style::OutputStyle;
@@ -25,7 +27,7 @@ const ANY_FAULTS: u64 = 1_000_000_000;
 pub struct FastchessSpec {
     pub spec: Spec,
     pub style: OutputStyle,
-    pub pgn: Option<PgnOut>,
+    pub files: Files,
     /// Whether it is kept as a run, with a folder.
     pub is_stored: bool,
     /// Where the run departs from what fastchess would do.
@@ -36,7 +38,8 @@ pub struct FastchessSpec {
 #[derive(Default)]
 struct PastedLine {
     style: OutputStyle,
-    pgn: Option<PgnOut>,
+    files: Files,
+    shows_latency: bool,
     /// `-event`, `-site` and `-crc32`, which may come before `-pgnout`.
     pgn_extras: PgnOut,
     engines: Engines,
@@ -76,8 +79,9 @@ impl PastedLine {
         let warning = (needs_a_book && !self.games.book.is_set()).then_some(
             "with no -openings every round would repeat the first opening, so plylab uses its own book",
         );
-        let pgn = self.settle_rules_and_pgn();
-        let Self { run, games, gauntlet, style, .. } = self;
+        self.settle_files()?;
+        self.settle_rules()?;
+        let Self { run, games, gauntlet, style, files, .. } = self;
         let is_stored = self.sprt.is_some() || !(style.test_env || style.single_games);
         let spec = match (self.sprt, &engines[..]) {
             (None, _) => {
@@ -89,7 +93,7 @@ impl PastedLine {
             }
             (Some(_), _) => bail!("-sprt takes exactly two engines"),
         };
-        Ok(FastchessSpec { spec, style, pgn, is_stored, warning })
+        Ok(FastchessSpec { spec, style, files, is_stored, warning })
     }
 
     fn take(&mut self, flag: Flag) -> Result<()> {
@@ -109,6 +113,7 @@ impl PastedLine {
             ("-sprt", _) => self.sprt = Some(sprt(flag)?),
             ("-resign", _) => games.resign = flag.gives(resign(flag)?),
             ("-draw", _) => games.draw = flag.gives(draw(flag)?),
+            ("-maxmoves", ["0"]) => games.max_moves = Default::default(),
             ("-maxmoves", _) => {
                 games.max_moves = flag.gives(flag.number::<std::num::NonZeroU32>()?.get())
             }
@@ -116,7 +121,15 @@ impl PastedLine {
             ("-tbpieces", _) => {
                 self.run.base_rules.syzygy_pieces = Some(flag.number()?).filter(|&most| most > 0);
             }
-            ("-pgnout", _) => self.pgn = Some(PgnOut::read(flag)?),
+            ("-pgnout", _) => self.files.pgn = Some(PgnOut::read(flag)?),
+            ("-epdout", _) => self.files.epd = Some(EpdOut::read(flag)?),
+            ("-log", _) => self.files.log = Some(LogOut::read(flag)?),
+            ("-show-latency", []) => self.shows_latency = true,
+            ("-debug", []) => self.style.shows_traffic = true,
+            ("-debug", ["all"]) => {
+                self.style.shows_traffic = true;
+                self.engines.debug_all();
+            }
             ("-event", [_, ..]) => self.pgn_extras.event = Some(words.join(" ")),
             ("-site", [_, ..]) => self.pgn_extras.site = Some(words.join(" ")),
             ("-crc32", ["pgn=true" | "pgn=false"]) => self.pgn_extras.crc32 = words == ["pgn=true"],
@@ -127,6 +140,13 @@ impl PastedLine {
             ("-output", ["format=fastchess"]) => self.style.cutechess = false,
             ("-ratinginterval", _) => self.style.rating_interval = flag.number()?,
             ("-scoreinterval", _) => self.style.score_interval = flag.number()?,
+            ("-outcomeinterval", _) => self.style.outcome_interval = Some(flag.number()?),
+            ("-report", ["penta=true"]) => self.style.shows_pentanomial = true,
+            ("-report", ["penta=false"]) => self.style.shows_pentanomial = false,
+            ("-force-concurrency", []) => self.run.base_rules.force_concurrency = true,
+            ("-wait", _) => {
+                self.run.base_rules.wait = Duration::from_millis(flag.number::<u32>()?.into());
+            }
             ("-startup-ms" | "-ucinewgame-ms" | "-ping-ms", _) => {
                 // The one timeout also covers moves, which these flags must not cut short.
                 let so_far = self.run.timeout.get().unwrap_or(Rules::default().timeout());
@@ -137,11 +157,9 @@ impl PastedLine {
             ("-autosaveinterval", _) => drop(flag.number::<u64>()?),
             ("-tournament", ["roundrobin" | "round-robin"])
             | ("-variant", ["standard"])
-            | ("-report", ["penta=true"])
             | ("-tbadjudicate", ["BOTH"])
-            | ("-seeds", ["1"])
-            | ("-wait", ["0"])
-            | ("-force-concurrency", []) => {}
+            | ("-bookmode", ["ram" | "disk"])
+            | ("-seeds", ["1"]) => {}
             _ => return Err(flag.refuse(&words.join(" "))),
         }
         Ok(())
@@ -172,19 +190,33 @@ impl PastedLine {
         self.games_a_round == Some(1) && !self.repeat
     }
 
-    /// Sets the rules in which fastchess differs, and gives the complete `-pgnout`.
-    fn settle_rules_and_pgn(&mut self) -> Option<PgnOut> {
+    /// Joins the flags that say what goes into one file.
+    fn settle_files(&mut self) -> Result<()> {
         let PgnOut { event, site, crc32, .. } = self.pgn_extras.clone();
-        let pgn = self.pgn.take().map(|pgn| PgnOut { event, site, crc32, ..pgn });
+        self.files.pgn = self.files.pgn.take().map(|pgn| PgnOut { event, site, crc32, ..pgn });
+        self.files.log.iter_mut().for_each(|log| log.has_latency = self.shows_latency);
+        self.files.errors = self.engines.error_files()?;
+        Ok(())
+    }
+
+    /// Sets the rules in which fastchess differs.
+    fn settle_rules(&mut self) -> Result<()> {
         let rules = &mut self.run.base_rules;
-        (rules.resend_options, rules.first_increment, rules.whole_milliseconds) =
-            (true, true, true);
-        rules.search_output =
-            self.style.checks_lines() || pgn.as_ref().is_some_and(PgnOut::needs_search_output);
+        rules.resend_options = true;
+        rules.first_increment = true;
+        rules.whole_milliseconds = true;
+        rules.overruns_are_debts = false;
+        rules.fractional_spins = true;
+        // A framework's worker shares out its cores itself.
+        rules.force_concurrency |= self.style.test_env;
+        rules.debugged_engines = self.engines.debugged()?;
+        rules.search_output = self.style.checks_lines()
+            || self.files.log.is_some()
+            || self.files.pgn.as_ref().is_some_and(PgnOut::needs_search_output);
         // OpenBench gives every engine the tables' options, whether it has them or not.
         let is_optional = |name: &String| self.style.test_env || name.starts_with("Syzygy");
         rules.optional_options = self.engines.option_names().filter(is_optional).collect();
-        pgn
+        Ok(())
     }
 }
 

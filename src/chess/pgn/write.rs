@@ -3,14 +3,35 @@
 use std::io::{self, Write};
 
 use shakmaty::fen::Fen;
-use shakmaty::san::SanPlus;
+use shakmaty::san::{San, SanPlus};
 use shakmaty::{Chess, EnPassantMode, Move, Position};
 
 const LINE_BYTES: usize = 79;
 
+#[derive(Clone, Copy, Default)]
+pub enum Notation {
+    #[default]
+    San,
+    /// SAN with the square that each piece comes from: `Ng1f3`.
+    Long,
+    Uci,
+}
+
 /// Writes `tags` in order, then `Variant`, `SetUp` and `FEN` where `start` needs them, then the
 /// legal `moves`, each with its comment, the result and an empty line.
 pub fn write_game(
+    out: &mut impl Write,
+    tags: &[(&str, String)],
+    start: &Chess,
+    moves: impl IntoIterator<Item = (Move, Option<String>)>,
+    result: &str,
+) -> io::Result<()> {
+    write_game_in(Notation::San, out, tags, start, moves, result)
+}
+
+/// The same, with moves in any notation.
+pub fn write_game_in(
+    notation: Notation,
     out: &mut impl Write,
     tags: &[(&str, String)],
     start: &Chess,
@@ -33,7 +54,12 @@ pub fn write_game(
             if position.turn().is_white() || needs_number {
                 write!(bytes, "{}{} ", position.fullmoves(), position.turn().fold_wb(".", "..."))?;
             }
-            SanPlus::from_move_and_play_unchecked(&mut position, played).append_ascii_to(bytes);
+            let san = SanPlus::from_move_and_play_unchecked(&mut position, played);
+            match notation {
+                Notation::San => san.append_ascii_to(bytes),
+                Notation::Long => with_origin(san, played).append_ascii_to(bytes),
+                Notation::Uci => played.to_uci(start.castles().mode()).append_ascii_to(bytes),
+            }
             Ok(())
         })?;
         needs_number = comment.is_some();
@@ -44,6 +70,13 @@ pub fn write_game(
     text.word(|bytes| bytes.write_all(result.as_bytes()))?;
     text.bytes.extend(b"\n\n");
     out.write_all(&text.bytes)
+}
+
+fn with_origin(mut san: SanPlus, played: Move) -> SanPlus {
+    if let (San::Normal { file, rank, .. }, Some(from)) = (&mut san.san, played.from()) {
+        (*file, *rank) = (Some(from.file()), Some(from.rank()));
+    }
+    san
 }
 
 fn start_tags(start: &Chess) -> Vec<(&'static str, String)> {

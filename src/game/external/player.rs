@@ -17,6 +17,7 @@ use crate::uci::client::{
 pub(super) const STOP_GRACE: Duration = Duration::from_secs(1);
 
 pub struct UciPlayer {
+    name: String,
     engine: External,
     rules: Rules,
     cancel: Cancel,
@@ -31,8 +32,9 @@ pub struct UciPlayer {
 }
 
 impl UciPlayer {
-    pub fn new(engine: &External, rules: &Rules, cancel: Cancel) -> Self {
+    pub fn new(name: &str, engine: &External, rules: &Rules, cancel: Cancel) -> Self {
         Self {
+            name: name.into(),
             engine: engine.clone(),
             rules: rules.clone(),
             cancel,
@@ -52,8 +54,13 @@ impl UciPlayer {
             engine.spawn(program, &engine.args, self.rules.engine_log, self.cancel.clone());
         let connection =
             self.connection.insert(UciConnection::new(process.map_err(PlayError::Harness)?));
+        connection.process.transcript.tap = self.rules.taps.as_ref().map(|taps| taps.0(&self.name));
         self.in_force.clear();
         match connection.greet(self.rules.timeout()) {
+            Ok(_) if self.rules.debugged_engines.contains(&self.name) => {
+                connection.process.send(&["debug on"]);
+                Ok(())
+            }
             Ok(_) => Ok(()),
             Err(why @ NoReply::Ended(_)) if program != engine.resolved.program => {
                 let original = engine.resolved.program.display();
@@ -90,7 +97,8 @@ impl UciPlayer {
 
     /// For a process whose state is no longer known; the next game starts another.
     fn kill(&mut self) {
-        if let Some(connection) = self.connection.take() {
+        if let Some(mut connection) = self.connection.take() {
+            connection.process.finish_transcript();
             self.last_transcript = connection.process.transcript.text();
         }
     }

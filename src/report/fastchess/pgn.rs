@@ -2,38 +2,34 @@
 
 use std::fs::File;
 use std::io::{self, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use flate2::CrcWriter;
 
+use super::output_file::OutputFile;
 use super::{NumberedGame, reason, warnings};
-use crate::chess::pgn::write_game;
+use crate::chess::pgn::write_game_in;
 use crate::experiment::Settings;
-use crate::game::{Ending, FaultKind, Ply};
+use crate::game::{Ending, FaultKind, Game};
 use crate::report::export::{clock, comment};
 use crate::spec::fastchess::PgnOut;
 
 pub struct PgnFile {
     spec: PgnOut,
-    file: File,
+    file: OutputFile,
     /// Of all that the file holds.
     crc: CrcWriter<io::Sink>,
 }
 
 impl PgnFile {
-    /// With `append=false` this empties the file, so call it once the engines have been checked.
     pub fn open(spec: PgnOut) -> Result<Self> {
+        let file = OutputFile::open("-pgnout", &spec.file, spec.append)?;
         let mut crc = CrcWriter::new(io::sink());
-        let mut open = || -> io::Result<File> {
-            let file = File::options().create(true).append(true).open(&spec.file)?;
-            match file.metadata()?.is_file() {
-                true if !spec.append => drop(File::create(&spec.file)?),
-                true if spec.crc32 => drop(io::copy(&mut File::open(&spec.file)?, &mut crc)?),
-                _ => {}
-            }
-            Ok(file)
-        };
-        let file = open().with_context(|| format!("-pgnout cannot write to {}", spec.file))?;
+        if spec.crc32 && Path::new(&spec.file).is_file() {
+            (File::open(&spec.file).and_then(|mut so_far| io::copy(&mut so_far, &mut crc)))
+                .with_context(|| format!("-crc32 cannot read {}", spec.file))?;
+        }
         Ok(Self { spec, file, crc })
     }
 
@@ -45,17 +41,17 @@ impl PgnFile {
     ) -> Result<Option<String>> {
         let (game, (start, moves)) = (listed.game, listed.game.line()?);
         let mut comments = vec!["book".to_owned(); game.start.book_moves.len()];
-        let output = |index| game.search_output.get(index).map_or("", String::as_str);
-        let plies = game.plies.iter().enumerate();
-        comments.extend(plies.map(|(index, ply)| self.comment(ply, output(index))));
+        comments.extend((0..game.plies.len()).map(|index| self.comment(game, index)));
         if let Some(last) = comments.last_mut().filter(|_| !game.plies.is_empty()) {
             *last += &format!(", {}", reason(&game.summary));
         }
         let (tags, mut text) = (self.tags(listed, settings, moves.len()), Vec::new());
-        let line = moves.into_iter().zip(comments.into_iter().map(Some));
-        write_game(&mut text, &tags, &start, line, game.summary.result())?;
+        let line = moves.into_iter().zip(
+            comments.into_iter().map(|comment| Some(comment).filter(|_| !self.spec.is_minimal)),
+        );
+        write_game_in(self.spec.notation, &mut text, &tags, &start, line, game.summary.result())?;
         let name = &self.spec.file;
-        self.file.write_all(&text).with_context(|| format!("-pgnout cannot write to {name}"))?;
+        self.file.write(&text)?;
         self.crc.write_all(&text)?;
         Ok(self.spec.crc32.then(|| format!("File {name} has CRC32: {:#x}", self.crc.crc().sum())))
     }
@@ -84,10 +80,15 @@ impl PgnFile {
             ("White", white.name.clone()),
             ("Black", black.name.clone()),
             ("Result", summary.result().into()),
+        ];
+        if self.spec.is_minimal {
+            return tags;
+        }
+        tags.extend([
             ("PlyCount", plies.to_string()),
             ("Termination", termination.into()),
             ("TerminationDetails", format!("{}{details}", summary.ending.name())),
-        ];
+        ]);
         match [clock(&white.limit), clock(&black.limit)] {
             [white, black] if white == black => tags.push(("TimeControl", white)),
             [white, black] => {
@@ -98,14 +99,19 @@ impl PgnFile {
     }
 
     /// `+0.31/9 0.050s, n=5012, sd=14`. As in fastchess, a figure that the engine omits is 0.
-    fn comment(&self, ply: &Ply, output: &str) -> String {
+    fn comment(&self, game: &Game, index: usize) -> String {
+        let (ply, output) = (&game.plies[index], game.search_output.get(index).map_or("", |it| it));
         let scored = warnings::last_score(output);
         let mut parts = vec![comment(ply)];
+        if let Some(left) = game.time_left.get(index).filter(|_| self.spec.time_left) {
+            parts.push(format!("tl={:.3}s", left.as_secs_f64()));
+        }
+        if self.spec.latency {
+            let ms = f64::from(ply.millis) - warnings::last_figure(output, "time") as f64;
+            parts.push(format!("latency={:.3}s", ms / 1000.0));
+        }
         for (name, label) in &self.spec.figures {
-            let words = scored.iter().flat_map(|(line, _)| line.split_whitespace());
-            let figure = words.skip_while(|word| word != name).nth(1);
-            parts
-                .push(format!("{label}={}", figure.and_then(|it| it.parse().ok()).unwrap_or(0u64)));
+            parts.push(format!("{label}={}", warnings::last_figure(output, name)));
         }
         if self.spec.pv {
             let pv = scored.iter().flat_map(|(_, info)| info.pv()).map(|step| step.to_string());

@@ -115,7 +115,8 @@ impl Ratings {
                 percent(points, games)
             ),
         ];
-        lines.extend((!self.style.single_games).then(|| format!("Ptnml(0-2): {:?}", pairs.0)));
+        let has_pairs = self.style.shows_pentanomial && !self.style.single_games;
+        lines.extend(has_pairs.then(|| format!("Ptnml(0-2): {:?}", pairs.0)));
         lines.extend(sprt_with_llr(run).map(|(sprt, llr)| {
             let (lower, upper) = sprt.bounds();
             let share = 100.0 * llr / if llr < 0.0 { -lower } else { upper };

@@ -4,7 +4,7 @@ use anyhow::Result;
 use shakmaty::{Chess, Color, Position};
 
 use crate::chess::{self, SearchScore, position_key};
-use crate::game::{EngineKind, EngineSpec, FaultKind, Game};
+use crate::game::{EngineKind, EngineSpec, FaultKind, Game, Ply};
 use crate::uci::client::Info;
 
 /// The options that the engine was asked to take and plays without.
@@ -93,6 +93,25 @@ fn of_fault(game: &Game, names: [&str; 2]) -> Option<String> {
 pub fn last_score(output: &str) -> Option<(&str, Info<'_>)> {
     let main_line = || scored_lines(output).filter(|(_, info)| !info.is_alternative);
     main_line().rfind(|(_, info)| !info.is_bound).or_else(|| main_line().next_back())
+}
+
+/// The number after `name` in that line, or 0.
+pub fn last_figure(output: &str, name: &str) -> u64 {
+    let line = last_score(output).map_or("", |(line, _)| line);
+    let figure = line.split_whitespace().skip_while(|&word| word != name).nth(1);
+    figure.and_then(|figure| figure.parse().ok()).unwrap_or(0)
+}
+
+/// For `-show-latency`: how much longer each search took than the engine said.
+pub fn of_latency(game: &Game, names: [&str; 2]) -> Result<Vec<String>> {
+    let first = game.start.opening()?.position().turn().fold_wb(0, 1);
+    let searches = game.plies.iter().zip(&game.search_output).zip(first..);
+    let line = |((ply, output), turn): ((&Ply, &String), usize)| {
+        let (name, elapsed, reported) = (names[turn % 2], ply.millis, last_figure(output, "time"));
+        let latency = i128::from(elapsed) - i128::from(reported);
+        format!("Engine {name} latency: {latency}ms (elapsed: {elapsed}, reported: {reported})")
+    };
+    Ok(searches.map(line).collect())
 }
 
 fn scored_lines(output: &str) -> impl DoubleEndedIterator<Item = (&str, Info<'_>)> {

@@ -11,6 +11,8 @@ use crate::spec::{Origin, Token};
 type Tokens = Vec<(String, String)>;
 
 const MARGIN: &str = "timemargin";
+const STDERR: &str = "stderr";
+const DEBUG: &str = "debug";
 
 #[derive(Default)]
 pub struct Engines {
@@ -50,7 +52,8 @@ impl Engines {
     pub fn tokens(&self) -> Result<(Vec<Vec<Token>>, Vec<Token>)> {
         let token = |flag: &str, (key, value): &(String, String)| {
             let (text, origin) = (format!("{key}={value}"), Origin::Flag(flag.into()));
-            (!["name", MARGIN].contains(&key.as_str())).then_some(Token { text, origin })
+            (!["name", MARGIN, STDERR, DEBUG].contains(&key.as_str()))
+                .then_some(Token { text, origin })
         };
         let mut lists = Vec::new();
         for (name, own) in self.names()?.into_iter().zip(&self.own) {
@@ -86,6 +89,25 @@ impl Engines {
             .with_context(|| format!("timemargin={} is not in milliseconds", margins[0]))
     }
 
+    /// The name of each engine that has `stderr=`, and the file.
+    pub fn error_files(&self) -> Result<Vec<(String, String)>> {
+        self.values_by_name(STDERR)
+    }
+
+    /// The names of those that have `debug`.
+    pub fn debugged(&self) -> Result<Vec<String>> {
+        Ok(self.values_by_name(DEBUG)?.into_iter().map(|(name, _)| name).collect())
+    }
+
+    pub fn debug_all(&mut self) {
+        self.each.push((DEBUG.into(), String::new()));
+    }
+
+    fn values_by_name(&self, key: &str) -> Result<Vec<(String, String)>> {
+        let named = self.names()?.into_iter().zip(&self.own);
+        Ok(named.filter_map(|(name, own)| Some((name, self.value(own, key)?.into()))).collect())
+    }
+
     pub fn option_names(&self) -> impl Iterator<Item = String> {
         let all = self.own.iter().flatten().chain(&self.each);
         all.filter_map(|(key, _)| Some(key.strip_prefix("option.")?.trim().to_owned()))
@@ -106,12 +128,21 @@ impl Engines {
 fn tokens(flag: Flag) -> Result<Tokens> {
     let mut tokens = Tokens::new();
     let mut add = |key: &str, value: &str| tokens.push((key.to_owned(), value.to_owned()));
-    for (key, value) in flag.pairs()? {
+    for word in flag.words {
+        let Some((key, value)) = word.split_once('=') else {
+            match word.as_str() {
+                DEBUG => add(DEBUG, ""),
+                // It is about claims of a result, which a UCI engine cannot make.
+                "trust" => {}
+                _ => return Err(flag.refuse(word)),
+            }
+            continue;
+        };
         match key {
-            "tc" if matches!(value, "inf" | "infinite") => {}
+            "tc" if matches!(value, "inf" | "infinite" | "0" | "0+0") => {}
             "tc" => add(key, value.trim_start_matches("infinite/").trim_start_matches("inf/")),
             "nodes" | "depth" | "plies" | "st" if value == "0" => {}
-            "cmd" | "name" | "dir" | "arg" | "nodes" | "depth" | MARGIN => add(key, value),
+            "cmd" | "name" | "dir" | "arg" | "nodes" | "depth" | MARGIN | STDERR => add(key, value),
             "plies" => add("depth", value),
             "st" => {
                 let seconds = value.trim_end_matches('s').parse::<f64>();

@@ -47,8 +47,8 @@ impl<'a> Flag<'a> {
         word.parse().ok().with_context(|| format!("{} cannot be \"{word}\"", self.name))
     }
 
-    /// The value of `key`, read as a number.
-    pub fn number_of<T: FromStr>(self, key: &str, value: &str) -> Result<T> {
+    /// The value of `key`, read as its type.
+    pub fn value_of<T: FromStr>(self, key: &str, value: &str) -> Result<T> {
         value.parse().ok().with_context(|| format!("{} cannot have {key}={value}", self.name))
     }
 

@@ -1,10 +1,10 @@
 //! What `-pgnout` asks for.
 
-use std::time::SystemTime;
-
 use anyhow::{Result, ensure};
 
+use super::files::now;
 use super::flag::Flag;
+use crate::chess::pgn::Notation;
 
 /// The figures of an `info` line that a comment can give, in fastchess's order, with their labels.
 const FIGURES: [(&str, &str); 5] = [
@@ -22,6 +22,11 @@ pub struct PgnOut {
     /// Each as UCI names it, and as the comment does.
     pub figures: Vec<(&'static str, &'static str)>,
     pub pv: bool,
+    pub time_left: bool,
+    pub latency: bool,
+    /// No comments, and only the tags that every game has.
+    pub is_minimal: bool,
+    pub notation: Notation,
     pub match_lines: Vec<LinePattern>,
     /// These three come from flags of their own.
     pub event: Option<String>,
@@ -38,23 +43,27 @@ pub struct LinePattern {
 
 impl PgnOut {
     pub(super) fn read(flag: Flag) -> Result<Self> {
-        let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        let now = now.replace(['-', ':', 'Z'], "").replace('T', "_");
-        let mut pgn =
-            Self { file: format!("fastchess_{now}.pgn"), append: true, ..Self::default() };
+        let file = format!("fastchess_{}.pgn", now());
+        let mut pgn = Self { file, append: true, ..Self::default() };
         let mut wanted = Vec::new();
         let is_figure = |key| FIGURES.iter().any(|(name, _)| *name == key);
         for (index, word) in flag.words.iter().enumerate() {
             match word.split_once('=') {
                 Some(("file", file)) => pgn.file = file.to_owned(),
-                Some(("append", value @ ("true" | "false"))) => pgn.append = value == "true",
-                Some(("pv", value @ ("true" | "false"))) => pgn.pv = value == "true",
+                Some((key @ "append", value)) => pgn.append = flag.value_of(key, value)?,
+                Some((key @ "pv", value)) => pgn.pv = flag.value_of(key, value)?,
+                Some((key @ "timeleft", value)) => pgn.time_left = flag.value_of(key, value)?,
+                Some((key @ "latency", value)) => pgn.latency = flag.value_of(key, value)?,
+                Some((key @ "min", value)) => pgn.is_minimal = flag.value_of(key, value)?,
                 Some((key, "true")) if is_figure(key) => wanted.push(key),
                 Some((key, "false")) if is_figure(key) => wanted.retain(|other| *other != key),
                 Some(("match_line", pattern)) => pgn.match_lines.push(LinePattern::read(pattern)?),
-                Some(("notation", "san") | ("min" | "timeleft" | "latency", "false")) => {}
-                // cutechess-cli's form: the file, and `fi` for finished games only.
+                Some(("notation", "san")) => pgn.notation = Notation::San,
+                Some(("notation", "lan")) => pgn.notation = Notation::Long,
+                Some(("notation", "uci")) => pgn.notation = Notation::Uci,
+                // cutechess-cli's form: the file, `min`, and `fi` for finished games only.
                 None if index == 0 => pgn.file = word.clone(),
+                None if word == "min" => pgn.is_minimal = true,
                 None if word == "fi" => {}
                 _ => return Err(flag.refuse(word)),
             }
@@ -65,7 +74,8 @@ impl PgnOut {
 
     /// Whether comments hold more than a run stores.
     pub fn needs_search_output(&self) -> bool {
-        self.pv || !self.figures.is_empty() || !self.match_lines.is_empty()
+        let has_lists = !self.figures.is_empty() || !self.match_lines.is_empty();
+        self.pv || self.time_left || self.latency || has_lists
     }
 }
 

@@ -6,6 +6,11 @@ pub struct OutputStyle {
     /// In pairs, or in games under `cutechess`; 0 is only at the end.
     pub rating_interval: u64,
     pub score_interval: u64,
+    /// In games; 0 is only at the end. `None` prints no tally of outcomes.
+    pub outcome_interval: Option<u64>,
+    pub shows_pentanomial: bool,
+    /// `-debug`: every line to and from the engines is printed.
+    pub shows_traffic: bool,
     /// Play on after an engine has crashed or stalled.
     pub recover: bool,
     /// `-games 1`: each game has an opening of its own.
@@ -28,6 +33,9 @@ impl Default for OutputStyle {
             cutechess: false,
             rating_interval: 10,
             score_interval: 1,
+            outcome_interval: None,
+            shows_pentanomial: true,
+            shows_traffic: false,
             recover: false,
             single_games: false,
             test_env: false,

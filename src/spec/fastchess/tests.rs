@@ -57,6 +57,7 @@ fn the_defaults_are_those_of_fastchess() {
     assert_eq!((rules.resign, rules.draw, rules.time_margin_ms), (None, None, 0));
     assert_eq!((games.games.get(), games.book_plies.get()), (Some(4), Some(0)));
     assert_eq!(run.session.machines.threads.get(), Some(1));
+    assert!(!rules.overruns_are_debts);
 }
 
 #[test]
@@ -80,13 +81,15 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         ("-noswap", "-noswap"),
         ("-games 3 -rounds 5", "-games 3"),
         ("-games 1 -sprt elo0=0 elo1=2 alpha=0.05 beta=0.05", "-games 1"),
-        ("-pgnout timeleft=true", "timeleft=true"),
+        ("-pgnout timeleft=yes", "timeleft=yes"),
+        ("-log file=a level=loud", "level=loud"),
+        ("-epdout fen=true", "fen=true"),
         ("-pgnout match_line=a|b", "match_line=a|b"),
         ("-variant atomic", "-variant atomic"),
         ("-each proto=xboard", "proto=xboard"),
         ("-each ponder", "ponder"),
         ("-engine cmd=c timemargin=5", "timemargin"),
-        ("-pgnout file=a.pgn notation=uci", "notation=uci"),
+        ("-pgnout file=a.pgn notation=fan", "notation=fan"),
         ("-sprt elo0=0 elo1=2 alpha=0.05 beta=0.05 model=bayesian", "model=bayesian"),
         ("-draw moves=3", "moves=3"),
     ] {

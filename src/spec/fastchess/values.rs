@@ -21,11 +21,11 @@ pub(super) fn openings(flag: Flag, games: &mut GamesSpec) -> Result<()> {
     ensure!(!file.is_empty(), "-openings needs file=");
     flag.only("format", format, &["epd", "pgn"])?;
     flag.only("order", order, &["sequential", "random"])?;
-    flag.only("policy", policy, &["round"])?;
+    flag.only("policy", policy, &["round", "default"])?;
     games.book = flag.gives(file.into());
     games.book_order = flag.gives(choice(&ORDERS)(order)?);
     if plies != "-1" {
-        games.book_plies = flag.gives(flag.number_of("plies", plies)?);
+        games.book_plies = flag.gives(flag.value_of("plies", plies)?);
     }
     match start.parse::<u64>() {
         Ok(start @ 1..) => games.book_skip = flag.gives(start - 1),
@@ -39,9 +39,9 @@ pub(super) fn sprt(flag: Flag) -> Result<SprtSpec> {
     let [elo0, elo1, alpha, beta, model] = flag.settings(keys)?;
     ensure!(!alpha.is_empty() && !beta.is_empty(), "-sprt needs alpha= and beta=, such as 0.05");
     flag.only("model", model, &["normalized", "logistic"])?;
-    let (alpha, beta) = (flag.number_of("alpha", alpha)?, flag.number_of("beta", beta)?);
+    let (alpha, beta) = (flag.value_of("alpha", alpha)?, flag.value_of("beta", beta)?);
     Ok(SprtSpec {
-        bounds: flag.gives((flag.number_of("elo0", elo0)?, flag.number_of("elo1", elo1)?)),
+        bounds: flag.gives((flag.value_of("elo0", elo0)?, flag.value_of("elo1", elo1)?)),
         alpha: flag.gives(alpha),
         beta: flag.gives(beta),
         model: flag.gives(model.parse()?),
@@ -53,7 +53,7 @@ pub(super) fn resign(flag: Flag) -> Result<ResignRule> {
     let [moves, score, two_sided] = flag.settings(keys)?;
     flag.only("twosided", two_sided, &["true", "false"])?;
     // fastchess resigns only on a score below zero, so 0 acts as 1.
-    let centipawns = flag.number_of::<u32>("score", score)?.max(1);
+    let centipawns = flag.value_of::<u32>("score", score)?.max(1);
     Ok(ResignRule { moves: move_count(flag, moves)?, centipawns, one_sided: two_sided == "false" })
 }
 
@@ -61,14 +61,14 @@ pub(super) fn draw(flag: Flag) -> Result<DrawRule> {
     let [from_move, moves, score] =
         flag.settings([("movenumber", "0"), ("movecount", "1"), ("score", "0")])?;
     Ok(DrawRule {
-        from_move: flag.number_of("movenumber", from_move)?,
+        from_move: flag.value_of("movenumber", from_move)?,
         moves: move_count(flag, moves)?,
-        centipawns: flag.number_of("score", score)?,
+        centipawns: flag.value_of("score", score)?,
     })
 }
 
 fn move_count(flag: Flag, text: &str) -> Result<u32> {
-    flag.number_of("movecount", text).map(std::num::NonZeroU32::get)
+    flag.value_of("movecount", text).map(std::num::NonZeroU32::get)
 }
 
 /// Zero or less counts back from the number of cores.

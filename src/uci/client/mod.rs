@@ -19,5 +19,5 @@ pub use iterations::Iterations;
 pub use options::{UciOption, find_option};
 pub use process::{EngineProcess, Invocation, QUIT_GRACE};
 pub use replies::{Info, SearchReport};
-pub use transcript::Transcript;
+pub use transcript::{Stream, Tap, Transcript};
 pub use wait::{NoReply, Wait};

@@ -4,8 +4,20 @@ const BRIEF_BYTES: usize = 32 * 1024;
 const FULL_BYTES: usize = 2 * 1024 * 1024;
 const ERROR_BYTES: usize = 8 * 1024;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stream {
+    Input,
+    Output,
+    Errors,
+}
+
+/// Sees all of a process's traffic as it passes: lines without their ends, and standard error as
+/// it comes.
+pub type Tap = Box<dyn FnMut(Stream, &[u8]) + Send>;
+
 /// Standard error is kept apart, so that a flood on either stream cannot wash the other away.
 pub struct Transcript {
+    pub tap: Option<Tap>,
     traffic: Tail,
     errors: Tail,
 }
@@ -14,20 +26,29 @@ impl Transcript {
     /// `full` makes room for whole games, not only for the moves before a fault.
     pub fn new(full: bool) -> Self {
         let traffic = Tail::new(if full { FULL_BYTES } else { BRIEF_BYTES });
-        Self { traffic, errors: Tail::new(ERROR_BYTES) }
+        Self { tap: None, traffic, errors: Tail::new(ERROR_BYTES) }
     }
 
     pub fn sent(&mut self, line: &str) {
+        self.pass_on(Stream::Input, line.as_bytes());
         self.traffic.add(&[b"> ", line.as_bytes(), b"\n"]);
     }
 
     pub fn received(&mut self, line: &[u8]) {
+        self.pass_on(Stream::Output, line);
         self.traffic.add(&[b"< ", line, b"\n"]);
     }
 
     pub fn received_errors(&mut self, bytes: &[u8]) {
         if !bytes.is_empty() {
+            self.pass_on(Stream::Errors, bytes);
             self.errors.add(&[bytes]);
+        }
+    }
+
+    fn pass_on(&mut self, stream: Stream, bytes: &[u8]) {
+        if let Some(tap) = &mut self.tap {
+            tap(stream, bytes);
         }
     }
 
