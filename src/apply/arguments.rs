@@ -17,6 +17,8 @@ const ORDERS: [Order; 3] = [VALUE_FIRST, [1, 0, 2], [2, 0, 1]];
 pub struct Arguments {
     pub callee: String,
     pub literals: [Literal; 3],
+    /// The numbers after those, such as a step or a scale.
+    pub later: Vec<f64>,
 }
 
 impl Arguments {

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-/// An engine that keeps a fraction in 32 bits declares it with about this error.
-const FLOAT_TOLERANCE: f64 = 1e-6;
+/// C++ prints a fraction to six digits, and C to six places. These are their greatest errors.
+const RELATIVE_ERROR: f64 = 5e-6;
+const ABSOLUTE_ERROR: f64 = 5e-7;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Literal {
@@ -16,9 +17,15 @@ pub struct Literal {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum LiteralValue {
-    Number { value: f64, notation: Notation, suffix: String },
+    Number {
+        value: f64,
+        notation: Notation,
+        suffix: String,
+    },
     Truth(bool),
     String(String),
+    /// Text within a string, which has no quotes of its own.
+    Words(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,24 +78,28 @@ impl LiteralValue {
         match self {
             Self::Number { .. } => is_number,
             Self::Truth(_) => is_truth,
-            Self::String(_) => !is_number && !is_truth,
+            Self::String(_) | Self::Words(_) => !is_number && !is_truth,
         }
     }
 
     pub fn equals(&self, setting: &str) -> bool {
         match self {
             Self::Number { value, .. } => number(setting).is_some_and(|other| {
-                let tolerance = if other.fract() == 0.0 { 0.0 } else { FLOAT_TOLERANCE };
-                (value - other).abs() <= tolerance * other.abs()
+                let error = ABSOLUTE_ERROR.max(RELATIVE_ERROR * other.abs());
+                (value - other).abs() <= if other.fract() == 0.0 { 0.0 } else { error }
             }),
             Self::Truth(truth) => setting.parse() == Ok(*truth),
-            Self::String(text) => text == setting,
+            Self::String(text) | Self::Words(text) => text == setting,
         }
     }
 
     /// `setting`, spelled so that it keeps this literal's type.
     pub fn respell(&self, setting: &str) -> Result<String> {
         ensure!(self.is_of_the_kind_of(setting), "its type cannot hold {setting:?}");
+        if let Self::Words(_) = self {
+            ensure!(!setting.contains(['"', '\\', '%', '{', '}']), "edit it to {setting} by hand");
+            return Ok(setting.into());
+        }
         let (Self::Number { notation, suffix, .. }, Some(value)) = (self, number(setting)) else {
             // C, Rust and TOML share the escapes that JSON has for quotes, tabs and line ends.
             let is_truth = matches!(self, Self::Truth(_));
@@ -108,6 +119,6 @@ impl LiteralValue {
     }
 }
 
-fn number(setting: &str) -> Option<f64> {
+pub fn number(setting: &str) -> Option<f64> {
     setting.parse().ok().filter(|number: &f64| number.is_finite())
 }

@@ -1,10 +1,12 @@
 //! Writes new values over the old ones in C, C++, Rust and TOML files: all of them, or none.
 
 mod arguments;
+mod choice;
 mod code;
 mod declaration;
 mod lexer;
 mod literal;
+mod scale;
 mod source_file;
 mod toml_keys;
 mod type_names;
@@ -17,7 +19,9 @@ use anyhow::{Context, Result, bail, ensure};
 use similar::TextDiff;
 
 use arguments::ArgumentOrders;
-use declaration::{Declaration, ValueForm};
+use choice::Found;
+use declaration::{Declaration, Role, ValueForm};
+use scale::Site;
 use source_file::SourceFile;
 
 /// A parameter's value before and after a run, as the engine takes them.
@@ -26,6 +30,8 @@ pub struct NewValue {
     pub name: String,
     pub from: String,
     pub to: String,
+    /// As the engine declares it.
+    pub range: Option<(f64, f64)>,
 }
 
 pub struct Edit {
@@ -67,26 +73,15 @@ impl Patch {
         }
         let (mut edits, mut not_found, mut refusals) = (Vec::new(), Vec::new(), Vec::new());
         for value in values {
-            let mut found = by_name.get(&plain_name(&value.name)).cloned().unwrap_or_default();
-            // A function may compute a variable that shares its name with a parameter outside it.
-            let is_computed = |found: &Declaration| found.form.first_literal().is_none();
-            if found.iter().all(|(_, found)| !found.is_local || is_computed(found)) {
-                found.retain(|(_, found)| !found.is_local);
-            }
-            let mut found: Vec<_> =
-                found.iter().map(|(index, found)| (*index, &found.form)).collect();
-            found.retain(|(_, form)| {
-                form.first_literal().is_none_or(|first| first.value.is_of_the_kind_of(&value.from))
+            let found = by_name.get(&plain_name(&value.name)).cloned().unwrap_or_default();
+            let added = choice::declarations_of(value, found, &files).and_then(|chosen| {
+                not_found.extend(chosen.is_empty().then(|| value.clone()));
+                for found in chosen {
+                    edits.push(edit(value, found, &files, &orders, &edits)?);
+                }
+                Ok(())
             });
-            found.dedup_by_key(|(index, form)| (*index, form.offset()));
-            if found.iter().all(|(_, form)| form.first_literal().is_none()) {
-                not_found.push(value.clone());
-                continue;
-            }
-            match edit(value, &found, &files, &orders, &edits) {
-                Ok(edit) => edits.push(edit),
-                Err(refusal) => refusals.push(format!("{refusal:#}")),
-            }
+            refusals.extend(added.err().map(|refusal| format!("{refusal:#}")));
         }
         ensure!(refusals.is_empty(), "nothing was written:\n  {}", refusals.join("\n  "));
         edits.retain(|edit| edit.value.from != edit.value.to);
@@ -136,7 +131,7 @@ fn plain_name(name: &str) -> String {
 }
 
 /// Each declaration with the number of its file, under every ending of its path.
-fn declarations_by_name(files: &[SourceFile]) -> HashMap<String, Vec<(usize, &Declaration)>> {
+fn declarations_by_name(files: &[SourceFile]) -> HashMap<String, Vec<Found<'_>>> {
     let mut by_name: HashMap<String, Vec<_>> = HashMap::new();
     for (index, file) in files.iter().enumerate() {
         for declaration @ Declaration { path, .. } in &file.declarations {
@@ -153,50 +148,56 @@ fn declarations_by_name(files: &[SourceFile]) -> HashMap<String, Vec<(usize, &De
 
 fn edit(
     value: &NewValue,
-    found: &[(usize, &ValueForm)],
+    (file_index, declaration): Found,
     files: &[SourceFile],
     orders: &ArgumentOrders,
     earlier: &[Edit],
 ) -> Result<Edit> {
-    let NewValue { name, from, to } = value;
-    let place = |&(index, form): &(usize, &ValueForm)| files[index].place(form.offset());
-    let [(file_index, form)] = *found else {
-        let places: Vec<String> = found.iter().map(place).collect();
-        bail!(
-            "{}: {name} is declared {} times; keep one of them, or leave out a file",
-            places.join(" and "),
-            places.len()
-        );
-    };
-    let (file, place) = (&files[file_index], place(&found[0]));
-    let (literal, range) = match form {
-        ValueForm::Literal { literal, range } => (literal, range.clone()),
-        ValueForm::Arguments(call) => {
-            orders.value_and_range(call).with_context(|| format!("{place}: {name}"))?
-        }
-        ValueForm::Expression { .. } => bail!("{place}: {name} is an expression; edit it by hand"),
-    };
-    let span = literal.span.clone();
-    let is = String::from_utf8_lossy(&file.bytes[span.clone()]);
-    if !literal.value.equals(from) {
-        let advice = match literal.value.equals(to) {
-            true => "the new value is there already",
-            false => "these are not the sources that it played",
+    let NewValue { name, from, to, .. } = value;
+    let file = &files[file_index];
+    let place = file.place(declaration.form.offset());
+    let site = site(&declaration.form, orders).with_context(|| format!("{place}: {name}"))?;
+    let span = site.literal.span.clone();
+    // What an engine prints decides no play, so a default that is out of date is put right.
+    let is_printed = declaration.role == Role::Printed;
+    let Some(scale) = is_printed.then_some(1.0).or_else(|| site.scale_to(from, value)) else {
+        let is = String::from_utf8_lossy(&file.bytes[span]);
+        let advice = match site.scale_to(to, value) {
+            Some(_) => "the new value is there already",
+            None => "these are not the sources that it played",
         };
         bail!("{place}: {name} is {is}, but the run started from {from}; {advice}");
-    }
+    };
     if let Some(other) = earlier.iter().find(|e| (e.file_index, &e.span) == (file_index, &span)) {
         bail!("{place}: this could be {} or {name}; give them different names", other.value.name);
     }
-    let text = literal.value.respell(to).with_context(|| format!("{place}: {name}"))?;
-    if let (Some(range), Ok(new)) = (range, to.parse::<f64>()) {
-        ensure!(
-            range.contains(&new),
-            "{place}: {name} would be {to}, outside the range declared there; widen the range"
-        );
-    }
+    let number = literal::number(to).map(|to| to / scale);
+    let new = number.map_or(to.clone(), |number| number.to_string());
+    let text = site.literal.value.respell(&new).with_context(|| format!("{place}: {name}"))?;
+    ensure!(
+        site.range.zip(number).is_none_or(|(range, number)| range.contains(&number)),
+        "{place}: {name} would be {new}, outside the range declared there; widen the range"
+    );
     let line = file.line(span.start);
     Ok(Edit { value: value.clone(), file: file.path.clone(), line, file_index, span, text })
+}
+
+fn site<'a>(form: &'a ValueForm, orders: &ArgumentOrders<'a>) -> Result<Site<'a>> {
+    Ok(match form {
+        ValueForm::Literal { literal, range } => {
+            Site { literal, range: range.clone(), others: &[] }
+        }
+        ValueForm::Arguments(call) => {
+            let (literal, range) = orders.value_and_range(call)?;
+            Site { literal, range, others: &call.later }
+        }
+        ValueForm::Pair { first, second } => {
+            Site { literal: first, range: None, others: std::slice::from_ref(second) }
+        }
+        ValueForm::Listed { .. } | ValueForm::Expression { .. } => {
+            bail!("it is an expression; edit it by hand")
+        }
+    })
 }
 
 #[cfg(test)]

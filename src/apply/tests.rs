@@ -10,6 +10,7 @@ fn patch(file: &str, source: &[u8], values: &[[&str; 3]]) -> Result<Patch> {
         name: name.into(),
         from: from.into(),
         to: to.into(),
+        range: None,
     };
     let file = SourceFile::new(file.as_ref(), file.into(), source.into())?;
     Patch::of_files(&values.iter().map(value).collect::<Vec<_>>(), vec![file])
@@ -116,6 +117,8 @@ fn a_new_value_keeps_the_type_of_the_old() {
     for (file, old, from, to, new) in [
         ("a.c", "0.75f", "0.75", "1", "1.0f"),
         ("a.c", "2.3f", "2.29999995", "2.41", "2.41f"),
+        ("a.c", "1.1159139f", "1.11591", "1.2", "1.2f"),
+        ("a.c", "0.0123454", "0.012345", "0.02", "0.02"),
         ("a.c", "-.5", "-0.5", "0.25", "0.25"),
         ("a.c", "5e-1", "0.5", "-2", "-2.0"),
         ("a.c", "2", "2", "2.5", "2.5"),
@@ -194,7 +197,7 @@ fn a_macros_other_calls_tell_its_value_from_an_equal_bound() {
 }
 
 #[test]
-fn an_expression_or_an_options_default_is_a_second_declaration() {
+fn an_expression_is_a_second_declaration() {
     assert_refused(
         "a.c",
         "63",
@@ -209,8 +212,8 @@ fn an_expression_or_an_options_default_is_a_second_declaration() {
             "enum { A = BASE }; int a = 50;",
             "#define A (2 * 25)\nint a = 50;",
             "TUNE(A, BASE, 0, 99); int a = 50;",
-            "int A = 50; add_spin(\"A\", &A, 50, 0, 200);",
-            "int A = 50; add_spin(list, \"A\", &p->a, 50, 0, 200);",
+            "TUNE(A, BASE, LOW, HIGH); int a = 50;",
+            "int A = BASE; add_spin(\"A\", &A, 50, 0, 200);",
         ],
     );
     assert_refused("a.rs", "63", "declared 2 times", &["const A: i32 = 2 * 25; let a = 50;"]);
@@ -295,6 +298,8 @@ fn bytes_that_are_not_utf8_stay_and_a_missing_name_is_listed() {
     assert_eq!((patch.edits.len(), patch.not_found.len()), (2, 1));
     assert_eq!(patch.not_found[0].name, "C");
 }
+
+mod forms;
 
 const SAMPLE: &str =
     "A = 50 # '\"'\n[b]\nc = \"/* r#\\\" R\\\"x( */ TUNE(B, 0x1e, 2.5e-1f) // \"\n";

@@ -4,7 +4,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::literal::{Literal, LiteralValue, Notation};
-use super::{Declaration, ValueForm};
+use super::{Declaration, Role, ValueForm};
 
 /// In a table that describes one parameter, one of these keys holds its value.
 const VALUE_KEYS: [&str; 3] = ["value", "default", "start"];
@@ -34,8 +34,14 @@ fn search(value: &Spanned<DeValue>, path: &[String], text: &str, found: &mut Vec
     let read = match value.get_ref() {
         DeValue::Table(table) => return search_table(table, path, text, found),
         DeValue::Array(items) => {
-            let tables = items.iter().filter_map(|item| item.get_ref().as_table());
-            return tables.for_each(|table| search_table(table, path, text, found));
+            for (index, item) in items.iter().enumerate() {
+                let mut path = path.to_vec();
+                if let Some(name) = path.last_mut().filter(|_| !item.get_ref().is_table()) {
+                    *name += &format!("[{index}]");
+                }
+                search(item, &path, text, found);
+            }
+            return;
         }
         DeValue::Integer(_) | DeValue::Float(_) => {
             let size = spelling.trim_start_matches(['+', '-']);
@@ -55,6 +61,6 @@ fn search(value: &Spanned<DeValue>, path: &[String], text: &str, found: &mut Vec
     found.extend(literal.map(|literal| Declaration {
         path: path.to_vec(),
         form: ValueForm::plain(literal),
-        is_local: false,
+        role: Role::Global,
     }));
 }

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::{Exit, output};
+use super::{Exit, output, signals};
 use crate::apply::Patch;
 use crate::report::apply;
 use crate::run::Run;
+use crate::stats::Verdict;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,6 +17,9 @@ pub struct Args {
     /// The C, C++, Rust or TOML files that declare the parameters
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
+    /// Apply the values even though the run's closing test rejected them
+    #[arg(long)]
+    force: bool,
     /// Print the diff, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -26,8 +30,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let (run, _) = Run::open(&args.run)?;
-    let patch = Patch::new(&run.new_values()?, &args.files)?;
+    let values = run.new_values()?;
+    ensure!(
+        args.force || run.verdict() != Some(Verdict::Reject),
+        "the closing test of {} rejected these values, so nothing was written; --force applies \
+         them all the same",
+        args.run.display()
+    );
+    let patch = Patch::new(&values, &args.files)?;
     if !args.dry_run {
+        // Neither Ctrl-C nor a limit on file size may end plylab with a draft among the sources.
+        signals::control(true)?;
         patch.write()?;
     }
     apply::caution(&run).into_iter().for_each(output::warn);

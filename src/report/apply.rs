@@ -1,5 +1,7 @@
 //! What `plylab apply` says beside its diff.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use super::{Run, engine_file, words};
@@ -16,7 +18,8 @@ pub fn caution(run: &Run) -> Option<&'static str> {
 }
 
 pub fn text(patch: &Patch, is_dry_run: bool) -> String {
-    let values = words::many(patch.edits.len() as u64, "value");
+    let names: HashSet<_> = patch.edits.iter().map(|edit| &edit.value.name).collect();
+    let values = words::many(names.len() as u64, "value");
     let mut text = patch.diff();
     for value in &patch.not_found {
         text += &format!("Not found: {} (from {} to {})\n", value.name, value.from, value.to);

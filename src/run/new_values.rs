@@ -10,10 +10,14 @@ use crate::experiment::AnyExperiment;
 impl Run {
     pub fn new_values(&self) -> Result<Vec<NewValue>> {
         let dir = self.dir.display();
-        let value = |key: &str, from, to| NewValue { name: option_name(key).into(), from, to };
+        let engine = self.settings.engines().get(1).and_then(|engine| Subject::new(engine).ok());
+        let value = |key: &str, from, to| {
+            let range = engine.as_ref().and_then(|it| it.numeric(key).ok()?.range);
+            NewValue { name: option_name(key).into(), from, to, range }
+        };
+        ensure!(!self.is_playing, "{dir} is still playing; let it end, or stop it first");
         match &*self.fold.experiment {
             AnyExperiment::Tune(tune) => {
-                ensure!(!self.is_playing, "{dir} is still playing; let it end, or stop it first");
                 let values = tune.plan.parameters.iter().zip(tune.tuning.values());
                 let values = values.map(|(parameter, to)| {
                     value(&parameter.key, parameter.usable_start().to_string(), to.to_string())

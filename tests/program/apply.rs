@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::support::common::{Lab, PLYLAB, quoted};
+use crate::support::mock::mock;
 
 const HEADER: &str = "// QuiescenceDelta = 50 was a guess\r\nTUNE(QuiescenceDelta, 50, 1, 200)\r\n";
 
@@ -87,4 +88,43 @@ fn a_sweeps_winner_replaces_the_baselines_values_and_other_runs_have_none() {
     lab.run("apply short engine.toml").refused(&["has no winner"]);
     lab.run("match --engine default --engine textbook --games 2 --nodes 20 --out match").exits(0);
     lab.run("apply match engine.toml").refused(&["only a tune or a sweep"]);
+}
+
+#[test]
+fn values_that_the_closing_test_rejected_are_written_only_by_force() {
+    let lab = Lab::new();
+    // No change of Style makes a random mover 150 nElo stronger.
+    let tune = format!(
+        "tune --engine {} --param Style=500,0,1000,200,1 --games 40 --sprt 150,200 --nodes 9 \
+         --threads 1 --out run --json",
+        mock("")
+    );
+    let style = lab.run(&tune).exits(1).json()["values"]["option.Style"].take();
+    assert_ne!(style, 500);
+    let source = |value| {
+        format!("int style = {value};\nputs(\"option name Style type spin default {value}\");")
+    };
+    lab.write("uci.c", source(json!(500)));
+    for flag in ["", "--dry-run"] {
+        lab.run(&format!("apply run uci.c {flag}")).refused(&["rejected these values", "--force"]);
+    }
+    assert_eq!(lab.read("uci.c"), source(json!(500)));
+    assert!(lab.run("apply run uci.c --force").exits(0).stdout.ends_with("Changed 1 value.\n"));
+    assert_eq!(lab.read("uci.c"), source(style));
+}
+
+#[test]
+#[cfg(unix)]
+fn under_a_limit_on_file_size_the_sources_stay_as_they_were_with_nothing_among_them() {
+    let (lab, _) = tuned();
+    let (small, large) = ("double lmr_base = 1;", HEADER.to_owned() + &"// line\n".repeat(100_000));
+    lab.write("src/a.c", small);
+    lab.write("src/b.h", &large);
+    let script =
+        format!("ulimit -f 200; exec {} apply run src/a.c src/b.h", quoted(PLYLAB.as_ref()));
+    let output =
+        std::process::Command::new("sh").args(["-c", &script]).current_dir(lab.path("")).output();
+    crate::support::common::Ran::from(output.unwrap()).refused(&["nothing was written", "src/b.h"]);
+    assert_eq!(std::fs::read_dir(lab.path("src")).unwrap().count(), 2);
+    assert_eq!([lab.read("src/a.c"), lab.read("src/b.h")], [small, &large]);
 }

@@ -21,7 +21,6 @@ impl Code<'_> {
             .filter(|&at| self.text(at + 1) != ":" || self.syntax == Syntax::C)
             .filter(|&at| self.text(at + 1) != "=" || self.syntax == Syntax::Rust)
             .map(|at| self.text(at));
-        let is_number_type = |name| type_names::is_integer(name) || type_names::is_fraction(name);
         let is_capitalized =
             name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
         at == open
@@ -46,8 +45,31 @@ impl Code<'_> {
         let Lexeme { text, starts_line, .. } = self.lexemes[callee];
         let is_macro = is_rust_macro || !text.contains(char::is_lowercase);
         let is_statement = starts_line || [";", "{", "}", ")"].contains(&self.before(callee, 1));
+        // Outside a function, a call that stands alone or after a type can only declare.
+        let may_declare =
+            is_macro || (self.is_word(at) && !self.in_function[callee] && self.ends_statement(at));
         holds(text, &DECLARING_WORDS)
-            || (self.is_word(callee) && is_macro && is_statement && !holds(text, &USING_WORDS))
+            || (self.is_word(callee)
+                && may_declare
+                && (is_statement || self.follows_type(callee))
+                && !holds(text, &USING_WORDS))
+    }
+
+    /// Whether `;` follows the call that has an argument at `at`.
+    fn ends_statement(&self, at: usize) -> bool {
+        self.rest_of_statement(at).last().is_some_and(|last| self.text(last + 2) == ";")
+    }
+
+    /// The value in `name: "Name", default: 50`, whose string is at `at`.
+    pub(super) fn default_field(&self, at: usize) -> Option<ValueForm> {
+        let is_field = |at: usize| [":", "="].contains(&self.text(at + 1));
+        if self.before(at, 2) != "name" || !is_field(at - 2) {
+            return None;
+        }
+        let mut fields = self.rest_of_statement(at).filter(|&at| is_field(at));
+        let default =
+            fields.find(|&at| self.is_word(at) && self.text(at).starts_with("default"))?;
+        self.list(default + 2).0.into_iter().next().map(ValueForm::plain)
     }
 
     /// The value in `Name, 50, 0, 200`, in `Name, int, 50`, in `"Name", &name, 50, 0, 200` or in
@@ -69,23 +91,32 @@ impl Code<'_> {
         let (list, _) = self.list(first);
         // A string before one number may be any call, such as one that prints it.
         let is_named = self.lexemes[at].kind == LexemeKind::String;
-        (!is_named || list.len() >= 3 || self.is_macro_argument(at))
-            .then(|| call_form(self.text(callee).into(), list))?
+        let form = (!is_named || list.len() >= 3 || self.is_macro_argument(at))
+            .then(|| call_form(self.text(callee).into(), list))??;
+        // In `Name, BASE, 0, 99` the value is an expression, and the numbers are its range.
+        let is_range = matches!(form, ValueForm::Pair { .. })
+            && first > at + 2
+            && !is_number_type(self.text(at + 2));
+        (!is_range).then_some(form)
     }
+}
+
+fn is_number_type(name: &str) -> bool {
+    type_names::is_integer(name) || type_names::is_fraction(name)
 }
 
 pub(super) fn holds(name: &str, words: &[&str]) -> bool {
     words.iter().any(|word| name.to_lowercase().contains(word))
 }
 
-/// Two rising numbers are only the range of a variable that is declared elsewhere.
 pub(super) fn call_form(callee: String, mut list: Vec<Literal>) -> Option<ValueForm> {
     let numbers: Vec<f64> = list.iter().map_while(|literal| literal.value.as_number()).collect();
     list.truncate(3);
     match numbers[..] {
-        [min, max] if min < max => None,
-        [_, _, _, ..] => {
-            Some(ValueForm::Arguments(Arguments { callee, literals: list.try_into().ok()? }))
+        [min, max] if min < max => Some(ValueForm::Pair { first: list.remove(0), second: max }),
+        [_, _, _, ref later @ ..] => {
+            let literals = list.try_into().ok()?;
+            Some(ValueForm::Arguments(Arguments { callee, literals, later: later.into() }))
         }
         _ => list.into_iter().next().map(ValueForm::plain),
     }

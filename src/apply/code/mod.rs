@@ -1,14 +1,16 @@
 //! Finds where C, C++ or Rust gives a name a value.
 
+mod arrays;
 mod calls;
 mod literals;
+mod printed;
 mod statement;
 
 use std::ops::RangeInclusive;
 
 use super::lexer::{Lexeme, LexemeKind, Syntax, lexemes};
 use super::literal::{Literal, LiteralValue, Notation};
-use super::{Declaration, ValueForm, plain_name, type_names};
+use super::{Declaration, Role, ValueForm, plain_name, type_names};
 use calls::{DECLARING_WORDS, call_form, holds};
 
 /// The most lexemes in a type or a path, such as `std::num::Wrapping<i32>`.
@@ -16,42 +18,68 @@ const LONGEST_TYPE: usize = 16;
 
 pub fn declarations(source: &[u8], syntax: Syntax) -> Vec<Declaration> {
     let lexemes = lexemes(source, syntax);
-    let code = Code { in_function: statement::in_functions(&lexemes), lexemes, syntax };
-    (0..code.lexemes.len()).filter_map(|at| code.declaration(at)).collect()
+    let (in_function, closers) = (statement::in_functions(&lexemes), statement::closers(&lexemes));
+    let code = Code { lexemes, in_function, closers, syntax };
+    let at_lexeme = |at| code.declaration(at).into_iter().chain(code.elements(at));
+    (0..code.lexemes.len()).flat_map(at_lexeme).chain(code.printed_defaults()).collect()
 }
 
 struct Code<'a> {
     lexemes: Vec<Lexeme<'a>>,
     in_function: Vec<bool>,
+    closers: Vec<usize>,
     syntax: Syntax,
 }
 
 impl Code<'_> {
     /// The one whose name is lexeme `at`.
     fn declaration(&self, at: usize) -> Option<Declaration> {
-        let mut form = match self.lexemes[at].kind {
+        let form = match self.lexemes[at].kind {
             LexemeKind::Word => (self.definition(at).map(ValueForm::plain))
                 .or_else(|| self.initializer(at))
                 .or_else(|| self.is_macro_argument(at).then(|| self.arguments_after(at))?)
                 .or_else(|| self.computed(at)),
-            LexemeKind::String => self.arguments_after(at),
+            LexemeKind::String => self.arguments_after(at).or_else(|| self.default_field(at)),
             _ => None,
         }?;
-        if self.is_integer(at, form.offset()) {
-            for literal in form.literals_mut() {
-                if let LiteralValue::Number { notation: notation @ Notation::Plain, .. } =
-                    &mut literal.value
-                {
-                    *notation = Notation::Integer;
-                }
+        Some(self.named(at, "", self.is_integer(at, form.offset()), form))
+    }
+
+    /// `form`, under the name at `at` with these subscripts.
+    fn named(
+        &self,
+        at: usize,
+        subscripts: &str,
+        is_integer: bool,
+        mut form: ValueForm,
+    ) -> Declaration {
+        for literal in form.literals_mut().iter_mut().filter(|_| is_integer) {
+            if let LiteralValue::Number { notation: notation @ Notation::Plain, .. } =
+                &mut literal.value
+            {
+                *notation = Notation::Integer;
             }
         }
         let owners =
             (1..LONGEST_TYPE / 2).take_while(|n| self.before(at, 2 * n - 1) == ".").count();
-        let path = (0..=owners).rev().map(|n| self.before(at, 2 * n).trim_matches('"').into());
-        let is_local =
-            self.in_function[at] && self.text(at + 1) != "," && self.before(at, 1) != "define";
-        Some(Declaration { path: path.collect(), form, is_local })
+        let owners = (1..=owners).rev().map(|n| self.before(at, 2 * n).into());
+        let name = self.text(at).trim_matches('"').to_owned() + subscripts;
+        Declaration { path: owners.chain([name]).collect(), form, role: self.role(at) }
+    }
+
+    fn role(&self, at: usize) -> Role {
+        if self.lexemes[at].kind == LexemeKind::String {
+            Role::Registered
+        } else if !self.in_function[at]
+            || self.text(at + 1) == ","
+            || self.before(at, 1) == "define"
+        {
+            Role::Global
+        } else if self.follows_type(at) {
+            Role::Local
+        } else {
+            Role::Assigned
+        }
     }
 
     /// Whether the name at `at`, whose value starts at byte `offset`, holds only whole numbers.
@@ -77,12 +105,12 @@ impl Code<'_> {
         let next = self.lexemes.get(at + 1)?;
         let is_number = |at| self.literal(at).is_some();
         let is_defined = [self.before(at, 2), self.before(at, 1)] == ["#", "define"];
-        let is_listed = self.syntax == Syntax::C
+        let is_in_list = self.syntax == Syntax::C
             && (self.before(at, 1) == "," || (2..=4).any(|n| self.before(at, n) == "enum"));
         let rest = || self.rest_of_statement(at).map(|at| self.text(at));
         let is_declared = match next.text {
             _ if is_defined => !next.starts_line && next.span.start > span.end,
-            "=" => self.text(at + 2) != "=" && (self.follows_type(at) || is_listed),
+            "=" => self.text(at + 2) != "=" && (self.follows_type(at) || is_in_list),
             ":" if self.syntax == Syntax::Rust => {
                 self.text(at + 2) != ":"
                     && (is_number(at + 2) || self.text(self.end_of_type(at + 2)) == "=")
@@ -97,8 +125,23 @@ impl Code<'_> {
             }
             _ => false,
         };
-        (is_declared && !rest().any(|other| plain_name(other) == plain_name(text)))
-            .then_some(ValueForm::Expression { offset: span.start })
+        if !is_declared || rest().any(|other| plain_name(other) == plain_name(text)) {
+            return None;
+        }
+        let offset = span.start;
+        let is_listed = next.text == "," && !self.has_number_after(at);
+        Some(if is_listed {
+            ValueForm::Listed { offset }
+        } else {
+            ValueForm::Expression { offset }
+        })
+    }
+
+    /// Whether a later argument than the one at `at` is a number.
+    fn has_number_after(&self, at: usize) -> bool {
+        let next =
+            |&at: &usize| Some(self.end_of_item(at) + 1).filter(|&at| self.before(at, 1) == ",");
+        std::iter::successors(Some(at), next).any(|at| self.literal(at).is_some())
     }
 
     /// `#define NAME 50`.

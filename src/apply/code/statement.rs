@@ -27,6 +27,19 @@ pub fn in_functions(lexemes: &[Lexeme]) -> Vec<bool> {
     lexemes.iter().map(is_in_function).collect()
 }
 
+/// For each opening bracket, the place of the one that closes it; for any other lexeme, its own.
+pub fn closers(lexemes: &[Lexeme]) -> Vec<usize> {
+    let (mut closers, mut open) = (Vec::from_iter(0..lexemes.len()), Vec::new());
+    for (at, lexeme) in lexemes.iter().enumerate() {
+        match lexeme.text {
+            "(" | "{" | "[" => open.push(at),
+            ")" | "}" | "]" => open.pop().into_iter().for_each(|open| closers[open] = at),
+            _ => {}
+        }
+    }
+    closers
+}
+
 impl Code<'_> {
     pub(super) fn follows_type(&self, at: usize) -> bool {
         (self.before(at, 1) == ">" && !["-", "="].contains(&self.before(at, 2)))
@@ -52,6 +65,14 @@ impl Code<'_> {
             depth += i32::from(["(", "{"].contains(&text)) - i32::from([")", "}"].contains(&text));
             depth >= 0 && text != ";" && !(is_defined && starts_line)
         })
+    }
+
+    /// The place of the `,`, the `;` or the closing bracket that ends the item which starts at `at`.
+    pub(super) fn end_of_item(&self, mut at: usize) -> usize {
+        while !["", ",", ";", ")", "}", "]"].contains(&self.text(at)) {
+            at = self.closers[at] + 1;
+        }
+        at
     }
 
     /// The place of the name of the call that has an argument at `at`.
