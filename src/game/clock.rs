@@ -10,7 +10,8 @@ use crate::engine::{Clocks, Limits};
 /// An engine looks at its clock only now and then, so it answers a little after its move time. So
 /// much of that is free on each move.
 const FREE_LATENESS: Duration = Duration::from_millis(2);
-/// So much more is taken off the next move's time, which leaves nothing to gain by it.
+/// So much more, or a twentieth of a long move time, is taken off the next move's time, which
+/// leaves nothing to gain by it.
 const REPAID_LATENESS: Duration = Duration::from_millis(6);
 /// Some engines read a time of 0 as no limit at all.
 const LEAST_TIME: Duration = Duration::from_millis(1);
@@ -95,8 +96,9 @@ impl Clock {
 
     fn charge_move_time(&mut self, move_time: Duration, elapsed: Duration) {
         let due = self.remaining + FREE_LATENESS;
-        let repaid = rounded_down(elapsed.saturating_sub(due)).min(REPAID_LATENESS);
-        self.debt = (self.debt + elapsed).saturating_sub(due + REPAID_LATENESS);
+        let most_repaid = REPAID_LATENESS.max(move_time / 20);
+        let repaid = rounded_down(elapsed.saturating_sub(due).min(most_repaid));
+        self.debt = (self.debt + elapsed).saturating_sub(due + most_repaid);
         self.remaining = move_time.saturating_sub(repaid).max(LEAST_TIME);
     }
 
@@ -182,7 +184,7 @@ mod tests {
 
     #[test]
     fn a_steady_overrun_of_a_move_time_soon_loses() {
-        for ms in [1, 20, 1000] {
+        for ms in [1, 20, 100] {
             // Each move adds 22 ms to the debt, and the fifth would need 88 + 30 of the margin.
             assert_eq!(moves_of_a_late_side(move_time(ms), &Rules::default(), 30).len(), 4);
         }
@@ -195,6 +197,12 @@ mod tests {
             let moves = moves_of_a_late_side(move_time(10), &Rules::default(), late_ms);
             assert_eq!(moves[1..], [Duration::from_millis(10 + late_ms.min(2)); 199]);
         }
+    }
+
+    #[test]
+    fn an_engine_that_seldom_looks_at_its_clock_keeps_a_long_move_time() {
+        let moves = moves_of_a_late_side(move_time(1000), &Rules::default(), 30);
+        assert_eq!(moves[1..], [Duration::from_millis(1002); 199]);
     }
 
     #[test]
