@@ -83,6 +83,16 @@ impl Clock {
         }
     }
 
+    /// Under a move time, lateness that both sides have favours neither. It comes from the machine,
+    /// or from an engine that seldom looks at its clock and plays a version of itself.
+    pub fn cancel_common_debt(&mut self, opponent: &mut Self) {
+        if self.limit.movetime_ms.and(opponent.limit.movetime_ms).is_some() {
+            let common = self.debt.min(opponent.debt);
+            self.debt -= common;
+            opponent.debt -= common;
+        }
+    }
+
     fn charge_game_time(&mut self, tc: TimeControl, elapsed: Duration) {
         let spent = self.debt + elapsed;
         let spent = if self.overruns_are_debts { spent } else { spent.min(self.remaining) };

@@ -116,6 +116,7 @@ impl Referee {
             let played = check_reply(&reply, &game.position, turn.allowed)
                 .map_err(|fault| blame(PlayError::Fault(fault)))?;
             clocks[color].charge(reply.elapsed);
+            clocks.white.cancel_common_debt(&mut clocks.black);
             game.time_left.extend(self.rules.search_output.then(|| clocks[color].remaining()));
             game.effort[color] += Effort::from(&reply);
             game.plies.push(Ply::new(played, &reply));

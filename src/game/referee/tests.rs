@@ -86,6 +86,24 @@ fn late_moves_lose_unless_one_margin_covers_them_all() {
 }
 
 #[test]
+fn under_a_move_time_only_lateness_beyond_the_opponents_is_a_fault() {
+    let ending = |white_ms, black_ms| {
+        let moves = "g1f3 g8f6 f3g1 f6g8 g1f3 g8f6 f3g1 f6g8";
+        let limit = Limit { movetime_ms: Some(20), ..Limit::default() };
+        let mut players =
+            [white_ms, black_ms].map(|ms| Scripted { moves, elapsed: Duration::from_millis(ms) });
+        let [mut white, mut black] =
+            players.each_mut().map(|player| Side { player, limit, overrides: &[] });
+        let (referee, start) = (Referee::new(Rules::default()), Start::new(&Chess::new(), &[]));
+        let game = referee.unwrap().play(&start, ByColor { white: &mut white, black: &mut black });
+        game.unwrap().summary.fault()
+    };
+    assert_eq!(ending(60, 60), None);
+    assert_eq!(ending(60, 21), Some((0, FaultKind::TimeLoss)));
+    assert_eq!(ending(21, 60), Some((1, FaultKind::TimeLoss)));
+}
+
+#[test]
 fn a_late_move_draws_if_the_other_side_cannot_mate_and_is_still_the_movers_fault() {
     let limit = Limit { movetime_ms: Some(1), ..Limit::default() };
     for (fen, late_move, side, result) in [
