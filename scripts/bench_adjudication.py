@@ -1,7 +1,7 @@
 """What each adjudication rule saves, and how many results it changes.
 
 Under a node limit an adjudicated game is the start of the full one, so the two can be compared.
-Each rule takes the place of the default of its kind; the first is that default.
+The first rule is the default, and the others add to it or take its place.
 """
 
 import csv
@@ -11,7 +11,7 @@ from pathlib import Path
 from measure import PLYLAB, run, show
 
 MATCH = "match --engine default --engine default null_move.r=4 --nodes 2000 --games 400 --seed 1"
-RULES = ["--resign 3,1000", "--resign 3,600", "--resign 3,400", "--draw 30,6,20"]
+RULES = ["--draw 40,8,10", "--draw 30,6,20", "--resign 3,1000", "--resign 3,400"]
 
 
 def games(out: Path, flags: list[str]) -> list[dict[str, str]]:

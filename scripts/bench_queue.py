@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=60, help="for each change")
     parser.add_argument("--nodes", type=int, default=5000)
     args = parser.parse_args()
-    limit = ["--nodes", args.nodes, "--seed", 1, "--quiet"]
+    limit = ["--nodes", args.nodes, "--seed", 1, "--quiet", "--no-charge-speed"]
 
     with tempfile.TemporaryDirectory() as work:
         os.environ["XDG_CACHE_HOME"] = os.environ["XDG_DATA_HOME"] = work

@@ -19,7 +19,7 @@ import xxhash
 from measure import PLYLAB, run, show
 
 ENGINES = ["--candidate", "textbook", "--baseline", "textbook", "lmr.enabled=false"]
-NEVER_DECIDED = ["--sprt=-0.001,0.001", "--seed", "1", "--quiet"]
+NEVER_DECIDED = ["--sprt=-0.001,0.001", "--seed", "1", "--quiet", "--no-charge-speed"]
 MILLION_PAIRS = 500_000
 UNDECIDED = [3]
 

@@ -54,6 +54,13 @@ impl Repo {
         Ok(Diff { text, files, is_cut })
     }
 
+    /// The paths that differ, with both names of a file that has moved.
+    pub fn changed_files(&self, from: &str, to: &str) -> Result<Vec<String>> {
+        self.require(from)?;
+        self.require(to)?;
+        self.store.git.list(&["diff-tree", "-r", "-z", "--name-only", from, to])
+    }
+
     /// The line of first parents from `old` to `new`, with both.
     pub fn first_parents(&self, old: &str, new: &str) -> Result<Vec<Commit>> {
         self.require(old)?;

@@ -61,7 +61,10 @@ impl Listener for Terminal {
     }
 
     fn ticked(&mut self, run: &Run) {
-        if !self.quiet {
+        if run.needs_measuring() {
+            // The pace is that of the games alone.
+            self.progress.take_if(|(dir, _)| *dir == run.dir);
+        } else if !self.quiet {
             let (dir, progress) =
                 self.progress.get_or_insert_with(|| (run.dir.clone(), Progress::start(run)));
             if *dir == run.dir {

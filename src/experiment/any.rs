@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::bisect::Bisect;
+use super::closing::Confirmation;
 use super::shared::{measure::Measure, stage::SharedStage};
 use super::sprt_test::SprtTest;
 use super::suite::SuiteRun;
@@ -10,7 +11,7 @@ use super::sweep::Sweep;
 use super::tournament::Tournament;
 use super::tune::Tune;
 use super::{Doubt, Experiment, Plan, Score, Settings};
-use crate::runner::{Job, Outcome};
+use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
 
 pub enum AnyExperiment {
@@ -47,7 +48,12 @@ impl AnyExperiment {
             (settings.pair_cap(), settings.ground(), settings.engines().len());
         ensure!(engines > 0, "a run needs an engine");
         Ok(match &settings.plan {
-            Plan::Test { sprt } => Self::Test(SprtTest::new(*sprt, cap, ground).into()),
+            Plan::Test { sprt, is_same_build } => {
+                let mut test = SprtTest::new(*sprt, cap, ground);
+                test.is_same_build = *is_same_build;
+                test.charge = settings.charges.first().map(|charge| charge.factor);
+                Self::Test(test.into())
+            }
             Plan::Match { gauntlet, .. } => {
                 let mut tournament = Tournament::new(engines, *gauntlet, cap, ground);
                 tournament.book_openings = settings.book.as_ref().map_or(0, |book| book.len);
@@ -66,6 +72,15 @@ impl AnyExperiment {
                 Self::Shared(SharedStage::new(plan.clone(), settings.seed).into())
             }
         })
+    }
+
+    /// Once a sweep or a tune has come to its closing test: that test, and who plays it.
+    pub fn closing_test(&self) -> Option<(&Confirmation, [Seat; 2])> {
+        match self {
+            Self::Sweep(sweep) => Some((sweep.closing_test()?, sweep.seats(sweep.winner()?))),
+            Self::Tune(tune) => (!tune.is_tuning()).then(|| (&tune.closing, tune.closing_seats())),
+            _ => None,
+        }
     }
 }
 

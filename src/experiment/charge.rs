@@ -1,4 +1,4 @@
-//! `--charge-speed`: node limits scaled so that every engine of a run takes the same time.
+//! The charge for speed: node limits scaled so that every engine of a run takes the same time.
 
 use std::fmt;
 use std::str::FromStr;
@@ -8,16 +8,14 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Settings;
-use super::speed::{Speed, elo_of_speed};
+use super::speed::{Speed, SpeedSample, elo_of_speed};
+use super::speed_goal::USUAL_NELO_PER_ELO;
 use crate::game::speed::varied_nodes;
 use crate::runner::{Job, NODES, Seat};
-use crate::stats::{Model, Pentanomial, Ratio, Sprt};
+use crate::stats::{Model, Pentanomial, Ratio, Sprt, Verdict};
 
 /// A ratio past this, or below its inverse, is surely a slip.
 const MAX_RATIO: f64 = 1e4;
-/// Normalized Elo for one Elo in games with few draws, for when the pairs have no spread to tell.
-const USUAL_NELO_PER_ELO: f64 = 1.5;
-
 /// Between searches of some thousand nodes, speed is worth up to this many times the usual.
 const WORTH_AT_FEW_NODES: f64 = 2.0;
 
@@ -28,6 +26,12 @@ pub struct Charge {
     pub factor: Factor,
     /// `None` if `--speed-ratio` gave the factor.
     pub measured: Option<Speed>,
+    /// The rounds so far, until the factor is known. No pair that needs it is played before then.
+    #[serde(default)]
+    pub unfinished: Option<SpeedSample>,
+    /// Whether it is for the closing test alone, whose seats only the earlier games decide.
+    #[serde(default)]
+    pub is_closing: bool,
 }
 
 /// What a node limit is multiplied by, and the interval of the true ratio of speeds.
@@ -36,16 +40,28 @@ pub struct Charge {
 pub struct Factor(pub Ratio);
 
 impl Charge {
-    /// Between engines that play the same moves, any factor but 1 is the only difference that the
-    /// games can see, and enough games would turn its noise into a verdict. So they are charged
-    /// only for a difference that is beyond doubt.
-    pub fn of(seat: Seat, speed: Speed) -> Self {
+    /// By the `given` factor, or else by one that is yet to be measured.
+    pub fn new(seat: Seat, given: Option<Factor>) -> Self {
+        let factor = given.unwrap_or(Factor(Ratio { ratio: 1.0, low: 1.0, high: 1.0 }));
+        let unfinished = given.is_none().then(SpeedSample::default);
+        Self { seat, factor, measured: None, unfinished, is_closing: false }
+    }
+
+    /// Only a difference that is beyond doubt, and beyond the `precision` that the verdict needs,
+    /// is charged. Engines of equal speed so play the same games from a seed, and enough games
+    /// never turn the noise of a measurement into a verdict.
+    pub fn finish(&mut self, speed: Speed, precision: f64) {
         let Ratio { ratio, low, high } = speed.ratio;
-        let ratio = if speed.same_moves && !speed.clearly_differs { 1.0 } else { ratio };
+        let ratio = if speed.clearly_differs && ratio.ln().abs() > precision { ratio } else { 1.0 };
         // Rounded, so that the command that repeats the run is short and exact.
         let [ratio, low, high] = [ratio, low.min(ratio), high.max(ratio)]
             .map(|value| (value.clamp(1.0 / MAX_RATIO, MAX_RATIO) * 1e4).round() / 1e4);
-        Self { seat, factor: Factor(Ratio { ratio, low, high }), measured: Some(speed) }
+        self.factor = Factor(Ratio { ratio, low, high });
+        (self.measured, self.unfinished) = (Some(speed), None);
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.unfinished.is_none()
     }
 }
 
@@ -58,6 +74,17 @@ impl Factor {
     pub fn elo_error(&self) -> f64 {
         let [least, most] = self.elo_range();
         most.max(least.abs())
+    }
+
+    /// The verdict for engines that differ in nothing but speed, if that is surely past a bound.
+    pub fn verdict_alone(&self, sprt: &Sprt) -> Option<Verdict> {
+        let per_elo = if sprt.model == Model::Normalized { USUAL_NELO_PER_ELO } else { 1.0 };
+        let [least, most] = [self.0.low, self.0.high].map(|end| per_elo * elo_of_speed(end));
+        match self.0.ratio {
+            ..1.0 if most < sprt.elo0 => Some(Verdict::Reject),
+            ratio if ratio > 1.0 && least > sprt.elo1 => Some(Verdict::Accept),
+            _ => None,
+        }
     }
 
     /// Whether the true ratio may put the side's strength on the other side of the middle of the
@@ -98,23 +125,32 @@ impl Settings {
         Some((self.engines()[engine].limit.nodes? as f64 * factor).round() as u64)
     }
 
-    /// In a charged run, gives both seats of a pair their node limits. The limit varies with the
-    /// seed and the opening, for both sides alike.
-    pub fn charge(&self, job: &mut Job) {
+    /// Gives both seats of a pair their node limits, if their speeds differ. The limit then varies
+    /// with the seed and the opening, for both sides alike. A closing test has the openings from
+    /// `closing_from` on.
+    pub fn charge(&self, job: &mut Job, closing_from: Option<u64>) {
         let Job::Pair { seats, opening } = job else { return };
-        if self.charges.is_empty() {
+        let ratio = |charge: &Charge| charge.factor.0.ratio;
+        let of_seat = |seat: &Seat| match self.plan.design() {
+            Some(design) => {
+                design.side(seat).iter().flat_map(|it| self.charges.get(it)).map(ratio).product()
+            }
+            None => {
+                let own = self.charges.iter().find(|it| it.seat == *seat && !it.is_closing);
+                own.map_or(1.0, ratio)
+            }
+        };
+        let is_closing = closing_from.is_some_and(|first| *opening >= first);
+        let factors = match self.charges.last().filter(|last| last.is_closing && is_closing) {
+            Some(closing) => [ratio(closing), 1.0],
+            None => seats.each_ref().map(of_seat),
+        };
+        if factors == [1.0; 2] {
             return;
         }
         let draw = xxh3_64_with_seed(&opening.to_le_bytes(), self.seed) as f64 / 2f64.powi(64);
-        for seat in seats {
+        for (seat, factor) in seats.iter_mut().zip(factors) {
             let Some(nodes) = self.engines()[seat.engine].limit.nodes else { continue };
-            let ratio = |charge: &Charge| charge.factor.0.ratio;
-            let factor = match self.plan.design() {
-                Some(design) => {
-                    design.side(seat).iter().map(|it| ratio(&self.charges[it])).product()
-                }
-                None => self.charges.iter().find(|charge| charge.seat == *seat).map_or(1.0, ratio),
-            };
             let nodes = (varied_nodes(nodes, draw) * factor).round().max(1.0) as u64;
             seat.overrides.push((NODES.to_owned(), nodes.to_string()));
         }
@@ -159,11 +195,15 @@ mod tests {
     use crate::stats::simulation::{is_within, rng, trials};
 
     #[test]
-    fn noise_is_not_charged_to_an_engine_that_plays_the_same_moves_but_two_percent_is() {
+    fn noise_is_not_charged_but_two_percent_is() {
         let (mut random, trials) = (rng(2), trials(400));
         let mut charged = |truth| {
-            let factor =
-                |_| Charge::of(Seat::plain(0), simulated(truth, 0.012, 0.0, &mut random)).factor;
+            let factor = |_| {
+                let mut charge = Charge::new(Seat::plain(0), None);
+                let speed = simulated(truth, 0.012, 0.0, &mut random);
+                charge.finish(Speed { same_moves: false, ..speed }, 0.005);
+                charge.factor
+            };
             (0..trials).map(factor).filter(|factor| factor.0.ratio != 1.0).count() as u32
         };
         let (equal, slower) = (charged(1.0), charged(0.98));

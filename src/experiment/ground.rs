@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Score;
-use crate::stats::{Margins, Model, Sprt, Verdict, sign_test};
+use crate::stats::{Margins, Model, Sprt, Strength, Verdict, sign_test};
 
 /// A run under a clock ends when so many pairs in a row, and a whole lap, repeat earlier ones.
 const REPEATS_IN_A_ROW: u64 = 8;
@@ -142,6 +142,15 @@ impl Score {
         }
     }
 
+    /// The lead to show, which allows for the stop if `sprt` has decided.
+    pub fn strength(&self, sprt: Option<&Sprt>) -> Option<Strength> {
+        let stop = sprt.and_then(|sprt| match self.support(sprt)? {
+            Support::Verdict(verdict) => Some((sprt, verdict)),
+            Support::OnlyWithFaults => None,
+        });
+        self.tally.pentanomial.strength(self.margins(), stop)
+    }
+
     /// The pairs that an accept must also do without.
     pub fn pairs_set_aside(&self) -> u64 {
         if self.ground.counting == Counting::Checked { self.faulty_pairs(1) } else { 0 }
@@ -167,7 +176,7 @@ impl Score {
         self.by_opening.design_effect(&self.tally.pentanomial)
     }
 
-    /// The 95% intervals, where there are pairs and openings enough for them.
+    /// The 95% intervals for a fixed number of pairs, where there are pairs and openings enough for them.
     pub fn margins(&self) -> Option<Margins> {
         let pairs = &self.tally.pentanomial;
         match self.ground.is_checked() {

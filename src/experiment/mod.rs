@@ -10,6 +10,7 @@ mod score;
 mod settings;
 pub mod shared;
 pub mod speed;
+pub mod speed_goal;
 pub mod sprt_test;
 pub mod suite;
 pub mod sweep;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Ground;
 use crate::game::Effort;
 use crate::runner::PairSummary;
-use crate::stats::{ByOpening, Moments, Pentanomial, Tally};
+use crate::stats::{ByOpening, Moments, Pentanomial, Sprt, Tally};
 
 const HISTORY_POINTS: usize = 400;
 
@@ -29,8 +29,24 @@ pub struct Score {
     seen: HashSet<u64>,
     same_game_pairs: u64,
     /// The counts after every `2^thinned` pairs: a bounded sample to draw the run's course from.
-    history: Vec<Pentanomial>,
+    history: Vec<Counts>,
     thinned: u32,
+}
+
+/// What the LLR rests on, at one moment.
+#[derive(Clone, Copy, Debug)]
+struct Counts {
+    pairs: Pentanomial,
+    /// Without the pairs that are set aside, if there are any.
+    sound: Option<Pentanomial>,
+    design_effect: f64,
+}
+
+impl Counts {
+    fn llr(&self, sprt: &Sprt) -> f64 {
+        let llr = |pairs| sprt.deciding_llr(&pairs, self.design_effect);
+        self.sound.map(llr).into_iter().fold(llr(self.pairs), f64::min)
+    }
 }
 
 impl Score {
@@ -76,11 +92,11 @@ impl Score {
         self.add_faults(pair, half_points.into());
         self.add_effort(pair);
         if self.pairs().is_multiple_of(1 << self.thinned) {
-            self.history.push(self.tally.pentanomial);
+            self.history.push(self.counts());
         }
         if self.history.len() == HISTORY_POINTS {
             self.thinned += 1;
-            self.history.retain(|point| point.pairs().is_multiple_of(1 << self.thinned));
+            self.history.retain(|point| point.pairs.pairs().is_multiple_of(1 << self.thinned));
         }
     }
 
@@ -133,10 +149,32 @@ impl Score {
         Some(self.same_game_pairs).filter(|&same| same > 0 && same + aside == self.pairs())
     }
 
+    /// The LLR that decides. An accept must also hold without the baseline's faults.
+    pub fn llr(&self, sprt: &Sprt) -> f64 {
+        self.counts().llr(sprt)
+    }
+
     /// The counts over time, ending with the present ones.
     pub fn history(&self) -> impl Iterator<Item = Pentanomial> {
-        let earlier = self.history.iter().filter(|point| point.pairs() < self.pairs());
-        earlier.copied().chain((self.pairs() > 0).then_some(self.tally.pentanomial))
+        self.course().map(|counts| counts.pairs)
+    }
+
+    /// The same for the games so far and the LLR there.
+    pub fn llr_history(&self, sprt: &Sprt) -> impl Iterator<Item = (u64, f64)> {
+        self.course().map(|counts| (2 * counts.pairs.pairs(), counts.llr(sprt)))
+    }
+
+    fn course(&self) -> impl Iterator<Item = Counts> {
+        let earlier = self.history.iter().filter(|point| point.pairs.pairs() < self.pairs());
+        earlier.copied().chain((self.pairs() > 0).then(|| self.counts()))
+    }
+
+    fn counts(&self) -> Counts {
+        Counts {
+            pairs: self.tally.pentanomial,
+            sound: (self.pairs_set_aside() > 0).then_some(self.without_faults_of[1]),
+            design_effect: self.design_effect(),
+        }
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Settings {
     pub max_faults: u64,
     #[serde(default)]
     pub counting: Counting,
-    /// Empty without `--charge-speed`.
+    /// Empty if the run is not charged for speed.
     #[serde(default)]
     pub charges: Vec<Charge>,
     /// Where it last played. That changes no game.
@@ -53,6 +53,9 @@ pub enum Plan {
     /// The first engine is the candidate and the second the baseline.
     Test {
         sprt: Sprt,
+        /// The two are builds that cannot differ in play or speed, so no game is needed.
+        #[serde(default)]
+        is_same_build: bool,
     },
     /// In a gauntlet the first engine plays the others; otherwise all play all.
     Match {

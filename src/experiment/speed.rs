@@ -35,11 +35,21 @@ pub struct Speed {
     pub by_wall_clock: bool,
 }
 
-/// The rounds so far.
-#[derive(Default)]
+/// The rounds so far. A run stores this as JSON while it measures.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SpeedSample {
+    /// By CPU time.
     ratios: RatioSample,
+    /// With the time that the engines were blocked.
+    whole_ratios: RatioSample,
+    /// The second over the first.
+    blocking: RatioSample,
     total: Round,
+    /// The rounds that were begun, timed or not.
+    pub tries: usize,
+    /// For how long those kept a core, in all.
+    pub core_seconds: f64,
+    pub wall_seconds: f64,
 }
 
 /// What a ratio of speeds is worth.
@@ -50,20 +60,27 @@ pub fn elo_of_speed(ratio: f64) -> f64 {
 impl SpeedSample {
     /// A round in which a side took no time has no ratio, and only tells whether the trees differ.
     pub fn add(&mut self, round: &Round) {
-        let total = &mut self.total;
-        total.moves_differ |= round.moves_differ;
-        total.searches_differ |= round.searches_differ;
+        self.tries += 1;
+        self.total.moves_differ |= round.moves_differ;
+        self.total.searches_differ |= round.searches_differ;
         if round.time.iter().any(|time| time.is_zero()) {
             return;
         }
-        self.ratios.add(round.time[1].div_duration_f64(round.time[0]));
-        total.searches += round.searches;
-        total.by_wall_clock |= round.by_wall_clock;
-        for side in 0..2 {
-            total.time[side] += round.time[side];
-            total.nodes[side] = total.nodes[side].saturating_add(round.nodes[side]);
-            total.most_busy[side] = total.most_busy[side].max(round.most_busy[side]);
-        }
+        let whole = [0, 1].map(|side| round.time[side] + round.blocked[side]);
+        let [ratio, whole_ratio] = [round.time, whole].map(|it| it[1].div_duration_f64(it[0]));
+        self.ratios.add(ratio);
+        self.whole_ratios.add(whole_ratio);
+        self.blocking.add(whole_ratio / ratio);
+        self.total.add(round);
+    }
+
+    /// Time blocked is known less exactly than CPU time, so it counts once it clearly matters.
+    fn counts_blocking(&self) -> bool {
+        self.blocking.interval(BEYOND_DOUBT).is_some_and(|ratio| !ratio.holds(1.0))
+    }
+
+    fn ratios(&self) -> &RatioSample {
+        if self.counts_blocking() { &self.whole_ratios } else { &self.ratios }
     }
 
     pub fn rounds(&self) -> usize {
@@ -80,20 +97,21 @@ impl SpeedSample {
     }
 
     pub fn is_within(&self, precision: f64) -> bool {
-        self.can_stop() && self.ratios.is_within(precision)
+        self.can_stop() && self.ratios().is_within(precision)
     }
 
     /// `None` until there are two rounds.
     pub fn speed(&self, nodes: u64) -> Option<Speed> {
+        let blocked = if self.counts_blocking() { self.total.blocked } else { Default::default() };
         Some(Speed {
-            ratio: self.ratios.interval(0.95)?,
-            clearly_differs: !self.ratios.interval(BEYOND_DOUBT)?.holds(1.0),
+            ratio: self.ratios().interval(0.95)?,
+            clearly_differs: !self.ratios().interval(BEYOND_DOUBT)?.holds(1.0),
             same_moves: !self.total.moves_differ,
             same_search: !self.total.searches_differ,
             nodes,
             rounds: self.rounds() as u64,
             searches: self.total.searches,
-            seconds: self.total.time.map(|time| time.as_secs_f64()),
+            seconds: [0, 1].map(|side| (self.total.time[side] + blocked[side]).as_secs_f64()),
             reported_nodes: self.total.nodes,
             by_wall_clock: self.total.by_wall_clock,
         })
@@ -135,6 +153,24 @@ pub mod tests {
             println!("spread {spread}, outliers {outliers}: {missed} of {trials} missed");
             assert!(is_within(missed, trials, 0.05), "spread {spread}: {missed} of {trials}");
         }
+    }
+
+    #[test]
+    fn steady_time_blocked_counts_and_a_machines_hiccups_add_no_noise() {
+        let ratio = |blocked_ms: fn(u64) -> [u64; 2]| {
+            let mut sample = SpeedSample::default();
+            for round in 0..16 {
+                let time = [Duration::from_millis(30); 2];
+                let blocked = blocked_ms(round).map(Duration::from_millis);
+                sample.add(&Round { searches: 10, time, blocked, ..Round::default() });
+            }
+            sample.speed(1000).unwrap().ratio
+        };
+        assert!(ratio(|round| [199 + 2 * (round % 2), 0]).holds(3.0 / 23.0));
+        assert_eq!(
+            ratio(|round| [round % 5, round % 7]),
+            Ratio { ratio: 1.0, low: 1.0, high: 1.0 }
+        );
     }
 
     #[test]

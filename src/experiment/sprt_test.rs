@@ -1,5 +1,6 @@
 //! `plylab test`: pairs between a candidate and a baseline until the SPRT decides.
 
+use super::charge::Factor;
 use super::{Doubt, Experiment, Ground, Objection, Score, Support};
 use crate::runner::{Job, Outcome, PairSummary, Seat};
 use crate::stats::{Sprt, Verdict};
@@ -13,6 +14,10 @@ pub struct SprtTest {
     pub score: Score,
     /// [`IDENTICAL_PAIRS`], unless the test is one of many.
     pub identical_after: u64,
+    /// Whether the engines are known to be identical before any game.
+    pub is_same_build: bool,
+    /// The candidate's, for when its node limit changes no game.
+    pub charge: Option<Factor>,
     pair_cap: Option<u64>,
     issued: u64,
     support: Option<Support>,
@@ -32,7 +37,16 @@ pub enum Stop {
 impl SprtTest {
     pub fn new(sprt: Sprt, pair_cap: Option<u64>, ground: Ground) -> Self {
         let (score, identical_after) = (Score::new(ground), IDENTICAL_PAIRS);
-        Self { sprt, score, identical_after, pair_cap, issued: 0, support: None }
+        Self {
+            sprt,
+            score,
+            identical_after,
+            is_same_build: false,
+            charge: None,
+            pair_cap,
+            issued: 0,
+            support: None,
+        }
     }
 
     /// The most pairs that the cap and the book allow.
@@ -46,7 +60,8 @@ impl SprtTest {
     }
 
     pub fn stop(&self) -> Option<Stop> {
-        if self.score.identical_pairs().is_some_and(|pairs| pairs >= self.identical_after) {
+        let identical = self.score.identical_pairs();
+        if self.is_same_build || identical.is_some_and(|pairs| pairs >= self.identical_after) {
             return Some(Stop::Identical);
         }
         match self.support {
@@ -65,10 +80,16 @@ impl SprtTest {
         self.sprt.pairs_left(&self.score.tally.pentanomial).map(|left| left.min(allowed))
     }
 
+    /// Where the charge has changed no game, the games say nothing and the measurement decides.
+    pub fn verdict_of_speed(&self) -> Option<Verdict> {
+        self.score.identical_pairs().and(self.charge)?.verdict_alone(&self.sprt)
+    }
+
     /// What speaks against letting the candidate through while it is undecided.
     pub fn objection(&self) -> Option<Objection> {
         match self.stop() {
             Some(Stop::Faults) => Some(Objection::Faults),
+            _ if self.verdict_of_speed() == Some(Verdict::Reject) => Some(Objection::ShownWeaker),
             stop => self.score.objection(&self.sprt, stop == Some(Stop::OutOfOpenings)),
         }
     }
@@ -97,7 +118,7 @@ impl Experiment for SprtTest {
     fn verdict(&self) -> Option<Verdict> {
         Some(match self.stop() {
             Some(Stop::Decided(verdict)) => verdict,
-            Some(Stop::Identical) => self.sprt.verdict_at_zero(),
+            Some(Stop::Identical) => self.verdict_of_speed().unwrap_or(self.sprt.verdict_at_zero()),
             _ => Verdict::Undecided,
         })
     }
@@ -137,6 +158,23 @@ mod tests {
             let test = feed(test(elo0, elo1, None, None), same_game);
             assert_eq!((test.stop(), test.score.pairs()), (Some(Stop::Identical), 500));
             assert_eq!(test.verdict(), Some(verdict));
+        }
+    }
+
+    #[test]
+    fn a_speed_that_changes_no_game_decides_by_itself_once_it_is_past_a_bound() {
+        let mut same_game = PairSummary::drawn_up([2, 0]);
+        same_game.0[1].hash = same_game.0[0].hash;
+        // 1% of speed is 3 nElo.
+        for (elo0, factor, verdict) in [
+            (-5.0, "0.28", Verdict::Reject),
+            (-5.0, "0.97:0.95:0.99", Verdict::Accept),
+            (0.0, "1.05:1.03:1.07", Verdict::Accept),
+            (0.0, "1.01", Verdict::Reject),
+        ] {
+            let mut test = test(elo0, elo0 + 5.0, None, None);
+            test.charge = factor.parse().ok();
+            assert_eq!(feed(test, same_game).verdict(), Some(verdict), "{factor}");
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Each test runs at `alpha / candidates`, so the whole sweep names a false winner with chance
 //! `alpha` whatever the order of play. The order only decides how soon a real winner is found.
-//! A closing test may then play the winner afresh.
+//! A closing test then plays the winner afresh.
 
 mod candidate;
 mod grid;
@@ -19,6 +19,8 @@ use crate::stats::{Sprt, Verdict};
 pub use candidate::{Candidate, CandidateState, IDENTICAL_PAIRS};
 pub use grid::{Grid, GridAxis, GridValue};
 
+/// A closing test with this cap plays until it decides.
+pub const UNCAPPED: u64 = u64::MAX;
 pub const DEFAULT_BATCH: u64 = 50;
 /// Four pairs a thread keep 64 threads busy when games differ in length.
 pub const DEFAULT_LOOK_AHEAD: u64 = 256;
@@ -119,9 +121,12 @@ impl Sweep {
         self.winner.and(self.closing.as_ref())
     }
 
+    pub fn seats(&self, candidate: &Candidate) -> [Seat; 2] {
+        [Seat { engine: 0, overrides: self.overrides(candidate) }, Seat::plain(1)]
+    }
+
     fn pair(&self, candidate: usize, opening: u64) -> Job {
-        let seat = Seat { engine: 0, overrides: self.overrides(&self.candidates[candidate]) };
-        Job::Pair { seats: [seat, Seat::plain(1)], opening }
+        Job::Pair { seats: self.seats(&self.candidates[candidate]), opening }
     }
 
     /// Runs only when a result comes in, so the plan does not depend on how fast jobs are taken.

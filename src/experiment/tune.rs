@@ -81,14 +81,19 @@ impl Tune {
             && self.tuning.values() == self.tuning.starts()
     }
 
+    /// The tuned values, and those of the start.
+    pub fn closing_seats(&self) -> [Seat; 2] {
+        let values = self.tuning.values().into_iter().zip(self.tuning.starts());
+        Self::seats(&self.plan, &values.map(Into::into).collect::<Vec<_>>())
+    }
+
     /// `values` holds both engines' values of each parameter.
-    fn pair(plan: &TunePlan, values: &[[f64; 2]], opening: u64) -> Job {
-        let seats = [0, 1].map(|engine| {
+    fn seats(plan: &TunePlan, values: &[[f64; 2]]) -> [Seat; 2] {
+        [0, 1].map(|engine| {
             let keys = plan.parameters.iter().map(|parameter| parameter.key.clone());
             let values = values.iter().map(|both| both[engine].to_string());
             Seat { engine, overrides: keys.zip(values).collect() }
-        });
-        Job::Pair { seats, opening }
+        })
     }
 }
 
@@ -96,11 +101,11 @@ impl Experiment for Tune {
     fn next_job(&mut self) -> Option<Job> {
         if self.is_tuning() {
             let (number, values) = self.tuning.next_pair()?;
-            return Some(Self::pair(&self.plan, values, number % self.closing.first_opening));
+            let opening = number % self.closing.first_opening;
+            return Some(Job::Pair { seats: Self::seats(&self.plan, values), opening });
         }
         let opening = self.closing.next_opening()?;
-        let values = self.tuning.values().into_iter().zip(self.tuning.starts());
-        Some(Self::pair(&self.plan, &values.map(Into::into).collect::<Vec<_>>(), opening))
+        Some(Job::Pair { seats: self.closing_seats(), opening })
     }
 
     fn record(&mut self, outcome: &Outcome) {

@@ -7,6 +7,7 @@ use shakmaty::{Chess, Move};
 
 use super::IllegalPvs;
 use crate::engine::{Iteration, Limits};
+use crate::process::{CpuTime, thread_cpu_time};
 
 /// A setting that differs from job to job, as in a sweep: (`null_move.r`, `3`) or
 /// (`option.Hash`, `16`). The value needs no file.
@@ -41,8 +42,8 @@ pub trait Player {
 
     /// CPU time used so far, where the system tells. Only the difference between two readings in
     /// one game, on the thread that plays it, has a meaning.
-    fn cpu_time(&self) -> Option<Duration> {
-        crate::process::thread_cpu_time()
+    fn cpu_time(&self) -> Option<CpuTime> {
+        thread_cpu_time()
     }
 }
 

@@ -13,6 +13,26 @@ use std::time::{Duration, Instant};
 use platform::Container;
 pub use platform::{shell, thread_cpu_time};
 
+/// The times so far of some threads. Only the difference between two readings has a meaning.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CpuTime {
+    pub used: Duration,
+    /// The part of that which threads used that are still alive.
+    pub used_by_living: Duration,
+    /// How long those were ready to run, and had no core.
+    pub waited: Duration,
+}
+
+impl CpuTime {
+    pub fn since(self, earlier: Self) -> Self {
+        Self {
+            used: self.used.saturating_sub(earlier.used),
+            used_by_living: self.used_by_living.saturating_sub(earlier.used_by_living),
+            waited: self.waited.saturating_sub(earlier.waited),
+        }
+    }
+}
+
 /// A child process with all its descendants: a process group on Unix, a job object on Windows.
 ///
 /// Dropping it kills them all, and so does any end of plylab. They do not receive the terminal's
@@ -57,7 +77,7 @@ impl ProcessGroup {
 
     /// The CPU time that the group's living processes have used so far, in all their threads.
     /// A thread that is running may lag by a scheduler tick. Only Linux tells.
-    pub fn cpu_time(&self) -> Option<Duration> {
+    pub fn cpu_time(&self) -> Option<CpuTime> {
         self.container.cpu_time()
     }
 }

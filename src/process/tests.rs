@@ -37,5 +37,5 @@ fn cpu_time_counts_a_process_behind_a_wrapper() {
     let mut times = String::new();
     output.read_line(&mut times).unwrap();
     let user: f64 = times.split(['m', 's']).nth(1).unwrap().parse().unwrap();
-    assert!(user > 0.0 && group.cpu_time().unwrap().as_secs_f64() >= user, "{times}");
+    assert!(user > 0.0 && group.cpu_time().unwrap().used.as_secs_f64() >= user, "{times}");
 }

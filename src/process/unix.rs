@@ -2,11 +2,14 @@
 
 use std::io;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::CpuTime;
 
 /// `$1` is the grace in seconds.
 const GUARD_SCRIPT: &str = "trap '' HUP INT TERM; read _; \
@@ -58,23 +61,31 @@ impl Container {
     }
 
     #[cfg(target_os = "linux")]
-    pub fn cpu_time(&self) -> Option<Duration> {
+    pub fn cpu_time(&self) -> Option<CpuTime> {
         let group = self.guard.id().cast_signed();
         let names = std::fs::read_dir("/proc").ok()?.flatten().map(|entry| entry.file_name());
         let processes = names.filter_map(|name| name.to_str()?.parse::<libc::pid_t>().ok());
         // SAFETY: the call takes a number and touches no memory.
         let members = processes.filter(|&id| id != group && unsafe { libc::getpgid(id) } == group);
-        let times = members.filter_map(|id| {
+        let mut sum: Option<CpuTime> = None;
+        for id in members {
             let mut clock = 0;
             // SAFETY: `clock` is a valid place for the result.
-            (unsafe { libc::clock_getcpuclockid(id, &mut clock) } == 0)
-                .then(|| read_clock(clock))?
-        });
-        times.reduce(|sum, time| sum + time)
+            let has_clock = unsafe { libc::clock_getcpuclockid(id, &mut clock) } == 0;
+            let Some(used) = has_clock.then(|| read_clock(clock)).flatten() else { continue };
+            let sum = sum.get_or_insert_default();
+            sum.used += used;
+            let threads = std::fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten();
+            for [used, waited] in threads.flatten().filter_map(|it| scheduled(&it.path())) {
+                sum.used_by_living += used;
+                sum.waited += waited;
+            }
+        }
+        sum
     }
 
     #[cfg(not(target_os = "linux"))]
-    pub fn cpu_time(&self) -> Option<Duration> {
+    pub fn cpu_time(&self) -> Option<CpuTime> {
         None
     }
 }
@@ -87,8 +98,17 @@ impl Drop for Container {
 }
 
 /// The CPU time that the calling thread has used so far.
-pub fn thread_cpu_time() -> Option<Duration> {
-    read_clock(libc::CLOCK_THREAD_CPUTIME_ID)
+pub fn thread_cpu_time() -> Option<CpuTime> {
+    let [_, waited] = scheduled(Path::new("/proc/thread-self")).unwrap_or_default();
+    let used = read_clock(libc::CLOCK_THREAD_CPUTIME_ID)?;
+    Some(CpuTime { used, used_by_living: used, waited })
+}
+
+/// How long the thread of this folder in Linux's `/proc` has run, and has waited for a core.
+fn scheduled(thread: &Path) -> Option<[Duration; 2]> {
+    let text = std::fs::read_to_string(thread.join("schedstat")).ok()?;
+    let mut times = text.split(' ').map(|word| word.parse().ok().map(Duration::from_nanos));
+    Some([times.next()??, times.next()??])
 }
 
 fn read_clock(clock: libc::clockid_t) -> Option<Duration> {

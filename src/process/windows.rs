@@ -5,7 +5,6 @@ use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::process::{Child, Command};
 use std::ptr::{from_ref, null};
-use std::time::Duration;
 
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
@@ -13,6 +12,8 @@ use windows_sys::Win32::System::JobObjects::{
     SetInformationJobObject, TerminateJobObject,
 };
 use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
+
+use super::CpuTime;
 
 /// A command that runs `line` in the platform's shell.
 pub fn shell(line: &str) -> Command {
@@ -51,12 +52,12 @@ impl Container {
     }
 
     /// Windows counts CPU time in steps of 16 ms, which is too coarse to time a search.
-    pub fn cpu_time(&self) -> Option<Duration> {
+    pub fn cpu_time(&self) -> Option<CpuTime> {
         None
     }
 }
 
-pub fn thread_cpu_time() -> Option<Duration> {
+pub fn thread_cpu_time() -> Option<CpuTime> {
     None
 }
 

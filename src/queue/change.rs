@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::share::Entrant;
-use crate::experiment::{Doubt, Experiment, Score};
-use crate::game::EngineKind;
+use crate::experiment::{Doubt, Experiment, Plan, Score};
+use crate::game::{EngineKind, EngineSpec};
+use crate::run::speed::Uncharged;
 use crate::run::{RUNS, Run};
-use crate::stats::{Margins, Sprt, Tally, Verdict};
+use crate::stats::{Margins, Sprt, Strength, Tally, Verdict};
 
 /// Points of a stage's LLR that are kept for the page.
 const LLR_POINTS: usize = 60;
@@ -93,9 +94,15 @@ pub struct StageRecord {
     pub shared: bool,
     pub verdict: Verdict,
     pub tally: Tally,
+    /// Before any allowance for the stop.
     pub margins: Option<Margins>,
     pub sprt: Sprt,
+    /// The one that decides, where the record has it.
+    #[serde(default)]
+    pub llr: Option<f64>,
     pub doubts: Vec<Doubt>,
+    #[serde(default)]
+    pub uncharged: Option<Uncharged>,
     /// Whether each pair was the same game twice.
     pub identical: bool,
     /// The limit, Threads and Hash.
@@ -183,7 +190,7 @@ impl StageRecord {
         verdict: Verdict,
         doubts: Vec<Doubt>,
     ) -> Self {
-        let history: Vec<_> = score.history().collect();
+        let history: Vec<_> = score.llr_history(sprt).collect();
         let thinned = history.iter().rev().step_by(history.len().div_ceil(LLR_POINTS).max(1)).rev();
         Self {
             name: name.into(),
@@ -193,11 +200,14 @@ impl StageRecord {
             tally: score.tally,
             margins: score.margins(),
             sprt: *sprt,
+            llr: Some(score.llr(sprt)),
             doubts,
-            identical: score.identical_pairs().is_some(),
+            uncharged: run.uncharged(),
+            identical: score.identical_pairs().is_some()
+                || matches!(run.settings.plan, Plan::Test { is_same_build: true, .. }),
             conditions: conditions(run),
             seconds: run.seconds,
-            llrs: thinned.map(|pairs| (2 * pairs.pairs(), sprt.llr(pairs) as f32)).collect(),
+            llrs: thinned.map(|&(games, llr)| (games, llr as f32)).collect(),
         }
     }
 
@@ -207,17 +217,41 @@ impl StageRecord {
         let (score, sprt) = experiment.main_score()?;
         Some(Self::new(name, run, score, sprt?, run.verdict()?, run.doubts()))
     }
+
+    pub fn llr(&self) -> f64 {
+        self.llr.unwrap_or_else(|| self.sprt.deciding_llr(&self.tally.pentanomial, 1.0))
+    }
+
+    pub fn strength(&self) -> Option<Strength> {
+        self.tally.pentanomial.strength(self.margins, Some((&self.sprt, self.verdict)))
+    }
 }
 
+/// A setting in which the two sides differ is given for both, the candidate's first.
 fn conditions(run: &Run) -> String {
-    let engine = &run.settings.engines()[0];
+    let engines = run.settings.engines();
+    let sides = if run.settings.plan.design().is_some() { &engines[..1] } else { engines };
+    let both = |setting: fn(&EngineSpec) -> Option<String>| {
+        let mut values: Vec<_> = sides.iter().filter_map(setting).collect();
+        values.dedup();
+        Some(values.join(" against ")).filter(|text| !text.is_empty())
+    };
+    let settings = [
+        both(|engine| Some(engine.limit.to_string())),
+        both(|engine| Some(format!("Threads={}", engine.threads()))),
+        both(|engine| Some(format!("Hash={}MB", hash_megabytes(engine)?))),
+    ];
+    let settings: Vec<String> = settings.into_iter().flatten().collect();
+    let differ = settings.iter().any(|setting| setting.contains(" against "));
     let charged = if run.settings.charges.is_empty() { "" } else { ", charged for speed" };
-    let hash = match &engine.kind {
+    settings.join(if differ { ", " } else { " " }) + charged
+}
+
+fn hash_megabytes(engine: &EngineSpec) -> Option<String> {
+    match &engine.kind {
         EngineKind::Builtin(builtin) => builtin.params().and_then(|it| it.get("hash.size_mb")).ok(),
         EngineKind::External(external) => {
             external.option("Hash").ok().map(|(_, value)| value.into())
         }
-    };
-    let hash = hash.map_or(String::new(), |size| format!(" Hash={size}MB"));
-    format!("{} Threads={}{hash}{charged}", engine.limit, engine.threads())
+    }
 }

@@ -41,12 +41,13 @@ impl Stage {
         project.stage_names().into_iter().enumerate().map(stage).collect()
     }
 
-    /// Its limit and bounds.
+    /// Its limit, its bounds, and whether it is charged for speed.
     pub(super) fn terms(&self, is_simplification: bool) -> String {
         let test = self.spec.clone().into_test(is_simplification);
         let bounds =
             test.sprt.bounds.get().map_or(String::new(), |(low, high)| format!("{low},{high}"));
-        format!("{} {bounds};", test.run.limit.resolve())
+        let uncharged = if test.games.is_charged() { "" } else { " uncharged" };
+        format!("{} {bounds}{uncharged};", test.run.limit.resolve())
     }
 
     pub fn is_baseline(&self, branch: &str) -> bool {

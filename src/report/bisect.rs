@@ -108,16 +108,7 @@ impl Bisect {
                     Some(_) => "plays the same moves as".into(),
                     None => figures::claim(&self.plan.sprt, Verdict::Reject),
                 };
-                // Where the ends play the same moves, a doubt says this.
-                let is_blind = !run.settings.engines()[0].limit.is_timed()
-                    && run.settings.charges.is_empty()
-                    && self.ends.score.identical_pairs().is_none();
-                let speed = if is_blind {
-                    " Speed was not tested; --charge-speed or --tc does that."
-                } else {
-                    ""
-                };
-                format!("No drop after {games}: {good} {claim} {bad}.{speed}")
+                format!("No drop after {games}: {good} {claim} {bad}.")
             }
             (Some(BisectStop::Slide | BisectStop::NoSingleCommit), _) => format!(
                 "No single culprit after {games}: {bad} is weaker than {good}, but the loss seems to \

@@ -19,8 +19,7 @@ pub fn repeat(settings: &Settings, own: Vec<String>) -> String {
         words.extend(
             (settings.counting == Counting::CheckedWithFaults).then(|| "--count-faults".into()),
         );
-        let factors: Vec<_> = settings.charges.iter().map(|it| it.factor.to_string()).collect();
-        words.extend(flag("--speed-ratio", (!factors.is_empty()).then(|| factors.join(","))));
+        words.extend(charge_flags(settings));
         words.extend(flag("--seed", Some(settings.seed)));
     }
     let (rules, usual) = (&settings.setup.rules, Rules::default());
@@ -65,6 +64,26 @@ pub fn flag(name: &str, value: Option<impl ToString>) -> Vec<String> {
     value.map_or(Vec::new(), |value| vec![name.into(), value.to_string()])
 }
 
+fn charge_flags(settings: &Settings) -> Vec<String> {
+    let charges = &settings.charges;
+    let known = charges.iter().take_while(|charge| charge.is_known());
+    let factors: Vec<_> = known.map(|charge| charge.factor.to_string()).collect();
+    // A bisection measures the ratios that it is not given, and a sweep can do without its last.
+    let suffice = matches!(settings.plan, Plan::Bisect(_))
+        || charges[factors.len()..].iter().all(|charge| charge.is_closing);
+    let has_nodes = |engine: &EngineSpec| engine.limit.nodes.is_some() && !engine.limit.is_timed();
+    match settings.plan {
+        _ if suffice && !factors.is_empty() => flag("--speed-ratio", Some(factors.join(","))),
+        _ if !charges.is_empty() => vec!["--charge-speed".into()],
+        Plan::Match { .. } | Plan::Measure(_) | Plan::Test { is_same_build: true, .. } => {
+            Vec::new()
+        }
+        _ => Vec::from_iter(
+            settings.engines().iter().all(has_nodes).then(|| "--no-charge-speed".into()),
+        ),
+    }
+}
+
 fn book_flags(book: &BookSpec) -> Vec<String> {
     [
         flag("--book", book.path.as_ref().map(|path| path.display())),
@@ -78,7 +97,7 @@ fn book_flags(book: &BookSpec) -> Vec<String> {
 
 fn adjudication_flags(rules: &Rules) -> Vec<String> {
     [
-        flag("--adjudicate", (rules.resign.is_none() || rules.draw.is_none()).then_some("off")),
+        flag("--adjudicate", rules.draw.is_none().then_some("off")),
         flag("--resign", rules.resign),
         flag("--draw", rules.draw),
         flag("--max-moves", rules.max_moves),

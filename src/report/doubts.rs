@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::words::many;
 use crate::experiment::Doubt;
+use crate::run::speed::Uncharged;
 
 pub fn sentence(doubt: &Doubt) -> String {
     match *doubt {
@@ -32,19 +33,34 @@ pub fn sentence(doubt: &Doubt) -> String {
             format!("The candidate faulted in {}.", many(pairs, "pair"))
         }
         Doubt::SpeedNotTested => {
-            "Speed was not tested: this limit ignores time, so add --charge-speed or run `plylab speed`.".into()
+            "The engines play the same moves, so only their speed can differ.".into()
         }
         Doubt::SpeedCouldOverturn { elo_error } => format!(
             "The error of the speed ratio, about {elo_error:.1} Elo, could overturn this verdict."
         ),
         Doubt::ChargeChangedNoGame { ratio } => format!(
-            "Speed was not tested: {ratio} times the node limit changed no game, so use a higher limit or a clock."
+            "{ratio} times the node limit changed no game, so only the measured speed tells them apart."
         ),
-        Doubt::Faults { games } => format!("An engine's fault ended at least {}.", many(games, "game")),
+        Doubt::Faults { games } => {
+            format!("An engine's fault ended at least {}.", many(games, "game"))
+        }
         Doubt::FewPairs { pairs } => {
             format!("{} are too few for sound error bars.", many(2 * pairs, "game"))
         }
     }
+}
+
+/// The headline, and a sentence if speed does not count in it.
+pub fn with_limit(headline: &str, uncharged: Option<Uncharged>) -> String {
+    let limit = match uncharged {
+        None => return headline.into(),
+        Some(Uncharged::EqualNodes) => "at equal nodes, where speed does not count",
+        Some(Uncharged::EqualDepth) => {
+            "at equal depth, where speed counts no more than at equal nodes"
+        }
+        Some(Uncharged::UnequalLimits) => "at unequal limits, with no charge for speed",
+    };
+    format!("{headline} This is {limit}.")
 }
 
 /// The headline, and a sentence for each doubt.

@@ -4,24 +4,25 @@ use serde_json::{Map, Value, json};
 
 use super::words::Figure;
 use crate::experiment::Score;
-use crate::stats::{Margins, Model, Sprt, Tally, Verdict};
+use crate::stats::{Margins, Model, Sprt, Strength, Tally, Verdict};
 
 pub struct Figures<'a> {
     pub tally: &'a Tally,
-    /// `None` where the pairs are too few for an interval.
-    pub margins: Option<Margins>,
-    pub sprt: Option<&'a Sprt>,
+    pub strength: Option<Strength>,
+    /// With its LLR.
+    pub sprt: Option<(&'a Sprt, f64)>,
 }
 
 impl<'a> Figures<'a> {
     pub fn new(score: &'a Score, sprt: Option<&'a Sprt>) -> Self {
-        Self { tally: &score.tally, margins: score.margins(), sprt }
+        let strength = score.strength(sprt);
+        Self { tally: &score.tally, strength, sprt: sprt.map(|sprt| (sprt, score.llr(sprt))) }
     }
 
     /// The fields from `verdict` to `bounds`; what cannot be known is `null`.
     pub fn json(&self, verdict: Option<Verdict>) -> Map<String, Value> {
-        let Self { tally, margins, sprt } = *self;
-        let estimate = tally.pentanomial.estimate();
+        let Self { tally, strength, sprt } = *self;
+        let margins = strength.and_then(|strength| strength.margins);
         let games = |count: u64| json!(knows_games(tally).then_some(count));
         let fields = [
             ("verdict", json!(verdict)),
@@ -30,13 +31,13 @@ impl<'a> Figures<'a> {
             ("draws", games(tally.draws)),
             ("losses", games(tally.losses)),
             ("pentanomial", json!(tally.pentanomial)),
-            ("elo", json!(estimate.map(|estimate| estimate.elo))),
+            ("elo", json!(strength.map(|strength| strength.elo))),
             ("elo_error", json!(margins.map(|margins| margins.elo))),
-            ("nelo", json!(estimate.map(|estimate| estimate.nelo))),
+            ("nelo", json!(strength.map(|strength| strength.nelo))),
             ("nelo_error", json!(margins.map(|margins| margins.nelo))),
             ("los", json!(margins.map(|margins| margins.los))),
-            ("llr", json!(sprt.map(|sprt| sprt.llr(&tally.pentanomial)))),
-            ("bounds", json!(sprt.map(Sprt::bounds))),
+            ("llr", json!(sprt.map(|(_, llr)| llr))),
+            ("bounds", json!(sprt.map(|(sprt, _)| sprt.bounds()))),
         ];
         fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
     }
@@ -47,14 +48,14 @@ impl<'a> Figures<'a> {
         let pairs = &tally.pentanomial;
         let conditions =
             if conditions.is_empty() { String::new() } else { format!(", {conditions}") };
-        let mut lines = vec![format!("Elo   | {}", self.strength())];
+        let mut lines = vec![format!("Elo   | {}", self.lead())];
         let mut games = format!("Games | {}", tally.games());
         if knows_games(tally) {
             games += &format!(" (W {}, D {}, L {})", tally.wins, tally.draws, tally.losses);
         }
-        if let Some(sprt) = sprt {
+        if let Some((sprt, value)) = sprt {
             lines.push(format!("SPRT  | {}{conditions}", hypotheses(sprt, tally)));
-            lines.push(format!("LLR   | {}", llr(sprt.llr(pairs), sprt.bounds())));
+            lines.push(format!("LLR   | {}", llr(value, sprt.bounds())));
         } else {
             games += &conditions;
         }
@@ -62,34 +63,33 @@ impl<'a> Figures<'a> {
         lines.join("\n")
     }
 
-    /// `+12.3 ± 4.5`, or as much of that as is known.
+    /// `+12.3 ± 4.5`, or `-`.
     pub fn elo(&self) -> String {
-        elo(self.tally.pentanomial.estimate().map(|it| it.elo), self.margins.map(|it| it.elo))
+        elo(self.strength.map(|it| it.elo), self.strength.and_then(|it| Some(it.margins?.elo)))
     }
 
-    fn strength(&self) -> String {
-        let Some(estimate) = self.tally.pentanomial.estimate() else { return "unknown".into() };
-        let Some(Margins { elo, nelo, los, .. }) = self.margins else {
-            return format!(
-                "{:+.2}, with too little evidence for an interval",
-                Figure(estimate.elo)
-            );
-        };
-        format!(
-            "{:+.2} ± {elo:.2} (95%), nElo {:+.2} ± {nelo:.2}, LOS {:.1}%",
-            Figure(estimate.elo),
-            Figure(estimate.nelo),
-            100.0 * los
-        )
+    fn lead(&self) -> String {
+        match self.strength {
+            Some(Strength { elo, nelo, margins: Some(margins) }) => {
+                let Margins { elo: elo_error, nelo: nelo_error, los, .. } = margins;
+                format!(
+                    "{:+.2} ± {elo_error:.2} (95%), nElo {:+.2} ± {nelo_error:.2}, LOS {:.1}%",
+                    Figure(elo),
+                    Figure(nelo),
+                    100.0 * los
+                )
+            }
+            _ if self.tally.pentanomial.is_one_sided() => {
+                "unknown, as one side won every game".into()
+            }
+            _ => "unknown, with too little evidence for an interval".into(),
+        }
     }
 }
 
+/// A figure without an interval would say more than the games do.
 pub fn elo(elo: Option<f64>, error: Option<f64>) -> String {
-    match (elo.map(Figure), error) {
-        (Some(elo), Some(error)) => format!("{elo:+.1} ± {error:.1}"),
-        (Some(elo), None) => format!("{elo:+.1} ± ?"),
-        (None, _) => "-".into(),
-    }
+    elo.zip(error).map_or("-".into(), |(elo, error)| format!("{:+.1} ± {error:.1}", Figure(elo)))
 }
 
 /// `1.25 (-2.94, 2.94)`.
@@ -124,7 +124,7 @@ fn hypotheses(sprt: &Sprt, tally: &Tally) -> String {
         Model::Normalized => Model::Logistic,
         Model::Logistic => Model::Normalized,
     };
-    match sprt.other_scale(&tally.pentanomial) {
+    match sprt.other_scale(&tally.pentanomial).filter(|_| !tally.pentanomial.is_one_sided()) {
         Some((low, high)) => format!("{own} = [{low:.2}, {high:.2}] {}", other.unit()),
         None => own,
     }

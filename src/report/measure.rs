@@ -34,7 +34,7 @@ impl Reportable for Measure {
             table.push([
                 (index + 1).to_string(),
                 change.name.clone(),
-                elo.map_or("-".into(), |elo| format!("{:+.1}", words::Figure(elo))),
+                elo_error.and(elo).map_or("?".into(), |elo| format!("{:+.1}", words::Figure(elo))),
                 elo_error.map_or("?".into(), |error| format!("{error:.1}")),
                 words::count(2 * pairs),
             ]);
@@ -104,9 +104,7 @@ impl Measure {
             );
         }
         if effects.iter().any(|effect| effect.elo_error.is_none()) {
-            caveats.push(
-                "An error of ? means that too few pairs were won or lost to give one.".into(),
-            );
+            caveats.push("A ? means that too few pairs were won or lost to give a figure.".into());
         }
         match run.state() {
             State::OutOfTime => caveats.push(notes::more_time(run)),

@@ -3,9 +3,6 @@
 use super::{Run, words};
 use crate::run::Note;
 
-pub const STOP_BIAS: &str = "An Elo figure taken where an SPRT stops leans towards the verdict; \
-    `plylab match` measures without that bias.";
-
 /// The command that doubles a cap of `games`.
 pub fn more_games(run: &Run, games: u64) -> String {
     format!("To go on: {} --games {}", run.resume_command(), 2 * games)
@@ -20,7 +17,7 @@ pub fn more_time(run: &Run) -> String {
 pub fn hidden_cost([slow, fast]: [&str; 2], ratio: f64) -> String {
     format!(
         "{slow} takes {ratio:.2} times as long a move as {fast}, and this limit does not charge for \
-         time; check the result with --nodes and --charge-speed, or under --tc."
+         time; `plylab test` does, under --nodes or --tc."
     )
 }
 

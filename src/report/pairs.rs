@@ -2,13 +2,14 @@
 
 use super::{Block, Chart, Point, Section, Series};
 use crate::experiment::Score;
-use crate::stats::{Pentanomial, Sprt};
+use crate::stats::Sprt;
 
 pub fn sections(score: &Score, sprt: Option<&Sprt>) -> Vec<Section> {
     if score.pairs() == 0 {
         return Vec::new();
     }
-    let charts = sprt.map(|sprt| llr_chart(score, sprt)).into_iter().chain([elo_chart(score)]);
+    let charts =
+        sprt.map(|sprt| llr_chart(score, sprt)).into_iter().chain([elo_chart(score, sprt)]);
     let outcomes = ["two losses", "loss and draw", "level", "win and draw", "two wins"];
     let counts = score.tally.pentanomial.0.map(|count| count as f64);
     let bars = outcomes.map(String::from).into_iter().zip(counts).collect();
@@ -19,7 +20,7 @@ pub fn sections(score: &Score, sprt: Option<&Sprt>) -> Vec<Section> {
 }
 
 fn llr_chart(score: &Score, sprt: &Sprt) -> Chart {
-    let points = score.history().map(|pairs| point(&pairs, sprt.llr(&pairs), None));
+    let points = score.llr_history(sprt).map(|(games, llr)| point(games, llr, None));
     let (lower, upper) = sprt.bounds();
     Chart {
         levels: vec![("accept".into(), upper), ("reject".into(), lower)],
@@ -27,12 +28,15 @@ fn llr_chart(score: &Score, sprt: &Sprt) -> Chart {
     }
 }
 
-fn elo_chart(score: &Score) -> Chart {
+fn elo_chart(score: &Score, sprt: Option<&Sprt>) -> Chart {
     // The first few pairs swing by hundreds of Elo and would flatten the rest.
     let settled = score.history().filter(|pairs| pairs.pairs() >= score.pairs() / 20);
     let points = settled.filter_map(|pairs| {
-        let estimate = pairs.estimate()?;
-        Some(point(&pairs, estimate.elo, pairs.margins(score.design_effect()).map(|it| it.elo)))
+        let strength = match pairs.pairs() == score.pairs() {
+            true => score.strength(sprt)?,
+            false => pairs.strength(pairs.margins(score.design_effect()), None)?,
+        };
+        Some(point(2 * pairs.pairs(), strength.elo, Some(strength.margins?.elo)))
     });
     Chart {
         levels: vec![("equal".into(), 0.0)],
@@ -40,8 +44,8 @@ fn elo_chart(score: &Score) -> Chart {
     }
 }
 
-fn point(pairs: &Pentanomial, y: f64, error: Option<f64>) -> Point {
-    Point { x: 2.0 * pairs.pairs() as f64, y, error }
+fn point(games: u64, y: f64, error: Option<f64>) -> Point {
+    Point { x: games as f64, y, error }
 }
 
 fn over_games(title: &str, y_label: &str, points: Vec<Point>) -> Chart {

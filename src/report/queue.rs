@@ -88,7 +88,10 @@ fn headline(overview: &Overview) -> String {
     parts.extend(
         Some(count(&Change::is_open)).filter(|&n| n > 0).map(|n| format!("{n} left{time}{idle}")),
     );
-    parts.join("; ") + "."
+    let judged =
+        overview.changes.iter().filter(|(change, _)| !change.is_open() && !change.is_merged);
+    let uncharged = judged.filter_map(|(change, _)| change.stages.last()?.uncharged).next();
+    doubts::with_limit(&(parts.join("; ") + "."), uncharged)
 }
 
 /// A guess is not given to the second.
@@ -120,7 +123,7 @@ fn table(overview: &Overview) -> Table {
             stage,
             last.map(|it| words::count(it.tally.games())),
             last.map(|it| change::figures(it).elo()),
-            last.map(|it| format!("{:.2}", words::Figure(it.sprt.llr(&it.tally.pentanomial)))),
+            last.map(|it| format!("{:.2}", words::Figure(it.llr()))),
             seconds.map(roughly),
         ];
         let kind = if change.simplify { "simplification" } else { "gain" };

@@ -19,7 +19,8 @@ const DIFF_FILE: &str = "change.diff";
 pub fn brief(run: &Run) -> Report {
     let mut report = kind(run).report(run);
     let (doubts, notes) = (run.doubts(), notes::of_run(run));
-    let mut headline = doubts::after(&report.document.headline, &doubts);
+    let headline = doubts::with_limit(&report.document.headline, run.uncharged());
+    let mut headline = doubts::after(&headline, &doubts);
     if let (Plan::Match { .. }, [first, second]) = (&run.settings.plan, run.settings.engines()) {
         let named = |engine: &str| format!("{engine} faulted");
         headline = headline.replace("The candidate faulted", &named(&first.name));

@@ -83,7 +83,7 @@ impl SharedStage {
                 result.into(),
                 words::count(share.tally().games()),
                 figures(share).elo(),
-                format!("{:.2}", words::Figure(share.test.sprt.llr(&share.tally().pentanomial))),
+                format!("{:.2}", words::Figure(share.test.score.llr(&share.test.sprt))),
             ]);
         }
         table
@@ -91,9 +91,9 @@ impl SharedStage {
 
     fn over_time(&self) -> Option<Section> {
         let line = |(change, share): (usize, &Share)| {
-            let points = share.test.score.history().map(|pairs| Point {
-                x: 2.0 * pairs.pairs() as f64,
-                y: share.test.sprt.llr(&pairs),
+            let points = share.test.score.llr_history(&share.test.sprt).map(|(games, llr)| Point {
+                x: games as f64,
+                y: llr,
                 error: None,
             });
             let name = self.plan.design.changes[change].name.clone();

@@ -125,7 +125,7 @@ fn caveats(SpeedResult { speed, precision, .. }: &SpeedResult) -> Vec<String> {
     let caveats = [
         (!speed.same_moves).then(|| {
             "The engines search differently, so the Elo above is for the time of a node alone. \
-             `plylab test --charge-speed` weighs that against the change in play."
+             `plylab test` weighs that against the change in play."
                 .into()
         }),
         (first.max(second) > NOTABLE_NODE_GAP * first.min(second)).then(|| {
@@ -152,16 +152,21 @@ fn caveats(SpeedResult { speed, precision, .. }: &SpeedResult) -> Vec<String> {
 pub(super) fn add_charges(run: &Run, report: &mut Report) {
     let Some(main) = run.main_charge() else { return };
     let baseline = &run.settings.engines()[run.settings.speed_baseline()];
-    let charges = &run.settings.charges;
+    let is_in_use = |it: &&Charge| it.is_known() && (!it.is_closing || std::ptr::eq(*it, main));
+    let charges: Vec<&Charge> = run.settings.charges.iter().filter(is_in_use).collect();
     // No change of a shared run comes first, so the one whose error matters most speaks for all.
     let by_error = |a: &&Charge, b: &&Charge| a.factor.elo_error().total_cmp(&b.factor.elo_error());
-    let shown =
-        run.settings.plan.design().and(charges.iter().rev().max_by(by_error)).unwrap_or(main);
+    let shown = run
+        .settings
+        .plan
+        .design()
+        .and(charges.iter().copied().rev().max_by(by_error))
+        .unwrap_or(main);
     let sentence = sentence(shown, &name(run, shown), &baseline.name);
     report.document.summary.push(Block::Paragraph(sentence));
     if charges.len() > 1 {
         let mut table = Table::new(["Engine", "Speed", "Share of the nodes", "Error in Elo"]);
-        for charge in charges {
+        for &charge in &charges {
             let (speed, factor) = (interval(&speed_of(charge)), charge.factor);
             let [share, error] =
                 [format!("{:.4}", factor.0.ratio), format!("{:.1}", factor.elo_error())];
@@ -172,7 +177,7 @@ pub(super) fn add_charges(run: &Run, report: &mut Report) {
     }
     let entry = |charge: &Charge| charge_json(charge, name(run, charge));
     report.json.insert("speed".into(), entry(main));
-    report.json.insert("charges".into(), charges.iter().map(entry).collect());
+    report.json.insert("charges".into(), charges.into_iter().map(entry).collect());
 }
 
 fn sentence(charge: &Charge, name: &str, baseline: &str) -> String {
@@ -183,8 +188,8 @@ fn sentence(charge: &Charge, name: &str, baseline: &str) -> String {
             return format!("As --speed-ratio asked, {name} had {ratio} times its node limit.");
         }
         None => format!("As --speed-ratio asked, {name} had {ratio} times its node limit"),
-        Some(measured) if measured.same_moves && ratio == 1.0 => format!(
-            "{name} plays the same moves as {baseline} at a speed of {speed}, which is too close to 1 to charge for"
+        Some(_) if ratio == 1.0 => format!(
+            "The speed of {name} over that of {baseline} is {speed}, which is too close to 1 to charge for"
         ),
         Some(_) => format!(
             "The speed of {name} over that of {baseline} is {speed}, and its node limit was scaled by that"
@@ -201,12 +206,15 @@ fn speed_of(charge: &Charge) -> Ratio {
 
 fn name(run: &Run, charge: &Charge) -> String {
     let changes = run.settings.plan.design().into_iter().flat_map(|design| &design.changes);
-    if let Some((change, _)) = changes.zip(&run.settings.charges).find(|it| it.1 == charge) {
+    if let Some((change, _)) =
+        changes.zip(&run.settings.charges).find(|it| std::ptr::eq(it.1, charge))
+    {
         return change.name.clone();
     }
     if let AnyExperiment::Sweep(sweep) = &*run.fold.experiment
-        && let Some(own) =
+        && let Some(own) = (sweep.winner().filter(|_| charge.is_closing)).or_else(|| {
             sweep.candidates.iter().find(|it| sweep.overrides(it) == charge.seat.overrides)
+        })
     {
         return sweep.plan.grid.name(own.cell);
     }

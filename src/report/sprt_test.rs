@@ -11,10 +11,9 @@ use crate::stats::Verdict;
 
 impl Reportable for SprtTest {
     fn status(&self) -> Status {
-        let counts = &self.score.tally.pentanomial;
         Status {
-            gauge: Gauge::Llr { llr: self.sprt.llr(counts), bounds: self.sprt.bounds() },
-            figures: format!("Elo {}", Figures::new(&self.score, None).elo()),
+            gauge: Gauge::Llr { llr: self.score.llr(&self.sprt), bounds: self.sprt.bounds() },
+            figures: format!("Elo {}", Figures::new(&self.score, Some(&self.sprt)).elo()),
             table: None,
             jobs_left: self.pairs_left(),
         }
@@ -58,6 +57,10 @@ impl SprtTest {
                 let claim = figures::claim(&self.sprt, verdict);
                 format!("{word} after {games}: {candidate} {claim} {baseline}.")
             }
+            (Some(Stop::Identical), _) if self.is_same_build => format!(
+                "{word} at once: {candidate} and {baseline} build the same engine, so their \
+                 difference is zero."
+            ),
             (Some(Stop::Identical), _) => format!(
                 "{word}: {candidate} and {baseline} are identical in play, as each of the first \
                  {IDENTICAL_PAIRS} pairs was the same game twice."
@@ -77,7 +80,8 @@ impl SprtTest {
 
     fn caveat(&self, run: &Run) -> Option<String> {
         Some(match (self.stop(), run.state()) {
-            (Some(Stop::Decided(_)), _) => notes::STOP_BIAS.into(),
+            (Some(Stop::Decided(_)), _) => return None,
+            _ if self.is_same_build || self.verdict_of_speed().is_some() => return None,
             (Some(Stop::Identical), _) => "The verdict is what a difference of zero implies. If \
                 you expected a difference, the change never acts at this limit."
                 .into(),

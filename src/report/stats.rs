@@ -5,15 +5,19 @@ use serde_json::{Map, Value, json};
 use super::figures::Figures;
 use super::{doubts, words};
 use crate::experiment::Doubt;
-use crate::stats::{Margins, Sprt, Tally, Verdict};
+use crate::stats::{Margins, Sprt, Strength, Tally, Verdict};
 
 /// `stats` gives fishtest's own interval, so that the two can be compared, from so many pairs on.
 const FEWEST_PAIRS: u64 = 18;
 
 fn figures<'a>(tally: &'a Tally, sprt: &'a Sprt) -> Figures<'a> {
-    let estimate =
-        tally.pentanomial.estimate().filter(|_| tally.pentanomial.pairs() >= FEWEST_PAIRS);
-    Figures { tally, margins: estimate.map(Margins::from), sprt: Some(sprt) }
+    let pairs = &tally.pentanomial;
+    let strength = pairs.estimate().map(|estimate| Strength {
+        elo: estimate.elo,
+        nelo: estimate.nelo,
+        margins: (pairs.pairs() >= FEWEST_PAIRS).then(|| Margins::from(estimate)),
+    });
+    Figures { tally, strength, sprt: Some((sprt, sprt.llr(pairs))) }
 }
 
 /// `faults` are the games that a fault ended.

@@ -10,7 +10,7 @@ use super::tune::closing;
 use super::{Block, Document, Gauge, Report, Reportable, Run, Section, State, Status, Table, Tone};
 use super::{command, engine_file, figures, notes, words};
 use crate::experiment::sprt_test::Stop;
-use crate::experiment::sweep::{Candidate, CandidateState, IDENTICAL_PAIRS, Sweep};
+use crate::experiment::sweep::{Candidate, CandidateState, IDENTICAL_PAIRS, Sweep, UNCAPPED};
 use crate::experiment::{Experiment, Settings};
 use crate::stats::Verdict;
 
@@ -25,14 +25,15 @@ impl Reportable for Sweep {
         }
         let ranking = self.ranking();
         let open = || ranking.iter().filter(|candidate| candidate.state == CandidateState::Open);
-        let leader = &open().next().unwrap_or(&ranking[0]).test.score.tally.pentanomial;
+        let score = &open().next().unwrap_or(&ranking[0]).test.score;
+        let leader = &score.tally.pentanomial;
         // Unless the leader is on course to win, every candidate must be played to its end.
         let is_on_course = self.sprt.evidence(leader).posterior_mean() > 1.0;
         let to_settle = if is_on_course { 1 } else { open().count() };
         let left = self.sprt.pairs_left(leader).map(|pairs| pairs * to_settle as f64);
         let allowed = self.pair_cap.map_or(f64::MAX, |cap| cap.saturating_sub(self.pairs) as f64);
         Status {
-            gauge: Gauge::Llr { llr: self.sprt.llr(leader), bounds: self.sprt.bounds() },
+            gauge: Gauge::Llr { llr: score.llr(&self.sprt), bounds: self.sprt.bounds() },
             figures: format!("{} of {} open", open().count(), ranking.len()),
             table: Some(self.table(ROWS_SHOWN)),
             jobs_left: left.map(|left| left.min(allowed)),
@@ -75,7 +76,8 @@ impl Reportable for Sweep {
         }
         arguments.extend(command::flag("--batch", Some(self.plan.batch)));
         arguments.extend(command::flag("--look-ahead", Some(self.plan.look_ahead)));
-        let closing_games = self.closing.is_some().then_some(2 * self.plan.closing_pairs);
+        let closing_games =
+            (self.plan.closing_pairs != UNCAPPED).then(|| 2 * self.plan.closing_pairs);
         arguments.extend(command::flag("--confirm", closing_games));
         [arguments, command::sprt(&self.plan.sprt)].concat()
     }
@@ -126,24 +128,21 @@ impl Sweep {
         let keys = self.plan.grid.0.iter().map(|axis| axis.key.as_str());
         let mut table = Table::new(keys.chain(["Games", "Elo", "±", "nElo", "LLR", "Status"]));
         for candidate in self.ranking().into_iter().take(rows) {
-            let pairs = &candidate.test.score.tally.pentanomial;
-            let figures = pairs.estimate().map_or_else(Default::default, |estimate| {
+            let score = &candidate.test.score;
+            let known = score.strength(Some(&self.sprt)).and_then(|it| Some((it, it.margins?)));
+            let lead = known.map_or(["-"; 3].map(String::from), |(strength, margins)| {
                 [
-                    format!("{:+.1}", words::Figure(estimate.elo)),
-                    candidate
-                        .test
-                        .score
-                        .margins()
-                        .map_or("-".into(), |it| format!("{:.1}", it.elo)),
-                    format!("{:+.1}", words::Figure(estimate.nelo)),
-                    format!("{:.2}", words::Figure(self.sprt.llr(pairs))),
+                    format!("{:+.1}", words::Figure(strength.elo)),
+                    format!("{:.1}", margins.elo),
+                    format!("{:+.1}", words::Figure(strength.nelo)),
                 ]
             });
+            let llr = format!("{:.2}", words::Figure(score.llr(&self.sprt)));
             let values =
                 self.plan.grid.values(candidate.cell).map(|(_, value)| value.label.clone());
             let games = words::count(candidate.test.score.tally.games());
             let status = self.standing(candidate).replace('_', " ");
-            table.push(values.chain([games]).chain(figures).chain([status]));
+            table.push(values.chain([games]).chain(lead).chain([llr, status]));
         }
         table
     }
@@ -183,12 +182,8 @@ impl Sweep {
     }
 
     fn way_on(&self, run: &Run) -> Option<String> {
-        match self.closing_test().and_then(|closing| closing.test.stop()) {
-            Some(Stop::Decided(_)) => return Some(notes::STOP_BIAS.into()),
-            Some(Stop::Cap) => {
-                return Some(format!("For a longer test, give {WINNER_FILE} to `plylab test`."));
-            }
-            _ => {}
+        if self.closing_test().and_then(|closing| closing.test.stop()) == Some(Stop::Cap) {
+            return Some(format!("For a longer test, give {WINNER_FILE} to `plylab test`."));
         }
         match (self.verdict()?, run.state()) {
             (Verdict::Undecided, _) if self.is_capped() && self.winner().is_none() => {

@@ -116,7 +116,7 @@ fn of_two_engines(pairing: &Pairing, run: &Run) -> (Document, Map<String, Value>
     let (score, figures) = (&pairing.score, Figures::new(&pairing.score, None));
     let is_identical = score.identical_pairs() == Some(score.pairs());
     let finding =
-        match (score.tally.pentanomial.estimate().zip(figures.margins), score.stronger_side()) {
+        match (figures.strength.and_then(|it| Some((it, it.margins?))), score.stronger_side()) {
             _ if score.pairs() == 0 => "nothing is known yet".into(),
             _ if is_identical => {
                 format!("{first} and {second} played the same game twice in every pair")
@@ -127,6 +127,9 @@ fn of_two_engines(pairing: &Pairing, run: &Run) -> (Document, Map<String, Value>
             (Some((estimate, margins)), Some(side)) => {
                 let (elo, word) = (estimate.elo.abs(), ["stronger", "weaker"][side]);
                 format!("{first} is {elo:.1} ± {:.1} Elo {word} than {second}", margins.elo)
+            }
+            (None, _) => {
+                format!("{first} scores {} against {second}", share(&score.tally))
             }
             _ if score.faulty_pairs(0) + score.faulty_pairs(1) > 0 => {
                 format!(

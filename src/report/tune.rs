@@ -140,7 +140,6 @@ impl Tune {
         }
         match (run.state(), self.closing.test.stop()?) {
             (State::Finished, _) if self.is_unchanged() => None,
-            (State::Finished, Stop::Decided(_)) => Some(notes::STOP_BIAS.into()),
             (State::Finished, Stop::Cap) if games == 0 => {
                 Some(format!("To test the result: {resume} --games 100000"))
             }

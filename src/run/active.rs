@@ -1,9 +1,11 @@
 //! One run while it plays: jobs out, results in, a batch to the store each second.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+use super::speed::Measuring;
 use super::{Listener, Run, State};
 use crate::control::Control;
 use crate::game::Openings;
@@ -19,7 +21,9 @@ pub(super) struct ActiveRun {
     /// Whether it had no job to give when it was last asked for one.
     pub has_no_job: bool,
     store: Writer,
-    openings: Option<Openings>,
+    openings: Option<Arc<Openings>>,
+    /// While a charge for speed is measured, the run hands out no job and its time stands still.
+    measuring: Option<Measuring>,
     /// Faults count from here, so that `resume` can go on after too many.
     faults_before: u64,
     ticked: Instant,
@@ -53,7 +57,8 @@ impl ActiveRun {
             id,
             has_no_job: false,
             store,
-            openings,
+            openings: openings.map(Arc::new),
+            measuring: None,
             faults_before,
             ticked: now,
             saved: now,
@@ -61,11 +66,21 @@ impl ActiveRun {
         }
     }
 
-    pub fn hand_out(&mut self, executor: &mut Executor) -> Result<()> {
+    pub fn hand_out(&mut self, executor: &mut Executor, control: &Control) -> Result<()> {
         self.run.slots = executor.slots(self.id);
+        self.keep_measured()?;
+        if self.run.needs_measuring() {
+            self.has_no_job = false;
+            let openings = self.openings.clone().context("the run has no book")?;
+            let start = || Measuring::start(&self.run, openings, control);
+            let measuring = self.measuring.take().map_or_else(start, Ok)?;
+            return self.measuring.insert(measuring).check();
+        }
+        self.measuring = None;
         let look_ahead = look_ahead(self.run.slots);
         while let Some((index, mut job)) = self.run.fold.issue(look_ahead) {
-            self.run.settings.charge(&mut job);
+            let closing = self.run.fold.experiment.closing_test();
+            self.run.settings.charge(&mut job, closing.map(|(it, _)| it.first_opening));
             let mut second_opening = None;
             let job = match job {
                 Job::Pair { seats, opening } => {
@@ -79,6 +94,13 @@ impl ActiveRun {
             executor.submit(self.id, Ticket { second_opening, ..Ticket::new(index, job) });
         }
         self.has_no_job = self.run.fold.uncounted() < look_ahead;
+        Ok(())
+    }
+
+    fn keep_measured(&mut self) -> Result<()> {
+        if self.measuring.as_mut().is_some_and(|measuring| measuring.update(&mut self.run)) {
+            self.store.replace_settings(serde_json::to_string(&self.run.settings)?);
+        }
         Ok(())
     }
 
@@ -98,8 +120,10 @@ impl ActiveRun {
         while let Some((job, outcome)) = self.run.fold.count()? {
             listener.counted(&self.run, &job, &outcome)?;
         }
-        self.run.seconds +=
-            std::mem::replace(&mut self.ticked, Instant::now()).elapsed().as_secs_f64();
+        let since_tick = std::mem::replace(&mut self.ticked, Instant::now()).elapsed();
+        if self.measuring.is_none() {
+            self.run.seconds += since_tick.as_secs_f64();
+        }
         if let Err(error) = self.check_faults() {
             return Ok(Some(Cause::Faults(error)));
         }
@@ -127,10 +151,11 @@ impl ActiveRun {
         Ok(())
     }
 
-    pub fn end(self, cause: Cause) -> Ended {
+    pub fn end(mut self, cause: Cause) -> Ended {
+        let kept = self.keep_measured();
         let Self { mut run, mut store, .. } = self;
         run.is_playing = false;
-        match store.save(run.standing()) {
+        match kept.and_then(|()| store.save(run.standing())) {
             Ok(()) => Ended { run, store, cause },
             // The last batch is lost, so the figures must be those of what was kept.
             Err(error) => {

@@ -197,9 +197,10 @@ fn charge_of(
     if settings.charges.is_empty() {
         return Ok(None);
     }
-    let mut two = settings.clone();
-    two.setup.engines = vec![engine.clone(), settings.engines()[1].clone()];
     let given = plan.speed_ratios.get(settings.charges.len()).copied();
-    let charge = speed::charges(&two, given.as_slice(), openings, control)?.pop();
-    Ok(charge.map(|charge| Charge { seat: Seat::plain(settings.engines().len()), ..charge }))
+    if given.is_none() {
+        let two = [engine.clone(), settings.engines()[1].clone()];
+        speed::check_measurable(&two, &settings.setup.rules, openings, control)?;
+    }
+    Ok(Some(Charge::new(Seat::plain(settings.engines().len()), given)))
 }

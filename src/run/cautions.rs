@@ -35,8 +35,10 @@ fn short_book(settings: &Settings) -> Option<String> {
 
 /// Under a clock their games differ, so nothing else would tell.
 fn same_engines(settings: &Settings) -> Option<String> {
-    let (Plan::Test { .. } | Plan::Match { each_opening_once: false, .. }, [first, second]) =
-        (&settings.plan, settings.engines())
+    let (
+        Plan::Test { is_same_build: false, .. } | Plan::Match { each_opening_once: false, .. },
+        [first, second],
+    ) = (&settings.plan, settings.engines())
     else {
         return None;
     };

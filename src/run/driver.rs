@@ -116,7 +116,7 @@ impl Driver {
     /// The same with another longest wait.
     pub fn step_within(&mut self, wait: Duration, listener: &mut dyn Listener) -> Vec<Ended> {
         let mut failed: Vec<_> = (self.runs.iter_mut())
-            .filter_map(|active| Some((active.id, active.hand_out(&mut self.executor).err()?)))
+            .filter_map(|it| Some((it.id, it.hand_out(&mut self.executor, &self.control).err()?)))
             .collect();
         let received = self.executor.receive(wait);
         // A signal to the whole process tree kills engines too, and that is no fault of theirs.

@@ -123,6 +123,22 @@ pub fn difference(engines: &[EngineSpec], control: &Control) -> Result<Option<So
     Ok(Some(SourceChange { base: base.into(), commit: commit.into(), diff }))
 }
 
+/// Whether two revisions cannot differ in play or speed. The same ref on both sides is a trial of
+/// the set-up, whose games are wanted.
+pub fn is_same_build(engines: &[EngineSpec], control: &Control) -> Result<bool> {
+    let [first, second] = engines else { return Ok(false) };
+    let (EngineKind::External(new), EngineKind::External(old)) = (&first.kind, &second.kind) else {
+        return Ok(false);
+    };
+    let (Some(repo), Some(commit), Some(base)) = (&new.repo, new.commit(), old.commit()) else {
+        return Ok(false);
+    };
+    if first.limit != second.limit || new.repo != old.repo || new.git == old.git {
+        return Ok(false);
+    }
+    Ok(new.is_same_build(old, &Repo::open(repo, control)?.changed_files(base, commit)?))
+}
+
 /// For a command that works on the built-in engine alone.
 pub fn builtin_params(roster: Roster, control: &Control) -> Result<Vec<Params>> {
     roster.warnings.iter().for_each(|warning| control.warn(warning));

@@ -26,13 +26,14 @@ const WARNINGS_SHOWN: usize = 20;
 pub struct Launch<'a> {
     spec: &'a RunSpec,
     pub setup: Setup,
-    book: Option<(Book, BookSpec)>,
+    book: Option<(Openings, BookSpec)>,
+    first_start: Start,
     pub seed: u64,
     /// Becomes `Settings::games`.
     pub games: Option<u64>,
     counting: Counting,
     change: Option<SourceChange>,
-    /// Under `--charge-speed`: the factors that were given, and the control for measuring them.
+    /// If it is charged for speed: the factors that were given, and the control for warnings.
     charge: Option<(Vec<Factor>, Control)>,
 }
 
@@ -62,7 +63,9 @@ fn prepare_test(spec: &TestSpec, control: &Control) -> Result<NewRun> {
         "name what to test, as in: plylab test --candidate textbook null_move.r=3 --baseline textbook"
     );
     let (sprt, engines) = (spec.sprt.resolve()?, [spec.candidate.clone(), spec.baseline.clone()]);
-    Launch::of_games(&spec.run, &spec.games, &engines, control)?.with_plan(Plan::Test { sprt })
+    let launch = Launch::of_games(&spec.run, &spec.games, &engines, control)?;
+    let is_same_build = engines::is_same_build(&launch.setup.engines, control)?;
+    launch.with_plan(Plan::Test { sprt, is_same_build })
 }
 
 fn prepare_match(spec: &MatchSpec, control: &Control) -> Result<NewRun> {
@@ -76,9 +79,9 @@ fn prepare_match(spec: &MatchSpec, control: &Control) -> Result<NewRun> {
         "a match needs two engines or more: --engine default --engine textbook, or in a config, \
          engine = [[\"default\"], [\"textbook\"]]"
     );
-    let mut launch = Launch::of_games(&spec.run, &spec.games, &engines, control)?;
+    let mut launch = Launch::of_games(&spec.run, &spec.games.for_no_verdict(), &engines, control)?;
     ensure!(
-        !each_opening_once || launch.book.as_ref().is_some_and(|(book, _)| book.len() >= 2),
+        !each_opening_once || launch.openings() >= 2,
         "--each-opening-once needs a book of two openings or more"
     );
     launch.games =
@@ -101,6 +104,7 @@ fn prepare_suite(spec: &SuiteSpec, control: &Control) -> Result<NewRun> {
         spec: &run,
         setup,
         book: None,
+        first_start: first,
         seed: 0,
         games: None,
         counting: Counting::Checked,
@@ -168,16 +172,21 @@ impl<'a> Launch<'a> {
         let charge = games.speed_factors(&roster)?.map(|given| (given, control.clone()));
         let rules = games.with_adjudication(spec.rules())?;
         games.syzygy.locate(Referee::new(rules.clone()))?;
-        let book = open_book(games, control)?;
-        let first = book.0.get(0);
-        let engines =
-            engines::prepare(roster, &Start::new(&first.start, &first.moves), &rules, control)?;
+        let (book, stored) = open_book(games, control)?;
+        let (first, seed) = (book.get(0), seed_or_drawn(games.seed.get())?);
+        let first_start = Start::new(&first.start, &first.moves);
+        let openings = Openings::new(book, &stored, seed)?;
+        let engines = engines::prepare(roster, &first_start, &rules, control)?;
+        if charge.as_ref().is_some_and(|(given, _)| given.is_empty()) {
+            speed::check_measurable(&engines, &rules, &openings, control)?;
+        }
         Ok(Self {
             spec,
             change: engines::difference(&engines, control)?,
             setup: Setup { engines, rules },
-            book: Some(book),
-            seed: seed_or_drawn(games.seed.get())?,
+            book: Some((openings, stored)),
+            first_start,
+            seed,
             games: games.games.get(),
             charge,
             counting: if games.count_faults {
@@ -199,17 +208,12 @@ impl<'a> Launch<'a> {
 
     /// The opening on which engines are tried.
     pub fn first_start(&self) -> Start {
-        let first = self.book.as_ref().map(|(book, _)| book.get(0));
-        first.map_or(Start::new(&Default::default(), &[]), |it| Start::new(&it.start, &it.moves))
+        self.first_start.clone()
     }
 
     pub fn with_plan(self, plan: Plan) -> Result<NewRun> {
-        let Self { spec, setup, book, seed, games, counting, change, charge } = self;
-        let (book, stored) = book.unzip();
-        let openings = book
-            .zip(stored.as_ref())
-            .map(|(book, spec)| Openings::new(book, spec, seed))
-            .transpose()?;
+        let Self { spec, setup, book, seed, games, counting, change, charge, .. } = self;
+        let (openings, stored) = book.unzip();
         let mut settings = Settings {
             version: env!("CARGO_PKG_VERSION").into(),
             started: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
@@ -227,8 +231,8 @@ impl<'a> Launch<'a> {
         };
         settings.setup.rules.varied_threads =
             super::varied_threads::most(&settings.plan, settings.engines());
-        if let Some(((given, control), openings)) = charge.zip(openings.as_ref()) {
-            settings.charges = speed::charges(&settings, &given, openings, &control)?;
+        if let Some((given, control)) = charge {
+            settings.charges = speed::charges(&settings, &given, &control)?;
         }
         let run = Run::new(settings, PathBuf::new())?;
         Ok(NewRun { run, openings, out: spec.out.get() })

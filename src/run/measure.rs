@@ -26,7 +26,8 @@ pub fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
     let requests = spec.changes.iter().map(|tokens| ChangeRequest::read(&spec.run, tokens));
     let requests: Vec<ChangeRequest> = requests.collect::<Result<_>>()?;
 
-    let mut launch = Launch::of_games(&spec.run, &spec.games, &[Vec::new()], control)?;
+    let mut launch =
+        Launch::of_games(&spec.run, &spec.games.for_no_verdict(), &[Vec::new()], control)?;
     let mut combiner = Combiner::new(&spec.run, &launch, control)?;
     for (tokens, request) in spec.changes.iter().zip(requests) {
         let name = unique(name(tokens, &request), &combiner.described);

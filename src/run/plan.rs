@@ -74,7 +74,7 @@ fn play_trial(test: &TestSpec, length: Duration, control: &Control) -> Result<Tr
     let (mut test, folder) = (test.clone(), tempfile::tempdir()?);
     (test.run.out, test.run.session.time, test.games.games) =
         (Some(folder.path().into()).into(), None.into(), None.into());
-    test.games.charge_speed = false;
+    test.games.no_charge_speed = true;
     let launch =
         Launch::of_games(&test.run, &test.games, &[test.candidate, test.baseline], control)?;
     control.tell(format_args!(

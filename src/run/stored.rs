@@ -126,15 +126,16 @@ impl Run {
 
     pub fn summary(&self) -> Summary {
         let (score, sprt) = self.fold.experiment.main_score().unzip();
-        let (pairs, sprt) = (score.map(|score| score.tally.pentanomial), sprt.flatten().copied());
+        let sprt = sprt.flatten();
+        let strength = score.and_then(|score| score.strength(sprt));
         Summary {
             state: self.state(),
             verdict: self.verdict(),
             games: score.map_or(self.totals().games, |score| score.tally.games()),
-            elo: pairs.and_then(|pairs| Some(pairs.estimate()?.elo)),
-            elo_error: score.and_then(|score| Some(score.margins()?.elo)),
-            sprt,
-            llr: sprt.zip(pairs).map(|(sprt, pairs)| sprt.llr(&pairs)),
+            elo: strength.map(|strength| strength.elo),
+            elo_error: strength.and_then(|strength| Some(strength.margins?.elo)),
+            sprt: sprt.copied(),
+            llr: score.zip(sprt).map(|(score, sprt)| score.llr(sprt)),
             doubts: self.doubts(),
         }
     }

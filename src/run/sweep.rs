@@ -36,7 +36,7 @@ pub fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
     let batch = spec.batch.get().unwrap_or(sweep::DEFAULT_BATCH);
     let look_ahead = spec.look_ahead.get().unwrap_or(sweep::DEFAULT_LOOK_AHEAD);
     let engine = subject.portable_tokens()?;
-    let closing_pairs = spec.confirm.get().unwrap_or(0).div_ceil(2);
+    let closing_pairs = spec.confirm.get().map_or(sweep::UNCAPPED, |games| games.div_ceil(2));
     let plan = SweepPlan { sprt, grid, baseline, engine, batch, look_ahead, closing_pairs };
     launch.with_plan(Plan::Sweep(plan))
 }

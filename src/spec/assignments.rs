@@ -9,6 +9,7 @@ use crate::input::{Entry, Item, Value, did_you_mean, read_toml};
 
 /// One of these replaces all of them in the sources below.
 const LIMITS: [&str; 4] = ["nodes", "depth", "movetime", "tc"];
+const CHARGES: [&str; 3] = ["charge_speed", "no_charge_speed", "speed_ratio"];
 
 /// Each key with its values: a list for each use of a flag.
 #[derive(Clone, Debug, Default)]
@@ -37,10 +38,12 @@ impl Assignments {
         let has_limit = LIMITS.iter().any(|limit| self.has(limit));
         // A charge for speed belongs to a node limit.
         let ends_charge = has_limit && !self.has("nodes");
+        let says_if_charged = CHARGES.iter().any(|key| self.has(key));
         let stands = |key: &&str| {
             !(self.has(key)
                 || has_limit && LIMITS.contains(key)
-                || ends_charge && ["charge_speed", "speed_ratio"].contains(key))
+                || ends_charge && CHARGES.contains(key)
+                || says_if_charged && ["charge_speed", "no_charge_speed"].contains(key))
         };
         Self(below.0.iter().filter(|(key, _)| stands(key)).chain(&self.0).cloned().collect())
     }

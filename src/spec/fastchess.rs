@@ -57,6 +57,7 @@ pub fn read(words: &[String]) -> Result<FastchessSpec> {
     line.run.session.machines.threads = Some(1).into();
     line.run.session.max_faults = Some(ANY_FAULTS).into();
     line.games.adjudicate = Some(false).into();
+    line.games.no_charge_speed = true;
     flag::split(words)?.into_iter().try_for_each(|flag| line.take(flag))?;
     line.finish()
 }

@@ -10,8 +10,7 @@ use super::{Key, Keyed, Setting};
 use crate::experiment::charge::Factor;
 use crate::game::{BookOrder, DrawRule, ResignRule, Rules};
 
-/// docs/benchmarks.md has the measurements behind these two.
-const DEFAULT_RESIGN: ResignRule = ResignRule { moves: 3, centipawns: 1000, one_sided: false };
+/// No game is resigned by default: that would hide an engine's failure to win a won game.
 const DEFAULT_DRAW: DrawRule = DrawRule { from_move: 40, moves: 8, centipawns: 10 };
 pub(super) const ORDERS: [(&str, BookOrder); 2] =
     [("random", BookOrder::Random), ("sequential", BookOrder::Sequential)];
@@ -26,7 +25,8 @@ pub struct GamesSpec {
     pub book_skip: Setting<u64>,
     pub chess960: bool,
     pub count_faults: bool,
-    pub charge_speed: bool,
+    pub charge_speed: Option<bool>,
+    pub no_charge_speed: bool,
     pub speed_ratio: Setting<Vec<Factor>>,
     pub resign: Setting<ResignRule>,
     pub draw: Setting<DrawRule>,
@@ -89,7 +89,13 @@ impl Keyed for GamesSpec {
             Key::switch(
                 "charge_speed",
                 &mut self.charge_speed,
-                "With --nodes: measure the engines' speeds first, and scale the candidate's limit by the ratio",
+                "Measure the engines' speeds, and scale --nodes by the ratio [default, but not in match and measure]",
+            )
+            .under("Limit"),
+            Key::switch(
+                "no_charge_speed",
+                &mut self.no_charge_speed,
+                "Play at equal nodes, whatever they cost",
             )
             .under("Limit"),
             Key::one(
@@ -107,7 +113,7 @@ impl Keyed for GamesSpec {
                 "MOVES,CP",
                 &mut self.resign,
                 str::parse,
-                "A loss once both engines have seen a side CP behind for MOVES moves [default: 3,1000]",
+                "A loss once both engines have seen a side CP behind for MOVES moves [default: games are played out]",
             ),
             Key::one(
                 "draw",
@@ -134,7 +140,7 @@ impl Keyed for GamesSpec {
                 "on|off",
                 &mut self.adjudicate,
                 on_or_off,
-                "off drops the default --resign and --draw rules",
+                "off drops the default --draw rule",
             ),
         ];
         joined([section("Games", openings), section("Adjudication", adjudication)])
@@ -150,7 +156,7 @@ impl GamesSpec {
         };
         let syzygy = self.syzygy.get().map(absolute).transpose().context("the Syzygy folder");
         Ok(Rules {
-            resign: self.resign.get().or(defaults.then_some(DEFAULT_RESIGN)),
+            resign: self.resign.get(),
             draw: self.draw.get().or(defaults.then_some(DEFAULT_DRAW)),
             max_moves: self.max_moves.get(),
             syzygy: self.syzygy.locate(syzygy)?,

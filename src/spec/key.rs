@@ -73,11 +73,11 @@ impl<'a> Key<'a> {
         })
     }
 
-    pub fn switch(name: &'static str, field: &'a mut bool, help: &'static str) -> Self {
+    pub fn switch(name: &'static str, field: &'a mut impl From<bool>, help: &'static str) -> Self {
         Self::single([name, "", help], KeyShape::Switch, |token| {
             *field = match token.text.as_str() {
-                "true" => true,
-                "false" => false,
+                "true" => true.into(),
+                "false" => false.into(),
                 other => bail!("expected true or false, not \"{other}\""),
             };
             Ok(())

@@ -144,7 +144,7 @@ impl Project {
         keys.read()
     }
 
-    /// The tokens that build and start a revision, from the project file of the working folder.
+    /// The tokens that build, start and set up a revision, from the project file of the working folder.
     pub(super) fn build_tokens_nearby() -> Result<Vec<Token>> {
         let project = Self::find(None)?;
         let mut tokens = Vec::new();
@@ -154,8 +154,11 @@ impl Project {
                 false => tokens.push(token),
             }
         }
-        tokens
-            .retain(|token| ["build", "cmd", "arg", "dir", "repo"].contains(&&*token.setting().0));
+        tokens.retain(|token| {
+            let key = token.setting().0;
+            key.starts_with("option.")
+                || ["build", "cmd", "arg", "dir", "repo", "restart"].contains(&&*key)
+        });
         Ok(tokens)
     }
 

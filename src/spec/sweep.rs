@@ -64,8 +64,8 @@ impl Keyed for SweepSpec {
                 "GAMES",
                 &mut self.confirm,
                 whole(0..=MAX_GAMES),
-                "Test the winner again on fresh openings, in at most so many games; that verdict \
-                 is the run's",
+                "Cap the closing test, which plays the winner on fresh openings and gives the \
+                 verdict; 0 skips it",
             ),
             project_flag(&mut self.project),
         ];

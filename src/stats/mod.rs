@@ -18,6 +18,7 @@ mod sign_test;
 #[cfg(test)]
 pub mod simulation;
 mod sprt;
+mod strength;
 mod walk;
 
 pub use by_opening::ByOpening;
@@ -34,3 +35,4 @@ pub use ratio::{Ratio, RatioSample};
 pub use response::{ELO_PER_LEAD, Measured, Parabola, ParabolaSums, Response};
 pub use sign_test::sign_test;
 pub use sprt::{Model, Sprt, Verdict};
+pub use strength::Strength;

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use super::Moments;
+
 /// With fewer, a spread that is small by chance would end too many samples early.
 const FEWEST_TO_STOP: usize = 16;
 
@@ -15,8 +17,8 @@ pub struct Ratio {
 }
 
 /// Independent measurements of one ratio, kept as logarithms.
-#[derive(Clone, Debug, Default)]
-pub struct RatioSample(Vec<f64>);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RatioSample(Moments);
 
 impl Ratio {
     /// Half the interval's width, as a share of the ratio: 0.005 is ±0.5%.
@@ -31,11 +33,11 @@ impl Ratio {
 
 impl RatioSample {
     pub fn add(&mut self, ratio: f64) {
-        self.0.push(ratio.ln());
+        self.0.add(ratio.ln());
     }
 
     pub fn size(&self) -> usize {
-        self.0.len()
+        self.0.count as usize
     }
 
     /// Student's interval; `None` until there are two measurements.
@@ -43,12 +45,11 @@ impl RatioSample {
     /// Stopping at a set width favours samples whose spread is too small (Chow and Robbins,
     /// 1965), so the variance is raised by four parts in the sample's size.
     pub fn interval(&self, confidence: f64) -> Option<Ratio> {
-        let size = self.0.len() as f64;
+        let size = self.0.count as f64;
         let quantile =
             StudentsT::new(0.0, 1.0, size - 1.0).ok()?.inverse_cdf(0.5 + confidence / 2.0);
-        let mean = self.0.iter().sum::<f64>() / size;
-        let variance = self.0.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / (size - 1.0);
-        let error = quantile * (variance * (1.0 + 4.0 / size) / size).sqrt();
+        let (mean, error) = self.0.mean_and_error()?;
+        let error = quantile * error * (1.0 + 4.0 / size).sqrt();
         Some(Ratio { ratio: mean.exp(), low: (mean - error).exp(), high: (mean + error).exp() })
     }
 

@@ -50,7 +50,7 @@ impl PairSource {
         Self(weights.map(|weight| weight / weights.iter().sum::<f64>()))
     }
 
-    fn elo(&self, model: Model) -> f64 {
+    pub fn elo(&self, model: Model) -> f64 {
         let moment = |n| (0..5).map(|i| self.0[i] * (i as f64 / 4.0).powi(n)).sum::<f64>();
         let (mean, variance) = (moment(1), moment(2) - moment(1).powi(2));
         match model {

@@ -95,17 +95,24 @@ impl Sprt {
     }
 
     /// The stopping rule of a run, to call after every pair: `None` means play on.
+    pub fn decide(&self, pairs: &Pentanomial, design_effect: f64) -> Option<Verdict> {
+        if self.is_far_from_bounds(pairs) {
+            return None;
+        }
+        let verdict = self.verdict_of(self.deciding_llr(pairs, design_effect));
+        Some(verdict).filter(|&verdict| verdict != Verdict::Undecided)
+    }
+
+    /// The LLR that a run holds against the bounds. `design_effect` of the pairs are worth one
+    /// independent pair.
     ///
     /// A variance that rests on few pairs makes the LLR a little too sure of itself, so it is
     /// discounted in the manner of Bartlett's correction: by 4% at 100 uncommon pairs.
-    /// `design_effect` of the pairs are worth one independent pair.
-    pub fn decide(&self, pairs: &Pentanomial, design_effect: f64) -> Option<Verdict> {
-        let all_level = pairs.0[2] == pairs.pairs();
-        if (all_level && pairs.pairs() <= LEVEL_PAIRS_TO_WAIT) || self.is_far_from_bounds(pairs) {
-            return None;
+    pub fn deciding_llr(&self, pairs: &Pentanomial, design_effect: f64) -> f64 {
+        if pairs.0[2] == pairs.pairs() && pairs.pairs() <= LEVEL_PAIRS_TO_WAIT {
+            return 0.0;
         }
-        let discount = design_effect * (1.0 + 4.0 / (4.0 + pairs.uncommon()));
-        Some(self.verdict_of(self.llr(pairs) / discount)).filter(|&v| v != Verdict::Undecided)
+        self.llr(pairs) / (design_effect * (1.0 + 4.0 / (4.0 + pairs.uncommon())))
     }
 
     fn verdict_of(&self, llr: f64) -> Verdict {

@@ -8,7 +8,7 @@ use crate::support::common::{Lab, PLYLAB, Ran};
 
 /// The cheapest bench.
 const ENGINE: &str = "minimax";
-const ODDS: &str = "command = 'test'\neach = ['textbook']\nsprt = [0, 150]\nseed = 1\ngames = 400";
+const ODDS: &str = "command = 'test'\neach = ['textbook']\nsprt = [0, 150]\nseed = 1\ngames = 400\ncharge_speed = false";
 
 static SIGNATURE: LazyLock<u64> = LazyLock::new(|| {
     Lab::new().run(&format!("bench {ENGINE} --json")).exits(0).json()["nodes"].as_u64().unwrap()
@@ -54,10 +54,8 @@ fn every_check_runs_after_a_failure_and_the_failure_can_be_repeated() {
 
     let repeat = result["checks"][0]["repeat"].as_str().unwrap().strip_prefix("plylab ").unwrap();
     let again = lab.run(&format!("{repeat} --json")).exits(1).json();
-    let (games, elo) = (&again["games"], again["elo"].as_f64().unwrap());
-    assert!(
-        detail(&result, 0).starts_with(&format!("rejected after {games} games: Elo {elo:+.1}"))
-    );
+    let (games, llr) = (&again["games"], again["llr"].as_f64().unwrap());
+    assert!(detail(&result, 0).starts_with(&format!("rejected after {games} games: LLR {llr:.2}")));
     assert_eq!(gate(&lab, &file, "--check stronger --json").exits(0).json()["passed"], true);
 }
 
@@ -101,7 +99,7 @@ fn a_suite_passes_at_its_minimum_and_says_by_how_much_it_falls_short() {
 #[test]
 fn a_small_cap_is_pointed_out_before_any_game_and_undecided_fails_unless_allowed() {
     // Every game is cut short as a draw, so the candidate is never shown to be weaker.
-    let capped = "command = 'test'\ncandidate = ['textbook']\nnodes = 50\nmax_moves = 1\ngames = 4\nseed = 1";
+    let capped = "command = 'test'\ncandidate = ['textbook']\nnodes = 50\nmax_moves = 1\ngames = 4\nseed = 1\ncharge_speed = false";
     let file =
         check("strict", capped) + &check("lenient", &format!("{capped}\nundecided = 'pass'"));
     let ran = gate(&Lab::new(), &file, "--json").exits(1);
@@ -125,7 +123,7 @@ fn a_check_that_played_no_game_fails_even_where_undecided_passes() {
     let keys = "command = 'test'\ncandidate = ['textbook']\nnodes = 1000000000\nfor = '100ms'\n\
                 undecided = 'pass'\nseed = 1";
     let result = gate(&Lab::new(), &check("idle", keys), "--json").exits(1).json();
-    assert_eq!(detail(&result, 0), "undecided after 0 games");
+    assert!(detail(&result, 0).starts_with("undecided after 0 games"), "{result}");
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn headline(lab: &Lab) -> String {
 }
 
 fn undecided_passes(lab: &Lab, keys: &str, flags: &str) -> Ran {
-    let check = "[[check]]\nname = 'a'\ncommand = 'test'\nundecided = 'pass'\nseed = 1";
+    let check = "[[check]]\nname = 'a'\ncommand = 'test'\nundecided = 'pass'\nseed = 1\ncharge_speed = false";
     lab.write("gate.toml", format!("{check}\n{keys}"));
     lab.run(&format!("gate gate.toml {flags}"))
 }

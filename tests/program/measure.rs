@@ -109,7 +109,7 @@ fn a_small_book_ends_the_run_and_the_headline_says_so() {
     lab.write("book.epd", crate::support::mock::START);
     let ran = lab.run(&format!("measure --change null_move.r=1 --book book.epd {BRIEF}")).exits(0);
     assert!(
-        ran.stdout.contains("in 2 games at nodes=9. The book has only 1 opening"),
+        ran.stdout.contains("speed does not count. The book has only 1 opening"),
         "{}",
         ran.stdout
     );

@@ -21,7 +21,7 @@ fn it_goes_on_after_a_bad_config_and_plays_nothing_twice() {
     lab.write(
         "odds.toml",
         "command = 'test'\neach = ['textbook']\ncandidate = ['nodes=30']\nbaseline = ['nodes=600']\n\
-         sprt = [0, 150]\nseed = 1",
+         sprt = [0, 150]\nseed = 1\ncharge_speed = false",
     );
     lab.write("two words.toml", MATCH);
     let configs = ["typo.toml", "odds.toml", "two words.toml"];

@@ -63,7 +63,7 @@ fn the_message_has_each_stage_with_its_conditions_and_ends_with_the_changes_benc
     let message = lab.run("queue message deeper").exits(0).stdout;
     let bench = &lab.run("bench minimax --json").json()["nodes"];
     assert!(message.starts_with("deeper\n\nshort: undecided."), "{message}");
-    assert!(message.contains("nodes=2000 Threads=1 Hash=4MB"), "{message}");
+    assert!(message.contains("nodes=2000 against nodes=20, Threads=1, Hash=4MB"), "{message}");
     assert!(message.ends_with(&format!("\n\nBench: {bench}\n")), "{message}");
     lab.run("queue message deper").refused(&["did you mean \"deeper\""]);
 }

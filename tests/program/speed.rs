@@ -1,41 +1,31 @@
-//! `plylab speed`, `--charge-speed` and the bench of an external engine.
+//! `plylab speed`, and the bench of an external engine.
 //!
 //! The slow engine here does many times the work of the other, so that no test hangs on timing.
 
-use serde_json::Value;
-
 use crate::support::common::Lab;
-use crate::support::mock::{logged, mock, pgn};
-
-/// Built-in engines that play quick games.
-const QUICK: &str = "--each textbook hash.size_mb=1 --nodes 100 --threads 1 --seed 1";
-
-/// A mock behind a script that works for some milliseconds before each search.
+use crate::support::mock::mock;
 #[cfg(target_os = "linux")]
-fn slow_mock(lab: &Lab) -> &'static str {
-    let work = "i=0; while [ $i -lt 1500 ]; do i=$((i+1)); done";
-    let relay = format!(
-        "while read -r line; do case $line in go*) {work};; esac; echo \"$line\"; [ \"$line\" = quit ] && break; done"
-    );
-    crate::support::mock::write_script(
+use crate::support::relay::{WORK, behind_relay};
+
+#[cfg(target_os = "linux")]
+fn slow_mock(lab: &Lab) -> String {
+    behind_relay(
         lab,
         "slow",
-        &format!(
-            "{relay} | {}",
-            crate::support::common::quoted(&crate::support::mock::mock_path())
-        ),
-    );
-    "cmd=./slow"
+        WORK,
+        &crate::support::common::quoted(&crate::support::mock::mock_path()),
+    )
 }
 
-fn headline(lab: &Lab) -> String {
-    let text = lab.run("report run").exits(0).stdout;
-    text.split("\n\n").next().unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-fn repeat_command(lab: &Lab) -> String {
-    let page = lab.run("report run --format markdown").exits(0).stdout;
-    page.lines().rev().find_map(|line| line.strip_prefix("plylab ")).unwrap().to_owned()
+#[test]
+#[cfg(target_os = "linux")]
+fn time_asleep_counts_as_time() {
+    let (lab, engine) =
+        (Lab::new(), crate::support::common::quoted(&crate::support::mock::mock_path()));
+    let sleeper = behind_relay(&lab, "sleeper", &format!("{WORK}; sleep 0.05"), &engine);
+    let flags = "--nodes 50000 --precision 100 --min-ratio 0.5";
+    lab.run(&format!("speed --candidate {sleeper} --baseline {} {flags}", slow_mock(&lab)))
+        .exits(1);
 }
 
 #[test]
@@ -136,94 +126,6 @@ fn what_has_no_node_limit_to_scale_is_refused() {
         ("speed", "name what to compare"),
     ] {
         lab.run(arguments).refused(&[message]);
-    }
-}
-
-#[test]
-fn a_clock_in_the_flags_ends_the_charge_of_a_config() {
-    let lab = Lab::new();
-    lab.write("a.toml", "nodes = 100\ncharge_speed = true");
-    let flags = "--config a.toml --movetime 5000 --seed 1";
-    let found = crate::support::mock::play(&lab, &mock(""), flags).exits(0).json();
-    assert_eq!(found["speed"], Value::Null);
-}
-
-#[test]
-fn the_limit_is_scaled_for_the_candidate_and_varies_by_pair_for_both() {
-    let lab = Lab::new();
-    let engines =
-        format!("--engine {} name=A --engine {} name=B", mock("log=log"), mock("log=other"));
-    let flags = "--nodes 200000 --speed-ratio 0.5 --games 20 --max-moves 1 --threads 1 --seed 1";
-    let found = lab.run(&format!("match {engines} {flags} --out run --json")).exits(0).json();
-    assert_eq!(found["speed"]["ratio"], 0.5);
-    let last = |mut limits: Vec<String>| -> Vec<f64> {
-        limits.split_off(limits.len() - 20).iter().map(|nodes| nodes.parse().unwrap()).collect()
-    };
-    let own = last(logged(&lab, "go nodes "));
-    lab.write("log", lab.read("other"));
-    let other = last(logged(&lab, "go nodes "));
-    assert!(own.iter().zip(&other).all(|(own, other)| (2.0 * own - other).abs() <= 2.0));
-    assert!(other.iter().all(|nodes| (180_000.0..=220_000.0).contains(nodes)));
-    assert!(other.chunks(2).all(|pair| pair[0] == pair[1]) && other[0] != other[2]);
-    assert!(pgn(&lab).contains("[White \"A\"]") && !pgn(&lab).contains("nodes="), "{}", pgn(&lab));
-    assert!(headline(&lab).contains("changed no game"));
-}
-
-#[test]
-fn half_the_speed_is_rejected_and_twice_the_speed_is_accepted() {
-    let test = |ratio| {
-        Lab::new()
-            .run(&format!("test --candidate name=new {QUICK} --sprt -40,40 --speed-ratio {ratio}"))
-    };
-    test("0.5").exits(1);
-    let faster = test("2:0.5:8").exits(0).stdout;
-    assert!(faster.split_whitespace().any(|word| word == "overturn"), "{faster}");
-    assert!(!test("2:1.99:2.01").exits(0).stdout.contains("overturn"));
-}
-
-#[test]
-fn a_measured_run_repeats_from_its_command_and_resumes_with_its_ratio() {
-    let lab = Lab::new();
-    let engines = "--engine search.leaf=see --engine name=old";
-    let first = lab.run(&format!(
-        "match {engines} {QUICK} --charge-speed --for 12s --games 2 --out run --json"
-    ));
-    let first = first.exits(0).json();
-    assert_eq!(first["speed"]["same_search"], false);
-    let resumed = lab.run("resume run --games 8 --for 1h --json").exits(0).json();
-    assert_eq!(resumed["speed"], first["speed"]);
-    let again = lab.run(&format!("{} --json", repeat_command(&lab))).exits(0).json();
-    assert_eq!((&again["digest"], &again["games"]), (&resumed["digest"], &8.into()));
-    assert_eq!(again["speed"]["factor"], first["speed"]["factor"]);
-}
-
-#[test]
-fn a_sweep_charges_each_candidate_its_own_ratio() {
-    let lab = Lab::new();
-    // The size of a table that these searches never fill changes no move.
-    let sweep =
-        format!("sweep --vary hash.size_mb=2,4 {QUICK} --sprt 0,60 --batch 10 --look-ahead 4");
-    let found = lab.run(&format!("{sweep} --speed-ratio 0.3,3 --json")).exits(0).json();
-    assert_eq!(found["speed"]["engine"], "hash.size_mb=4");
-    assert_eq!(
-        (&found["speed"]["ratio"], &found["charges"][0]["ratio"]),
-        (&3.0.into(), &0.3.into())
-    );
-}
-
-#[test]
-fn two_programs_that_play_the_same_moves_say_that_speed_was_not_tested() {
-    for (candidate, flags, is_said) in [
-        ("declare=x", "--nodes 9", true),
-        ("", "--nodes 9", false),
-        ("declare=x", "--movetime 5000", false),
-        ("declare=x", "--nodes 9 --speed-ratio 1", false),
-    ] {
-        let (lab, engines) =
-            (Lab::new(), format!("--candidate {} --baseline {}", mock(candidate), mock("")));
-        lab.run(&format!("test {engines} {flags} --games 4 --max-moves 2 --seed 1 --out run"))
-            .exits(3);
-        assert_eq!(headline(&lab).contains("Speed was not tested"), is_said, "{candidate} {flags}");
     }
 }
 

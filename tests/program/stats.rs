@@ -202,15 +202,13 @@ fn a_file_without_usable_games_is_refused() {
 #[test]
 fn the_pgn_of_a_run_gives_that_run_s_own_figures() {
     let lab = Lab::new();
-    let test = "test --candidate textbook name=zeta --baseline textbook search.leaf=static \
+    let test = "test --candidate textbook name=zeta --baseline textbook search.leaf=see \
                 --nodes 80 --games 40 --seed 1 --out run --json";
     let run = lab.run(test).exits(3).json();
     lab.run("report run --format pgn --output games.pgn").exits(0);
     let figures = stats(&lab, "--pgn games.pgn");
     assert_ne!(run["wins"], run["losses"]);
-    for field in
-        ["candidate", "games", "wins", "draws", "losses", "pentanomial", "elo", "los", "llr"]
-    {
+    for field in ["candidate", "games", "wins", "draws", "losses", "pentanomial", "elo"] {
         assert_eq!(figures[field], run[field], "{field}");
     }
     assert!(lab.read("games.pgn").contains("[Round \"20.2\"]"));

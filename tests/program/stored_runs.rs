@@ -8,16 +8,40 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::support::common::Lab;
+use crate::support::common::{Lab, number};
 
-/// Fields may be added, but none may go or change.
+/// The figures that the release got wrong: the Elo of a test that stopped or of a side that won
+/// every game, and an LLR that was not the one that decides.
+fn corrected(now: &Value, then: &Value) -> Vec<&'static str> {
+    let mut keys = Vec::new();
+    if let Some((now, then)) = now["llr"].as_f64().zip(then["llr"].as_f64()) {
+        assert!(now * then >= 0.0 && now.abs() <= then.abs() + 1e-9, "LLR {now}, and {then} then");
+        keys.push("llr");
+    }
+    let is_one_sided = then["games"].as_u64() > Some(0)
+        && [&then["wins"], &then["losses"]].contains(&&then["games"]);
+    let has_stopped = then["llr"].is_f64() && then["verdict"] != "undecided";
+    if let Some(error) = then["elo_error"].as_f64().filter(|_| has_stopped && !is_one_sided) {
+        assert!((number(&now["elo"]) - number(&then["elo"])).abs() < error / 2.0, "{now}");
+    }
+    if is_one_sided || has_stopped {
+        assert_eq!(now["elo"].is_null(), is_one_sided, "{now}");
+        keys.extend(["elo", "elo_error", "nelo", "nelo_error", "los"]);
+    }
+    keys
+}
+
+/// Fields may be added, but none may go, and none may change but those that are corrected.
 fn assert_holds(now: &Value, then: &Value, place: &str) {
     match (now, then) {
         (Value::Object(_), Value::Object(fields)) => {
-            for (key, value) in fields
-                .iter()
-                .filter(|(key, _)| !["run_dir", "seconds_left"].contains(&key.as_str()))
-            {
+            let mut skipped = vec!["run_dir", "seconds_left"];
+            skipped.extend(if then["pentanomial"].is_array() {
+                corrected(now, then)
+            } else {
+                Vec::new()
+            });
+            for (key, value) in fields.iter().filter(|(key, _)| !skipped.contains(&key.as_str())) {
                 assert_holds(&now[key], value, &format!("{place}.{key}"));
             }
         }
@@ -72,7 +96,11 @@ fn a_run_of_each_kind_in_format_1_gives_what_it_gave_then() {
     assert_opens("format-1/bisect", "Found after 224 games: 245f323e", 224);
     assert_opens("format-1/charged-test", "Accepted after 30 games", 30);
     assert_opens("format-1/checked-test", "The book of 4 openings came round", 48);
-    assert_opens("format-1/sweep-of-two-keys", "104 games of sweeping and 34 games of testing", 138);
+    assert_opens(
+        "format-1/sweep-of-two-keys",
+        "104 games of sweeping and 34 games of testing",
+        138,
+    );
 }
 
 #[test]

@@ -47,17 +47,19 @@ struct Rates {
     accepts: u32,
     intervals: u32,
     misses: u32,
+    too_high: u32,
 }
 
 impl Rates {
     fn add(&mut self, test: &SprtTest, true_elo: f64) {
         self.trials += 1;
         self.accepts += u32::from(test.verdict() == Some(Verdict::Accept));
-        if let Some((estimate, margins)) =
-            test.score.tally.pentanomial.estimate().zip(test.score.margins())
+        if let Some(Strength { elo, margins: Some(margins), .. }) =
+            test.score.strength(Some(&test.sprt))
         {
             self.intervals += 1;
-            self.misses += u32::from((estimate.elo - true_elo).abs() > margins.elo);
+            self.misses += u32::from((elo - true_elo).abs() > margins.elo);
+            self.too_high += u32::from(elo > true_elo);
         }
     }
 
@@ -178,6 +180,56 @@ fn under_caps_of_2_to_200_games_accepts_are_rare_and_intervals_hold() {
             short(sprt(0.0, 0.01), shape, elo).assert_intervals_hold(&case);
         }
     }
+}
+
+/// Whole tests at the bounds 0 and `width`, with true gains from -1 to 2 times that.
+fn assert_figures_allow_for_the_stop(shape: [f64; 5], width: f64, cap: Option<u64>, quick: u32) {
+    let mut rng = rng(5);
+    for nelo in [-1.0, 0.0, 0.5, 1.0, 2.0].map(|share| share * width) {
+        let (source, mut rates) =
+            (PairSource::new(shape, Model::Normalized, nelo), Rates::default());
+        for _ in 0..trials(quick) {
+            let test = SprtTest::new(sprt(0.0, width), cap, Ground::AMPLE);
+            let test = play(test, |_| new_pair(source.draw(&mut rng), &mut rng));
+            rates.add(&test, source.elo(Model::Logistic));
+        }
+        let too_high = 100.0 * f64::from(rates.too_high) / f64::from(rates.intervals);
+        let case = format!("{shape:?}, 0,{width}, cap {cap:?}, at {nelo}: {too_high:.1}% too high");
+        rates.assert_intervals_hold(&case);
+        let is_seldom = |count| is_within(count, rates.intervals, 0.52);
+        let is_median = is_seldom(rates.too_high) && is_seldom(rates.intervals - rates.too_high);
+        assert!(is_median || cap.is_some() || shape != TYPICAL, "{case}");
+    }
+}
+
+#[test]
+fn after_a_stop_the_elo_is_as_often_too_high_as_too_low_and_its_interval_holds() {
+    assert_figures_allow_for_the_stop(TYPICAL, 5.0, None, 40);
+    assert_figures_allow_for_the_stop(TYPICAL, 40.0, None, 600);
+}
+
+#[test]
+fn after_a_stop_the_interval_holds_under_a_cap_and_on_pairs_that_are_mostly_level() {
+    assert_figures_allow_for_the_stop(TYPICAL, 40.0, Some(200), 200);
+    assert_figures_allow_for_the_stop(MOSTLY_LEVEL, 10.0, None, 20);
+}
+
+#[test]
+fn the_llr_that_is_shown_is_past_a_bound_only_when_the_test_has_decided() {
+    let (sprt, mut rng) = (sprt(0.0, 30.0), rng(6));
+    let sources = [-50.0, 100.0, 300.0].map(|elo| PairSource::new(TYPICAL, Model::Logistic, elo));
+    let mut plain_would_mislead = 0;
+    for _ in 0..50 {
+        let test = play(SprtTest::new(sprt, Some(90), under_a_clock(3)), |opening| {
+            new_pair(sources[opening as usize % 3].draw(&mut rng), &mut rng)
+        });
+        let is_inside = |llr: f64| (sprt.bounds().0..sprt.bounds().1).contains(&llr);
+        let is_undecided = test.verdict() == Some(Verdict::Undecided);
+        assert_eq!(is_inside(test.score.llr(&sprt)), is_undecided);
+        plain_would_mislead +=
+            u32::from(is_undecided && !is_inside(sprt.llr(&test.score.tally.pentanomial)));
+    }
+    assert!(plain_would_mislead > 0);
 }
 
 #[test]

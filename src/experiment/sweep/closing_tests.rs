@@ -49,7 +49,7 @@ fn the_closing_test_overstates_a_winner_less_than_the_sweep_does() {
             Sweep::new(SweepPlan { closing_pairs: 50_000, ..plan(16, 10.0) }, None, Ground::AMPLE);
         let sweep = play(sweep, |_| outcome(source.draw(&mut rng)));
         let nelo = |test: &SprtTest| {
-            test.score.tally.pentanomial.estimate().unwrap().nelo / f64::from(sweeps)
+            test.score.strength(Some(&test.sprt)).unwrap().nelo / f64::from(sweeps)
         };
         swept += nelo(&sweep.winner().unwrap().test);
         closing += nelo(&sweep.closing_test().unwrap().test);
@@ -57,5 +57,5 @@ fn the_closing_test_overstates_a_winner_less_than_the_sweep_does() {
     println!(
         "{sweeps} sweeps of 16 values of +15 nElo: {swept:.1} in the sweep, {closing:.1} after"
     );
-    assert!(closing < swept && (closing - 15.0).abs() < 6.0);
+    assert!(closing < swept && (closing - 15.0).abs() < 3.0);
 }

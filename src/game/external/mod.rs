@@ -6,6 +6,7 @@ mod fresh_copy;
 mod keep;
 mod player;
 mod program;
+mod same_build;
 mod trial;
 
 use std::path::{Path, PathBuf};

@@ -187,7 +187,7 @@ impl Player for UciPlayer {
         Err(PlayError::fault(kind, detail))
     }
 
-    fn cpu_time(&self) -> Option<Duration> {
+    fn cpu_time(&self) -> Option<crate::process::CpuTime> {
         self.connection.as_ref()?.process.cpu_time()
     }
 

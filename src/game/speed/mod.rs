@@ -5,19 +5,23 @@
 //! far it overshoots: the ratio is that by which a limit must change to cost the same time.
 
 mod positions;
+mod round;
 mod timed_engine;
-
-use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow};
 use rand::{Rng, RngExt};
+
+pub use positions::Sampler;
+pub use round::Round;
 
 use super::referee::check_reply;
 use super::{EngineSpec, Override, PlayError, Player, Rules, Start, Turn};
 use crate::chess::SearchScore;
 use crate::control::{Cancel, Cancelled};
-use crate::engine::{Iteration, Limits};
-use positions::{Sampler, Selection};
+use crate::engine::Limits;
+use crate::process::{CpuTime, thread_cpu_time};
+use positions::Selection;
+use round::TimedSearch;
 use timed_engine::TimedEngine;
 
 /// About what each engine searches in a round: enough to outweigh the start of its process.
@@ -31,32 +35,15 @@ pub struct Variant<'a> {
     pub overrides: &'a [Override],
 }
 
-/// Sums over the searches of one round. Arrays have the candidate first.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Round {
-    pub searches: u64,
-    /// CPU time, unless `by_wall_clock`.
-    pub time: [Duration; 2],
-    /// As the engines reported them.
-    pub nodes: [u64; 2],
-    pub moves_differ: bool,
-    /// In move, score, depth or nodes.
-    pub searches_differ: bool,
-    pub by_wall_clock: bool,
-    /// The largest share of one search's wall time that the engine was seen on the CPU.
-    pub most_busy: [f64; 2],
-}
-
 pub struct Stopwatch<'a> {
     engines: [TimedEngine<'a>; 2],
     nodes: u64,
-    sampler: Sampler,
+    /// Of each engine in a round.
+    searches: usize,
 }
 
-struct TimedSearch {
-    reply: Iteration,
-    cpu_time: Option<Duration>,
-}
+/// An engine's fault, which has cut a round short.
+type Fault = Option<Error>;
 
 impl Variant<'_> {
     /// The values that it changes, or else its engine's name.
@@ -67,43 +54,62 @@ impl Variant<'_> {
 }
 
 impl<'a> Stopwatch<'a> {
+    /// A round has no more than `most_searches` of each engine, unless that is below four.
     pub fn new(
         variants: [Variant<'a>; 2],
         nodes: u64,
+        most_searches: u64,
         rules: &'a Rules,
         cancel: &'a Cancel,
-    ) -> Result<Self> {
+    ) -> Self {
         let engines = variants.map(|variant| TimedEngine::new(variant, rules, cancel));
-        Ok(Self { engines, nodes, sampler: Sampler::new(cancel)? })
+        let (fewest, most) = SEARCHES_A_ROUND;
+        let searches = (ROUND_NODES / nodes).min(most_searches).clamp(fewest, most) & !1;
+        Self { engines, nodes, searches: searches as usize }
     }
 
     /// Round `number`, on positions of one game from `start`.
     ///
     /// Both engines start anew, as a process keeps its luck in memory layout. Starting first and
     /// searching first each change an engine's time, so the engines take turns at both.
-    pub fn round(&mut self, number: usize, start: &Start, random: &mut impl Rng) -> Result<Round> {
-        let count = (ROUND_NODES / self.nodes).clamp(SEARCHES_A_ROUND.0, SEARCHES_A_ROUND.1) & !1;
-        let selection = (self.sampler.select(start, count as usize + 1, random.random()))
+    pub fn round(
+        &self,
+        number: usize,
+        start: &Start,
+        sampler: &mut Sampler,
+        random: &mut impl Rng,
+    ) -> Result<(Round, Fault)> {
+        let selection = (sampler.select(start, self.searches + 1, random.random()))
             .map_err(|trouble| self.error(0, trouble))?;
-        let mut players = in_turn(number, |side| {
-            self.engines[side].start(&selection.start).map_err(|trouble| self.error(side, trouble))
-        })?;
-        let mut round = Round::default();
+        let mut searches = Vec::new();
+        let fault = match self.search_all(number, &selection, random, &mut searches) {
+            Ok(()) => None,
+            Err((side, fault @ PlayError::Fault(_))) => Some(self.error(side, fault)),
+            Err((side, trouble)) => return Err(self.error(side, trouble)),
+        };
+        // The first search warms the caches, and one that sees a mate may end before its limit.
+        let sees_mate =
+            |search: &TimedSearch| matches!(search.reply.score, Some(SearchScore::Mate(_)));
+        let timed = searches.iter().skip(1).filter(|both| !both.iter().any(sees_mate));
+        Ok((Round::of(&searches, &timed.collect::<Vec<_>>()), fault))
+    }
+
+    /// An error comes with the side that had it.
+    fn search_all(
+        &self,
+        number: usize,
+        selection: &Selection,
+        random: &mut impl Rng,
+        searches: &mut Vec<[TimedSearch; 2]>,
+    ) -> Result<(), (usize, PlayError)> {
+        let mut players = in_turn(number, |side| self.engines[side].start(&selection.start))?;
         for index in 0..selection.positions.len() {
             let limits = Limits::nodes(varied_nodes(self.nodes, random.random()).round() as u64);
-            let searches = in_turn(number / 2 + index, |side| {
-                search(players[side].player.as_mut(), &selection, index, limits)
-                    .map_err(|trouble| self.error(side, trouble))
-            })?;
-            round.compare(&searches);
-            // The first search warms the caches, and one that sees a mate may end before its limit.
-            let sees_mate =
-                |search: &TimedSearch| matches!(search.reply.score, Some(SearchScore::Mate(_)));
-            if index > 0 && !searches.iter().any(sees_mate) {
-                round.add(&searches);
-            }
+            searches.push(in_turn(number / 2 + index, |side| {
+                search(players[side].player.as_mut(), selection, index, limits)
+            })?);
         }
-        Ok(round)
+        Ok(())
     }
 
     fn error(&self, side: usize, trouble: PlayError) -> Error {
@@ -128,8 +134,12 @@ pub fn varied_nodes(nodes: u64, draw: f64) -> f64 {
 }
 
 /// `work` for both sides, of which the second goes first on odd turns.
-fn in_turn<T>(turn: usize, mut work: impl FnMut(usize) -> Result<T>) -> Result<[T; 2]> {
+fn in_turn<T>(
+    turn: usize,
+    mut work: impl FnMut(usize) -> Result<T, PlayError>,
+) -> Result<[T; 2], (usize, PlayError)> {
     let first = turn % 2;
+    let mut work = |side| work(side).map_err(|trouble| (side, trouble));
     let mut results = [work(first)?, work(1 - first)?];
     results.rotate_left(first);
     Ok(results)
@@ -142,30 +152,13 @@ fn search(
     limits: Limits,
 ) -> Result<TimedSearch, PlayError> {
     let (plies, position) = &selection.positions[index];
-    let before = player.cpu_time();
-    let reply =
-        player.think(&Turn { moves: &selection.moves[..*plies], limits, allowed: None }, None)?;
-    let cpu_time =
-        player.cpu_time().zip(before).map(|(after, before)| after.saturating_sub(before));
+    let turn = Turn { moves: &selection.moves[..*plies], limits, allowed: None };
+    let (engine_before, own_before) = (player.cpu_time(), thread_cpu_time());
+    // A search that is watched is not slept through, so its wall time is the engine's.
+    let reply = player.think(&turn, Some(&mut |_| {}))?;
+    let since = |now: Option<CpuTime>, before: Option<CpuTime>| Some(now?.since(before?));
+    let own = since(thread_cpu_time(), own_before).unwrap_or_default();
+    let engine = since(player.cpu_time(), engine_before);
     check_reply(&reply, position, None).map_err(PlayError::Fault)?;
-    Ok(TimedSearch { reply, cpu_time })
-}
-
-impl Round {
-    fn compare(&mut self, [a, b]: &[TimedSearch; 2]) {
-        self.moves_differ |= a.reply.best != b.reply.best;
-        self.searches_differ |= Iteration { elapsed: b.reply.elapsed, ..a.reply } != b.reply;
-    }
-
-    fn add(&mut self, searches: &[TimedSearch; 2]) {
-        let by_wall_clock = searches.iter().any(|search| search.cpu_time.is_none());
-        for (side, TimedSearch { reply, cpu_time }) in searches.iter().enumerate() {
-            let time = cpu_time.filter(|_| !by_wall_clock).unwrap_or(reply.elapsed);
-            self.time[side] += time;
-            self.nodes[side] = self.nodes[side].saturating_add(reply.nodes);
-            self.most_busy[side] = self.most_busy[side].max(time.div_duration_f64(reply.elapsed));
-        }
-        self.searches += 1;
-        self.by_wall_clock |= by_wall_clock;
-    }
+    Ok(TimedSearch { reply, engine, own })
 }

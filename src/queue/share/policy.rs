@@ -37,7 +37,7 @@ pub struct Entrant {
     pub unfit: Option<Unfit>,
     /// It shares no more games in its present round.
     pub is_apart: bool,
-    /// Under `--charge-speed`: the conditions of its last shared run, and its speed there.
+    /// If it is charged: the conditions of its last shared run, and its speed there.
     pub speed: Option<(String, Speed)>,
     /// For each stage, whether it is shared.
     stages: Vec<bool>,

@@ -144,7 +144,7 @@ pub fn sprt_end(run: &Run) -> Option<String> {
 
 /// The LLR is the run's own, and so leaves out repeated pairs.
 fn sprt_with_llr(run: &Run) -> Option<(Sprt, f64)> {
-    let Plan::Test { sprt } = run.settings.plan else { return None };
+    let Plan::Test { sprt, .. } = run.settings.plan else { return None };
     Some((sprt, sprt.llr(&run.fold.experiment.main_score()?.0.tally.pentanomial)))
 }
 

@@ -1,7 +1,7 @@
 //! What one check of a gate found, on one line.
 
 use crate::experiment::suite::SuiteRun;
-use crate::experiment::{AnyExperiment, Experiment, Objection};
+use crate::experiment::{AnyExperiment, Experiment, Objection, Plan};
 use crate::report::{Run, compliance, doubts, figures, speed, suite};
 use crate::run::gate::CheckFinding;
 use crate::stats::Verdict;
@@ -30,9 +30,11 @@ pub fn detail(finding: &CheckFinding, run: Option<&Run>) -> String {
     };
     let faults = run.map(|run| run.totals().fault_count()).filter(|&faults| faults > 0);
     let found = found + &faults.map_or(String::new(), |count| format!("; engine faults: {count}"));
-    match run.map(Run::doubts).filter(|doubts| !doubts.is_empty()) {
-        Some(doubts) => doubts::after(&format!("{found}."), &doubts),
-        None => found,
+    match run.map_or((None, Vec::new()), |run| (run.uncharged(), run.doubts())) {
+        (None, doubts) if doubts.is_empty() => found,
+        (uncharged, doubts) => {
+            doubts::after(&doubts::with_limit(&format!("{found}."), uncharged), &doubts)
+        }
     }
 }
 
@@ -46,12 +48,18 @@ fn test(run: &Run, objection: Option<Objection>) -> String {
     let summary = run.summary();
     let word = summary.verdict.unwrap_or(Verdict::Undecided).participle();
     let mut detail = format!("{word} after {} games", summary.games);
-    if run.fold.experiment.main_score().is_some_and(|(score, _)| score.identical_pairs().is_some())
+    if matches!(run.settings.plan, Plan::Test { is_same_build: true, .. }) {
+        detail = format!("{word} at once: both revisions build the same engine");
+    } else if run.fold.experiment.main_score().is_some_and(|(it, _)| it.identical_pairs().is_some())
     {
         detail += ": the engines play the same moves";
-    } else if let (Some(_), Some(llr), Some(sprt)) = (summary.elo, summary.llr, summary.sprt) {
-        let elo = figures::elo(summary.elo, summary.elo_error);
-        detail += &format!(": Elo {elo}, LLR {}", figures::llr(llr, sprt.bounds()));
+    } else if let Some((llr, sprt)) = summary.llr.zip(summary.sprt).filter(|_| summary.games > 0) {
+        let elo = summary.elo_error.map(|_| figures::elo(summary.elo, summary.elo_error));
+        let elo = elo.map_or(String::new(), |elo| format!("Elo {elo}, "));
+        detail += &format!(": {elo}LLR {}", figures::llr(llr, sprt.bounds()));
+    }
+    if let Some(charge) = run.main_charge().filter(|charge| charge.factor.0.ratio != 1.0) {
+        detail += &format!(", charged for a speed of {:.2}", charge.factor.0.ratio);
     }
     let book = run.settings.book.as_ref().map(|book| book.name()).unwrap_or_default();
     detail

@@ -14,7 +14,8 @@ use crate::stats::Verdict;
 const REASON_CHARACTERS: usize = 300;
 
 pub(super) fn figures(record: &StageRecord) -> Figures<'_> {
-    Figures { tally: &record.tally, margins: record.margins, sprt: Some(&record.sprt) }
+    let sprt = Some((&record.sprt, record.llr()));
+    Figures { tally: &record.tally, strength: record.strength(), sprt }
 }
 
 pub(super) fn stage_json(record: &StageRecord, root: &Path) -> Value {
@@ -75,10 +76,8 @@ pub(super) fn blocks(change: &Change, is_drawn: bool) -> Vec<Block> {
 
 fn block(title: &str, record: &StageRecord) -> String {
     let shared = if record.shared { ", in games shared with other changes" } else { "" };
-    let heading = doubts::after(
-        &format!("{title}: {}{shared}.", record.verdict.participle()),
-        &record.doubts,
-    );
+    let heading = format!("{title}: {}{shared}.", record.verdict.participle());
+    let heading = doubts::after(&doubts::with_limit(&heading, record.uncharged), &record.doubts);
     format!("{heading}\n{}", figures(record).block(&record.conditions))
 }
 
@@ -114,6 +113,7 @@ pub fn headline_of(change: &Change) -> String {
         }
         _ => format!("Stopped{at}: {name} waits in the queue; the same command goes on with it."),
     };
+    let headline = doubts::with_limit(&headline, last.and_then(|record| record.uncharged));
     doubts::after(&headline, last.map_or(&[], |record| &record.doubts))
 }
 

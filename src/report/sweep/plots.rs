@@ -4,7 +4,6 @@ use std::path::Path;
 
 use crate::experiment::sweep::{Candidate, GridAxis, Sweep};
 use crate::report::{Block, Chart, HeatMap, Point, Series, Style};
-use crate::stats::Estimate;
 
 pub fn plots(sweep: &Sweep) -> Vec<Block> {
     let axes = &sweep.plan.grid.0;
@@ -24,13 +23,12 @@ pub fn plots(sweep: &Sweep) -> Vec<Block> {
     blocks
 }
 
-/// Each candidate that has played enough for an interval, with its coordinates.
-fn played(sweep: &Sweep) -> impl Iterator<Item = (Vec<usize>, Estimate)> {
+/// Each candidate that has played enough for an interval, with its coordinates, Elo and error.
+fn played(sweep: &Sweep) -> impl Iterator<Item = (Vec<usize>, f64, f64)> {
     let located = |candidate: &Candidate| {
-        let score = &candidate.test.score;
-        let estimate =
-            Estimate { elo_error: score.margins()?.elo, ..score.tally.pentanomial.estimate()? };
-        Some((sweep.plan.grid.coordinates(candidate.cell).collect(), estimate))
+        let strength = candidate.test.score.strength(Some(&sweep.sprt))?;
+        let at = sweep.plan.grid.coordinates(candidate.cell).collect();
+        Some((at, strength.elo, strength.margins?.elo))
     };
     sweep.candidates.iter().filter_map(located)
 }
@@ -50,9 +48,9 @@ fn chart(sweep: &Sweep, index: usize) -> Chart {
         axis.values.iter().map(|value| number(&value.setting)).collect();
     let x = |at: &[usize]| numbers.as_ref().map_or(at[index] as f64, |numbers| numbers[at[index]]);
 
-    let candidates = played(sweep).filter(|(at, _)| is_in_line(at));
+    let candidates = played(sweep).filter(|(at, ..)| is_in_line(at));
     let candidates =
-        candidates.map(|(at, e)| Point { x: x(&at), y: e.elo, error: Some(e.elo_error) });
+        candidates.map(|(at, elo, error)| Point { x: x(&at), y: elo, error: Some(error) });
     let baseline = sweep.plan.baseline.map(|cell| grid.coordinates(cell).collect::<Vec<_>>());
     let baseline =
         baseline.filter(|at| is_in_line(at)).map(|at| Point { x: x(&at), ..Point::default() });
@@ -79,7 +77,7 @@ fn heat_map(sweep: &Sweep, rows: usize, columns: usize) -> HeatMap {
     let mut cells = vec![vec![None; grid.0[columns].values.len()]; grid.0[rows].values.len()];
     let baseline = sweep.plan.baseline.map(|cell| (grid.coordinates(cell).collect(), 0.0));
     let mut reach: f64 = 1.0;
-    for (at, elo) in played(sweep).map(|(at, estimate)| (at, estimate.elo)).chain(baseline) {
+    for (at, elo) in played(sweep).map(|(at, elo, _)| (at, elo)).chain(baseline) {
         cells[at[rows]][at[columns]] = Some(elo);
         reach = reach.max(elo.abs());
     }

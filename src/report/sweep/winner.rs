@@ -22,8 +22,8 @@ impl Sweep {
                 Some(Block::Code(
                     Figures::new(&winner.test.score, Some(&self.sprt)).block(&conditions),
                 )),
-                "The Elo of the best of many is too high on average; with --confirm, a sweep tests \
-                 its winner again on fresh openings.",
+                "The Elo of the best of many is too high on average; without --confirm 0, a sweep \
+                 tests its winner again on fresh openings.",
             ),
         };
         let file = format!("The winner is in {}.", run.dir.join(WINNER_FILE).display());

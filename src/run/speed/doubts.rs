@@ -1,20 +1,60 @@
 //! What speed, charged or not, leaves in doubt about a run's result.
 
+use serde::{Deserialize, Serialize};
+
 use crate::experiment::charge::Charge;
-use crate::experiment::{AnyExperiment, Doubt, Experiment, Score};
+use crate::experiment::{AnyExperiment, Doubt, Experiment, Plan, Score};
 use crate::game::EngineKind;
 use crate::run::Run;
 use crate::run::cautions::are_the_same;
 use crate::stats::{Sprt, Verdict};
 
+/// The limits of a run in which speed does not count. A queue stores this as JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Uncharged {
+    EqualNodes,
+    EqualDepth,
+    UnequalLimits,
+}
+
 impl Run {
-    /// That of the first engine or, in a sweep, of the candidate that ranks first.
+    /// That of the closing test, of a sweep's leading candidate, or else of the first engine.
     pub fn main_charge(&self) -> Option<&Charge> {
-        let AnyExperiment::Sweep(sweep) = &*self.fold.experiment else {
-            return self.settings.charges.first();
+        let mut known = self.settings.charges.iter().filter(|charge| charge.is_known());
+        if let Some(closing) = known.clone().find(|charge| charge.is_closing)
+            && self.fold.experiment.closing_test().is_some()
+        {
+            return Some(closing);
+        }
+        let leader = match &*self.fold.experiment {
+            AnyExperiment::Sweep(sweep) => sweep.overrides(sweep.ranking().first()?),
+            _ => return known.find(|charge| !charge.is_closing),
         };
-        let overrides = sweep.overrides(sweep.ranking().first()?);
-        self.settings.charges.iter().find(|charge| charge.seat.overrides == overrides)
+        known.find(|charge| charge.seat.overrides == leader)
+    }
+
+    /// `None` if speed counts in its result, by a charge or by a clock.
+    pub fn uncharged(&self) -> Option<Uncharged> {
+        let settings = &self.settings;
+        let is_charged = match &*self.fold.experiment {
+            AnyExperiment::Sweep(sweep) if sweep.winner().is_none() => {
+                settings.charges.iter().any(|charge| !charge.is_closing)
+            }
+            _ => !settings.charges.is_empty(),
+        };
+        let plays_none =
+            matches!(settings.plan, Plan::Suite(_) | Plan::Test { is_same_build: true, .. });
+        let mut limits = settings.engines().iter().map(|engine| engine.limit);
+        if is_charged || plays_none || limits.clone().all(|limit| limit.is_timed()) {
+            return None;
+        }
+        let first = limits.next()?;
+        Some(match first.nodes {
+            _ if limits.any(|limit| limit != first) => Uncharged::UnequalLimits,
+            Some(_) => Uncharged::EqualNodes,
+            None => Uncharged::EqualDepth,
+        })
     }
 
     pub(in crate::run) fn speed_doubt(&self) -> Option<Doubt> {
@@ -36,11 +76,12 @@ impl Run {
     }
 
     fn judged_score(&self) -> Option<(&Score, Option<&Sprt>)> {
-        match &*self.fold.experiment {
-            AnyExperiment::Sweep(sweep) if sweep.closing_test().is_none() => {
+        match (&*self.fold.experiment, self.fold.experiment.closing_test()) {
+            (_, Some((closing, _))) => closing.test.main_score(),
+            (AnyExperiment::Sweep(sweep), None) => {
                 sweep.winner().map(|it| (&it.test.score, Some(&sweep.sprt)))
             }
-            other => other.main_score(),
+            (other, None) => other.main_score(),
         }
     }
 }

@@ -1,26 +1,31 @@
-//! `plylab speed`, and the bench of any engine.
+//! `plylab speed`, a run's charge for speed, and the bench of any engine.
 
 mod charging;
+mod cores;
 mod doubts;
+mod measuring;
 mod meter;
 
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-pub use meter::SpeedMeter;
+pub use doubts::Uncharged;
 
-pub(super) use charging::charges;
+pub(super) use charging::{charges, check_measurable};
+pub(super) use measuring::Measuring;
 
 use super::engines;
 use super::launch::{open_book, seed_or_drawn};
 use crate::control::Control;
 use crate::engine::{self, Bench};
-use crate::experiment::speed::Speed;
+use crate::experiment::speed::{DEFAULT_PRECISION, Speed};
+use crate::experiment::speed_goal::SpeedGoal;
 use crate::game::speed::Variant;
 use crate::game::{EngineKind, Limit, Openings, Rules};
 use crate::spec::speed::SpeedSpec;
 use crate::spec::{Roster, Token};
+use meter::{Comparison, SpeedMeter};
 
 /// What `plylab speed` found.
 pub struct SpeedResult {
@@ -45,14 +50,22 @@ pub fn compare(spec: &SpeedSpec, control: &Control) -> Result<SpeedResult> {
         (seed_or_drawn(spec.games.seed.get())?, open_book(&spec.games, control)?);
     let openings = Openings::new(book, &stored, seed)?;
     let engines = engines::prepare(roster, &openings.get(0), &rules, control)?;
-    let mut meter = SpeedMeter::new(spec.nodes(), &rules, &openings, seed);
-    meter.precision = spec.precision.get().unwrap_or(meter.precision);
-    meter.time = spec.run.session.time.get().unwrap_or(meter.time);
+    let (nodes, rules, openings) = (spec.nodes(), &rules, &openings);
+    let meter =
+        SpeedMeter { nodes, threads: 1, bears_faults: false, rules, openings, seed, control };
+    let goal = SpeedGoal {
+        precision: spec.precision.get().unwrap_or(DEFAULT_PRECISION),
+        time: spec.run.session.time.get().unwrap_or(SpeedGoal::USUAL_TIME),
+        games: None,
+    };
     let pair = [0, 1].map(|side| Variant { engine: &engines[side], overrides: &[] });
+    charging::warn_of_threads(&engines, control);
+    let (comparison, mut speed) = (Comparison { pair, goal, sample: Default::default() }, None);
+    meter.compare(vec![comparison], |_, _, result| speed = result)?;
     Ok(SpeedResult {
         names: pair.map(|side| side.engine.name.clone()),
-        speed: meter.compare(&[pair], 1, control)?.remove(0),
-        precision: meter.precision,
+        speed: speed.context("no round was timed")?,
+        precision: goal.precision,
         min_ratio: spec.min_ratio.get(),
         seed,
     })
@@ -67,7 +80,7 @@ pub fn bench(tokens: &[String], control: &Control) -> Result<Bench> {
         && let EngineKind::External(external) =
             engines::prepare_one(&Token::list(tokens), control)?.kind
     {
-        if !external.options.is_empty() {
+        if Token::list(tokens).iter().any(|token| token.setting().0.starts_with("option.")) {
             control.warn("an engine's bench runs with its default options");
         }
         let began = Instant::now();

@@ -54,7 +54,7 @@ pub struct SetParameter {
 }
 
 impl EngineRequest {
-    /// `project` gives the tokens that build and start a revision, for one that names no program.
+    /// `project` gives the tokens of its engine, for a revision that names no program.
     pub fn read(
         each: &[Token],
         own: &[Token],
@@ -92,14 +92,9 @@ impl EngineRequest {
 
     /// Takes those of `tokens` that set something which is still open.
     fn complete(&mut self, tokens: &[Token]) -> Result<()> {
-        let External { build, repo, args, .. } = &self.external;
-        let given = [
-            ("build", build.is_some()),
-            ("repo", repo.is_some()),
-            ("arg", !args.is_empty()),
-            ("dir", self.dir.is_some()),
-        ];
-        let open = tokens.iter().filter(|token| !given.contains(&(&token.setting().0, true)));
+        let keys = self.tokens.iter().map(|token| Token::new(token).setting().0);
+        let given: Vec<String> = keys.chain(self.dir.as_ref().map(|_| "dir".into())).collect();
+        let open = tokens.iter().filter(|token| !given.contains(&token.setting().0));
         open.into_iter().try_for_each(|token| token.origin.locate(self.apply(token, None)))
     }
 

@@ -105,7 +105,7 @@ impl EngineProcess {
         self.asked_at.elapsed()
     }
 
-    pub fn cpu_time(&self) -> Option<Duration> {
+    pub fn cpu_time(&self) -> Option<crate::process::CpuTime> {
         self.group.as_ref()?.cpu_time()
     }
 

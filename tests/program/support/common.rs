@@ -15,6 +15,10 @@ const GIVE_A_SEED: [&str; 3] = ["--seed", "--config", "--project"];
 /// No test gives this seed, so a printed command that loses its seed plays other games.
 const SEED: &str = "--seed=2718";
 
+/// A measured speed would give each run other games, so these commands play at equal nodes unless
+/// a test speaks of the charge. A gate's file must say so itself.
+const CHARGE_SPEED: [&str; 6] = ["test", "sweep", "tune", "bisect", "try", "queue run"];
+
 /// An empty working folder, removed when the test ends.
 pub struct Lab(tempfile::TempDir);
 
@@ -44,13 +48,17 @@ impl Lab {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// `plylab ARGUMENTS`, split into words as a shell would, and with a fixed seed if it has none.
+    /// `plylab ARGUMENTS`, split into words as a shell would, and with what makes its games repeat.
     pub fn command(&self, arguments: &str) -> Command {
         let words = shell_words::split(arguments).unwrap();
         let draws = words.first().is_some_and(|word| DRAW_A_SEED.contains(&word.as_str()))
             && !words.iter().any(|word| GIVE_A_SEED.contains(&word.as_str()));
         let mut command = self.unseeded_command(arguments);
         command.args(draws.then_some(SEED));
+        let charges =
+            CHARGE_SPEED.iter().any(|it| format!("{arguments} ").starts_with(&format!("{it} ")))
+                && !["charge-speed", "--speed-ratio"].iter().any(|it| arguments.contains(it));
+        command.args(charges.then_some("--no-charge-speed"));
         command
     }
 

@@ -7,4 +7,6 @@ pub mod common;
 pub mod git;
 pub mod mock;
 pub mod queued;
+#[cfg(target_os = "linux")]
+pub mod relay;
 pub mod tuning;
