@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::open_text;
+use super::text::{decode, open_text};
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 
@@ -61,8 +61,7 @@ impl LineReader {
         self.current.1.clear();
         while self.current.1.is_empty() && self.read_line()? {
             self.current.0 = self.lines_read;
-            let line = str::from_utf8(&self.bytes).with_context(|| self.name.clone())?;
-            self.current.1.push_str(line.trim_matches(is_padding));
+            self.current.1.push_str(decode(&self.bytes).trim_matches(is_padding));
         }
         Ok(!self.current.1.is_empty())
     }

@@ -1,16 +1,18 @@
 //! Opens a user's file as text.
 
+use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use super::unpack::text_of;
 
-/// A stream of valid UTF-8 with no byte-order mark, unpacked if need be. Reading past `max_bytes`,
-/// counted after unpacking, is an error.
-pub fn open_text(path: &Path, max_bytes: u64) -> Result<Box<dyn BufRead + Send>> {
+/// A stream for [`decode`], with no byte-order mark and unpacked if need be. Reading past
+/// `max_bytes`, counted after unpacking, is an error.
+pub(super) fn open_text(path: &Path, max_bytes: u64) -> Result<Box<dyn BufRead + Send>> {
     let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
     let text = text_of(file, max_bytes).with_context(|| path.display().to_string())?;
     Ok(Box::new(BufReader::with_capacity(1 << 16, text)))
@@ -18,7 +20,17 @@ pub fn open_text(path: &Path, max_bytes: u64) -> Result<Box<dyn BufRead + Send>>
 
 /// The whole of a small file.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
-    io::read_to_string(open_text(path, max_bytes)?).with_context(|| path.display().to_string())
+    let mut bytes = Vec::new();
+    let read = open_text(path, max_bytes)?.read_to_end(&mut bytes);
+    read.with_context(|| path.display().to_string())?;
+    Ok(decode(&bytes).into_owned())
+}
+
+/// The hint of a German domain has chardetng expect ISO 8859-1, PGN's encoding, beside UTF-8.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(Some(b"de"), Utf8Detection::Allow).decode_without_bom_handling(bytes).0
 }
 
 #[cfg(test)]
@@ -85,6 +97,17 @@ mod tests {
         let bomb =
             tarred(&[("a", &bzipped(&"a".repeat(5000))), ("b", &bzipped(&"b".repeat(5000)))]);
         assert!(read(&bomb, 9999).unwrap_err().contains("larger than the limit"));
+    }
+
+    #[test]
+    fn every_letter_of_iso_8859_1_reads_as_it_does_in_utf_8() {
+        for letter in ('\u{c0}'..='\u{ff}').filter(|letter| letter.is_alphabetic()) {
+            for name in ["B_r", "_sa 2.1", "Jos_", "M_ller, J_rg", "_"] {
+                let line = format!("[White \"{}\"]", name.replace('_', &letter.to_string()));
+                let latin: Vec<u8> = line.chars().map(|c| c as u8).collect();
+                assert_eq!([decode(&latin), decode(line.as_bytes())], [&*line; 2]);
+            }
+        }
     }
 
     #[test]

@@ -17,7 +17,7 @@ type Bytes = Box<dyn Read + Send>;
 const MAX_LAYERS: u32 = 3;
 const TAR_BLOCK: u64 = 512;
 
-/// The text in `file` as UTF-8. That of a tar is all its files, one after the other.
+/// The text in `file`, with UTF-16 turned into UTF-8. That of a tar is all its files, one after the other.
 pub fn text_of(file: File, max_bytes: u64) -> Result<Bytes> {
     let size = file.metadata()?.len();
     let mut file = BufReader::new(file);
@@ -61,7 +61,7 @@ fn unpack(mut bytes: Bytes, max_bytes: u64, layers: u32) -> Result<Bytes> {
     let inner: Bytes = match packing {
         None => {
             let mut decoder = DecodeReaderBytesBuilder::new();
-            decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
+            decoder.utf8_passthru(true).strip_bom(true);
             return Ok(Box::new(decoder.build(capped(bytes, max_bytes))));
         }
         Some(Packing::Tar) => {

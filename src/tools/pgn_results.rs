@@ -109,7 +109,8 @@ impl PgnPairings {
             pairing.unfinished.push(line);
         }
         let marks_opening = |game: &&PgnGame| game.book_plies > 0 || game.start != Chess::default();
-        let has_engine_moves = |game: &&PgnGame| game.moves.len() > game.book_plies;
+        let has_engine_moves =
+            |game: &&PgnGame| game.moves.len() > game.book_plies && !game.has_null_move;
         pairing.games.push(GameToPair {
             opening: game.filter(marks_opening).map(|game| hash(game, game.book_plies)),
             moves: game.filter(has_engine_moves).map(|game| hash(game, game.moves.len())),

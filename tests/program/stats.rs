@@ -231,3 +231,21 @@ fn files_of_cutechess_and_fishtest_are_read() {
         assert_eq!(figures["left_out"]["unpaired"], unpaired, "{file}");
     }
 }
+
+#[test]
+fn games_in_iso_8859_1_with_a_null_move_and_ordos_draw_make_a_pair() {
+    let lab = Lab::new();
+    let game = |white: &str, black: &str, result: &str| {
+        format!(
+            "[White \"{white}\"]\n[Black \"{black}\"]\n[Result \"{result}\"]\n\n\
+             1. e4 {{book}} e5 {{book}} 2. Nf3 Z0 3. d4 {result}\n\n"
+        )
+    };
+    let text = game("Bär", "Bör", "1-0") + &game("Bör", "Bär", "=-=");
+    lab.write("games.pgn", text.chars().map(|c| c as u8).collect::<Vec<_>>());
+    let result = lab.run("stats --pgn games.pgn --candidate Bör --json").exits(0).json();
+    assert_eq!(result["pentanomial"], json!([0, 1, 0, 0, 0]));
+    let book = "match --engine textbook --engine minimax --nodes 9 --games 2 --book games.pgn";
+    lab.run(book).refused(&["games.pgn:1: ply 4 is a null move"]);
+    lab.run(&format!("{book} --book-plies 3 --max-moves 4")).exits(0);
+}

@@ -4,8 +4,8 @@
 //! warning, each with its line.
 
 use super::GameText;
-use super::tags::{split_tag, starts_with_tag};
-use super::words::{Word, parse_result, split_word};
+use super::tags::{from_first_tag, split_tag, starts_with_tag};
+use super::words::{NULL_MOVE, Word, parse_result, parse_result_tag, split_word};
 use crate::chess::fen::excerpt;
 use crate::chess::moves::{has_square, is_move_shaped};
 use crate::input::LineWarnings;
@@ -23,6 +23,9 @@ pub struct Lexer {
     after_novelty: bool,
     /// Whether the line on which the game began is a title after all.
     is_title: bool,
+    /// Of a game with a result tag, only the book moves and so many plies are checked.
+    pub checked_plies: Option<usize>,
+    pub is_past_checks: bool,
     pub warnings: LineWarnings,
 }
 
@@ -32,7 +35,7 @@ impl Lexer {
         tags.clear();
         moves.clear();
         self.game = GameText { tags, moves, ..GameText::default() };
-        (self.comment, self.variations) = (None, 0);
+        (self.comment, self.variations, self.is_past_checks) = (None, 0, false);
     }
 
     pub fn has_begun(&self) -> bool {
@@ -41,29 +44,49 @@ impl Lexer {
         game.tags.len() > 0 || game.plies > 0 || game.flaw.is_some() || is_open
     }
 
-    /// Whether the book moves are over, and the result is known without the other moves.
-    pub fn may_skip_the_rest(&self) -> bool {
-        let game = &self.game;
-        let is_in_main_line = self.comment.is_none() && self.variations == 0;
-        // The `{book}` of the last move may stand on the next line.
-        is_in_main_line
-            && game.plies > game.book_plies + 1
-            && game.tag("Result").and_then(parse_result).is_some_and(|result| result.is_known())
+    fn add_move(&mut self, text: &str) {
+        let game = &mut self.game;
+        game.moves.push_str(text);
+        game.moves.push(' ');
+        game.plies += 1;
+        // The `{book}` of this move is still to come.
+        let is_past_book = game.plies > game.book_plies + 1;
+        if !self.is_past_checks
+            && is_past_book
+            && self.checked_plies.is_some_and(|it| game.plies > it)
+        {
+            let result = game.tag("Result").and_then(parse_result_tag);
+            self.is_past_checks = result.is_some_and(|result| result.is_known());
+        }
     }
 
     fn flaw(&mut self, line: u64, cause: impl Into<String>) {
-        self.game.flaw.get_or_insert_with(|| (line, cause.into()));
+        if !self.is_past_checks {
+            self.game.flaw.get_or_insert_with(|| (line, cause.into()));
+        }
+    }
+
+    /// Like [`Self::read`], but takes nothing from the line except the result at its end.
+    pub fn skip<'a>(&mut self, line: &'a str) -> &'a str {
+        let next_game = from_first_tag(line);
+        let own = &line[..line.len() - next_game.len()];
+        if !own.is_empty() {
+            let mut results = ["1-0", "0-1", "1/2-1/2", "=-="].into_iter();
+            self.game.ending = results.find(|result| own.ends_with(result)).and_then(parse_result);
+        }
+        next_game
     }
 
     pub fn finish(&mut self) {
-        let game = &self.game;
-        let (line, result) = (game.line, game.result());
+        let (line, result) = (self.game.line, self.game.result());
         if self.comment.is_some() {
             self.flaw(line, OPEN_COMMENT);
         } else if self.variations > 0 {
             self.flaw(line, "a variation in this game has no closing )");
-        } else if let Some(ending) = game.ending.filter(|end| end.is_known() && *end != result) {
-            self.flaw(line, format!("the Result tag says {result}, but the moves end in {ending}"));
+        } else if let Some(ending) = self.game.ending.filter(|end| end.is_known() && *end != result)
+        {
+            let cause = format!("the Result tag says {result}, but the moves end in {ending}");
+            self.game.flaw.get_or_insert((line, cause));
         }
     }
 
@@ -199,13 +222,12 @@ impl Lexer {
             Word::Move(text) if after_novelty && text.starts_with(char::is_lowercase) => {
                 self.unknown_word(&format!("N {text}"), "may be a knight's move or a pawn's");
             }
-            Word::Move(text) => {
-                game.moves.push_str(text);
-                game.moves.push(' ');
-                game.plies += 1;
+            Word::Move(text) => self.add_move(text),
+            Word::NullMove(_) if game.ending.is_none() && game.plies + game.tags.len() > 0 => {
+                self.add_move(NULL_MOVE);
             }
             Word::Result(result) => game.ending = Some(result),
-            Word::Unknown(text) => self.unknown_word(text, "is no move"),
+            Word::NullMove(text) | Word::Unknown(text) => self.unknown_word(text, "is no move"),
             Word::FirstNumber | Word::Novelty | Word::Ignored => {}
         }
         Some(rest)

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use shakmaty::san::San;
 use shakmaty::{Chess, Move, Outcome, Position};
 
+use super::words::NULL_MOVE;
 use super::{GameText, PgnReader};
 use crate::chess::fen::excerpt;
 use crate::chess::{parse_fen, parse_move};
@@ -17,8 +18,9 @@ pub struct PgnGame {
     pub result: Outcome,
     /// In Chess960 mode when the `Variant` tag or the castling rights say so.
     pub start: Chess,
-    /// The main line.
+    /// The main line, as far as the rules can follow it: up to its first null move.
     pub moves: Vec<Move>,
+    pub has_null_move: bool,
     /// How many of the first moves are marked `{book}`.
     pub book_plies: usize,
 }
@@ -68,7 +70,8 @@ impl GameText {
     fn main_line(&self) -> Result<PgnGame> {
         let start = self.start()?;
         let (mut position, mut moves) = (start.clone(), Vec::with_capacity(self.plies));
-        for word in self.moves.split_ascii_whitespace() {
+        let words = self.moves.split_ascii_whitespace();
+        for word in words.take_while(|&word| word != NULL_MOVE) {
             let san = San::from_ascii(word.as_bytes()).ok();
             let played = match san.and_then(|san| san.to_move(&position).ok()) {
                 Some(played) => played,
@@ -82,8 +85,9 @@ impl GameText {
             line: self.line,
             result: self.result(),
             start,
+            has_null_move: moves.len() < self.plies,
+            book_plies: self.book_plies.min(moves.len()),
             moves,
-            book_plies: self.book_plies,
         })
     }
 

@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use shakmaty::Outcome;
 
 use super::lexer::Lexer;
-use super::tags::{Tags, from_first_tag};
-use super::words::parse_result;
+use super::tags::Tags;
+use super::words::parse_result_tag;
 use crate::input::LineReader;
 
 const MAX_GAME_BYTES: usize = 16 << 20;
@@ -34,7 +34,7 @@ pub struct PgnReader {
     /// How much of the current line has been read.
     column: usize,
     lexer: Lexer,
-    wanted_plies: usize,
+    skips_unchecked: bool,
 }
 
 impl PgnReader {
@@ -47,7 +47,7 @@ impl PgnReader {
             column: lines.current().len(),
             lines,
             lexer: Lexer::default(),
-            wanted_plies: usize::MAX,
+            skips_unchecked: false,
         }
     }
 
@@ -61,16 +61,16 @@ impl PgnReader {
         self.lexer.warnings.messages(self.name())
     }
 
-    /// Gives up the moves of a game that has a result tag, once its book moves and `plies` moves are
-    /// read. That is several times as fast, but finds no flaw in the rest.
-    pub fn skip_moves_after(&mut self, plies: usize) {
-        self.wanted_plies = plies;
+    /// Finds no flaw in the moves of a game that has a result tag, once its book moves and `plies`
+    /// moves are read. Unless it `keeps_the_rest` it passes over them, which is several times as fast.
+    pub fn check_only(&mut self, plies: usize, keeps_the_rest: bool) {
+        (self.lexer.checked_plies, self.skips_unchecked) = (Some(plies), !keeps_the_rest);
     }
 
     pub fn next_game(&mut self) -> Result<Option<&GameText>> {
-        let Self { lines, column, lexer, wanted_plies } = self;
+        let Self { lines, column, lexer, skips_unchecked } = self;
         lexer.reset();
-        let (mut bytes, mut is_skipping) = (0, false);
+        let mut bytes = 0;
         loop {
             if *column == lines.current().len() {
                 *column = 0;
@@ -80,14 +80,12 @@ impl PgnReader {
             }
             let text = &lines.current()[*column..];
             lexer.line = lines.number();
-            let rest =
-                if is_skipping { from_first_tag(text) } else { lexer.read(text, *column == 0) };
+            let is_skipping = *skips_unchecked && lexer.is_past_checks;
+            let rest = if is_skipping { lexer.skip(text) } else { lexer.read(text, *column == 0) };
             *column += text.len() - rest.len();
             if !rest.is_empty() {
                 break;
             }
-            is_skipping =
-                is_skipping || (lexer.game.plies >= *wanted_plies && lexer.may_skip_the_rest());
             bytes = if lexer.has_begun() { bytes + text.len() } else { 0 };
             ensure!(
                 bytes <= MAX_GAME_BYTES,
@@ -108,7 +106,8 @@ impl GameText {
 
     /// From the `Result` tag, or else from the end of the moves.
     pub fn result(&self) -> Outcome {
-        let tagged = self.tag("Result").and_then(parse_result).filter(|result| result.is_known());
+        let tagged =
+            self.tag("Result").and_then(parse_result_tag).filter(|result| result.is_known());
         tagged.or(self.ending).unwrap_or(Outcome::Unknown)
     }
 }

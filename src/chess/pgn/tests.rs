@@ -122,7 +122,6 @@ fn a_broken_game_names_its_line_and_spares_the_next() {
         ("1. e4 e5 2. Ke3 *", "test:2: move 2: Ke3 is not a legal move here"),
         ("1. e4 { e5 *", "test:2: a comment in this game has no closing }"),
         ("1. e4 {a e5 {b} 2. d4 *", "test:2: a comment in this game has no closing }"),
-        ("1. e4 -- 2. d4 *", "test:3: \"--\" is no move"),
         ("[SetUp \"1\"]\n*", "test:2: the game has a SetUp tag, but no FEN tag"),
         ("1. e4 ( e5 *", "test:2: a variation in this game has no closing )"),
         ("[Variant \"Atomic\"]\n*", "test:2: the variant \"atomic\" is not supported"),
@@ -131,6 +130,20 @@ fn a_broken_game_names_its_line_and_spares_the_next() {
         let games = read(&format!("\n[Event \"a\"]\n{broken}\n[Event \"b\"]\n1. d4 *"));
         assert_eq!(format!("{:#}", games[0].as_ref().unwrap_err()), message);
         assert_eq!(games[1].as_ref().unwrap().moves[0].to_string(), "d2-d4");
+    }
+}
+
+#[test]
+fn a_null_move_in_any_spelling_ends_the_main_line_and_keeps_the_result() {
+    for null in ["--", "Z0", "Z0!", "0000", "@@@@", "null"] {
+        let text = format!("--\n1. e4 e5 2.{null} Nc6 3. d4 =-=");
+        let (texts, games) = (texts(&text).0, read(&text));
+        assert_eq!((texts.len(), texts[0].moves.as_str()), (1, "e4 e5 -- Nc6 d4 "), "{null}");
+        let game = games[0].as_ref().unwrap();
+        assert_eq!(
+            (game.moves.len(), game.has_null_move, game.result.as_str()),
+            (2, true, "1/2-1/2")
+        );
     }
 }
 
@@ -207,7 +220,7 @@ fn skipping_later_moves_loses_no_game_no_result_and_no_book_move() {
     let untagged_result = game.replace("[Result \"1-0\"]", "");
     let text = format!("{game}{game}\n{untagged_result}");
     let (mut reader, mut read) = (PgnReader::new(LineReader::of(&text)), Vec::new());
-    reader.skip_moves_after(1);
+    reader.check_only(1, false);
     while let Some(game) = reader.next_game().unwrap() {
         read.push((game.book_plies, game.plies, game.result().as_str(), game.check("").is_ok()));
     }

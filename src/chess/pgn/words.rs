@@ -5,10 +5,15 @@ use shakmaty::{Color, KnownOutcome, Outcome};
 use crate::chess::moves::{is_dash, is_move_shaped};
 use crate::input::is_padding;
 
+/// How the moves of a game's text give every kind of null move.
+pub const NULL_MOVE: &str = "--";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Word<'a> {
     /// Without the marks at its end.
     Move(&'a str),
+    /// A side passes, as analysts and chess databases write it.
+    NullMove(&'a str),
     /// `1.`, which may begin another game.
     FirstNumber,
     Result(Outcome),
@@ -60,6 +65,10 @@ fn unusual_word(text: &str, length: usize) -> (Word<'_>, &str) {
     if let Some(result) = Some(text).filter(|text| text.len() < 12).and_then(parse_result) {
         return (Word::Result(result), "");
     }
+    let (first, rest) = text.split_at(length);
+    if matches!(first.trim_end_matches(['!', '?']), "--" | "Z0" | "0000" | "@@@@" | "null") {
+        return (Word::NullMove(first), rest);
+    }
     // The dots of a move number may come as an ellipsis, or apart from it.
     let unnumbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
     let is_gap = |c: char| is_padding(c) || c == '…';
@@ -68,8 +77,8 @@ fn unusual_word(text: &str, length: usize) -> (Word<'_>, &str) {
     }
     let (word, rest) = text.split_at(text[..length].find(is_gap).unwrap_or(length));
     let bare = word.trim_end_matches(|c: char| !c.is_alphanumeric() && !('♔'..='♟').contains(&c));
-    // `--` is a null move, and `1-` a part of a result.
-    let is_mark = !word.ends_with(is_dash) || (bare.is_empty() && word != "--");
+    // `1-` is a part of a result.
+    let is_mark = !word.ends_with(is_dash) || bare.is_empty();
     let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     let kind = if let Some(result) = parse_result(word) {
         Word::Result(result)
@@ -88,13 +97,19 @@ fn unusual_word(text: &str, length: usize) -> (Word<'_>, &str) {
     (kind, rest)
 }
 
+/// Among the moves `=` is a mark for a level position, but in this tag it can only be a draw.
+pub fn parse_result_tag(value: &str) -> Option<Outcome> {
+    let is_draw = matches!(value.trim(), "=" | "draw" | "Draw");
+    parse_result(if is_draw { "1/2" } else { value })
+}
+
 pub fn parse_result(text: &str) -> Option<Outcome> {
     let exact = |text: &str| {
         let won = |winner| Some(Outcome::Known(KnownOutcome::Decisive { winner }));
         match text {
             "1-0" => won(Color::White),
             "0-1" => won(Color::Black),
-            "1/2-1/2" | "1/2" | "½-½" | "½" | "0.5-0.5" | "0,5-0,5" => {
+            "1/2-1/2" | "1/2" | "=-=" | "½-½" | "½" | "0.5-0.5" | "0,5-0,5" => {
                 Some(Outcome::Known(KnownOutcome::Draw))
             }
             "*" => Some(Outcome::Unknown),

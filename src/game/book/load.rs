@@ -137,6 +137,14 @@ impl Loader {
     ) -> Result<Vec<String>> {
         while let Some(text) = games.next_game()? {
             let mut game = text.play(&self.file)?;
+            ensure!(
+                !game.has_null_move || plies <= game.moves.len(),
+                "{}:{}: ply {} is a null move, which no opening can hold; remove it, or give \
+                 --book-plies",
+                self.file,
+                text.line,
+                game.moves.len() + 1
+            );
             game.moves.truncate(plies);
             let Some(start) = in_mode(game.start, CastlingMode::from_chess960(chess960)) else {
                 bail!("{}:{}: this is a game of Chess960; add --chess960", self.file, text.line);

@@ -17,9 +17,7 @@ const MAX_LIMITS: usize = 1000;
 impl GamePool {
     pub(super) fn read_pgn(&mut self, path: &Path, control: &Control) -> Result<()> {
         let (mut reader, file) = (PgnReader::open(path, MAX_BYTES)?, path.display().to_string());
-        if !self.compares_sources {
-            reader.skip_moves_after(UNMARKED_PLIES);
-        }
+        reader.check_only(UNMARKED_PLIES, self.compares_sources);
         let (mut warnings, mut causes) = (LineWarnings::default(), Vec::new());
         let (mut readable, mut unreadable, mut last_limit) = (0_u64, 0, None);
         while let Some(game) = reader.next_game()? {
