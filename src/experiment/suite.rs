@@ -14,7 +14,7 @@ use crate::chess::suite::{Problem, Skipped};
 use crate::chess::{SearchScore, parse_move, position_key};
 use crate::game::{Solution, SolveStep, Start};
 use crate::runner::{Job, Outcome};
-use crate::stats::{Verdict, sign_test};
+use crate::stats::{Verdict, one_sided_sign_test, sign_test};
 
 /// A difference that chance gives more often than this is called noise.
 const SIGNIFICANCE: f64 = 0.05;
@@ -101,6 +101,11 @@ impl Comparison<'_> {
     pub fn p_value(&self) -> f64 {
         sign_test(self.gained.len() as u64, self.lost.len() as u64)
     }
+
+    /// For the question whether the engine is worse, and not whether the two differ.
+    pub fn one_sided_p_value(&self) -> f64 {
+        one_sided_sign_test(self.gained.len() as u64, self.lost.len() as u64)
+    }
 }
 
 pub struct SuiteRun {
@@ -154,8 +159,7 @@ impl SuiteRun {
     }
 
     pub fn is_worse(&self, engine: usize, other: usize) -> bool {
-        let comparison = self.compare(engine, other);
-        comparison.lost.len() > comparison.gained.len() && self.is_significant(&comparison)
+        self.compare(engine, other).one_sided_p_value() < SIGNIFICANCE
     }
 }
 

@@ -2,13 +2,15 @@
 //!
 //! Runs store these types by field order, as they do those of a game.
 
+mod mate_claim;
+
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color};
 
 use super::clock::Clock;
 use super::referee::check_reply;
 use super::{Fault, PlayError, Rules, Side, Start, Turn};
-use crate::chess::{SearchScore, uci};
+use crate::chess::{SearchScore, parse_move, uci};
 use crate::engine::Iteration;
 
 /// An engine that changes its mind more often than this keeps only its latest changes.
@@ -28,6 +30,7 @@ pub struct Solution {
 pub struct SolveStep {
     /// A legal move in UCI form, castling as the position's mode writes it.
     pub best: String,
+    /// `None` in place of a mate that is only a bound, or is refuted.
     pub score: Option<SearchScore>,
     pub depth: u32,
     pub nodes: u64,
@@ -46,12 +49,21 @@ impl SolveStep {
         })
     }
 
+    fn drop_false_mate(&mut self, position: &Chess, output: &str) {
+        let Some(SearchScore::Mate(moves)) = self.score else { return };
+        let best = parse_move(position, &self.best);
+        if !best.is_ok_and(|best| mate_claim::holds(position, best, moves, output)) {
+            self.score = None;
+        }
+    }
+
     fn opinion(&self) -> (&str, Option<SearchScore>) {
         (&self.best, self.score.filter(|score| matches!(score, SearchScore::Mate(_))))
     }
 }
 
-/// An engine's fault leaves the position unsolved; any other error is handed on.
+/// An engine's fault leaves the position unsolved; any other error is handed on. The player must
+/// keep its search output.
 pub fn solve(start: &Start, side: &mut Side, rules: &Rules) -> Result<Solution, PlayError> {
     let position = start.opening().map_err(PlayError::Harness)?.position();
     let mut solution = Solution::default();
@@ -59,6 +71,10 @@ pub fn solve(start: &Start, side: &mut Side, rules: &Rules) -> Result<Solution, 
         Ok(answer) => solution.answer = SolveStep::new(&answer, &position),
         Err(PlayError::Fault(fault)) => solution.fault = Some(fault),
         Err(error) => return Err(error),
+    }
+    let output = side.player.search_output();
+    for step in solution.changes.iter_mut().chain(&mut solution.answer) {
+        step.drop_false_mate(&position, &output);
     }
     if solution.fault.is_some() || rules.engine_log {
         solution.transcript = side.player.transcript();

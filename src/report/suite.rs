@@ -102,12 +102,20 @@ fn headline(suite: &SuiteRun, names: &[&str]) -> String {
     headline
 }
 
-pub(super) fn judgement(suite: &SuiteRun, other: usize) -> String {
+fn p_value(chance: f64) -> String {
+    if chance < 0.001 { "p < 0.001".into() } else { format!("p = {chance:.3}") }
+}
+
+/// Whether the first of two engines is worse, which is a one-sided question.
+pub(super) fn shortfall(suite: &SuiteRun) -> String {
+    let finding =
+        if suite.is_worse(0, 1) { "worse than chance explains" } else { "not shown to be worse" };
+    format!("{finding} (one-sided {})", p_value(suite.compare(0, 1).one_sided_p_value()))
+}
+
+fn judgement(suite: &SuiteRun, other: usize) -> String {
     let comparison = suite.compare(0, other);
-    let p = match comparison.p_value() {
-        ..0.001 => "p < 0.001".into(),
-        p => format!("p = {p:.3}"),
-    };
+    let p = p_value(comparison.p_value());
     if comparison.gained.is_empty() && comparison.lost.is_empty() {
         "they solve the same ones".into()
     } else if suite.is_significant(&comparison) {

@@ -9,7 +9,7 @@ use shakmaty::ByColor;
 
 use super::job_queue::LocalRun;
 use super::{Job, NODES, Played, Seat, Ticket};
-use crate::game::{self, Limit, Override, PlayError, Player, Side};
+use crate::game::{self, Limit, Override, PlayError, Player, Rules, Side};
 
 /// The players that a thread keeps between jobs. Each may be a process with a large hash table.
 /// Eight branches that share games take this many builds, in random order.
@@ -38,7 +38,9 @@ impl Players {
     pub fn play(&mut self, run: &Arc<LocalRun>, ticket: Ticket) -> Result<Played, PlayError> {
         match ticket.job {
             Job::Pair { seats, opening } => {
-                let mut players = [self.seat(run, &seats[0])?, self.seat(run, &seats[1])?];
+                let rules = &run.setup.rules;
+                let mut players =
+                    [self.seat(run, &seats[0], rules)?, self.seat(run, &seats[1], rules)?];
                 let [mut a, mut b] = players.each_mut().map(SeatedPlayer::side);
                 let first = run.referee.play(&opening, ByColor { white: &mut a, black: &mut b });
                 let games = first.and_then(|first| {
@@ -50,8 +52,9 @@ impl Players {
                 Ok(Played::Pair { seats, games: games? })
             }
             Job::Solve { engine, position } => {
-                let mut player = self.seat(run, &Seat::plain(engine))?;
-                let solution = game::solve(&position, &mut player.side(), &run.setup.rules);
+                let rules = Rules { search_output: true, ..run.setup.rules.clone() };
+                let mut player = self.seat(run, &Seat::plain(engine), &rules)?;
+                let solution = game::solve(&position, &mut player.side(), &rules);
                 self.keep([player]);
                 Ok(Played::Solved { engine, solution: Box::new(solution?) })
             }
@@ -68,11 +71,21 @@ impl Players {
         }
     }
 
-    fn seat(&mut self, run: &Arc<LocalRun>, seat: &Seat) -> Result<SeatedPlayer, PlayError> {
-        self.take_or_make(run, seat).map_err(PlayError::Harness)
+    fn seat(
+        &mut self,
+        run: &Arc<LocalRun>,
+        seat: &Seat,
+        rules: &Rules,
+    ) -> Result<SeatedPlayer, PlayError> {
+        self.take_or_make(run, seat, rules).map_err(PlayError::Harness)
     }
 
-    fn take_or_make(&mut self, run: &Arc<LocalRun>, seat: &Seat) -> Result<SeatedPlayer> {
+    fn take_or_make(
+        &mut self,
+        run: &Arc<LocalRun>,
+        seat: &Seat,
+        rules: &Rules,
+    ) -> Result<SeatedPlayer> {
         let spec = run.setup.engines.get(seat.engine).context("a job names an unknown engine")?;
         let (mut limit, mut overrides) = (spec.limit, seat.overrides.clone());
         for (_, nodes) in overrides.extract_if(.., |(key, _)| key == NODES) {
@@ -82,7 +95,7 @@ impl Players {
         let fits = |idle: &SeatedPlayer| idle.run.id == run.id && idle.engine == seat.engine;
         let player = match self.idle.iter().position(fits).and_then(|at| self.idle.remove(at)) {
             Some(idle) => idle.player,
-            None => spec.player(&run.setup.rules, run.cancel.clone())?,
+            None => spec.player(rules, run.cancel.clone())?,
         };
         Ok(SeatedPlayer { run: run.clone(), engine: seat.engine, player, limit, overrides })
     }

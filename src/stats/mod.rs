@@ -33,6 +33,6 @@ pub use rating_list::{HeadToHead, comparable_groups, lowest_elo_after_all_wins, 
 pub use ratings::ratings;
 pub use ratio::{Ratio, RatioSample};
 pub use response::{ELO_PER_LEAD, Measured, Parabola, ParabolaSums, Response};
-pub use sign_test::sign_test;
+pub use sign_test::{one_sided_sign_test, sign_test};
 pub use sprt::{Model, Sprt, Verdict};
 pub use strength::Strength;

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::common::{Lab, shared};
+use crate::support::mock::mock;
 
 /// A mate in one, a mate in two that begins with a sacrifice, a wrong answer, and a broken line.
 const SUITE: &str = "\
@@ -206,4 +207,40 @@ fn the_newer_pruning_and_extensions_keep_nearly_all_tactics_and_reckless_razorin
     for (index, (tokens, is_sound)) in changes.into_iter().enumerate() {
         assert_eq!(solved(index + 1) >= 0.95 * solved(0), is_sound, "{tokens}");
     }
+}
+
+#[test]
+fn a_mate_that_is_a_bound_or_is_refuted_solves_nothing() {
+    let lab = Lab::new();
+    lab.write("1.epd", "6k1/5ppp/8/8/8/8/8/R3K3 w Q - dm 1;");
+    lab.write("2.epd", "kbK5/pp6/1P6/8/8/8/8/R7 w - - dm 2;");
+    for (file, score, moves, solved) in [
+        (1, "mate 1", "arg=line=a1a8", 1),
+        (1, "mate 1", "arg=line=a1a7", 0),
+        (1, "mate 1 upperbound", "arg=line=a1a8", 0),
+        (2, "mate 2", "arg=line=a1a6 arg=pv=b7a6,b6b7", 1),
+        (2, "mate 2", "arg=line=a1a6 arg=pv=b7a6,b6a7", 0),
+    ] {
+        let engine = format!("{} 'arg=score={score}' {moves}", mock(""));
+        let json = lab
+            .run(&format!("suite {file}.epd --engine {engine} --nodes 9 --json"))
+            .exits(0)
+            .json();
+        assert_eq!(json["engines"][0]["solved"], solved, "{score} {moves}");
+    }
+}
+
+#[test]
+fn not_worse_fails_none_of_five_against_all_five() {
+    let lab = Lab::new();
+    let line = |rank| format!("6k1/5ppp/8/8/8/8/{rank}/R7 w - - bm Ra8;\n");
+    lab.write("mates.epd", ["1K6", "2K5", "3K4", "4K3", "5K2"].map(line).concat());
+    lab.write(
+        "gate.toml",
+        "[[check]]\nname = 'mates'\ncommand = 'suite'\nfiles = ['mates.epd']\nnot_worse = true\n\
+         engine = [['textbook', 'nodes=1'], ['textbook', 'nodes=2000']]\n",
+    );
+    // Five tosses of a coin all fall one given way once in 32 times.
+    let shown = lab.run("gate gate.toml").exits(1).stdout;
+    assert!(shown.contains("one-sided p = 0.031"), "{shown}");
 }

@@ -101,6 +101,6 @@ fn comparison(run: &Run, suite: &SuiteRun) -> String {
     format!(
         "{first} and {second} of {}: {}{unfinished}",
         suite.totals[0].total,
-        suite::judgement(suite, 1)
+        suite::shortfall(suite)
     )
 }
