@@ -1,19 +1,25 @@
-//! `plylab bisect`: tests two commits against each other, and then finds the one between them that
-//! lost the strength.
+//! `plylab bisect`: tests two commits against each other, and then finds those between them that
+//! lost the strength. It looks for one at a time, and then tests the stretches on either side of it.
 //!
 //! Pairs are played in rounds, each between two commits. A round is chosen when the last but one
 //! has ended, so threads never wait and their number changes nothing.
 
+mod findings;
+mod planning;
 mod posterior;
 mod search;
+mod stretch;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 
+pub use findings::Culprit;
 pub use search::CommitSearch;
+use stretch::{Stretch, StretchState};
 
 use super::charge::Factor;
 use super::sprt_test::{SprtTest, Stop};
@@ -35,6 +41,9 @@ pub struct BisectPlan {
     /// `--speed-ratio`: for the good end, and then for each commit in the order of building.
     #[serde(default)]
     pub speed_ratios: Vec<Factor>,
+    /// Runs that store none end at the first commit that they name, or at the first sign of a slide.
+    #[serde(default)]
+    pub finds_every_drop: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -61,12 +70,11 @@ pub enum CommitState {
 /// Why a bisection has ended. Commits are indices into the plan's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BisectStop {
-    /// The drop lies between these two, and no commit between them can be played.
-    Found([usize; 2]),
+    /// There is a culprit, and no more are to be found.
+    Found,
     NoDrop,
+    /// No commit holds enough of the drop to be found.
     Slide,
-    /// Far more games than one culprit would need have shown none.
-    NoSingleCommit,
     Cap,
     OutOfOpenings,
     /// The drop would hang on the bad end's faults.
@@ -83,6 +91,8 @@ pub struct Bisect {
     /// By commit.
     pub records: Vec<CommitRecord>,
     pub stop: Option<BisectStop>,
+    /// From the good end to the bad one, once these have shown a drop.
+    stretches: Vec<Stretch>,
     pair_cap: Option<u64>,
     /// The two commits of each job from the first uncounted one on.
     planned: VecDeque<[usize; 2]>,
@@ -117,6 +127,7 @@ impl Bisect {
             pairings: BTreeMap::new(),
             records,
             stop: None,
+            stretches: Vec::new(),
             pair_cap,
             planned: VecDeque::new(),
             round_ends: VecDeque::new(),
@@ -134,16 +145,6 @@ impl Bisect {
     /// Whether the test of the ends has shown a drop.
     pub fn has_drop(&self) -> bool {
         self.ends.stop() == Some(Stop::Decided(Verdict::Accept))
-    }
-
-    /// The one commit that lost the strength, once it is found.
-    pub fn culprit(&self) -> Option<usize> {
-        let Some(BisectStop::Found([older, newer])) = self.stop else { return None };
-        (newer == older + 1).then_some(newer)
-    }
-
-    pub fn search(&self) -> CommitSearch<'_> {
-        CommitSearch::new(&self.pairings, &self.records, &self.plan.sprt)
     }
 
     /// Each pair has an opening of its own, since two pairings may well play the same games.
@@ -169,14 +170,15 @@ impl Bisect {
             let half_points: u8 = pair.half_points().iter().sum();
             self.pairings.entry(commits).or_default().add(half_points.into());
         }
-        let ends = self.both_ends();
         for (commit, has_faulted) in commits.into_iter().zip(has_faulted) {
+            let is_an_end = self.both_ends().contains(&commit)
+                || self.stretches.iter().any(|stretch| stretch.ends.contains(&commit));
             let record = &mut self.records[commit];
             record.pairs += 1;
             record.faulty_pairs += u64::from(has_faulted);
             let is_faulty =
                 record.faulty_pairs >= MANY_FAULTS && 2 * record.faulty_pairs > record.pairs;
-            record.is_left_out |= is_faulty && !faults_count && !ends.contains(&commit);
+            record.is_left_out |= is_faulty && !faults_count && !is_an_end;
         }
     }
 
@@ -186,12 +188,15 @@ impl Bisect {
             self.plan_round(self.both_ends(), self.counted / 8);
             return None;
         }
+        if self.stretches.is_empty() {
+            let state = StretchState::Searched { since: self.ends.score.played() };
+            self.stretches.push(Stretch { ends: self.both_ends(), state });
+        }
         loop {
-            let search = self.search();
-            if let Some(stop) = search.stop(self.counted - self.ends.score.played()) {
-                return Some(stop);
-            }
-            let (commits, pairs) = (search.next_pairing(), search.round_pairs());
+            let (commits, pairs) = match self.next_round() {
+                ControlFlow::Continue(round) => round,
+                ControlFlow::Break(stop) => return Some(stop),
+            };
             let Some(new) = commits.into_iter().find(|&commit| !self.records[commit].is_built)
             else {
                 self.plan_round(commits, pairs);
@@ -250,8 +255,9 @@ impl Experiment for Bisect {
     }
 
     fn verdict(&self) -> Option<Verdict> {
+        let is_one_commit = |it: &Culprit| it.commits[1] == it.commits[0] + 1;
         Some(match self.stop {
-            _ if self.culprit().is_some() => Verdict::Accept,
+            Some(BisectStop::Found) if self.culprits().iter().all(is_one_commit) => Verdict::Accept,
             Some(BisectStop::NoDrop) => Verdict::Reject,
             _ => Verdict::Undecided,
         })

@@ -1,13 +1,12 @@
 //! The report of `plylab bisect`.
 
+mod json;
 mod sections;
-
-use serde_json::{Map, Value, json};
 
 use super::figures::{self, Figures};
 use super::{Block, Document, Gauge, Report, Reportable, Run, State, Status, Tone};
 use super::{command, engines, notes, words};
-use crate::experiment::bisect::{Bisect, BisectStop, CommitSearch, CommitState, short_hash};
+use crate::experiment::bisect::{Bisect, BisectStop, CommitSearch, Culprit, short_hash};
 use crate::experiment::{Experiment, Settings};
 use crate::stats::{Pentanomial, Verdict};
 
@@ -27,9 +26,15 @@ impl Reportable for Bisect {
         let search = self.search();
         let likeliest = search.likeliest();
         let probability = search.probability(likeliest);
+        let found = match self.culprits().len() {
+            0 => String::new(),
+            count => format!("{count} found; in the rest, "),
+        };
         let figures = match self.stop {
             Some(BisectStop::NeedsBuild(commit)) => format!("building {}", self.name(commit)),
-            _ => format!("likeliest: {}, at {}", self.range(likeliest), percent(probability)),
+            _ => {
+                format!("{found}likeliest: {}, at {}", self.range(likeliest), percent(probability))
+            }
         };
         Status { gauge: Gauge::Share(probability), figures, ..Status::default() }
     }
@@ -37,7 +42,7 @@ impl Reportable for Bisect {
     fn report(&self, run: &Run) -> Report {
         let (search, [good, bad]) = (self.search(), self.both_ends());
         let ends = Figures::new(&self.ends.score, Some(&self.ends.sprt));
-        let limit = engines::limits(run);
+        let (limit, probabilities) = (engines::limits(run), self.probabilities());
         let mut summary = vec![
             Block::Paragraph(format!(
                 "The good end, {}, against the bad one, {}:",
@@ -46,7 +51,9 @@ impl Reportable for Bisect {
             )),
             Block::Code(ends.block(&limit)),
         ];
-        summary.extend(self.has_drop().then(|| Block::Table(sections::likeliest(self, &search))));
+        summary.extend(
+            self.has_drop().then(|| Block::Table(sections::likeliest(self, &probabilities))),
+        );
         summary.extend(self.caveats(run, &search).into_iter().map(Block::Note));
         let document = Document {
             title: format!(
@@ -56,12 +63,12 @@ impl Reportable for Bisect {
                 self.name(bad)
             ),
             headline: self.headline(run, &search),
-            tone: if self.culprit().is_some() { Tone::Good } else { Tone::Neutral },
+            tone: if self.verdict() == Some(Verdict::Accept) { Tone::Good } else { Tone::Neutral },
             summary,
-            sections: sections::all(self, &search),
+            sections: sections::all(self, &probabilities),
             ..Document::default()
         };
-        let mut json = self.json(&search);
+        let mut json = self.json(&search, &probabilities);
         json.insert("ends".into(), ends.json(self.ends.verdict()).into());
         Report { document, json, files: Vec::new() }
     }
@@ -82,7 +89,9 @@ impl Bisect {
         let undecided = |why: &str| {
             let (likeliest, mut text) =
                 (search.likeliest(), format!("Undecided after {games}: {why}."));
-            if self.has_drop() {
+            if let Some(findings) = self.findings() {
+                text += &format!(" So far, {findings} The other commits may hold a further drop.");
+            } else if self.has_drop() {
                 let chance = percent(search.probability(likeliest));
                 text +=
                     &format!(" The likeliest so far is {}, at {chance}.", self.range(likeliest));
@@ -90,18 +99,10 @@ impl Bisect {
             text
         };
         match (self.stop, run.state()) {
-            (Some(BisectStop::Found(commits @ [older, newer])), _) => {
-                let (chance, range) = (percent(search.probability(commits)), self.range(commits));
-                match newer - older {
-                    1 => format!(
-                        "Found after {games}: {range} \"{}\" lost the strength, with probability {chance}.",
-                        self.plan.commits[newer].subject
-                    ),
-                    _ => format!(
-                        "Narrowed down after {games}: the strength was lost in {range}, with \
-                         probability {chance}. Of those, only the last can be played."
-                    ),
-                }
+            (Some(BisectStop::Found), _) => {
+                let is_whole = self.verdict() == Some(Verdict::Accept);
+                let word = if is_whole { "Found" } else { "Narrowed down" };
+                format!("{word} after {games}: {}", self.findings().unwrap_or_default())
             }
             (Some(BisectStop::NoDrop), _) => {
                 let claim = match self.ends.score.identical_pairs() {
@@ -110,7 +111,7 @@ impl Bisect {
                 };
                 format!("No drop after {games}: {good} {claim} {bad}.")
             }
-            (Some(BisectStop::Slide | BisectStop::NoSingleCommit), _) => format!(
+            (Some(BisectStop::Slide), _) => format!(
                 "No single culprit after {games}: {bad} is weaker than {good}, but the loss seems to \
                  be a slow slide, spread over {}.",
                 self.range(search.span_holding(SLIDE_SHARE))
@@ -126,15 +127,48 @@ impl Bisect {
         }
     }
 
+    /// A sentence for each culprit.
+    fn findings(&self) -> Option<String> {
+        let sentence = |(earlier, culprit): (usize, Culprit)| {
+            let Culprit { commits: commits @ [older, newer], probability } = culprit;
+            let (chance, range) = (percent(probability), self.range(commits));
+            let subject = &self.plan.commits[newer].subject;
+            let only_the_last = "Of those, only the last can be played.";
+            match (newer - older, earlier) {
+                (1, 0) => {
+                    format!("{range} \"{subject}\" lost the strength, with probability {chance}.")
+                }
+                (1, _) => format!("So did {range} \"{subject}\", with probability {chance}."),
+                (_, 0) => format!(
+                    "the strength was lost in {range}, with probability {chance}. {only_the_last}"
+                ),
+                _ => {
+                    format!("More was lost in {range}, with probability {chance}. {only_the_last}")
+                }
+            }
+        };
+        let sentences: Vec<_> = self.culprits().into_iter().enumerate().map(sentence).collect();
+        (!sentences.is_empty()).then(|| sentences.join(" "))
+    }
+
+    /// What the culprits of a finished bisection leave of the drop.
+    fn rest(&self, search: &CommitSearch) -> Option<String> {
+        if !self.plan.finds_every_drop {
+            let commits = self.main_culprit()?.commits;
+            let [older, newer] = commits.map(|commit| self.name(commit));
+            return search.leaves_a_rest(commits).then(|| format!(
+                "That is only a part of the drop between the ends. To find the rest, bisect up to {older} and from {newer} on."
+            ));
+        }
+        let ranges: Vec<_> = self.unexplained().map(|ends| self.range(ends)).collect();
+        (!ranges.is_empty()).then(|| {
+            format!("More was lost, in steps too small to find, in {}.", ranges.join(" and in "))
+        })
+    }
+
     fn caveats(&self, run: &Run, search: &CommitSearch) -> Vec<String> {
         let mut caveats = Vec::from_iter(match (self.stop, run.state()) {
-            (Some(BisectStop::Found(commits)), _) if search.leaves_a_rest(commits) => {
-                Some(format!(
-                    "That is only a part of the drop between the ends. To find the rest, bisect up to {} and from {} on.",
-                    self.name(commits[0]),
-                    self.name(commits[1])
-                ))
-            }
+            (Some(BisectStop::Found), _) => self.rest(search),
             (Some(BisectStop::Faults), _) => {
                 Some("To find the commit where the faults began, give --count-faults.".into())
             }
@@ -149,52 +183,6 @@ impl Bisect {
                 .push(format!("Left out, as they do not build or play: {}.", left_out.join(", ")));
         }
         caveats
-    }
-
-    fn json(&self, search: &CommitSearch) -> Map<String, Value> {
-        let hash = |commit: usize| &self.plan.commits[commit].hash;
-        let range = match self.stop {
-            Some(BisectStop::Found(commits)) => Some(commits),
-            Some(BisectStop::Slide | BisectStop::NoSingleCommit) => {
-                Some(search.span_holding(SLIDE_SHARE))
-            }
-            _ => None,
-        };
-        let commit = |index: usize| {
-            json!({
-                "commit": hash(index),
-                "subject": self.plan.commits[index].subject,
-                "probability": search.probabilities[index],
-                "games": 2 * self.records[index].pairs,
-                "state": self.state_of(index),
-            })
-        };
-        let fields = [
-            ("verdict", json!(self.verdict())),
-            ("commit", json!(self.culprit().map(hash))),
-            ("probability", json!(search.probability(search.likeliest()))),
-            (
-                "range",
-                json!(
-                    range.map(|[older, newer]| (older + 1..=newer).map(hash).collect::<Vec<_>>())
-                ),
-            ),
-            (
-                "slide",
-                json!(matches!(self.stop, Some(BisectStop::Slide | BisectStop::NoSingleCommit))),
-            ),
-            ("commits", (0..self.records.len()).map(commit).collect()),
-        ];
-        fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
-    }
-
-    fn state_of(&self, commit: usize) -> &'static str {
-        match self.plan.commits[commit].state {
-            CommitState::NotTried => "not_built",
-            CommitState::Unusable { .. } => "unusable",
-            CommitState::Built { .. } if self.records[commit].is_left_out => "faulty",
-            CommitState::Built { .. } => "built",
-        }
     }
 
     fn name(&self, commit: usize) -> &str {

@@ -57,7 +57,8 @@ pub(super) fn prepare(spec: &BisectSpec, control: &Control) -> Result<NewRun> {
     let mut commits: Vec<_> = line.into_iter().map(untried).collect();
     commits[0].state = CommitState::Built { engine: 0 };
     commits[last].state = CommitState::Built { engine: 1 };
-    let mut new = launch.with_plan(Plan::Bisect(BisectPlan { commits, sprt, speed_ratios }))?;
+    let plan = BisectPlan { commits, sprt, speed_ratios, finds_every_drop: true };
+    let mut new = launch.with_plan(Plan::Bisect(plan))?;
     // The ends are no candidate and baseline, and the report's `commit` is the culprit.
     new.run.settings.change = None;
     new.run.settings.max_faults = spec.run.session.max_faults.get().unwrap_or(DEFAULT_MAX_FAULTS);

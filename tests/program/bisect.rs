@@ -10,6 +10,11 @@ use crate::support::mock::{mock_path, write_script};
 /// Commits 0 to 16, tagged `c0` and so on. From `culprit` on the engine says that it has lost, and
 /// before it that it has won, so the resign rule decides each game between the two kinds at once.
 fn history(culprit: usize, unbuildable: &[usize]) -> Lab {
+    history_of(|commit| if commit < culprit { "strong" } else { "weak" }, unbuildable)
+}
+
+/// The engine `middling` says that it has lost whenever it moves from the queen's side.
+fn history_of(engine_of: impl Fn(usize) -> &'static str, unbuildable: &[usize]) -> Lab {
     let lab = Lab::new();
     let build =
         format!("git log -1 --format=%s >> {}; test ! -e broken", quoted(&lab.path("builds")));
@@ -23,8 +28,11 @@ fn history(culprit: usize, unbuildable: &[usize]) -> Lab {
     for (name, score) in [("strong", 900), ("weak", -900)] {
         write_script(&lab, name, &format!("exec {} 'score=cp {score}'", quoted(&mock_path())));
     }
+    let doubting =
+        format!("{} 'score=cp 900' | sed -u '/pv [a-d]/s/cp /cp -/'", quoted(&mock_path()));
+    write_script(&lab, "middling", &doubting);
     let commit = |index: usize| {
-        let engine = if index < culprit { "strong" } else { "weak" };
+        let engine = engine_of(index);
         let broken = if unbuildable.contains(&index) { "touch" } else { "rm -f" };
         format!(
             "cp ../{engine} engine; {broken} broken; git add -A
@@ -66,6 +74,21 @@ fn it_finds_the_commit_past_one_that_does_not_build_and_repeats_when_resumed_or_
     let resumed =
         lab.run(&format!("resume parts --games 9999 --threads 0 --worker {worker} --json"));
     assert_eq!(resumed.exits(0).json()["digest"], whole["digest"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn two_drops_are_both_named() {
+    let lab = history_of(|commit| ["strong", "middling", "weak"][(commit + 4) / 8], &[]);
+    let result = lab.run(&format!("{BISECT} --out run")).exits(0).json();
+    let named: Vec<_> =
+        result["culprits"].as_array().unwrap().iter().map(|it| &it["commit"]).collect();
+    assert_eq!(named, [&hash(&lab, "c4"), &hash(&lab, "c12")]);
+    assert!(
+        [4, 12].iter().all(|&commit| number(&result["commits"][commit]["probability"]) >= 0.95)
+    );
+    let shown = lab.run("report run").exits(0).stdout;
+    assert!(shown.contains("\"<b>4\" lost the strength") && shown.contains("\"<b>12\""), "{shown}");
 }
 
 #[test]

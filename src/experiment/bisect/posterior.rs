@@ -1,6 +1,6 @@
 //! Where in a line of commits the strength was lost, by Bayes' rule.
 //!
-//! Commit 0 is the good end. A hypothesis says that the whole drop lies in one commit, that it is
+//! Between two ends, a hypothesis says that the whole drop lies in one commit, that it is
 //! spread evenly over a span of them, or that there is none. A pairing's mean score is taken to be
 //! normal around the part of the drop between its two commits, and the drop's size is integrated
 //! out under a flat prior.
@@ -77,9 +77,12 @@ impl Hypothesis {
 }
 
 impl Posterior {
-    /// `last` is the bad end. A drop is at least `least_drop`, in the mean score of a pair.
-    pub fn new(last: usize, leads: &[([usize; 2], Lead)], least_drop: f64) -> Self {
-        let mut hypotheses = prior(last);
+    /// A drop is at least `least_drop`, in the mean score of a pair.
+    pub fn new([first, last]: [usize; 2], leads: &[([usize; 2], Lead)], least_drop: f64) -> Self {
+        let mut hypotheses = prior(last - first);
+        for Hypothesis { span, .. } in &mut hypotheses {
+            *span = span.start + first..span.end + first;
+        }
         let (mut logs, mut drops) = (Vec::new(), Vec::new());
         for hypothesis in &hypotheses {
             // The log likelihood ratio of a drop `d` to none is `d * slope - d² * precision / 2`.

@@ -1,31 +1,69 @@
-//! Which two commits a bisection plays next, and when it knows enough.
+//! The search for one drop in a stretch of commits: which two play next, and when it knows enough.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::CommitRecord;
 use super::posterior::{Lead, Posterior};
-use super::{BisectStop, CommitRecord};
 use crate::stats::{Model, Pentanomial, Sprt};
 
 const TO_NAME_A_COMMIT: f64 = 0.95;
-/// To say that the drop is a slide, or that the test of the ends was wrong.
+/// To say that the test of the ends was wrong.
 const TO_GIVE_UP: f64 = 0.99;
-/// A commit is named only once its games against its parent show more than this share of the drop,
-/// by so many standard errors. That guards against slides of shapes that the prior lacks.
+/// A commit is named only once its games against its parent clearly show more than this share of the
+/// drop. That guards against slides of shapes that the prior lacks.
 const SHARE_SHOWN_DIRECTLY: f64 = 0.25;
-const STANDARD_ERRORS: f64 = 2.5;
 /// What a pairing is worth for each of its commits that has yet to be built.
 const WORTH_OF_UNBUILT: f64 = 0.85;
-/// How many times the pairs that one culprit should take are played at most.
-const PATIENCE: f64 = 6.0;
 /// Normalized Elo for a lead of one standard deviation of a pair's score: 800 / ln 10 / √2.
 const NELO_PER_DEVIATION: f64 = 245.674;
 /// The slope of Elo at an even score: 1600 / ln 10.
 const ELO_PER_SCORE: f64 = 694.871;
 
+/// When a search has seen enough.
+#[derive(Clone, Copy)]
+pub(super) struct Thresholds {
+    /// The probability of a slide at which a drop is taken to be spread over several commits.
+    slide: f64,
+    /// It is also taken so after so many times the pairs that one culprit should need.
+    patience: f64,
+    /// By how many a commit's own games must show its loss.
+    standard_errors: f64,
+    /// A loss for which no commit is named, in the mean score of a pair.
+    negligible: f64,
+}
+
+impl Thresholds {
+    pub const WHOLE_HISTORY: Self =
+        Self { slide: 0.9, patience: 3.0, standard_errors: 2.5, negligible: 0.0 };
+    /// For a run that ends with its first search.
+    pub const ONLY_SEARCH: Self = Self { slide: 0.99, patience: 6.0, ..Self::WHOLE_HISTORY };
+
+    /// A history may have many parts, and each is another chance to name a commit by luck.
+    pub fn of_part(negligible: f64) -> Self {
+        Self { patience: 1.5, standard_errors: 3.0, negligible, ..Self::WHOLE_HISTORY }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum SearchEnd {
+    Found {
+        commits: [usize; 2],
+        probability: f64,
+    },
+    NoDrop,
+    /// No one commit holds the drop. Of those that have played, `middle` best halves it.
+    Spread {
+        middle: Option<usize>,
+    },
+}
+
 pub struct CommitSearch<'a> {
+    first: usize,
     pairings: &'a BTreeMap<[usize; 2], Pentanomial>,
+    /// Up to the end of the stretch.
     records: &'a [CommitRecord],
     ends: Lead,
+    thresholds: Thresholds,
     posterior: Posterior,
     /// By commit.
     pub probabilities: Vec<f64>,
@@ -33,23 +71,25 @@ pub struct CommitSearch<'a> {
 
 impl<'a> CommitSearch<'a> {
     /// A drop is at least the middle of the bounds of `sprt`, from which the ends' test accepts.
+    /// In a part of the history it is at least the middle of the bounds of that part's test.
     pub(super) fn new(
+        [first, last]: [usize; 2],
         pairings: &'a BTreeMap<[usize; 2], Pentanomial>,
         records: &'a [CommitRecord],
         sprt: &Sprt,
+        thresholds: Thresholds,
     ) -> Self {
-        let last = records.len() - 1;
-        let ends = Lead::of(&pairings.get(&[0, last]).copied().unwrap_or_default());
+        let ends = Lead::of(&pairings.get(&[first, last]).copied().unwrap_or_default());
         let ends = ends.steadied(&ends);
-        let lead = |(&commits, pairs)| (commits, Lead::of(pairs).steadied(&ends));
-        let least_drop = match sprt.model {
-            Model::Normalized => ends.variance.sqrt() / NELO_PER_DEVIATION,
-            Model::Logistic => 1.0 / ELO_PER_SCORE,
-        } * (sprt.elo0 + sprt.elo1)
-            / 2.0;
+        let inside =
+            pairings.iter().filter(|&(&[older, newer], _)| first <= older && newer <= last);
+        let leads: Vec<_> =
+            inside.map(|(&commits, pairs)| (commits, Lead::of(pairs).steadied(&ends))).collect();
+        let least_drop = score_of_bound(sprt.elo0.midpoint(sprt.elo1), sprt.model, ends.variance);
         let posterior =
-            Posterior::new(last, &pairings.iter().map(lead).collect::<Vec<_>>(), least_drop);
-        Self { pairings, records, ends, probabilities: posterior.by_commit(), posterior }
+            Posterior::new([first, last], &leads, least_drop.max(1.5 * thresholds.negligible));
+        let (records, probabilities) = (&records[..=last], posterior.by_commit());
+        Self { first, pairings, records, ends, thresholds, posterior, probabilities }
     }
 
     /// The two neighbours, but for commits that are left out, between which the drop most likely is.
@@ -60,7 +100,7 @@ impl<'a> CommitSearch<'a> {
         let steps = usable.array_windows().copied();
         steps
             .max_by(|one, other| mass(one).total_cmp(&mass(other)))
-            .unwrap_or([0, self.records.len() - 1])
+            .unwrap_or([self.first, self.records.len() - 1])
     }
 
     /// Of the commits after `older`, up to `newer`.
@@ -82,22 +122,31 @@ impl<'a> CommitSearch<'a> {
         [self.quantile((1.0 - share) / 2.0) - 1, self.quantile((1.0 + share) / 2.0)]
     }
 
-    /// `pairs` have been played since the test of the ends.
-    pub(super) fn stop(&self, pairs: u64) -> Option<BisectStop> {
-        let (likeliest, commits) = (self.likeliest(), self.records.len() as f64);
+    /// `pairs` have been played since the test of the stretch's ends.
+    pub(super) fn end(&self, pairs: u64) -> Option<SearchEnd> {
+        let (likeliest, commits) = (self.likeliest(), (self.records.len() - self.first) as f64);
+        let Thresholds { slide, patience, .. } = self.thresholds;
         // A pair between the halves gives an eighth of `drop² / variance` nats, and one between
         // neighbours a half of it. Three nats lead from even odds to 95%.
         let expected_pairs = (8.0 * libm::log(commits) + 2.0 * 3.0) * self.pairs_for_one_error();
         if self.is_likely(likeliest) && self.is_shown_directly(likeliest) {
-            Some(BisectStop::Found(likeliest))
+            Some(SearchEnd::Found { commits: likeliest, probability: self.probability(likeliest) })
         } else if self.posterior.no_drop >= TO_GIVE_UP {
-            Some(BisectStop::NoDrop)
-        } else if self.posterior.slide() >= TO_GIVE_UP && !self.is_likely(likeliest) {
-            Some(BisectStop::Slide)
+            Some(SearchEnd::NoDrop)
         } else {
-            (pairs as f64 > PATIENCE * expected_pairs.max(100.0))
-                .then_some(BisectStop::NoSingleCommit)
+            let is_slide = self.posterior.slide() >= slide && !self.is_likely(likeliest);
+            (is_slide || pairs as f64 > patience * expected_pairs.max(100.0))
+                .then(|| SearchEnd::Spread { middle: self.middle() })
         }
+    }
+
+    fn middle(&self) -> Option<usize> {
+        let inside = self.first + 1..self.records.len() - 1;
+        let played = self.pairings.keys().flatten().copied();
+        let imbalance = |&commit: &usize| (self.probability([self.first, commit]) - 0.5).abs();
+        played
+            .filter(|&commit| inside.contains(&commit) && self.is_usable(commit))
+            .min_by(|one, other| imbalance(one).total_cmp(&imbalance(other)))
     }
 
     pub(super) fn next_pairing(&self) -> [usize; 2] {
@@ -140,8 +189,8 @@ impl<'a> CommitSearch<'a> {
 
     fn is_shown_directly(&self, commits: [usize; 2]) -> bool {
         self.lead(commits).is_some_and(|lead| {
-            lead.mean - STANDARD_ERRORS * lead.standard_error()
-                > SHARE_SHOWN_DIRECTLY * self.ends.mean.max(0.0)
+            lead.mean - self.thresholds.standard_errors * lead.standard_error()
+                > (SHARE_SHOWN_DIRECTLY * self.ends.mean).max(self.thresholds.negligible)
         })
     }
 
@@ -152,7 +201,7 @@ impl<'a> CommitSearch<'a> {
     /// The first commit by which `share` of the drop is expected to have happened.
     fn quantile(&self, share: f64) -> usize {
         let mut left = share * self.probabilities.iter().sum::<f64>();
-        let mut commits = 1..self.probabilities.len();
+        let mut commits = self.first + 1..self.probabilities.len();
         let is_reached = |commit: &usize| {
             left -= self.probabilities[*commit];
             left <= 0.0
@@ -161,6 +210,14 @@ impl<'a> CommitSearch<'a> {
     }
 
     fn is_usable(&self, commit: usize) -> bool {
-        !self.records[commit].is_left_out
+        commit >= self.first && !self.records[commit].is_left_out
+    }
+}
+
+/// The lead in a pair's mean score that a bound of an SPRT stands for, at this variance.
+pub(super) fn score_of_bound(elo: f64, model: Model, variance: f64) -> f64 {
+    elo * match model {
+        Model::Normalized => variance.sqrt() / NELO_PER_DEVIATION,
+        Model::Logistic => 1.0 / ELO_PER_SCORE,
     }
 }

@@ -10,6 +10,7 @@ use crate::stats::Model;
 use crate::stats::simulation::{MOSTLY_LEVEL, PairSource, Shape, TYPICAL, is_within, rng, trials};
 
 const COMMITS: usize = 64;
+const ONE: (usize, usize) = (1, COMMITS);
 
 /// Commit 0 is the good end.
 struct History {
@@ -23,9 +24,13 @@ struct History {
 
 impl History {
     fn with_drops(drops: impl IntoIterator<Item = (usize, f64)>) -> Self {
+        Self::of_length(COMMITS, drops)
+    }
+
+    fn of_length(commits: usize, drops: impl IntoIterator<Item = (usize, f64)>) -> Self {
         let (unbuildable, crashing) = Default::default();
         let mut history =
-            Self { drops: vec![0.0; COMMITS + 1], unbuildable, crashing, shape_of_equals: TYPICAL };
+            Self { drops: vec![0.0; commits + 1], unbuildable, crashing, shape_of_equals: TYPICAL };
         drops.into_iter().for_each(|(commit, drop)| history.drops[commit] += drop);
         history
     }
@@ -45,7 +50,8 @@ impl History {
             state: self.state(index),
         };
         let sprt = Sprt::new(0.0, 5.0, 0.05, 0.05, Model::Normalized).unwrap();
-        BisectPlan { commits: (0..=COMMITS).map(commit).collect(), sprt, speed_ratios: Vec::new() }
+        let commits = (0..self.drops.len()).map(commit).collect();
+        BisectPlan { commits, sprt, speed_ratios: Vec::new(), finds_every_drop: true }
     }
 
     fn source(&self, [older, newer]: [usize; 2]) -> PairSource {
@@ -67,19 +73,31 @@ impl History {
         Outcome::Pair(pair)
     }
 
+    fn start(&self) -> Bisect {
+        Bisect::new(self.plan(), None, Ground::AMPLE)
+    }
+
     fn bisect(&self, rng: &mut Pcg64Mcg) -> Bisect {
-        self.play(Bisect::new(self.plan(), None, Ground::AMPLE), rng)
+        self.play(self.start(), rng)
     }
 
     fn play(&self, mut bisect: Bisect, rng: &mut Pcg64Mcg) -> Bisect {
+        self.play_until(&mut bisect, rng, |_| false);
+        bisect
+    }
+
+    fn play_until(&self, bisect: &mut Bisect, rng: &mut Pcg64Mcg, is_enough: fn(&Bisect) -> bool) {
         let mut sources = BTreeMap::new();
-        while !bisect.is_finished() {
+        while !bisect.is_finished() && !is_enough(bisect) {
             let commits = commits_of(&bisect.next_job().unwrap());
             let source = sources.entry(commits).or_insert_with(|| self.source(commits));
             bisect.record(&self.pair(commits, source, rng));
         }
-        bisect
     }
+}
+
+fn named(bisect: &Bisect) -> Vec<[usize; 2]> {
+    bisect.culprits().iter().map(|culprit| culprit.commits).collect()
 }
 
 fn commits_of(job: &Job) -> [usize; 2] {
@@ -87,23 +105,39 @@ fn commits_of(job: &Job) -> [usize; 2] {
     seats.each_ref().map(|seat| seat.engine)
 }
 
-/// Of so many histories with one drop: how many are found, and the mean games after the ends.
+/// Of so many histories, each with culprits at random among its commits: in how many just those are
+/// named, and the mean games from the test of the ends to the first name.
 fn find_culprits(
-    count: u32,
-    seed: u64,
-    history: impl Fn(usize, &mut Pcg64Mcg) -> History,
+    (count, seed): (u32, u64),
+    (culprits, commits): (usize, usize),
+    history: impl Fn(&[usize], &mut Pcg64Mcg) -> History,
 ) -> (u32, u64) {
-    let (mut rng, mut found, mut games, mut builds) = (rng(seed), 0, 0, 0);
+    let (mut rng, mut found, mut blamed, mut sums) = (rng(seed), 0, 0, [0; 3]);
     for _ in 0..count {
-        let culprit = rng.random_range(1..=COMMITS);
-        let bisect = history(culprit, &mut rng).bisect(&mut rng);
-        found += u32::from(bisect.stop == Some(BisectStop::Found([culprit - 1, culprit])));
-        games += 2 * (bisect.counted - bisect.ends.score.played());
-        builds += bisect.records.iter().filter(|record| record.is_built).count() as u64;
+        let drawn = rand::seq::index::sample(&mut rng, commits, culprits);
+        let drawn: Vec<_> = drawn.iter().map(|at| at + 1).collect();
+        let history = history(&drawn, &mut rng);
+        let games = |bisect: &Bisect| 2 * (bisect.counted - bisect.ends.score.played());
+        let mut bisect = history.start();
+        history.play_until(&mut bisect, &mut rng, |bisect| !bisect.culprits().is_empty());
+        let to_the_first = games(&bisect);
+        let bisect = history.play(bisect, &mut rng);
+        let is_right = |&[older, newer]: &[usize; 2]| newer == older + 1 && drawn.contains(&newer);
+        let are_right = named(&bisect).iter().all(is_right);
+        found += u32::from(are_right && named(&bisect).len() == culprits);
+        blamed += u32::from(!are_right);
+        let builds = bisect.records.iter().filter(|record| record.is_built).count() as u64;
+        sums.iter_mut()
+            .zip([to_the_first, games(&bisect), builds])
+            .for_each(|(sum, it)| *sum += it);
     }
-    let (games, builds) = (games / u64::from(count), builds / u64::from(count));
-    println!("{found} of {count} found, with {games} games after the ends and {builds} builds");
-    (found, games)
+    let [to_the_first, games, builds] = sums.map(|sum| sum / u64::from(count));
+    println!(
+        "{culprits} among {commits}: {found} of {count} found, {blamed} blamed another; after the \
+         ends {to_the_first} games to the first and {games} in all, and {builds} builds"
+    );
+    assert!(is_within(blamed, count, 0.05));
+    (found, to_the_first)
 }
 
 /// Of so many bisections: how many name a commit.
@@ -111,8 +145,7 @@ fn name_commits(count: u32, seed: u64, history: impl Fn(&mut Pcg64Mcg) -> Histor
     let (mut rng, mut stops, mut games) = (rng(seed), BTreeMap::<_, u32>::new(), 0);
     for _ in 0..count {
         let bisect = history(&mut rng).bisect(&mut rng);
-        let stop = format!("{:?}", bisect.stop.unwrap());
-        *stops.entry(stop.split('(').next().unwrap().to_owned()).or_default() += 1;
+        *stops.entry(format!("{:?}", bisect.stop.unwrap())).or_default() += 1;
         games += 2 * bisect.counted;
     }
     println!("{stops:?}, with {} games in all", games / u64::from(count));
@@ -123,41 +156,71 @@ fn name_commits(count: u32, seed: u64, history: impl Fn(&mut Pcg64Mcg) -> Histor
 fn a_drop_of_30_among_64_commits_is_found_93_times_in_100_within_8000_games() {
     let count = trials(100);
     let (found, games) =
-        find_culprits(count, 21, |culprit, _| History::with_drops([(culprit, 30.0)]));
+        find_culprits((count, 221), ONE, |culprit, _| History::with_drops([(culprit[0], 30.0)]));
     assert!(100 * found >= 93 * count && games <= 8000);
 }
 
 #[test]
 fn a_drop_is_found_among_commits_that_play_alike_or_vary_a_little_or_do_not_build() {
     let count = trials(10);
-    let alike = |culprit, _: &mut _| History {
+    let alike = |culprit: &[usize], _: &mut _| History {
         shape_of_equals: MOSTLY_LEVEL,
-        ..History::with_drops([(culprit, 30.0)])
+        ..History::with_drops([(culprit[0], 30.0)])
     };
-    let varying = |culprit, rng: &mut Pcg64Mcg| {
+    let varying = |culprit: &[usize], rng: &mut Pcg64Mcg| {
         let others = (1..=COMMITS).map(|commit| (commit, rng.random_range(-1.5..1.5)));
-        History::with_drops(others.chain([(culprit, 40.0)]))
+        History::with_drops(others.chain([(culprit[0], 40.0)]))
     };
-    let broken = |culprit: usize, rng: &mut Pcg64Mcg| {
-        let others = (1..COMMITS).filter(|commit| ![culprit - 1, culprit].contains(commit));
+    let broken = |culprit: &[usize], rng: &mut Pcg64Mcg| {
+        let others = (1..COMMITS).filter(|commit| ![culprit[0] - 1, culprit[0]].contains(commit));
         let unbuildable = others.filter(|_| rng.random_bool(0.3)).collect();
-        History { unbuildable, ..History::with_drops([(culprit, 30.0)]) }
+        History { unbuildable, ..History::with_drops([(culprit[0], 30.0)]) }
     };
-    let huge = |culprit, _: &mut _| History::with_drops([(culprit, 500.0)]);
+    let huge = |culprit: &[usize], _: &mut _| History::with_drops([(culprit[0], 500.0)]);
     for (found, _) in [
-        find_culprits(count, 22, alike),
-        find_culprits(count, 23, varying),
-        find_culprits(count, 24, broken),
-        find_culprits(count, 25, huge),
+        find_culprits((count, 222), ONE, alike),
+        find_culprits((count, 223), ONE, varying),
+        find_culprits((count, 224), ONE, broken),
+        find_culprits((count, 225), ONE, huge),
     ] {
         assert!(is_within(count - found, count, 0.07));
     }
 }
 
 #[test]
+fn each_of_several_drops_is_named() {
+    let count = trials(20);
+    for (commits, drops) in [
+        (8, &[30.0; 2][..]),
+        (8, &[200.0; 2]),
+        (8, &[60.0; 8]),
+        (COMMITS, &[30.0; 2]),
+        (COMMITS, &[200.0, 30.0]),
+        (COMMITS, &[50.0; 5]),
+    ] {
+        let history = |culprits: &[usize], _: &mut _| {
+            History::of_length(commits, culprits.iter().copied().zip(drops.iter().copied()))
+        };
+        let (found, _) = find_culprits((count, 229), (drops.len(), commits), history);
+        assert!(is_within(count - found, count, 0.07), "{drops:?} among {commits}");
+    }
+}
+
+#[test]
+fn a_cap_after_the_first_of_two_drops_keeps_its_name_and_gives_no_verdict() {
+    let history = History::of_length(8, [(2, 100.0), (7, 100.0)]);
+    let mut first = history.start();
+    history.play_until(&mut first, &mut rng(12), |bisect| !bisect.culprits().is_empty());
+    let capped = Bisect::new(history.plan(), Some(first.counted), Ground::AMPLE);
+    let capped = history.play(capped, &mut rng(12));
+    assert!(matches!(named(&capped)[..], [[1, 2] | [6, 7]]));
+    assert_eq!((capped.stop, capped.verdict()), (Some(BisectStop::Cap), Some(Verdict::Undecided)));
+}
+
+#[test]
 fn with_no_drop_a_commit_is_named_at_most_5_times_in_100() {
     let count = trials(20);
-    assert!(100 * name_commits(count, 26, |_| History::with_drops([])) <= 5 * count);
+    assert!(100 * name_commits(count, 226, |_| History::with_drops([])) <= 5 * count);
 }
 
 #[test]
@@ -168,12 +231,12 @@ fn a_slow_slide_is_not_blamed_on_one_commit() {
             let first = rng.random_range(1..=COMMITS + 1 - width);
             History::with_drops((first..first + width).map(|commit| (commit, 30.0 / width as f64)))
         };
-        assert!(is_within(name_commits(count, 27, slide), count, 0.05));
+        assert!(is_within(name_commits(count, 227, slide), count, 0.05));
     }
     let scattered = |rng: &mut Pcg64Mcg| {
         History::with_drops((0..10).map(|_| (rng.random_range(1..=COMMITS), 3.0)))
     };
-    assert!(is_within(name_commits(count, 28, scattered), count, 0.05));
+    assert!(is_within(name_commits(count, 228, scattered), count, 0.05));
 }
 
 #[test]
@@ -184,7 +247,7 @@ fn a_drop_among_commits_that_cannot_be_played_is_given_as_their_range() {
         ..History::with_drops([(21, 100.0)])
     };
     let bisect = history.bisect(&mut rng(9));
-    assert_eq!(bisect.stop, Some(BisectStop::Found([19, 23])));
+    assert_eq!((bisect.stop, named(&bisect)), (Some(BisectStop::Found), vec![[19, 23]]));
     assert_eq!(bisect.verdict(), Some(Verdict::Undecided));
 }
 
@@ -195,7 +258,7 @@ fn crashes_name_a_commit_only_where_faults_count() {
     let ground = Ground { counting: Counting::CheckedWithFaults, ..Ground::AMPLE };
     // Between two that crash, the older one loses here, which must not mislead either.
     let bisect = history.play(Bisect::new(history.plan(), None, ground), &mut rng(10));
-    assert_eq!(bisect.stop, Some(BisectStop::Found([39, 40])));
+    assert_eq!((bisect.stop, named(&bisect)), (Some(BisectStop::Found), vec![[39, 40]]));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The chart and the tables of a bisection: each commit's probability, and who played whom.
 
 use super::{elo_of_newer, percent};
-use crate::experiment::bisect::{Bisect, CommitSearch, CommitState};
+use crate::experiment::bisect::{Bisect, CommitState};
 use crate::report::{Block, Chart, Point, Section, Series, Style, Table, words};
 
 const LIKELIEST_SHOWN: usize = 3;
@@ -9,17 +9,17 @@ const LIKELIEST_SHOWN: usize = 3;
 const ALL_SHOWN: usize = 100;
 const UNLIKELY: f64 = 0.005;
 
-pub fn all(bisect: &Bisect, search: &CommitSearch) -> Vec<Section> {
+pub fn all(bisect: &Bisect, probabilities: &[f64]) -> Vec<Section> {
     let is_shown = |&commit: &usize| {
         bisect.records.len() <= ALL_SHOWN
-            || search.probabilities[commit] >= UNLIKELY
+            || probabilities[commit] >= UNLIKELY
             || bisect.plan.commits[commit].state != CommitState::NotTried
     };
-    let commits = table(bisect, search, (0..bisect.records.len()).filter(is_shown));
+    let commits = table(bisect, probabilities, (0..bisect.records.len()).filter(is_shown));
     let mut sections = vec![
         Section::new(
             "Where the strength was lost",
-            vec![Block::Chart(chart(search)), Block::Table(commits)],
+            vec![Block::Chart(chart(probabilities)), Block::Table(commits)],
         ),
         Section::new("The pairings", vec![Block::Table(pairings(bisect))]),
     ];
@@ -38,16 +38,16 @@ pub fn all(bisect: &Bisect, search: &CommitSearch) -> Vec<Section> {
     sections
 }
 
-pub fn likeliest(bisect: &Bisect, search: &CommitSearch) -> Table {
+/// The culprits so far, and the likeliest commits up to a few in all.
+pub fn likeliest(bisect: &Bisect, probabilities: &[f64]) -> Table {
     let mut commits: Vec<_> = (1..bisect.records.len()).collect();
-    commits
-        .sort_by(|&one, &other| search.probabilities[other].total_cmp(&search.probabilities[one]));
-    let others =
-        commits[1..].iter().take_while(|&&commit| search.probabilities[commit] >= UNLIKELY);
-    table(bisect, search, commits[..1].iter().chain(others).copied().take(LIKELIEST_SHOWN))
+    commits.sort_by(|&one, &other| probabilities[other].total_cmp(&probabilities[one]));
+    let others = commits[1..].iter().take_while(|&&commit| probabilities[commit] >= UNLIKELY);
+    let shown = LIKELIEST_SHOWN.max(bisect.culprits().len());
+    table(bisect, probabilities, commits[..1].iter().chain(others).copied().take(shown))
 }
 
-fn table(bisect: &Bisect, search: &CommitSearch, commits: impl Iterator<Item = usize>) -> Table {
+fn table(bisect: &Bisect, probabilities: &[f64], commits: impl Iterator<Item = usize>) -> Table {
     let mut table =
         Table::new(["#", "Commit", "Probability", "Games", "Elo over parent", "Subject"]);
     for commit in commits {
@@ -57,7 +57,7 @@ fn table(bisect: &Bisect, search: &CommitSearch, commits: impl Iterator<Item = u
         table.push([
             commit.to_string(),
             bisect.name(commit).into(),
-            percent(search.probabilities[commit]),
+            percent(probabilities[commit]),
             words::count(2 * record.pairs),
             if record.is_left_out {
                 "left out".into()
@@ -70,13 +70,13 @@ fn table(bisect: &Bisect, search: &CommitSearch, commits: impl Iterator<Item = u
     table
 }
 
-fn chart(search: &CommitSearch) -> Chart {
+fn chart(probabilities: &[f64]) -> Chart {
     let point = |(commit, probability): (usize, &f64)| Point {
         x: commit as f64,
         y: 100.0 * probability,
         error: None,
     };
-    let points = search.probabilities.iter().enumerate().skip(1).map(point).collect();
+    let points = probabilities.iter().enumerate().skip(1).map(point).collect();
     Chart {
         title: "Each commit's probability".into(),
         x_label: "commits after the good end".into(),
