@@ -1,6 +1,6 @@
-"""Compares `plylab rate` with Ordo on the same games: their ratings, and their CPU time.
+"""Times `plylab rate` on large lists, or compares it with Ordo: their ratings and their CPU time.
 
-Usage: bench_ratings.py ORDO [GAMES [ENGINES]]
+Usage: bench_ratings.py [ORDO [GAMES [ENGINES]]]
 
 The results are drawn from known ratings. Neither program checks moves, so the games that have moves
 hold words of the right form.
@@ -17,6 +17,7 @@ from measure import PLYLAB, run, show
 REPEATS = 3
 SPREAD_ELO = 200
 PLIES = 120
+FORMS = [("results alone", False), (f"{PLIES} plies a game", True)]
 
 
 def movetexts(chance: random.Random) -> list[str]:
@@ -29,13 +30,20 @@ def movetexts(chance: random.Random) -> list[str]:
     return texts
 
 
-def write_games(file: Path, games: int, engines: int, with_moves: bool) -> None:
+def write_games(
+    file: Path, games: int, engines: int, with_moves: bool, reach: int | None = None
+) -> None:
+    """With `reach`, each engine meets only so many neighbours on either side."""
     chance = random.Random(1)
     elos = [chance.gauss(0, SPREAD_ELO) for _ in range(engines)]
     texts = movetexts(random.Random(2)) if with_moves else [""]
     with file.open("w") as out:
         for game in range(games):
             white, black = chance.sample(range(engines), 2)
+            if reach is not None:
+                lower = chance.randrange(engines - 1)
+                higher = min(lower + chance.randint(1, reach), engines - 1)
+                white, black = chance.sample([lower, higher], 2)
             score = 1 / (1 + 10 ** ((elos[black] - elos[white]) / 400))
             draw, luck = 1.6 * score * (1 - score), chance.random()
             result = "1/2-1/2" if luck < draw else "1-0" if luck < score + draw / 2 else "0-1"
@@ -57,15 +65,28 @@ def largest_difference(ordo: str, games: Path, ordo_flags: list[str], flags: lis
     return float(max(abs(engine["elo"] - theirs[engine["name"]]) for engine in ours))
 
 
+def time_large_lists() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        games = Path(folder) / "games.pgn"
+        for field, reach in [("2 neighbours", 1), ("10 neighbours", 5), ("any other", None)]:
+            for form, with_moves in FORMS:
+                write_games(games, 1_000_000, 5000, with_moves, reach)
+                usage = run([PLYLAB, "rate", games])
+                figure = f"{usage.cpu_seconds:.1f} s, {usage.peak_mb:.0f} MB"
+                what = f"CPU time, 5,000 engines that meet {field}, {form}"
+                show(what, figure, "10 s", usage.cpu_seconds <= 10)
+
+
 def main() -> None:
     if len(sys.argv) < 2:
-        sys.exit(__doc__)
+        time_large_lists()
+        return
     ordo = sys.argv[1]
     count = int(sys.argv[2]) if len(sys.argv) > 2 else 1_000_000
     engines = int(sys.argv[3]) if len(sys.argv) > 3 else 500
     with tempfile.TemporaryDirectory() as folder:
         games = Path(folder) / "games.pgn"
-        for form, with_moves in [("results alone", False), (f"{PLIES} plies a game", True)]:
+        for form, with_moves in FORMS:
             write_games(games, count, engines, with_moves)
             if not with_moves:
                 for scale, ordo_flags, flags in [

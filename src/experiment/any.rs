@@ -57,6 +57,7 @@ impl AnyExperiment {
             Plan::Match { gauntlet, .. } => {
                 let mut tournament = Tournament::new(engines, *gauntlet, cap, ground);
                 tournament.book_openings = settings.book.as_ref().map_or(0, |book| book.len);
+                tournament.openings_per_pair = settings.openings_per_pair();
                 Self::Match(tournament.into())
             }
             Plan::Sweep(plan) => Self::Sweep(Sweep::new(plan.clone(), cap, ground).into()),

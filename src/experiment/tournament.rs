@@ -5,17 +5,19 @@
 
 use super::{Doubt, Experiment, Ground, Score};
 use crate::runner::{Job, Outcome, Seat};
-use crate::stats::{Sprt, Verdict};
+use crate::stats::{RatedGame, Sprt, Verdict};
 
 pub struct Tournament {
     pub pairings: Vec<Pairing>,
     pub gauntlet: bool,
     /// More than its ground has, where a pair takes two openings.
     pub book_openings: u64,
+    pub openings_per_pair: u64,
     asked_rounds: Option<u64>,
     fresh_pairs: Option<u64>,
     issued: u64,
-    recorded: u64,
+    /// By job: the first engine's half points in each game, unless the pair was a repeat.
+    recorded: Vec<Option<[u8; 2]>>,
 }
 
 pub struct Pairing {
@@ -35,10 +37,11 @@ impl Tournament {
             pairings,
             gauntlet,
             book_openings: ground.openings,
+            openings_per_pair: 1,
             asked_rounds: rounds,
             fresh_pairs,
             issued: 0,
-            recorded: 0,
+            recorded: Vec::new(),
         }
     }
 
@@ -49,7 +52,25 @@ impl Tournament {
     }
 
     pub fn played(&self) -> u64 {
-        self.recorded
+        self.recorded.len() as u64
+    }
+
+    /// The games that count, each with the number of its opening in the book.
+    pub fn games(&self) -> Vec<RatedGame> {
+        let mut games = Vec::new();
+        for (job, pair) in (0..).zip(&self.recorded) {
+            let engines = self.pairings[self.pairing_of(job)].engines.map(|engine| engine as u32);
+            let first = job / self.pairings.len() as u64 * self.openings_per_pair;
+            let openings = [first, first + self.openings_per_pair - 1];
+            for (&half_points, opening) in pair.iter().flatten().zip(openings) {
+                games.push(RatedGame {
+                    engines,
+                    opening: opening % self.book_openings,
+                    half_points,
+                });
+            }
+        }
+        games
     }
 
     pub fn ran_out_of_openings(&self) -> bool {
@@ -75,13 +96,15 @@ impl Experiment for Tournament {
 
     fn record(&mut self, outcome: &Outcome) {
         let Outcome::Pair(pair) = outcome else { return };
-        let pairing = self.pairing_of(self.recorded);
-        self.pairings[pairing].score.add(pair);
-        self.recorded += 1;
+        let pairing = self.pairing_of(self.played());
+        let score = &mut self.pairings[pairing].score;
+        let before = score.pairs();
+        score.add(pair);
+        self.recorded.push((score.pairs() > before).then(|| pair.half_points()));
     }
 
     fn is_finished(&self) -> bool {
-        Some(self.recorded) == self.length()
+        Some(self.played()) == self.length()
     }
 
     fn verdict(&self) -> Option<Verdict> {

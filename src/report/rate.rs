@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::render::csv_cell;
 use super::{Block, Chart, Document, Point, Section, Series, Style, Table, words};
+use crate::stats::Rating;
 use crate::tools::rate::{RatedEngine, RatingList};
 
 /// The characters of an interval drawn as text.
@@ -15,15 +16,15 @@ const MAX_CHARTS: usize = 10;
 
 /// `draws_in_text` adds a column that stands in for the chart of HTML.
 pub fn document(list: &RatingList, draws_in_text: bool) -> Document {
-    let groups: Vec<_> = list.standings.chunk_by(|a, b| a.group == b.group).collect();
+    let groups: Vec<_> = list.standings.chunk_by(|a, b| a.rating.group == b.rating.group).collect();
     let (mut summary, mut charts) = (Vec::new(), Vec::new());
     for engines in &groups {
-        let title = match engines[0].group {
+        let title = match engines[0].rating.group {
             Some(group) if groups.len() > 1 => format!("Group {group}: Elo"),
             Some(_) => "Elo".into(),
             None => "No rating".into(),
         };
-        let scale = match engines[0].group.map(|group| &list.anchors[group - 1]) {
+        let scale = match engines[0].rating.group.map(|group| &list.anchors[group - 1]) {
             Some(Some(anchor)) => {
                 format!(" with {} at {}, and 95% error bars against it", anchor.name, anchor.elo)
             }
@@ -32,7 +33,7 @@ pub fn document(list: &RatingList, draws_in_text: bool) -> Document {
         };
         summary.push(Block::Paragraph(format!("{title}{scale}:")));
         summary.push(Block::Table(table(engines, draws_in_text)));
-        if engines[0].group.is_some() && charts.len() < MAX_CHARTS {
+        if engines[0].rating.group.is_some() && charts.len() < MAX_CHARTS {
             charts.push(Block::Chart(chart(engines, title + &scale)));
         }
     }
@@ -74,8 +75,9 @@ pub fn notes(list: &RatingList) -> Vec<String> {
         (!names.is_empty()).then(|| words::some_of(&names, 8))
     };
     let groups = (list.anchors.len() > 1).then(|| {
-        let members =
-            |group| Some(format!("group {group}: {}", names(&|it| it.group == Some(group))?));
+        let members = |group| {
+            Some(format!("group {group}: {}", names(&|it| it.rating.group == Some(group))?))
+        };
         let listed: Vec<_> = (1..=list.anchors.len().min(5)).filter_map(members).collect();
         format!(
             "The games do not compare these {} groups, which never met, or only with one group \
@@ -86,12 +88,12 @@ pub fn notes(list: &RatingList) -> Vec<String> {
     });
     let has_score = |engine: &RatedEngine, share: f64| engine.points == share * engine.games as f64;
     let unrated = |how: &str, fits: &dyn Fn(&RatedEngine) -> bool| {
-        let names = names(&|engine| engine.elo.is_none() && fits(engine))?;
+        let names = names(&|engine| engine.rating.elo.is_none() && fits(engine))?;
         Some(format!(
             "An engine that {how} has no finite rating, and its games do not count for the others: {names}."
         ))
     };
-    let too_few = names(&|engine| engine.elo.is_some() && engine.elo_error.is_none());
+    let too_few = names(&|engine| engine.rating.elo.is_some() && engine.rating.elo_error.is_none());
     let own = [
         groups,
         unrated("won every game", &|engine| has_score(engine, 1.0)),
@@ -124,15 +126,12 @@ fn table(engines: &[RatedEngine], draws_in_text: bool) -> Table {
     let header = ["Rank", "Engine", "Elo", "±", "Games", "Score"];
     let mut table = Table::new(header.into_iter().chain(draws_in_text.then_some("")));
     for (rank, engine) in (1..).zip(engines) {
-        let shown = |mark: &str, elo: Option<f64>| elo.map(|elo| format!("{mark}{elo:.1}"));
-        let elo = shown("", engine.elo)
-            .or(shown("> ", engine.elo_at_least))
-            .or(shown("< ", engine.elo_at_most));
+        let [elo, error] = rating_cells(&engine.rating, |elo| format!("{elo:.1}"));
         let cells = [
             format!("{rank}"),
             engine.name.clone(),
-            elo.unwrap_or("-".into()),
-            shown("", engine.elo_error).unwrap_or("-".into()),
+            elo,
+            error,
             words::count(engine.games),
             format!("{:.1}%", 100.0 * engine.points / engine.games as f64),
         ];
@@ -143,9 +142,17 @@ fn table(engines: &[RatedEngine], draws_in_text: bool) -> Table {
     table
 }
 
+/// The Elo or its bound, and the error.
+pub(super) fn rating_cells(rating: &Rating, show_elo: fn(f64) -> String) -> [String; 2] {
+    let shown = |mark: &str, elo: Option<f64>| elo.map(|elo| format!("{mark}{}", show_elo(elo)));
+    let bound = shown("> ", rating.elo_at_least).or(shown("< ", rating.elo_at_most));
+    let error = rating.elo_error.map(|error| format!("{error:.1}"));
+    [shown("", rating.elo).or(bound), error].map(|cell| cell.unwrap_or("-".into()))
+}
+
 /// Its low end, the rating and its high end.
 fn interval(engine: &RatedEngine) -> Option<[f64; 3]> {
-    let (elo, error) = (engine.elo?, engine.elo_error.unwrap_or(0.0));
+    let (elo, error) = (engine.rating.elo?, engine.rating.elo_error.unwrap_or(0.0));
     Some([elo - error, elo, elo + error])
 }
 
@@ -163,7 +170,7 @@ fn plot(interval: [f64; 3], [lowest, highest]: [f64; 2]) -> String {
 
 fn chart(engines: &[RatedEngine], title: String) -> Chart {
     let point = |(at, engine): (usize, &RatedEngine)| {
-        Some(Point { x: at as f64, y: engine.elo?, error: engine.elo_error })
+        Some(Point { x: at as f64, y: engine.rating.elo?, error: engine.rating.elo_error })
     };
     let has_names = engines.len() <= NAMES_ON_CHART;
     let label = |(rank, engine): (usize, &RatedEngine)| {

@@ -6,14 +6,14 @@ use serde_json::{Map, Value, json};
 
 use super::figures::Figures;
 use super::{Block, Document, Gauge, Report, Reportable, Run, Section, State, Status, Table};
-use super::{command, engines, pairs, words};
+use super::{command, engines, pairs, rate, words};
 use crate::experiment::Settings;
 use crate::experiment::tournament::{Pairing, Tournament};
 use crate::stats::Tally;
-use standings::StandingRow;
+use standings::{StandingRow, percentage};
 
-/// Ratings closer than this differ only by rounding.
-const TIED_ELO: f64 = 0.01;
+/// Merits closer than this differ only by rounding.
+const TIED: f64 = 1e-4;
 const NAMES_SHOWN: usize = 6;
 
 impl Reportable for Tournament {
@@ -60,22 +60,25 @@ impl Reportable for Tournament {
 
 impl Tournament {
     fn of_many_engines(&self, standings: &[StandingRow], run: &Run) -> Document {
-        let mut table = Table::new(["Rank", "Engine", "Elo", "±", "Games", "W", "D", "L", "Score"]);
-        for (rank, StandingRow { name, tally, elo, elo_error, .. }) in (1..).zip(standings) {
-            let rated = [
-                elo.map(|elo| format!("{:+.1}", words::Figure(elo))),
-                elo_error.map(|error| format!("{error:.1}")),
-            ];
-            let rated = rated.map(|cell| cell.unwrap_or("-".into()));
+        let has_groups = standings.iter().any(|row| row.rating.group > Some(1));
+        let header = ["Rank", "Engine", "Elo", "±", "Games", "W", "D", "L", "Score"];
+        let mut table = Table::new(header.into_iter().chain(has_groups.then_some("Group")));
+        for (rank, StandingRow { name, tally, rating, .. }) in (1..).zip(standings) {
+            let rated = rate::rating_cells(rating, |elo| format!("{:+.1}", words::Figure(elo)));
             let counts = [tally.games(), tally.wins, tally.draws, tally.losses].map(words::count);
             let start = [format!("{rank}"), name.to_string()];
-            table.push([&start[..], &rated, &counts, &[share(tally)]].concat());
+            let group = has_groups.then(|| rating.group.map_or("-".into(), |it| it.to_string()));
+            table.push([&start[..], &rated, &counts, &[share(tally)], group.as_slice()].concat());
         }
         let form = if self.gauntlet { "Gauntlet" } else { "Round robin" };
-        let scale = format!(
-            "Elo is relative to the mean of the field, with 95% error bars; {}.",
-            engines::limits(run)
-        );
+        let scale = match standings.iter().all(|row| row.rating.is_in_first_group()) {
+            true => "Elo is relative to the mean of the field",
+            false => {
+                "Winning or losing every game gives no finite rating, so Elo is relative to the \
+                 mean of each group that wins and draws connect both ways"
+            }
+        };
+        let scale = format!("{scale}, with 95% error bars; {}.", engines::limits(run));
         Document {
             title: format!("{form} of {} engines", standings.len()),
             headline: format!("{}{}.", progress(run), leaders(standings)),
@@ -101,9 +104,10 @@ impl Tournament {
 
 /// The end of the headline: who scores best, or who ties for that.
 fn leaders(standings: &[StandingRow]) -> String {
-    let Some(best) = standings[0].elo else { return String::new() };
-    let tied =
-        standings.iter().filter(|standing| standing.elo.is_some_and(|elo| best - elo < TIED_ELO));
+    if standings[0].tally.games() == 0 {
+        return String::new();
+    }
+    let tied = standings.iter().filter(|standing| standings[0].merit - standing.merit < TIED);
     match &tied.map(|standing| standing.name).collect::<Vec<_>>()[..] {
         [only] => format!(": {only} scores best"),
         all if all.len() == standings.len() => ": a tie between all the engines".into(),
@@ -167,7 +171,7 @@ fn progress(run: &Run) -> String {
 fn share(tally: &Tally) -> String {
     match tally.games() {
         0 => "-".into(),
-        games => format!("{:.1}%", (100 * tally.wins + 50 * tally.draws) as f64 / games as f64),
+        _ => format!("{:.1}%", percentage(tally)),
     }
 }
 

@@ -2,39 +2,46 @@
 //!
 //! The model is that Elo adds up: a logistic regression of the pair's score on the changes' sides.
 //! Unlike a change's own pentanomial, it is not flattened by large effects of the others, nor do
-//! they count as noise. Errors are by the sandwich estimator, as in `ratings`.
+//! they count as noise. Errors are by the sandwich estimator, as in `rating_list`.
+
+use ndarray::{Array1, Array2};
 
 use super::elo::{ELO_PER_LOGIT, Z_95, score_of_elo};
+use super::matrix::invert;
 use super::pentanomial::SCORES;
-use super::ratings::{Rating, inverse};
 
 /// One pair: the changes of each side as bits, and the first side's half points, from 0 to 4.
 pub type MixedPair = ([u64; 2], u8);
 
-type Matrix = Vec<Vec<f64>>;
+/// With half the width of its 95% interval.
+#[derive(Clone, Copy, Debug)]
+pub struct FittedEffect {
+    pub elo: f64,
+    pub elo_error: f64,
+}
 
 /// Sums over the pairs at given effects.
 struct Sums {
     /// The points beyond those expected, for each change.
-    surplus: Vec<f64>,
+    surplus: Array1<f64>,
     /// The pairs' sides, weighted by a function of the expected score and the real one.
-    weighted: Matrix,
+    weighted: Array2<f64>,
 }
 
-/// The effect of each change, with half the width of its 95% interval.
-pub fn effects(changes: usize, pairs: &[MixedPair]) -> Vec<Rating> {
+/// By change.
+pub fn effects(changes: usize, pairs: &[MixedPair]) -> Vec<FittedEffect> {
     /// Where scores are lopsided, a whole step can overshoot.
     const MAX_STEP_ELO: f64 = 200.0;
     // One pair each way for each change keeps a clean sweep finite and its error wide.
     let padding = (0..changes).flat_map(|change| [1, 3].map(|points| ([1 << change, 0], points)));
     let padded = || pairs.iter().copied().chain(padding.clone());
     let mut elos = vec![0.0; changes];
-    let mut response = Matrix::new();
+    let mut response = Array2::zeros((0, 0));
     for _ in 0..100 {
         let Sums { surplus, weighted } = sums(&elos, padded(), |p, _| p * (1.0 - p));
-        response = inverse(weighted);
-        let steps: Vec<f64> =
-            response.iter().map(|row| ELO_PER_LOGIT * dot(row, &surplus)).collect();
+        response = weighted;
+        invert(response.view_mut());
+        let steps = ELO_PER_LOGIT * response.dot(&surplus);
         let largest = steps.iter().fold(0.0, |largest, step| step.abs().max(largest));
         for (elo, step) in elos.iter_mut().zip(steps) {
             *elo += step * MAX_STEP_ELO / largest.max(MAX_STEP_ELO);
@@ -46,11 +53,12 @@ pub fn effects(changes: usize, pairs: &[MixedPair]) -> Vec<Rating> {
     let spread = sums(&elos, padded(), |p, score| (score - p) * (score - p)).weighted;
     // The fit has taken up part of the spread.
     let fitted = pairs.len() as f64 / pairs.len().saturating_sub(changes).max(1) as f64;
-    let effect = |(elo, row): (f64, &Vec<f64>)| {
-        let variance: f64 = spread.iter().zip(row).map(|(line, r)| r * dot(line, row)).sum();
-        Rating { elo, elo_error: Z_95 * ELO_PER_LOGIT * (fitted * variance).sqrt() }
+    let variances = response.dot(&spread).dot(&response).into_diag();
+    let effect = |(elo, variance): (f64, f64)| FittedEffect {
+        elo,
+        elo_error: Z_95 * ELO_PER_LOGIT * (fitted * variance).sqrt(),
     };
-    elos.into_iter().zip(&response).map(effect).collect()
+    elos.into_iter().zip(variances).map(effect).collect()
 }
 
 fn sums(
@@ -59,7 +67,10 @@ fn sums(
     weight: impl Fn(f64, f64) -> f64,
 ) -> Sums {
     let mut signs = vec![0.0; elos.len()];
-    let mut sums = Sums { surplus: signs.clone(), weighted: vec![signs.clone(); elos.len()] };
+    let mut sums = Sums {
+        surplus: Array1::zeros(elos.len()),
+        weighted: Array2::zeros((elos.len(), elos.len())),
+    };
     for ([first, second], half_points) in pairs {
         for (change, sign) in signs.iter_mut().enumerate() {
             *sign = (first >> change & 1) as f64 - (second >> change & 1) as f64;
@@ -68,7 +79,7 @@ fn sums(
         let weight = weight(expected, score);
         for (change, &sign) in signs.iter().enumerate().filter(|(_, sign)| **sign != 0.0) {
             sums.surplus[change] += sign * (score - expected);
-            let row = sums.weighted[change].iter_mut();
+            let row = sums.weighted.row_mut(change).into_iter();
             row.zip(&signs).for_each(|(cell, other)| *cell += weight * sign * other);
         }
     }

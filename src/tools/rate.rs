@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::control::Control;
 use crate::input::did_you_mean;
-use crate::stats::{HeadToHead, comparable_groups, lowest_elo_after_all_wins, rate_group};
+use crate::stats::Rating;
 use games::GamePool;
 pub use games::LeftOut;
 
@@ -51,16 +51,9 @@ pub struct RatingList {
 pub struct RatedEngine {
     pub name: String,
     pub games: u64,
-    /// `None` if the games give it no finite rating.
-    pub elo: Option<f64>,
-    pub elo_error: Option<f64>,
     pub points: f64,
-    /// From 1. Only ratings of one group can be compared.
-    pub group: Option<usize>,
-    /// With 95% confidence, for an engine that won every game against its group.
-    pub elo_at_least: Option<f64>,
-    /// Likewise, for one that lost every game.
-    pub elo_at_most: Option<f64>,
+    #[serde(flatten)]
+    pub rating: Rating,
 }
 
 impl FromStr for Anchor {
@@ -77,51 +70,46 @@ impl FromStr for Anchor {
 
 pub fn rate(request: &RateRequest, control: &Control) -> Result<RatingList> {
     let mut pool = GamePool::read(&request.sources, request.pool_limits, control)?;
-    let (names, results) = (pool.players.names(), pool.results());
+    let names = pool.players.names();
+    let results = pool.take_results(names.len());
     let mut engines: Vec<_> =
         names.into_iter().map(|name| RatedEngine { name, ..RatedEngine::default() }).collect();
-    for met in &results {
+    for met in &results.pairings {
         let points = [met.half_points, 2 * met.games - met.half_points];
         for (engine, half_points) in met.engines.into_iter().zip(points) {
             engines[engine].games += met.games;
             engines[engine].points += half_points as f64 / 2.0;
         }
     }
-    let groups = comparable_groups(engines.len(), &results);
-    let anchors = place_anchors(&request.anchors, &groups, &engines, &pool)?;
-    for (index, group) in groups.iter().enumerate() {
-        let anchor = anchors[index].map(|(engine, _)| engine);
-        for (&engine, rating) in group.iter().zip(rate_group(group, &results, anchor)) {
-            let engine = &mut engines[engine];
-            (engine.elo, engine.elo_error) = (Some(rating.elo), rating.elo_error);
-            engine.group = Some(index + 1);
-        }
+    let anchors = place_anchors(&request.anchors, &results.groups(), &engines, &pool)?;
+    let anchored: Vec<_> = anchors.iter().flatten().map(|&(engine, _)| engine).collect();
+    for (engine, rating) in engines.iter_mut().zip(results.ratings(&anchored)) {
+        engine.rating = rating;
     }
-    bound_the_unrated(&mut engines, &results);
 
     let anchor = |(engine, elo): (usize, f64)| Anchor { name: engines[engine].name.clone(), elo };
     let anchors: Vec<_> = anchors.into_iter().map(|placed| placed.map(anchor)).collect();
     let stretch = request.scale.map_or(1.0, |scale| scale / LOGISTIC_SCALE);
-    for engine in &mut engines {
-        let anchor = engine.group.and_then(|group| anchors[group - 1].as_ref());
-        let elos = [&mut engine.elo, &mut engine.elo_at_least, &mut engine.elo_at_most];
+    for RatedEngine { rating, .. } in &mut engines {
+        let anchor = rating.group.and_then(|group| anchors[group - 1].as_ref());
+        let elos = [&mut rating.elo, &mut rating.elo_at_least, &mut rating.elo_at_most];
         for elo in elos.into_iter().flatten() {
             *elo = *elo * stretch + anchor.map_or(0.0, |anchor| anchor.elo);
         }
-        engine.elo_error = engine.elo_error.map(|error| error * stretch);
+        rating.elo_error = rating.elo_error.map(|error| error * stretch);
     }
     engines.retain(|engine| engine.games > 0);
     engines.sort_by(|a, b| {
-        let group = |engine: &RatedEngine| engine.group.unwrap_or(usize::MAX);
+        let group = |engine: &RatedEngine| engine.rating.group.unwrap_or(usize::MAX);
         let by_merit = group(a).cmp(&group(b)).then(b.merit().total_cmp(&a.merit()));
         by_merit.then_with(|| a.name.cmp(&b.name))
     });
-    let games = results.iter().map(|met| met.games).sum();
+    let games = results.pairings.iter().map(|met| met.games).sum();
     Ok(RatingList {
         standings: engines,
         anchors,
         games,
-        notes: pool.notes(),
+        notes: pool.notes(results.replayed_games()),
         left_out: pool.left_out,
     })
 }
@@ -130,9 +118,9 @@ impl RatedEngine {
     /// Orders the engines of one group.
     fn merit(&self) -> f64 {
         const FAR: f64 = 1e9;
-        let bound =
-            self.elo_at_least.map(|elo| elo + FAR).or(self.elo_at_most.map(|elo| elo - FAR));
-        self.elo.or(bound).unwrap_or(self.points / self.games as f64)
+        let Rating { elo, elo_at_least, elo_at_most, .. } = self.rating;
+        let bound = elo_at_least.map(|elo| elo + FAR).or(elo_at_most.map(|elo| elo - FAR));
+        elo.or(bound).unwrap_or(self.points / self.games as f64)
     }
 }
 
@@ -170,26 +158,4 @@ fn place_anchors(
         }
     }
     Ok(placed)
-}
-
-/// An engine of no group won all its games against any one group, or lost them all. It is listed
-/// with the first group that it met.
-fn bound_the_unrated(engines: &mut [RatedEngine], results: &[HeadToHead]) {
-    let mut opponents = vec![Vec::new(); engines.len()];
-    for met @ &HeadToHead { engines: [a, b], half_points, .. } in results {
-        for (own, other, has_won) in [(a, b, half_points > 0), (b, a, half_points == 0)] {
-            if let (None, Some(elo)) = (engines[own].elo, engines[other].elo) {
-                opponents[own].push((engines[other].group, has_won, elo, *met));
-            }
-        }
-    }
-    for (engine, opponents) in engines.iter_mut().zip(opponents) {
-        let Some(&(group, has_won, ..)) = opponents.iter().min_by_key(|it| it.0) else { continue };
-        let sign = if has_won { 1.0 } else { -1.0 };
-        let in_group = opponents.iter().filter(|it| it.0 == group);
-        let mirrored: Vec<_> = in_group.map(|&(.., elo, met)| (sign * elo, met)).collect();
-        let bound = if has_won { &mut engine.elo_at_least } else { &mut engine.elo_at_most };
-        *bound = Some(sign * lowest_elo_after_all_wins(&mirrored));
-        engine.group = group;
-    }
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::common::{Lab, number};
+use crate::support::mock::mock;
 
 /// Three quarters of the points.
 const LEAD: f64 = 190.85;
@@ -158,4 +159,103 @@ fn one_name_under_two_limits_or_for_two_engines_is_not_pooled_in_silence() {
     let timed = |tc: &str| format!("[TimeControl \"{tc}\"]\n") + &games("a", "b", [0, 1, 0]);
     lab.write("timed.pgn", timed("10+0.10") + &timed("60+0.6"));
     lab.run("rate timed.pgn --json").exits(0).says(&["different limits (tc=10+0.1, tc=60+0.6)"]);
+}
+
+#[test]
+fn a_match_and_the_list_of_its_games_give_the_same_figures() {
+    let lab = Lab::new();
+    lab.run("book --count 12 --nodes 100 --seed 1 --output book.epd").exits(0);
+    let three = format!("{MATCH} {TWO} --engine name=c nodes=90 --resign 1,100 --seed 1");
+    // Under this clock the mock repeats its games, of which neither counts the second lap.
+    let mocks =
+        (0..3).map(|style| format!("--engine {} name=m{style} option.Style={style}", mock("")));
+    let laps = format!("{MATCH} {} --tc 60 --book book.epd", Vec::from_iter(mocks).join(" "));
+    for (index, command) in [
+        format!("{three} --nodes 30 --games 40"),
+        format!("{three} --nodes 30 --games 40 --gauntlet"),
+        format!("{three} --nodes 30 --games 12 --each-opening-once --book book.epd"),
+        format!("{laps} --games 36"),
+    ]
+    .iter()
+    .enumerate()
+    {
+        let played = lab.run(&format!("{command} --out run{index}")).exits(0).json();
+        let list = rate(&lab, &format!("run{index}"));
+        for engine in list["standings"].as_array().unwrap() {
+            let standings = played["standings"].as_array().unwrap();
+            let own = standings.iter().find(|it| it["name"] == engine["name"]).unwrap();
+            for key in ["games", "elo", "elo_error"] {
+                assert!(
+                    (number(&own[key]) - number(&engine[key])).abs() < 1e-6,
+                    "{command}: {key}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn six_versions_that_play_alike_tell_little_more_of_their_opponent_than_one() {
+    let lab = Lab::new();
+    let error_of_opponent = |versions: usize| {
+        let engines: String =
+            (0..versions).map(|it| format!(" --engine name=v{it} search.leaf=static")).collect();
+        let played = lab.run(&format!(
+            "{MATCH} --each textbook --engine name=a{engines} --gauntlet --nodes 30 --games 60 \
+             --resign 1,100 --seed 1 --out run{versions}"
+        ));
+        lab.run(&format!("report run{versions} --output {versions}.pgn")).exits(0);
+        [played.exits(0).json(), rate(&lab, &format!("{versions}.pgn"))].map(|list| {
+            let standings = list["standings"].as_array().unwrap();
+            let error =
+                number(&standings.iter().find(|it| it["name"] == "a").unwrap()["elo_error"]);
+            // Against the versions, and not the mean of a field that includes the opponent.
+            error * (versions + 1) as f64 / versions as f64
+        })
+    };
+    let ([one, _], [of_match, of_list]) = (error_of_opponent(1), error_of_opponent(6));
+    assert!((of_match - of_list).abs() < 1e-6, "{of_match} {of_list}");
+    // As independent games they would give 0.41 of it. Only the allowance for unseen results shrinks.
+    assert!((0.7..1.0).contains(&(of_match / one)), "{of_match} against {one}");
+}
+
+#[test]
+fn names_in_iso_8859_1_are_the_same_players_as_in_utf_8() {
+    let lab = Lab::new();
+    let text = games("Bär", "Bör", [10, 10, 0]);
+    let latin: Vec<u8> = text.replace("1/2-1/2", "½-½").chars().map(|c| c as u8).collect();
+    lab.write("latin.pgn", &latin);
+    lab.write("utf8.pgn", &text);
+    lab.write("joined.pgn", [text.as_bytes(), &latin].concat());
+    for (sources, count) in [("latin.pgn", 20), ("latin.pgn utf8.pgn", 40), ("joined.pgn", 40)] {
+        let list = rate(&lab, &format!("{sources} --anchor Bör=0"));
+        assert_eq!((column(&list, "name"), &list["games"]), (json!(["Bär", "Bör"]), &json!(count)));
+        assert_elos(&list, &[Some(LEAD), Some(0.0)]);
+    }
+}
+
+#[test]
+fn a_game_counts_or_not_whatever_other_files_are_named() {
+    let lab = Lab::new();
+    let opening = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5";
+    lab.write("other.pgn", games("c", "d", [0, 1, 0]));
+    for (result, moves, half_points) in [
+        ("1-0", format!("{opening}\n7. Z0 d6 1-0"), Some(2)),
+        ("1-0", format!("{opening} 7. Lb3 ) d6 1-0"), Some(2)),
+        ("0-1", "1. e4 -- 2. d4 Z0 0-1".into(), Some(0)),
+        ("=-=", format!("{opening}\n7. Bb3 =-="), Some(1)),
+        ("=", opening.into(), Some(1)),
+        ("?", format!("{opening} =-="), Some(1)),
+        ("1-0", format!("{opening}\n7. Bb3 0-1"), None),
+    ] {
+        let game = format!("[White \"a\"]\n[Black \"b\"]\n[Result \"{result}\"]\n\n{moves}\n\n");
+        lab.write("one.pgn", game + &games("a", "b", [0, 1, 0]));
+        for sources in ["one.pgn", "one.pgn other.pgn"] {
+            let list = rate(&lab, sources);
+            let a =
+                list["standings"].as_array().unwrap().iter().find(|it| it["name"] == "a").unwrap();
+            let expected = half_points.map_or([1.0, 0.5], |it| [2.0, 0.5 + f64::from(it) / 2.0]);
+            assert_eq!([number(&a["games"]), number(&a["points"])], expected, "{sources}: {moves}");
+        }
+    }
 }

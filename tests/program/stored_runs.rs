@@ -10,6 +10,10 @@ use serde_json::Value;
 
 use crate::support::common::{Lab, number};
 
+/// The release rated an engine that lost every game, which shifted the ratings of the others, and
+/// it gave errors after one opening.
+const CORRECTED: [&str; 2] = ["format-1/match.standings.elo", "format-1/match.standings.elo_error"];
+
 /// The figures that the release got wrong: the Elo of a test that stopped or of a side that won
 /// every game, and an LLR that was not the one that decides.
 fn corrected(now: &Value, then: &Value) -> Vec<&'static str> {
@@ -34,6 +38,7 @@ fn corrected(now: &Value, then: &Value) -> Vec<&'static str> {
 /// Fields may be added, but none may go, and none may change but those that are corrected.
 fn assert_holds(now: &Value, then: &Value, place: &str) {
     match (now, then) {
+        _ if CORRECTED.contains(&place) => {}
         (Value::Object(_), Value::Object(fields)) => {
             let mut skipped = vec!["run_dir", "seconds_left"];
             skipped.extend(if then["pentanomial"].is_array() {

@@ -106,10 +106,13 @@ fn a_round_robin_ranks_engines_by_their_nodes_and_a_gauntlet_skips_the_rest() {
     let column = |result: &Value, key: &str| -> Vec<Value> {
         result["standings"].as_array().unwrap().iter().map(|row| row[key].clone()).collect()
     };
-    let all = lab.run(&format!("{field} --games 12")).exits(0).json();
+    let all = lab.run(&format!("{field} --games 20")).exits(0).json();
     assert_eq!(column(&all, "name"), ["strong", "mid", "weak"]);
-    assert_eq!((column(&all, "games"), &all["games"]), (vec![json!(24); 3], &json!(36)));
-    assert!(column(&all, "elo_error").iter().all(|error| number(error) > 0.0));
+    assert_eq!((column(&all, "games"), &all["games"]), (vec![json!(40); 3], &json!(60)));
+    assert!(column(&all, "elo_error")[..2].iter().all(|error| number(error) > 0.0));
+    let weak = &all["standings"][2];
+    assert_eq!((&weak["losses"], &weak["elo"]), (&json!(40), &Value::Null));
+    assert!(number(&weak["elo_at_most"]) < number(&all["standings"][1]["elo"]));
     assert_eq!(lab.run(&format!("{field} --games 2 --gauntlet")).exits(0).json()["games"], 4);
 }
 

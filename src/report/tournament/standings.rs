@@ -2,17 +2,18 @@
 
 use serde_json::{Value, json};
 
-use crate::experiment::tournament::{Pairing, Tournament};
+use crate::experiment::tournament::Tournament;
 use crate::run::Run;
-use crate::stats::{self, Tally};
+use crate::stats::{Rating, Results, Tally};
 
 /// One engine's line in the standings.
 pub struct StandingRow<'a> {
     pub engine: usize,
     pub name: &'a str,
     pub tally: Tally,
-    pub elo: Option<f64>,
-    pub elo_error: Option<f64>,
+    pub rating: Rating,
+    /// What the standings are sorted by: the Elo, or the percentage where some have none to compare.
+    pub merit: f64,
 }
 
 impl Tournament {
@@ -25,49 +26,28 @@ impl Tournament {
 
     pub(super) fn standings<'a>(&self, run: &'a Run) -> Vec<StandingRow<'a>> {
         let specs = run.settings.engines();
-        let results: Vec<_> = (self.pairings.iter())
-            .map(|Pairing { engines, score }| (engines[0], engines[1], score.tally.pentanomial))
-            .collect();
-        let ratings = stats::ratings(specs.len(), &results);
-        let mut standings: Vec<_> = (specs.iter().zip(ratings).enumerate())
-            .map(|(engine, (spec, rating))| {
-                let met = (0..specs.len()).filter_map(|opponent| self.between(engine, opponent));
-                let tally = met.fold(Tally::default(), sum);
-                let elo_error =
-                    rating.and_then(|it| self.widened_error(engine, &tally, it.elo_error));
-                StandingRow {
-                    engine,
-                    name: &spec.name,
-                    tally,
-                    elo: rating.map(|it| it.elo),
-                    elo_error,
-                }
-            })
-            .collect();
-        let elo = |standing: &StandingRow| standing.elo.unwrap_or(f64::MIN);
-        standings.sort_by(|a, b| elo(b).total_cmp(&elo(a)));
+        let ratings = Results::new(specs.len(), self.games()).ratings(&[]);
+        let are_comparable = ratings.iter().all(Rating::is_in_first_group);
+        let row = |(engine, rating): (usize, Rating)| {
+            let met = (0..specs.len()).filter_map(|opponent| self.between(engine, opponent));
+            let tally = met.fold(Tally::default(), sum);
+            let merit = match rating.elo {
+                Some(elo) if are_comparable => elo,
+                _ if tally.games() == 0 => f64::MIN,
+                // The percentages of the others are all against this one.
+                _ if self.gauntlet && engine == 0 => 50.0,
+                _ => percentage(&tally),
+            };
+            StandingRow { engine, name: &specs[engine].name, tally, rating, merit }
+        };
+        let mut standings: Vec<_> = ratings.into_iter().enumerate().map(row).collect();
+        standings.sort_by(|a, b| b.merit.total_cmp(&a.merit));
         standings
     }
+}
 
-    /// A rating's `error`, widened for a book that came round and for few pairs.
-    fn widened_error(&self, engine: usize, all: &Tally, error: f64) -> Option<f64> {
-        let ground = self.pairings[0].score.ground;
-        if !ground.is_checked() {
-            return Some(error);
-        }
-        let own = self.pairings.iter().filter(|pairing| pairing.engines.contains(&engine));
-        let (opponents, effect) = own.fold((0.0, 1.0), |(count, most), it| {
-            (count + 1.0, it.score.design_effect().max(most))
-        });
-        let margins = all.pentanomial.margins(effect).filter(|_| ground.openings > 1)?;
-        // The mean of the field, which a rating is taken against, includes the engine itself.
-        let least = if all.pentanomial.is_small_sample() {
-            margins.elo * opponents / (opponents + 1.0)
-        } else {
-            0.0
-        };
-        Some(least.max(error * effect.sqrt()))
-    }
+pub fn percentage(tally: &Tally) -> f64 {
+    (100 * tally.wins + 50 * tally.draws) as f64 / tally.games() as f64
 }
 
 fn sum(mut total: Tally, more: Tally) -> Tally {
@@ -86,8 +66,11 @@ impl StandingRow<'_> {
             "wins": self.tally.wins,
             "draws": self.tally.draws,
             "losses": self.tally.losses,
-            "elo": self.elo,
-            "elo_error": self.elo_error,
+            "elo": self.rating.elo,
+            "elo_error": self.rating.elo_error,
+            "group": self.rating.group,
+            "elo_at_least": self.rating.elo_at_least,
+            "elo_at_most": self.rating.elo_at_most,
         })
     }
 }

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::players::RatedPlayers;
 use crate::control::Control;
 use crate::input::words;
-use crate::stats::HeadToHead;
+use crate::stats::{RatedGame, Results};
 use crate::store::DATABASE;
 
 /// Games that mark no opening are taken to share one if they share so many first plies.
@@ -40,19 +40,11 @@ pub struct GamePool {
     pub compares_sources: bool,
     /// Whether PGN is among the sources, so that moves must be compared as PGN writes them.
     pub has_pgn: bool,
-    games: Vec<PooledGame>,
+    games: Vec<RatedGame>,
     /// For a hash of each game, the source in which it came first.
     first_source: HashMap<u64, usize>,
-    source: usize,
-    replayed: u64,
-}
-
-/// From the side of the player with the lower number.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct PooledGame {
-    players: [u32; 2],
-    opening: Option<u64>,
-    half_points: u8,
+    /// The number of the run or file that is being read.
+    pub source: usize,
 }
 
 /// A game as its source gives it.
@@ -64,6 +56,8 @@ pub struct SourceGame<'a> {
     /// The first moves or all of them, without check marks and with a space after each.
     pub moves: &'a str,
     pub book_plies: usize,
+    /// A run knows each game's opening, even where that is the standard start.
+    pub is_of_run: bool,
 }
 
 impl GamePool {
@@ -104,28 +98,25 @@ impl GamePool {
     }
 
     pub fn add(&mut self, game: &SourceGame) {
-        let [white, black] = game.players.map(|player| player as u32);
-        if white == black {
+        let engines = game.players.map(|player| player as u32);
+        if engines[0] == engines[1] {
             self.left_out.self_play += 1;
             return;
         }
-        let half_points =
-            if white < black { game.white_half_points } else { 2 - game.white_half_points };
-        let players = [white.min(black), white.max(black)];
-        self.games.push(PooledGame { players, opening: game.opening(), half_points });
+        let opening = game.opening().unwrap_or(self.games.len() as u64);
+        self.games.push(RatedGame { engines, opening, half_points: game.white_half_points });
     }
 
-    /// Whether the game, with this hash of its moves, came before. Within one PGN file nothing is
-    /// taken for a repeat, so that its ratings are those that other programs give it.
-    pub fn is_repeat(&mut self, game: &SourceGame, moves: u64, is_of_run: bool) -> bool {
+    /// Whether the game, with this hash of its moves, came in an earlier source. Within one PGN file
+    /// nothing is taken for a repeat, so that its ratings are those that other programs give it.
+    pub fn is_repeat(&mut self, game: &SourceGame, moves: u64) -> bool {
         let hashes = BuildHasherDefault::<DefaultHasher>::default();
         let content = (game.white_half_points, moves);
         // A PGN file knows a player by its name alone.
         let names = game.players.map(|player| self.players.plain_name(player));
         let by_name = hashes.hash_one((names, content));
-        let own = if is_of_run { hashes.hash_one((game.players, content)) } else { by_name };
-        let is_repeat =
-            self.first_source.get(&own).is_some_and(|&first| is_of_run || first < self.source);
+        let own = if game.is_of_run { hashes.hash_one((game.players, content)) } else { by_name };
+        let is_repeat = self.first_source.get(&own).is_some_and(|&first| first < self.source);
         for key in [own, by_name] {
             self.first_source.entry(key).or_insert(self.source);
         }
@@ -133,23 +124,11 @@ impl GamePool {
         is_repeat
     }
 
-    pub fn results(&mut self) -> Vec<HeadToHead> {
-        self.games.sort_unstable();
-        let mut results = Vec::new();
-        for games in self.games.chunk_by(|a, b| a.players == b.players) {
-            let mut met = HeadToHead::new(games[0].players.map(|player| player as usize));
-            for alike in games.chunk_by(|a, b| a.opening.is_some() && a.opening == b.opening) {
-                let half_points = alike.iter().map(|game| u64::from(game.half_points)).sum();
-                met.add_opening(alike.len() as u64, half_points);
-                self.replayed += alike.len().saturating_sub(2) as u64;
-            }
-            results.push(met);
-        }
-        results
+    pub fn take_results(&mut self, players: usize) -> Results {
+        Results::new(players, std::mem::take(&mut self.games))
     }
 
-    /// After [`Self::results`].
-    pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self, replayed_games: u64) -> Vec<String> {
         let mut notes = self.players.notes();
         let limits: Vec<_> = self.pgn_limits.union(&self.run_limits).map(String::as_str).collect();
         if limits.len() > 1 && !self.pgn_limits.is_empty() {
@@ -159,12 +138,12 @@ impl GamePool {
                 words::some_of(&limits, 4)
             ));
         }
-        if self.replayed > 0 {
+        if replayed_games > 0 {
             notes.push(format!(
                 "{} of the games began from an opening that the same two engines had already played \
                  twice. They count for the ratings, but the error bars take all the games of an \
                  opening as one observation.",
-                words::count(self.replayed)
+                words::count(replayed_games)
             ));
         }
         if self.has_sprt_games {
@@ -192,7 +171,7 @@ impl SourceGame<'_> {
 
     /// `None` for a game that is too short to tell, such as a bare result.
     fn opening(&self) -> Option<u64> {
-        let is_marked = self.book_plies > 0 || self.start() != STANDARD_START;
+        let is_marked = self.is_of_run || self.book_plies > 0 || self.start() != STANDARD_START;
         let plies = if is_marked { self.book_plies } else { UNMARKED_PLIES };
         let ends = self.moves.bytes().enumerate().filter(|(_, byte)| *byte == b' ');
         let length = match plies {

@@ -44,9 +44,10 @@ impl GamePool {
                 fen: game.tag("FEN"),
                 moves: &game.moves,
                 book_plies: game.book_plies,
+                is_of_run: false,
             };
             let may_repeat = self.compares_sources && game.plies > UNMARKED_PLIES;
-            if may_repeat && self.is_repeat(&found, found.hash(), false) {
+            if may_repeat && self.is_repeat(&found, found.hash()) {
                 continue;
             }
             self.add(&found);

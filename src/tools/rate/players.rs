@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::game::{EngineKind, EngineSpec, Override};
 use crate::input::words;
 
-const MAX_PLAYERS: usize = 5000;
+const MAX_PLAYERS: usize = 10_000;
 
 #[derive(Default)]
 pub struct RatedPlayers {

@@ -1,6 +1,6 @@
 //! The results of stored runs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use anyhow::Result;
 use shakmaty::Position;
 use shakmaty::san::San;
 
-use super::games::{GamePool, SourceGame, UNMARKED_PLIES};
+use super::games::{GamePool, SourceGame};
 use crate::control::Control;
 use crate::experiment::Plan;
 use crate::game::Game;
@@ -59,7 +59,8 @@ impl GamePool {
         self.has_sprt_games |= !matches!(plan, Plan::Match { .. });
         let engines = run.settings.engines();
         self.run_limits.extend(engines.iter().map(|engine| engine.limit.to_string()));
-        let mut known = HashMap::new();
+        self.source += 1;
+        let (mut known, mut pairs) = (HashMap::new(), HashSet::new());
         store.played(0..run.totals().jobs, |_, played| {
             control.cancel.check()?;
             let Played::Pair { seats, games } = played else { return Ok(()) };
@@ -75,6 +76,11 @@ impl GamePool {
                 }
                 *player = known[&seat];
             }
+            // As in the run's own figures, a pair that repeats another is left out whole.
+            if !pairs.insert((players, games.each_ref().map(|game| game.summary.hash))) {
+                self.left_out.repeated += 2;
+                return Ok(());
+            }
             for game in games.iter() {
                 self.add_stored(game, players)?;
                 players.reverse();
@@ -85,21 +91,27 @@ impl GamePool {
 
     fn add_stored(&mut self, game: &Game, players: [usize; 2]) -> Result<()> {
         let book_plies = game.start.book_moves.len();
-        let (mut position, line) = match self.has_pgn || book_plies == 0 {
+        let (mut position, line) = match self.has_pgn {
             true => game.line()?,
             false => game.start.opening().map(|opening| (opening.start, opening.moves))?,
         };
-        let needed = if self.has_pgn { line.len() } else { book_plies.max(UNMARKED_PLIES) };
         let mut moves = String::new();
-        for played in line.into_iter().take(needed) {
+        for played in line {
             write!(moves, "{} ", San::from_move(&position, played))?;
             position.play_unchecked(played);
         }
         let white_half_points = game.summary.white_half_points;
         let fen = Some(game.start.fen.as_str());
-        let found = SourceGame { players, white_half_points, fen, moves: &moves, book_plies };
+        let found = SourceGame {
+            players,
+            white_half_points,
+            fen,
+            moves: &moves,
+            book_plies,
+            is_of_run: true,
+        };
         let hash = if self.has_pgn { found.hash() } else { game.summary.hash };
-        if !self.is_repeat(&found, hash, true) {
+        if !self.is_repeat(&found, hash) {
             self.add(&found);
         }
         Ok(())
