@@ -61,8 +61,7 @@ impl Run {
 impl Measuring {
     pub fn start(run: &Run, openings: Arc<Openings>, control: &Control) -> Result<Self> {
         let settings = &run.settings;
-        let threads =
-            settings.machines.threads.filter(|&it| it > 0).map_or_else(cores, usize::from);
+        let threads = settings.machines.threads.map_or_else(cores, usize::from).max(1);
         let task = |(place, charge): (usize, &Charge)| {
             let closing = run.fold.experiment.closing_test().filter(|_| charge.is_closing);
             let (closing, seats) = closing.unzip();
