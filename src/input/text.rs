@@ -28,6 +28,10 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
 
 /// The hint of a German domain has chardetng expect ISO 8859-1, PGN's encoding, beside UTF-8.
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    // Setting up a detector for each line of plain text would take a third of the reading.
+    if bytes.is_ascii() {
+        return encoding_rs::UTF_8.decode_without_bom_handling(bytes).0;
+    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     detector.guess(Some(b"de"), Utf8Detection::Allow).decode_without_bom_handling(bytes).0
