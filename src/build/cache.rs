@@ -1,208 +1,182 @@
-//! Builds a commit in a checkout of its own, once for each command and toolchain.
+//! The folders in which builds are kept, and their deletion when they are old or too many.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
-use std::{env, fmt};
+use std::{env, io};
 
 use anyhow::{Context, Result};
-use xxhash_rust::xxh3::Xxh3;
 
-use super::git::REDIRECTIONS;
-use super::reuse::Reuse;
-use super::{Repo, lock, user_dir};
-use crate::control::{Cancelled, Control};
-use crate::process::{ProcessGroup, shell};
+use super::{lock, user_dir};
+use crate::control::Control;
 
-const SHOWN_LOG_LINES: usize = 60;
-const SHOWN_LOG_BYTES: u64 = 32 << 10;
+const CAP_VARIABLE: &str = "PLYLAB_CACHE_GB";
+const DEFAULT_CAP_GB: f64 = 10.0;
 const MAX_UNUSED: Duration = Duration::from_secs(30 * 24 * 3600);
-/// With the variables that the command names, these set one build of a commit apart from another.
-const BUILD_VARIABLES: [&str; 12] = [
-    "CC",
-    "CXX",
-    "CFLAGS",
-    "CXXFLAGS",
-    "CPPFLAGS",
-    "LDFLAGS",
-    "CPATH",
-    "ARCH",
-    "EVALFILE",
-    "RUSTFLAGS",
-    "CARGO_ENCODED_RUSTFLAGS",
-    "RUSTUP_TOOLCHAIN",
-];
-const COMPILERS: [&str; 9] = ["cc", "c++", "gcc", "g++", "clang", "clang++", "rustc", "zig", "go"];
 
-/// The error of a build command that ran and failed.
-#[derive(Debug)]
-pub struct BuildFailed {
-    command: String,
-    status: ExitStatus,
-    last_lines: String,
-    log: PathBuf,
+/// Locked while the entry is made, and as old as its last use.
+const LOCK: &str = "lock";
+/// Whoever plays from the entry holds a shared lock on it.
+const IN_USE: &str = "in-use";
+/// Written last, so a build that was killed is never used.
+const FINISHED: &str = "finished";
+/// How long its build command ran.
+pub(super) const SECONDS: &str = "seconds";
+/// The entry's bytes, so that they are counted only once.
+const SIZE: &str = "size";
+
+/// A finished folder of the cache. No plylab deletes it while this or a clone of it lives.
+#[derive(Clone, Debug)]
+pub struct CacheEntry {
+    dir: PathBuf,
+    _in_use: Arc<File>,
 }
 
-/// The folder of one build. Its lock file is as old as its last use.
-pub struct CacheEntry(pub PathBuf);
+impl PartialEq for CacheEntry {
+    fn eq(&self, other: &Self) -> bool {
+        self.dir == other.dir
+    }
+}
 
 impl CacheEntry {
+    /// The entry of this name. If there is none, `fill` makes it from an empty checkout.
+    pub fn get(
+        name: &str,
+        control: &Control,
+        fill: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<Self> {
+        let cap = cap_in_bytes()?;
+        let cache = user_dir("XDG_CACHE_HOME", ".cache")?.join("builds");
+        let dir = cache.join(name);
+        let unusable = "cannot use the build cache; set XDG_CACHE_HOME";
+        let lock = lock(&dir, control).context(unusable)?;
+        let entry = Self::hold(&dir).context(unusable)?;
+        if dir.join(FINISHED).exists() && entry.checkout().is_dir() {
+            return Ok(entry);
+        }
+        entry.empty().with_context(|| format!("cannot empty {}", dir.display()))?;
+        let filled = fill(&entry).and_then(|()| {
+            fs::write(dir.join(FINISHED), "")
+                .with_context(|| format!("cannot write to {}", dir.display()))
+        });
+        drop(lock);
+        if let Err(error) = trim(&cache, cap) {
+            control.warn(format_args!("cannot delete old builds in {}: {error}", cache.display()));
+        }
+        filled.map(|()| entry)
+    }
+
+    /// The entry whose checkout holds `path`, if there is one.
+    pub fn around(path: &Path) -> Option<Self> {
+        let checkout = path.ancestors().filter(|dir| dir.ends_with("checkout"));
+        let dir = checkout.filter_map(Path::parent).find(|dir| dir.join(FINISHED).is_file())?;
+        Self::hold(dir).ok()
+    }
+
+    pub fn name(&self) -> String {
+        self.dir.file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
     pub fn checkout(&self) -> PathBuf {
-        self.0.join("checkout")
+        self.dir.join("checkout")
     }
 
-    /// Written last, so a build that was killed is never used.
-    pub fn record(&self) -> PathBuf {
-        self.0.join("finished")
+    /// A place for the build's own files, outside its checkout.
+    pub(super) fn path(&self, name: &str) -> PathBuf {
+        self.dir.join(name)
     }
 
-    pub fn is_finished(&self) -> bool {
-        self.record().exists() && self.checkout().is_dir()
+    /// How long its build command ran, whenever that was.
+    pub fn seconds(&self) -> f64 {
+        read_number(&self.dir.join(SECONDS)).unwrap_or(0.0)
     }
 
-    /// `None` while another thread or process works in it.
-    pub fn try_lock(&self) -> Option<File> {
-        let file = File::options().write(true).open(self.0.join("lock")).ok()?;
-        file.try_lock().is_ok().then_some(file)
+    fn hold(dir: &Path) -> io::Result<Self> {
+        let file = open_to_lock(&dir.join(IN_USE))?;
+        // Where files cannot be locked, nothing is deleted either.
+        let _ = file.lock_shared();
+        Ok(Self { dir: dir.into(), _in_use: Arc::new(file) })
     }
-}
 
-/// The checkout of `commit` in which `command` has succeeded. `repo` is read only if there is none.
-pub fn built(
-    repo: &Path,
-    commit: &str,
-    command: Option<&str>,
-    control: &Control,
-) -> Result<PathBuf> {
-    let cache = user_dir("XDG_CACHE_HOME", ".cache")?.join("builds");
-    let suffix = format!("-{:016x}", toolchain_hash(command.unwrap_or_default())?);
-    let entry = CacheEntry(cache.join(format!("{commit:.16}{suffix}")));
-    let _lock =
-        lock(&entry.0, control).context("cannot use the build cache; set XDG_CACHE_HOME")?;
-    let checkout = entry.checkout();
-    if entry.is_finished() {
-        return Ok(checkout);
-    }
-    if entry.record().exists() {
-        fs::remove_file(entry.record())?;
-    }
-    let repo = Repo::open(repo, control)?;
-    repo.require(commit)?;
-    let earlier = sweep(&cache, &suffix, control)?;
-    repo.check_out(commit, &checkout).with_context(|| format!("cannot check out {commit:.10}"))?;
-    let Some(command) = command else {
-        File::create(entry.record())?;
-        return Ok(checkout);
-    };
-    control.tell(format_args!("building {commit:.10}: {command}"));
-    let reuse = Reuse::start(&repo, commit, command, &entry, earlier)?;
-    let log = entry.0.join("build.log");
-    let status = run_in_shell(command, &checkout, &log, control)?;
-    if !status.success() {
-        let last_lines = last_lines(&log)?;
-        return Err(BuildFailed { command: command.into(), status, last_lines, log }.into());
-    }
-    reuse.finish()?;
-    Ok(checkout)
-}
-
-/// Runs `line` at a low priority, with its output in `log`. Its children end with it.
-pub fn run_in_shell(line: &str, dir: &Path, log: &Path, control: &Control) -> Result<ExitStatus> {
-    let output = File::create(log).with_context(|| format!("cannot write {}", log.display()))?;
-    let mut command = shell(line);
-    command.current_dir(dir).stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
-    for variable in REDIRECTIONS {
-        command.env_remove(variable);
-    }
-    lower_priority(&mut command);
-    let mut group = ProcessGroup::spawn(&mut command).context("cannot start the shell")?;
-    Ok(group.wait_within(Duration::MAX, || control.cancel.is_set())?.ok_or(Cancelled)?)
-}
-
-#[cfg(unix)]
-fn lower_priority(command: &mut Command) {
-    use std::os::unix::process::CommandExt;
-    // SAFETY: `nice` only makes system calls, which is allowed between fork and exec.
-    unsafe { command.pre_exec(|| Ok(rustix::process::nice(10).map(drop)?)) };
-}
-
-#[cfg(not(unix))]
-fn lower_priority(_: &mut Command) {}
-
-/// Two engines must not differ by their compilers or flags without the user's knowledge.
-fn toolchain_hash(command: &str) -> Result<u64> {
-    let mut hasher = Xxh3::new();
-    let mut add = |fact: &dyn fmt::Debug| hasher.update(format!("{fact:?}").as_bytes());
-    add(&command);
-    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let named = command.split(['$', '%']).skip(1);
-    let named = named.filter_map(|rest| rest.trim_start_matches('{').split(|c| !is_name(c)).next());
-    // The shell sets `PWD` anew.
-    for variable in BUILD_VARIABLES.into_iter().chain(named.filter(|name| *name != "PWD")) {
-        add(&env::var_os(variable));
-    }
-    for compiler in COMPILERS.iter().filter_map(|name| which::which(name).ok()) {
-        let facts = compiler.metadata()?;
-        add(&(facts.len(), facts.modified()?));
-    }
-    // rustup changes the compiler behind a `rustc` that stays the same.
-    if command.contains("cargo") && which::which("rustc").is_ok() {
-        add(&Command::new("rustc").arg("-V").current_dir(env::temp_dir()).output()?.stdout);
-    }
-    Ok(hasher.digest())
-}
-
-/// Deletes the builds that have long been unused. Of the others, it gives those whose names end
-/// in `suffix`, the last used first.
-fn sweep(cache: &Path, suffix: &str, control: &Control) -> Result<Vec<CacheEntry>> {
-    let mut alike = Vec::new();
-    for folder in cache.read_dir()? {
-        let entry = CacheEntry(folder?.path());
-        // Without a lock file it is being made or deleted by another process.
-        let Ok(used) = entry.0.join("lock").metadata().and_then(|facts| facts.modified()) else {
-            continue;
-        };
-        if used.elapsed().is_ok_and(|unused| unused > MAX_UNUSED) {
-            if let Some(_lock) = entry.try_lock()
-                && let Err(error) = delete(&entry)
-            {
-                control.warn(format_args!("cannot delete {}: {error}", entry.0.display()));
+    fn empty(&self) -> io::Result<()> {
+        for inner in self.dir.read_dir()? {
+            let inner = inner?;
+            if inner.file_type()?.is_dir() {
+                fs::remove_dir_all(inner.path())?;
+            } else if inner.file_name() != LOCK && inner.file_name() != IN_USE {
+                fs::remove_file(inner.path())?;
             }
-        } else if entry.0.to_string_lossy().ends_with(suffix) {
-            alike.push((used, entry));
+        }
+        fs::create_dir(self.checkout())
+    }
+}
+
+fn cap_in_bytes() -> Result<u64> {
+    let Some(text) = env::var_os(CAP_VARIABLE) else { return Ok((DEFAULT_CAP_GB * 1e9) as u64) };
+    let text = text.to_string_lossy();
+    let gigabytes = text.trim().parse::<f64>().ok().filter(|number| *number >= 0.0);
+    let expected = || format!("{CAP_VARIABLE}={text}: expected gigabytes, such as 10 or 0.5");
+    Ok((gigabytes.with_context(expected)? * 1e9) as u64)
+}
+
+/// Deletes the entries that were used longest ago, until the rest are recent and within `cap`.
+fn trim(cache: &Path, cap: u64) -> io::Result<()> {
+    let mut entries = Vec::new();
+    for folder in cache.read_dir()? {
+        let dir = folder?.path();
+        // Without a lock file it is being made or deleted by another process.
+        if let Ok(used) = dir.join(LOCK).metadata().and_then(|facts| facts.modified()) {
+            entries.push((used, size_of_entry(&dir), dir));
         }
     }
-    alike.sort_by_key(|(used, _)| std::cmp::Reverse(*used));
-    Ok(alike.into_iter().map(|(_, entry)| entry).collect())
-}
-
-fn delete(entry: &CacheEntry) -> std::io::Result<()> {
-    if entry.record().exists() {
-        fs::remove_file(entry.record())?;
+    entries.sort();
+    let mut total: u64 = entries.iter().map(|(_, size, _)| size).sum();
+    for (used, size, dir) in entries {
+        let is_due = total > cap || used.elapsed().is_ok_and(|unused| unused > MAX_UNUSED);
+        if is_due && let Some(_locks) = try_lock(&dir, LOCK).zip(try_lock(&dir, IN_USE)) {
+            // In one step, so that no other plylab finds half an entry.
+            let bin = tempfile::tempdir_in(cache)?;
+            if fs::rename(&dir, bin.path().join("entry")).is_err() {
+                let _ = fs::remove_file(dir.join(FINISHED));
+                fs::remove_dir_all(&dir)?;
+            }
+            bin.close()?;
+            total -= size;
+        }
     }
-    fs::remove_dir_all(&entry.0)
+    Ok(())
 }
 
-fn last_lines(log: &Path) -> Result<String> {
-    use std::io::{Read, Seek, SeekFrom};
-    let (mut file, mut end) = (File::open(log)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(SHOWN_LOG_BYTES)))?;
-    file.read_to_end(&mut end)?;
-    let text = String::from_utf8_lossy(&end);
-    let lines: Vec<_> = text.lines().collect();
-    Ok(lines[lines.len().saturating_sub(SHOWN_LOG_LINES)..].join("\n"))
+/// One that is still being made counts when it is done.
+fn size_of_entry(dir: &Path) -> u64 {
+    let measure = || {
+        let _lock = try_lock(dir, LOCK)?;
+        let size = bytes_under(dir);
+        // On a full disk it is measured again next time.
+        let _ = fs::write(dir.join(SIZE), size.to_string());
+        Some(size)
+    };
+    read_number(&dir.join(SIZE)).or_else(measure).unwrap_or(0)
 }
 
-impl fmt::Display for BuildFailed {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { command, status, last_lines, log } = self;
-        let log = log.display();
-        write!(
-            f,
-            "the build `{command}` ended with {status}\n{last_lines}\nAll its output is in {log}"
-        )
-    }
+fn bytes_under(folder: &Path) -> u64 {
+    let size = |entry: fs::DirEntry| match entry.metadata() {
+        Ok(facts) if facts.is_dir() => bytes_under(&entry.path()),
+        facts => facts.map_or(0, |facts| facts.len()),
+    };
+    folder.read_dir().into_iter().flatten().flatten().map(size).sum()
 }
 
-impl std::error::Error for BuildFailed {}
+fn open_to_lock(path: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(path)
+}
+
+/// `None` while another thread or process holds it.
+fn try_lock(dir: &Path, name: &str) -> Option<File> {
+    open_to_lock(&dir.join(name)).ok().filter(|file| file.try_lock().is_ok())
+}
+
+fn read_number<T: std::str::FromStr>(path: &Path) -> Option<T> {
+    fs::read_to_string(path).ok()?.parse().ok()
+}

@@ -1,54 +1,60 @@
 //! Writes a kept commit's files into a folder, as a repository in which `git describe` works.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
 use super::git::Git;
-use super::source::{init, tree_entries};
-use super::{Repo, files_under};
+use super::source::{SourceRepo, init, tree_entries};
+use super::{Repo, files_under, with_slashes};
 
 /// How ELF, Mach-O, PE and COFF files, archives and LLVM bitcode begin.
 const COMPILED: [&[u8]; 7] =
     [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"MZ", b"\x64\x86", b"!<ar", b"BC\xc0\xde", b"gpch"];
+/// How many commits back the files' ages are told apart.
+const DATED_COMMITS: u32 = 200;
+/// The coarsest file systems keep times to this.
+const TICK: Duration = Duration::from_secs(2);
 
 impl Repo {
-    /// Replaces whatever is in `folder`.
+    /// `folder` is empty, or not there.
     pub(super) fn check_out(&self, commit: &str, folder: &Path) -> Result<()> {
-        if folder.exists() {
-            fs::remove_dir_all(folder)?;
-        }
-        let git = self.write_files(commit, folder)?;
+        let git = self.write_files(&self.source, commit, folder)?;
         git.feed(&["update-ref", "--stdin"], self.tags()?.as_bytes())?;
-        backdate_products(folder)?;
+        self.date_files(commit, folder)?;
         git.run(&["update-index", "-q", "--refresh"]).map(drop)
     }
 
-    fn write_files(&self, commit: &str, folder: &Path) -> Result<Git> {
+    /// With the line ends and filters that `source` gives its own files.
+    fn write_files(&self, source: &SourceRepo, commit: &str, folder: &Path) -> Result<Git> {
         let (store, git_dir) = (&self.store, folder.join(".git"));
+        let cancel = &store.control.cancel;
         fs::create_dir_all(folder)?;
-        init(folder, &store.format, &[], &store.control.cancel)?;
+        init(folder, &store.format, &[], cancel)?;
         let objects = store.dir.join("objects");
         fs::write(git_dir.join("objects/info/alternates"), objects.as_os_str().as_encoded_bytes())?;
         fs::write(git_dir.join("HEAD"), format!("{commit}\n"))?;
         if store.dir.join("shallow").exists() {
             fs::copy(store.dir.join("shallow"), git_dir.join("shallow"))?;
         }
-        let git = store.with_lfs_storage(Git::new(folder, &store.control.cancel));
-        let entries = tree_entries(&store.git, commit)?;
-        let pointers = store.lfs_pointers(&entries)?;
-        if !pointers.is_empty() {
-            for (key, value) in store.lfs_settings(&pointers) {
-                git.run(&["config", key, &value])?;
-            }
+        let git = store.with_lfs_storage(Git::new(folder, cancel));
+        let conversions = source.conversions()?;
+        for (key, value) in &conversions.settings {
+            git.run(&["config", "--", key, value])?;
         }
-        git.run(&["read-tree", "--reset", "-u", "--no-recurse-submodules", commit])?;
-        for link in entries.iter().filter(|entry| entry.size.is_none()) {
+        fs::create_dir_all(git_dir.join("info"))?;
+        fs::write(git_dir.join("info/attributes"), conversions.attributes)?;
+        store.write_with_lfs_files(&git, commit, folder)?;
+        for link in tree_entries(&store.git, commit)?.iter().filter(|entry| entry.size.is_none()) {
             if store.holds(&link.object) {
-                self.write_files(&link.object, &folder.join(&link.path))?;
+                let own = source.root.join(&link.path);
+                let inner = own.join(".git").exists().then(|| SourceRepo::around(&own, cancel));
+                let inner = inner.transpose()?.unwrap_or_else(|| source.clone());
+                self.write_files(&inner, &link.object, &folder.join(&link.path))?;
             }
         }
         Ok(git)
@@ -68,40 +74,67 @@ impl Repo {
             .iter()
             .fold(String::new(), |all, tag| all + "create " + tag[0] + " " + tag[1] + "\n"))
     }
+
+    /// A commit can hold an earlier build's products, which make and Cargo would take for up to
+    /// date. So a file is as old as the last commit that changed it, and a compiled one is oldest.
+    fn date_files(&self, commit: &str, folder: &Path) -> Result<()> {
+        let count = format!("--max-count={DATED_COMMITS}");
+        let flags = ["--first-parent", "-m", "--no-renames", "--no-show-signature", "--name-only"];
+        let args =
+            [&["log", "-z", "--format=tformat:/", &count], &flags[..], &[commit, "--"]].concat();
+        // In a partial clone the log may break off.
+        let log = self.store.git.output(&args, b"")?.stdout;
+        let (log, mut ages, mut age) = (String::from_utf8_lossy(&log), HashMap::new(), 0);
+        for field in log.split('\0') {
+            age += u32::from(field == "/");
+            ages.entry(Path::new(field.trim_start_matches('\n'))).or_insert(age);
+        }
+        let (files, now) = (files_under(folder)?, written_at(folder)?);
+        let tags = files.iter().filter(|file| file.ends_with("CACHEDIR.TAG"));
+        let caches: Vec<_> = tags.filter_map(|tag| tag.parent()).collect();
+        for file in &files {
+            let path = folder.join(file);
+            if caches.iter().any(|cache| file.starts_with(cache)) || is_compiled(&path)? {
+                backdate(&path)?;
+            } else {
+                let age = ages.get(file.as_path()).copied().unwrap_or(DATED_COMMITS + 1);
+                set_time(&path, now - TICK * age)?;
+            }
+        }
+        Ok(())
+    }
 }
 
-/// A commit can hold an earlier build's products, as a snapshot does if git does not ignore them.
-/// They are made older than the sources, or make and Cargo would take them for up to date.
-fn backdate_products(folder: &Path) -> Result<()> {
-    let files = files_under(folder)?;
-    let tags = files.iter().filter(|file| file.ends_with("CACHEDIR.TAG"));
-    let caches: Vec<_> = tags.filter_map(|tag| tag.parent()).collect();
-    let earlier = SystemTime::now() - Duration::from_secs(24 * 3600);
-    for file in &files {
-        let path = folder.join(file);
-        if caches.iter().any(|cache| file.starts_with(cache)) || is_compiled_or_executable(&path)? {
-            File::options().write(true).open(path)?.set_modified(earlier)?;
-        }
-    }
-    Ok(())
+/// Makes it older than every source, so that a rule for it would make it again.
+pub fn backdate(path: &Path) -> io::Result<()> {
+    set_time(path, SystemTime::now() - Duration::from_secs(24 * 3600))
+}
+
+fn set_time(path: &Path, time: SystemTime) -> io::Result<()> {
+    // On Unix a file's owner needs no leave to write, which a read-only network would not give.
+    File::options().read(true).write(cfg!(windows)).open(path)?.set_modified(time)
 }
 
 /// The executable files that a build wrote in `checkout`, relative to it.
 pub fn programs_made(checkout: &Path) -> Result<Vec<String>> {
-    // Those that came with the commit are backdated.
-    let checked_out = checkout.join(".git/HEAD").metadata()?.modified()?;
+    let checked_out = written_at(checkout)?;
     let mut programs = Vec::new();
     for file in files_under(checkout)? {
         let path = checkout.join(&file);
         if which::which(&path).is_ok() && path.metadata()?.modified()? >= checked_out {
-            programs.push(file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+            programs.push(with_slashes(&file));
         }
     }
     Ok(programs)
 }
 
-pub fn is_compiled_or_executable(path: &Path) -> Result<bool> {
+/// All that came with the commit is older.
+fn written_at(checkout: &Path) -> io::Result<SystemTime> {
+    checkout.join(".git/HEAD").metadata()?.modified()
+}
+
+fn is_compiled(path: &Path) -> Result<bool> {
     let mut start = Vec::new();
     File::open(path)?.take(4).read_to_end(&mut start)?;
-    Ok(COMPILED.iter().any(|magic| start.starts_with(magic)) || which::which(path).is_ok())
+    Ok(COMPILED.iter().any(|magic| start.starts_with(magic)))
 }

@@ -13,7 +13,7 @@ use tempfile::tempfile;
 use crate::control::{Cancel, Cancelled};
 
 /// Set in a git hook or a shell profile, these would lead git or a build to the user's own files.
-pub const REDIRECTIONS: [&str; 8] = [
+pub const REDIRECTIONS: [&str; 9] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_INDEX_FILE",
@@ -22,6 +22,7 @@ pub const REDIRECTIONS: [&str; 8] = [
     "GIT_LFS_SKIP_SMUDGE",
     "CARGO_TARGET_DIR",
     "CARGO_BUILD_TARGET_DIR",
+    "CARGO_BUILD_BUILD_DIR",
 ];
 
 /// Git, set up for one repository. It stays in the terminal's process group, where it can ask for

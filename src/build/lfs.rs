@@ -3,18 +3,18 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 use super::git::{Git, scratch_file};
-use super::source::{SourceRepo, TreeEntry};
-use super::store::{CommitStore, as_lines, put_in_place};
+use super::source::SourceRepo;
+use super::store::{CommitStore, put_in_place};
 
 /// The format of a pointer file allows no more.
 const MAX_POINTER_BYTES: u64 = 1024;
 
 /// The small file that git holds in place of a large one.
-pub struct LfsPointer {
+struct LfsPointer {
     path: String,
     text: String,
     sha256: String,
@@ -22,7 +22,8 @@ pub struct LfsPointer {
 }
 
 impl LfsPointer {
-    fn parse(path: &str, text: &str) -> Option<Self> {
+    fn parse(path: &str, bytes: &[u8]) -> Option<Self> {
+        let text = str::from_utf8(bytes).ok()?;
         let field = |key| text.lines().find_map(|line| line.strip_prefix(key));
         let (sha256, size) = (field("oid sha256:")?, field("size ")?.parse().ok()?);
         let is_hash = sha256.len() == 64 && sha256.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -34,6 +35,16 @@ impl LfsPointer {
         })
     }
 
+    /// Whether the user's own tree has more than a pointer at this path, or would have.
+    fn is_used_in(&self, source: &SourceRepo) -> bool {
+        let path = source.root.join(&self.path);
+        match path.metadata() {
+            Ok(facts) if facts.len() >= MAX_POINTER_BYTES => true,
+            Ok(_) => std::fs::read(path).is_ok_and(|bytes| Self::parse("", &bytes).is_none()),
+            Err(_) => source.has_working_tree() && which::which("git-lfs").is_ok(),
+        }
+    }
+
     fn place_in(&self, git_dir: &Path) -> PathBuf {
         let hash = &self.sha256;
         git_dir.join("lfs/objects").join(&hash[..2]).join(&hash[2..4]).join(hash)
@@ -41,36 +52,27 @@ impl LfsPointer {
 }
 
 impl CommitStore {
-    pub fn lfs_pointers(&self, entries: &[TreeEntry]) -> Result<Vec<LfsPointer>> {
-        if !entries.iter().any(|entry| entry.path.ends_with(".gitattributes")) {
-            return Ok(Vec::new());
-        }
-        let small = || {
-            let sized = entries.iter().filter_map(|entry| Some((entry, entry.size?)));
-            sized.filter(|(_, size)| *size < MAX_POINTER_BYTES)
-        };
-        let names = as_lines(small().map(|(entry, _)| &entry.object));
-        let output = self.git.feed(&["cat-file", "--buffer", "--batch=-"], names.as_bytes())?;
-        let (mut rest, mut pointers) = (&output[..], Vec::new());
-        for (entry, size) in small() {
-            // Each file comes as "-\n", its bytes and "\n".
-            let (record, later) = (rest.split_at_checked(size as usize + 3))
-                .with_context(|| format!("cannot read {} from git", entry.path))?;
-            let text = String::from_utf8_lossy(&record[2..record.len() - 1]);
-            pointers.extend(LfsPointer::parse(&entry.path, &text));
-            rest = later;
-        }
-        Ok(pointers)
+    fn lfs_pointers(&self, commit: &str) -> Result<Vec<LfsPointer>> {
+        let small = self.read_files(commit, |_, size| size < MAX_POINTER_BYTES)?;
+        let parsed = |(path, bytes): &(String, Vec<u8>)| LfsPointer::parse(path, bytes);
+        Ok(small.iter().filter_map(parsed).collect())
     }
 
-    pub fn keep_lfs_files(&self, source: &SourceRepo, entries: &[TreeEntry]) -> Result<()> {
-        for pointer in self.lfs_pointers(entries)? {
-            if !pointer.place_in(&self.dir).exists() {
-                self.keep_lfs_file(source, &pointer)
-                    .with_context(|| format!("cannot get {} from Git LFS", pointer.path))?;
+    /// Gives the paths of those that are not to be had.
+    pub fn keep_lfs_files(&self, source: &SourceRepo, commit: &str) -> Result<Vec<String>> {
+        let is_absent = |pointer: &LfsPointer| !pointer.place_in(&self.dir).exists();
+        let mut pointers = self.lfs_pointers(commit)?;
+        for pointer in pointers.iter().filter(|pointer| is_absent(pointer)) {
+            let keep = || self.keep_lfs_file(source, pointer);
+            if pointer.place_in(&source.common_dir).is_file() || pointer.is_used_in(source) {
+                keep().with_context(|| format!("cannot get {} from Git LFS", pointer.path))?;
+            } else {
+                let what = format!("the LFS file {}", pointer.path);
+                self.try_download(&pointer.sha256, &what, keep)?;
             }
         }
-        Ok(())
+        pointers.retain(is_absent);
+        Ok(pointers.into_iter().map(|pointer| pointer.path).collect())
     }
 
     fn keep_lfs_file(&self, source: &SourceRepo, pointer: &LfsPointer) -> Result<()> {
@@ -84,14 +86,9 @@ impl CommitStore {
             let input = scratch_file(pointer.text.as_bytes())?;
             git.stream(&["lfs", "smudge", "--", &pointer.path], &input, copy.as_file())?;
         }
-        if copy.as_file().metadata()?.len() == pointer.size {
-            return put_in_place(copy, &pointer.place_in(&self.dir));
-        }
-        self.control.warn(format_args!(
-            "Git LFS did not give {}, so builds see only its pointer; check lfs.fetchexclude",
-            pointer.path
-        ));
-        Ok(())
+        let is_whole = copy.as_file().metadata()?.len() == pointer.size;
+        ensure!(is_whole, "Git LFS gave only its pointer; check lfs.fetchexclude");
+        put_in_place(copy, &pointer.place_in(&self.dir))
     }
 
     /// `git`, set to put LFS files into this store and to take them from it.
@@ -100,17 +97,24 @@ impl CommitStore {
             .config("core.hooksPath", self.dir.join("unused-hooks"))
     }
 
-    /// The settings under which a checkout gets the files of `pointers`.
-    pub fn lfs_settings(&self, pointers: &[LfsPointer]) -> [(&str, String); 5] {
-        let absent = pointers.iter().filter(|pointer| !pointer.place_in(&self.dir).exists());
-        let absent: Vec<_> = absent.map(|pointer| format!("/{}", pointer.path)).collect();
-        [
-            ("filter.lfs.process", "git-lfs filter-process".into()),
-            ("filter.lfs.required", "true".into()),
-            ("lfs.storage", self.dir.join("lfs").display().to_string()),
-            ("lfs.fetchinclude", String::new()),
-            ("lfs.fetchexclude", absent.join(",")),
-        ]
+    /// Checks `commit` out with no need of git-lfs. A file that the store lacks is left out, since a
+    /// build would embed its pointer as if it were the network.
+    pub fn write_with_lfs_files(&self, git: &Git, commit: &str, folder: &Path) -> Result<()> {
+        let off = [("process", ""), ("smudge", ""), ("clean", ""), ("required", "false")];
+        let git = off
+            .iter()
+            .fold(git.clone(), |git, (key, value)| git.config(&format!("filter.lfs.{key}"), value));
+        git.run(&["read-tree", "--reset", "-u", "--no-recurse-submodules", commit])?;
+        for pointer in self.lfs_pointers(commit)? {
+            let (kept, path) = (pointer.place_in(&self.dir), folder.join(&pointer.path));
+            git.run(&["update-index", "--skip-worktree", "--", &pointer.path])?;
+            if kept.exists() {
+                std::io::copy(&mut File::open(kept)?, &mut File::create(path)?)?;
+            } else {
+                std::fs::remove_file(path)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -126,7 +130,7 @@ mod tests {
         #![proptest_config(seeded(256))]
         #[test]
         fn a_damaged_pointer_never_names_a_file_outside_the_store(text in damaged(POINTER)) {
-            if let Some(pointer) = LfsPointer::parse("net", &text) {
+            if let Some(pointer) = LfsPointer::parse("net", text.as_bytes()) {
                 assert_eq!(pointer.place_in(Path::new("store")).components().count(), 6);
             }
         }

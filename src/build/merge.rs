@@ -1,10 +1,13 @@
 //! Merges changes onto a base commit, in plylab's store.
 
-use std::fmt;
+use std::path::Path;
+use std::{fmt, fs};
 
 use anyhow::{Context, Result};
+use tempfile::tempdir_in;
 
-use super::Repo;
+use super::git::Git;
+use super::{Repo, file_name, inside};
 
 const SHOWN_FILES: usize = 10;
 
@@ -49,7 +52,8 @@ impl Repo {
         }
         let args =
             ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base, change];
-        let output = store.git.output(&args, b"")?;
+        let scratch = tempdir_in(&store.dir)?;
+        let output = self.as_the_user_merges(base, scratch.path())?.output(&args, b"")?;
         let text = String::from_utf8_lossy(&output.stdout);
         let mut fields = text.split_terminator('\0');
         match (output.status.code(), fields.next()) {
@@ -64,6 +68,27 @@ impl Repo {
             }
             _ => Err(output.error.context("cannot merge, which needs git 2.38 or later")),
         }
+    }
+
+    /// Git with the user's settings and merge drivers, the attributes of `base` in the empty folder
+    /// `scratch`, and the store's objects.
+    fn as_the_user_merges(&self, base: &str, scratch: &Path) -> Result<Git> {
+        let (store, tree) = (&self.store, scratch.join("tree"));
+        fs::create_dir(&tree)?;
+        for (path, bytes) in
+            store.read_files(base, |path, _| file_name(path) == ".gitattributes")?
+        {
+            let file = tree.join(inside(&path)?);
+            file.parent().map_or(Ok(()), fs::create_dir_all)?;
+            fs::write(file, bytes)?;
+        }
+        Ok((store.with_lfs_storage(Git::new(&tree, &store.control.cancel)))
+            .env("GIT_DIR", &self.source.git_dir)
+            .env("GIT_WORK_TREE", &tree)
+            .env("GIT_INDEX_FILE", scratch.join("index"))
+            .env("GIT_OBJECT_DIRECTORY", store.dir.join("objects"))
+            .env("GIT_SHALLOW_FILE", store.dir.join("shallow"))
+            .config("core.fsync", "committed"))
     }
 }
 

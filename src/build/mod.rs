@@ -1,35 +1,48 @@
 //! Git revisions and their builds. It knows nothing of chess, and only reads the user's repository.
 
 mod cache;
+mod cargo;
 mod checkout;
+mod compile;
+mod compiler_cache;
 mod git;
 mod history;
 mod lfs;
 mod merge;
+mod outside;
 mod repo;
-mod reuse;
 mod snapshot;
 mod source;
 mod store;
 mod submodule;
 #[cfg(all(test, unix))]
 mod tests;
+mod toolchain;
+mod untracked;
 
-use std::env;
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
+use std::{env, fmt};
 
 use anyhow::{Context, Result};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 pub use self::{
-    cache::{BuildFailed, built},
+    cache::CacheEntry,
     checkout::programs_made,
+    compile::{Build, BuildFailed},
     history::{Commit, Diff},
     merge::Conflict,
+    outside::{OutsideFile, inside},
     repo::{Repo, WORKING_TREE},
 };
 use crate::control::Control;
+
+pub const PROJECT_FILE: &str = "plylab.toml";
+const C_SOURCES: [&str; 10] = ["c", "cc", "cpp", "cxx", "h", "hh", "hpp", "hxx", "inl", "ipp"];
 
 /// plylab's folder under the one that `variable` names, or else under `default` in the home folder.
 pub fn user_dir(variable: &str, default: &str) -> Result<PathBuf> {
@@ -45,6 +58,8 @@ fn lock(folder: &Path, control: &Control) -> Result<File> {
         let file = (fs::create_dir_all(folder).and_then(|()| File::create(&path)))
             .with_context(|| format!("cannot write to {}", folder.display()))?;
         match file.try_lock() {
+            // Its last holder may have deleted the folder.
+            Ok(()) if !path.exists() => {}
             Ok(()) => return Ok(file),
             Err(TryLockError::WouldBlock) => control.cancel.check()?,
             Err(TryLockError::Error(error)) => {
@@ -60,7 +75,7 @@ fn lock(folder: &Path, control: &Control) -> Result<File> {
 }
 
 /// Every file under `folder`, relative to it, but for links and git's own files.
-fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
     let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
     while let Some(inner) = folders.pop() {
         let path = folder.join(&inner);
@@ -75,4 +90,47 @@ fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(files)
+}
+
+pub fn hash_of(path: &Path) -> Result<String> {
+    let unreadable = || format!("cannot read {}", path.display());
+    let mut file = File::open(path).with_context(unreadable)?;
+    let mut hasher = Xxh3::new();
+    std::io::copy(&mut file, &mut hasher).with_context(unreadable)?;
+    Ok(format!("{:016x}", hasher.digest()))
+}
+
+pub fn hash_of_facts(facts: &impl fmt::Debug) -> String {
+    format!("{:016x}", xxh3_64(format!("{facts:?}").as_bytes()))
+}
+
+/// What a process has met, so that it does a thing only once.
+struct Noted(Mutex<BTreeSet<String>>);
+
+impl Noted {
+    const fn new() -> Self {
+        Self(Mutex::new(BTreeSet::new()))
+    }
+
+    /// Whether it is new.
+    fn add(&self, what: &impl fmt::Debug) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(hash_of_facts(what))
+    }
+
+    fn has(&self, what: &impl fmt::Debug) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).contains(&hash_of_facts(what))
+    }
+}
+
+/// The path may be another machine's, with either kind of separator.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+fn is_c_source(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, end)| C_SOURCES.contains(&end))
 }

@@ -1,18 +1,18 @@
 //! The user's repository: what a name means in it, pinned to a commit that plylab keeps.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::source::SourceRepo;
-use super::store::CommitStore;
+use super::store::{CommitStore, store_holding};
 use super::user_dir;
 use crate::control::Control;
 use crate::input::did_you_mean;
 
 /// The name of the working tree as it stands.
 pub const WORKING_TREE: &str = ".";
-const MAIN_BRANCHES: [&str; 2] = ["main", "master"];
+const MAIN_BRANCHES: [&str; 3] = ["main", "master", "trunk"];
 /// The shortest start of a hash that is looked for among the kept commits.
 const MIN_HASH_DIGITS: usize = 7;
 
@@ -26,11 +26,18 @@ pub struct Repo {
 impl Repo {
     /// The repository that holds `folder`.
     pub fn open(folder: &Path, control: &Control) -> Result<Self> {
-        Self::open_with(
-            folder,
-            &user_dir("XDG_DATA_HOME", ".local/share")?.join("commits"),
-            control,
-        )
+        Self::open_with(folder, &stores()?, control)
+    }
+
+    /// The same, or plylab's own copy of `commit` if the folder has gone.
+    pub fn open_for(commit: &str, folder: &Path, control: &Control) -> Result<Self> {
+        match store_holding(&stores()?, commit, &control.cancel).filter(|_| !folder.exists()) {
+            Some(source) => {
+                let store = CommitStore::at(source.root.clone(), source.object_format()?, control);
+                Ok(Self { source, store })
+            }
+            None => Self::open(folder, control),
+        }
     }
 
     pub(super) fn open_with(folder: &Path, stores: &Path, control: &Control) -> Result<Self> {
@@ -53,20 +60,36 @@ impl Repo {
         Ok(name.and_then(|name| Some(name.strip_prefix("refs/heads/")?.into())))
     }
 
-    /// The branch that changes are merged into: the default of `origin`, one with a usual name,
-    /// or else the current one.
+    /// The branch that changes are merged into: the default of a remote, one with a usual name, the
+    /// one with which the repository began, or else the current one.
     pub fn main_branch(&self) -> Result<Option<String>> {
-        let default =
-            self.source.git.find(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"])?;
-        let default = default.as_deref().and_then(|name| name.strip_prefix("refs/remotes/origin/"));
-        let current = self.branch()?;
+        let git = &self.source.git;
+        let heads = ["for-each-ref", "--format=%(symref:lstrip=3)"];
+        let of_origin = git.run(&[&heads[..], &["refs/remotes/origin/HEAD"]].concat())?;
+        let of_remotes = git.run(&[&heads[..], &["refs/remotes/*/HEAD"]].concat())?;
+        let (current, set) = (self.branch()?, git.find(&["config", "init.defaultBranch"])?);
         let usual = current.as_deref().filter(|name| MAIN_BRANCHES.contains(name));
-        for name in default.into_iter().chain(usual).chain(MAIN_BRANCHES) {
+        let defaults = of_origin.lines().chain(of_remotes.lines());
+        for name in defaults.chain(usual).chain(set.as_deref()).chain(MAIN_BRANCHES) {
             if self.find(name)?.is_some() || self.find_on_remotes(name)?.is_some() {
                 return Ok(Some(name.into()));
             }
         }
-        Ok(current)
+        let branches = git.run(&["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])?;
+        let mut ranked = Vec::new();
+        for name in branches.lines() {
+            let full = format!("refs/heads/{name}");
+            let log =
+                git.run(&["log", "-g", "--no-show-signature", "--format=%gs", &full, "--"])?;
+            let is_first =
+                |line: &str| ["commit (initial)", "clone:"].iter().any(|it| line.starts_with(it));
+            // Without a reflog, it is the oldest of the branches that the current one grew from.
+            let ahead = git.run(&["rev-list", "--count", &full, "--not", "HEAD", "--"])? != "0";
+            let length: u64 = git.run(&["rev-list", "--count", &full, "--"])?.parse()?;
+            let is_current = current.as_deref() == Some(name);
+            ranked.push((!log.lines().any(is_first), ahead, length, is_current, name));
+        }
+        Ok(ranked.into_iter().min().map(|(.., name)| name.into()))
     }
 
     /// The paths in a pinned commit.
@@ -74,11 +97,20 @@ impl Repo {
         self.store.git.list(&["ls-tree", "-r", "-z", "--name-only", commit])
     }
 
+    /// The files of a pinned commit, among those that `patterns` match, which hold this text.
+    pub fn files_with(&self, commit: &str, text: &str, patterns: &[&str]) -> Result<Vec<String>> {
+        let grep = [&["grep", "-lzIF", "-e", text, commit, "--"], patterns].concat();
+        let found = self.store.git.find(&grep)?.unwrap_or_default();
+        let paths = found.split_terminator('\0').filter_map(|entry| entry.split_once(':'));
+        Ok(paths.map(|(_, path)| path.into()).collect())
+    }
+
     /// The commit that `name` means now. It stays in plylab's store, whatever becomes of the name.
     pub fn pin(&self, name: &str) -> Result<String> {
         if name == WORKING_TREE {
             let failed = || format!("cannot take a snapshot of {}", self.root().display());
-            return self.store.snapshot(&self.source).with_context(failed);
+            let commit = self.store.snapshot(&self.source).with_context(failed)?;
+            return self.name_new_files().map(|()| commit);
         }
         let (source, commit) = self.look_up(name)?;
         self.store.keep(&source, &commit).with_context(|| {
@@ -116,7 +148,8 @@ impl Repo {
         if let Some(commit) = self.find_on_remotes(name)? {
             return Ok((self.source.clone(), commit));
         }
-        if let Some(store) = self.store.other_holding(name)? {
+        let stores = self.store.dir.join("..");
+        if let Some(store) = store_holding(&stores, name, &self.store.control.cancel) {
             return Ok((store, name.into()));
         }
         if name.bytes().take_while(u8::is_ascii_hexdigit).count() >= MIN_HASH_DIGITS
@@ -148,4 +181,8 @@ impl Repo {
         }
         Ok(found.pop().map(|(_, commit)| commit))
     }
+}
+
+fn stores() -> Result<PathBuf> {
+    Ok(user_dir("XDG_DATA_HOME", ".local/share")?.join("commits"))
 }

@@ -1,10 +1,12 @@
 //! A repository that commits are copied from: the user's, a submodule's or an earlier store.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::git::Git;
+use super::store::read_if_any;
 use crate::control::Cancel;
 
 #[derive(Clone)]
@@ -43,6 +45,26 @@ impl SourceRepo {
     pub fn object_format(&self) -> Result<String> {
         self.git.run(&["rev-parse", "--show-object-format"])
     }
+
+    pub fn conversions(&self) -> Result<Conversions> {
+        let keys =
+            r"^(core\.(autocrlf|eol|symlinks|attributesfile)|filter\..*\.(clean|smudge|process))$";
+        let listed = self.git.find(&["config", "-z", "--get-regexp", keys])?.unwrap_or_default();
+        let pairs =
+            listed.split_terminator('\0').map(|it| it.split_once('\n').unwrap_or((it, "true")));
+        let pairs = pairs.filter(|(key, _)| !key.starts_with("filter.lfs."));
+        Ok(Conversions {
+            settings: pairs.map(|(key, value)| (key.into(), value.into())).collect(),
+            attributes: read_if_any(&self.common_dir.join("info/attributes"))?,
+        })
+    }
+}
+
+/// What a repository does to files as it checks them out, beyond what its commits say.
+#[derive(Debug)]
+pub struct Conversions {
+    pub settings: BTreeMap<String, String>,
+    pub attributes: String,
 }
 
 /// A file or a submodule in a commit.

@@ -8,17 +8,19 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::{NamedTempFile, tempdir_in, tempfile_in};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::git::{Git, scratch_file};
-use super::lock;
 use super::source::{SourceRepo, init, tree_entries};
-use crate::control::Control;
+use super::{Noted, lock};
+use crate::control::{Cancel, Control};
 
-/// A commit has a ref here once all its files, LFS files and submodules are in the store.
+/// A commit has a ref here once its files, LFS files and submodules are in the store.
 const KEPT: &str = "refs/kept";
+/// Lists the LFS files and submodules of a kept commit that neither the user nor their server had.
+const GAPS: &str = "gaps";
 /// Fewer objects than this are stored loose, as `git fetch` does.
 const MIN_PACK_OBJECTS: usize = 100;
 
@@ -36,8 +38,6 @@ impl CommitStore {
         let format = source.object_format()?;
         let key = xxh3_64(source.common_dir.canonicalize()?.as_os_str().as_encoded_bytes());
         let dir = stores.join(format!("{key:016x}-{format}"));
-        let git = (Git::new(&dir, &control.cancel).env("GIT_DIR", &dir))
-            .config("core.fsync", "committed");
         let make = || {
             let _lock = lock(stores, control)?;
             if !dir.exists() {
@@ -48,28 +48,55 @@ impl CommitStore {
             anyhow::Ok(())
         };
         make().with_context(|| format!("cannot make {}; set XDG_DATA_HOME", dir.display()))?;
-        Ok(Self { dir, git, format, control: control.clone() })
+        Ok(Self::at(dir, format, control))
+    }
+
+    pub fn at(dir: PathBuf, format: String, control: &Control) -> Self {
+        let git = (Git::new(&dir, &control.cancel).env("GIT_DIR", &dir))
+            .config("core.fsync", "committed");
+        Self { dir, git, format, control: control.clone() }
     }
 
     pub fn holds(&self, commit: &str) -> bool {
         is_kept_in(&self.dir, commit)
     }
 
-    /// Another store that holds `commit`, as after the user's repository was moved.
-    pub fn other_holding(&self, commit: &str) -> Result<Option<SourceRepo>> {
-        for entry in self.dir.join("..").read_dir()? {
-            let dir = entry?.path();
-            if is_kept_in(&dir, commit) {
-                return Ok(Some(SourceRepo::bare(&dir, &self.control.cancel)));
-            }
+    pub fn is_complete(&self, commit: &str) -> bool {
+        self.holds(commit) && !self.dir.join(GAPS).join(commit).exists()
+    }
+
+    pub fn gaps(&self, commit: &str) -> Result<Vec<String>> {
+        Ok(read_if_any(&self.dir.join(GAPS).join(commit))?.lines().map(String::from).collect())
+    }
+
+    /// The paths and bytes of those files of `commit` that are wanted, by their path and size.
+    pub fn read_files(
+        &self,
+        commit: &str,
+        is_wanted: impl Fn(&str, u64) -> bool,
+    ) -> Result<Vec<(String, Vec<u8>)>> {
+        let mut entries = tree_entries(&self.git, commit)?;
+        entries.retain(|entry| entry.size.is_some_and(|size| is_wanted(&entry.path, size)));
+        if entries.is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(None)
+        let names = as_lines(entries.iter().map(|entry| &entry.object));
+        let output = self.git.feed(&["cat-file", "--buffer", "--batch=-"], names.as_bytes())?;
+        let (mut rest, mut files) = (&output[..], Vec::new());
+        for entry in entries {
+            // Each file comes as "-\n", its bytes and "\n".
+            let length = entry.size.unwrap_or(0) as usize + 3;
+            ensure!(rest.len() >= length, "cannot read {} from git", entry.path);
+            files.push((entry.path, rest[2..length - 1].to_vec()));
+            rest = &rest[length..];
+        }
+        Ok(files)
     }
 
     /// Copies `commit` with its history, and whatever else it takes to check it out.
     pub fn keep(&self, source: &SourceRepo, commit: &str) -> Result<()> {
         // A shallow clone may have been deepened since.
-        if self.holds(commit) && !self.dir.join("shallow").exists() {
+        if self.is_complete(commit) && !self.dir.join("shallow").exists() {
             return Ok(());
         }
         let history = ["rev-list", "--objects", "--no-object-names", "--missing=allow-any", commit];
@@ -90,13 +117,37 @@ impl CommitStore {
 
     /// Adds the LFS files and submodules of a commit whose own objects are here.
     pub fn complete(&self, source: &SourceRepo, commit: &str) -> Result<()> {
-        if self.holds(commit) {
+        if self.is_complete(commit) {
             return Ok(());
         }
-        let entries = tree_entries(&self.git, commit)?;
-        self.keep_lfs_files(source, &entries)?;
-        self.keep_submodules(source, commit, &entries)?;
+        let mut gaps = self.keep_lfs_files(source, commit)?;
+        gaps.extend(self.keep_submodules(source, commit)?);
+        let list = self.dir.join(GAPS).join(commit);
+        if !gaps.is_empty() {
+            self.write(&list, &as_lines(gaps))?;
+        } else if list.exists() {
+            fs::remove_file(list)?;
+        }
         self.write(&self.dir.join(KEPT).join(commit), &format!("{commit}\n"))
+    }
+
+    /// Downloads what the user's own clone does without, so their build may not need it. A failure
+    /// only leaves it out, and this process does not try again.
+    pub fn try_download(
+        &self,
+        object: &str,
+        what: &str,
+        download: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        static FAILED: Noted = Noted::new();
+        if !FAILED.has(&(&self.dir, object))
+            && let Err(error) = download()
+        {
+            self.control.cancel.check()?;
+            FAILED.add(&(&self.dir, object));
+            self.control.warn(format_args!("builds go without {what}, as yours do: {error:#}"));
+        }
+        Ok(())
     }
 
     pub fn copy<'a>(
@@ -192,6 +243,12 @@ pub fn read_if_any(path: &Path) -> Result<String> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
         read => read.with_context(|| format!("cannot read {}", path.display())),
     }
+}
+
+/// Any of the `stores` that holds `commit`, as after the user's repository was moved.
+pub fn store_holding(stores: &Path, commit: &str, cancel: &Cancel) -> Option<SourceRepo> {
+    let mut folders = stores.read_dir().ok()?.flatten().map(|entry| entry.path());
+    folders.find(|dir| is_kept_in(dir, commit)).map(|dir| SourceRepo::bare(&dir, cancel))
 }
 
 pub fn is_kept_in(store: &Path, commit: &str) -> bool {

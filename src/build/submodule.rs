@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::{Context, Result, ensure};
 use tempfile::tempdir_in;
 
-use super::source::{SourceRepo, TreeEntry, init};
+use super::source::{SourceRepo, TreeEntry, init, tree_entries};
 use super::store::{CommitStore, is_kept_in};
 
 /// The `submodule.NAME.KEY` settings in a commit's `.gitmodules`.
@@ -23,12 +23,9 @@ impl Gitmodules {
 }
 
 impl CommitStore {
-    pub fn keep_submodules(
-        &self,
-        source: &SourceRepo,
-        commit: &str,
-        entries: &[TreeEntry],
-    ) -> Result<()> {
+    /// Gives the paths of those that are not to be had, and of their own gaps.
+    pub fn keep_submodules(&self, source: &SourceRepo, commit: &str) -> Result<Vec<String>> {
+        let (entries, mut gaps) = (tree_entries(&self.git, commit)?, Vec::new());
         let mut modules = Gitmodules(Vec::new());
         if entries.iter().any(|entry| entry.path == ".gitmodules") {
             let blob = format!("--blob={commit}:.gitmodules");
@@ -38,13 +35,15 @@ impl CommitStore {
             }
         }
         for link in entries.iter().filter(|entry| entry.size.is_none()) {
-            if !self.holds(&link.object) {
+            if !self.is_complete(&link.object) {
                 self.keep_submodule(source, link, &modules).with_context(|| {
                     format!("cannot get commit {:.10} of the submodule {}", link.object, link.path)
                 })?;
             }
+            gaps.extend((!self.holds(&link.object)).then(|| link.path.clone()));
+            gaps.extend(self.gaps(&link.object)?.iter().map(|gap| format!("{}/{gap}", link.path)));
         }
-        Ok(())
+        Ok(gaps)
     }
 
     fn keep_submodule(
@@ -54,9 +53,10 @@ impl CommitStore {
         modules: &Gitmodules,
     ) -> Result<()> {
         let name = modules.name_at(&link.path);
-        for clone in self.local_clones(parent, link, name)? {
+        let clones = self.local_clones(parent, link, name)?;
+        for clone in &clones {
             if clone.git.commit_named(&link.object)?.is_some() {
-                return self.keep(&clone, &link.object);
+                return self.keep(clone, &link.object);
             }
         }
         let setting = |key: &str| -> Result<Option<String>> {
@@ -70,7 +70,12 @@ impl CommitStore {
         let Some(url) = setting("url")?.filter(|_| is_wanted) else { return Ok(()) };
         let origin = parent.git.find(&["config", "--get", "remote.origin.url"])?;
         let base = origin.unwrap_or_else(|| parent.root.display().to_string());
-        self.download(&absolute_url(&url, &base), &link.object)
+        let download = || self.download(&absolute_url(&url, &base), &link.object);
+        if clones.is_empty() {
+            self.try_download(&link.object, &format!("the submodule {}", link.path), download)
+        } else {
+            download()
+        }
     }
 
     fn local_clones(

@@ -1,13 +1,16 @@
 //! Snapshots, merges and checkouts of real repositories.
 
-use super::history::LoggedBench;
+mod snapshots;
+
 use std::fs;
 use std::process::Command;
 
 use tempfile::TempDir;
 
+use super::history::LoggedBench;
 use super::*;
 use crate::control::Cancelled;
+use crate::process::shell;
 
 const PRELUDE: &str = "set -e
     git() { command git -c user.name=a -c user.email=a@example.invalid -c protocol.file.allow=always \"$@\"; }
@@ -46,62 +49,10 @@ impl Repos {
     #[track_caller]
     fn seen(&self, folder: &str, name: &str, script: &str) -> String {
         let repo = self.open(folder);
+        self.sh(".", "rm -rf checkout");
         repo.check_out(&repo.pin(name).unwrap(), &self.0.path().join("checkout")).unwrap();
         self.sh("checkout", script).split_whitespace().collect::<Vec<_>>().join(" ")
     }
-}
-
-#[test]
-#[ignore = "needs git"]
-fn a_snapshot_is_the_tree_as_it_stands_and_writes_nothing_to_the_repository() {
-    let repos = Repos::new(
-        "echo '*.o' > .gitignore; echo old > forced.o; echo old > hidden; git add -f forced.o
-         mkdir folder; echo old > folder/x; commit second
-         echo stashed > a; git stash -q; git config core.splitIndex true
-         echo staged > a; git add a; rm b; rm -r folder; echo file > folder
-         git update-index --assume-unchanged hidden; echo hidden > hidden; echo forced > forced.o
-         echo ignored > x.o; echo new > 'new é'; ln -s a link; echo > plylab.toml; mkdir src",
-    );
-    let before = repos.sh("repo", FINGERPRINT);
-    assert_eq!(
-        repos.seen("repo/src", ".", "cat *; readlink link; git log -1 --format=%s HEAD~"),
-        "staged file forced hidden staged new a second"
-    );
-    assert_eq!(repos.sh("repo", FINGERPRINT), before);
-}
-
-#[test]
-#[ignore = "needs git"]
-fn a_snapshots_hash_depends_only_on_head_and_the_files() {
-    let repos = Repos::new("git clone -q . ../twin; cd ../twin; git config user.name other");
-    assert_eq!(repos.open("repo").pin(".").unwrap(), repos.sh("repo", "git rev-parse HEAD"));
-    repos.sh(".", "echo 1 > repo/b; echo 1 > twin/b");
-    let first = repos.open("repo").pin(".").unwrap();
-    assert_eq!(repos.open("twin").pin(".").unwrap(), first);
-    repos.sh(".", "echo 2 > repo/b; touch -r twin/b repo/b");
-    assert_ne!(repos.open("repo").pin(".").unwrap(), first);
-}
-
-#[test]
-#[ignore = "needs git"]
-fn a_snapshot_is_taken_of_a_sparse_checkout_a_conflict_and_a_repository_with_no_commit() {
-    let repos = Repos::new(
-        "mkdir far; echo far > far/x; commit far; git checkout -qb side; echo side > b; commit side
-         git checkout -q main; echo main > b; commit main
-         git worktree add -q --detach inner; cd inner; git sparse-checkout set --sparse-index near
-         echo edit > a; cd ..; git merge -q side || true; echo mended > b
-         cd ..; new fresh; echo fresh > a",
-    );
-    assert_eq!(repos.seen("repo/inner", ".", "cat a far/x"), "edit far");
-    assert_eq!(repos.seen("repo", ".", "ls; cat b"), "a b far mended");
-    assert_eq!(repos.seen("fresh", ".", "cat a"), "fresh");
-}
-
-#[test]
-#[ignore = "needs git"]
-fn new_files_past_the_limit_are_refused_by_name() {
-    let repos = Repos::new("truncate -s 2G games.bin");
-    assert!(format!("{:#}", repos.open("repo").pin(".").unwrap_err()).contains("is games.bin"));
 }
 
 #[test]
@@ -143,6 +94,63 @@ fn changes_merge_to_a_repeatable_commit_or_name_the_files_in_conflict() {
     assert_eq!(conflict.files, ["a"]);
     let diff = repo.diff(&main, &merged).unwrap();
     assert!(diff.text.contains("-1\n+top\n") && diff.files == 1 && !diff.is_cut, "{diff:?}");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_merge_follows_the_users_attributes_and_drivers() {
+    for (setup, expected) in [
+        ("echo 'b merge=union' > .gitattributes", "b main side"),
+        ("echo 'b merge=union' > .git/info/attributes", "b main side"),
+        ("echo 'b merge=ours' > .gitattributes; git config merge.ours.driver true", "b main"),
+    ] {
+        let repos = Repos::new(&format!(
+            "mkdir -p .git/info; {setup}; commit setup; git checkout -qb side; echo side >> b
+             commit side; git checkout -q main; echo main >> b; commit main"
+        ));
+        let (repo, before) = (repos.open("repo"), repos.sh("repo", FINGERPRINT));
+        let merged = repo.merge(&repo.pin("main").unwrap(), &[repo.pin("side").unwrap()]).unwrap();
+        assert_eq!(repos.seen("repo", &merged, "cat b"), expected, "{setup}");
+        assert_eq!(repos.sh("repo", FINGERPRINT), before);
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_checkout_has_the_line_ends_and_filters_of_the_users_own() {
+    for (setup, expected) in [
+        ("git config core.autocrlf true", "b \\r \\n"),
+        ("git config core.eol crlf; echo 'b text' > .git/info/attributes", "b \\r \\n"),
+        (
+            "git config filter.up.smudge 'tr b B'; echo 'b filter=up' > .git/info/attributes",
+            "B \\n",
+        ),
+    ] {
+        let repos = Repos::new(&format!("mkdir -p .git/info; {setup}"));
+        assert_eq!(repos.seen("repo", "main", "od -An -c b"), expected, "{setup}");
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_main_branch_is_found_under_any_name_from_a_feature_branch() {
+    for (name, after) in [
+        ("trunk", ""),
+        ("stable", "git checkout -q stable; commit later; git checkout -q feature"),
+        ("stable", "git reflog expire --expire=all --all"),
+        ("stable", "git branch master; git config init.defaultBranch stable"),
+        (
+            "stable",
+            "git checkout -q stable; git clone -q -o up . ../c; cd ../c; git checkout -q feature",
+        ),
+    ] {
+        let repos = Repos::new(&format!(
+            "git config init.defaultBranch none; git branch -m {name}; git checkout -qb a
+             commit a; git checkout -qb feature; commit feature; {after}"
+        ));
+        let folder = if after.contains("clone") { "c" } else { "repo" };
+        assert_eq!(repos.open(folder).main_branch().unwrap().as_deref(), Some(name), "{after}");
+    }
 }
 
 #[test]
@@ -204,12 +212,14 @@ fn submodules_come_from_the_users_clone_or_else_from_their_address() {
     );
     let show = "cat the*/x the*/deep/x; git status --porcelain";
     assert_eq!(repos.seen("plain", "main", show), "pushed deep");
+    assert_eq!(repos.seen("lacking", "patch", "ls 'the lib'; cat b"), "b", "it is not initialised");
+    repos.sh("lacking", "git checkout -q origin/main; git submodule -q update --init");
     let error = format!("{:#}", repos.open("lacking").pin("patch").unwrap_err());
     assert!(error.contains("submodule the lib") && error.contains("push it"), "{error}");
 
-    repos.sh("repo", "rm -rf ../lib; echo edited > 'the lib/x'; new vendored; echo new > x");
+    repos.sh("repo", "rm -rf ../lib; echo edited > 'the lib/x'; echo new > 'the lib/y'");
     let before = repos.sh("repo", FINGERPRINT);
-    assert_eq!(repos.seen("repo", ".", &format!("{show}; cat vendored/x")), "edited deep new");
+    assert_eq!(repos.seen("repo", ".", &format!("{show}; ls the*")), "edited deep deep x");
     assert_eq!(repos.sh("repo", FINGERPRINT), before);
     repos.sh("repo", "git submodule -q deinit -f --all; rm -r 'the lib' ../stores");
     assert_eq!(repos.seen("repo", "patch", show), "unpushed deep");
@@ -230,6 +240,8 @@ fn lfs_files_come_from_the_users_clone_the_server_or_the_working_tree() {
     assert_eq!(repos.sh("repo", FINGERPRINT), before);
     assert_eq!(repos.seen("clone", ".", show), "newer");
     repos.sh("repo", "rm -r .git/lfs");
+    assert_eq!(repos.seen("clone", "main~", "ls"), "a b", "the clone too has only a pointer");
+    repos.sh("clone", "echo newer > a.nnue");
     assert!(format!("{:#}", repos.open("clone").pin("main~").unwrap_err()).contains("a.nnue"));
 }
 
@@ -238,7 +250,8 @@ fn a_build_has_a_low_priority_and_ends_with_its_children_when_cancelled() {
     let (repos, control) = (Repos(tempfile::tempdir().unwrap()), Control::default());
     let (dir, line) = (repos.0.path(), "mkfifo pipe; sleep 600 > pipe & nice; wait");
     std::thread::scope(|scope| {
-        let build = scope.spawn(|| cache::run_in_shell(line, dir, &dir.join("log"), &control));
+        let build =
+            scope.spawn(|| compile::run_logged(&mut shell(line), dir, &dir.join("log"), &control));
         let printed = || fs::read_to_string(dir.join("log")).ok()?.trim().parse::<i32>().ok();
         let niceness = std::iter::repeat_with(printed).flatten().next().unwrap();
         let pipe = File::open(dir.join("pipe")).unwrap();

@@ -10,6 +10,7 @@ use super::store::QueueStore;
 use super::{Change, ChangeId, Queue};
 use crate::build::{Repo, WORKING_TREE};
 use crate::game::Limit;
+use crate::run::engines::ONLY_NEW_FILES;
 use crate::spec::queue::ChangeSpec;
 use crate::spec::{ChangeRequest, Roster, Token};
 
@@ -70,13 +71,14 @@ impl Queue {
                 .map(|it| it.setting().1.to_owned())
         };
         let (git, own_name) = (take("git"), take("name"));
-        let (mut revision, mut branch) = (None, None);
+        let (mut revision, mut branch, mut has_new_files) = (None, None, false);
         if let Some(git) = git {
             take("repo");
             let repo =
                 Repo::open(&engine.external.repo.unwrap_or(self.root.join(".")), &self.control)?;
             revision = Some(Revision { commit: repo.pin(&git)?, repo: repo.root().into() });
             branch = Some(if git == WORKING_TREE {
+                has_new_files = !repo.new_files()?.is_empty();
                 let own_branch = repo.branch()?.filter(|it| !self.stages[0].is_baseline(it));
                 own_branch.unwrap_or("working-tree".into())
             } else {
@@ -99,16 +101,18 @@ impl Queue {
             priority: spec.priority.get().unwrap_or(0),
             ..Change::default()
         };
-        self.check_changes_something(&change).map(|()| change)
+        self.check_changes_something(&change, has_new_files).map(|()| change)
     }
 
     /// A conflict is left for the change's turn: the baseline may have moved by then.
-    fn check_changes_something(&self, change: &Change) -> Result<()> {
+    fn check_changes_something(&self, change: &Change, has_new_files: bool) -> Result<()> {
         let (stage, control) = (&self.stages[0], &self.control);
         let base = stage.pin_baseline(control)?;
+        let why =
+            if has_new_files { ONLY_NEW_FILES } else { "the baseline already holds all of it" };
         ensure!(
             !stage.holds(change, base.as_deref(), control),
-            "there is nothing to test in \"{}\": the baseline already holds all of it",
+            "there is nothing to test in \"{}\": {why}",
             change.name
         );
         Ok(())

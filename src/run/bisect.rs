@@ -143,8 +143,9 @@ fn with_commit(
     else {
         bail!("the run is no bisection")
     };
-    // Without the repository no commit could be built, which is no fault of this one.
+    // Without the repository and the same tools no commit could be built, by no fault of its own.
     Repo::open(good.repo.as_deref().unwrap_or(Path::new(".")), control)?;
+    good.check_builds_alike(control)?;
     let tried = engine_of(&plan.commits[index].hash, good, &settings, &openings, control)
         .and_then(|engine| Ok((charge_of(&engine, &settings, &plan, &openings, control)?, engine)));
     control.cancel.check()?;

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
-use std::time::Instant;
 
 use anyhow::{Context, Error, Result};
 
 use super::{Launch, engines};
-use crate::build::{Conflict, Repo, built};
+use crate::build::{Conflict, Repo};
 use crate::control::Control;
 use crate::experiment::shared::{ChangeSet, Design, SharedChange};
+use crate::game::external::External;
 use crate::game::{EngineKind, EngineSpec, Rules, Start, in_parallel};
 use crate::spec::{ChangeRequest, Roster, RunSpec, Token};
 
@@ -221,19 +221,17 @@ impl<'a> Combiner<'a> {
             request.tokens.retain(|token| !token.to_lowercase().starts_with("git="));
             request.tokens.push(format!("git={commit}"));
             request.external.git = request.name.clone();
-            self.build(&commit, request.external.build.as_deref())?;
             request.external.set_commit(commit);
+            self.build(&mut request.external)?;
         }
         Ok(engines::prepare(roster, &self.start, &self.rules, self.control)?.remove(0))
     }
 
-    /// Preparing the engine would build it too, but would add the time of its check.
-    fn build(&self, commit: &str, command: Option<&str>) -> Result<()> {
-        let (repo, _) = self.base.as_ref().context("the baseline is no revision")?;
-        let began = Instant::now();
-        built(repo.root(), commit, command, self.control)?;
+    /// Notes how long it takes, even if the cache has it.
+    fn build(&self, engine: &mut External) -> Result<()> {
+        engine.find_or_build(self.control)?;
         let mut slowest = self.build_seconds.lock().unwrap_or_else(PoisonError::into_inner);
-        *slowest = slowest.max(began.elapsed().as_secs_f64());
+        *slowest = slowest.max(engine.build_seconds());
         Ok(())
     }
 

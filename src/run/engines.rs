@@ -8,9 +8,12 @@ use crate::build::{Repo, WORKING_TREE};
 use crate::control::Control;
 use crate::engine::{self, Params};
 use crate::experiment::SourceChange;
+use crate::game::external::External;
 use crate::game::{Builtin, EngineKind, EngineSpec, Limit, Rules, Start};
 use crate::spec::{EngineRequest, Roster, Token};
 
+pub const ONLY_NEW_FILES: &str =
+    "the only change is new files, which git=. leaves out until `git add -N FILE` adds them";
 /// What a built-in engine searches a move when nobody says.
 const DEFAULT_NODES: u64 = 5_000;
 
@@ -27,6 +30,7 @@ pub fn prepare(
         settle_limit(request).with_context(|| format!("engine \"{name}\""))?;
     }
     warn_of_uncommitted(&roster, control);
+    refuse_new_files_alone(&roster, control)?;
     let specs = roster.engines.into_iter().zip(names).map(|(request, name)| {
         control.cancel.check()?;
         let kind = if request.is_external {
@@ -64,6 +68,23 @@ fn warn_of_uncommitted(roster: &Roster, control: &Control) {
         )
     });
     warning.into_iter().for_each(|warning| control.warn(warning));
+}
+
+/// An author whose only change is a file that git does not track would play their engine against
+/// itself.
+fn refuse_new_files_alone(roster: &Roster, control: &Control) -> Result<()> {
+    let [first, second] = &roster.engines[..] else { return Ok(()) };
+    let (one, other) = (&first.external, &second.external);
+    let (Some(a), Some(b)) = (one.git.as_deref(), other.git.as_deref()) else { return Ok(()) };
+    let is_alike = *one == External { git: one.git.clone(), ..other.clone() };
+    if !is_alike || first.limit != second.limit || (a == WORKING_TREE) == (b == WORKING_TREE) {
+        return Ok(());
+    }
+    let repo = Repo::open(one.repo.as_deref().unwrap_or(Path::new(".")), control)?;
+    if !repo.new_files()?.is_empty() && repo.diff(&repo.pin(a)?, &repo.pin(b)?)?.files == 0 {
+        bail!("there is nothing to test: {ONLY_NEW_FILES}");
+    }
+    Ok(())
 }
 
 /// One engine outside any run, tried by a short search from the initial position.

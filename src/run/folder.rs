@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::experiment::Settings;
+pub use crate::game::external::RUNS;
 use crate::store::DATABASE;
 
-pub const RUNS: &str = "results/runs";
 pub const PAGE: &str = "report.html";
 
 pub fn check_free(dir: &Path) -> Result<()> {

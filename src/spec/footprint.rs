@@ -68,7 +68,7 @@ impl ChangeRequest {
         }
         let sets = |key: &str| tokens.iter().any(|token| token.setting().0 == key);
         let beyond_options = [
-            ("build", new.build != old.build || sets("build")),
+            ("build", new.build != old.build || new.files != old.files || sets("build")),
             ("arg", new.args != old.args),
             ("limit", engine.limit != baseline.limit),
         ];

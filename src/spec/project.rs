@@ -7,9 +7,9 @@ use anyhow::{Context, Result, bail, ensure};
 use super::key::joined;
 use super::sprt::bounds;
 use super::{Assignments, Key, Keyed, Origin, Setting, TestSpec, Token, token};
+pub use crate::build::PROJECT_FILE;
 use crate::input::{Entry, Item, Value, read_toml};
 
-pub const PROJECT_FILE: &str = "plylab.toml";
 const MAX_STAGES: usize = 10;
 const DEFAULT_SIMPLIFY: (f64, f64) = (-5.0, 0.0);
 
@@ -86,10 +86,18 @@ impl Project {
         Ok(project)
     }
 
-    fn of_entries(file: Option<PathBuf>, entries: Vec<Entry>) -> Result<Self> {
-        let (tables, top): (Vec<_>, Vec<_>) =
-            entries.into_iter().partition(|entry| entry.key.eq_ignore_ascii_case("stage"));
-        let top = Assignments::from_entries::<StageSpec>(&top, "try")?;
+    fn of_entries(file: Option<PathBuf>, mut entries: Vec<Entry>) -> Result<Self> {
+        let mut take = |key: &str| -> Vec<_> {
+            entries.extract_if(.., |entry| entry.key.eq_ignore_ascii_case(key)).collect()
+        };
+        let (tables, files) = (take("stage"), take("files"));
+        let mut top = Assignments::from_entries::<StageSpec>(&entries, "try")?;
+        let mut each = top.remove("each");
+        for item in files.iter().flat_map(|entry| entry.item.items()) {
+            let origin = Origin::File(item.origin.clone());
+            each.push(Token { text: format!("file={}", item.text()?), origin });
+        }
+        top.assign("each", vec![each]);
         let mut stages: Vec<(String, Assignments)> = Vec::new();
         for item in tables.iter().flat_map(|entry| entry.item.items()) {
             let (name, keys) = read_stage(item, stages.len() + 1)?;
@@ -157,7 +165,7 @@ impl Project {
         tokens.retain(|token| {
             let key = token.setting().0;
             key.starts_with("option.")
-                || ["build", "cmd", "arg", "dir", "repo", "restart"].contains(&&*key)
+                || ["build", "cmd", "arg", "dir", "repo", "restart", "file"].contains(&&*key)
         });
         Ok(tokens)
     }
@@ -176,7 +184,7 @@ impl Project {
     /// Without the tokens that later ones replace on purpose, and with the file's own repository.
     fn in_repository(&self, tokens: Vec<Token>) -> Vec<Token> {
         let is_replaced = |index: usize, key: &str| {
-            !["arg", "preset"].contains(&key)
+            !["arg", "file", "preset"].contains(&key)
                 && tokens[index + 1..].iter().any(|it| it.setting().0 == key)
         };
         let kept =

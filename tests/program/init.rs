@@ -19,7 +19,9 @@ fn project(arguments: &str, files: &[(&str, &str)]) -> Lab {
 }
 
 fn run_in(lab: &Lab, folder: &str, arguments: &str) -> Ran {
-    lab.command(arguments).current_dir(lab.path(folder)).output().unwrap().into()
+    let mut command = lab.command(arguments);
+    // No test starts the server of sccache by the way.
+    command.env("RUSTC_WRAPPER", "").current_dir(lab.path(folder)).output().unwrap().into()
 }
 
 /// The tokens that `init` writes, once they have served for a match.
@@ -35,7 +37,7 @@ fn tokens_that_play(lab: &Lab, folder: &str) -> Value {
 
 #[test]
 #[ignore = "needs git and make"]
-fn a_makefile_for_openbench_gets_a_file_with_two_stages_that_is_never_replaced() {
+fn a_makefile_for_openbench_gets_a_file_with_two_stages() {
     let makefile = "EXE = own\nall:\n\tcp ../source $(EXE); cp /bin/false a-tool\n";
     let lab =
         project("'declare=Hash type spin default 64 min 1 max 99'", &[("src/Makefile", makefile)]);
@@ -45,48 +47,131 @@ fn a_makefile_for_openbench_gets_a_file_with_two_stages_that_is_never_replaced()
     assert_eq!(each.as_array().unwrap()[..3], expected);
     let text = lab.read("repo/plylab.toml");
     let stages = &text.parse::<toml::Table>().unwrap()["stage"];
-    assert!(stages[0]["nodes"].is_integer() && stages[0]["charge_speed"] == true.into());
-    assert!(stages[1]["tc"].is_str());
-    run_in(&lab, "repo", "init").refused(&["plylab.toml exists"]);
+    assert!(stages[0]["nodes"].is_integer() && stages[1]["tc"].is_str());
+    run_in(&lab, "repo", "init").exits(0);
     assert_eq!(lab.read("repo/plylab.toml"), text);
 }
 
 #[test]
 #[ignore = "needs git and make"]
-fn an_engine_that_ignores_node_limits_gets_clocks() {
-    let lab = project("nodes=900000000", &[("Makefile", "all:\n\tcp source engine\n")]);
-    run_in(&lab, "repo", "init").exits(0).says(&["both stages get a clock"]);
-    assert!(!lab.read("repo/plylab.toml").contains("nodes"));
+fn given_again_it_mends_the_build_and_keeps_what_the_user_wrote() {
+    let lab = project("", &[("Makefile", "all:\n\tfalse\nreal:\n\tcp source engine\n")]);
+    run_in(&lab, "repo", "init").refused(&["not finished"]);
+    let written = run_in(&lab, "repo", "init --build 'make real' --json").exits(0).json();
+    assert_eq!(written["each"], json!(["build=make real", "cmd=engine"]));
+    let own = lab.read("repo/plylab.toml").replace("[0, 5]", "[0, 3] # mine");
+    assert!(own.contains("nodes = 100000"), "{own}");
+    lab.write("repo/plylab.toml", &own);
+
+    run_in(&lab, "repo", "init --build false").refused(&["left as it was"]);
+    assert_eq!(lab.read("repo/plylab.toml"), own);
+    run_in(&lab, "repo", "init --build 'cp source \"a b\"' --cmd 'a b'").exits(0);
+    let mended = own.replace("\"build=make real\"", "'build=cp source \"a b\"'");
+    assert_eq!(lab.read("repo/plylab.toml"), mended.replace("cmd=engine", "cmd=a b"));
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn an_engine_that_ignores_node_limits_or_never_answers_them_gets_clocks() {
+    let deaf = "#!/bin/sh\ngrep --line-buffered -v '^go nodes' | MOCK";
+    for (arguments, file) in [("nodes=900000000", "other"), ("nodes=none", "other"), ("", "source")]
+    {
+        let lab = project(arguments, &[("Makefile", "all:\n\tcp source engine\n"), (file, deaf)]);
+        run_in(&lab, "repo", "init").exits(0).says(&["both stages get a clock"]);
+        assert!(!lab.read("repo/plylab.toml").contains("nodes"));
+    }
+}
+
+const RUST_ENGINE: &str = "use std::os::unix::process::CommandExt;
+    fn main() {
+        assert_eq!(std::env::args().nth(1).as_deref(), Some(\"uci\"));
+        let _ = std::process::Command::new(\"MOCK\").exec();
+    }";
+const MANIFEST: (&str, &str) = ("Cargo.toml", "[package]\nname = 'own'\nedition = '2021'");
+
+#[test]
+#[ignore = "needs git"]
+fn a_cargo_program_that_speaks_uci_as_a_command_is_built_alone() {
+    let tuner = ("src/bin/tuner.rs", "does not compile");
+    let lab = project("", &[MANIFEST, ("src/main.rs", RUST_ENGINE), tuner]);
+    let build = "build=cargo build --release -p own --bin own";
+    assert_eq!(tokens_that_play(&lab, "repo"), json!([build, "cmd=target/release/own", "arg=uci"]));
 }
 
 #[test]
 #[ignore = "needs git"]
-fn a_cargo_program_that_speaks_uci_as_a_command_is_found() {
-    let main = "use std::os::unix::process::CommandExt;
-        fn main() {
-            assert_eq!(std::env::args().nth(1).as_deref(), Some(\"uci\"));
-            let _ = std::process::Command::new(\"MOCK\").exec();
-        }";
-    let lab = project(
-        "",
-        &[("Cargo.toml", "[package]\nname = 'own'\nedition = '2021'"), ("src/main.rs", main)],
-    );
-    let each = tokens_that_play(&lab, "repo");
-    assert_eq!(
-        each.as_array().unwrap()[..3],
-        ["build=cargo build --release", "cmd=target/release/own", "arg=uci"]
-    );
+fn cargo_builds_in_the_checkout_wherever_its_config_points() {
+    // The second lies above the cache, as one in the home folder does.
+    for (config, folder, cmd) in [
+        (".cargo/config.toml", "../shared", "cmd=target/release/own"),
+        ("../.cargo/config.toml", "shared", "cmd=target/release/own"),
+        (".cargo/config.toml", "out", "cmd=out/release/own"),
+    ] {
+        let text = format!("build.target-dir = '{folder}'");
+        let lab = project("", &[MANIFEST, ("src/main.rs", RUST_ENGINE), (config, &text)]);
+        assert_eq!(tokens_that_play(&lab, "repo")[1], cmd);
+    }
 }
 
 #[test]
 #[ignore = "needs git, cmake and cc"]
-fn a_cmake_project_is_built_in_a_folder_of_its_own() {
-    let lists =
-        "cmake_minimum_required(VERSION 3.10)\nproject(own C)\nadd_executable(own main.c)\n";
-    let main =
-        "#include <unistd.h>\nint main(void) { return execl(\"MOCK\", \"mock\", (char *)0); }";
-    let lab = project("", &[("CMakeLists.txt", lists), ("main.c", main)]);
-    assert_eq!(tokens_that_play(&lab, "repo")[1], "cmd=plylab-build/own");
+fn of_a_cmake_project_only_the_engine_is_built() {
+    let lists = "cmake_minimum_required(VERSION 3.10)\nproject(own C)\nadd_executable(a broken.c)
+        add_executable(repo-tests main.c broken.c)\nadd_executable(${PROJECT_NAME} main.c)\n";
+    let main = "#include <unistd.h>\n/* uciok */
+        int main(void) { return execl(\"MOCK\", \"mock\", (char *)0); }";
+    let lab = project("", &[("CMakeLists.txt", lists), ("main.c", main), ("broken.c", "}")]);
+    let each = tokens_that_play(&lab, "repo");
+    assert!(each[0].as_str().unwrap().ends_with("--target own"), "{each}");
+    assert_eq!(each[1], "cmd=plylab-build/own");
+}
+
+#[test]
+#[ignore = "needs git and go"]
+fn a_go_module_gives_its_engine_and_not_its_tuner() {
+    let main = "package main\nimport \"syscall\"\nfunc main() { syscall.Exec(\"MOCK\", []string{\"mock\"}, nil) }";
+    let files = [
+        ("go.mod", "module own\n"),
+        ("cmd/a-tuner/main.go", "package main"),
+        ("cmd/own/main.go", main),
+    ];
+    let expected = json!(["build=go build -o plylab-engine ./cmd/own", "cmd=plylab-engine"]);
+    assert_eq!(tokens_that_play(&project("", &files), "repo"), expected);
+}
+
+#[test]
+#[ignore = "needs git and python3"]
+fn a_script_needs_no_build_and_no_other_script_is_run() {
+    let files = [
+        ("main.py", "import own.protocol"),
+        ("own/protocol.py", "import os # uciok\nos.execl('MOCK', 'mock')"),
+        ("deploy.py", "open('../../../../../deployed', 'w')"),
+        ("Makefile", "all:\n\tpython3 deploy.py\n"),
+    ];
+    let lab = project("", &files);
+    assert_eq!(tokens_that_play(&lab, "repo"), json!(["cmd=python3", "arg=-u", "arg=main.py"]));
+    assert!(!lab.path("deployed").exists());
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn the_ignored_network_that_a_build_or_an_engine_reads_is_found_and_no_other_file() {
+    let loads = "#!/bin/sh\ncat nets/own.nnue\nexec MOCK";
+    for (makefile, source) in [
+        ("engine: nets/own.nnue\n\tcp source engine\n", "other"),
+        ("engine:\n\t@cat nets/own.n$()nue > made.nnue && cp source engine\n", "other"),
+        ("engine:\n\tcp source engine; touch made.nnue\n", "source"),
+    ] {
+        let ignored = (".gitignore", "*.nnue\n.env");
+        let lab = project("", &[("Makefile", makefile), (source, loads), ignored]);
+        sh(
+            &lab,
+            "mkdir nets; for file in nets/own.nnue nets/old.nnue made.nnue .env; do echo > $file; done",
+        );
+        tokens_that_play(&lab, "repo");
+        let table = lab.read("repo/plylab.toml").parse::<toml::Table>().unwrap();
+        assert_eq!(table["files"], vec!["nets/own.nnue"].into(), "{makefile}");
+    }
 }
 
 #[test]
@@ -105,4 +190,17 @@ fn where_it_cannot_tell_it_names_the_line_to_fill_in() {
         assert_eq!(ran.json()["engine"], json!(null));
     }
     Lab::new().run("init").refused(&["git repository of an engine"]);
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn a_secret_or_a_generated_source_that_a_build_lacks_is_named_and_not_taken() {
+    for name in [".env", "made.h"] {
+        let makefile =
+            format!("all:\n\tcat {name} && cp source engine\nmade.h: source\n\ttouch $@");
+        let lab = project("", &[("Makefile", &makefile), (".gitignore", name)]);
+        lab.write(&format!("repo/{name}"), "");
+        run_in(&lab, "repo", "init").refused(&[&format!("Git ignores {name}")]);
+        assert!(!lab.read("repo/plylab.toml").contains(name));
+    }
 }

@@ -46,11 +46,11 @@ fn bench(lab: &Lab, name: &str) -> Value {
 fn try_plays_the_working_tree_and_keeps_its_diff_and_leaves_git_status_alone() {
     let lab = repository();
     lab.run("try").refused(&["nothing to test"]);
-    sh(&lab, "echo 2 > a; echo 'a new idea' > notes");
+    sh(&lab, "echo 2 > a; echo 'a new idea' > notes; git add -N notes");
     let ran = lab.run("try --json").exits(3);
     assert!(!ran.stderr.contains("uncommitted"), "{}", ran.stderr);
     let tried = ran.json();
-    assert_eq!(sh(&lab, "git status --porcelain"), "M a\n?? notes");
+    assert_eq!(sh(&lab, "git status --porcelain"), "M a\n A notes");
     assert_eq!(tried["base_commit"], sh(&lab, "git rev-parse main"));
     let page =
         lab.read(&format!("{}/report.html", tried["stages"][0]["run_dir"].as_str().unwrap()));

@@ -112,3 +112,70 @@ fn a_binary_that_cannot_start_on_a_worker_is_built_there_or_refused_by_name() {
     let refused = on_box(&lab, "rm repo/engine; export CPU=old", &binary).exits(4);
     refused.says(&["worker 1", "cannot play", "engine \"patch\"", "SIGILL"]);
 }
+
+/// The worker has the run's home folder, and so its very binary at the same path.
+#[test]
+#[ignore = "needs git"]
+fn a_worker_that_shares_the_cache_builds_its_own_if_the_runs_binary_cannot_search() {
+    let lab = Lab::new();
+    // It greets on any processor. Neither the build nor its key can tell the two machines apart.
+    let build = format!(
+        r#"made=$(sh {}); echo '#!/bin/sh' > engine; chmod +x engine
+        echo "[ \"\$(sh {0})\" = '$made' ] || set -- fault=exit at=0; exec {} \"\$@\"" >> engine"#,
+        quoted(&lab.write("processor", "echo new$BOX")),
+        mock()
+    );
+    lab.write("repo/build.sh", build);
+    sh(&lab, "git init -q; git add .; git commit -qm first");
+    let revision = format!("{MATCH} --engine git=HEAD repo=repo 'build=sh build.sh' cmd=engine");
+    let worker = format!("BOX=old {} worker --threads 1", quote(PLYLAB));
+    let ran = lab.run(&format!("{revision} --threads 0 --worker {}", quote(&worker))).exits(0);
+    ran.says(&["building the engines here"]);
+    assert_eq!(ran.json()["digest"], lab.run(&revision).exits(0).json()["digest"]);
+}
+
+#[test]
+fn a_crash_that_only_a_workers_processor_causes_is_never_scored() {
+    // In any search, also of an engine that knows only clocks; and only once a game is under way.
+    for (cases, limit) in [
+        ("go*) $die -SEGV $$", "--nodes 50"),
+        ("'go depth'*) continue;; go*) $die -SEGV $$", "--tc 9+1"),
+        ("*moves*) $die -ILL $$", "--nodes 50"),
+    ] {
+        let lab = Lab::new();
+        let script = format!(
+            "die=${{BOX:-true}}; mkfifo in$$; {} < in$$ & exec > in$$
+             while read -r line; do case $line in {cases};; esac; echo \"$line\"; done",
+            mock(),
+        );
+        write_script(&lab, "engine", &script);
+        let worker = quote(&format!("BOX=kill {} worker --threads 1", quote(PLYLAB))).into_owned();
+        let games = MATCH.replace("--nodes 50", limit);
+        let ran = lab.run(&format!("{games} --engine cmd=./engine --threads 0 --worker {worker}"));
+        ran.exits(4).says(&["worker 1", "no worker is left"]);
+    }
+}
+
+#[test]
+#[ignore = "needs git and unshare"]
+fn a_worker_gets_the_files_outside_git_for_the_runs_binary_and_for_its_own_build() {
+    for processor in ["", "old"] {
+        let lab = Lab::new();
+        let engine =
+            format!("[ \"$CPU\" = 'MADE' ] && exec {} \"score=cp $(cat nets/a.nn)\"", mock());
+        write_script(&lab, "repo/source", &engine);
+        lab.write("repo/build.sh", "sed s/MADE/$CPU/ source > engine; chmod +x engine");
+        sh(&lab, "git init -q; git add .; git commit -qm first; mkdir nets; echo 25 > nets/a.nn");
+        let tokens = "git=HEAD repo=repo 'build=sh build.sh' cmd=engine file=nets/a.nn";
+        let command = format!("{MATCH} --engine {tokens}");
+        let digest = lab.run(&command).exits(0).json()["digest"].clone();
+        // It sees neither the run's checkout, nor its folder, nor the user's network.
+        let hide = "for dir in .cache results repo/nets; do mount -t tmpfs none $dir; done";
+        let hidden = format!("{hide}; CPU={processor} {} worker --threads 1", quote(PLYLAB));
+        let worker = format!("unshare -rm sh -ec {}", quote(&hidden));
+        let ran = lab.run(&format!("{command} --threads 0 --worker {}", quote(&worker))).exits(0);
+        ran.says(&["fetching a.nn"]);
+        assert_eq!(ran.stderr.contains("building the engines here"), processor == "old");
+        assert_eq!(ran.json()["digest"], digest);
+    }
+}

@@ -3,51 +3,70 @@
 //! The program runs from its own place for as long as it is unchanged, because it may need the
 //! files around it. Once it has changed or gone, the run's copy stands in.
 
+mod copies;
 mod transfer;
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf, absolute};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use xxhash_rust::xxh3::Xxh3;
 
+pub use copies::RUNS;
 pub use transfer::{EngineFiles, Fetch, NeededFile};
 
 use super::External;
+use crate::build::{CacheEntry, hash_of};
 use crate::control::Control;
 
 /// How long the engine has to answer when a run is resumed.
 const GREETING_TIMEOUT: Duration = Duration::from_secs(120);
 
 impl External {
-    /// Copies the program into the run's folder.
+    /// Copies the program, and its files outside git, into the run's folder.
     pub fn keep_in(&mut self, run_dir: &Path) -> Result<()> {
-        let (program, copy) = (&self.resolved.program, self.place_in(run_dir)?);
-        if !self.is_at(&copy) {
-            (copy.parent().map_or(Ok(()), fs::create_dir_all))
-                .and_then(|()| fs::copy(program, &copy))
-                .with_context(|| {
-                    format!("cannot copy {} to {}", program.display(), copy.display())
-                })?;
-            ensure!(self.is_at(&copy), "{} changed while it was checked", program.display());
+        let resolved = &mut self.resolved;
+        resolved.kept = Some(copies::keep(&resolved.program, &resolved.hash, run_dir)?);
+        for file in &mut resolved.files {
+            // The user may have replaced their own since the build began.
+            let built = resolved.checkout.as_ref().map(|top| top.join(&file.path));
+            let built = built.filter(|copy| copies::has_hash(copy, &file.hash));
+            file.source =
+                copies::keep(built.as_ref().unwrap_or(&file.source), &file.hash, run_dir)?;
         }
-        self.resolved.kept = Some(copy);
         Ok(())
     }
 
     /// Finds the engine of an earlier run, or of another machine, and refuses a changed one.
     pub fn verify(&mut self, run_dir: Option<&Path>, control: &Control) -> Result<()> {
-        self.resolved.kept = run_dir.map(|dir| self.place_in(dir)).transpose()?;
-        let is_in_place = self.is_at(&self.resolved.program) && self.resolved.working_dir.is_dir();
-        // A revision is built again even if the run has its binary, for the sake of its other files.
-        if !is_in_place
-            && let Ok((program, dir)) = self.locate(control)
-            && (self.is_at(&program) || self.git.is_some() || !self.resolved.program.exists())
-        {
-            (self.resolved.program, self.resolved.working_dir) = (program, dir);
+        let resolved = &mut self.resolved;
+        resolved.in_use = CacheEntry::around(&resolved.working_dir);
+        resolved.kept = None;
+        if let Some(dir) = run_dir {
+            resolved.kept = Some(copies::place_in(dir, &resolved.hash, &resolved.program)?);
+            for file in &mut resolved.files {
+                file.source = copies::place_in(dir, &file.hash, Path::new(&file.path))?;
+            }
+        }
+        if !self.is_at(&self.resolved.program) || !self.resolved.working_dir.is_dir() {
+            self.find_again(control).with_context(|| self.in_messages())?;
         }
         self.check_identity(control).with_context(|| self.in_messages())
+    }
+
+    /// A revision is built again even if the run has its binary, for the sake of its other files.
+    fn find_again(&mut self, control: &Control) -> Result<()> {
+        let is_gone = !self.resolved.program.exists();
+        match self.locate(false, control) {
+            Ok(place) if self.git.is_some() || is_gone || self.is_at(&place.program) => {
+                self.move_to(place);
+            }
+            Err(_) if !self.resolved.files.is_empty() => {
+                control.cancel.check()?;
+                self.move_to(self.lay_out(self.unchanged_program()?, control)?);
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     /// Starts the engine, and refuses one that calls itself by another name than before.
@@ -99,19 +118,6 @@ impl External {
     }
 
     fn is_at(&self, place: &Path) -> bool {
-        hash_of(place).is_ok_and(|hash| hash == self.resolved.hash)
+        copies::has_hash(place, &self.resolved.hash)
     }
-
-    fn place_in(&self, run_dir: &Path) -> Result<PathBuf> {
-        let name = self.resolved.program.file_name().unwrap_or_default();
-        Ok(absolute(run_dir)?.join("engines").join(&self.resolved.hash).join(name))
-    }
-}
-
-pub(super) fn hash_of(path: &Path) -> Result<String> {
-    let unreadable = || format!("cannot read {}", path.display());
-    let mut file = File::open(path).with_context(unreadable)?;
-    let mut hasher = Xxh3::new();
-    std::io::copy(&mut file, &mut hasher).with_context(unreadable)?;
-    Ok(format!("{:016x}", hasher.digest()))
 }

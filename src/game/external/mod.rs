@@ -14,11 +14,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-pub use keep::{EngineFiles, Fetch, NeededFile};
+pub use keep::{EngineFiles, Fetch, NeededFile, RUNS};
 pub use player::UciPlayer;
 
 use super::{Limit, Rules, Start};
-use crate::build::WORKING_TREE;
+use crate::build::{CacheEntry, OutsideFile, WORKING_TREE};
 use crate::control::Control;
 use crate::uci::client::{Identity, UciOption, find_option};
 
@@ -36,6 +36,8 @@ pub struct External {
     pub git: Option<String>,
     pub build: Option<String>,
     pub repo: Option<PathBuf>,
+    /// The project's files outside git, which the build needs.
+    pub files: Vec<String>,
     /// Start a new process for every game.
     pub restart: bool,
     pub resolved: Resolved,
@@ -49,6 +51,15 @@ pub struct Resolved {
     hash: String,
     working_dir: PathBuf,
     commit: Option<String>,
+    /// The top of a revision's checkout, which holds its working folder.
+    checkout: Option<PathBuf>,
+    /// The name of its first build, which changes with the tools.
+    build_key: Option<String>,
+    /// Those outside git that the checkout was given.
+    files: Vec<OutsideFile>,
+    /// Keeps the checkout in the cache.
+    #[serde(skip)]
+    in_use: Option<CacheEntry>,
     /// The run's own copy of the program.
     kept: Option<PathBuf>,
     /// The files that arguments and options name, such as a script or a network, and their hashes.
@@ -114,9 +125,15 @@ impl External {
         self.resolved.commit = Some(commit);
     }
 
-    /// Of the files that its arguments and options name.
+    /// How long a revision took to build, even if that was for an earlier run.
+    pub fn build_seconds(&self) -> f64 {
+        self.resolved.in_use.as_ref().map_or(0.0, CacheEntry::seconds)
+    }
+
+    /// Of the files that its arguments and options name, and of those outside git.
     pub fn input_hashes(&self) -> impl Iterator<Item = &str> {
-        self.resolved.inputs.iter().map(|(_, hash)| hash.as_str())
+        let outside = self.resolved.files.iter().map(|file| file.hash.as_str());
+        self.resolved.inputs.iter().map(|(_, hash)| hash.as_str()).chain(outside)
     }
 
     /// All that may set this engine apart from another, by token where there is one.
@@ -136,7 +153,9 @@ impl External {
         });
         let options =
             self.options.iter().map(|(name, value)| (format!("option.{name}"), value.clone()));
-        known.chain(options).collect()
+        let files = self.resolved.files.iter();
+        let files = files.map(|file| (format!("file {}", file.path), file.hash.clone()));
+        known.chain(files).chain(options).collect()
     }
 
     /// Whether the engine has this option and accepts the value. `name` has no `option.` prefix.

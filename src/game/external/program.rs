@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf, absolute};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::External;
-use super::keep::hash_of;
-use crate::build::{self, Repo};
+use crate::build::{Build, CacheEntry, OutsideFile, Repo, hash_of, hash_of_facts};
 use crate::control::{Cancel, Control};
 use crate::input::did_you_mean;
 use crate::uci::client::{EngineProcess, Invocation};
@@ -16,31 +15,95 @@ use crate::uci::client::{EngineProcess, Invocation};
 /// Debian installs its engines here, which is not on every user's PATH.
 const GAMES_DIR: &str = "/usr/games";
 
+/// Where an engine is on this machine.
+pub(super) struct Place {
+    pub program: PathBuf,
+    working_dir: PathBuf,
+    build: Option<CacheEntry>,
+}
+
 impl External {
-    /// Settles the commit, the program, its hash and its working folder.
+    /// Settles the commit, its files, the program, its hash and its working folder.
     pub(super) fn resolve(&mut self, control: &Control) -> Result<()> {
         ensure!(!self.cmd.is_empty(), "no program is named; add cmd=PATH");
         if let Some(git) = &self.git {
-            let repo = absolute(self.repo.as_deref().unwrap_or(Path::new(".")))?;
-            if self.commit().is_none() {
-                self.set_commit(Repo::open(&repo, control)?.pin(git)?);
-            }
-            self.repo = Some(repo);
+            let folder = absolute(self.repo.as_deref().unwrap_or(Path::new(".")))?;
+            let repo = Repo::open(&folder, control)?;
+            let commit = self.resolved.commit.clone().map_or_else(|| repo.pin(git), Ok)?;
+            self.resolved.files = repo.outside_files(&commit, &self.files)?;
+            self.set_commit(commit);
+            self.repo = Some(folder);
         } else {
-            ensure!(self.build.is_none() && self.repo.is_none(), "build= and repo= need git=REF");
+            let is_plain = self.build.is_none() && self.repo.is_none() && self.files.is_empty();
+            ensure!(is_plain, "build=, file= and repo= need git=REF");
         }
-        (self.resolved.program, self.resolved.working_dir) = self.locate(control)?;
+        self.move_to(self.locate(false, control)?);
+        self.resolved.build_key = self.resolved.in_use.as_ref().map(CacheEntry::name);
         self.resolved.hash = hash_of(&self.resolved.program)?;
         Ok(())
     }
 
-    /// The program and its working folder on this machine. A revision is built if need be.
-    pub(super) fn locate(&self, control: &Control) -> Result<(PathBuf, PathBuf)> {
-        let base = match (&self.repo, &self.resolved.commit) {
-            (Some(repo), Some(commit)) => {
-                build::built(repo, commit, self.build.as_deref(), control)?
-            }
-            _ => env::current_dir().context("cannot find the current folder")?,
+    /// For a run that builds more revisions as it goes: refuses tools or files that would now make
+    /// another engine of this one.
+    pub fn check_builds_alike(&self, control: &Control) -> Result<()> {
+        if self.resolved.build_key.is_none() {
+            return Ok(());
+        }
+        let mut now = self.clone();
+        now.resolve(control)?;
+        ensure!(
+            now.resolved.build_key == self.resolved.build_key || now.facts() == self.facts(),
+            "the compilers, their flags or the project's files have changed since the run began, \
+             so new builds would differ for that; put them back, or start a new run"
+        );
+        Ok(())
+    }
+
+    pub(super) fn move_to(&mut self, place: Place) {
+        let resolved = &mut self.resolved;
+        (resolved.program, resolved.working_dir) = (place.program, place.working_dir);
+        resolved.checkout = place.build.as_ref().map(CacheEntry::checkout);
+        resolved.in_use = place.build;
+    }
+
+    /// Where a revision cannot be built: a checkout of only its files outside git and of `program`,
+    /// each in its own place, for an engine that loads its network as it starts.
+    pub(super) fn lay_out(&self, program: &Path, control: &Control) -> Result<Place> {
+        let resolved = &self.resolved;
+        let top = resolved.checkout.as_deref().context("the engine is no revision")?;
+        let inner = |path: &Path| path.strip_prefix(top).ok().map(PathBuf::from);
+        let (own, dir) =
+            (inner(&resolved.program), inner(&resolved.working_dir).unwrap_or_default());
+        let mut files = resolved.files.clone();
+        files.extend(own.iter().map(|path| OutsideFile {
+            path: path.to_string_lossy().into(),
+            hash: resolved.hash.clone(),
+            source: program.into(),
+        }));
+        let contents: Vec<_> = files.iter().map(|file| (&file.path, &file.hash)).collect();
+        let name = format!("files-{}", hash_of_facts(&(contents, &dir)));
+        let entry = CacheEntry::get(&name, control, |entry| {
+            std::fs::create_dir_all(entry.checkout().join(&dir))?;
+            files.iter().try_for_each(|file| file.copy_into(&entry.checkout()))
+        })?;
+        Ok(Place {
+            program: own.map_or(program.into(), |own| entry.checkout().join(own)),
+            working_dir: entry.checkout().join(dir),
+            build: Some(entry),
+        })
+    }
+
+    /// A revision is built if need be.
+    pub(super) fn locate(&self, is_for_worker: bool, control: &Control) -> Result<Place> {
+        let build = self.repo.as_ref().zip(self.commit()).map(|(folder, commit)| {
+            let (command, files) = (self.build.as_deref(), &self.resolved.files);
+            let repo = Repo::open_for(commit, folder, control)?;
+            repo.build(Build { commit, command, files, is_for_worker })
+        });
+        let build = build.transpose()?;
+        let base = match &build {
+            Some(build) => build.checkout(),
+            None => env::current_dir().context("cannot find the current folder")?,
         };
         let dir = self.dir.as_ref().map_or_else(|| base.clone(), |dir| base.join(dir));
         ensure!(dir.is_dir(), "dir={} is not a folder", dir.display());
@@ -56,7 +119,7 @@ impl External {
             self.cmd,
             base.display()
         );
-        Ok((program, dir))
+        Ok(Place { program, working_dir: dir, build })
     }
 
     fn find_program(&self, base: &Path, dir: &Path) -> Result<PathBuf> {

@@ -7,7 +7,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::External;
-use super::keep::hash_of;
+use crate::build::hash_of;
 
 const DOCUMENT_TYPES: [&str; 8] = ["md", "markdown", "rst", "adoc", "pdf", "png", "jpg", "svg"];
 const DOCUMENT_NAMES: [&str; 8] =

@@ -1,7 +1,8 @@
-//! Sets an engine up on a worker that lacks it, and shows that it plays there as it does here.
+//! Sets an engine up on a worker, and shows that it plays there as it does here.
 //!
 //! An engine may read files that nothing names, such as a network beside its binary, and play on
-//! without them. So both machines make a few short searches, and must agree on them.
+//! without them. The very same binary may be for a newer processor. So both machines make a few
+//! short searches, and must agree on them.
 
 use std::time::{Duration, Instant};
 
@@ -10,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{EngineKind, EngineSpec};
 use crate::control::{Cancel, Control};
 use crate::game::external::{EngineFiles, External, Fetch};
-use crate::game::{Limit, Override, PlayError, Rules, Side, Start, solve};
+use crate::game::{Limit, Override, PlayError, Rules, Side, SolveStep, Start, solve};
 
 const SAMPLE_FENS: [&str; 4] = [
     "r1bq1rk1/2p1bppp/p1np1n2/1p2p3/4P3/1BP2N1P/PP1P1PP1/RNBQR1K1 b - - 0 9",
@@ -18,10 +19,15 @@ const SAMPLE_FENS: [&str; 4] = [
     "2r2rk1/1b2qppp/p3pn2/1p6/3P4/1B3N2/PP2QPPP/2RR2K1 w - - 0 19",
     "8/5pk1/6p1/R6p/7P/6P1/1r3PK1/8 w - - 0 40",
 ];
+const INITIAL_FEN: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 const SAMPLE_NODES: u64 = 10_000;
 const SAMPLE_DEPTH: u32 = 5;
+const SAMPLE_CLOCK: &str = "1+0.01";
+const SAMPLE_MOVETIME_MS: u64 = 50;
 /// An engine that ignores the limit is given up after this long. A worker may be slower.
 const SAMPLE_TIME: Duration = Duration::from_secs(20);
+/// For one that plays under a clock, and so need not know `go depth`.
+const SAMPLE_TIME_IF_TIMED: Duration = Duration::from_secs(5);
 const SAMPLE_TIME_ON_WORKER: Duration = Duration::from_secs(120);
 
 impl EngineSpec {
@@ -38,46 +44,38 @@ impl EngineSpec {
     pub fn needs(&self, rules: &Rules, cancel: &Cancel) -> Result<EngineFiles> {
         let mut needs = self.as_external()?.needs()?;
         let control = Control::new(cancel.clone(), |_| {});
-        let sample = || self.sample(rules, &control, SAMPLE_TIME).ok();
-        needs.sample = sample();
-        needs.sample_repeats = needs.sample.is_some() && needs.sample == sample();
+        let sample = |limit, time| Some((limit, self.sample(limit, rules, &control, time).ok()?));
+        let time = if self.limit.is_timed() { SAMPLE_TIME_IF_TIMED } else { SAMPLE_TIME };
+        needs.sample = sample(self.untimed_limit(), time);
+        needs.sample_repeats =
+            needs.sample.is_some() && needs.sample == sample(self.untimed_limit(), SAMPLE_TIME);
+        if needs.sample.is_none() && self.limit.is_timed() {
+            needs.sample = sample(self.timed_limit()?, SAMPLE_TIME);
+        }
         // A default that names a file which has just changed is one that the engine writes.
         let after = self.as_external()?.needs()?.files;
         needs.files.retain(|file| after.contains(file));
         Ok(needs)
     }
 
-    /// On a worker: takes the run's binary, or builds its own, and refuses one that plays otherwise.
+    /// On a worker: takes the run's binary, or builds its own.
     pub fn install(
         &mut self,
         needs: &EngineFiles,
         builds: bool,
         fetch: Fetch,
-        rules: &Rules,
         control: &Control,
     ) -> Result<()> {
         let EngineKind::External(external) = &mut self.kind else { return Ok(()) };
         if builds {
-            external.use_own_build(control)?;
+            external.use_own_build(needs, fetch, control)?;
         } else {
             external.use_program_of_run(needs, fetch, control)?;
         }
         external.use_files_of_run(needs, fetch)?;
         // Another build may have its date or its processor in its name.
-        if !builds {
+        if !builds || needs.sample.is_none() {
             external.check_identity(control)?;
-        }
-        if let Some(expected) = &needs.sample {
-            let here = self.sample(rules, control, SAMPLE_TIME_ON_WORKER)?;
-            let differing = expected.iter().zip(&here).find(|(there, here)| there != here);
-            if let Some((there, here)) = differing.filter(|_| needs.sample_repeats) {
-                bail!(
-                    "it plays differently here ({here}, and {there} for the run); if it reads a \
-                     file such as a network, name that in an option or put it on the worker"
-                );
-            }
-        } else if builds {
-            self.as_external()?.check_identity(control)?;
         }
         if !needs.sample_repeats {
             control.warn(format_args!(
@@ -85,6 +83,20 @@ impl EngineSpec {
                  here that no option names",
                 self.name
             ));
+        }
+        Ok(())
+    }
+
+    /// On a worker: refuses an engine that does not search here as it does for the run.
+    pub fn prove(&self, needs: &EngineFiles, rules: &Rules, control: &Control) -> Result<()> {
+        let Some((limit, expected)) = &needs.sample else { return Ok(()) };
+        let here = self.sample(*limit, rules, control, SAMPLE_TIME_ON_WORKER)?;
+        let differing = expected.iter().zip(&here).find(|(there, here)| there != here);
+        if let Some((there, here)) = differing.filter(|_| needs.sample_repeats) {
+            bail!(
+                "it plays differently here ({here}, and {there} for the run); if it reads a \
+                 file such as a network, name that in `files` or an option, or put it on the worker"
+            );
         }
         Ok(())
     }
@@ -104,34 +116,45 @@ impl EngineSpec {
         Ok(())
     }
 
-    /// The move and the score in each of the sample's positions.
-    fn sample(&self, rules: &Rules, control: &Control, time: Duration) -> Result<Vec<String>> {
-        let kind = EngineKind::External(Box::new(self.as_external()?.on_one_thread()));
-        let cancel = control.part(Some(Instant::now() + time)).cancel;
-        let mut player = Self { kind, ..self.clone() }.player(rules, cancel)?;
-        let limit = match self.limit.nodes {
+    fn untimed_limit(&self) -> Limit {
+        match self.limit.nodes {
             Some(nodes) => Limit { nodes: Some(nodes.min(SAMPLE_NODES)), ..Limit::default() },
             None => {
                 let depth = self.limit.depth.map_or(SAMPLE_DEPTH, |depth| depth.min(SAMPLE_DEPTH));
                 Limit { depth: Some(depth), ..Limit::default() }
             }
-        };
+        }
+    }
+
+    /// Searches under it never repeat, but they show that the engine can search at all.
+    fn timed_limit(&self) -> Result<Limit> {
+        Ok(match self.limit.tc {
+            Some(_) => Limit { tc: Some(SAMPLE_CLOCK.parse()?), ..Limit::default() },
+            None => Limit { movetime_ms: Some(SAMPLE_MOVETIME_MS), ..Limit::default() },
+        })
+    }
+
+    /// The move and the score in each of the sample's positions.
+    fn sample(
+        &self,
+        limit: Limit,
+        rules: &Rules,
+        control: &Control,
+        time: Duration,
+    ) -> Result<Vec<String>> {
+        let kind = EngineKind::External(Box::new(self.as_external()?.on_one_thread()));
+        let cancel = control.part(Some(Instant::now() + time)).cancel;
+        let mut player = Self { kind, ..self.clone() }.player(rules, cancel)?;
         let mut side = Side { player: player.as_mut(), limit, overrides: &[] };
-        let search = |fen: &str| {
-            let start = Start { fen: fen.into(), chess960: false, book_moves: Vec::new() };
-            let solution = match solve(&start, &mut side, rules) {
-                Ok(solution) => solution,
-                Err(PlayError::Harness(error)) => return Err(error),
-                Err(_) => bail!("it did not end a short search within {time:?}"),
-            };
-            if let Some(fault) = solution.fault {
-                bail!("it failed in a short search: {}", fault.detail);
-            }
-            let answer = solution.answer.context("it gave no move")?;
+        let search = |fen: &&str| {
+            let start = Start { fen: fen.to_string(), chess960: false, book_moves: Vec::new() };
+            let answer = side.short_search(&start, rules)?;
             let score = answer.score.map(|score| format!(" at {score:?}"));
             Ok(answer.best + &score.unwrap_or_default())
         };
-        SAMPLE_FENS.into_iter().map(search).collect()
+        // The smallest engines know no other position by its FEN.
+        let fens: &[&str] = if limit.is_timed() { &[INITIAL_FEN] } else { &SAMPLE_FENS };
+        fens.iter().map(search).collect()
     }
 
     fn as_external(&self) -> Result<&External> {
@@ -139,5 +162,20 @@ impl EngineSpec {
             EngineKind::External(external) => Ok(external),
             EngineKind::Builtin(_) => bail!("the built-in engine has no files"),
         }
+    }
+}
+
+impl Side<'_> {
+    /// For a player that is cancelled when its time is up. Anything but a move is an error.
+    pub fn short_search(&mut self, start: &Start, rules: &Rules) -> Result<SolveStep> {
+        let solution = match solve(start, self, rules) {
+            Ok(solution) => solution,
+            Err(PlayError::Harness(error)) => return Err(error),
+            Err(_) => bail!("it did not end a short search under {}", self.limit),
+        };
+        if let Some(fault) = solution.fault {
+            bail!("it failed in a short search: {}", fault.detail);
+        }
+        solution.answer.context("it gave no move")
     }
 }

@@ -10,7 +10,7 @@ use super::speed;
 use super::wire::RunOffer;
 use crate::control::Control;
 use crate::game::external::NeededFile;
-use crate::game::{EngineSpec, Start};
+use crate::game::{EngineKind, EngineSpec, Start};
 use crate::runner::job_queue::JobQueue;
 use crate::runner::pool::{Pool, PoolSize};
 use crate::runner::{Job, Setup};
@@ -30,7 +30,7 @@ pub struct PreparedRun {
     is_moved: Vec<bool>,
 }
 
-/// Where a worker gets an engine that is not in its place.
+/// Whose binary a worker plays.
 #[derive(Clone, Copy)]
 enum EngineSource {
     Run,
@@ -85,15 +85,23 @@ impl RunPreparer {
         control.cancel.check()?;
         let mut engine = offer.setup.engines[index].clone();
         let builds = matches!(source, EngineSource::OwnBuild) && engine.is_revision();
-        if !builds && engine.is_in_place() {
+        let is_in_place = !builds && engine.is_in_place();
+        if is_in_place {
             engine.verify(Some(&offer.run_dir), control)?;
+        }
+        if matches!(engine.kind, EngineKind::Builtin(_)) {
             return Ok((engine, false));
         }
         let context = format!("engine \"{}\"", engine.name);
         let fetch = |file: &NeededFile| self.downloader.file(offer.run, file, control);
-        let install = |needs| engine.install(&needs, builds, &fetch, &offer.setup.rules, control);
-        self.downloader.needs(offer.run, index).and_then(install).context(context)?;
-        Ok((engine, true))
+        let set_up = |needs| {
+            if !is_in_place {
+                engine.install(&needs, builds, &fetch, control)?;
+            }
+            engine.prove(&needs, &offer.setup.rules, control)
+        };
+        self.downloader.needs(offer.run, index).and_then(set_up).context(context)?;
+        Ok((engine, !is_in_place))
     }
 }
 

@@ -4,13 +4,14 @@ use std::collections::{HashMap, VecDeque};
 use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use crossbeam_channel::{Sender, unbounded};
 
 use super::download::{Downloader, RunAnswer};
 use super::prepare::{PreparedRun, RunPreparer};
 use super::wire::{self, FromWorker, RunOffer, ToWorker, tell_run};
 use crate::control::{Cancel, Control, Notice};
+use crate::game::Fault;
 use crate::runner::pool::{Pool, PoolSize, RunResult, allow_many_open_files};
 use crate::runner::{Done, Played, RunId, Ticket, engine_thread, slurm};
 
@@ -21,6 +22,8 @@ const SUSPENDED: Duration = Duration::from_secs(1);
 /// When a job is cancelled or a machine shuts down, engines may die just before their worker. That
 /// is no fault of theirs, so a fault is reported only by a worker that outlives it by this long.
 const FAULT_DELAY: Duration = Duration::from_millis(500);
+/// How a process ends by it: on Unix, behind a shell script, and on Windows.
+const ILLEGAL_INSTRUCTION: [&str; 3] = ["(SIGILL)", "exit status: 132", "0xc000001d"];
 
 enum WorkerEvent {
     Offered(Box<RunOffer>),
@@ -82,10 +85,7 @@ fn listen(size: PoolSize, interrupt: &Cancel) -> Result<()> {
             Some(WorkerEvent::Offered(offer)) => worker.prepare(offer),
             Some(WorkerEvent::Prepared(run, prepared)) => worker.open(run, prepared)?,
             Some(WorkerEvent::Play(run, ticket)) => worker.play(run, ticket, Instant::now())?,
-            Some(WorkerEvent::Played((run, Ok(done)))) if has_fault(&done) => {
-                worker.faulty.push_back((Instant::now(), run, done));
-            }
-            Some(WorkerEvent::Played((run, Ok(done)))) => worker.report(run, done)?,
+            Some(WorkerEvent::Played((run, Ok(done)))) => worker.take(run, done)?,
             Some(WorkerEvent::Played((run, Err(error)))) => worker.refuse(run, &error)?,
             Some(WorkerEvent::Close(run)) => worker.close(run),
             Some(WorkerEvent::InputEnded(result)) => return result,
@@ -160,6 +160,22 @@ impl Worker {
         Ok(())
     }
 
+    fn take(&mut self, run: RunId, done: Done) -> Result<()> {
+        let faults = faults(&done);
+        let is_illegal =
+            |fault: &&&Fault| ILLEGAL_INSTRUCTION.iter().any(|it| fault.detail.contains(it));
+        // A rare path of the engine may need more of the processor than its proof did.
+        if let Some(fault) = faults.iter().find(is_illegal) {
+            let why = anyhow!("{}; build it for this worker's processor", fault.detail);
+            return self.refuse(run, &why.context("an engine met an illegal instruction"));
+        }
+        if faults.is_empty() {
+            return self.report(run, done);
+        }
+        self.faulty.push_back((Instant::now(), run, done));
+        Ok(())
+    }
+
     fn report(&mut self, run: RunId, done: Done) -> Result<()> {
         match self.runs.get_mut(&run).and_then(|served| served.held.remove(&done.index)) {
             Some(held) => tell_run(&FromWorker::Done { run, done, stayed: held.since.elapsed() }),
@@ -192,10 +208,10 @@ impl Worker {
     }
 }
 
-fn has_fault(done: &Done) -> bool {
+fn faults(done: &Done) -> Vec<&Fault> {
     match &done.played {
-        Played::Pair { games, .. } => games.iter().any(|game| game.fault.is_some()),
-        Played::Solved { solution, .. } => solution.fault.is_some(),
+        Played::Pair { games, .. } => games.iter().flat_map(|game| &game.fault).collect(),
+        Played::Solved { solution, .. } => solution.fault.iter().collect(),
     }
 }
 

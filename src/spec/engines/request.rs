@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use crate::build::inside;
 use crate::engine::{PARAMETERS, PRESETS, Params, replaces};
 use crate::game::Limit;
 use crate::game::external::External;
@@ -11,9 +12,9 @@ use crate::input::did_you_mean;
 use crate::spec::values::{on_or_off, signature};
 use crate::spec::{Token, token};
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 15] = [
     "cmd", "arg", "dir", "git", "build", "repo", "bench", "name", "nodes", "depth", "movetime",
-    "tc", "preset", "restart",
+    "tc", "preset", "restart", "file",
 ];
 const MAX_NAME_CHARACTERS: usize = 100;
 
@@ -136,6 +137,7 @@ impl EngineRequest {
             "arg" => external.args.push(value.into()),
             "restart" => external.restart = on_or_off(value).with_context(|| token.text.clone())?,
             "build" => external.build = Some(value.into()),
+            "file" => external.files.push(inside(value)?),
             "git" => (external.git, self.is_external) = (Some(value.into()), true),
             "repo" => (typed, external.repo) = (path.display().to_string(), Some(path)),
             _ if lower.starts_with("option.") => {
@@ -233,7 +235,7 @@ fn undoes(later: &Token, earlier: &Token) -> bool {
     };
     !later.is_file()
         && replaces(&slot(later), &slot(earlier))
-        && slot(later) != "arg"
+        && !["arg", "file"].contains(&&*slot(later))
         && later.setting() != earlier.setting()
 }
 

@@ -1,36 +1,108 @@
 //! The text of a new project file.
 
+use std::fmt;
+
+use crate::game::external::External;
+use crate::spec::Token;
+
 /// One of Stash's real gains is a heavy loss at 10,000 nodes, and about level at 50,000
 /// (docs/speed.md).
 const SHORT_NODES: u64 = 100_000;
 /// For an engine that takes no node limit.
-const SHORT_CLOCK: &str = "3+0.03";
+pub const SHORT_CLOCK: &str = "3+0.03";
 const LONG_CLOCK: &str = "10+0.1";
 
-pub fn project_file(baseline: &str, each: &[String], takes_nodes: bool) -> String {
-    let quote = |text: &str| toml::Value::from(text).to_string();
-    let line = |token: &String| match token.as_str() {
-        "build=" => {
-            format!("    {},  # fill in the command, as in \"build=make -C src\"\n", quote(token))
+/// All of the file that `init` chooses.
+#[derive(Clone, Default)]
+pub struct Contents {
+    pub baseline: String,
+    pub each: Vec<String>,
+    pub files: Vec<String>,
+    pub takes_nodes: bool,
+}
+
+impl Contents {
+    pub fn is_finished(&self) -> bool {
+        !self.engine().cmd.is_empty()
+    }
+
+    /// As far as the tokens describe it.
+    pub fn engine(&self) -> External {
+        let mut engine = External { files: self.files.clone(), ..External::default() };
+        for token in Token::list(&self.each) {
+            let (key, value) = token.setting();
+            match key.as_str() {
+                "build" => engine.build = Some(value.into()).filter(|_| !value.is_empty()),
+                "cmd" => engine.cmd = value.into(),
+                "arg" => engine.args.push(value.into()),
+                "dir" => engine.dir = Some(value.into()),
+                _ => engine
+                    .options
+                    .extend(key.strip_prefix("option.").map(|it| (it.into(), value.into()))),
+            }
         }
-        "cmd=" => {
-            format!("    {},  # fill in the program, as in \"cmd=src/engine\"\n", quote(token))
+        engine
+    }
+
+    /// The tokens that build and start `engine`, and then the user's others.
+    pub fn each_with(&self, engine: &External) -> Vec<String> {
+        let before = self.engine();
+        let mut each = self.each.clone();
+        if !self.is_finished()
+            || (&before.build, &before.cmd, &before.args)
+                != (&engine.build, &engine.cmd, &engine.args)
+        {
+            each.retain(|text| !["build", "cmd", "arg"].contains(&&*Token::new(text).setting().0));
+            let build = engine.build.as_deref().or(engine.cmd.is_empty().then_some(""));
+            let own = build.map(|line| format!("build={line}")).into_iter();
+            let args = engine.args.iter().map(|arg| format!("arg={arg}"));
+            each.splice(..0, own.chain([format!("cmd={}", engine.cmd)]).chain(args));
         }
-        _ => format!("    {},\n", quote(token)),
-    };
-    let (baseline, each) = (quote(baseline), each.iter().map(line).collect::<String>());
-    let short = if takes_nodes {
-        format!(
-            "# About as deep as a clock of {SHORT_CLOCK}, at 1.5 million nodes a second. A shallow search can reject\n\
-             # a real gain in pruning, so raise it if you have the cores, and lower it only for a first look.\n\
-             nodes = {SHORT_NODES}  # for each move; a change to time management needs a tc instead\n\
-             charge_speed = true  # a slower engine gets fewer nodes, and a faster one more"
-        )
-    } else {
-        format!("tc = \"{SHORT_CLOCK}\"  # seconds for the game, plus seconds for each move")
-    };
-    format!(
-        "\
+        let is_new = |name: &str| !before.options.iter().any(|it| it.0.eq_ignore_ascii_case(name));
+        let options = engine.options.iter().filter(|(name, _)| is_new(name));
+        each.extend(options.map(|(name, value)| format!("option.{name}={value}")));
+        each
+    }
+
+    /// The value of `each`, with a token on each line.
+    pub fn each_list(&self) -> String {
+        let line = |token: &String| {
+            let remark = match token.as_str() {
+                "build=" => "  # fill in the command, as in \"build=make -C src\"",
+                "cmd=" => "  # fill in the program, as in \"cmd=src/engine\"",
+                _ => "",
+            };
+            format!("    {},{remark}\n", toml::Value::from(token.as_str()))
+        };
+        format!("[\n{}]", self.each.iter().map(line).collect::<String>())
+    }
+
+    /// The key `files` with its comment, after an empty line.
+    pub fn files_paragraph(&self) -> String {
+        let comment = "# Files outside git that the engine needs. Each checkout gets a copy.";
+        match self.files.is_empty() {
+            true => String::new(),
+            false => format!("\n{comment}\nfiles = {}\n", toml::Value::from(self.files.clone())),
+        }
+    }
+}
+
+impl fmt::Display for Contents {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let baseline = toml::Value::from(self.baseline.as_str());
+        let (each, files) = (self.each_list(), self.files_paragraph());
+        let short = if self.takes_nodes {
+            format!(
+                "# About as deep as a clock of {SHORT_CLOCK}, at 1.5 million nodes a second. A shallow search can reject\n\
+                 # a real gain in pruning, so raise it if you have the cores, and lower it only for a first look.\n\
+                 nodes = {SHORT_NODES}  # for each move; a change to time management needs a tc instead"
+            )
+        } else {
+            format!("tc = \"{SHORT_CLOCK}\"  # seconds for the game, plus seconds for each move")
+        };
+        write!(
+            f,
+            "\
 # How plylab builds and tests this engine. After an edit, run `plylab try`.
 
 # What each change has to beat.
@@ -38,9 +110,8 @@ baseline = [{baseline}]
 
 # The build command, the program that it makes, and its UCI options.
 # Paths are from the top of the repository.
-each = [
-{each}]
-
+each = {each}
+{files}
 # The SPRT's bounds in normalized Elo: for a gain, and under --simplify.
 sprt = [0, 5]
 simplify = [-5, 0]
@@ -54,7 +125,8 @@ name = \"short\"
 name = \"long\"
 tc = \"{LONG_CLOCK}\"  # seconds for the game, plus seconds for each move
 "
-    )
+        )
+    }
 }
 
 /// The line, from 1, of the token that begins with `key`.

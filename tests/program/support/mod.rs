@@ -3,6 +3,8 @@
 
 pub mod background;
 pub mod branches;
+#[cfg(unix)]
+pub mod built;
 pub mod common;
 pub mod git;
 pub mod mock;

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::hash_of;
-use crate::build::user_dir;
+use super::copies::has_hash;
+use crate::build::{CacheEntry, file_name, hash_of, user_dir};
 use crate::control::Control;
+use crate::game::Limit;
 use crate::game::external::External;
 
 /// All that is known to go with an engine.
@@ -16,10 +17,13 @@ pub struct EngineFiles {
     program: NeededFile,
     /// Those that arguments and options name, by their defaults too.
     pub files: Vec<NeededFile>,
+    /// Those outside git that a revision's checkout is given.
+    build_files: Vec<NeededFile>,
     /// Those that arguments and options name, such as one of tablebases. They are not sent.
     folders: Vec<String>,
-    /// What a few short searches give on the run's machine, if the engine completes them.
-    pub sample: Option<Vec<String>>,
+    /// The limit of a few short searches, and what they give on the run's machine, if the engine
+    /// completes them.
+    pub sample: Option<(Limit, Vec<String>)>,
     /// Whether those searches give the same every time.
     pub sample_repeats: bool,
 }
@@ -38,18 +42,17 @@ pub type Fetch<'a> = &'a dyn Fn(&NeededFile) -> Result<PathBuf>;
 
 impl EngineFiles {
     pub fn all_files(&self) -> impl Iterator<Item = &NeededFile> {
-        [&self.program].into_iter().chain(&self.files)
+        [&self.program].into_iter().chain(&self.files).chain(&self.build_files)
     }
 }
 
 impl NeededFile {
     pub fn is_at(&self, place: &Path) -> bool {
-        hash_of(place).is_ok_and(|hash| hash == self.hash)
+        has_hash(place, &self.hash)
     }
 
-    /// The run's machine may have either kind of separator.
     pub fn file_name(&self) -> &str {
-        self.name.rsplit(['/', '\\']).next().unwrap_or_default()
+        file_name(&self.name)
     }
 
     /// The file keeps its name, because some engines go by it.
@@ -94,7 +97,20 @@ impl External {
         // `SyzygyPath` takes a list.
         let listed = values.flat_map(|value| value.split(if cfg!(windows) { ';' } else { ':' }));
         let folders = listed.filter(is_folder).map(String::from).collect();
-        Ok(EngineFiles { program, files, folders, sample: None, sample_repeats: false })
+        let build_files = resolved.files.iter().map(|file| NeededFile {
+            name: file.path.clone(),
+            path: file.source.clone(),
+            hash: file.hash.clone(),
+        });
+        let build_files = build_files.collect();
+        Ok(EngineFiles {
+            program,
+            files,
+            build_files,
+            folders,
+            sample: None,
+            sample_repeats: false,
+        })
     }
 
     /// Takes the run's program, from wherever `cmd=` leads here or else from the run.
@@ -104,18 +120,25 @@ impl External {
         fetch: Fetch,
         control: &Control,
     ) -> Result<()> {
+        self.resolved.in_use = CacheEntry::around(&self.resolved.working_dir);
         if self.git.is_none()
             && !self.is_at(&self.resolved.program)
-            && let Ok((program, dir)) = self.locate(control)
-            && self.is_at(&program)
+            && let Ok(place) = self.locate(false, control)
+            && self.is_at(&place.program)
         {
-            (self.resolved.program, self.resolved.working_dir) = (program, dir);
+            self.move_to(place);
         }
         let mut program = self.resolved.program.clone();
         if !self.is_at(&program) {
             program = self.resolved.kept.insert(fetch(&needs.program)?).clone();
         }
-        if !self.resolved.working_dir.is_dir() {
+        if self.resolved.working_dir.is_dir() {
+            return Ok(());
+        }
+        if !self.resolved.files.is_empty() {
+            self.fetch_build_files(needs, fetch)?;
+            self.move_to(self.lay_out(&program, control)?);
+        } else {
             self.resolved.working_dir = program.parent().unwrap_or(&program).into();
             self.resolved.program = program;
         }
@@ -123,9 +146,24 @@ impl External {
     }
 
     /// Builds the revision here, and takes whatever bytes come out.
-    pub fn use_own_build(&mut self, control: &Control) -> Result<()> {
-        (self.resolved.program, self.resolved.working_dir) = self.locate(control)?;
+    pub fn use_own_build(
+        &mut self,
+        needs: &EngineFiles,
+        fetch: Fetch,
+        control: &Control,
+    ) -> Result<()> {
+        self.fetch_build_files(needs, fetch)?;
+        self.move_to(self.locate(true, control)?);
         (self.resolved.hash, self.resolved.kept) = (hash_of(&self.resolved.program)?, None);
+        Ok(())
+    }
+
+    fn fetch_build_files(&mut self, needs: &EngineFiles, fetch: Fetch) -> Result<()> {
+        for (file, needed) in self.resolved.files.iter_mut().zip(&needs.build_files) {
+            if !needed.is_at(&file.source) {
+                file.source = fetch(needed)?;
+            }
+        }
         Ok(())
     }
 

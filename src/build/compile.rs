@@ -1,0 +1,138 @@
+//! Builds a commit from nothing, in a checkout of its own, once for each command and toolchain.
+
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::cache::SECONDS;
+use super::git::REDIRECTIONS;
+use super::toolchain::Toolchain;
+use super::{CacheEntry, OutsideFile, Repo, cargo, compiler_cache, hash_of_facts};
+use crate::control::{Cancelled, Control};
+use crate::input::words::some_of;
+use crate::process::{ProcessGroup, shell};
+
+const SHOWN_LOG_LINES: usize = 60;
+const SHOWN_LOG_BYTES: u64 = 32 << 10;
+const SHOWN_FILES: usize = 3;
+
+/// What is to be built.
+#[derive(Clone, Copy)]
+pub struct Build<'a> {
+    pub commit: &'a str,
+    /// `None` for a checkout alone.
+    pub command: Option<&'a str>,
+    pub files: &'a [OutsideFile],
+    /// A worker that shares the cache with its run must not be given the build that just failed it.
+    pub is_for_worker: bool,
+}
+
+/// The error of a build command that ran and failed.
+#[derive(Debug)]
+pub struct BuildFailed {
+    command: String,
+    status: ExitStatus,
+    last_lines: String,
+    pub log: PathBuf,
+    /// Lines on files that the checkout lacked.
+    hints: Vec<String>,
+}
+
+impl Repo {
+    /// The checkout in which the build's command has succeeded.
+    pub fn build(&self, build: Build) -> Result<CacheEntry> {
+        let Build { commit, command, files, is_for_worker } = build;
+        let control = &self.store.control;
+        self.require(commit)?;
+        self.store.complete(&self.source, commit)?;
+        let toolchain = command.map(|line| Toolchain::of(self, commit, line)).transpose()?;
+        let contents: Vec<_> = files.iter().map(|file| (&file.path, &file.hash)).collect();
+        let checked_out = (contents, self.store.gaps(commit)?, self.source.conversions()?);
+        let key = hash_of_facts(&(command, &toolchain, checked_out, is_for_worker));
+        CacheEntry::get(&format!("{commit:.16}-{key}"), control, |entry| {
+            (self.check_out(commit, &entry.checkout()))
+                .with_context(|| format!("cannot check out {commit:.10}"))?;
+            files.iter().try_for_each(|file| file.copy_into(&entry.checkout()))?;
+            let Some((line, toolchain)) = command.zip(toolchain.as_ref()) else { return Ok(()) };
+            control.tell(format_args!("building {commit:.10}: {line}"));
+            let mut command = shell(line);
+            for variable in REDIRECTIONS {
+                command.env_remove(variable);
+            }
+            cargo::keep_products_in(&entry.checkout(), &mut command)?;
+            compiler_cache::set_up(self, build, toolchain, entry, &mut command)?;
+            let (log, began) = (entry.path("build.log"), Instant::now());
+            let status = run_logged(&mut command, &entry.checkout(), &log, control)?;
+            if status.success() {
+                let seconds = began.elapsed().as_secs_f64().to_string();
+                return Ok(fs::write(entry.path(SECONDS), seconds)?);
+            }
+            let last_lines = last_lines(&log)?;
+            let hints = self.hints(build, &last_lines)?;
+            Err(BuildFailed { command: line.into(), status, last_lines, log, hints }.into())
+        })
+    }
+
+    fn hints(&self, build: Build, output: &str) -> Result<Vec<String>> {
+        let missed = self.missed_in(output)?;
+        let missed = missed.iter().filter(|it| build.files.iter().all(|file| file.path != it.path));
+        let mut hints: Vec<_> = missed.take(SHOWN_FILES).map(ToString::to_string).collect();
+        let gaps = self.store.gaps(build.commit)?;
+        if !gaps.is_empty() {
+            hints.push(format!(
+                "The checkout lacks {}, which `git submodule update --init` or `git lfs pull` gets.",
+                some_of(&gaps.iter().map(String::as_str).collect::<Vec<_>>(), SHOWN_FILES)
+            ));
+        }
+        Ok(hints)
+    }
+}
+
+/// Runs `command` at a low priority, with its output in `log`. Its children end with it.
+pub fn run_logged(
+    command: &mut Command,
+    dir: &Path,
+    log: &Path,
+    control: &Control,
+) -> Result<ExitStatus> {
+    let output = File::create(log).with_context(|| format!("cannot write {}", log.display()))?;
+    command.current_dir(dir).stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
+    lower_priority(command);
+    let mut group = ProcessGroup::spawn(command).context("cannot start the shell")?;
+    Ok(group.wait_within(Duration::MAX, || control.cancel.is_set())?.ok_or(Cancelled)?)
+}
+
+#[cfg(unix)]
+fn lower_priority(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+    // SAFETY: `nice` only makes system calls, which is allowed between fork and exec.
+    unsafe { command.pre_exec(|| Ok(rustix::process::nice(10).map(drop)?)) };
+}
+
+#[cfg(not(unix))]
+fn lower_priority(_: &mut Command) {}
+
+fn last_lines(log: &Path) -> Result<String> {
+    let (mut file, mut end) = (File::open(log)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(SHOWN_LOG_BYTES)))?;
+    file.read_to_end(&mut end)?;
+    let text = String::from_utf8_lossy(&end);
+    let lines: Vec<_> = text.lines().collect();
+    Ok(lines[lines.len().saturating_sub(SHOWN_LOG_LINES)..].join("\n"))
+}
+
+impl fmt::Display for BuildFailed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { command, status, last_lines, log, hints } = self;
+        write!(f, "the build `{command}` ended with {status}\n{last_lines}\n")?;
+        hints.iter().try_for_each(|hint| writeln!(f, "{hint}"))?;
+        write!(f, "All its output is in {}", log.display())
+    }
+}
+
+impl std::error::Error for BuildFailed {}

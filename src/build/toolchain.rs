@@ -1,0 +1,217 @@
+//! All outside a commit that may change what its build gives: tools, variables and the processor.
+//!
+//! Too much here costs a build. Too little credits a new compiler's gain to a change.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::SystemTime;
+use std::{env, fs, thread};
+
+use anyhow::Result;
+
+use super::git::REDIRECTIONS;
+use super::{Repo, cargo, hash_of_facts, is_c_source};
+
+const C_COMPILERS: [&str; 8] = ["cc", "c++", "gcc", "g++", "clang", "clang++", "icx", "icpx"];
+/// These too are asked for their versions, since rustup or a script may stand in front of them.
+const OTHER_TOOLS: [&str; 12] =
+    ["as", "ld", "ld.lld", "mold", "make", "cmake", "cargo", "rustc", "go", "zig", "nim", "ldc2"];
+/// Go also keeps these in a file of its own.
+const GO_FACTS: [&str; 7] =
+    ["env", "GOVERSION", "GOFLAGS", "GOAMD64", "GOARM64", "GOEXPERIMENT", "CGO_ENABLED"];
+/// The variables that tools read without being told to, by their starts and their ends.
+const VARIABLE_STARTS: [&str; 12] = [
+    "CARGO_",
+    "RUST",
+    "GO",
+    "CGO_",
+    "CMAKE_",
+    "ZIG_",
+    "GCC_",
+    "LD",
+    "DYLD_",
+    "MAKEFILES",
+    "JAVA",
+    "DOTNET_",
+];
+const VARIABLE_ENDS: [&str; 6] = ["FLAGS", "_PATH", "CPATH", "_ARCH", "SDKROOT", "_TARGET"];
+const VARIABLES: [&str; 6] = ["CC", "CXX", "AR", "AS", "ARCH", "EVALFILE"];
+/// A shell sets these anew, and the programs on `PATH` are looked at one by one.
+const NOT_VARIABLES: [&str; 5] = ["_", "PWD", "OLDPWD", "SHLVL", "PATH"];
+/// A variable with one of these in its name may give the path of a network.
+const NETWORK_WORDS: [&str; 4] = ["EVAL", "NET", "NNUE", "WEIGHT"];
+/// A larger file holds data.
+const MAX_BUILD_FILE_BYTES: u64 = 256 << 10;
+
+/// Two hashes.
+#[derive(Debug)]
+pub struct Toolchain {
+    /// Of what a compiler cache might overlook.
+    pub compilers: String,
+    _rest: String,
+}
+
+impl Toolchain {
+    pub fn of(repo: &Repo, commit: &str, command: &str) -> Result<Self> {
+        let mut text = command.to_owned() + "\n" + &build_files(repo, commit)?;
+        let variables = variables(&text);
+        for (name, value) in &variables {
+            text += &format!("\n{name}={}", value.to_string_lossy());
+        }
+        let is_in_word = |c: char| c.is_alphanumeric() || "_-+./\\".contains(c);
+        let words: BTreeSet<&str> = text.split(|c| !is_in_word(c)).collect();
+
+        let mut tools = programs_on_path(|name| is_tool(name) || words.contains(name));
+        let paths = words.iter().map(Path::new).filter(|path| path.is_absolute());
+        for path in paths.filter(|path| is_tool(&name_of(path)) && path.is_file()) {
+            tools.insert(path.display().to_string(), path.into());
+        }
+        let asked = tools.iter().filter(|(name, path)| {
+            let is_used = base_name(name) == *name || words.contains(name.as_str());
+            is_tool(&name_of(path)) && is_used
+        });
+        let versions = versions(asked.map(|(_, path)| path.as_path()));
+
+        let files = tools.into_values().chain(rust_compilers()).chain(networks(&text));
+        let files: Vec<_> = files.map(|path| size_and_time(&path)).collect();
+        Ok(Self {
+            compilers: hash_of_facts(&(versions, processor())),
+            _rest: hash_of_facts(&(variables, files, cargo::own_configs()?)),
+        })
+    }
+}
+
+/// The text of the commit's files that can name a tool or read a variable while it is built.
+fn build_files(repo: &Repo, commit: &str) -> Result<String> {
+    let is_prose = |path: &str| path.ends_with(".md") || path.starts_with(".github/");
+    let files = repo.store.read_files(commit, |path, size| {
+        size <= MAX_BUILD_FILE_BYTES && !is_c_source(path) && !is_prose(path)
+    })?;
+    let texts = files.iter().filter(|(_, bytes)| !bytes.contains(&0));
+    Ok(texts.map(|(_, bytes)| String::from_utf8_lossy(bytes) + "\n").collect())
+}
+
+/// Those that are set, and that tools read or `text` names.
+fn variables(text: &str) -> BTreeMap<String, OsString> {
+    let named: BTreeSet<_> = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').collect();
+    let counts = |name: &str| {
+        let is_read = VARIABLES.contains(&name)
+            || VARIABLE_STARTS.iter().any(|start| name.starts_with(start))
+            || VARIABLE_ENDS.iter().any(|end| name.ends_with(end));
+        let is_left_out = NOT_VARIABLES.contains(&name) || REDIRECTIONS.contains(&name);
+        (is_read || named.contains(name)) && !is_left_out && !name.starts_with("GITHUB_")
+    };
+    let all = env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
+    all.filter(|(name, _)| counts(name)).collect()
+}
+
+/// The files that assignments such as `EVALFILE=/nets/a.nnue` name.
+fn networks(text: &str) -> impl Iterator<Item = PathBuf> {
+    let home = env::home_dir().unwrap_or_default();
+    let of_line = |line: &str| shell_words::split(&line.replace(" = ", "=")).unwrap_or_default();
+    let lines = text.lines().filter(|line| NETWORK_WORDS.iter().any(|word| line.contains(word)));
+    lines.flat_map(of_line).filter_map(move |word| {
+        let (name, value) = word.split_once('=')?;
+        let in_home = ["~/", "$HOME/", "$(HOME)/"].iter().find_map(|it| value.strip_prefix(it));
+        let path = in_home.map_or(PathBuf::from(value), |rest| home.join(rest));
+        let is_network = NETWORK_WORDS.iter().any(|word| name.contains(word));
+        (is_network && path.is_absolute() && path.is_file()).then_some(path)
+    })
+}
+
+/// The first of each name that is wanted.
+pub fn programs_on_path(is_wanted: impl Fn(&str) -> bool) -> BTreeMap<String, PathBuf> {
+    let mut programs = BTreeMap::new();
+    for folder in env::split_paths(&env::var_os("PATH").unwrap_or_default()) {
+        for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+            let name = name_of(&path);
+            if is_wanted(&name) && folder.is_absolute() && which::which(&path).is_ok() {
+                programs.entry(name).or_insert(path);
+            }
+        }
+    }
+    programs
+}
+
+fn name_of(program: &Path) -> String {
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    name.trim_end_matches(".exe").into()
+}
+
+/// `g++` for `x86_64-linux-gnu-g++-13`.
+fn base_name(name: &str) -> &str {
+    let is_version = |part: &&str| part.chars().all(|c| c.is_ascii_digit() || c == '.');
+    name.rsplit('-').find(|part| !is_version(part)).unwrap_or(name)
+}
+
+pub fn is_c_compiler(name: &str) -> bool {
+    C_COMPILERS.contains(&base_name(name))
+}
+
+fn is_tool(name: &str) -> bool {
+    is_c_compiler(name) || OTHER_TOOLS.contains(&base_name(name))
+}
+
+/// What each tool says of itself, which for one that cannot be started is nothing.
+fn versions<'a>(tools: impl Iterator<Item = &'a Path>) -> Vec<Option<Vec<u8>>> {
+    let ask = |tool: &Path| {
+        let question: &[&str] = match name_of(tool).as_str() {
+            "go" => &GO_FACTS,
+            "zig" => &["version"],
+            _ => &["--version"],
+        };
+        let mut command = Command::new(tool);
+        command.args(question).current_dir(env::temp_dir()).stdin(Stdio::null());
+        let output = command.env("LC_ALL", "C").env("RUSTUP_AUTO_INSTALL", "0").output().ok()?;
+        Some([output.stdout, output.stderr].concat())
+    };
+    thread::scope(|scope| {
+        let answers: Vec<_> = tools.map(|tool| scope.spawn(move || ask(tool))).collect();
+        answers.into_iter().map(|answer| answer.join().ok().flatten()).collect()
+    })
+}
+
+/// A commit's `rust-toolchain.toml`, or `cargo +nightly`, may choose any that rustup has.
+fn rust_compilers() -> BTreeSet<PathBuf> {
+    let set = env::var_os("RUSTUP_HOME").map(PathBuf::from);
+    let home = set.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".rustup"));
+    let toolchains = home.join("toolchains").read_dir().into_iter().flatten().flatten();
+    let compiler = format!("bin/rustc{}", env::consts::EXE_SUFFIX);
+    toolchains.map(|toolchain| toolchain.path().join(&compiler)).collect()
+}
+
+fn size_and_time(path: &Path) -> Option<(u64, SystemTime)> {
+    let facts = path.metadata().ok()?;
+    Some((facts.len(), facts.modified().ok()?))
+}
+
+/// The model and the features by which `-march=native` goes.
+fn processor() -> BTreeSet<String> {
+    const KEYS: [&str; 5] = ["model name", "flags", "Features", "CPU part", "isa"];
+    let described = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let lines = described.lines().filter(|line| KEYS.iter().any(|key| line.starts_with(key)));
+    let mut facts: BTreeSet<_> = lines.map(String::from).collect();
+    facts.extend(env::var("PROCESSOR_IDENTIFIER"));
+    if cfg!(target_os = "macos") {
+        let output = Command::new("sysctl").arg("machdep.cpu").output();
+        facts.extend(output.map(|it| String::from_utf8_lossy(&it.stdout).into()));
+    }
+    facts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_compiler_is_known_under_its_target_and_version_and_its_companions_are_not() {
+        for name in ["cc", "g++-13", "clang++-18.1", "x86_64-linux-gnu-gcc-12", "musl-gcc"] {
+            assert!(is_c_compiler(name), "{name}");
+        }
+        for name in ["gcc-ar-12", "clang-format", "c++filt", "ccache", "13"] {
+            assert!(!is_c_compiler(name), "{name}");
+        }
+    }
+}

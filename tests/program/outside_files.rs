@@ -1,0 +1,141 @@
+//! Files that git does not track: left unread, or given to builds by `files` and stored once.
+#![cfg(unix)]
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use crate::support::built::{command, command_for, project, value_after, value_of};
+use crate::support::common::{Lab, Ran};
+use crate::support::git::{sh, sh_in};
+
+const PROJECT: &str = "baseline = ['git=main']\neach = ['build=true', 'cmd=engine']
+nodes = 9\nmax_moves = 2\ngames = 2\nthreads = 1\nseed = 1\n";
+
+fn run_in_repo(lab: &Lab, arguments: &str) -> Ran {
+    lab.command(arguments).current_dir(lab.path("repo")).output().unwrap().into()
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_new_file_is_named_once_and_never_read() {
+    let lab = project("ls -A", &[("plylab.toml", PROJECT), ("search", "old")]);
+    sh(&lab, "echo TOKEN=hunter2 > .env; mkdir keys; cp .env keys/id; truncate -s 500G games");
+    for only_new in ["try", "test --candidate git=. --baseline git=main --nodes 9"] {
+        run_in_repo(&lab, only_new).refused(&["nothing to test", ".env", "git add -N"]);
+    }
+    assert!(!lab.path("seen").exists());
+
+    sh(&lab, "echo new > search; git init -q keys");
+    let said = run_in_repo(&lab, "try").stderr;
+    assert_eq!(said.matches("does not track: .env, games, keys/").count(), 1, "{said}");
+    assert_eq!(lab.read("seen"), ".git\nengine\nplylab.toml\nsearch\n");
+    let blob = sh(&lab, "git hash-object .env");
+    let kept = "git -C .data/plylab/commits/*sha1 cat-file --batch-all-objects --batch-check";
+    assert!(!sh_in(&lab, "", kept).contains(&blob));
+    assert_eq!(sh_in(&lab, "", "grep -rl hunter2 repo/results .cache || true"), "");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_build_that_lacks_a_file_is_told_how_to_get_it() {
+    let lab = project("true", &[(".gitignore", "*.nn")]);
+    sh(&lab, "touch a.nn new.h");
+    let run = |build| Ran::from(command(&lab, build).output().unwrap());
+    run("cat a.nn").refused(&["files = [\"a.nn\"]"]);
+    run("cat new.h").refused(&["git add -N new.h"]);
+    for (path, why) in
+        [("b.nn", "there is no"), ("../a.nn", "no path inside"), ("/a.nn", "no path inside")]
+    {
+        lab.write("repo/plylab.toml", format!("files = ['{path}']\n{PROJECT}"));
+        run_in_repo(&lab, "match --engine git=. --engine git=main name=b nodes=8 --nodes 9")
+            .refused(&[path, why]);
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_changed_file_makes_another_build_and_a_build_cannot_change_the_users() {
+    let lab = project("cat made", &[("plylab.toml", "files = ['nets/a.nn']")]);
+    let build = "cp nets/a.nn made; echo spoilt > nets/a.nn";
+    assert_eq!(value_after(&lab, "mkdir nets; printf 1 > nets/a.nn", build), "1");
+    assert_eq!(
+        value_after(&lab, "printf 2 > ../elsewhere; ln -sf ../../elsewhere nets/a.nn", build),
+        "2"
+    );
+    assert_eq!(lab.read("elsewhere"), "2");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_branch_that_names_another_network_plays_its_own() {
+    // In its project file, in its build alone, or by committing one.
+    for (build, edit) in [
+        ("cat *.nn > made", "sed -i s/a.nn/b.nn/ plylab.toml"),
+        ("cat a.nn > made", "sed -i s/a.nn/b.nn/ build.sh"),
+        ("cat a.nn > made", "cp b.nn a.nn; git add -f a.nn"),
+    ] {
+        let files =
+            [("plylab.toml", "files = ['a.nn']"), ("build.sh", build), (".gitignore", "*.nn")];
+        let lab = project("cat made", &files);
+        let value = |branch| value_of(&lab, &mut command_for(&lab, branch, "sh build.sh"));
+        sh(&lab, &format!("printf b > b.nn; git checkout -qb patch; {edit}; git commit -qam b"));
+        sh(&lab, "git checkout -q main; printf a > a.nn");
+        assert_eq!([value("main"), value("patch")], ["a", "b"], "{edit}");
+        if !edit.contains("add -f") {
+            sh(&lab, "git checkout -q patch");
+            assert_eq!([value("main"), value("patch")], ["a", "b"], "{edit}");
+        }
+    }
+}
+
+/// The size of each file, by its number in the file system.
+fn sizes(folder: &Path, found: &mut BTreeMap<u64, u64>) {
+    for entry in fs::read_dir(folder).unwrap().flatten() {
+        match entry.metadata().unwrap() {
+            facts if facts.is_dir() => sizes(&entry.path(), found),
+            facts => _ = found.insert(facts.ino(), facts.len()),
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn each_program_and_file_is_stored_once_and_a_copied_run_resumes_with_nothing_else() {
+    let lab =
+        project("head -c 3 a.nn", &[("plylab.toml", &format!("files = ['a.nn']\n{PROJECT}"))]);
+    sh(
+        &lab,
+        "pad() { yes '#' | head -c 1000000; }; pad >> engine; git commit -qam large; (echo net; pad) > a.nn",
+    );
+    for change in ["echo '#1' >> engine", "echo '#2' >> engine"] {
+        sh(&lab, change);
+        run_in_repo(&lab, "try");
+    }
+    for style in [1, 2] {
+        let engines = format!("--engine git=main option.Style={style} --engine git=main");
+        run_in_repo(&lab, &format!("match {engines} --nodes 9 --games 2 --out results/{style}"))
+            .exits(0);
+    }
+    let mut found = BTreeMap::new();
+    sizes(&lab.path("repo/results"), &mut found);
+    assert_eq!(
+        found.values().filter(|size| **size >= 1_000_000).count(),
+        4,
+        "three programs, a net"
+    );
+
+    sh_in(&lab, "", "cp -r repo/results/2 copy; rm -rf repo .cache .data seen");
+    lab.run("resume copy --games 4").exits(0);
+    assert_eq!(lab.read("seen"), "net");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_run_has_the_files_of_its_commit_after_the_repository_and_the_cache_have_gone() {
+    let lab = project("cat a.nn", &[("a.nn", "tracked")]);
+    value_of(&lab, command(&lab, "true").args(["--out", "run"]));
+    sh_in(&lab, "", "rm -rf repo .cache seen");
+    assert_eq!(value_of(&lab, &mut lab.command("resume run --games 4")), "tracked");
+}
