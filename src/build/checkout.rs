@@ -1,6 +1,6 @@
 //! Writes a kept commit's files into a folder, as a repository in which `git describe` works.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::git::Git;
 use super::source::{SourceRepo, init, tree_entries};
-use super::{Repo, files_under, with_slashes};
+use super::{Repo, file_name, files_under, with_slashes};
 
 /// How ELF, Mach-O, PE and COFF files, archives and LLVM bitcode begin.
 const COMPILED: [&[u8]; 7] =
@@ -77,6 +77,7 @@ impl Repo {
 
     /// A commit can hold an earlier build's products, which make and Cargo would take for up to
     /// date. So a file is as old as the last commit that changed it, and a compiled one is oldest.
+    /// The target of a make rule is older than the rest of its commit, which may hold its source.
     fn date_files(&self, commit: &str, folder: &Path) -> Result<()> {
         let count = format!("--max-count={DATED_COMMITS}");
         let flags = ["--first-parent", "-m", "--no-renames", "--no-show-signature", "--name-only"];
@@ -90,6 +91,7 @@ impl Repo {
             ages.entry(Path::new(field.trim_start_matches('\n'))).or_insert(age);
         }
         let (files, now) = (files_under(folder)?, written_at(folder)?);
+        let targets = self.make_targets(commit)?;
         let tags = files.iter().filter(|file| file.ends_with("CACHEDIR.TAG"));
         let caches: Vec<_> = tags.filter_map(|tag| tag.parent()).collect();
         for file in &files {
@@ -98,10 +100,29 @@ impl Repo {
                 backdate(&path)?;
             } else {
                 let age = ages.get(file.as_path()).copied().unwrap_or(DATED_COMMITS + 1);
-                set_time(&path, now - TICK * age)?;
+                let is_target =
+                    file.file_name().is_some_and(|it| targets.contains(&*it.to_string_lossy()));
+                set_time(&path, now - TICK * (2 * age + u32::from(is_target)))?;
             }
         }
         Ok(())
+    }
+
+    /// The names of the files that the commit's Makefiles have a rule with a recipe for.
+    fn make_targets(&self, commit: &str) -> Result<HashSet<String>> {
+        let is_makefile =
+            |path: &str, _| file_name(path).contains("akefile") || path.ends_with(".mk");
+        let mut targets = HashSet::new();
+        for (_, bytes) in self.store.read_files(commit, is_makefile)? {
+            let text = String::from_utf8_lossy(&bytes).replace("\\\n", " ");
+            let rules = text.lines().zip(text.lines().skip(1)).filter(|(line, next)| {
+                !line.starts_with('\t') && (next.starts_with('\t') || line.contains(';'))
+            });
+            let names = rules.filter_map(|(line, _)| line.split_once(':')).map(|(names, _)| names);
+            targets
+                .extend(names.flat_map(str::split_whitespace).map(|it| file_name(it).to_owned()));
+        }
+        Ok(targets)
     }
 }
 

@@ -53,7 +53,8 @@ impl Repo {
         let toolchain = command.map(|line| Toolchain::of(self, commit, line)).transpose()?;
         let contents: Vec<_> = files.iter().map(|file| (&file.path, &file.hash)).collect();
         let checked_out = (contents, self.store.gaps(commit)?, self.source.conversions()?);
-        let key = hash_of_facts(&(command, &toolchain, checked_out, is_for_worker));
+        let tools = toolchain.as_ref().map(|toolchain| &toolchain.hash);
+        let key = hash_of_facts(&(command, tools, checked_out, is_for_worker));
         CacheEntry::get(&format!("{commit:.16}-{key}"), control, |entry| {
             (self.check_out(commit, &entry.checkout()))
                 .with_context(|| format!("cannot check out {commit:.10}"))?;

@@ -9,6 +9,7 @@ mod git;
 mod history;
 mod lfs;
 mod merge;
+mod networks;
 mod outside;
 mod repo;
 mod snapshot;
@@ -36,6 +37,7 @@ pub use self::{
     compile::{Build, BuildFailed},
     history::{Commit, Diff},
     merge::Conflict,
+    networks::{is_network, may_be_copied_unasked},
     outside::{OutsideFile, inside},
     repo::{Repo, WORKING_TREE},
 };

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::checkout::backdate;
+use super::networks::{is_network, may_be_copied_unasked, names};
 use super::store::read_if_any;
 use super::{PROJECT_FILE, Repo, file_name, files_under, hash_of, with_slashes};
 
@@ -37,25 +38,39 @@ impl OutsideFile {
 }
 
 impl Repo {
-    /// Those of `commit`. `given` is the project's list, which a commit's own project file replaces.
-    pub fn outside_files(&self, commit: &str, given: &[String]) -> Result<Vec<OutsideFile>> {
+    /// Those of `commit`, whose own project file replaces the project's list. `given` is that list
+    /// with any that the user has typed, and `values` are the engine's arguments and options.
+    pub fn outside_files(
+        &self,
+        commit: &str,
+        given: &[String],
+        values: &[String],
+    ) -> Result<Vec<OutsideFile>> {
         self.require(commit)?;
-        let project = if given.is_empty() { self.listed_files()? } else { given.to_vec() };
-        let mut own = self.store.read_files(commit, |path, _| file_name(path) == PROJECT_FILE)?;
-        own.sort_by_key(|(path, _)| path.len());
+        let listed = self.spelled_out(&self.listed_files()?)?;
+        let project = if given.is_empty() { listed.clone() } else { self.spelled_out(given)? };
+        let own = self.store.read_files(commit, |path, _| path == PROJECT_FILE)?;
         let own = own.first().and_then(|(_, bytes)| files_in(&String::from_utf8_lossy(bytes)));
-        if project.is_empty() && own.is_none() {
-            return Ok(Vec::new());
+        let mut paths = own.map_or(Ok(project.clone()), |own| self.spelled_out(&own))?;
+        for path in &paths {
+            ensure!(
+                project.contains(path) || may_be_copied_unasked(path),
+                "commit {commit:.10} asks for your {path}, which would be copied into its run; if \
+                 that is what you want, add it to `files` in your own {PROJECT_FILE}"
+            );
         }
-        let mut paths = BTreeSet::new();
-        for path in own.as_ref().unwrap_or(&project) {
-            paths.extend(self.meant_by(&inside(path)?, commit)?);
+        let text = self.lines_that_may_name(commit, &project)? + "\n" + &values.join("\n");
+        let is_named = |path: &String| names(&text, file_name(path));
+        paths.extend(project.iter().filter(|it| !listed.contains(it) || is_named(it)).cloned());
+        let in_values = values.iter().filter_map(|value| inside(value).ok());
+        paths.extend(in_values.filter(|it| is_network(it) && self.root().join(it).is_file()));
+        if !paths.is_empty() {
+            let others = self.named_networks(commit, &paths)?;
+            // A commit that has changed its network can do without the listed one.
+            paths.retain(|it| others.is_empty() || is_named(it) || self.root().join(it).exists());
+            paths.extend(others);
         }
-        for path in project.iter().filter(|_| own.is_some()) {
-            if self.mentions(commit, file_name(path))? {
-                paths.insert(inside(path)?);
-            }
-        }
+        let paths = BTreeSet::from_iter(paths);
         let committed: BTreeSet<_> = self.files(commit)?.into_iter().collect();
         let hashed = |path: &String| {
             let source = self.root().join(path);
@@ -74,37 +89,19 @@ impl Repo {
         Ok(files_in(&read_if_any(&self.root().join(PROJECT_FILE))?).unwrap_or_default())
     }
 
-    /// A folder means its files. A commit that names `b.nnue`, and no longer the listed `a.nnue`
-    /// beside it, has changed its network.
-    fn meant_by(&self, path: &str, commit: &str) -> Result<Vec<String>> {
-        let (listed, place) = (Path::new(path), self.root().join(path));
-        if place.is_dir() {
-            let files = files_under(&place)?.into_iter();
-            return Ok(files.map(|file| with_slashes(&listed.join(file))).collect());
-        }
-        let mut meant = Vec::new();
-        if listed.extension().is_some() && !self.mentions(commit, file_name(path))? {
-            let folder = listed.parent().unwrap_or(listed);
-            for entry in self.root().join(folder).read_dir().into_iter().flatten() {
-                let other = with_slashes(&folder.join(entry?.file_name()));
-                if Path::new(&other).extension() == listed.extension()
-                    && self.is_ignored(&other)?
-                    && self.mentions(commit, file_name(&other))?
-                {
-                    meant.push(other);
-                }
+    /// As git would write them, and with each folder's files in its place.
+    fn spelled_out(&self, listed: &[String]) -> Result<Vec<String>> {
+        let mut paths = Vec::new();
+        for path in listed {
+            let (path, place) = (inside(path)?, self.root().join(path));
+            if place.is_dir() {
+                let files = files_under(&place)?.into_iter();
+                paths.extend(files.map(|file| with_slashes(&Path::new(&path).join(file))));
+            } else {
+                paths.push(path);
             }
         }
-        // A commit that gets the listed file's name from elsewhere would not say so.
-        meant.extend((meant.is_empty() || place.is_file()).then(|| path.to_owned()));
-        Ok(meant)
-    }
-
-    /// Whether the commit's code or its build files hold `name` as a word.
-    pub fn mentions(&self, commit: &str, name: &str) -> Result<bool> {
-        let others = [":!*.md", ":!*.gitignore", ":!*.gitattributes", ":!*plylab.toml"];
-        let grep = [&["grep", "-qIwF", "-e", name, commit, "--"][..], &others].concat();
-        Ok(self.store.git.find(&grep)?.is_some())
+        Ok(paths)
     }
 }
 

@@ -12,7 +12,7 @@ use std::{env, fs, thread};
 use anyhow::Result;
 
 use super::git::REDIRECTIONS;
-use super::{Repo, cargo, hash_of_facts, is_c_source};
+use super::{Repo, cargo, hash_of_facts, is_c_source, is_network};
 
 const C_COMPILERS: [&str; 8] = ["cc", "c++", "gcc", "g++", "clang", "clang++", "icx", "icpx"];
 /// These too are asked for their versions, since rustup or a script may stand in front of them.
@@ -42,15 +42,15 @@ const VARIABLES: [&str; 6] = ["CC", "CXX", "AR", "AS", "ARCH", "EVALFILE"];
 const NOT_VARIABLES: [&str; 5] = ["_", "PWD", "OLDPWD", "SHLVL", "PATH"];
 /// A variable with one of these in its name may give the path of a network.
 const NETWORK_WORDS: [&str; 4] = ["EVAL", "NET", "NNUE", "WEIGHT"];
+/// A build may include or link a file with one of these ends.
+const INCLUDED_ENDS: [&str; 4] = [".mk", ".mak", ".cmake", ".a"];
 /// A larger file holds data.
 const MAX_BUILD_FILE_BYTES: u64 = 256 << 10;
 
-/// Two hashes.
-#[derive(Debug)]
 pub struct Toolchain {
-    /// Of what a compiler cache might overlook.
+    pub hash: String,
+    /// A hash of the part that a compiler cache might overlook.
     pub compilers: String,
-    _rest: String,
 }
 
 impl Toolchain {
@@ -74,12 +74,12 @@ impl Toolchain {
         });
         let versions = versions(asked.map(|(_, path)| path.as_path()));
 
-        let files = tools.into_values().chain(rust_compilers()).chain(networks(&text));
+        let inputs: Vec<_> = inputs_elsewhere(&text).map(|path| size_and_time(&path)).collect();
+        let compilers = hash_of_facts(&(versions, processor(), inputs));
+        let files = tools.into_values().chain(rust_compilers());
         let files: Vec<_> = files.map(|path| size_and_time(&path)).collect();
-        Ok(Self {
-            compilers: hash_of_facts(&(versions, processor())),
-            _rest: hash_of_facts(&(variables, files, cargo::own_configs()?)),
-        })
+        let hash = hash_of_facts(&(&compilers, variables, files, cargo::own_configs()?));
+        Ok(Self { hash, compilers })
     }
 }
 
@@ -107,17 +107,30 @@ fn variables(text: &str) -> BTreeMap<String, OsString> {
     all.filter(|(name, _)| counts(name)).collect()
 }
 
-/// The files that assignments such as `EVALFILE=/nets/a.nnue` name.
-fn networks(text: &str) -> impl Iterator<Item = PathBuf> {
+/// The files outside the repository that a build reads: networks, as in `EVALFILE ?= /nets/a.nnue`
+/// or behind a link, and what it includes. Any other may be one that it writes, such as a log.
+fn inputs_elsewhere(text: &str) -> impl Iterator<Item = PathBuf> {
     let home = env::home_dir().unwrap_or_default();
-    let of_line = |line: &str| shell_words::split(&line.replace(" = ", "=")).unwrap_or_default();
-    let lines = text.lines().filter(|line| NETWORK_WORDS.iter().any(|word| line.contains(word)));
-    lines.flat_map(of_line).filter_map(move |word| {
-        let (name, value) = word.split_once('=')?;
-        let in_home = ["~/", "$HOME/", "$(HOME)/"].iter().find_map(|it| value.strip_prefix(it));
-        let path = in_home.map_or(PathBuf::from(value), |rest| home.join(rest));
-        let is_network = NETWORK_WORDS.iter().any(|word| name.contains(word));
-        (is_network && path.is_absolute() && path.is_file()).then_some(path)
+    let words = text.lines().filter(|line| line.contains('/')).flat_map(|line| {
+        let is_of_input = line.trim_start_matches([' ', '-']).starts_with("include ")
+            || line.split_once('=').is_some_and(|(name, _)| {
+                let name = name.split_whitespace().rfind(|it| it.len() > 1).unwrap_or_default();
+                NETWORK_WORDS.iter().any(|word| name.contains(word))
+            });
+        let words = shell_words::split(line).unwrap_or_default().into_iter();
+        words.filter_map(move |word| {
+            let (name, value) = word.rsplit_once('=').unwrap_or(("", &word));
+            let is_input = is_network(value)
+                || is_c_source(value)
+                || INCLUDED_ENDS.iter().any(|end| value.ends_with(end))
+                || NETWORK_WORDS.iter().any(|word| name.contains(word));
+            (is_of_input || is_input).then(|| value.to_owned())
+        })
+    });
+    words.filter_map(move |word| {
+        let in_home = ["~/", "$HOME/", "$(HOME)/"].iter().find_map(|it| word.strip_prefix(it));
+        let path = in_home.map_or(PathBuf::from(&word), |rest| home.join(rest));
+        (path.is_absolute() && path.is_file()).then_some(path)
     })
 }
 

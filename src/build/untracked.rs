@@ -101,12 +101,6 @@ impl Repo {
         missed.sort_by_cached_key(|file| (std::cmp::Reverse(likeness(file)), file.path.len()));
         Ok(missed)
     }
-
-    pub(super) fn is_ignored(&self, path: &str) -> Result<bool> {
-        let literal = format!(":(literal){path}");
-        let listed = self.source.git.run(&["ls-files", "-oi", "--exclude-standard", &literal])?;
-        Ok(!listed.is_empty())
-    }
 }
 
 /// What to do if a build needs it.

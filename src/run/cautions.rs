@@ -5,7 +5,7 @@ use crate::game::{EngineKind, EngineSpec};
 use crate::input::words;
 
 /// A test between near-equal engines at the default bounds takes about this many pairs.
-const USUAL_PAIRS: u64 = 13_000;
+const PAIRS_OF_A_USUAL_TEST: u64 = 13_000;
 
 pub fn of(settings: &Settings) -> impl Iterator<Item = String> {
     [odd_games(settings), short_book(settings), same_engines(settings)].into_iter().flatten()
@@ -19,7 +19,8 @@ fn odd_games(settings: &Settings) -> Option<String> {
 fn short_book(settings: &Settings) -> Option<String> {
     let openings = settings.book.as_ref()?.len;
     let pairs = openings / settings.openings_per_pair();
-    let (games, mut wanted) = (words::count(2 * pairs), settings.pair_cap().unwrap_or(USUAL_PAIRS));
+    let (games, mut wanted) =
+        (words::count(2 * pairs), settings.pair_cap().unwrap_or(PAIRS_OF_A_USUAL_TEST));
     let then = match (&settings.plan, settings.ground().fresh_pairs()) {
         (Plan::Tune(plan), _) => {
             wanted += plan.pairs;
@@ -55,8 +56,8 @@ pub(super) fn are_the_same(first: &EngineSpec, second: &EngineSpec) -> bool {
         |(key, _): &(String, String)| !["cmd", "git", "commit", "build"].contains(&&**key);
     let settings = |engine: &EngineSpec| match &engine.kind {
         EngineKind::Builtin(builtin) => builtin.values.clone(),
-        // An interpreter is the same bytes for every revision of a script.
-        EngineKind::External(external) if !external.args.is_empty() => external
+        // An interpreter or a wrapper is the same bytes for every revision.
+        EngineKind::External(external) if !external.is_compiled_program() => external
             .facts()
             .into_iter()
             .filter(|fact| fact.0 == "commit" || is_played(fact))

@@ -90,6 +90,86 @@ fn a_branch_that_names_another_network_plays_its_own() {
     }
 }
 
+#[test]
+#[ignore = "needs git"]
+fn a_network_that_is_loaded_in_play_is_there_however_the_edit_names_it() {
+    let project_file = format!("files = ['net.nnue']\n{PROJECT}");
+    let files =
+        [("plylab.toml", &*project_file), ("load", "cat net.nnue"), (".gitignore", "*.nnue")];
+    let lab = project("sh load", &files);
+    sh(
+        &lab,
+        "printf old > net.nnue; mkdir nets; printf big > big-net.nnue; printf far > nets/net.nnue",
+    );
+    for (load, seen) in [
+        ("cat big-net.nnue", "big"),
+        ("cat big-net.nnue # was net.nnue", "big"),
+        ("cat nets/net.nnue", "far"),
+    ] {
+        assert_eq!(value_after(&lab, &format!("echo '{load}' > load"), "true"), seen, "{load}");
+    }
+    sh(&lab, "echo 'cat nets/*' > load");
+    for token in ["file=nets/net.nnue", "arg=nets/net.nnue"] {
+        let engines =
+            format!("--engine git=. {token} --engine textbook --nodes 9 --games 2 --max-moves 1");
+        run_in_repo(&lab, &format!("match {engines}")).exits(0);
+        assert_eq!(lab.read("seen"), "far", "{token}");
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_branch_cannot_ask_for_a_secret() {
+    let lab = project("true", &[("plylab.toml", PROJECT), (".gitignore", ".env")]);
+    sh(
+        &lab,
+        "git checkout -qb patch; echo \"files = ['.env']\" >> plylab.toml; git commit -qam more",
+    );
+    sh(&lab, "git checkout -q main; echo TOKEN=hunter2 > .env");
+    run_in_repo(&lab, "test --candidate git=patch --baseline git=main --nodes 9")
+        .refused(&["your .env"]);
+    assert_eq!(sh_in(&lab, "", "grep -rl hunter2 repo/results .cache || true"), "");
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn a_changed_file_outside_the_repository_makes_another_build() {
+    for (head, file, content) in [
+        ("EVALFILE ?= OUT", "net", "%s"),
+        ("-include OUT", "local", "VALUE = %s"),
+        ("EVALFILE = link", "a.nnue", "%s"),
+    ] {
+        let lab = project("cat made", &[]);
+        let outside = lab.path(file).display().to_string();
+        let rule = "made:\n\tprintf '$(VALUE)' | cat - $(EVALFILE) > made\n";
+        lab.write("repo/Makefile", format!("{}\n{rule}", head.replace("OUT", &outside)));
+        sh(&lab, &format!("ln -s {outside} link; git add .; git commit -qm build"));
+        for value in ["1", "22"] {
+            assert_eq!(
+                value_after(&lab, &format!("printf '{content}' {value} > {outside}"), "make"),
+                value
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn a_tracked_generated_file_is_made_again_when_its_source_changed_with_it() {
+    let files = [("Makefile", "made: source\n\tcp source made\n"), ("source", "1"), ("made", "1")];
+    let lab = project("cat made", &files);
+    assert_eq!(value_after(&lab, "printf 2 > made; printf 3 > source", "make"), "3");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_program_that_builds_to_other_bytes_resumes_with_the_files_beside_it() {
+    let lab = project("cat $(dirname $0)/a.nn", &[("a.nn", "beside")]);
+    value_of(&lab, command(&lab, "echo \"# $$\" >> engine").args(["--out", "run"]));
+    sh_in(&lab, "", "rm -rf .cache seen");
+    assert_eq!(value_of(&lab, &mut lab.command("resume run --games 4")), "beside");
+}
+
 /// The size of each file, by its number in the file system.
 fn sizes(folder: &Path, found: &mut BTreeMap<u64, u64>) {
     for entry in fs::read_dir(folder).unwrap().flatten() {

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail, ensure};
 pub use copies::RUNS;
 pub use transfer::{EngineFiles, Fetch, NeededFile};
 
-use super::External;
+use super::{External, Resolved};
 use crate::build::{CacheEntry, hash_of};
 use crate::control::Control;
 
@@ -49,6 +49,9 @@ impl External {
         }
         if !self.is_at(&self.resolved.program) || !self.resolved.working_dir.is_dir() {
             self.find_again(control).with_context(|| self.in_messages())?;
+        } else if run_dir.is_some() && self.build.is_some() && !self.is_compiled_program() {
+            // No hash covers what a script starts. If one side is built again, both must be.
+            self.locate(false, control).into_iter().for_each(|place| self.move_to(place));
         }
         self.check_identity(control).with_context(|| self.in_messages())
     }
@@ -59,6 +62,7 @@ impl External {
         match self.locate(false, control) {
             Ok(place) if self.git.is_some() || is_gone || self.is_at(&place.program) => {
                 self.move_to(place);
+                self.put_copy_beside_new_build()?;
             }
             Err(_) if !self.resolved.files.is_empty() => {
                 control.cancel.check()?;
@@ -66,6 +70,26 @@ impl External {
             }
             _ => {}
         }
+        Ok(())
+    }
+
+    /// A build with its date in it has other bytes. The run's copy then plays, and it may look for
+    /// its network beside itself.
+    fn put_copy_beside_new_build(&mut self) -> Result<()> {
+        let Resolved { program, hash, kept, checkout, .. } = &self.resolved;
+        let is_built = checkout.as_ref().is_some_and(|top| program.starts_with(top));
+        let Some(kept) =
+            kept.as_ref().filter(|it| is_built && !self.is_at(program) && self.is_at(it))
+        else {
+            return Ok(());
+        };
+        let name = program.file_name().unwrap_or_default().to_string_lossy();
+        let beside = program.with_file_name(format!("{hash}-{name}"));
+        if !self.is_at(&beside) {
+            std::fs::copy(kept, &beside)
+                .with_context(|| format!("cannot write {}", beside.display()))?;
+        }
+        self.resolved.kept = Some(beside);
         Ok(())
     }
 
@@ -109,12 +133,16 @@ impl External {
 
     /// The arguments and option values that are files, with their hashes.
     pub(super) fn named_files(&self) -> Vec<(PathBuf, String)> {
-        let values = self.args.iter().chain(self.options.iter().map(|(_, value)| value));
         let hashed = |name: &String| {
             let file = Some(self.resolved.working_dir.join(name)).filter(|file| file.is_file())?;
             Some((name.into(), hash_of(&file).ok()?))
         };
-        values.filter_map(hashed).collect()
+        self.values().filter_map(hashed).collect()
+    }
+
+    /// Its arguments and the values of its options, any of which may name a file.
+    pub(super) fn values(&self) -> impl Iterator<Item = &String> {
+        self.args.iter().chain(self.options.iter().map(|(_, value)| value))
     }
 
     fn is_at(&self, place: &Path) -> bool {

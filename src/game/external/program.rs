@@ -30,7 +30,10 @@ impl External {
             let folder = absolute(self.repo.as_deref().unwrap_or(Path::new(".")))?;
             let repo = Repo::open(&folder, control)?;
             let commit = self.resolved.commit.clone().map_or_else(|| repo.pin(git), Ok)?;
-            self.resolved.files = repo.outside_files(&commit, &self.files)?;
+            let dir = self.dir.clone().unwrap_or_default();
+            let values: Vec<_> =
+                self.values().map(|it| dir.join(it).display().to_string()).collect();
+            self.resolved.files = repo.outside_files(&commit, &self.files, &values)?;
             self.set_commit(commit);
             self.repo = Some(folder);
         } else {

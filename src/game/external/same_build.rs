@@ -32,18 +32,19 @@ impl External {
         let compile_alike = || {
             others.iter().all(|path| is_one_of(path, &SOURCE_TYPES, &SOURCE_NAMES))
                 && self.is_compiled_program()
+                && self.dir.is_none()
                 && programs_in(&self.resolved.working_dir)
                     == programs_in(&other.resolved.working_dir)
         };
         played(self) == played(other) && (others.is_empty() || compile_alike())
     }
 
-    /// A script, or a program with arguments, may compile the sources as it starts.
-    fn is_compiled_program(&self) -> bool {
+    /// Whether its own bytes are the engine. A script, or a program with arguments, may start another.
+    pub fn is_compiled_program(&self) -> bool {
         let mut start = [0; 2];
         let file = std::fs::File::open(&self.resolved.program);
         let is_read = file.and_then(|mut file| file.read_exact(&mut start)).is_ok();
-        is_read && start != *b"#!" && self.args.is_empty() && self.dir.is_none()
+        is_read && start != *b"#!" && self.args.is_empty()
     }
 }
 

@@ -91,7 +91,7 @@ impl<'a> Search<'a> {
 
     /// The build, or the error of a command that failed.
     fn build(&self, command: Option<&str>, files: &[String]) -> Result<Result<CacheEntry>> {
-        let files = &self.repo.outside_files(&self.commit, files)?;
+        let files = &self.repo.outside_files(&self.commit, files, &[])?;
         match self.repo.build(Build { commit: &self.commit, command, files, is_for_worker: false })
         {
             Err(error) if !error.is::<BuildFailed>() => Err(error),
