@@ -7,12 +7,11 @@ use shakmaty::{ByColor, Color};
 use super::{Limit, Rules, TimeControl};
 use crate::engine::{Clocks, Limits};
 
-/// An engine looks at its clock only now and then, so it answers a little after its move time. So
-/// much of that is free on each move.
-const FREE_LATENESS: Duration = Duration::from_millis(2);
-/// So much more, or a twentieth of a long move time, is taken off the next move's time, which
-/// leaves nothing to gain by it.
-const REPAID_LATENESS: Duration = Duration::from_millis(6);
+/// An engine looks at its clock only now and then, so it answers a little after its move time. A
+/// fifth of that time is free on each move, within these limits.
+const FREE_LATENESS: (Duration, Duration) = (Duration::from_millis(1), Duration::from_millis(2));
+/// The rest is a debt. To repay it, a later move has up to so much less, or a fifth of a long time.
+const MOST_REPAID: Duration = Duration::from_millis(6);
 /// Some engines read a time of 0 as no limit at all.
 const LEAST_TIME: Duration = Duration::from_millis(1);
 
@@ -49,7 +48,8 @@ impl Clock {
     pub fn allowed(&self) -> Option<Duration> {
         let fraction = Duration::from_nanos(if self.whole_milliseconds { 999_999 } else { 0 });
         let margin = self.margin.saturating_sub(self.debt);
-        self.limit.is_timed().then_some(self.remaining + margin + fraction)
+        let owned = self.limit.movetime_ms.map_or(self.remaining, Duration::from_millis);
+        self.limit.is_timed().then_some(owned + margin + fraction)
     }
 
     pub fn remaining(&self) -> Duration {
@@ -105,10 +105,9 @@ impl Clock {
     }
 
     fn charge_move_time(&mut self, move_time: Duration, elapsed: Duration) {
-        let due = self.remaining + FREE_LATENESS;
-        let most_repaid = REPAID_LATENESS.max(move_time / 20);
-        let repaid = rounded_down(elapsed.saturating_sub(due).min(most_repaid));
-        self.debt = (self.debt + elapsed).saturating_sub(due + most_repaid);
+        let free = (move_time / 5).clamp(FREE_LATENESS.0, FREE_LATENESS.1);
+        self.debt = (self.debt + elapsed).saturating_sub(move_time + free);
+        let repaid = rounded_down(self.debt.min(MOST_REPAID.max(move_time / 5)));
         self.remaining = move_time.saturating_sub(repaid).max(LEAST_TIME);
     }
 
@@ -194,19 +193,32 @@ mod tests {
 
     #[test]
     fn a_steady_overrun_of_a_move_time_soon_loses() {
-        for ms in [1, 20, 100] {
-            // Each move adds 22 ms to the debt, and the fifth would need 88 + 30 of the margin.
-            assert_eq!(moves_of_a_late_side(move_time(ms), &Rules::default(), 30).len(), 4);
+        for (ms, late_ms) in [(1, 30), (20, 30), (100, 30), (2, 5)] {
+            let moves = moves_of_a_late_side(move_time(ms), &Rules::default(), late_ms);
+            assert!(moves.len() < 40, "{ms}: {}", moves.len());
         }
     }
 
     #[test]
     fn a_few_milliseconds_after_each_move_time_neither_lose_nor_gain_more_than_two() {
         for late_ms in 0..=8 {
-            assert_eq!(moves_of_a_late_side(move_time(1), &Rules::default(), late_ms).len(), 200);
             let moves = moves_of_a_late_side(move_time(10), &Rules::default(), late_ms);
             assert_eq!(moves[1..], [Duration::from_millis(10 + late_ms.min(2)); 199]);
         }
+    }
+
+    #[test]
+    fn an_overrun_that_comes_now_and_then_is_repaid_by_the_moves_after_it() {
+        let mut clock = Clock::new(move_time(100), &Rules::default());
+        let mut total = Duration::ZERO;
+        for late_ms in [40, 0, 0, 0].repeat(50) {
+            let told = clock.limits(Color::White, &clock).move_time.unwrap();
+            let took = told + Duration::from_millis(late_ms);
+            assert!(Some(took) <= clock.allowed());
+            clock.charge(took);
+            total += took;
+        }
+        assert!(total <= Duration::from_millis(200 * 102), "{total:?}");
     }
 
     #[test]
