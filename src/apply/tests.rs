@@ -113,6 +113,12 @@ fn comments_strings_and_uses_of_the_name_are_left_alone() {
 }
 
 #[test]
+fn the_counter_of_a_loop_is_no_parameter() {
+    let source = b"void f() { for (int mult = 2; mult < 9; mult++) {} }";
+    assert_eq!(patch("a.c", source, &[["Mult", "2", "3"]]).unwrap().not_found.len(), 1);
+}
+
+#[test]
 fn a_new_value_keeps_the_type_of_the_old() {
     for (file, old, from, to, new) in [
         ("a.c", "0.75f", "0.75", "1", "1.0f"),

@@ -35,6 +35,7 @@ impl Code<'_> {
     /// The one whose name is lexeme `at`.
     fn declaration(&self, at: usize) -> Option<Declaration> {
         let form = match self.lexemes[at].kind {
+            LexemeKind::Word if self.is_loop_counter(at) => None,
             LexemeKind::Word => (self.definition(at).map(ValueForm::plain))
                 .or_else(|| self.initializer(at))
                 .or_else(|| self.is_macro_argument(at).then(|| self.arguments_after(at))?)

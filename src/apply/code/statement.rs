@@ -48,6 +48,10 @@ impl Code<'_> {
                 && self.before(at, 2) != "#"
     }
 
+    pub(super) fn is_loop_counter(&self, at: usize) -> bool {
+        (1..=3).any(|n| self.before(at, n) == "(" && self.before(at, n + 1) == "for")
+    }
+
     pub(super) fn start_of_statement(&self, at: usize) -> usize {
         let is_start = |&at: &usize| match self.before(at, 1) {
             "," => false,

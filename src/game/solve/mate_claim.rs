@@ -24,9 +24,10 @@ pub fn holds(position: &Chess, best: Move, moves: i32, output: &str) -> bool {
     let is_of_best = |info: &&Info| {
         info.best().is_none_or(|first| first.to_move(position).is_ok_and(|first| first == best))
     };
-    // Some engines repeat the score without a line, which must not excuse the line before it.
+    // Some engines repeat the score with less of its line, which must not excuse the line before.
     let mut exact = claims.iter().filter(|info| !info.is_bound);
-    let claim = exact.clone().filter(is_of_best).find(|info| info.best().is_some());
+    let with_line = exact.clone().filter(is_of_best).filter(|info| info.best().is_some());
+    let claim = with_line.min_by_key(|info| plies.saturating_sub(info.pv().count()));
     match claim.or_else(|| exact.clone().find(|info| info.best().is_some())) {
         Some(info) if is_of_best(&info) => !refutes(position, info.pv(), plies),
         // The line is of another move, so only the rules can speak for this one.
@@ -106,6 +107,7 @@ mod tests {
             (QUEEN, "b1h1", 9, "mate 9 pv b1b7", false),
             (QUEEN, "b1b6", 9, "mate 9 pv b1b6", false),
             (QUEEN, "b1b8", 9, "mate 9 pv b1b8 a8b8", false),
+            (QUEEN, "b1b8", 9, "mate 9 pv b1b8 a8b8,mate 9 pv b1b8", false),
             (QUEEN, "b1b7", -9, "mate -9 pv b1b7", false),
         ] {
             let position = parse_fen(fen, false).unwrap();
