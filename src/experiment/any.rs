@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::bisect::Bisect;
+use super::charge::Charge;
 use super::closing::Confirmation;
 use super::shared::{measure::Measure, stage::SharedStage};
 use super::sprt_test::SprtTest;
@@ -47,11 +48,16 @@ impl AnyExperiment {
         let (cap, ground, engines) =
             (settings.pair_cap(), settings.ground(), settings.engines().len());
         ensure!(engines > 0, "a run needs an engine");
+        // A ratio that the user gives may be meant as odds, and so may unequal limits.
+        let is_measured = |charge: &Charge| charge.measured.is_some() || !charge.is_known();
+        let expects_equal_time = settings.charges.last().is_some_and(is_measured)
+            && settings.engines().windows(2).all(|two| two[0].limit == two[1].limit);
         Ok(match &settings.plan {
             Plan::Test { sprt, is_same_build } => {
                 let mut test = SprtTest::new(*sprt, cap, ground);
                 test.is_same_build = *is_same_build;
                 test.charge = settings.charges.first().map(|charge| charge.factor);
+                test.expects_equal_time = expects_equal_time;
                 Self::Test(test.into())
             }
             Plan::Match { gauntlet, .. } => {
@@ -60,9 +66,17 @@ impl AnyExperiment {
                 tournament.openings_per_pair = settings.openings_per_pair();
                 Self::Match(tournament.into())
             }
-            Plan::Sweep(plan) => Self::Sweep(Sweep::new(plan.clone(), cap, ground).into()),
+            Plan::Sweep(plan) => {
+                let mut sweep = Sweep::new(plan.clone(), cap, ground);
+                if let Some(closing) = &mut sweep.closing {
+                    closing.test.expects_equal_time = expects_equal_time;
+                }
+                Self::Sweep(sweep.into())
+            }
             Plan::Tune(plan) => {
-                Self::Tune(Tune::new(plan.clone(), settings.seed, cap, ground).into())
+                let mut tune = Tune::new(plan.clone(), settings.seed, cap, ground);
+                tune.closing.test.expects_equal_time = expects_equal_time;
+                Self::Tune(tune.into())
             }
             Plan::Bisect(plan) => Self::Bisect(Bisect::new(plan.clone(), cap, ground).into()),
             Plan::Suite(plan) => Self::Suite(SuiteRun::new(plan.clone(), engines).into()),

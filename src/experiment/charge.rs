@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Settings;
 use super::speed::{Speed, SpeedSample, elo_of_speed};
-use super::speed_goal::USUAL_NELO_PER_ELO;
+use super::speed_goal::{USUAL_NELO_PER_ELO, units_per_elo};
 use crate::game::speed::varied_nodes;
 use crate::runner::{Job, NODES, Seat};
 use crate::stats::{Model, Pentanomial, Ratio, Sprt, Verdict};
@@ -47,12 +47,12 @@ impl Charge {
         Self { seat, factor, measured: None, unfinished, is_closing: false }
     }
 
-    /// Only a difference that is beyond doubt, and beyond the `precision` that the verdict needs,
+    /// Only a difference that is to be believed, and beyond the `precision` that the verdict needs,
     /// is charged. Engines of equal speed so play the same games from a seed, and enough games
     /// never turn the noise of a measurement into a verdict.
     pub fn finish(&mut self, speed: Speed, precision: f64) {
         let Ratio { ratio, low, high } = speed.ratio;
-        let ratio = if speed.clearly_differs && ratio.ln().abs() > precision { ratio } else { 1.0 };
+        let ratio = if speed.differs() && ratio.ln().abs() > precision { ratio } else { 1.0 };
         // Rounded, so that the command that repeats the run is short and exact.
         let [ratio, low, high] = [ratio, low.min(ratio), high.max(ratio)]
             .map(|value| (value.clamp(1.0 / MAX_RATIO, MAX_RATIO) * 1e4).round() / 1e4);
@@ -78,7 +78,7 @@ impl Factor {
 
     /// The verdict for engines that differ in nothing but speed, if that is surely past a bound.
     pub fn verdict_alone(&self, sprt: &Sprt) -> Option<Verdict> {
-        let per_elo = if sprt.model == Model::Normalized { USUAL_NELO_PER_ELO } else { 1.0 };
+        let per_elo = units_per_elo(sprt);
         let [least, most] = [self.0.low, self.0.high].map(|end| per_elo * elo_of_speed(end));
         match self.0.ratio {
             ..1.0 if most < sprt.elo0 => Some(Verdict::Reject),

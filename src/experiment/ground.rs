@@ -72,6 +72,9 @@ pub enum Doubt {
     ChargeChangedNoGame {
         ratio: f64,
     },
+    UnpaidTime {
+        ratio: f64,
+    },
 }
 
 /// What the pairs so far support.
@@ -89,6 +92,7 @@ pub enum Objection {
     Faults,
     BookRanOut,
     ShownWeaker,
+    UnpaidTime,
 }
 
 impl Ground {

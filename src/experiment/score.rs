@@ -8,6 +8,13 @@ use crate::runner::PairSummary;
 use crate::stats::{ByOpening, Moments, Pentanomial, Sprt, Tally};
 
 const HISTORY_POINTS: usize = 400;
+/// A gap in time a move beyond this is worth charging for.
+const NOTABLE_SLOWDOWN: f64 = 1.08;
+/// Two processes of one binary differ by up to this, for as long as they live.
+const PROCESS_LUCK: f64 = 1.03;
+/// A slowdown must stand this many standard errors clear of that, over at least so many pairs.
+const STANDARD_ERRORS: f64 = 4.0;
+const FEWEST_TIMED_PAIRS: u64 = 12;
 
 /// Side 0 is the candidate, or the first engine, and side 1 the baseline.
 #[derive(Clone, Debug)]
@@ -147,6 +154,16 @@ impl Score {
     pub fn identical_pairs(&self) -> Option<u64> {
         let aside = self.pairs_set_aside();
         Some(self.same_game_pairs).filter(|&same| same > 0 && same + aside == self.pairs())
+    }
+
+    /// The side that takes notably longer a move, beyond what noise explains, and how many times
+    /// as long.
+    pub fn slower_side(&self) -> Option<(usize, f64)> {
+        let (mean, error) = self.time_ratios.mean_and_error()?;
+        let is_sure = (mean.abs() - STANDARD_ERRORS * error).exp() > PROCESS_LUCK;
+        let is_notable = mean.abs().exp() > NOTABLE_SLOWDOWN;
+        (is_sure && is_notable && self.time_ratios.count >= FEWEST_TIMED_PAIRS)
+            .then(|| (usize::from(mean < 0.0), mean.abs().exp()))
     }
 
     /// The LLR that decides. An accept must also hold without the baseline's faults.

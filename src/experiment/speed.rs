@@ -14,6 +14,10 @@ pub const ELO_PER_DOUBLING: f64 = 140.0;
 /// Of the interval that must exclude 1 before a difference counts as beyond doubt.
 const BEYOND_DOUBT: f64 = 0.999;
 
+const LARGE_DIFFERENCE: f64 = 0.1;
+/// A share of the ratio that a busy machine seldom passes off as time blocked.
+const MUCH_BLOCKING: f64 = 0.03;
+
 /// What a comparison found. Arrays have the candidate first. Runs store this as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Speed {
@@ -57,6 +61,13 @@ pub fn elo_of_speed(ratio: f64) -> f64 {
     ELO_PER_DOUBLING * ratio.log2()
 }
 
+impl Speed {
+    /// Whether the ratio is to be believed: it is beyond doubt, or too far from 1 to pass over.
+    pub fn differs(&self) -> bool {
+        self.clearly_differs || self.ratio.ratio.ln().abs() > LARGE_DIFFERENCE
+    }
+}
+
 impl SpeedSample {
     /// A round in which a side took no time has no ratio, and only tells whether the trees differ.
     pub fn add(&mut self, round: &Round) {
@@ -67,16 +78,19 @@ impl SpeedSample {
             return;
         }
         let whole = [0, 1].map(|side| round.time[side] + round.blocked[side]);
-        let [ratio, whole_ratio] = [round.time, whole].map(|it| it[1].div_duration_f64(it[0]));
-        self.ratios.add(ratio);
-        self.whole_ratios.add(whole_ratio);
-        self.blocking.add(whole_ratio / ratio);
+        let [time, whole] = [round.time, whole].map(|both| both.map(|it| it.as_secs_f64()));
+        self.ratios.add(time[1], time[0]);
+        self.whole_ratios.add(whole[1], whole[0]);
+        self.blocking.add(whole[1] / time[1], whole[0] / time[0]);
         self.total.add(round);
     }
 
-    /// Time blocked is known less exactly than CPU time, so it counts once it clearly matters.
+    /// Time blocked is known less exactly than CPU time, so it counts once it clearly matters,
+    /// or matters much. A long sleep that comes seldom is never clear.
     fn counts_blocking(&self) -> bool {
-        self.blocking.interval(BEYOND_DOUBT).is_some_and(|ratio| !ratio.holds(1.0))
+        self.blocking
+            .interval(BEYOND_DOUBT)
+            .is_some_and(|it| !it.holds(1.0) || it.ratio.ln().abs() > MUCH_BLOCKING)
     }
 
     fn ratios(&self) -> &RatioSample {
@@ -156,7 +170,7 @@ pub mod tests {
     }
 
     #[test]
-    fn steady_time_blocked_counts_and_a_machines_hiccups_add_no_noise() {
+    fn time_blocked_counts_even_if_it_is_seldom_and_a_machines_hiccups_add_no_noise() {
         let ratio = |blocked_ms: fn(u64) -> [u64; 2]| {
             let mut sample = SpeedSample::default();
             for round in 0..16 {
@@ -167,10 +181,8 @@ pub mod tests {
             sample.speed(1000).unwrap().ratio
         };
         assert!(ratio(|round| [199 + 2 * (round % 2), 0]).holds(3.0 / 23.0));
-        assert_eq!(
-            ratio(|round| [round % 5, round % 7]),
-            Ratio { ratio: 1.0, low: 1.0, high: 1.0 }
-        );
+        assert!((ratio(|round| [480 * u64::from(round == 9), 0]).ratio - 0.5).abs() < 1e-9);
+        assert!(ratio(|round| [round % 5, round % 6]).error() < 1e-6);
     }
 
     #[test]

@@ -66,7 +66,7 @@ impl SpeedGoal {
         let is_over =
             sample.is_within(self.precision) || sample.wall_seconds >= self.time.as_secs_f64();
         let Some(games) = self.games else { return is_over };
-        let is_in_doubt = !speed.ratio.holds(1.0) && !speed.clearly_differs;
+        let is_in_doubt = (!speed.ratio.holds(1.0) || speed.differs()) && !speed.clearly_differs;
         let fewest = if is_in_doubt { FEWEST_ROUNDS_IN_DOUBT } else { FEWEST_ROUNDS };
 
         let (total, ratio) = (sample.total(), speed.ratio.ratio);
@@ -90,7 +90,8 @@ impl ExpectedGames {
     }
 }
 
-fn units_per_elo(sprt: &Sprt) -> f64 {
+/// On the scale of its bounds.
+pub fn units_per_elo(sprt: &Sprt) -> f64 {
     if sprt.model == Model::Normalized { USUAL_NELO_PER_ELO } else { 1.0 }
 }
 

@@ -3,10 +3,12 @@
 use super::charge::Factor;
 use super::{Doubt, Experiment, Ground, Objection, Score, Support};
 use crate::runner::{Job, Outcome, PairSummary, Seat};
-use crate::stats::{Sprt, Verdict};
+use crate::stats::{Ratio, Sprt, Verdict};
 
 /// Engines whose first so many pairs are each the same game twice are taken to be the same.
 pub const IDENTICAL_PAIRS: u64 = 500;
+/// The way to an engine and back can differ by this between two processes of one program.
+const PIPE_MICROS: f64 = 50.0;
 
 #[derive(Clone)]
 pub struct SprtTest {
@@ -18,6 +20,8 @@ pub struct SprtTest {
     pub is_same_build: bool,
     /// The candidate's, for when its node limit changes no game.
     pub charge: Option<Factor>,
+    /// Whether a measured charge is meant to have made both sides' moves take equally long.
+    pub expects_equal_time: bool,
     pair_cap: Option<u64>,
     issued: u64,
     support: Option<Support>,
@@ -32,6 +36,8 @@ pub enum Stop {
     OutOfOpenings,
     /// The verdict would hang on the baseline's faults.
     Faults,
+    /// An accept would hang on time that the charge for speed did not make the candidate pay for.
+    UnpaidTime,
 }
 
 impl SprtTest {
@@ -43,6 +49,7 @@ impl SprtTest {
             identical_after,
             is_same_build: false,
             charge: None,
+            expects_equal_time: false,
             pair_cap,
             issued: 0,
             support: None,
@@ -65,6 +72,9 @@ impl SprtTest {
             return Some(Stop::Identical);
         }
         match self.support {
+            Some(Support::Verdict(Verdict::Accept)) if self.unpaid_time().is_some() => {
+                Some(Stop::UnpaidTime)
+            }
             Some(Support::Verdict(verdict)) => Some(Stop::Decided(verdict)),
             Some(Support::OnlyWithFaults) => Some(Stop::Faults),
             None if self.score.is_book_spent() => Some(Stop::OutOfOpenings),
@@ -85,10 +95,24 @@ impl SprtTest {
         self.score.identical_pairs().and(self.charge)?.verdict_alone(&self.sprt)
     }
 
+    /// How many times as long the candidate's moves take despite the charge, if its lead may be
+    /// owed to that. A charge fails where time is not in proportion to the node limit.
+    fn unpaid_time(&self) -> Option<f64> {
+        let (side, ratio) = self.score.slower_side().filter(|_| self.expects_equal_time)?;
+        let own = self.score.effort[0];
+        let extra_micros = own.micros as f64 / own.moves as f64 * (1.0 - 1.0 / ratio);
+        let unpaid = Factor(Ratio { ratio: 1.0, low: 1.0 / ratio, high: 1.0 });
+        let pairs = &self.score.tally.pentanomial;
+        let matters =
+            pairs.is_one_sided() && ratio > 2.0 || unpaid.could_overturn(&self.sprt, pairs);
+        (side == 0 && extra_micros > PIPE_MICROS && matters).then_some(ratio)
+    }
+
     /// What speaks against letting the candidate through while it is undecided.
     pub fn objection(&self) -> Option<Objection> {
         match self.stop() {
             Some(Stop::Faults) => Some(Objection::Faults),
+            _ if self.unpaid_time().is_some() => Some(Objection::UnpaidTime),
             _ if self.verdict_of_speed() == Some(Verdict::Reject) => Some(Objection::ShownWeaker),
             stop => self.score.objection(&self.sprt, stop == Some(Stop::OutOfOpenings)),
         }
@@ -128,13 +152,16 @@ impl Experiment for SprtTest {
     }
 
     fn doubts(&self) -> Vec<Doubt> {
-        self.score.doubts(self.stop() == Some(Stop::OutOfOpenings))
+        let mut doubts = self.score.doubts(self.stop() == Some(Stop::OutOfOpenings));
+        doubts.extend(self.unpaid_time().map(|ratio| Doubt::UnpaidTime { ratio }));
+        doubts
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game::Effort;
     use crate::stats::Model;
 
     fn test(elo0: f64, elo1: f64, cap: Option<u64>, fresh: Option<u64>) -> SprtTest {
@@ -175,6 +202,26 @@ mod tests {
             let mut test = test(elo0, elo0 + 5.0, None, None);
             test.charge = factor.parse().ok();
             assert_eq!(feed(test, same_game).verdict(), Some(verdict), "{factor}");
+        }
+    }
+
+    #[test]
+    fn a_lead_that_unpaid_time_could_explain_is_not_accepted() {
+        // Three points of four are 191 Elo, and twice the time is worth up to 280.
+        for (micros, stop) in [(2000, Stop::UnpaidTime), (1150, Stop::Decided(Verdict::Accept))] {
+            let mut test = SprtTest { expects_equal_time: true, ..test(0.0, 5.0, None, None) };
+            for half_points in [[2, 2], [2, 1], [1, 1]].into_iter().cycle() {
+                let mut pair = PairSummary::drawn_up(half_points);
+                for (game, candidate) in pair.0.iter_mut().zip([0, 1]) {
+                    game.effort = [Effort { moves: 1, micros: 1000, ..Effort::default() }; 2];
+                    game.effort[candidate].micros = micros;
+                }
+                test.add(&pair);
+                if test.is_finished() {
+                    break;
+                }
+            }
+            assert_eq!(test.stop(), Some(stop));
         }
     }
 

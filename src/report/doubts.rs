@@ -41,6 +41,9 @@ pub fn sentence(doubt: &Doubt) -> String {
         Doubt::ChargeChangedNoGame { ratio } => format!(
             "{ratio} times the node limit changed no game, so only the measured speed tells them apart."
         ),
+        Doubt::UnpaidTime { ratio } => format!(
+            "Despite the charge for speed, the candidate's moves took {ratio:.2} times as long; use a clock, or more nodes."
+        ),
         Doubt::Faults { games } => {
             format!("An engine's fault ended at least {}.", many(games, "game"))
         }

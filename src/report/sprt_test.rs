@@ -71,6 +71,9 @@ impl SprtTest {
             (Some(Stop::Faults), _) => {
                 format!("Undecided after {games}: a verdict would rest on the baseline's faults.")
             }
+            (Some(Stop::UnpaidTime), _) => {
+                format!("Undecided after {games}: {candidate} leads, but with more time.")
+            }
             (Some(Stop::Cap), _) => format!("Undecided at the cap of {games}."),
             (None, State::OutOfTime) => format!("Undecided after {games}: the time is up."),
             (None, State::Playing) => format!("Still playing: undecided after {games}."),
@@ -80,7 +83,7 @@ impl SprtTest {
 
     fn caveat(&self, run: &Run) -> Option<String> {
         Some(match (self.stop(), run.state()) {
-            (Some(Stop::Decided(_)), _) => return None,
+            (Some(Stop::Decided(_) | Stop::UnpaidTime), _) => return None,
             _ if self.is_same_build || self.verdict_of_speed().is_some() => return None,
             (Some(Stop::Identical), _) => "The verdict is what a difference of zero implies. If \
                 you expected a difference, the change never acts at this limit."

@@ -5,13 +5,6 @@ use super::cautions::are_the_same;
 use crate::experiment::{AnyExperiment, Score};
 use crate::game::{EngineKind, Limit};
 
-/// A gap in time a move beyond this is worth charging for.
-const NOTABLE_SLOWDOWN: f64 = 1.08;
-/// Two processes of one binary differ by up to this, for as long as they live.
-const PROCESS_LUCK: f64 = 1.03;
-/// A slowdown must stand this many standard errors clear of that, over at least so many pairs.
-const STANDARD_ERRORS: f64 = 4.0;
-const FEWEST_PAIRS: u64 = 12;
 const NOTABLE_OVERSHOOT: f64 = 1.1;
 /// A mean depth below this under a clock means that the engine hardly searches.
 const SHALLOW_DEPTH: f64 = 2.5;
@@ -103,11 +96,7 @@ impl Run {
 /// The side that takes longer a move, beyond what noise explains, and how many times as long; if
 /// `limit` does not charge for that.
 pub fn slowdown(score: &Score, limit: Limit) -> Option<(usize, f64)> {
-    let (mean, error) = score.time_ratios.mean_and_error()?;
-    let is_sure = (mean.abs() - STANDARD_ERRORS * error).exp() > PROCESS_LUCK;
-    let is_notable = mean.abs().exp() > NOTABLE_SLOWDOWN && score.time_ratios.count >= FEWEST_PAIRS;
-    (is_sure && is_notable && !limit.is_timed())
-        .then(|| (usize::from(mean < 0.0), mean.abs().exp()))
+    score.slower_side().filter(|_| !limit.is_timed())
 }
 
 #[cfg(test)]

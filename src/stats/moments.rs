@@ -1,8 +1,6 @@
 //! The mean of a stream of numbers, and its standard error.
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Moments {
     pub count: u64,
     sum: f64,

@@ -89,15 +89,14 @@ fn an_engine_that_works_elsewhere_is_refused_with_both_ways_out() {
 #[test]
 fn a_measurement_that_is_killed_goes_on_from_its_stored_rounds() {
     let lab = Lab::new();
-    // Its twelfth process, and each after it, searches only once the file `free` is there.
-    let hold = "while [ $(grep -c ^start log) -ge 12 ] && [ ! -e free ]; do sleep 0.1; done";
+    // After four rounds of five searches in the run, it goes on only once the file `free` is there.
+    let hold = "[ -e run/run.sqlite ] && echo >> searches && \
+                while [ $(wc -l < searches) -gt 20 ] && [ ! -e free ]; do sleep 0.1; done";
     let engine = format!("{} log=log", quoted(&mock_path()));
     let held = behind_relay(&lab, "held", &format!("{hold}; {WORK}"), &engine);
-    let flags =
-        "--nodes 50000 --games 2000 --max-moves 20 --sprt 0,1 --threads 1 --seed 1 --out run";
+    let flags = "--nodes 50000 --games 2000 --max-moves 20 --sprt 0,1 --threads 1 --seed 1 --out run --quiet";
     let test = format!("test --candidate {held} --baseline {} {flags}", mock(""));
-    let mut playing =
-        lab.unseeded_command(&test).stderr(std::process::Stdio::null()).spawn().unwrap();
+    let mut playing = lab.unseeded_command(&test).spawn().unwrap();
     let stored = || -> Option<Value> {
         let flags = rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY;
         let file = rusqlite::Connection::open_with_flags(lab.path("run/run.sqlite"), flags).ok()?;

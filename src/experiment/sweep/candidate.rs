@@ -56,7 +56,7 @@ impl Candidate {
             Some(Stop::Identical) => CandidateState::Identical,
             Some(Stop::OutOfOpenings) => CandidateState::OutOfOpenings,
             Some(Stop::Faults) => CandidateState::Faults,
-            Some(Stop::Cap) | None => CandidateState::Open,
+            Some(Stop::Cap | Stop::UnpaidTime) | None => CandidateState::Open,
         };
     }
 }

@@ -25,7 +25,7 @@ pub struct Round {
     /// In move, score, depth or nodes.
     pub searches_differ: bool,
     pub by_wall_clock: bool,
-    /// The largest share of one search's wall time that the engine was seen on the CPU.
+    /// The largest share of a search, waits for the core aside, that the engine was on the CPU.
     pub most_busy: [f64; 2],
 }
 
@@ -51,10 +51,11 @@ impl Round {
         let knows_waits = all().flat_map(|it| it.engine).all(|it| 2 * it.used_by_living >= it.used);
         for side in 0..2 {
             let searches = || timed.iter().map(|both| &both[side]);
-            for TimedSearch { reply, engine, .. } in searches() {
+            for TimedSearch { reply, engine, own } in searches() {
                 let used = engine.filter(|_| !round.by_wall_clock).map(|time| time.used);
                 let time = used.unwrap_or(reply.elapsed);
-                let busy = time.div_duration_f64(reply.elapsed).min(1.0);
+                let waited = own.waited + engine.unwrap_or_default().waited;
+                let busy = time.div_duration_f64(reply.elapsed.saturating_sub(waited)).min(1.0);
                 round.time[side] += time;
                 round.nodes[side] = round.nodes[side].saturating_add(reply.nodes);
                 round.most_busy[side] = round.most_busy[side].max(busy);

@@ -69,7 +69,7 @@ fn test(run: &Run, objection: Option<Objection>) -> String {
             Some(Objection::ShownWeaker) => {
                 "; it cannot pass, as the games show it to be weaker".into()
             }
-            Some(Objection::NoGames) | None => String::new(),
+            Some(Objection::NoGames | Objection::UnpaidTime) | None => String::new(),
         }
 }
 

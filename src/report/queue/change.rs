@@ -128,8 +128,12 @@ pub fn outcome(change: &Change, root: &Path) -> String {
 pub(super) fn way_on(change: &Change, root: &Path) -> Option<String> {
     let record =
         change.stages.last().filter(|it| change.state == ChangeState::Undecided && !it.shared)?;
-    let is_final =
-        |doubt: &Doubt| matches!(doubt, Doubt::BookRanOut { .. } | Doubt::BaselineFaults { .. });
+    let is_final = |doubt: &Doubt| {
+        matches!(
+            doubt,
+            Doubt::BookRanOut { .. } | Doubt::BaselineFaults { .. } | Doubt::UnpaidTime { .. }
+        )
+    };
     let (dir, games) = (root.join(&record.run_dir), 2 * record.tally.games());
     let resume = shell_words::join(["plylab", "resume", &dir.to_string_lossy()]);
     (!record.doubts.iter().any(is_final))

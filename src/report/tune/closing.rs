@@ -49,6 +49,9 @@ pub fn headline(closing: &Confirmation, run: &Run, first: &str, [new, old]: [&st
         Some(Stop::Faults) => {
             format!("Undecided after {both}: a verdict would rest on the faults of {old}.")
         }
+        Some(Stop::UnpaidTime) => {
+            format!("Undecided after {both}: {new} leads, but with more time.")
+        }
         Some(Stop::Cap) => format!("Undecided at the cap, after {both}."),
         None => format!("{}: undecided after {both}.", pause(run)),
     }
