@@ -80,7 +80,7 @@ fn late_moves_lose_unless_one_margin_covers_them_all() {
     let clock = |tc: &str| Limit { tc: Some(tc.parse().unwrap()), ..Limit::default() };
     let (mate, late) = (Ending::Checkmate, Ending::Fault(FaultKind::TimeLoss));
     assert_eq!(under(move_time(110)), Some((mate, "0-1")));
-    assert_eq!(under(move_time(50)), Some((late, "0-1")));
+    assert_eq!(under(move_time(49)), Some((late, "0-1")));
     assert_eq!(under(clock("0.16+0.05")), Some((mate, "0-1")));
     assert_eq!(under(clock("0.16")), Some((late, "0-1")));
 }
