@@ -132,9 +132,10 @@ fn a_result_in_which_speed_does_not_count_says_so_in_its_headline() {
 #[test]
 fn engines_of_equal_speed_play_the_games_that_they_would_at_equal_nodes() {
     let test = |flag| {
-        let (lab, engines) = (Lab::new(), "--candidate null_move.r=3 --sprt 0,60 --games 20");
+        let (lab, engines) =
+            (Lab::new(), "--candidate lmr.base=0.76 --sprt 0,60 --games 20 --max-moves 10");
         let found = lab
-            .unseeded_command(&format!("test {engines} {QUICK} --nodes 9 --json {flag}"))
+            .unseeded_command(&format!("test {engines} {QUICK} --nodes 2000 --json {flag}"))
             .output();
         crate::support::common::Ran::from(found.unwrap()).json()
     };
