@@ -20,6 +20,7 @@ use crate::process::{ProcessGroup, shell};
 const SHOWN_LOG_LINES: usize = 60;
 const SHOWN_LOG_BYTES: u64 = 32 << 10;
 const SHOWN_FILES: usize = 3;
+const PROBE_BYTES: usize = 1 << 20;
 
 /// What is to be built.
 #[derive(Clone, Copy)]
@@ -43,9 +44,19 @@ pub struct BuildFailed {
     hints: Vec<String>,
 }
 
+/// The context of any other error of a build: git's, the cache's or the disk's.
+#[derive(Debug)]
+pub struct CannotBuild;
+
 impl Repo {
     /// The checkout in which the build's command has succeeded.
     pub fn build(&self, build: Build) -> Result<CacheEntry> {
+        self.build_in_cache(build).map_err(|error| {
+            if error.is::<BuildFailed>() { error } else { error.context(CannotBuild) }
+        })
+    }
+
+    fn build_in_cache(&self, build: Build) -> Result<CacheEntry> {
         let Build { commit, command, files, is_for_worker } = build;
         let control = &self.store.control;
         self.require(commit)?;
@@ -73,7 +84,12 @@ impl Repo {
                 let seconds = began.elapsed().as_secs_f64().to_string();
                 return Ok(fs::write(entry.path(SECONDS), seconds)?);
             }
-            let last_lines = last_lines(&log)?;
+            // A compiler need not say that the disk was full, or its folder was deleted.
+            let last_lines = (fs::write(entry.path("probe"), vec![0; PROBE_BYTES]))
+                .and_then(|()| fs::remove_file(entry.path("probe")))
+                .and_then(|()| entry.checkout().metadata())
+                .and_then(|_| last_lines(&log))
+                .with_context(|| format!("the cache failed at {}", entry.checkout().display()))?;
             let hints = self.hints(build, &last_lines)?;
             Err(BuildFailed { command: line.into(), status, last_lines, log, hints }.into())
         })
@@ -118,7 +134,7 @@ fn lower_priority(command: &mut Command) {
 #[cfg(not(unix))]
 fn lower_priority(_: &mut Command) {}
 
-fn last_lines(log: &Path) -> Result<String> {
+fn last_lines(log: &Path) -> std::io::Result<String> {
     let (mut file, mut end) = (File::open(log)?, Vec::new());
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(SHOWN_LOG_BYTES)))?;
     file.read_to_end(&mut end)?;
@@ -137,3 +153,9 @@ impl fmt::Display for BuildFailed {
 }
 
 impl std::error::Error for BuildFailed {}
+
+impl fmt::Display for CannotBuild {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("cannot build")
+    }
+}

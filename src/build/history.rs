@@ -61,6 +61,16 @@ impl Repo {
         self.store.git.list(&["diff-tree", "-r", "-z", "--name-only", from, to])
     }
 
+    /// False too if git cannot tell.
+    pub fn is_ancestor(&self, old: &str, new: &str) -> bool {
+        self.require(old).is_ok()
+            && self
+                .store
+                .git
+                .find(&["merge-base", "--is-ancestor", old, new])
+                .is_ok_and(|it| it.is_some())
+    }
+
     /// The line of first parents from `old` to `new`, with both.
     pub fn first_parents(&self, old: &str, new: &str) -> Result<Vec<Commit>> {
         self.require(old)?;

@@ -31,13 +31,13 @@ impl Repo {
 
     fn merge_two(&self, base: &str, change: &str) -> Result<String> {
         let store = &self.store;
-        let ancestors =
-            store.git.find(&["merge-base", "--all", base, change])?.with_context(|| {
-                format!(
-                    "{change:.10} and {base:.10} have no commit in common; in a shallow clone, \
+        let ancestors = store.git.find(&["merge-base", "--all", base, change])?;
+        let ancestors = ancestors.ok_or(Conflict { files: Vec::new() }).with_context(|| {
+            format!(
+                "{change:.10} and {base:.10} have no commit in common; in a shallow clone, \
                  git fetch --unshallow gets it"
-                )
-            })?;
+            )
+        })?;
         if ancestors == base {
             return Ok(change.into());
         }

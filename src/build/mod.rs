@@ -34,7 +34,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 pub use self::{
     cache::CacheEntry,
     checkout::programs_made,
-    compile::{Build, BuildFailed},
+    compile::{Build, BuildFailed, CannotBuild},
     history::{Commit, Diff},
     merge::Conflict,
     networks::{is_network, may_be_copied_unasked},

@@ -97,6 +97,13 @@ impl Repo {
         self.store.git.list(&["ls-tree", "-r", "-z", "--name-only", commit])
     }
 
+    /// The paths in a pinned commit, each with its mode and the hash of its content.
+    pub fn entries(&self, commit: &str) -> Result<Vec<(String, String)>> {
+        let lines = self.store.git.list(&["ls-tree", "-r", "-z", commit])?;
+        let entries = lines.iter().filter_map(|line| line.split_once('\t'));
+        Ok(entries.map(|(content, path)| (path.into(), content.into())).collect())
+    }
+
     /// The files of a pinned commit, among those that `patterns` match, which hold this text.
     pub fn files_with(&self, commit: &str, text: &str, patterns: &[&str]) -> Result<Vec<String>> {
         let grep = [&["grep", "-lzIF", "-e", text, commit, "--"], patterns].concat();
@@ -109,7 +116,7 @@ impl Repo {
     pub fn pin(&self, name: &str) -> Result<String> {
         if name == WORKING_TREE {
             let failed = || format!("cannot take a snapshot of {}", self.root().display());
-            let commit = self.store.snapshot(&self.source).with_context(failed)?;
+            let commit = self.store.snapshot(&self.source, true).with_context(failed)?;
             return self.name_new_files().map(|()| commit);
         }
         let (source, commit) = self.look_up(name)?;
@@ -117,6 +124,18 @@ impl Repo {
             format!("cannot copy commit {commit:.10} to {}", self.store.dir.display())
         })?;
         Ok(commit)
+    }
+
+    /// The commit that is about to be made: of what is staged, or else of what is edited.
+    pub fn pin_pending(&self) -> Result<Option<String>> {
+        if !self.has_uncommitted_changes()? {
+            return Ok(None);
+        }
+        let staged = self.store.snapshot(&self.source, false)?;
+        match self.find("HEAD")? == Some(staged.clone()) {
+            true => self.store.snapshot(&self.source, true).map(Some),
+            false => Ok(Some(staged)),
+        }
     }
 
     /// The commit that `name` means now, if any, without keeping it.

@@ -11,8 +11,9 @@ use super::source::SourceRepo;
 use super::store::CommitStore;
 
 impl CommitStore {
-    /// A commit on top of `HEAD`, or `HEAD` itself if nothing has changed.
-    pub fn snapshot(&self, source: &SourceRepo) -> Result<String> {
+    /// A commit on top of `HEAD`, or `HEAD` itself if nothing has changed. Without `unstaged`, it
+    /// is the one that a plain `git commit` would make.
+    pub fn snapshot(&self, source: &SourceRepo, unstaged: bool) -> Result<String> {
         ensure!(source.has_working_tree(), "{} has no working tree", source.root.display());
         let head = source.git.commit_named("HEAD")?;
         if let Some(head) = &head {
@@ -22,7 +23,9 @@ impl CommitStore {
         let git = self.with_own_index(source, &scratch.path().join("index"))?;
         let sparse = source.git.find(&["config", "--bool", "core.sparseCheckout"])?;
         let beyond_cone = sparse.filter(|value| value == "true").map(|_| "--sparse");
-        git.run(&[&["add", "--update"], beyond_cone.as_slice()].concat())?;
+        if unstaged {
+            git.run(&[&["add", "--update"], beyond_cone.as_slice()].concat())?;
+        }
 
         let staged = git.list(&["ls-files", "-z", "--stage"])?;
         let (links, files): (Vec<_>, Vec<_>) =
@@ -30,7 +33,7 @@ impl CommitStore {
         self.copy(source, files.iter().filter_map(|entry| entry.split(' ').nth(1)))?;
         // Git would leave out the edits in a submodule, which its author builds with.
         for path in links.iter().filter_map(|entry| Some(entry.split_once('\t')?.1)) {
-            if let Some(commit) = self.snapshot_inner(source, path)? {
+            if unstaged && let Some(commit) = self.snapshot_inner(source, path)? {
                 git.run(&["update-index", "--cacheinfo", "160000", &commit, path])?;
             }
         }
@@ -54,7 +57,7 @@ impl CommitStore {
         }
         let inner = SourceRepo::around(&folder, &self.control.cancel)?;
         let is_other = inner.common_dir.canonicalize()? != outer.common_dir.canonicalize()?;
-        is_other.then(|| self.snapshot(&inner)).transpose()
+        is_other.then(|| self.snapshot(&inner, true)).transpose()
     }
 
     /// Git for the user's tree, with a copy of their index.

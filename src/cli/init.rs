@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{Exit, output, signals};
 use crate::input::printable;
+use crate::report::plan::{stages_json, stages_table, wider_bounds};
 use crate::tools::init::{FillIn, Given, init};
 
 #[derive(clap::Args)]
@@ -29,7 +30,9 @@ pub fn run(args: Args) -> Result<Exit> {
     let project = init(Path::new("."), &given, &signals::control(args.quiet)?)?;
     let file = project.file.display();
     if args.json {
-        output::print_json(&project)?;
+        let mut json = serde_json::to_value(&project)?;
+        json["stages"] = stages_json(&project.stages)["stages"].take();
+        output::print_json(&json)?;
     } else if project.to_fill_in.is_none() {
         let engine = printable(project.engine.as_deref().unwrap_or("your engine"));
         let tokens = crate::report::command::shell_line(&project.each);
@@ -41,6 +44,14 @@ pub fn run(args: Args) -> Result<Exit> {
              {files}{advice}Commit it, edit the engine, and run `plylab try`.",
             project.baseline
         ))?;
+        if let Some(first) = project.stages.first() {
+            let widened = project.wider_bounds.map(|_| wider_bounds(&first.cost.sprt));
+            output::print(format_args!(
+                "\n{}{}",
+                widened.unwrap_or_default(),
+                stages_table(&project.stages)
+            ))?;
+        }
     }
     let Some(FillIn { line, reason }) = &project.to_fill_in else { return Ok(Exit::Done) };
     output::tell(format_args!(

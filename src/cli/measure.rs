@@ -10,8 +10,8 @@ use crate::spec::MeasureSpec;
 
 pub fn run(args: &Configured<MeasureSpec>) -> Result<Exit> {
     let spec = MeasureSpec::in_project(&args.assignments("measure")?)?;
-    let (quiet, json) = (spec.run.session.quiet, spec.run.session.json);
+    let quiet = spec.run.session.quiet;
     let control = signals::control(quiet)?;
     let ended = measure::prepare(&spec, &control)?.play(&control, &mut Terminal::new(quiet))?;
-    Ok(play::print(ended, json))
+    Ok(play::print(ended, &spec.run.session))
 }

@@ -16,6 +16,7 @@ mod history;
 mod init;
 mod measure;
 mod mine;
+mod notify;
 mod output;
 mod params;
 mod perft;
@@ -182,7 +183,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::History(args) => history::run(args),
         Command::Rate(args) => rate::run(args),
         Command::Stats(args) => stats::run(args),
-        Command::Plan(args) => plan::run(args.read("plan")?),
+        Command::Plan(args) => plan::run(&args),
         Command::Book(args) => book::run(args),
         Command::Mine(args) => mine::run(args),
         Command::Params(args) => params::run(args),

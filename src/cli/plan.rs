@@ -2,13 +2,26 @@
 
 use anyhow::Result;
 
+use super::flags::Configured;
 use super::{Exit, output, signals};
-use crate::run::plan::cost;
-use crate::spec::PlanSpec;
+use crate::report::plan::{stages_json, stages_text};
+use crate::run::plan::{cost, stage_costs};
+use crate::spec::{PlanSpec, Project};
 
-pub fn run(spec: PlanSpec) -> Result<Exit> {
+pub fn run(args: &Configured<PlanSpec>) -> Result<Exit> {
+    let given = args.assignments("plan")?;
+    let spec: PlanSpec = given.read()?;
     let session = &spec.test.run.session;
-    let cost = cost(&spec, &signals::control(session.quiet)?)?;
-    if session.json { output::print_json(&cost.json()) } else { output::print(cost.text()) }?;
+    let control = signals::control(session.quiet)?;
+    let names_engines = given.has("candidate") || given.has("baseline");
+    let project = (!names_engines).then(|| Project::find(spec.project.get())).transpose()?;
+    let (json, text) = match project.filter(|project| project.file.is_some()) {
+        Some(project) => {
+            let stages = stage_costs(&project, &given, &control)?;
+            (stages_json(&stages), stages_text(&stages))
+        }
+        None => cost(&spec, &control).map(|cost| (cost.json(), cost.text()))?,
+    };
+    if session.json { output::print_json(&json) } else { output::print(text) }?;
     Ok(Exit::Done)
 }

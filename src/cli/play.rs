@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::flags::Flags;
+use super::notify::Notifier;
 use super::progress::Progress;
 use super::{Exit, output, signals};
 use crate::report;
 use crate::run::{self, Cause, Ended, Listener, Run};
-use crate::spec::{Format, ResumeSpec, Spec};
+use crate::spec::{Format, ResumeSpec, SessionSpec, Spec};
 use crate::store::Reader;
 
 /// A playing run's page is written at most this often, and takes at most a hundredth of the time.
@@ -28,16 +29,15 @@ pub fn start(spec: Spec) -> Result<Exit> {
     let session = &spec.run().session;
     let ended =
         run::start(&spec, &signals::control(session.quiet)?, &mut Terminal::new(session.quiet))?;
-    Ok(print(ended, session.json))
+    Ok(print(ended, session))
 }
 
 pub fn resume(args: ResumeArgs) -> Result<Exit> {
     let spec = args.flags.read()?;
-    let (quiet, json) = (spec.session.quiet, spec.session.json);
-    Ok(print(
-        run::resume(&args.run, &spec, &signals::control(quiet)?, &mut Terminal::new(quiet))?,
-        json,
-    ))
+    let quiet = spec.session.quiet;
+    let ended =
+        run::resume(&args.run, &spec, &signals::control(quiet)?, &mut Terminal::new(quiet))?;
+    Ok(print(ended, &spec.session))
 }
 
 /// Shows the progress of the earliest run that plays, and keeps each run's page up to date.
@@ -94,8 +94,18 @@ impl Listener for Terminal {
 }
 
 /// Prints the result as text or JSON. Games were played, so no failure here is bad input.
-pub fn print(mut ended: Ended, json: bool) -> Exit {
-    let format = if json { Format::Json } else { Format::Text };
+pub fn print(mut ended: Ended, session: &SessionSpec) -> Exit {
+    let mut notifier = Notifier::new(session.notify.get());
+    notifier.send(|| {
+        let mut text = Vec::new();
+        report::write_run(&ended.run, ended.store.reader(), Format::Json, &mut text)?;
+        let mut json: serde_json::Value = serde_json::from_slice(&text)?;
+        if let Cause::BrokeOff(error) | Cause::Faults(error) = &ended.cause {
+            json["error"] = format!("{error:#}").into();
+        }
+        Ok(json)
+    });
+    let format = if session.json { Format::Json } else { Format::Text };
     let printed = output::stream(None, |out| {
         report::write_run(&ended.run, ended.store.reader(), format, out)
     });

@@ -3,10 +3,11 @@
 mod terminal;
 
 use anyhow::{Result, anyhow};
+use serde_json::{Value, json};
 
 use super::flags::Flags;
 use super::{Exit, output, signals};
-use crate::queue::{Change, ChangeId, ChangeState, Queue, QueueEnd};
+use crate::queue::{ChangeId, ChangeState, Queue, QueueEnd, Row};
 use crate::report::{self, render};
 use crate::spec::queue::{ChangeSpec, QueueSpec, StageFlags, sprt_for_either_kind};
 use crate::spec::{Assignments, Project, SessionSpec};
@@ -49,18 +50,21 @@ enum QueueCommand {
         #[command(flatten)]
         stages: Flags<StageFlags>,
     },
-    /// Stop a change, and keep its games
-    Drop(NamedArgs),
-    /// Print a change's results and its bench signature, for `git commit -F -`
-    Message(NamedArgs),
-}
-
-#[derive(clap::Args)]
-struct NamedArgs {
-    /// The change, as `plylab queue` names it
-    name: String,
-    #[command(flatten)]
-    flags: Flags<QueueSpec>,
+    /// Stop changes, and keep their games
+    Drop {
+        /// The changes, as `plylab queue` names them
+        #[arg(required = true, value_name = "NAME")]
+        names: Vec<String>,
+        #[command(flatten)]
+        flags: Flags<QueueSpec>,
+    },
+    /// Print the message for a change's commit, with its bench signature, for `git commit -F -`
+    Message {
+        /// The change, as `plylab queue` names it
+        name: String,
+        #[command(flatten)]
+        flags: Flags<QueueSpec>,
+    },
 }
 
 pub fn run(args: QueueArgs) -> Result<Exit> {
@@ -72,14 +76,14 @@ pub fn run(args: QueueArgs) -> Result<Exit> {
         Some(QueueCommand::Add { change, flags }) => {
             let (mut queue, json) = open(&flags)?;
             let id = queue.add(&change.read()?)?;
-            print_change(&queue, id, json, "Added")?;
+            print_changes(&queue, &[id], json, "Added")?;
         }
-        Some(QueueCommand::Drop(NamedArgs { name, flags })) => {
+        Some(QueueCommand::Drop { names, flags }) => {
             let (mut queue, json) = open(&flags)?;
-            let id = queue.drop_change(&name)?;
-            print_change(&queue, id, json, "Dropped")?;
+            let ids = queue.drop_changes(&names)?;
+            print_changes(&queue, &ids, json, "Dropped")?;
         }
-        Some(QueueCommand::Message(args)) => message(&args)?,
+        Some(QueueCommand::Message { name, flags }) => message(&name, &flags)?,
         Some(QueueCommand::Run { share, wait, stages }) => return play(share, wait, &stages),
     }
     Ok(Exit::Done)
@@ -108,26 +112,38 @@ fn open_to_play(mut given: Assignments) -> Result<(Queue, SessionSpec)> {
 
 fn play(share: bool, wait: bool, flags: &Flags<StageFlags>) -> Result<Exit> {
     let (mut queue, session) = open_to_play(flags.given.clone())?;
-    let mut terminal = QueueTerminal::new(&queue, session.quiet);
-    let end = queue.play(share, wait, session.time.get(), &mut terminal)?;
-    let printed = print_queue(&mut queue, session.json);
-    Ok(exit(printed.map_or_else(QueueEnd::BrokeOff, |()| end), "`plylab queue run` goes on")
-        .unwrap_or(Exit::Done))
+    let mut terminal = QueueTerminal::new(&session, false);
+    let end = queue.play(share, wait, session.time.get(), &mut terminal);
+    terminal.notifier.send(|| Ok(with_error(report::queue::json(&queue.overview()?), &end)));
+    let end = end?;
+    let end = print_queue(&mut queue, session.json).map_or_else(QueueEnd::BrokeOff, |()| end);
+    Ok(exit(end, "`plylab queue run` goes on").unwrap_or(Exit::Done))
 }
 
 pub fn try_change(args: TryArgs) -> Result<Exit> {
     let (mut queue, session) = open_to_play(sprt_for_either_kind(&args.stages.given))?;
-    let mut terminal = QueueTerminal::new(&queue, session.quiet);
-    terminal.tells_states = false;
+    let mut terminal = QueueTerminal::new(&session, true);
     let (id, end) = queue.try_change(&args.change.read()?, session.time.get(), &mut terminal)?;
-    write_page(&queue);
-    let change = queue.store.change(id)?;
+    let overview = queue.overview()?;
+    write_page(&queue, &overview);
+    let row = overview.row(id);
+    let json = report::queue::change_json(row, &queue.root);
+    terminal.notifier.send(|| Ok(with_error(json.clone(), &end)));
+    let end = end?;
     let printed = match session.json {
-        true => output::print_json(&report::queue::change_json(change, &queue.root)),
-        false => output::print(report::queue::outcome(change, &queue.root)),
+        true => output::print_json(&json),
+        false => output::print(report::queue::outcome(row, &queue.root)),
     };
     let end = printed.map_or_else(QueueEnd::BrokeOff, |()| end);
-    Ok(exit(end, "the same command goes on").unwrap_or_else(|| exit_of(change)))
+    Ok(exit(end, "the same command goes on").unwrap_or_else(|| exit_of(row)))
+}
+
+/// Whoever is notified must hear that the work broke off.
+fn with_error(mut json: Value, end: &Result<QueueEnd>) -> Value {
+    if let Err(error) | Ok(QueueEnd::BrokeOff(error)) = end {
+        json["error"] = format!("{error:#}").into();
+    }
+    json
 }
 
 /// `None` if nothing was left to play.
@@ -148,29 +164,29 @@ fn exit(end: QueueEnd, way_on: &str) -> Option<Exit> {
     }
 }
 
-fn exit_of(change: &Change) -> Exit {
-    match (change.state, &change.reason) {
-        (ChangeState::Accepted, _) => Exit::Done,
-        (ChangeState::Rejected, _) => Exit::Rejected,
-        (_, Some(reason)) if change.stages.is_empty() => {
-            Exit::BadInput.because(anyhow!(reason.clone()))
-        }
-        (_, Some(reason)) => Exit::BrokeOff.because(anyhow!(reason.clone())),
-        (_, None) => Exit::Undecided,
+fn exit_of(row: &Row) -> Exit {
+    let reason = || anyhow!(row.reason.clone().unwrap_or_default());
+    match row.state {
+        _ if row.has_passed => Exit::Done,
+        ChangeState::Rejected => Exit::Rejected,
+        ChangeState::Failed if row.stages.is_empty() => Exit::BadInput.because(reason()),
+        ChangeState::Failed => Exit::BrokeOff.because(reason()),
+        _ if row.has_lost => Exit::Rejected,
+        _ => Exit::Undecided,
     }
 }
 
-fn message(args: &NamedArgs) -> Result<()> {
-    let (mut queue, json) = open(&args.flags)?;
-    let change = queue.played(&args.name)?.clone();
+fn message(name: &str, flags: &Flags<QueueSpec>) -> Result<()> {
+    let (mut queue, json) = open(flags)?;
+    let id = queue.named(name)?;
+    queue.note_merged()?;
+    let engine = queue.engine_to_commit(id)?;
     let no_bench =
         |error: &anyhow::Error| output::warn(format_args!("there is no Bench line: {error:#}"));
-    let bench = queue.bench(&change).inspect_err(no_bench).ok();
-    let text = report::queue::commit_message(&change, &queue.overview()?, bench);
+    let bench = queue.bench(&engine).inspect_err(no_bench).ok();
+    let text = report::queue::commit_message(queue.overview()?.row(id), bench);
     match json {
-        true => output::print_json(
-            &serde_json::json!({ "name": change.name, "message": text, "bench": bench }),
-        ),
+        true => output::print_json(&json!({ "name": name, "message": text, "bench": bench })),
         false => output::print(text),
     }
 }
@@ -180,18 +196,28 @@ fn print_queue(queue: &mut Queue, json: bool) -> Result<()> {
         output::warn(format_args!("cannot tell which changes are merged: {error:#}"));
     }
     let overview = queue.overview()?;
-    write_page(queue);
+    write_page(queue, &overview);
     match json {
         true => output::print_json(&report::queue::json(&overview)),
         false => output::print(render::text(&report::queue::document(&overview))),
     }
 }
 
-fn print_change(queue: &Queue, id: ChangeId, json: bool, verb: &str) -> Result<()> {
-    let change = queue.store.change(id)?;
-    write_page(queue);
-    match json {
-        true => output::print_json(&report::queue::change_json(change, &queue.root)),
-        false => output::print(format_args!("{verb} {}.", change.name)),
+/// As JSON, one change is an object and several are the queue's `changes`.
+fn print_changes(queue: &Queue, ids: &[ChangeId], json: bool, verb: &str) -> Result<()> {
+    let overview = queue.overview()?;
+    write_page(queue, &overview);
+    let rows: Vec<&Row> = ids.iter().map(|&id| overview.row(id)).collect();
+    let as_json = |row: &&Row| report::queue::change_json(row, &queue.root);
+    let line = |row: &&Row| match row.state {
+        ChangeState::Accepted => format!("{} is already accepted.", row.change.name),
+        _ => format!("{verb} {}.", row.change.name),
+    };
+    match &rows[..] {
+        [row] if json => output::print_json(&as_json(row)),
+        _ if json => {
+            output::print_json(&json!({ "changes": rows.iter().map(as_json).collect::<Value>() }))
+        }
+        _ => output::print(rows.iter().map(line).collect::<Vec<_>>().join("\n")),
     }
 }

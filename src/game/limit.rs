@@ -31,6 +31,17 @@ impl Limit {
         self.movetime_ms.is_some() || self.tc.is_some()
     }
 
+    /// Whether it is of the same kind as `other`, and allows as much.
+    pub fn is_at_least(&self, other: &Self) -> bool {
+        let amounts = |limit: &Self| {
+            let (base, increment) = limit.tc.map(|tc| (tc.base_ms, tc.increment_ms)).unzip();
+            [limit.nodes, limit.depth.map(u64::from), limit.movetime_ms, base, increment]
+        };
+        let mut both = amounts(self).into_iter().zip(amounts(other));
+        both.all(|(own, other)| own.is_some() == other.is_some() && own >= other)
+            && self.tc.map(|tc| tc.moves) == other.tc.map(|tc| tc.moves)
+    }
+
     /// The limits of one search, but for the clocks, which only a game has.
     pub fn per_move(&self) -> Limits {
         Limits {

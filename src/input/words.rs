@@ -32,6 +32,16 @@ pub fn duration(seconds: f64) -> String {
     humantime::format_duration(std::time::Duration::from_secs(shown)).to_string()
 }
 
+/// A guess at a time, as fine as it is sound: `40s`, `25m`, `3.5h`, `70h`.
+pub fn about(seconds: f64) -> String {
+    match seconds / 3600.0 {
+        hours @ 10.0.. => format!("{}h", roughly(hours)),
+        hours @ 1.5.. => format!("{hours:.1}h"),
+        _ if seconds >= 100.0 => format!("{:.0}m", seconds / 60.0),
+        _ => format!("{:.0}s", seconds.max(1.0)),
+    }
+}
+
 /// `a, b and 3 more`, with at most `shown` of them named.
 pub fn some_of(names: &[&str], shown: usize) -> String {
     match names.split_at_checked(shown) {

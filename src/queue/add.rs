@@ -6,13 +6,14 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 
 use super::change::Revision;
-use super::store::QueueStore;
+use super::line::Standing;
+use super::stage::Stage;
 use super::{Change, ChangeId, Queue};
-use crate::build::{Repo, WORKING_TREE};
+use crate::build::{Repo, WORKING_TREE, hash_of_facts};
 use crate::game::Limit;
 use crate::run::engines::ONLY_NEW_FILES;
 use crate::spec::queue::ChangeSpec;
-use crate::spec::{ChangeRequest, Roster, Token};
+use crate::spec::{ChangeRequest, Footprint, Roster, Token};
 
 /// Finished ones included.
 const MAX_CHANGES: usize = 5000;
@@ -22,53 +23,43 @@ const MAX_NAME_CHARACTERS: usize = 90;
 impl Queue {
     pub fn add(&mut self, spec: &ChangeSpec) -> Result<ChangeId> {
         let change = self.read_change(spec)?;
-        self.store.create()?;
-        self.store.transaction(|store| insert(store, change, spec.name.is_set()))
+        self.create()?;
+        self.transaction(|queue| queue.insert(change, spec, false))
     }
 
-    /// As [`Self::add`], with a lock that keeps `queue run` away from the change. The same change,
-    /// if it is unfinished and nothing plays it, is taken up where it stopped.
+    /// As [`Self::add`], with a lock that keeps `queue run` away from the change.
     pub(super) fn add_tried(&mut self, spec: &ChangeSpec) -> Result<(ChangeId, File)> {
         let change = self.read_change(spec)?;
-        self.store.create()?;
-        self.store.transaction(|store| {
-            let earlier =
-                store.changes().find(|earlier| is_twin(earlier, &change) && !store.is_locked(None));
-            let id = match earlier {
-                Some(earlier) => earlier.id,
-                None => insert(store, change, spec.name.is_set())?,
-            };
-            let name = &store.update(id, |change| change.is_tried = true)?.name.clone();
-            Ok((
-                id,
-                store
-                    .lock(Some(id))?
-                    .with_context(|| format!("another plylab is already trying \"{name}\""))?,
-            ))
+        self.create()?;
+        self.transaction(|queue| {
+            let id = queue.insert(change, spec, true)?;
+            queue.store.update(id, |change| change.is_tried = true)?;
+            let lock = queue.store.lock(Some(id))?;
+            let taken = || format!("another plylab is already trying \"{}\"", queue.names([id]));
+            Ok((id, lock.with_context(taken)?))
         })
     }
 
     fn read_change(&self, spec: &ChangeSpec) -> Result<Change> {
         let working_tree = vec![Token::new(format!("git={WORKING_TREE}"))];
         let typed = if spec.tokens.is_empty() { &working_tree } else { &spec.tokens };
-        let read = |stage: &super::Stage| {
-            Roster::read(&stage.spec.test.run.each, std::slice::from_ref(typed), Limit::default())
+        let stages = &self.asked.list;
+        let read = |stage: &Stage| {
+            Roster::read(stage.tokens(), std::slice::from_ref(typed), Limit::default())
         };
-        let engine =
-            self.stages.iter().map(read).collect::<Result<Vec<_>>>()?.remove(0).engines.remove(0);
-        let is_baseline = |stage: &super::Stage| {
+        let mut rosters: Vec<Roster> = stages.iter().map(read).collect::<Result<_>>()?;
+        let engine = rosters.remove(0).engines.remove(0);
+        let is_baseline = |stage: &Stage| {
             ChangeRequest::read(&stage.spec.test.run, typed).is_ok_and(|it| it.changes_nothing())
         };
-        if !engine.is_external && self.stages.iter().all(is_baseline) {
+        if !engine.is_external && stages.iter().all(is_baseline) {
             let tokens = Token::texts(typed).join(" ");
             self.control.warn(format_args!("{tokens} changes nothing in the baseline"));
         }
         let mut tokens = Token::portable(typed, engine.external.git.is_some())?;
         let mut take = |key: &str| {
-            tokens
-                .extract_if(.., |token| token.setting().0 == key)
-                .last()
-                .map(|it| it.setting().1.to_owned())
+            let taken = tokens.extract_if(.., |token| token.setting().0 == key);
+            taken.last().map(|token| token.setting().1.to_owned())
         };
         let (git, own_name) = (take("git"), take("name"));
         let (mut revision, mut branch, mut has_new_files) = (None, None, false);
@@ -79,75 +70,107 @@ impl Queue {
             revision = Some(Revision { commit: repo.pin(&git)?, repo: repo.root().into() });
             branch = Some(if git == WORKING_TREE {
                 has_new_files = !repo.new_files()?.is_empty();
-                let own_branch = repo.branch()?.filter(|it| !self.stages[0].is_baseline(it));
-                own_branch.unwrap_or("working-tree".into())
+                let is_own = |branch: &String| self.asked.baseline.name() != Some(branch);
+                repo.branch()?.filter(is_own).unwrap_or("working-tree".into())
             } else {
                 git
             });
         }
-        let name = spec
-            .name
-            .get()
-            .or(own_name)
-            .or(branch)
-            .unwrap_or_else(|| Token::texts(typed).join(" "));
-        let change = Change {
+        let name = spec.name.get().or(own_name).or(branch);
+        let name = name.unwrap_or_else(|| Token::texts(typed).join(" "));
+        let terms: Vec<_> = stages.iter().map(|stage| stage.terms(spec.simplify)).collect();
+        let mut change = Change {
             name: format!("{:.MAX_NAME_CHARACTERS$}", crate::input::printable(&name)),
             added: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             tokens: Token::texts(&tokens),
             revision,
+            root: self.store.root.clone(),
             simplify: spec.simplify,
-            asked: self.stages.iter().map(|stage| stage.terms(spec.simplify)).collect(),
+            asked: hash_of_facts(&serde_json::to_string(&terms)?),
             priority: spec.priority.get().unwrap_or(0),
             ..Change::default()
         };
-        self.check_changes_something(&change, has_new_files).map(|()| change)
+        change.footprint = self.footprint(&change);
+        self.compare_with_baseline(&mut change, has_new_files).map(|()| change)
     }
 
-    /// A conflict is left for the change's turn: the baseline may have moved by then.
-    fn check_changes_something(&self, change: &Change, has_new_files: bool) -> Result<()> {
-        let (stage, control) = (&self.stages[0], &self.control);
-        let base = stage.pin_baseline(control)?;
+    pub(super) fn footprint(&self, change: &Change) -> Footprint {
+        let git = change.revision.iter().map(|revision| format!("git={}", revision.commit));
+        let tokens = Token::list(change.tokens.iter().cloned().chain(git));
+        let request = ChangeRequest::read(&self.asked.list[0].spec.test.run, &tokens);
+        let unknown = Footprint { is_another_engine: true, ..Footprint::default() };
+        request.map_or(unknown, |request| request.footprint)
+    }
+
+    /// Refuses a revision that changes nothing, and notes the files that the change brings. A
+    /// conflict is left for its turn: the baseline may have moved by then.
+    fn compare_with_baseline(&self, change: &mut Change, has_new_files: bool) -> Result<()> {
+        let baseline = &self.asked.baseline;
+        let Ok([with, without]) = baseline.sides(baseline.commit()?.as_deref(), &[], change) else {
+            return Ok(self.control.cancel.check()?);
+        };
         let why =
             if has_new_files { ONLY_NEW_FILES } else { "the baseline already holds all of it" };
         ensure!(
-            !stage.holds(change, base.as_deref(), control),
+            !(change.tokens.is_empty() && with.is_same_as(&without)),
             "there is nothing to test in \"{}\": {why}",
             change.name
         );
+        change.files = with.fingerprint.files;
+        change.files.retain(|file| !without.fingerprint.files.contains(file));
         Ok(())
     }
-}
 
-fn is_twin(earlier: &Change, new: &Change) -> bool {
-    earlier.is_open()
-        && earlier.asked == new.asked
-        && (&earlier.tokens, &earlier.revision, earlier.simplify)
-            == (&new.tokens, &new.revision, new.simplify)
-}
-
-/// A finished change gives up its name, so that the name always means the latest try of a branch.
-fn insert(store: &mut QueueStore, mut change: Change, is_named: bool) -> Result<ChangeId> {
-    ensure!(
-        store.changes().count() < MAX_CHANGES,
-        "the queue holds its limit of {MAX_CHANGES} changes; move results/queue away to begin a new one"
-    );
-    let namesake = store.changes().find(|earlier| earlier.name == change.name).cloned();
-    if let Some(namesake) = namesake {
+    /// The same change is taken up where it stands. Any other takes the name from one that has no
+    /// more stages to play, so that a name means the latest version of a branch.
+    fn insert(
+        &mut self,
+        mut change: Change,
+        spec: &ChangeSpec,
+        is_tried: bool,
+    ) -> Result<ChangeId> {
+        let standings = self.line().standings;
+        let is_in_stages = |earlier: &Change| standings[&earlier.id] == Standing::InStages;
+        let namesake = self.store.changes().find(|earlier| earlier.name == change.name).cloned();
+        let is_twin = |earlier: &&Change| {
+            use Standing::{Accepted, Blocked, FirstLook, InStages, NeedsRecheck};
+            let is_named_so = namesake.as_ref().map(|it| it.first_version);
+            matches!(
+                standings[&earlier.id],
+                InStages | FirstLook | NeedsRecheck | Blocked(_) | Accepted
+            ) && is_named_so == Some(earlier.first_version)
+                && (earlier.name == change.name || is_in_stages(earlier))
+                && (&earlier.tokens, &earlier.revision, &earlier.files, &earlier.asked)
+                    == (&change.tokens, &change.revision, &change.files, &change.asked)
+        };
+        let twin = self.store.changes().find(is_twin);
+        let is_taken =
+            |earlier: &Change| is_in_stages(earlier) && (twin.is_some() || spec.name.is_set());
         ensure!(
-            !namesake.is_open() || !(is_named || is_twin(&namesake, &change)),
+            (is_tried && twin.is_some()) || !namesake.as_ref().is_some_and(is_taken),
             "\"{}\" is already in the queue; drop it first, or choose another --name",
             change.name
         );
-        let is_free = |name: &String| store.changes().all(|earlier| earlier.name != *name);
-        let mut numbered = (1 + u32::from(namesake.is_open())..)
-            .map(|number| format!("{} #{number}", change.name));
-        let name = numbered.find(is_free).unwrap_or_default();
-        match namesake.is_open() {
-            true => change.name = name,
-            false => store.put(Change { name, ..namesake })?,
+        if let Some(twin) = twin {
+            return Ok(twin.id);
         }
+        ensure!(
+            standings.len() < MAX_CHANGES,
+            "the queue holds its limit of {MAX_CHANGES} changes; move results/queue away to begin a new one"
+        );
+        let id = self.store.changes().next_back().map_or(1, |last| last.id + 1);
+        change.first_version = namesake.as_ref().map_or(id, |earlier| earlier.first_version);
+        if let Some(namesake) = namesake {
+            let keeps_name = is_in_stages(&namesake);
+            let is_free = |name: &String| self.store.changes().all(|it| it.name != *name);
+            let numbers = 1 + u32::from(keeps_name)..;
+            let mut numbered = numbers.map(|number| format!("{} #{number}", change.name));
+            let name = numbered.find(is_free).unwrap_or_default();
+            match keeps_name {
+                true => change.name = name,
+                false => self.store.put(Change { name, ..namesake })?,
+            }
+        }
+        self.store.put(Change { id, ..change }).map(|()| id)
     }
-    let id = store.changes().last().map_or(1, |last| last.id + 1);
-    store.put(Change { id, ..change }).map(|()| id)
 }

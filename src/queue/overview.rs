@@ -1,158 +1,232 @@
-//! The queue as it stands: what to merge first, and about how long the rest will take.
+//! The queue as it stands, to be shown: what to merge and in which order, and what is left.
 
 use std::cmp::Reverse;
-use std::path::PathBuf;
+use std::path::Path;
 
 use anyhow::Result;
+use serde::Serialize;
 
-use super::share::{Entrant, longest_of};
-use super::{Change, ChangeState, ClosingTest, Queue, Stage};
-use crate::runner::cores;
-use crate::stats::USUAL_PAIRS;
+use super::change::WhyAlone;
+use super::cost::{self, Pace};
+use super::format_1::{CLOSING_TESTS, ClosingTest};
+use super::line::{Line, Standing};
+use super::{Change, ChangeId, Queue, Test};
+use crate::stats::Verdict;
+use crate::store::is_held;
 
-/// The name under which the queue's store keeps its list of [`ClosingTest`]s.
-pub const CLOSING_TESTS: &str = "closing_tests";
-/// About one change in three passes a stage.
-const PASS_RATE: f64 = 1.0 / 3.0;
-/// The moves of each side in a game, for a clock at which nothing has been played yet.
-const MOVES: f64 = 60.0;
-
-pub struct Overview {
-    /// The project's folder, from which the records' paths start.
-    pub root: PathBuf,
-    pub stage_names: Vec<String>,
-    /// Each with the seconds that it still needs, if it is open and there is any telling.
-    pub changes: Vec<(Change, Option<f64>)>,
+pub struct Overview<'a> {
+    /// The project's folder, from which the tests' paths start.
+    pub root: &'a Path,
+    /// The accepted come first, in the order to merge in.
+    pub rows: Vec<Row<'a>>,
     pub games: u64,
-    pub together: Vec<ClosingTest>,
+    /// Each test of several changes together, with their names.
+    pub together: Vec<(Vec<&'a str>, Test)>,
     pub is_playing: bool,
+    /// For all that is left to play, if there is any telling.
+    pub seconds_left: Option<f64>,
 }
 
-impl Overview {
-    /// The other accepted changes that shared games have shown cannot be merged with this one.
-    pub fn conflicts<'a>(&'a self, change: &'a Change) -> impl Iterator<Item = &'a Change> {
-        let entrant = |change: &'a Change| Some(change.id).zip(change.sharing.as_ref());
-        self.changes.iter().map(|(other, _)| other).filter(move |other| {
-            other.id != change.id
-                && other.is_ready_to_merge()
-                && entrant(change).zip(entrant(other)).is_some_and(|(a, b)| Entrant::clash(a, b))
-        })
-    }
+pub struct Row<'a> {
+    pub change: &'a Change,
+    pub state: ChangeState,
+    /// Why it failed or waits, or what its verdict is worth.
+    pub reason: Option<String>,
+    /// Its number in the order to merge in, from 1.
+    pub order: Option<usize>,
+    /// Whether it has passed all that this command asks of it.
+    pub has_passed: bool,
+    /// Whether it was rejected under this command's settings.
+    pub has_lost: bool,
+    /// Whether it has games left, and no other process tries it.
+    pub is_mine: bool,
+    /// Whether `queue run` has games to play for it.
+    pub has_games_left: bool,
+    pub stages: Vec<&'a Test>,
+    /// Each with the names of the winners that both sides had.
+    pub rechecks: Vec<(&'a Test, String)>,
+    /// The stage or recheck that it has yet to begin.
+    pub next: Option<&'a str>,
+    /// Why it does not share games, as the end of a sentence.
+    pub plays_alone: Option<String>,
+    pub seconds_left: Option<f64>,
+}
 
-    pub fn names(&self, ids: &[u64]) -> Vec<&str> {
-        let named = self.changes.iter().filter(|(change, _)| ids.contains(&change.id));
-        named.map(|(change, _)| change.name.as_str()).collect()
-    }
+/// In the order in which the table shows them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ChangeState {
+    Accepted,
+    Playing,
+    Waiting,
+    Undecided,
+    Failed,
+    Rejected,
+    Dropped,
+}
 
-    /// For all the open changes, if there is any telling.
-    pub fn seconds_left(&self) -> Option<f64> {
-        let (mut alone, mut shared) = (0.0, Vec::new());
-        for (change, seconds) in self.changes.iter().filter(|(change, _)| change.is_open()) {
-            match change.sharing.as_ref().is_some_and(Entrant::may_share) {
-                true => shared.push((*seconds)?),
-                false => alone += (*seconds)?,
-            }
-        }
-        Some(alone + until_the_last_ends(&shared))
+impl Overview<'_> {
+    pub fn row(&self, id: ChangeId) -> &Row<'_> {
+        self.rows.iter().find(|row| row.change.id == id).expect("no change leaves the queue")
     }
 }
 
-/// Of tests that share their games and are each expected to take so long. Their lengths vary by
-/// chance, so the last of many ends later than any one is expected to.
-fn until_the_last_ends(seconds: &[f64]) -> f64 {
-    let mean = seconds.iter().sum::<f64>() / seconds.len().max(1) as f64;
-    seconds.iter().copied().fold(mean * longest_of(seconds.len()), f64::max)
+impl<'a> Row<'a> {
+    pub fn is_merged(&self) -> bool {
+        self.state == ChangeState::Accepted && self.order.is_none()
+    }
+
+    pub fn is_open(&self) -> bool {
+        matches!(self.state, ChangeState::Playing | ChangeState::Waiting)
+    }
+
+    /// The test that says most of how it stands. An accepted change's Elo is that of its stages.
+    pub fn last_test(&self) -> Option<&'a Test> {
+        let recheck = self.rechecks.last().map(|(test, _)| *test);
+        let has_passed = |test: &&Test| self.change.recheck_verdict(test) == Some(Verdict::Accept);
+        let telling = recheck.filter(|it| self.state != ChangeState::Accepted && !has_passed(it));
+        telling.or(self.stages.last().copied())
+    }
 }
 
 impl Queue {
-    pub fn overview(&self) -> Result<Overview> {
-        let is_playing = self.store.is_locked(None);
-        let paces: Vec<_> = self.stages.iter().map(|stage| self.seconds_a_game(stage)).collect();
-        let shown = |change: &Change| {
-            let mut change = change.clone();
-            // Whatever played it was killed.
-            if change.state == ChangeState::Playing
-                && !is_playing
-                && !self.store.is_locked(Some(change.id))
-            {
-                change.state = ChangeState::Waiting;
-            }
-            let left = change.is_open().then(|| self.seconds_left(&change, &paces)).flatten();
-            (change, left)
-        };
-        let mut changes: Vec<_> = self.store.changes().map(shown).collect();
-        changes.sort_by_key(|(it, _)| {
-            (
-                it.is_merged,
-                it.state,
-                it.simplify && it.state == ChangeState::Accepted,
-                Reverse(it.priority),
-                it.id,
-            )
+    pub fn overview(&self) -> Result<Overview<'_>> {
+        let line = self.line();
+        let paces = self.project.list.iter().map(|stage| self.pace(stage));
+        let paces: Vec<_> = paces.collect::<Result<_>>()?;
+        let mut rows: Vec<Row> =
+            self.store.changes().map(|it| self.row(it, &line, &paces)).collect();
+        rows.sort_by_key(|row| {
+            (row.is_merged(), row.state, row.order, Reverse(row.change.priority), row.change.id)
         });
         Ok(Overview {
-            root: self.root.clone(),
-            stage_names: self.stages.iter().map(|stage| stage.name.clone()).collect(),
-            changes,
+            root: &self.root,
             games: self.store.games()?,
-            together: self.store.fact(CLOSING_TESTS)?,
-            is_playing,
+            together: self.together()?,
+            is_playing: self.store.is_locked(None),
+            seconds_left: self.seconds_for(&rows),
+            rows,
         })
     }
 
-    /// As this stage has played so far; before that, as its clock or another stage's nodes suggest.
-    fn seconds_a_game(&self, stage: &Stage) -> Option<f64> {
-        let measured = |stage: &Stage| {
-            let records = self.store.changes().flat_map(|change| &change.stages);
-            let own = records.filter(|record| record.name == stage.name);
-            let (seconds, games) =
-                own.fold((0.0, 0), |sum, it| (sum.0 + it.seconds, sum.1 + it.tally.games()));
-            (games > 0).then(|| seconds / games as f64)
+    fn row<'a>(&'a self, change: &'a Change, line: &Line, paces: &[Option<Pace>]) -> Row<'a> {
+        let standing = &line.standings[&change.id];
+        let (stages, rechecks) =
+            [&change.tests, &change.rechecks].map(|it| self.store.tests_of(it)).into();
+        let in_play = rechecks.last().or(stages.last()).copied().filter(|it| it.verdict.is_none());
+        let is_playing = || in_play.is_some_and(|test| is_held(&self.root.join(&test.run_dir)));
+        let (next, seconds_left) = match standing {
+            Standing::InStages | Standing::FirstLook => {
+                let passed = self.progress(change, &self.project.list).passes.len();
+                (Some(self.project.list[passed].name.as_str()), self.seconds_left(change, paces))
+            }
+            Standing::NeedsRecheck => {
+                let (index, simplify) = self.recheck_of(change, line);
+                let games = cost::games_left(&self.project.list[index], simplify, in_play);
+                (Some("recheck"), paces[index].map(|pace| pace.seconds_for(games)))
+            }
+            _ => (None, None),
         };
-        let limit = |stage: &Stage| stage.spec.test.run.limit.resolve();
-        let by_nodes = |other: &Stage| {
-            Some(measured(other)? * limit(stage).nodes? as f64 / limit(other).nodes? as f64)
+        let state = match standing {
+            Standing::Accepted | Standing::Merged => ChangeState::Accepted,
+            Standing::Ended(Verdict::Reject) => ChangeState::Rejected,
+            Standing::Ended(_) => ChangeState::Undecided,
+            Standing::Failed(_) => ChangeState::Failed,
+            Standing::Dropped | Standing::Replaced => ChangeState::Dropped,
+            _ if next.is_some() && is_playing() => ChangeState::Playing,
+            _ => ChangeState::Waiting,
         };
-        let threads =
-            stage.spec.test.run.session.machines.threads.get().filter(|&threads| threads > 0);
-        let by_clock = limit(stage).tc.map(|tc| {
-            2.0 * (tc.base_ms as f64 + MOVES * tc.increment_ms as f64)
-                / 1000.0
-                / threads.map_or_else(cores, usize::from) as f64
-        });
-        measured(stage).or_else(|| self.stages.iter().find_map(by_nodes)).or(by_clock)
+        let asked = self.progress(change, &self.asked.list);
+        let has_passed = match standing {
+            Standing::Accepted | Standing::Merged | Standing::Blocked(_) => true,
+            Standing::InStages | Standing::FirstLook => asked.passes.len() == self.asked.list.len(),
+            _ => false,
+        };
+        let with_names =
+            |test: &'a Test| (test, self.names(test.on_top_of.clone().unwrap_or_default()));
+        Row {
+            change,
+            state,
+            reason: self.reason(change, line, stages.last().copied()),
+            order: line.accepted.iter().position(|&id| id == change.id).map(|place| place + 1),
+            has_passed,
+            has_lost: asked.end == Some(Verdict::Reject),
+            is_mine: next.is_some() && self.is_mine(change),
+            has_games_left: next.is_some(),
+            stages,
+            rechecks: rechecks.into_iter().map(with_names).collect(),
+            next: next.filter(|_| in_play.is_none()),
+            plays_alone: plays_alone(change),
+            seconds_left,
+        }
     }
 
-    /// A stage that has not begun is taken to test a change that is worth nothing.
-    fn seconds_left(&self, change: &Change, paces: &[Option<f64>]) -> Option<f64> {
-        let (mut seconds, mut chance) = (0.0, 1.0);
-        for (index, stage) in self.stages.iter().enumerate().skip(change.passed()) {
-            let test = stage.spec.clone().into_test(change.simplify);
-            let (sprt, record) = (test.sprt.resolve().ok()?, change.stages.get(index));
-            let games =
-                match record.and_then(|record| record.sprt.pairs_left(&record.tally.pentanomial)) {
-                    Some(pairs) => 2.0 * pairs,
-                    None => sprt.forecast(0.0, &USUAL_PAIRS)?.games,
-                };
-            let played = record.map_or(0, |record| record.tally.games());
-            let allowed =
-                test.games.games.get().map_or(f64::MAX, |cap| cap.saturating_sub(played) as f64);
-            seconds += chance * games.min(allowed) * paces[index]?;
-            chance *= PASS_RATE;
+    fn reason(&self, change: &Change, line: &Line, last: Option<&Test>) -> Option<String> {
+        let first_look = "it was only a first look, under settings that are not the project's";
+        Some(match &line.standings[&change.id] {
+            Standing::Failed(why) | Standing::Blocked(why) => why.clone(),
+            Standing::Replaced => "a later version has taken its place".into(),
+            Standing::FirstLook => format!("{first_look}; `plylab queue run` plays its stages"),
+            Standing::Ended(_) if last.is_some_and(|test| self.is_first_look(test, change)) => {
+                first_look.into()
+            }
+            Standing::NeedsRecheck if !line.accepted.is_empty() => {
+                format!("it needs a recheck on top of {}", self.names(line.accepted.clone()))
+            }
+            Standing::NeedsRecheck if self.own_passes(change).is_empty() => {
+                "it has passed only in shared games, and needs a recheck alone".into()
+            }
+            Standing::NeedsRecheck => "it needs a recheck, as the baseline has moved".into(),
+            _ => return None,
+        })
+    }
+
+    fn together(&self) -> Result<Vec<(Vec<&str>, Test)>> {
+        let closing = self.store.fact::<Vec<ClosingTest>>(CLOSING_TESTS)?;
+        let mut all: Vec<_> = closing.into_iter().map(|it| (it.changes, it.test)).collect();
+        for change in self.store.changes() {
+            for test in self.store.tests_of(&change.rechecks) {
+                let ahead = test.on_top_of.clone().filter(|ahead| !ahead.is_empty());
+                all.extend(ahead.map(|ahead| ([ahead, vec![change.id]].concat(), test.clone())));
+            }
         }
-        Some(seconds)
+        let names = |ids: Vec<ChangeId>| {
+            ids.into_iter()
+                .flat_map(|id| self.store.change(id))
+                .map(|it| it.name.as_str())
+                .collect()
+        };
+        Ok(all.into_iter().map(|(ids, test)| (names(ids), test)).collect())
+    }
+
+    /// Changes that share their games play at the same time.
+    fn seconds_for(&self, rows: &[Row]) -> Option<f64> {
+        let (mut alone, mut shared) = (0.0, Vec::new());
+        for row in rows.iter().filter(|row| row.has_games_left) {
+            let has_shared = row.stages.last().is_some_and(|test| test.is_shared);
+            let is_in_stages = row.rechecks.is_empty() && row.next != Some("recheck");
+            if is_in_stages && row.plays_alone.is_none() && (has_shared || self.shares_games()) {
+                shared.push(row.seconds_left?);
+            } else {
+                alone += row.seconds_left?;
+            }
+        }
+        Some(alone + cost::until_the_last_ends(&shared))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn shared_tests_take_less_than_their_sum_and_no_less_than_the_longest() {
-        // The longer of two exponential lengths has one and a half times their mean.
-        assert_eq!(until_the_last_ends(&[60.0, 60.0]), 90.0);
-        assert_eq!(until_the_last_ends(&[1.0, 600.0, 1.0]), 600.0);
-        assert_eq!(until_the_last_ends(&[]), 0.0);
-    }
+fn plays_alone(change: &Change) -> Option<String> {
+    let slow_builds = |stage| format!("at {stage}, more builds would cost more than sharing saves");
+    let Some(why) = change.sharing.why_alone else {
+        return change.sharing.slow_builds_at.as_ref().map(slow_builds);
+    };
+    let why = match why {
+        WhyAlone::Faults => "its games had engine faults",
+        WhyAlone::RarelyActs => "it seldom changes a game, and then a test of its own is cheaper",
+        WhyAlone::Lopsided => "it is so far from the baseline that it would drown the others",
+        WhyAlone::BookRanOut => "its shared games used up the book",
+        WhyAlone::Unprepared => return None,
+    };
+    Some(why.into())
 }

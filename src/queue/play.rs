@@ -1,18 +1,18 @@
 //! Plays the queue: prepares the next runs in the background, and keeps the cores at work meanwhile.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use super::faults::{faults, is_baseline_at_fault};
-use super::one_by_one::OneByOne;
-use super::share::Sharing;
-use super::tasks::{Preparation, Prepared};
-use super::{ChangeFailed, ChangeId, Queue, Scheduler, Task};
+use super::baseline::PIN_EVERY;
+use super::policy::Step;
+use super::prepare::{Preparation, Prepared, Surroundings};
+use super::{ChangeId, Queue};
+use crate::input::words;
 use crate::run::{Cause, Driver, Ended, Listener, Run};
 use crate::runner::{Machines, cores};
 use crate::spec::queue::ChangeSpec;
+use crate::store::{DATABASE, is_held};
 
 /// How soon an `add` or a `drop` from another shell is noticed.
 const LOOK_EVERY: Duration = Duration::from_millis(200);
@@ -28,7 +28,7 @@ const MAX_AHEAD: usize = 8;
 pub trait QueueListener: Listener {
     fn began(&mut self, queue: &Queue);
 
-    /// A change's state or figures are new.
+    /// A change's state or figures may be new.
     fn queue_changed(&mut self, queue: &Queue);
 }
 
@@ -40,20 +40,14 @@ pub enum QueueEnd {
     BrokeOff(anyhow::Error),
 }
 
-/// A task that plays.
-struct Playing {
-    key: String,
-    priority: i64,
-    dir: PathBuf,
-}
-
 struct QueueLoop<'a> {
     queue: &'a mut Queue,
-    scheduler: &'a mut dyn Scheduler,
     listener: &'a mut dyn QueueListener,
     driver: Driver,
     machines: Machines,
-    playing: Vec<Playing>,
+    /// The policy's answer, and when it was given. `None` once that is out of date.
+    wanted: Option<(Instant, Vec<Step>)>,
+    playing: Vec<Step>,
     preparing: Vec<Preparation>,
     has_played: bool,
 }
@@ -68,63 +62,57 @@ impl Queue {
         time: Option<Duration>,
         listener: &mut dyn QueueListener,
     ) -> Result<QueueEnd> {
-        self.store.create()?;
-        let lock = self.store.lock(None)?;
-        let _lock = lock.context(
+        self.create()?;
+        let _lock = self.store.lock(None)?.context(
             "another `plylab queue run` is playing this queue; `queue add` reaches it from here",
         )?;
-        self.take_up_resumed()?;
-        self.follow_stages(None)?;
-        let shared: Vec<bool> = self.stages.iter().map(|stage| share || stage.spec.share).collect();
-        if shared.contains(&true) {
-            return self.play_by(&mut Sharing::new(self, shared)?, wait, time, listener);
-        }
-        self.play_by(&mut OneByOne::default(), wait, time, listener)
+        self.asked.list.iter_mut().for_each(|stage| stage.spec.share |= share);
+        self.play_steps(wait, time, listener)
     }
 
-    /// Adds a change and plays it through every stage, beside a `queue run` if there is one.
+    /// Adds a change and plays it to its end, beside a `queue run` if there is one. The outer error
+    /// means that it was not added.
     pub fn try_change(
         &mut self,
         spec: &ChangeSpec,
         time: Option<Duration>,
         listener: &mut dyn QueueListener,
-    ) -> Result<(ChangeId, QueueEnd)> {
+    ) -> Result<(ChangeId, Result<QueueEnd>)> {
         let (id, _lock) = self.add_tried(spec)?;
-        self.follow_stages(Some(id))?;
+        self.tried = Some(id);
+        self.asked.list.iter_mut().for_each(|stage| stage.spec.share = false);
         if self.store.is_locked(None) {
             self.control.warn("the queue is playing too, and this shares its cores; under a clock, use `queue add --priority 1`");
         }
-        Ok((id, self.play_by(&mut OneByOne::trying(id), false, time, listener)?))
+        if !self.asked.list[0].spec.test.run.session.quiet {
+            self.tell_cost(id)?;
+        }
+        Ok((id, self.play_steps(false, time, listener)))
     }
 
-    fn play_by(
+    fn play_steps(
         &mut self,
-        scheduler: &mut dyn Scheduler,
         wait: bool,
         time: Option<Duration>,
         listener: &mut dyn QueueListener,
     ) -> Result<QueueEnd> {
         let deadline = time.map(|time| Instant::now() + time);
-        let machines = self.stages[0].spec.test.run.session.machines.resolve();
+        self.take_up_resumed()?;
+        let machines = self.asked.list[0].spec.test.run.session.machines.resolve();
         let driver = Driver::new(&machines, &self.control)?;
         listener.began(self);
-        let (playing, preparing) = (Vec::new(), Vec::new());
         let mut session = QueueLoop {
             queue: self,
-            scheduler,
             listener,
             driver,
             machines,
-            playing,
-            preparing,
+            wanted: None,
+            playing: Vec::new(),
+            preparing: Vec::new(),
             has_played: false,
         };
         let end = session.play(wait, deadline);
-        let stopped = session
-            .driver
-            .stop_all(session.listener)
-            .into_iter()
-            .try_for_each(|it| session.take(it));
+        let stopped = session.stop(|_| true);
         match end.and_then(|end| stopped.map(|()| end)) {
             _ if session.queue.control.cancel.is_set() => Ok(QueueEnd::Cancelled),
             Err(error) if session.has_played => Ok(QueueEnd::BrokeOff(error)),
@@ -135,28 +123,29 @@ impl Queue {
 
 impl QueueLoop<'_> {
     fn play(&mut self, wait: bool, deadline: Option<Instant>) -> Result<QueueEnd> {
-        let (mut looked, mut recorded) = (None, Instant::now());
+        let (mut looked, mut recorded) = (Instant::now(), Instant::now());
         while !self.queue.control.cancel.is_set() {
             let could_start =
-                self.driver.has_room() && self.preparing.iter().any(Preparation::is_ready);
-            if could_start || looked.is_none_or(|at: Instant| at.elapsed() >= LOOK_EVERY) {
-                let (is_empty, is_late) =
-                    (!self.arrange()?, deadline.is_some_and(|end| Instant::now() >= end));
+                self.driver.runs().count() == 0 && self.preparing.iter().any(Preparation::is_ready);
+            if could_start || self.wanted.is_none() || looked.elapsed() >= LOOK_EVERY {
+                let is_empty = !self.arrange()?;
+                let is_late = deadline.is_some_and(|end| Instant::now() >= end);
                 if is_empty && (is_late || !wait) {
                     return Ok(QueueEnd::Empty);
                 } else if is_late {
                     return Ok(QueueEnd::OutOfTime);
                 }
-                looked = Some(Instant::now());
+                looked = Instant::now();
             }
-            let is_idle = self.playing.is_empty() && !self.preparing.is_empty();
-            for ended in
-                self.driver.step_within(if is_idle { HURRY } else { LOOK_EVERY / 2 }, self.listener)
-            {
-                self.take(ended)?;
-                looked = None;
-            }
+            let is_idle =
+                self.playing.is_empty() && (self.wanted.is_none() || !self.preparing.is_empty());
+            let longest_wait = if is_idle { HURRY } else { LOOK_EVERY / 2 };
+            let ended = self.driver.step_within(longest_wait, self.listener);
+            ended.into_iter().map(|ended| self.take(ended)).fold(Ok(()), Result::and)?;
             ensure!(self.driver.can_play(), "no worker is left");
+            if self.driver.has_room() && self.may_start_beside() {
+                self.arrange()?;
+            }
             if recorded.elapsed() >= RECORD_EVERY {
                 self.record_progress()?;
                 recorded = Instant::now();
@@ -165,127 +154,161 @@ impl QueueLoop<'_> {
         Ok(QueueEnd::Cancelled)
     }
 
-    /// Stops, prepares and starts runs as the scheduler wants them. False if it wants none.
-    fn arrange(&mut self) -> Result<bool> {
-        if self.queue.store.refresh()? {
-            self.listener.queue_changed(self.queue);
-        }
-        let mut wanted = self
-            .scheduler
-            .wanted(self.queue, self.playing.len() + cores().clamp(AHEAD, MAX_AHEAD))?;
-        let is_wanted = |key: &String| wanted.iter().any(|task| task.key == *key);
-        self.preparing.retain(|preparation| is_wanted(&preparation.key));
-        let has_work = !wanted.is_empty() || !self.playing.is_empty();
-        self.stop(|playing| !is_wanted(&playing.key))?;
-        wanted.retain(|task| self.playing.iter().all(|playing| playing.key != task.key));
+    /// Whether a run is ready to take the threads that the last games of another leave idle.
+    fn may_start_beside(&self) -> bool {
+        !self.playing.is_empty()
+            && self.preparing.iter().any(|it| it.step.may_overtake && it.is_ready())
+    }
 
-        let (mut next, mut is_earlier_due) = (None, false);
-        for Task { key, priority, dir, machines, needs_build, prepare } in wanted {
-            let dir = self.queue.root.join(dir);
-            let Some(preparation) = self.preparing.iter().find(|it| it.key == key) else {
-                self.preparing.push(Preparation::start(key, dir, prepare, &self.queue.control)?);
-                is_earlier_due = true;
+    fn wanted(&mut self) -> Result<Vec<Step>> {
+        let is_changed_elsewhere = self.queue.refresh()?;
+        let wanted = self.wanted.take();
+        let wanted =
+            match wanted.filter(|(at, _)| !is_changed_elsewhere && at.elapsed() < PIN_EVERY) {
+                Some(wanted) => wanted,
+                None => {
+                    let most = self.playing.len() + cores().clamp(AHEAD, MAX_AHEAD);
+                    let steps = self.queue.steps(most);
+                    self.listener.queue_changed(self.queue);
+                    (Instant::now(), steps?)
+                }
+            };
+        Ok(self.wanted.insert(wanted).1.clone())
+    }
+
+    /// Stops, prepares and starts runs as the policy wants them. False if it wants none.
+    fn arrange(&mut self) -> Result<bool> {
+        let wanted = self.wanted()?;
+        let is_among = |steps: &[Step], step: &Step| steps.iter().any(|it| it.is_same_run(step));
+        self.preparing.retain(|preparation| is_among(&wanted, &preparation.step));
+        let has_work = !wanted.is_empty() || !self.playing.is_empty();
+        self.stop(|playing| !is_among(&wanted, playing))?;
+
+        let mut may_start = true;
+        for (position, step) in wanted.iter().enumerate() {
+            if is_among(&self.playing, step) {
+                may_start &= self.driver.has_room();
+                continue;
+            }
+            may_start &= position == 0 || step.may_overtake;
+            let dir = self.queue.root.join(&step.dir);
+            let known = self.preparing.iter().position(|it| it.step.is_same_run(step));
+            let Some(known) = known else {
+                // Opening a stored run locks it, and so waits for its turn and for other processes.
+                if !dir.join(DATABASE).exists() || (may_start && !is_held(&dir)) {
+                    let around = self.surroundings(step)?;
+                    let preparation = Preparation::start(step.clone(), around, &self.queue.control);
+                    self.preparing.push(preparation?);
+                    may_start = false;
+                }
                 continue;
             };
+            let preparation = &self.preparing[known];
             if !preparation.is_ready() {
-                is_earlier_due |= !needs_build || preparation.began.elapsed() < ORDER_GRACE;
-            } else if next.is_none() && !is_earlier_due {
-                next = Some((Playing { key, priority, dir }, machines));
-            }
-        }
-        if let Some((task, machines)) = next {
-            self.stop(|playing| playing.priority < task.priority)?;
-            if self.playing.is_empty() || (self.driver.has_room() && machines == self.machines) {
-                self.start(task, machines)?;
+                let needs_build = step.entries[0].test.matchup.candidate.commit.is_some();
+                may_start &= needs_build && preparation.began.elapsed() >= ORDER_GRACE;
+            } else if may_start {
+                self.stop(|playing| is_among(&wanted[position..], playing))?;
+                if self.playing.is_empty() || machines(step) == self.machines {
+                    let preparation = self.preparing.remove(known);
+                    self.start(step, preparation.finish()?)?;
+                }
+                may_start = false;
             }
         }
         Ok(has_work)
     }
 
-    fn start(&mut self, task: Playing, machines: Machines) -> Result<()> {
-        let preparation = self.preparing.extract_if(.., |it| it.key == task.key).next();
-        let prepared = preparation.context("a task was not prepared")?.finish();
-        if machines != self.machines {
-            (self.driver, self.machines) = (Driver::new(&machines, &self.queue.control)?, machines);
+    fn surroundings(&self, step: &Step) -> Result<Surroundings> {
+        let queue = &*self.queue;
+        Ok(Surroundings {
+            dir: queue.root.join(&step.dir),
+            baseline_name: queue.asked.baseline.name().map(String::from),
+            on_top_of: queue.names(step.entries[0].test.on_top_of.clone().unwrap_or_default()),
+            core_seconds_a_pair: 2.0 * queue.pace(&step.stage)?.map_or(0.0, |it| it.core_seconds()),
+        })
+    }
+
+    fn start(&mut self, step: &Step, prepared: Prepared) -> Result<()> {
+        self.wanted = None;
+        let is_made_elsewhere = self.queue.root.join(&step.dir).join(DATABASE).exists();
+        let prepared = match prepared {
+            Prepared::Found(finding) => return self.queue.record_finding(step, finding),
+            Prepared::New(_) if is_made_elsewhere => return Ok(()),
+            prepared => prepared,
+        };
+        if machines(step) != self.machines {
+            self.machines = machines(step);
+            self.driver = Driver::new(&self.machines, &self.queue.control)?;
         }
-        let key = task.key.clone();
-        self.playing.push(task);
-        let started = prepared.and_then(|prepared| match prepared {
-            Prepared::New(new) => {
-                self.driver.start(new, self.listener).map_err(ChangeFailed::unless_of_the_machine)
-            }
-            Prepared::Stopped(stopped) => self
-                .driver
-                .go_on(stopped, self.listener)
-                .map_err(ChangeFailed::unless_of_the_machine),
-            Prepared::Finished(ended) => self.take(ended),
-        });
-        if let Err(error) = started {
-            self.playing.retain(|playing| playing.key != key);
-            return self.fail(&key, error);
+        self.queue.begin(step)?;
+        match prepared {
+            Prepared::New(new) => self.driver.start(*new, self.listener)?,
+            Prepared::Stopped(stopped) => self.driver.go_on(*stopped, self.listener)?,
+            Prepared::Finished(ended) => return self.queue.record(step, &ended.run),
+            Prepared::Found(_) => {}
         }
+        self.playing.push(step.clone());
         self.has_played = true;
         self.record_progress()
     }
 
-    fn stop(&mut self, is_stopped: impl Fn(&Playing) -> bool) -> Result<()> {
-        while let Some(playing) = self.playing.iter().find(|playing| is_stopped(playing)) {
-            let ended = self
-                .driver
-                .stop(&playing.dir, self.listener)
-                .context("a run of the queue is lost")?;
-            self.take(ended)?;
-        }
-        Ok(())
+    fn stop(&mut self, is_stopped: impl Fn(&Step) -> bool) -> Result<()> {
+        let stopped = self.playing.iter().filter(|step| is_stopped(step));
+        let dirs: Vec<_> = stopped.map(|step| self.queue.root.join(&step.dir)).collect();
+        let ended: Vec<_> =
+            dirs.iter().flat_map(|it| self.driver.stop(it, self.listener)).collect();
+        ended.into_iter().map(|ended| self.take(ended)).fold(Ok(()), Result::and)
     }
 
     fn take(&mut self, Ended { run, cause, .. }: Ended) -> Result<()> {
-        let task = self.playing.extract_if(.., |playing| playing.dir == run.dir).next();
-        let key = task.context("a run ended that the queue did not start")?.key;
-        count_games(self.queue, &run)?;
+        self.wanted = None;
+        let root = &self.queue.root;
+        let step = self.playing.extract_if(.., |step| root.join(&step.dir) == run.dir).next();
+        let step = step.context("a run ended that the queue did not start")?;
+        let recorded = self.queue.record(&step, &run);
         match cause {
-            Cause::Ran => self.scheduler.finished(self.queue, &key, &run)?,
-            Cause::Cancelled => self.scheduler.progressed(self.queue, &key, &run)?,
-            Cause::BrokeOff(error) if !self.driver.can_play() => return Err(error),
+            Cause::Ran | Cause::Cancelled => recorded,
+            // On a full disk the record fails too, and the run's own error says more.
             Cause::BrokeOff(error) => {
-                let error = ChangeFailed::unless_of_the_machine(error);
-                // On a full disk this fails too, and the run's own error says more.
-                let _ = self.scheduler.progressed(self.queue, &key, &run);
-                self.fail(&key, error)?;
+                let names = self.queue.names(step.entries.iter().map(|entry| entry.change.id));
+                Err(error.context(format!("cannot go on with {names} at {}", step.stage.name)))
             }
             Cause::Faults(_) => {
-                self.scheduler.progressed(self.queue, &key, &run)?;
+                let faults = faults(&run);
                 ensure!(
                     !is_baseline_at_fault(&run),
-                    "{}; mend the baseline, or raise max_faults",
-                    faults(&run)
+                    "{faults}; mend the baseline, or raise max_faults"
                 );
-                self.fail(&key, ChangeFailed(faults(&run)).into())?;
+                recorded.and_then(|()| self.queue.fail(step.entries[0].change.id, faults))
             }
         }
-        self.listener.queue_changed(self.queue);
-        Ok(())
-    }
-
-    fn fail(&mut self, key: &str, error: anyhow::Error) -> Result<()> {
-        self.queue.control.cancel.check()?;
-        self.scheduler.failed(self.queue, key, error.downcast::<ChangeFailed>()?.0)?;
-        self.listener.queue_changed(self.queue);
-        Ok(())
     }
 
     fn record_progress(&mut self) -> Result<()> {
-        for (run, playing) in self.driver.runs().zip(&self.playing) {
-            count_games(self.queue, run)?;
-            self.scheduler.progressed(self.queue, &playing.key, run)?;
-            self.listener.queue_changed(self.queue);
+        for (run, step) in self.driver.runs().zip(&self.playing) {
+            self.queue.record(step, run)?;
         }
+        self.listener.queue_changed(self.queue);
         Ok(())
     }
 }
 
-fn count_games(queue: &mut Queue, run: &Run) -> Result<()> {
-    queue
-        .store
-        .count_games(&run.dir.file_name().unwrap_or_default().to_string_lossy(), run.totals().games)
+fn machines(step: &Step) -> Machines {
+    step.stage.spec.test.run.session.machines.resolve()
+}
+
+/// A baseline that crashes, or a machine so loaded that both sides lose on time, would fail every
+/// change in turn.
+fn is_baseline_at_fault(run: &Run) -> bool {
+    let of_baseline = run.totals().faults.iter().filter(|((engine, _), _)| *engine == 1);
+    4 * of_baseline.map(|(_, count)| count).sum::<u64>() >= run.totals().fault_count()
+}
+
+fn faults(run: &Run) -> String {
+    let counts = run.totals().faults.iter().map(|(&(engine, kind), &count)| {
+        let (faults, name) = (words::many(count, "fault"), &run.settings.engines()[engine].name);
+        format!("{faults} of {name} ({})", kind.name())
+    });
+    format!("too many engine faults: {}", counts.collect::<Vec<_>>().join(", "))
 }

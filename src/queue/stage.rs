@@ -1,175 +1,122 @@
-//! A stage of the project, and the test that it makes of some changes.
+//! A stage of the project, and the settings that a test must have to count for it.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::{Change, ChangeFailed};
-use crate::build::Repo;
-use crate::control::Control;
+use crate::build::hash_of;
 use crate::game::Limit;
-use crate::run::{self, Launch, NewRun, engines};
-use crate::spec::{Assignments, Project, Roster, Spec, StageSpec, TestSpec, Token};
+use crate::spec::{Assignments, Project, StageSpec, TestSpec, Token};
+use crate::stats::Sprt;
 
 #[derive(Clone)]
 pub struct Stage {
     pub name: String,
     /// Its `each` is the whole baseline.
     pub spec: StageSpec,
-    /// The baseline's repository and ref, if it is a revision.
-    baseline: Option<(PathBuf, String)>,
+    /// For a gain, and for a simplification.
+    terms: [Terms; 2],
+    /// Those of the terms' settings that are not left to their defaults.
+    stated: Vec<&'static str>,
+}
+
+/// All that decides what a test shows. Its seed and its caps are not among that.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Terms {
+    pub limit: Limit,
+    pub sprt: Sprt,
+    pub settings: BTreeMap<String, Value>,
 }
 
 impl Stage {
-    pub(super) fn all(project: &Project, flags: &Assignments) -> Result<Vec<Self>> {
+    /// `first` is the project's own first stage, whose tokens are the baseline.
+    pub fn all(project: &Project, flags: &Assignments, first: Option<&Self>) -> Result<Vec<Self>> {
+        let own_first = project.stage(0, flags)?.test.run.each;
+        let is_another_baseline = first.is_some_and(|first| first.tokens() != own_first);
+        let in_baseline = if is_another_baseline { &[][..] } else { &own_first };
         let stage = |(index, name)| {
             let mut spec = project.stage(index, flags)?;
             // A later stage must not replay the openings on which a change was lucky.
             let seed = &mut spec.test.games.seed;
             *seed = seed.get().map(|seed| seed.wrapping_add(index as u64)).into();
-            spec.test.sprt.resolve()?;
-            let engine = Roster::read(&spec.test.run.each, &[Vec::new()], Limit::default())?
-                .engines
-                .remove(0);
-            let (repo, git) = (engine.external.repo.unwrap_or(".".into()), engine.external.git);
+            let settings = settings(&spec.test, in_baseline);
+            let terms = |simplify| {
+                anyhow::Ok(Terms {
+                    limit: spec.test.run.limit.resolve(),
+                    sprt: spec.clone().into_test(simplify).sprt.resolve()?,
+                    settings: settings.iter().map(|it| (it.0.into(), it.2.clone())).collect(),
+                })
+            };
             Ok(Self {
                 name,
+                terms: [terms(false)?, terms(true)?],
+                stated: settings.iter().filter(|it| it.1).map(|it| it.0).collect(),
                 spec,
-                baseline: git.filter(|_| engine.is_external).map(|git| (repo, git)),
             })
         };
         project.stage_names().into_iter().enumerate().map(stage).collect()
     }
 
-    /// Its limit, its bounds, and whether it is charged for speed.
-    pub(super) fn terms(&self, is_simplification: bool) -> String {
-        let test = self.spec.clone().into_test(is_simplification);
-        let bounds =
-            test.sprt.bounds.get().map_or(String::new(), |(low, high)| format!("{low},{high}"));
-        let uncharged = if test.games.is_charged() { "" } else { " uncharged" };
-        format!("{} {bounds}{uncharged};", test.run.limit.resolve())
+    pub fn tokens(&self) -> &[Token] {
+        &self.spec.test.run.each
     }
 
-    pub fn is_baseline(&self, branch: &str) -> bool {
-        self.baseline.as_ref().is_some_and(|(_, git)| git == branch)
+    pub fn terms(&self, simplify: bool) -> &Terms {
+        &self.terms[usize::from(simplify)]
     }
 
-    /// The commit that the baseline's ref means now, if the baseline is a revision.
-    pub fn pin_baseline(&self, control: &Control) -> Result<Option<String>> {
-        let pin = |(repo, git): &(PathBuf, String)| Repo::open(repo, control)?.pin(git);
-        self.baseline.as_ref().map(pin).transpose().context("the baseline")
+    /// Whether a pass under `terms` is at least as hard as all that this stage states.
+    pub fn is_met_by(&self, terms: &Terms, simplify: bool) -> bool {
+        let (own, sprt) = (self.terms(simplify), &self.spec.test.sprt);
+        let has_bounds = if simplify { self.spec.simplify.is_set() } else { sprt.bounds.is_set() };
+        let is_one_scale = terms.sprt.model == own.sprt.model || own.sprt.elo0 == 0.0;
+        (!own.limit.is_set() || terms.limit.is_at_least(&own.limit))
+            && (!has_bounds || (is_one_scale && terms.sprt.elo0 >= own.sprt.elo0))
+            && (!(has_bounds || sprt.alpha.is_set()) || terms.sprt.alpha <= own.sprt.alpha)
+            && self.stated.iter().all(|&key| terms.settings.get(key) == own.settings.get(key))
     }
 
-    /// The baseline's tokens, at the commit `base`.
-    pub fn baseline_tokens(&self, base: Option<&str>) -> Vec<Token> {
-        let mut tokens = self.spec.test.run.each.clone();
-        if let Some(base) = base.filter(|_| self.baseline.is_some()) {
-            tokens.retain(|token| token.setting().0 != "git");
-            tokens.push(Token::new(format!("git={base}")));
-        }
-        tokens
+    /// The cap on one test, in pairs.
+    pub fn pair_cap(&self) -> Option<u64> {
+        self.spec.test.games.games.get().map(|games| games.div_ceil(2))
     }
 
-    /// The tokens that follow the baseline's, with the changes' revisions merged onto `base`.
-    pub fn change_tokens(
-        &self,
-        changes: &[Change],
-        base: Option<&str>,
-        control: &Control,
-    ) -> Result<Vec<Token>> {
-        let mut tokens = Token::list(changes.iter().flat_map(|change| &change.tokens));
-        let revisions: Vec<_> =
-            changes.iter().filter_map(|change| change.revision.as_ref()).collect();
-        let Some(last) = revisions.last() else { return Ok(tokens) };
-        let repo = Repo::open(&last.repo, control)?;
-        let is_own =
-            |folder: &Path| Repo::open(folder, control).map(|own| own.root() == repo.root());
-        let commit = match self.baseline.as_ref().zip(base) {
-            Some(((folder, git), base)) if is_own(folder)? => {
-                let commits: Vec<&str> =
-                    revisions.iter().map(|revision| revision.commit.as_str()).collect();
-                let merged = repo
-                    .merge(base, &commits)
-                    .with_context(|| format!("it cannot be merged onto {git}"))?;
-                if tokens.is_empty() && repo.diff(base, &merged)?.files == 0 {
-                    return Err(ChangeFailed(format!(
-                        "it changes nothing, as {git} already holds it"
-                    ))
-                    .into());
-                }
-                merged
-            }
-            _ => {
-                tokens.push(Token::new(format!("repo={}", last.repo.display())));
-                last.commit.clone()
-            }
-        };
-        tokens.push(Token::new(format!("git={commit}")));
-        Ok(tokens)
-    }
-
-    /// Whether the baseline at `base` already has all of the change.
-    pub(super) fn holds(&self, change: &Change, base: Option<&str>, control: &Control) -> bool {
-        let tokens = self.change_tokens(std::slice::from_ref(change), base, control);
-        tokens.is_err_and(|error| error.is::<ChangeFailed>())
-    }
-
-    /// These changes together against the baseline. Only simplifications get their bounds.
-    pub fn test_of(
-        &self,
-        changes: &[Change],
-        base: Option<&str>,
-        control: &Control,
-    ) -> Result<TestSpec> {
-        let mut test = self.spec.clone().into_test(changes.iter().all(|change| change.simplify));
-        let name =
-            changes.iter().map(|change| change.name.as_str()).collect::<Vec<_>>().join(" + ");
-        test.run.each = self.baseline_tokens(base);
-        test.candidate = self.change_tokens(changes, base, control)?;
-        test.candidate.push(Token::new(format!("name={name:.100}")));
-        if let Some(((_, git), base)) = self.baseline.as_ref().zip(base)
-            && !test.run.each.iter().any(|token| token.setting().0 == "name")
-        {
-            test.baseline.push(Token::new(format!("name={git:.80}@{base:.7}")));
-        }
-        Ok(test)
-    }
-
-    /// Merges, builds and checks. An error that is the changes' own is a [`ChangeFailed`].
-    pub fn prepare(
-        &self,
-        changes: &[Change],
-        base: Option<&str>,
-        control: &Control,
-    ) -> Result<NewRun> {
-        let prepared = self
-            .test_of(changes, base, control)
-            .and_then(|test| run::prepare(&Spec::Test(test), control));
-        prepared.map_err(|error| self.blame(error, base, control))
-    }
-
-    /// A missing book or a baseline that does not build would otherwise fail every change in turn.
-    pub fn blame(
-        &self,
-        error: anyhow::Error,
-        base: Option<&str>,
-        control: &Control,
-    ) -> anyhow::Error {
-        let TestSpec { mut run, games, .. } = self.spec.test.clone();
-        run.each = self.baseline_tokens(base);
-        let silent = Control::new(control.cancel.clone(), |_| {});
-        match Launch::of_games(&run, &games, &[Vec::new()], &silent) {
-            Ok(_) => ChangeFailed::unless_of_the_machine(error),
-            Err(of_baseline) => of_baseline
-                .context(format!("stage {} cannot be played even by the baseline", self.name)),
-        }
-    }
-
-    pub(super) fn bench(&self, change: &Change, control: &Control) -> Result<u64> {
-        let base = change.base.as_deref();
-        let own = self.change_tokens(std::slice::from_ref(change), base, control)?;
-        let quiet = Control::new(control.cancel.clone(), |_| {});
-        engines::prepare_one(&[self.baseline_tokens(base), own].concat(), &quiet)?
-            .bench_nodes(control)
+    pub fn seconds_cap(&self) -> Option<f64> {
+        self.spec.test.run.session.time.get().map(|time| time.as_secs_f64())
     }
 }
+
+/// Each one's name, whether it is stated, and its value.
+fn settings(test: &TestSpec, in_baseline: &[Token]) -> Vec<(&'static str, bool, Value)> {
+    let games = &test.games;
+    let is_own = |token: &&Token| {
+        !in_baseline.contains(token) && !["repo", "name"].contains(&&*token.setting().0)
+    };
+    let tokens: Vec<_> = test.run.each.iter().filter(is_own).map(|token| &token.text).collect();
+    let states_charge = games.charge_speed.is_some() || games.no_charge_speed;
+    let is_charged = games.is_charged() && test.run.limit.tc.get().is_none();
+    let optional = [
+        ("book", json!(games.book.get().map(|file| hash_of(&file).unwrap_or_default()))),
+        ("book_plies", json!(games.book_plies.get())),
+        ("book_order", json!(games.book_order.get())),
+        ("book_skip", json!(games.book_skip.get())),
+        ("chess960", json!(games.chess960.then_some(true))),
+        ("count_faults", json!(games.count_faults.then_some(true))),
+        ("speed_ratio", json!(games.speed_ratio.get())),
+        ("resign", json!(games.resign.get())),
+        ("draw", json!(games.draw.get())),
+        ("max_moves", json!(games.max_moves.get())),
+        ("syzygy", json!(games.syzygy.is_set().then_some(true))),
+        ("adjudicate", json!(games.adjudicate.get())),
+    ];
+    let given = optional.into_iter().filter(|(_, value)| !value.is_null());
+    [("tokens", true, json!(tokens)), (CHARGED, states_charge, json!(is_charged))]
+        .into_iter()
+        .chain(given.map(|(key, value)| (key, true, value)))
+        .collect()
+}
+
+/// The setting that says whether a node limit is charged for speed.
+pub const CHARGED: &str = "charged";

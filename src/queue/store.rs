@@ -6,41 +6,81 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, ToSql, TransactionBehavior, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Change, ChangeId};
-use crate::run::create_ignored;
+use super::evidence::TestKey;
+use super::policy::{Entry, SEED};
+use super::{Change, ChangeId, Queue, Test};
+use crate::run::{create_ignored, seed_or_drawn};
 
 const DATABASE: &str = "queue.sqlite";
 /// `PRAGMA user_version`. Every earlier format must stay readable.
-const FORMAT: i64 = 1;
+const FORMAT: i64 = 2;
 /// `PRAGMA application_id`: "plyq".
 const APPLICATION: i64 = 0x706c_7971;
-/// `changes` and `facts` hold JSON. `runs` is for counting each game once.
+/// `changes`, `tests` and `facts` hold JSON. `runs` is for counting each game once.
 const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS changes (id INTEGER PRIMARY KEY, data TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS tests (key TEXT PRIMARY KEY, data TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS runs (dir TEXT PRIMARY KEY, games INTEGER NOT NULL);
     CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, data TEXT NOT NULL);
 ";
 
 pub struct QueueStore {
+    /// The project's folder, as an absolute path.
+    pub root: PathBuf,
     dir: PathBuf,
     /// In memory while there is no file.
     connection: Connection,
     is_on_disk: bool,
     changes: BTreeMap<ChangeId, Change>,
-    /// SQLite's count of other processes' writes, when `changes` was read.
+    tests: BTreeMap<TestKey, Test>,
+    /// SQLite's count of other processes' writes, when those were read.
     read_at: Option<i64>,
+    has_news: bool,
+}
+
+impl Queue {
+    /// Makes the store if need be. All tests of a stage have one seed, so the same engines never
+    /// get a second draw of the openings.
+    pub(super) fn create(&mut self) -> Result<()> {
+        self.store.create()?;
+        self.store.transaction(|store| match store.fact::<Option<u64>>(SEED)? {
+            Some(_) => Ok(()),
+            None => store.set_fact(SEED, &seed_or_drawn(None)?),
+        })
+    }
+
+    /// Whether another process has written since this was last asked.
+    pub(super) fn refresh(&mut self) -> Result<bool> {
+        self.store.refresh()?;
+        let has_news = std::mem::take(&mut self.store.has_news);
+        if has_news {
+            [&self.asked, &self.project].iter().for_each(|it| it.baseline.read_files_again());
+        }
+        Ok(has_news)
+    }
+
+    /// As [`QueueStore::transaction`].
+    pub(super) fn transaction<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let is_outermost = self.store.begin()?;
+        let done = self.store.refresh().and_then(|()| work(self));
+        if is_outermost { self.store.end(done) } else { done }
+    }
 }
 
 impl QueueStore {
-    pub(super) fn open(dir: PathBuf) -> Result<Self> {
+    pub fn open(dir: PathBuf, root: PathBuf) -> Result<Self> {
         let connection = Connection::open_in_memory()?;
         connection.execute_batch(SCHEMA)?;
+        let (is_on_disk, changes, tests, read_at, has_news) = Default::default();
         let mut store =
-            Self { dir, connection, is_on_disk: false, changes: BTreeMap::new(), read_at: None };
+            Self { root, dir, connection, is_on_disk, changes, tests, read_at, has_news };
         if store.dir.join(DATABASE).exists() {
             store.create()?;
         }
@@ -48,7 +88,7 @@ impl QueueStore {
     }
 
     /// Opens the file, and makes it first if need be.
-    pub(super) fn create(&mut self) -> Result<()> {
+    fn create(&mut self) -> Result<()> {
         if self.is_on_disk {
             return Ok(());
         }
@@ -58,25 +98,61 @@ impl QueueStore {
         self.connection =
             connect(&file).with_context(|| format!("cannot open {}", file.display()))?;
         (self.is_on_disk, self.read_at) = (true, None);
-        self.refresh().map(drop)
+        self.refresh()
     }
 
     pub fn is_on_disk(&self) -> bool {
         self.is_on_disk
     }
 
-    /// Reads the changes again if another process has written, and says whether one has.
-    pub fn refresh(&mut self) -> Result<bool> {
+    /// Reads everything again if another process has written.
+    fn refresh(&mut self) -> Result<()> {
         let version = self.connection.pragma_query_value(None, "data_version", |row| row.get(0))?;
-        let is_stale = self.read_at.replace(version) != Some(version);
-        if is_stale {
-            self.changes = read_changes(&self.connection).with_context(|| self.trouble("read"))?;
+        if self.read_at != Some(version) && !self.is_of_format_1()? {
+            self.read_again()?;
+            (self.read_at, self.has_news) = (Some(version), true);
         }
-        Ok(is_stale)
+        Ok(())
+    }
+
+    /// Tests come last, so that none is missing which a change names.
+    pub fn read_again(&mut self) -> Result<()> {
+        let mut changes: Vec<Change> = self.rows("changes")?;
+        changes.iter_mut().for_each(|change| change.move_to(&self.root));
+        self.changes = changes.into_iter().map(|change| (change.id, change)).collect();
+        self.tests =
+            self.rows::<Test>("tests")?.into_iter().map(|it| (it.key.clone(), it)).collect();
+        Ok(())
+    }
+
+    fn rows<T: DeserializeOwned>(&self, table: &str) -> Result<Vec<T>> {
+        let read = || {
+            let query = format!("SELECT data FROM {table} ORDER BY rowid");
+            let mut query = self.connection.prepare(&query)?;
+            let texts: Vec<String> =
+                query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            texts.iter().map(|text| Ok(serde_json::from_str(text)?)).collect::<Result<_>>()
+        };
+        read().with_context(|| self.trouble("read"))
+    }
+
+    pub fn is_of_format_1(&self) -> Result<bool> {
+        Ok(pragma(&self.connection, "user_version")? == 1)
+    }
+
+    /// Within a transaction: the changes as format 1 had them, unless another process came first.
+    pub fn leave_format_1<T: DeserializeOwned>(&mut self) -> Result<Option<Vec<T>>> {
+        if !self.is_of_format_1()? {
+            return Ok(None);
+        }
+        let changes = self.rows("changes")?;
+        let emptied = format!("{SCHEMA} DELETE FROM changes; PRAGMA user_version = {FORMAT};");
+        self.connection.execute_batch(&emptied).with_context(|| self.trouble("write"))?;
+        Ok(Some(changes))
     }
 
     /// In the order in which they were added.
-    pub fn changes(&self) -> impl Iterator<Item = &Change> + Clone {
+    pub fn changes(&self) -> impl DoubleEndedIterator<Item = &Change> {
         self.changes.values()
     }
 
@@ -84,58 +160,95 @@ impl QueueStore {
         self.changes.get(&id).with_context(|| format!("the queue has lost change {id}"))
     }
 
+    pub fn tests(&self) -> impl Iterator<Item = &Test> {
+        self.tests.values()
+    }
+
+    pub fn test(&self, key: &str) -> Option<&Test> {
+        self.tests.get(key)
+    }
+
+    pub fn tests_of(&self, keys: &[TestKey]) -> Vec<&Test> {
+        keys.iter().filter_map(|key| self.test(key)).collect()
+    }
+
     /// Lets `edit` change one change as it is on disk now.
-    pub fn update(&mut self, id: ChangeId, edit: impl FnOnce(&mut Change)) -> Result<&Change> {
+    pub fn update(&mut self, id: ChangeId, edit: impl FnOnce(&mut Change)) -> Result<()> {
         self.transaction(|store| {
             let mut change = store.change(id)?.clone();
             edit(&mut change);
             store.put(change)
-        })?;
-        self.change(id)
+        })
     }
 
     /// All that `work` writes reaches the disk or none of it, and no other process writes meanwhile.
     pub fn transaction<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if !self.connection.is_autocommit() {
-            return work(self);
-        }
-        self.connection.execute_batch("BEGIN IMMEDIATE").with_context(|| self.trouble("write"))?;
-        let done = self.refresh().and_then(|_| work(self)).and_then(|result| {
+        let is_outermost = self.begin()?;
+        let done = self.refresh().and_then(|()| work(self));
+        if is_outermost { self.end(done) } else { done }
+    }
+
+    /// False within a transaction.
+    fn begin(&mut self) -> Result<bool> {
+        let is_outermost = self.connection.is_autocommit();
+        if is_outermost {
             self.connection
-                .execute_batch("COMMIT")
-                .with_context(|| self.trouble("write"))
-                .map(|()| result)
-        });
+                .execute_batch("BEGIN IMMEDIATE")
+                .with_context(|| self.trouble("write"))?;
+        }
+        Ok(is_outermost)
+    }
+
+    fn end<T>(&mut self, done: Result<T>) -> Result<T> {
+        let commit =
+            || self.connection.execute_batch("COMMIT").with_context(|| self.trouble("write"));
+        let done = done.and_then(|result| commit().map(|()| result));
         if done.is_err() {
             // After a full disk SQLite has rolled back by itself, and this then fails.
             let _ = self.connection.execute_batch("ROLLBACK");
             self.read_at = None;
+            let _ = self.refresh();
         }
         done
     }
 
-    pub(super) fn put(&mut self, change: Change) -> Result<()> {
+    pub fn put(&mut self, change: Change) -> Result<()> {
         if self.changes.get(&change.id) != Some(&change) {
-            let (insert, data) =
-                ("INSERT OR REPLACE INTO changes VALUES (?, ?)", serde_json::to_string(&change)?);
-            self.connection
-                .execute(insert, params![change.id, data])
-                .with_context(|| self.trouble("write"))?;
+            self.write("changes", change.id, serde_json::to_string(&change)?)?;
             self.changes.insert(change.id, change);
         }
         Ok(())
     }
 
-    pub(super) fn count_games(&mut self, run: &str, games: u64) -> Result<()> {
-        let insert = "INSERT OR REPLACE INTO runs VALUES (?, ?)";
-        self.connection
-            .execute(insert, params![run, games])
-            .map(drop)
-            .with_context(|| self.trouble("write"))
+    pub fn put_test(&mut self, test: Test) -> Result<()> {
+        if self.tests.get(&test.key) != Some(&test) {
+            self.write("tests", &test.key, serde_json::to_string(&test)?)?;
+            self.tests.insert(test.key.clone(), test);
+        }
+        Ok(())
+    }
+
+    /// The test, and that it is among its change's.
+    pub fn put_entry(&mut self, Entry { change, test, .. }: &Entry) -> Result<()> {
+        self.put_test(test.clone())?;
+        self.update(change.id, |stored| {
+            stored.tests.clone_from(&change.tests);
+            stored.rechecks.clone_from(&change.rechecks);
+        })
+    }
+
+    fn write(&self, table: &str, key: impl ToSql, value: impl ToSql) -> Result<()> {
+        let insert = format!("INSERT OR REPLACE INTO {table} VALUES (?, ?)");
+        let written = self.connection.execute(&insert, params![key, value]);
+        written.map(drop).with_context(|| self.trouble("write"))
+    }
+
+    pub fn count_games(&mut self, run_dir: &Path, games: u64) -> Result<()> {
+        self.write("runs", run_dir.file_name().unwrap_or_default().to_string_lossy(), games)
     }
 
     /// Of all the queue's runs.
-    pub(super) fn games(&self) -> Result<u64> {
+    pub fn games(&self) -> Result<u64> {
         Ok(self
             .connection
             .query_row("SELECT coalesce(sum(games), 0) FROM runs", [], |row| row.get(0))?)
@@ -152,12 +265,7 @@ impl QueueStore {
     }
 
     pub fn set_fact(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
-        let (insert, data) =
-            ("INSERT OR REPLACE INTO facts VALUES (?, ?)", serde_json::to_string(value)?);
-        self.connection
-            .execute(insert, params![name, data])
-            .map(drop)
-            .with_context(|| self.trouble("write"))
+        self.write("facts", name, serde_json::to_string(value)?)
     }
 
     fn trouble(&self, verb: &str) -> String {
@@ -166,11 +274,11 @@ impl QueueStore {
 
     /// The lock of `queue run`, or that of a change's `try`; `None` if another process holds it. The
     /// system drops it when its holder dies.
-    pub(super) fn lock(&self, tried: Option<ChangeId>) -> Result<Option<File>> {
+    pub fn lock(&self, tried: Option<ChangeId>) -> Result<Option<File>> {
         crate::store::try_lock(&self.lock_file(tried))
     }
 
-    pub(super) fn is_locked(&self, tried: Option<ChangeId>) -> bool {
+    pub fn is_locked(&self, tried: Option<ChangeId>) -> bool {
         crate::store::is_locked(&self.lock_file(tried))
     }
 
@@ -182,9 +290,6 @@ impl QueueStore {
 fn connect(file: &Path) -> Result<Connection> {
     let mut connection = Connection::open(file)?;
     connection.busy_timeout(Duration::from_secs(30))?;
-    let pragma = |connection: &Connection, name| {
-        connection.pragma_query_value(None, name, |row| row.get::<_, i64>(0))
-    };
     if pragma(&connection, "user_version")? == 0 {
         let first = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         first.execute_batch(&format!(
@@ -198,11 +303,6 @@ fn connect(file: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
-fn read_changes(connection: &Connection) -> Result<BTreeMap<ChangeId, Change>> {
-    let mut query = connection.prepare("SELECT id, data FROM changes")?;
-    let rows = query.query_map([], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?;
-    rows.map(|row| {
-        row.map_err(Into::into).and_then(|(id, data)| Ok((id, serde_json::from_str(&data)?)))
-    })
-    .collect()
+fn pragma(connection: &Connection, name: &str) -> Result<i64> {
+    Ok(connection.pragma_query_value(None, name, |row| row.get(0))?)
 }

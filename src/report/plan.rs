@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 
 use super::{Table, render, words};
-use crate::run::plan::{Cost, Spread, TrialMatch};
-use crate::stats::{Forecast, Model, Sprt};
+use crate::run::plan::{Cost, Spread, StageCost, TrialMatch};
+use crate::stats::{Forecast, Model, Sprt, USUAL_PAIRS};
 
 impl Cost {
     fn seconds(&self, games: f64) -> Option<f64> {
-        self.trial.as_ref().map(|trial| games / trial.games_per_second)
+        self.pace.map(|pace| games / pace.games_per_second)
     }
 
     pub fn json(&self) -> Value {
@@ -27,16 +27,16 @@ impl Cost {
             "strengths": self.forecasts.iter().map(strength).collect::<Value>(),
             "worst_case_games": self.games_for_nearly_all.round() as u64,
             "worst_case_hours": hours(self.games_for_nearly_all),
-            "games_per_second": self.trial.as_ref().map(|trial| trial.games_per_second),
-            "threads": self.trial.as_ref().map(|trial| trial.slots),
+            "games_per_second": self.pace.map(|pace| pace.games_per_second),
+            "threads": self.pace.map(|pace| pace.slots),
         })
     }
 
     pub fn text(&self) -> String {
         let Sprt { elo0, elo1, alpha, beta, model } = self.sprt;
-        let time = |games| self.seconds(games).map(words::duration);
+        let time = |games| self.seconds(games).map(words::about);
         let header = ["True nElo", "True Elo", "Accepted", "Games"];
-        let mut table = Table::new(header.into_iter().chain(self.trial.as_ref().map(|_| "Time")));
+        let mut table = Table::new(header.into_iter().chain(self.pace.map(|_| "Time")));
         for forecast in &self.forecasts {
             let cells = [
                 format!("{:+.1}", words::Figure(forecast.nelo)),
@@ -72,12 +72,68 @@ impl Cost {
     }
 }
 
+impl StageCost {
+    /// What a change that is worth nothing takes.
+    fn usual_games(&self) -> f64 {
+        self.cost.sprt.forecast(0.0, &USUAL_PAIRS).map_or(0.0, |forecast| forecast.games)
+    }
+}
+
+/// The first stage's fields are also at the top.
+pub fn stages_json(stages: &[StageCost]) -> Value {
+    let stage = |stage: &StageCost| {
+        let (mut json, games) = (stage.cost.json(), stage.usual_games());
+        json["name"] = json!(stage.name);
+        json["limit"] = json!(stage.limit.to_string());
+        json["games"] = json!(games.round() as u64);
+        json["hours"] = json!(stage.cost.seconds(games).map(|seconds| seconds / 3600.0));
+        json
+    };
+    let mut json = stages.first().map_or(json!({}), |first| first.cost.json());
+    json["stages"] = stages.iter().map(stage).collect();
+    json
+}
+
+/// One line for each stage.
+pub fn stages_table(stages: &[StageCost]) -> String {
+    let mut table = Table::new(["Stage", "Limit", "Bounds", "Games", "Time"]);
+    for stage @ StageCost { name, limit, cost } in stages {
+        let (Sprt { elo0, elo1, .. }, games) = (cost.sprt, stage.usual_games());
+        let time = cost.seconds(games).map_or("-".into(), words::about);
+        let bounds = format!("[{elo0}, {elo1}]");
+        table.push([name.clone(), limit.to_string(), bounds, words::roughly(games), time]);
+    }
+    let slots = stages.first().and_then(|stage| stage.cost.pace).map(|pace| pace.slots as u64);
+    let place = slots.map(|slots| format!(" here, on {}", words::many(slots, "thread")));
+    let table = render::text_table(&table);
+    format!(
+        "What a change that is worth nothing takes{}:\n\n{}",
+        place.unwrap_or_default(),
+        table.trim_end()
+    )
+}
+
+/// What bounds that `init` has widened can still see, as a paragraph.
+pub fn wider_bounds(sprt: &Sprt) -> String {
+    let nelo = sprt.elo1;
+    let elo = sprt.forecast(nelo, &USUAL_PAIRS).map_or(0.0, |forecast| forecast.elo);
+    format!(
+        "The usual bounds would take more than a night here, so it has [0, {nelo}]. They accept a gain \
+         of {nelo} nElo, about {elo:.0} Elo, 19 times in 20, and one of half that only every second time.\n\n"
+    )
+}
+
+pub fn stages_text(stages: &[StageCost]) -> String {
+    let each = stages.iter().map(|stage| format!("{}: {}", stage.name, stage.cost.text()));
+    [stages_table(stages)].into_iter().chain(each).collect::<Vec<_>>().join("\n\n")
+}
+
 fn describe(trial: &TrialMatch) -> String {
     format!(
         "The trial of {} at {} ran at {} an hour on {}.",
         words::many(2 * trial.pairs.pairs(), "game"),
         trial.limits.iter().map(ToString::to_string).collect::<Vec<_>>().join(" against "),
-        words::roughly(3600.0 * trial.games_per_second),
-        words::many(trial.slots as u64, "thread")
+        words::roughly(3600.0 * trial.pace.games_per_second),
+        words::many(trial.pace.slots as u64, "thread")
     )
 }

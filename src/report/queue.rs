@@ -2,183 +2,123 @@
 
 mod change;
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use super::{Block, Document, Section, Table, Tone, doubts, words};
-use crate::queue::{Change, ChangeState, ClosingTest, Overview};
-use crate::stats::Verdict;
+use crate::queue::{ChangeState, Overview, Row, Test};
 pub use change::{change_json, commit_message, headline_of, outcome};
 
 /// The page draws the changes that come first in the table, and lists the runs of the others.
 const MAX_CHARTS: usize = 60;
+const NAMES_SHOWN: usize = 6;
 
 pub fn json(overview: &Overview) -> Value {
-    let closing = |ClosingTest { changes, record }: &ClosingTest| {
-        let mut entry = change::stage_json(record, &overview.root);
-        entry["changes"] = json!(overview.names(changes));
-        entry
-    };
-    let change = |(change, seconds): &(Change, Option<f64>)| {
-        let mut entry = change_json(change, &overview.root);
-        entry["seconds_left"] = json!(seconds);
+    let together = |(names, test): &(Vec<&str>, Test)| {
+        let mut entry = change::test_json(test, overview.root);
+        entry["changes"] = json!(names);
         entry
     };
     json!({
-        "changes": overview.changes.iter().map(change).collect::<Value>(),
+        "headline": headline(overview),
+        "changes": overview.rows.iter().map(|row| change_json(row, overview.root)).collect::<Value>(),
         "games": overview.games,
-        "together": overview.together.iter().map(closing).collect::<Value>(),
+        "together": overview.together.iter().map(together).collect::<Value>(),
     })
 }
 
 pub fn document(overview: &Overview) -> Document {
-    let changes = || overview.changes.iter().map(|(change, _)| change);
-    let mut summary =
-        Vec::from_iter((!overview.changes.is_empty()).then(|| Block::Table(table(overview))));
-    summary.extend(overview.together.iter().map(|closing| closing_test(overview, closing)));
-    summary.extend(changes().filter_map(|it| remark(it, &overview.root)).map(Block::Note));
-    let kept = changes().filter(|change| change.state != ChangeState::Dropped);
-    summary.extend(kept.flat_map(|change| change.remarks.clone()).map(Block::Note));
-    let begun = changes().filter(|change| !change.stages.is_empty()).enumerate();
-    let is_ready = changes().any(Change::is_ready_to_merge);
+    let rows = &overview.rows;
+    let table = (!rows.is_empty()).then(|| Block::Table(table(overview)));
+    let begun = rows.iter().filter(|row| !row.stages.is_empty()).enumerate();
+    let section = |(place, row): (usize, &Row)| {
+        Section::new(&row.change.name, change::blocks(row, place < MAX_CHARTS))
+    };
     Document {
         title: "The queue".into(),
         headline: headline(overview),
-        tone: if is_ready { Tone::Good } else { Tone::Neutral },
-        summary,
-        sections: begun
-            .map(|(place, it)| Section::new(&it.name, change::blocks(it, place < MAX_CHARTS)))
-            .collect(),
+        tone: if rows.iter().any(|row| row.order.is_some()) { Tone::Good } else { Tone::Neutral },
+        summary: table.into_iter().chain(notes(overview).into_iter().map(Block::Note)).collect(),
+        sections: begun.map(section).collect(),
         reloads: true,
     }
 }
 
 fn headline(overview: &Overview) -> String {
-    if overview.changes.is_empty() {
+    let rows = &overview.rows;
+    if rows.is_empty() {
         return "The queue is empty; `plylab queue add` lines a change up.".into();
     }
-    let count = |is: &dyn Fn(&Change) -> bool| {
-        overview.changes.iter().filter(|(it, _)| is(it)).count() as u64
-    };
-    let accepted = |simplify| count(&|it| it.is_ready_to_merge() && it.simplify == simplify);
-    let ready: Vec<_> = [(accepted(false), "gain"), (accepted(true), "simplification")]
-        .into_iter()
-        .filter(|(number, _)| *number > 0)
-        .map(|(number, kind)| words::many(number, kind))
-        .collect();
-    let mut parts = vec![if ready.is_empty() {
-        "Nothing to merge".into()
-    } else {
-        let is_apart = |(change, _): &(Change, _)| is_not_with_others(overview, change);
-        let but = if overview.changes.iter().any(is_apart) { ", but not all together" } else { "" };
-        format!("To merge: {}{but}", ready.join(" and "))
+    let offered = || rows.iter().filter(|row| row.order.is_some());
+    let names: Vec<&str> = offered().map(|row| row.change.name.as_str()).collect();
+    let mut parts = vec![match names[..] {
+        [] => "Nothing to merge".into(),
+        [name] => format!("To merge: {name}"),
+        _ => format!("To merge, in this order: {}", words::some_of(&names, NAMES_SHOWN)),
     }];
+    let count = |is: &dyn Fn(&Row) -> bool| {
+        Some(rows.iter().filter(|row| is(row)).count()).filter(|&n| n > 0)
+    };
     for state in
         [ChangeState::Undecided, ChangeState::Failed, ChangeState::Rejected, ChangeState::Dropped]
     {
-        parts.extend(
-            Some(count(&|it| it.state == state)).filter(|&n| n > 0).map(|n| format!("{n} {state}")),
-        );
+        parts.extend(count(&|row| row.state == state).map(|n| format!("{n} {state}")));
     }
-    let time = overview.seconds_left();
-    let time =
-        time.map_or(String::new(), |seconds| format!(", which need about {}", roughly(seconds)));
+    let time = overview.seconds_left.map(|it| format!(", which need about {}", words::about(it)));
+    let time = time.unwrap_or_default();
     let idle = if overview.is_playing { "" } else { "; `plylab queue run` plays them" };
-    parts.extend(
-        Some(count(&Change::is_open)).filter(|&n| n > 0).map(|n| format!("{n} left{time}{idle}")),
-    );
-    let judged =
-        overview.changes.iter().filter(|(change, _)| !change.is_open() && !change.is_merged);
-    let uncharged = judged.filter_map(|(change, _)| change.stages.last()?.uncharged).next();
+    parts.extend(count(&|row| row.has_games_left).map(|n| format!("{n} left{time}{idle}")));
+    let mut judged = rows.iter().filter(|row| !row.is_open() && !row.is_merged());
+    let uncharged = judged.find_map(|row| row.stages.last()?.results.uncharged);
     doubts::with_limit(&(parts.join("; ") + "."), uncharged)
-}
-
-/// A guess is not given to the second.
-fn roughly(seconds: f64) -> String {
-    words::duration(if seconds < 120.0 {
-        seconds.max(1.0)
-    } else {
-        (seconds / 60.0).round() * 60.0
-    })
 }
 
 fn table(overview: &Overview) -> Table {
     let mut table = Table::new(["Change", "State", "Kind", "Stage", "Games", "Elo", "LLR", "Left"]);
     table.stacks = true;
-    for (change, seconds) in &overview.changes {
-        let last = change.stages.last();
-        let next = overview.stage_names.get(change.passed()).filter(|_| change.is_open());
-        let stage = next.filter(|_| last.is_none_or(|it| it.verdict == Verdict::Accept)).cloned();
-        let last = last.filter(|_| stage.is_none());
-        let stage = stage
-            .or(last.map(|it| format!("{}{}", it.name, if it.shared { " (shared)" } else { "" })));
-        let state = match change.state {
-            ChangeState::Accepted if change.is_merged => "merged".into(),
-            _ if is_not_with_others(overview, change) => "accepted: not together".into(),
-            ChangeState::Accepted => "accepted: merge".into(),
-            state => state.to_string(),
+    let has_order = overview.rows.iter().any(|row| row.order == Some(2));
+    for row in &overview.rows {
+        let last = row.last_test().filter(|_| row.next.is_none());
+        let stage = last.map(|test| match test.on_top_of {
+            Some(_) => "recheck".into(),
+            None if test.is_shared => format!("{} (shared)", test.stage),
+            None => test.stage.clone(),
+        });
+        let state = match row.order {
+            Some(order) if has_order => format!("accepted: merge #{order}"),
+            Some(_) => "accepted: merge".into(),
+            None if row.is_merged() => "merged".into(),
+            None => row.state.to_string(),
         };
         let cells = [
-            stage,
-            last.map(|it| words::count(it.tally.games())),
-            last.map(|it| change::figures(it).elo()),
-            last.map(|it| format!("{:.2}", words::Figure(it.llr()))),
-            seconds.map(roughly),
+            stage.or(row.next.map(String::from)),
+            last.map(|test| words::count(test.results.tally.games())),
+            last.map(|test| change::figures(test).elo()),
+            last.map(|test| format!("{:.2}", words::Figure(test.llr()))),
+            row.seconds_left.map(words::about),
         ];
-        let kind = if change.simplify { "simplification" } else { "gain" };
-        table.push(
-            [change.name.clone(), state, kind.into()]
-                .into_iter()
-                .chain(cells.map(|it| it.unwrap_or("-".into()))),
-        );
+        let kind = if row.change.simplify { "simplification" } else { "gain" };
+        let cells = cells.map(|cell| cell.unwrap_or("-".into()));
+        table.push([row.change.name.clone(), state, kind.into()].into_iter().chain(cells));
     }
     table
 }
 
-/// Whether it is accepted, as is another with which it conflicts or did not pass a closing test.
-fn is_not_with_others(overview: &Overview, change: &Change) -> bool {
-    let is_other = |id: &u64| {
-        let mut changes = overview.changes.iter().map(|(it, _)| it);
-        *id != change.id && changes.any(|it| it.id == *id && it.state == ChangeState::Accepted)
+/// Each is given once, after the names of all the changes that it is about.
+fn notes(overview: &Overview) -> Vec<String> {
+    let mut notes: Vec<(String, Vec<&str>)> = Vec::new();
+    let shown = overview.rows.iter().filter(|row| !row.change.is_dropped && !row.is_merged());
+    for row in shown.clone() {
+        for note in change::notes(row, overview.root) {
+            match notes.iter_mut().find(|(known, _)| *known == note) {
+                Some((_, names)) => names.push(&row.change.name),
+                None => notes.push((note, vec![&row.change.name])),
+            }
+        }
+    }
+    let line = |(note, names): (String, Vec<&str>)| {
+        format!("{}: {note}", words::some_of(&names, NAMES_SHOWN))
     };
-    let mut failed = overview.together.iter().filter(|it| it.record.verdict != Verdict::Accept);
-    let has_failed_together =
-        failed.any(|it| it.changes.contains(&change.id) && it.changes.iter().any(is_other));
-    change.is_ready_to_merge()
-        && (has_failed_together || overview.conflicts(change).next().is_some())
-}
-
-/// Why it failed, or what changes the meaning of its verdict.
-fn remark(change: &Change, root: &Path) -> Option<String> {
-    if change.reason.is_some() {
-        return Some(headline_of(change));
-    }
-    let last = change
-        .stages
-        .last()
-        .filter(|_| !change.is_open() && change.state != ChangeState::Dropped)?;
-    let same =
-        last.identical.then(|| "In every pair it played the same moves as the baseline.".into());
-    let doubts = last.doubts.iter().map(doubts::sentence);
-    let sentences: Vec<_> =
-        same.into_iter().chain(doubts).chain(change::way_on(change, root)).collect();
-    (!sentences.is_empty())
-        .then(|| format!("{}, at {}: {}", change.name, last.name, sentences.join(" ")))
-}
-
-fn closing_test(overview: &Overview, ClosingTest { changes, record }: &ClosingTest) -> Block {
-    let elo = change::figures(record).elo();
-    let (names, games) =
-        (overview.names(changes).join(", "), words::many(record.tally.games(), "game"));
-    let result = format!(
-        "Closing test of {names} together: {} after {games}, Elo {elo}.",
-        record.verdict.participle()
-    );
-    match record.verdict {
-        Verdict::Reject => Block::Note(format!(
-            "{result} Do not merge them together: merge one, and test the others again."
-        )),
-        _ => Block::Paragraph(result),
-    }
+    let remarks =
+        shown.filter(|row| row.is_open()).flat_map(|row| row.change.sharing.remarks.clone());
+    notes.into_iter().map(line).chain(remarks).collect()
 }

@@ -96,7 +96,7 @@ pub fn write_files(run: &Run, store: &Reader) -> Result<()> {
 
 /// A browser that reloads the file never sees half of it.
 pub fn replace_file(file: &Path, content: &str) -> Result<()> {
-    let draft = file.with_extension("draft");
+    let draft = file.with_extension(format!("{}.draft", std::process::id()));
     let written = std::fs::write(&draft, content).and_then(|()| std::fs::rename(&draft, file));
     written
         .inspect_err(|_| drop(std::fs::remove_file(&draft)))

@@ -5,7 +5,7 @@ use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::disk::is_trouble_with_the_disk;
+use super::machine::is_trouble_with_the_machine;
 use super::resume::openings;
 use super::{Cause, Driver, Ended, Launch, Listener, NewRun, Run, StoppedRun, speed};
 use crate::build::{Commit, Repo};
@@ -158,7 +158,7 @@ fn with_commit(
             settings.setup.engines.push(engine);
             CommitState::Built { engine: settings.engines().len() - 1 }
         }
-        Err(error) if is_trouble_with_the_disk(&error) => return Err(error),
+        Err(error) if is_trouble_with_the_machine(&error) => return Err(error),
         Err(error) => {
             let reason = format!("{error:#}");
             control.warn(format_args!("leaving out {}", reason.lines().next().unwrap_or_default()));

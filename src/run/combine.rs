@@ -1,15 +1,13 @@
 //! Makes engines that have several changes at once: merged, built and checked.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Error, Result};
 
-use super::{Launch, engines};
+use super::{Launch, engines, is_trouble_with_the_machine};
 use crate::build::{Conflict, Repo};
 use crate::control::Control;
 use crate::experiment::shared::{ChangeSet, Design, SharedChange};
-use crate::game::external::External;
 use crate::game::{EngineKind, EngineSpec, Rules, Start, in_parallel};
 use crate::spec::{ChangeRequest, Roster, RunSpec, Token};
 
@@ -23,8 +21,6 @@ pub struct Combiner<'a> {
     changes: Vec<NamedChange>,
     /// The same changes for a design, with the clashes that their keys show.
     pub described: Vec<SharedChange>,
-    /// Of the slowest build so far.
-    build_seconds: Mutex<f64>,
     ready: BTreeMap<ChangeSet, EngineSpec>,
 }
 
@@ -40,8 +36,6 @@ pub enum Obstacle {
     /// It fails even alone.
     Change(usize, Error),
     Clash(Clash),
-    /// The builds would take too long.
-    TooDear,
     /// No change is to blame.
     Other(Error),
 }
@@ -51,6 +45,16 @@ pub struct Clash {
     pub changes: [usize; 2],
     /// A sentence for the user.
     pub why: String,
+}
+
+impl Obstacle {
+    pub fn of_change(change: usize, error: Error) -> Self {
+        if is_trouble_with_the_machine(&error) {
+            Self::Other(error)
+        } else {
+            Self::Change(change, error)
+        }
+    }
 }
 
 impl<'a> Combiner<'a> {
@@ -65,8 +69,8 @@ impl<'a> Combiner<'a> {
         }
         let (start, rules) = (launch.first_start(), launch.setup.rules.clone());
         let ready = BTreeMap::from([(ChangeSet::EMPTY, baseline)]);
-        let (changes, described, build_seconds) = Default::default();
-        Ok(Self { spec, control, start, rules, base, changes, described, build_seconds, ready })
+        let (changes, described) = Default::default();
+        Ok(Self { spec, control, start, rules, base, changes, described, ready })
     }
 
     /// Takes the next change.
@@ -104,8 +108,15 @@ impl<'a> Combiner<'a> {
         Ok(())
     }
 
-    pub fn build_seconds(&self) -> f64 {
-        *self.build_seconds.lock().unwrap_or_else(PoisonError::into_inner)
+    /// In seconds, as it took even if the cache now has it.
+    pub fn slowest_build_of_one_change(&mut self) -> Result<f64, Obstacle> {
+        let built_in = (0..self.changes.len()).filter(|&it| self.described[it].needs_engine);
+        self.make_all(&built_in.map(ChangeSet::only).collect::<Vec<_>>())?;
+        let seconds = |engine: &EngineSpec| match &engine.kind {
+            EngineKind::External(external) => external.build_seconds(),
+            EngineKind::Builtin(_) => 0.0,
+        };
+        Ok(self.ready.values().map(seconds).fold(0.0, f64::max))
     }
 
     /// The branches that conflict, or of which one holds the other. It builds nothing.
@@ -139,35 +150,10 @@ impl<'a> Combiner<'a> {
         Ok(clashes)
     }
 
-    /// The design's engines, made side by side. `affords` is asked along the way, with the
-    /// combinations still to build and the seconds that a build has taken.
-    pub fn engines(
-        &mut self,
-        design: &Design,
-        affords: impl Fn(usize, f64) -> bool,
-    ) -> Result<Vec<EngineSpec>, Obstacle> {
+    /// The design's engines.
+    pub fn engines(&mut self, design: &Design) -> Result<Vec<EngineSpec>, Obstacle> {
         let sets = &design.engines;
-        let missing: Vec<_> = sets.iter().filter(|set| !self.ready.contains_key(set)).collect();
-        let threads = crate::runner::cores();
-        let threads = self.spec.session.machines.threads.get().map_or(threads, usize::from);
-        for batch in missing.chunks(threads.max(1)) {
-            let left = missing.iter().filter(|set| set.len() > 1 && !self.ready.contains_key(set));
-            if !affords(left.count(), self.build_seconds()) {
-                return Err(Obstacle::TooDear);
-            }
-            let made =
-                in_parallel(&mut vec![(); batch.len()], batch, |(), &&set| Ok(self.make(set)));
-            let mut failure = None;
-            for (&&set, engine) in batch.iter().zip(made.map_err(Obstacle::Other)?) {
-                match engine {
-                    Ok(engine) => _ = self.ready.insert(set, engine),
-                    Err(error) => _ = failure.get_or_insert((set, error)),
-                }
-            }
-            if let Some((set, error)) = failure {
-                return Err(self.obstacle(set, error));
-            }
-        }
+        self.make_all(sets)?;
         // A branch may have taken away an option that another change sets.
         for (&set, change) in
             sets.iter().flat_map(|set| design.all().iter().map(move |it| (set, it)))
@@ -181,6 +167,28 @@ impl<'a> Combiner<'a> {
         Ok(sets.iter().map(|set| self.ready[set].clone()).collect())
     }
 
+    /// Side by side.
+    fn make_all(&mut self, sets: &[ChangeSet]) -> Result<(), Obstacle> {
+        let missing: Vec<_> = sets.iter().filter(|set| !self.ready.contains_key(set)).collect();
+        let threads = crate::runner::cores();
+        let threads = self.spec.session.machines.threads.get().map_or(threads, usize::from);
+        for batch in missing.chunks(threads.max(1)) {
+            let made =
+                in_parallel(&mut vec![(); batch.len()], batch, |(), &&set| Ok(self.make(set)));
+            let mut failure = None;
+            for (&&set, engine) in batch.iter().zip(made.map_err(Obstacle::Other)?) {
+                match engine {
+                    Ok(engine) => _ = self.ready.insert(set, engine),
+                    Err(error) => _ = failure.get_or_insert((set, error)),
+                }
+            }
+            if let Some((set, error)) = failure {
+                return Err(self.obstacle(set, error));
+            }
+        }
+        Ok(())
+    }
+
     /// Leaves out every change without which `failed` still fails. What is left is the cause.
     fn obstacle(&self, mut failed: ChangeSet, mut error: Error) -> Obstacle {
         for change in failed.iter() {
@@ -191,8 +199,8 @@ impl<'a> Combiner<'a> {
                 (failed, error) = (fewer, still);
             }
         }
-        if let Err(cancelled) = self.control.cancel.check() {
-            return Obstacle::Other(cancelled.into());
+        if self.control.cancel.is_set() || is_trouble_with_the_machine(&error) {
+            return Obstacle::Other(error);
         }
         match failed.iter().collect::<Vec<_>>()[..] {
             [change] => Obstacle::Change(change, error),
@@ -222,17 +230,8 @@ impl<'a> Combiner<'a> {
             request.tokens.push(format!("git={commit}"));
             request.external.git = request.name.clone();
             request.external.set_commit(commit);
-            self.build(&mut request.external)?;
         }
         Ok(engines::prepare(roster, &self.start, &self.rules, self.control)?.remove(0))
-    }
-
-    /// Notes how long it takes, even if the cache has it.
-    fn build(&self, engine: &mut External) -> Result<()> {
-        engine.find_or_build(self.control)?;
-        let mut slowest = self.build_seconds.lock().unwrap_or_else(PoisonError::into_inner);
-        *slowest = slowest.max(engine.build_seconds());
-        Ok(())
     }
 
     fn merged(&self, set: ChangeSet) -> Result<String> {

@@ -50,7 +50,7 @@ pub fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
         if launch.is_charged() {
             design.add_engines_of_one_change();
         }
-        match combiner.engines(&design, |_, _| true) {
+        match combiner.engines(&design) {
             Ok(engines) => {
                 launch.setup.engines = engines;
                 break design;
@@ -59,7 +59,6 @@ pub fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
             Err(Obstacle::Change(change, error)) => {
                 return Err(error.context(format!("change \"{}\"", changes[change].name)));
             }
-            Err(Obstacle::TooDear) => unreachable!("every build is afforded"),
             Err(Obstacle::Other(error)) => return Err(error),
         }
     };

@@ -8,20 +8,42 @@ use super::{Cause, Launch, Listener, Run};
 use crate::control::{Cancel, Control};
 use crate::experiment::{Experiment, Plan};
 use crate::game::Limit;
-use crate::runner::{Job, Outcome};
-use crate::spec::{PlanSpec, TestSpec};
+use crate::runner::{Job, Outcome, cores};
+use crate::spec::{Assignments, PlanSpec, Project, Roster, TestSpec, Token};
 use crate::stats::{Forecast, Pentanomial, Sprt, USUAL_PAIRS};
 
 const DEFAULT_TRIAL: Duration = Duration::from_secs(3);
 /// Fewer pairs that are not level say too little about the spread.
 const FEWEST_TELLING_PAIRS: u64 = 30;
+/// A stage with more nodes is timed at so many, so that a trial of seconds has whole games.
+const MOST_TRIAL_NODES: u64 = 5_000;
+/// A trial that only serves a guess is given up after this long.
+const LONGEST_QUICK_TRIAL: Duration = Duration::from_secs(5);
+/// The moves of each side in a usual game.
+const MOVES: u64 = 60;
 
 pub struct Cost {
     pub sprt: Sprt,
+    pub pace: Option<Pace>,
     pub trial: Option<TrialMatch>,
     pub spread: Spread,
     pub forecasts: Vec<Forecast>,
     pub games_for_nearly_all: f64,
+}
+
+/// How fast games are played on this machine.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub games_per_second: f64,
+    /// The games at once.
+    pub slots: usize,
+}
+
+/// Of one stage of a project.
+pub struct StageCost {
+    pub name: String,
+    pub limit: Limit,
+    pub cost: Cost,
 }
 
 /// Whose pairs give the spread of results.
@@ -35,12 +57,92 @@ pub enum Spread {
 /// A short match, kept nowhere, that measures how fast the test would play.
 pub struct TrialMatch {
     pub pairs: Pentanomial,
-    pub games_per_second: f64,
-    pub slots: usize,
+    pub pace: Pace,
     pub limits: Vec<Limit>,
 }
 
 pub fn cost(spec: &PlanSpec, control: &Control) -> Result<Cost> {
+    let mut cost = forecast(spec, None)?;
+    if !spec.no_trial {
+        let length = spec.trial.get().unwrap_or(DEFAULT_TRIAL);
+        cost = forecast(spec, Some(play_trial(&spec.test, length, control)?))?;
+    }
+    Ok(cost)
+}
+
+/// Each stage of the project under `flags`, with the baseline on both sides.
+pub fn stage_costs(
+    project: &Project,
+    flags: &Assignments,
+    control: &Control,
+) -> Result<Vec<StageCost>> {
+    let mut costs = Vec::new();
+    for (index, name) in project.stage_names().into_iter().enumerate() {
+        let spec = PlanSpec { test: project.stage(index, flags)?.test, ..flags.read()? };
+        let mut cost = forecast(&spec, None)?;
+        if !spec.no_trial {
+            let length = spec.trial.get().unwrap_or(DEFAULT_TRIAL);
+            let by_trial = || pace_by_trial(&spec.test, length, control);
+            cost.pace = Some(pace_by_clock(&spec.test).map_or_else(by_trial, Ok)?);
+        }
+        costs.push(StageCost { name, limit: baseline_limit(&spec.test)?, cost });
+    }
+    Ok(costs)
+}
+
+fn baseline_limit(test: &TestSpec) -> Result<Limit> {
+    Ok(Roster::read(&test.run.each, &[Vec::new()], test.run.limit.resolve())?.engines[0].limit)
+}
+
+/// For a baseline in `each` that only a clock limits. Engines use nearly all their time.
+pub fn pace_by_clock(test: &TestSpec) -> Option<Pace> {
+    let engine = Roster::read(&test.run.each, &[Vec::new()], test.run.limit.resolve())
+        .ok()?
+        .engines
+        .pop()?;
+    let limit =
+        Some(engine.limit).filter(|limit| limit.nodes.is_none() && limit.depth.is_none())?;
+    let of_clock = limit.tc.map(|tc| {
+        let periods = tc.moves.map_or(1.0, |moves| (MOVES as f64 / f64::from(moves)).max(1.0));
+        tc.base_ms as f64 * periods + (MOVES * tc.increment_ms) as f64
+    });
+    let ms_a_side = of_clock.or(limit.movetime_ms.map(|ms| (MOVES * ms) as f64))?;
+    let threads =
+        engine.external.options.iter().find(|(name, _)| name.eq_ignore_ascii_case("threads"));
+    let threads = threads.and_then(|(_, value)| value.parse().ok()).unwrap_or(1_usize).max(1);
+    let given = test.run.session.machines.threads.get().filter(|&threads| threads > 0);
+    let slots = given.map_or((cores() / threads).max(1), usize::from);
+    Some(Pace { games_per_second: slots as f64 * 500.0 / ms_a_side, slots })
+}
+
+/// For a baseline in `each`, which plays itself.
+fn pace_by_trial(test: &TestSpec, length: Duration, control: &Control) -> Result<Pace> {
+    let (mut test, limit) = (test.clone(), baseline_limit(test)?);
+    let nodes = limit.nodes.filter(|&nodes| nodes > MOST_TRIAL_NODES && !limit.is_timed());
+    if nodes.is_some() {
+        test.run.limit = Default::default();
+        test.run.each.retain(|token| token.setting().0 != "nodes");
+        test.run.each.push(Token::new(format!("nodes={MOST_TRIAL_NODES}")));
+    }
+    let Pace { games_per_second, slots } = play_trial(&test, length, control)?.pace;
+    let share = nodes.map_or(1.0, |nodes| MOST_TRIAL_NODES as f64 / nodes as f64);
+    Ok(Pace { games_per_second: games_per_second * share, slots })
+}
+
+/// From one pair on each thread. `None` where that is too slow, fails, or would start workers.
+pub fn quick_pace(test: &TestSpec, control: &Control) -> Option<Pace> {
+    let machines = test.run.session.machines.resolve();
+    if !machines.workers.is_empty() || machines.slurm.is_some() {
+        return None;
+    }
+    // The baseline's build is no part of the time allowed.
+    let quiet = Control::new(control.cancel.clone(), drop);
+    super::engines::prepare_one(&test.run.each, &quiet).ok()?;
+    let limited = quiet.part(Some(Instant::now() + LONGEST_QUICK_TRIAL));
+    pace_by_trial(test, Duration::ZERO, &limited).ok()
+}
+
+fn forecast(spec: &PlanSpec, trial: Option<TrialMatch>) -> Result<Cost> {
     let sprt = spec.test.sprt.resolve()?;
     let elo = |text: &str| text.trim().parse().ok().filter(|elo: &f64| elo.abs() <= 1000.0);
     let elos: Option<Vec<f64>> =
@@ -53,8 +155,6 @@ pub fn cost(spec: &PlanSpec, control: &Control) -> Result<Cost> {
     }
     let given = spec.pentanomial.get();
     ensure!(given.is_none_or(|pairs| pairs.pairs() > 0), "--pentanomial has no pairs");
-    let length = spec.trial.get().unwrap_or(DEFAULT_TRIAL);
-    let trial = (!spec.no_trial).then(|| play_trial(&spec.test, length, control)).transpose()?;
     let is_telling = |pairs: &Pentanomial| pairs.pairs() - pairs.0[2] >= FEWEST_TELLING_PAIRS;
     let (like, spread) = match (given, trial.as_ref().map(|trial| trial.pairs).filter(is_telling)) {
         (Some(given), _) => (given, Spread::Given),
@@ -65,6 +165,7 @@ pub fn cost(spec: &PlanSpec, control: &Control) -> Result<Cost> {
         forecasts: elos.iter().filter_map(|&elo| sprt.forecast(elo, &like)).collect(),
         games_for_nearly_all: sprt.games_for_nearly_all(&like).context("there are no pairs")?,
         sprt,
+        pace: trial.as_ref().map(|trial| trial.pace),
         trial,
         spread,
     })
@@ -103,8 +204,7 @@ fn play_trial(test: &TestSpec, length: Duration, control: &Control) -> Result<Tr
     limits.dedup();
     Ok(TrialMatch {
         pairs: score.tally.pentanomial,
-        games_per_second: timer.games_per_second,
-        slots: timer.slots,
+        pace: Pace { games_per_second: timer.games_per_second, slots: timer.slots },
         limits,
     })
 }

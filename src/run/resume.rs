@@ -64,7 +64,20 @@ impl StoppedRun {
     /// The inner error is the run as it ended, if it has nothing left to play.
     pub fn open(dir: &Path, spec: &ResumeSpec, control: &Control) -> Result<Result<Self, Ended>> {
         let store = Writer::open(dir)?;
-        let mut run = load(spec, &store)?;
+        Self::of(load(spec, &store)?, store, control)
+    }
+
+    /// The same, under caps that `change` sets.
+    pub fn open_with(
+        dir: &Path,
+        change: impl FnOnce(&mut Settings),
+        control: &Control,
+    ) -> Result<Result<Self, Ended>> {
+        let store = Writer::open(dir)?;
+        Self::of(Run::load_with(store.reader(), change)?, store, control)
+    }
+
+    fn of(mut run: Run, store: Writer, control: &Control) -> Result<Result<Self, Ended>> {
         store.reader().verify(run.totals().jobs)?;
         if run.state() != State::Stopped {
             return Ok(Err(Ended { run, store, cause: Cause::Ran }));

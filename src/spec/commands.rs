@@ -43,6 +43,7 @@ pub struct PlanSpec {
     pub trial: Setting<Duration>,
     pub no_trial: bool,
     pub pentanomial: Setting<Pentanomial>,
+    pub project: Setting<PathBuf>,
     pub test: TestSpec,
 }
 
@@ -149,6 +150,7 @@ impl Keyed for PlanSpec {
                 "The pairs of a similar test, for the spread of results [default: those of the \
                  trial]",
             ),
+            super::project_key(&mut self.project),
         ];
         let of_test = self.test.keys().into_iter().map(|key| match key.name {
             "sprt" | "json" => key,

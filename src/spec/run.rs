@@ -40,6 +40,7 @@ pub struct SessionSpec {
     pub max_faults: Setting<u64>,
     pub json: bool,
     pub quiet: bool,
+    pub notify: Setting<String>,
     pub machines: MachinesSpec,
 }
 
@@ -143,6 +144,13 @@ impl Keyed for SessionSpec {
             .under(FAULTS),
             Key::switch("json", &mut self.json, "Print one JSON object in place of the text"),
             Key::switch("quiet", &mut self.quiet, "Show no progress"),
+            Key::one(
+                "notify",
+                "COMMAND",
+                &mut self.notify,
+                |line| Ok(line.into()),
+                "Run this shell command at each final verdict and when the work stops, with the JSON as its input",
+            ),
         ];
         joined([section("Run", keys), self.machines.keys()])
     }

@@ -8,7 +8,7 @@ mod lock;
 mod reader;
 mod writer;
 
-pub use lock::{is_locked, try_lock};
+pub use lock::{is_held, is_locked, try_lock};
 pub use reader::Reader;
 pub use writer::{Standing, Writer};
 

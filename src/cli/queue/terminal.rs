@@ -1,40 +1,71 @@
-//! Shows a queue while it plays, on the terminal and on its page.
+//! Shows a queue while it plays: on the terminal, on its page, and to the `notify` command.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
+use crate::cli::notify::Notifier;
 use crate::cli::output;
 use crate::cli::play::Terminal;
-use crate::queue::{ChangeId, ChangeState, Queue, QueueListener};
+use crate::queue::{ChangeId, ChangeState, Overview, Queue, QueueListener, Row};
 use crate::report::{self, render};
 use crate::run::{Ended, Listener, Run};
+use crate::spec::SessionSpec;
 use crate::store::Reader;
 
 /// The page is written at most this often, and takes at most a hundredth of the time.
 const PAGE_EVERY: Duration = Duration::from_secs(2);
 
 /// The page can be made again, so a failure is only worth a warning.
-pub fn write_page(queue: &Queue) {
-    let page = || Ok(render::html(&report::queue::document(&queue.overview()?)));
-    if queue.store.is_on_disk()
-        && let Err(error) = page().and_then(|page| report::replace_file(&queue.page(), &page))
-    {
-        output::warn(format_args!("{error:#}"));
-    }
+pub fn write_page(queue: &Queue, overview: &Overview) {
+    let Some(file) = queue.page() else { return };
+    let page = render::html(&report::queue::document(overview));
+    report::replace_file(&file, &page)
+        .unwrap_or_else(|error| output::warn(format_args!("{error:#}")));
 }
 
 /// Follows the runs as any command does, tells of each change's end, and keeps the page up to date.
 pub struct QueueTerminal {
     runs: Terminal,
-    pub tells_states: bool,
-    states: HashMap<ChangeId, ChangeState>,
+    pub notifier: Notifier,
+    quiet: bool,
+    /// `try` has its own last word.
+    is_trying: bool,
+    /// The changes that were last seen with more to play.
+    open: HashSet<ChangeId>,
+    /// The last change that has been seen.
+    newest: Option<ChangeId>,
     next_page: Instant,
 }
 
 impl QueueTerminal {
-    pub fn new(queue: &Queue, quiet: bool) -> Self {
-        let states = queue.store.changes().map(|change| (change.id, change.state)).collect();
-        Self { runs: Terminal::new(quiet), tells_states: !quiet, states, next_page: Instant::now() }
+    pub fn new(session: &SessionSpec, is_trying: bool) -> Self {
+        Self {
+            runs: Terminal::new(session.quiet),
+            notifier: Notifier::new(session.notify.get()),
+            quiet: session.quiet,
+            is_trying,
+            open: HashSet::new(),
+            newest: None,
+            next_page: Instant::now(),
+        }
+    }
+
+    fn tell_ends(&mut self, overview: &Overview) {
+        let is_new = |row: &Row| self.newest.is_some_and(|newest| row.change.id > newest);
+        let has_ended = |row: &&Row| {
+            !row.has_games_left
+                && row.state != ChangeState::Dropped
+                && (self.open.contains(&row.change.id) || (is_new(row) && !row.change.is_tried))
+        };
+        for row in overview.rows.iter().filter(has_ended).filter(|_| !self.is_trying) {
+            if !self.quiet {
+                output::tell(report::queue::headline_of(row));
+            }
+            self.notifier.send(|| Ok(report::queue::change_json(row, overview.root)));
+        }
+        let open = overview.rows.iter().filter(|row| row.is_mine);
+        self.open = open.map(|row| row.change.id).collect();
+        self.newest = overview.rows.iter().map(|row| row.change.id).max().or(Some(0));
     }
 }
 
@@ -58,23 +89,19 @@ impl Listener for QueueTerminal {
 
 impl QueueListener for QueueTerminal {
     fn began(&mut self, queue: &Queue) {
-        queue.control.tell(format_args!("The queue's page is {}", queue.page().display()));
+        if let Some(page) = queue.page() {
+            queue.control.tell(format_args!("The queue's page is {}", page.display()));
+        }
+        self.queue_changed(queue);
     }
 
+    /// A store that cannot be read stops the queue by itself.
     fn queue_changed(&mut self, queue: &Queue) {
-        let (began, mut has_ended) = (Instant::now(), false);
-        for change in queue.store.changes() {
-            if self.states.insert(change.id, change.state) != Some(change.state)
-                && !change.is_open()
-            {
-                has_ended = true;
-                if self.tells_states {
-                    output::tell(report::queue::headline_of(change));
-                }
-            }
-        }
-        if began >= self.next_page || (has_ended && queue.store.changes().all(|it| !it.is_open())) {
-            write_page(queue);
+        let (began, had_work) = (Instant::now(), !self.open.is_empty());
+        let Ok(overview) = queue.overview() else { return };
+        self.tell_ends(&overview);
+        if began >= self.next_page || (had_work && self.open.is_empty()) {
+            write_page(queue, &overview);
             self.next_page = began + PAGE_EVERY.max(100 * began.elapsed());
         }
     }

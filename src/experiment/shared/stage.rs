@@ -29,6 +29,9 @@ pub struct SharedPlan {
     pub ends_at_undecided: usize,
     /// It also ends once all of these are decided.
     pub awaited: ChangeSet,
+    /// One that has so many pairs is no longer waited for.
+    #[serde(default)]
+    pub pause_at: Option<u64>,
     /// Past this many, the likeliest causes are blamed even if chance could have chosen them.
     pub max_faulty_pairs: u64,
 }
@@ -214,9 +217,12 @@ impl Experiment for SharedStage {
     fn is_finished(&self) -> bool {
         let must_regroup = self.needs_new_engines
             || (!self.blamed.is_empty() && self.plan.purpose != Purpose::Pretest);
+        let is_paused = |change: usize| {
+            self.plan.pause_at.is_some_and(|pairs| self.shares[change].test.score.played() >= pairs)
+        };
         must_regroup
             || self.undecided.len() <= self.plan.ends_at_undecided
-            || !self.undecided.overlaps(self.plan.awaited)
+            || (self.undecided & self.plan.awaited).iter().all(is_paused)
     }
 
     fn verdict(&self) -> Option<Verdict> {

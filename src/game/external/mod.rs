@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod fingerprint;
 mod fresh_copy;
 mod keep;
 mod player;
@@ -14,8 +15,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+pub use fingerprint::Fingerprint;
 pub use keep::{EngineFiles, Fetch, NeededFile, RUNS};
 pub use player::UciPlayer;
+pub use same_build::is_document;
 
 use super::{Limit, Rules, Start};
 use crate::build::{CacheEntry, OutsideFile, WORKING_TREE};

@@ -7,7 +7,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::External;
-use crate::build::hash_of;
+use crate::build::{PROJECT_FILE, file_name, hash_of};
 
 const DOCUMENT_TYPES: [&str; 8] = ["md", "markdown", "rst", "adoc", "pdf", "png", "jpg", "svg"];
 const DOCUMENT_NAMES: [&str; 8] =
@@ -24,9 +24,6 @@ impl External {
             let mut facts = engine.facts();
             facts.retain(|(key, _)| key != "git" && key != "commit");
             (facts, engine.restart, engine.input_hashes().map(String::from).collect::<Vec<_>>())
-        };
-        let is_document = |path: &&String| {
-            path.starts_with(".github/") || is_one_of(path, &DOCUMENT_TYPES, &DOCUMENT_NAMES)
         };
         let others: Vec<&String> = changed.iter().filter(|path| !is_document(path)).collect();
         let compile_alike = || {
@@ -46,6 +43,13 @@ impl External {
         let is_read = file.and_then(|mut file| file.read_exact(&mut start)).is_ok();
         is_read && start != *b"#!" && self.args.is_empty()
     }
+}
+
+/// Whether no engine is built from this file, or reads it.
+pub fn is_document(path: &str) -> bool {
+    path.starts_with(".github/")
+        || file_name(path) == PROJECT_FILE
+        || is_one_of(path, &DOCUMENT_TYPES, &DOCUMENT_NAMES)
 }
 
 /// By its extension, or by its name without a plain one such as `.txt`.

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::experiment::Doubt;
-use crate::queue::{Change, ChangeState, ClosingTest, Overview, StageRecord};
+use crate::queue::{ChangeState, Row, Test};
 use crate::report::figures::{self, Figures};
 use crate::report::{Block, Chart, Point, Series, doubts, words};
 use crate::run::PAGE;
@@ -13,156 +12,206 @@ use crate::stats::Verdict;
 
 const REASON_CHARACTERS: usize = 300;
 
-pub(super) fn figures(record: &StageRecord) -> Figures<'_> {
-    let sprt = Some((&record.sprt, record.llr()));
-    Figures { tally: &record.tally, strength: record.strength(), sprt }
+pub(super) fn figures(test: &Test) -> Figures<'_> {
+    let sprt = Some((&test.terms.sprt, test.llr()));
+    Figures { tally: &test.results.tally, strength: test.strength(), sprt }
 }
 
-pub(super) fn stage_json(record: &StageRecord, root: &Path) -> Value {
-    let mut entry = json!({ "name": record.name, "shared": record.shared });
-    figures(record)
-        .json(Some(record.verdict))
-        .into_iter()
-        .for_each(|(key, value)| entry[key] = value);
-    entry["doubts"] = doubts::json(&record.doubts);
-    entry["run_dir"] = root.join(&record.run_dir).to_string_lossy().into();
+pub(super) fn test_json(test: &Test, root: &Path) -> Value {
+    let mut entry = json!({ "name": test.stage, "shared": test.is_shared });
+    let verdict = test.verdict.unwrap_or(Verdict::Undecided);
+    figures(test).json(Some(verdict)).into_iter().for_each(|(key, value)| entry[key] = value);
+    entry["says_nothing"] = test.results.says_nothing.into();
+    entry["doubts"] = doubts::json(&test.results.doubts);
+    entry["run_dir"] = root.join(&test.run_dir).to_string_lossy().into();
     entry
 }
 
-pub fn change_json(change: &Change, root: &Path) -> Value {
+pub fn change_json(row: &Row, root: &Path) -> Value {
+    let change = row.change;
+    let alone = row.plays_alone.iter().map(|why| format!("{} plays alone: {why}.", change.name));
+    let rechecks = played_rechecks(row).map(|(test, _)| test_json(test, root));
     json!({
         "name": change.name,
-        "state": change.state,
-        "reason": change.reason,
-        "merged": change.is_merged,
-        "remarks": change.remarks,
+        "headline": headline_of(row),
+        "state": row.state,
+        "reason": row.reason,
+        "order": row.order,
+        "merged": row.is_merged(),
+        "remarks": alone.chain(change.sharing.remarks.clone()).collect::<Value>(),
         "simplify": change.simplify,
         "priority": change.priority,
         "tokens": change.tokens,
         "commit": change.revision.as_ref().map(|revision| &revision.commit),
-        "base_commit": change.base,
-        "stages": change.stages.iter().map(|record| stage_json(record, root)).collect::<Value>(),
+        "base_commit": row.stages.first().map(|test| &test.matchup.baseline.commit),
+        "stages": row.stages.iter().map(|test| test_json(test, root)).collect::<Value>(),
+        "rechecks": rechecks.collect::<Value>(),
+        "seconds_left": row.seconds_left,
     })
 }
 
+fn played_rechecks<'a>(row: &'a Row) -> impl Iterator<Item = (&'a Test, &'a str)> {
+    let played = row.rechecks.iter().filter(|(test, _)| !test.results.builds_as_before);
+    played.map(|(test, ahead)| (*test, ahead.as_str()))
+}
+
+/// Its stages and rechecks, each with its title.
+fn titled<'a>(row: &'a Row) -> impl Iterator<Item = (String, &'a Test)> {
+    let rechecks = played_rechecks(row).map(|(test, ahead)| match ahead {
+        "" => (format!("Recheck at {}", test.stage), test),
+        ahead => (format!("Recheck at {}, on top of {ahead}", test.stage), test),
+    });
+    row.stages.iter().map(|test| (test.stage.clone(), *test)).chain(rechecks)
+}
+
 /// Links to its runs and, if `is_drawn`, the LLR of each. The page lies beside `runs`.
-pub(super) fn blocks(change: &Change, is_drawn: bool) -> Vec<Block> {
-    let link = |record: &StageRecord| {
-        let folder = record.run_dir.file_name().unwrap_or_default().to_string_lossy();
-        (
-            format!("{}: {}", record.name, words::many(record.tally.games(), "game")),
-            format!("../runs/{folder}/{PAGE}"),
-        )
+pub(super) fn blocks(row: &Row, is_drawn: bool) -> Vec<Block> {
+    let link = |(title, test): (String, &Test)| {
+        let folder = test.run_dir.file_name().unwrap_or_default().to_string_lossy();
+        let games = words::many(test.results.tally.games(), "game");
+        (format!("{title}: {games}"), format!("../runs/{folder}/{PAGE}"))
     };
-    let chart = |record: &StageRecord| {
-        let (lower, upper) = record.sprt.bounds();
-        let points = record.llrs.iter().map(|&(games, llr)| Point {
-            x: games as f64,
-            y: llr.into(),
-            error: None,
-        });
+    let chart = |(title, test): (String, &Test)| {
+        let (lower, upper) = test.terms.sprt.bounds();
+        let point =
+            |&(games, llr): &(u64, f32)| Point { x: games as f64, y: llr.into(), error: None };
+        let points = test.results.llrs.iter().map(point).collect();
         Block::Chart(Chart {
-            title: format!("{}, {}", record.name, record.conditions),
+            title: format!("{title}, {}", test.results.conditions),
             x_label: "games".into(),
             y_label: "LLR".into(),
-            series: vec![Series { points: points.collect(), ..Series::default() }],
+            series: vec![Series { points, ..Series::default() }],
             levels: vec![("accept".into(), upper), ("reject".into(), lower)],
             ..Chart::default()
         })
     };
-    let charts = change.stages.iter().filter(|_| is_drawn).map(chart);
-    [Block::Links(change.stages.iter().map(link).collect())].into_iter().chain(charts).collect()
+    let charts = titled(row).filter(|_| is_drawn).map(chart);
+    [Block::Links(titled(row).map(link).collect())].into_iter().chain(charts).collect()
 }
 
-fn block(title: &str, record: &StageRecord) -> String {
-    let shared = if record.shared { ", in games shared with other changes" } else { "" };
-    let heading = format!("{title}: {}{shared}.", record.verdict.participle());
-    let heading = doubts::after(&doubts::with_limit(&heading, record.uncharged), &record.doubts);
-    format!("{heading}\n{}", figures(record).block(&record.conditions))
+fn results(row: &Row) -> Vec<String> {
+    let last = row.stages.last().filter(|_| row.next.is_none() || row.has_passed);
+    let block = |(title, test): (String, &Test)| {
+        let results = &test.results;
+        if results.says_nothing && test.on_top_of.is_none() && last != Some(&test) {
+            return format!("{title}: says nothing, as it plays the baseline's moves there.");
+        }
+        let shared = if test.is_shared { ", in games shared with other changes" } else { "" };
+        let verdict = test.verdict.unwrap_or(Verdict::Undecided).participle();
+        let heading =
+            doubts::with_limit(&format!("{title}: {verdict}{shared}."), results.uncharged);
+        let heading = doubts::after(&heading, &results.doubts);
+        format!("{heading}\n{}", figures(test).block(&results.conditions))
+    };
+    titled(row).map(block).collect()
 }
 
 /// Of a build's log, the compiler's first complaint says more than make's last.
-fn short_reason(change: &Change) -> String {
-    let lines = || change.reason.iter().flat_map(|reason| reason.lines());
-    let complaint = lines().skip(1).find(|line| {
+fn short_reason(reason: &str) -> String {
+    let complaint = reason.lines().skip(1).find(|line| {
         line.contains("error:") || line.starts_with("error[") || line.contains("*** ")
     });
-    let shown = lines().take(1).chain(complaint.or_else(|| lines().skip(1).last()));
+    let shown = reason.lines().take(1).chain(complaint.or_else(|| reason.lines().skip(1).last()));
     shown.map(|line| format!("{:.REASON_CHARACTERS$}", line.trim())).collect::<Vec<_>>().join(" ")
 }
 
-/// How the change ended, with the doubts of its last stage.
-pub fn headline_of(change: &Change) -> String {
-    let (name, last) = (&change.name, change.stages.last());
-    let at = last.map_or(String::new(), |record| format!(" at {}", record.name));
-    let headline = match (change.state, last) {
-        (ChangeState::Accepted | ChangeState::Rejected, Some(record)) => {
-            let verdict =
-                if change.state == ChangeState::Accepted { "Accepted" } else { "Rejected" };
-            let claim = if record.identical {
-                "plays the same moves as".into()
-            } else {
-                figures::claim(&record.sprt, record.verdict)
-            };
-            format!("{verdict}{at}: {name} {claim} the baseline.")
+/// How the change stands, with the doubts of its last test.
+pub fn headline_of(row: &Row) -> String {
+    let (name, last) = (&row.change.name, row.last_test());
+    let reason = row.reason.as_deref().map(short_reason);
+    let recheck = row.rechecks.last().filter(|(test, _)| Some(*test) == last);
+    let at = match recheck {
+        Some(_) => " in its recheck".into(),
+        None => last.map_or(String::new(), |test| format!(" at {}", test.stage)),
+    };
+    let claim = |test: &Test, verdict| {
+        let claim = match test.results.identical {
+            true => "plays the same moves as".into(),
+            false => figures::claim(&test.terms.sprt, verdict),
+        };
+        match recheck.filter(|(_, ahead)| !ahead.is_empty()) {
+            Some((_, ahead)) => format!("{name} {claim} the baseline, when both have {ahead}."),
+            None => format!("{name} {claim} the baseline."),
         }
-        (ChangeState::Failed, _) => return format!("{name} failed{at}: {}", short_reason(change)),
+    };
+    let headline = match (row.state, last) {
+        (ChangeState::Failed, _) => {
+            return format!("{name} failed{at}: {}", reason.unwrap_or_default());
+        }
+        (ChangeState::Accepted, Some(test)) => {
+            format!("Accepted{at}: {}", claim(test, Verdict::Accept))
+        }
+        (ChangeState::Rejected, Some(test)) => {
+            format!("Rejected{at}: {}", claim(test, Verdict::Reject))
+        }
         (ChangeState::Dropped, _) => format!("Dropped{at}: {name} was dropped from the queue."),
         (ChangeState::Undecided, _) => {
             format!("Undecided{at}: the games allowed do not settle {name}.")
         }
+        (_, Some(test)) if row.has_passed => {
+            format!("Passed{at}: {}", claim(test, Verdict::Accept))
+        }
         _ => format!("Stopped{at}: {name} waits in the queue; the same command goes on with it."),
     };
-    let headline = doubts::with_limit(&headline, last.and_then(|record| record.uncharged));
-    doubts::after(&headline, last.map_or(&[], |record| &record.doubts))
+    let headline = match reason {
+        Some(reason) if row.has_passed => {
+            format!("{headline} It is not to be merged yet, as {reason}.")
+        }
+        Some(reason) => format!("{headline} Note that {reason}."),
+        None => headline,
+    };
+    let headline = doubts::with_limit(&headline, last.and_then(|test| test.results.uncharged));
+    doubts::after(&headline, last.map_or(&[], |test| &test.results.doubts))
 }
 
-/// What `try` prints: that sentence, and then each stage's block.
-pub fn outcome(change: &Change, root: &Path) -> String {
-    let blocks = change.stages.iter().map(|record| block(&record.name, record));
-    let parts = [headline_of(change)].into_iter().chain(blocks).chain(way_on(change, root));
+/// What the table must add to its row, in words that do not name the change.
+pub(super) fn notes(row: &Row, root: &Path) -> Vec<String> {
+    let mut notes = Vec::from_iter(row.reason.as_deref().map(short_reason));
+    notes.extend(
+        row.plays_alone.iter().filter(|_| row.is_open()).map(|why| format!("plays alone: {why}")),
+    );
+    let is_judged = !row.is_open() && row.state != ChangeState::Dropped;
+    let Some(last) = row.last_test().filter(|_| is_judged) else { return notes };
+    let recheck = row.rechecks.last().filter(|(test, _)| *test == last);
+    if let Some((_, ahead)) = recheck.filter(|(_, ahead)| !ahead.is_empty()) {
+        notes.push(format!("it passed every stage, but not its recheck on top of {ahead}"));
+    }
+    if last.results.identical {
+        notes.push(format!("at {}, it played the same moves as the baseline", last.stage));
+    }
+    notes.extend(last.results.doubts.iter().map(doubts::sentence));
+    notes.extend(way_on(row, root));
+    notes
+}
+
+/// What `try` prints: the headline, and then each test's block.
+pub fn outcome(row: &Row, root: &Path) -> String {
+    let parts = [headline_of(row)].into_iter().chain(results(row)).chain(way_on(row, root));
     parts.collect::<Vec<_>>().join("\n\n")
 }
 
 /// For a change that only its cap has left undecided.
-pub(super) fn way_on(change: &Change, root: &Path) -> Option<String> {
-    let record =
-        change.stages.last().filter(|it| change.state == ChangeState::Undecided && !it.shared)?;
-    let is_final = |doubt: &Doubt| {
-        matches!(
-            doubt,
-            Doubt::BookRanOut { .. } | Doubt::BaselineFaults { .. } | Doubt::UnpaidTime { .. }
-        )
-    };
-    let (dir, games) = (root.join(&record.run_dir), 2 * record.tally.games());
+fn way_on(row: &Row, root: &Path) -> Option<String> {
+    let is_capped = |test: &&Test| test.results.is_capped && !test.is_shared;
+    let test = row.last_test().filter(|_| row.state == ChangeState::Undecided).filter(is_capped)?;
+    let (dir, games) = (root.join(&test.run_dir), 2 * test.results.tally.games());
     let resume = shell_words::join(["plylab", "resume", &dir.to_string_lossy()]);
-    (!record.doubts.iter().any(is_final))
-        .then(|| format!("To go on: `{resume} --games {games}`, and then `plylab queue run`."))
+    Some(format!("To go on: `{resume} --games {games}`, and then `plylab queue run`."))
 }
 
-/// With the name as its subject line.
-pub fn commit_message(change: &Change, overview: &Overview, bench: Option<u64>) -> String {
-    let stages = change.stages.iter().map(|record| block(&record.name, record));
-    let closing = overview.together.iter().filter(|closing| closing.changes.contains(&change.id));
-    let closing = closing.map(|ClosingTest { changes, record }| {
-        let (count, names) = (words::many(changes.len() as u64, "change"), overview.names(changes));
-        block(&format!("Closing test of {count} together ({})", names.join(", ")), record)
-    });
-    let conflicts = overview.conflicts(change).map(|other| {
-        format!("It conflicts with {}, which was accepted too; merge only one.", other.name)
+/// With the name as its subject line. A stage's pass must not be read as the change's.
+pub fn commit_message(row: &Row, bench: Option<u64>) -> String {
+    let ends_on_a_pass = row.last_test().is_some_and(|it| it.verdict == Some(Verdict::Accept));
+    let reason = row.reason.as_deref().map(|it| format!(", as {}", short_reason(it)));
+    let needs_state = ends_on_a_pass || row.is_open() || reason.is_some();
+    let state = (row.state != ChangeState::Accepted && needs_state).then(|| {
+        format!(
+            "Not accepted: its state in the queue is {}{}.",
+            row.state,
+            reason.unwrap_or_default()
+        )
     });
     let bench = bench.map(|nodes| format!("Bench: {nodes}"));
-    // A stage's pass must not be read as the change's.
-    let ends_on_a_pass = change.stages.last().is_some_and(|it| it.verdict == Verdict::Accept);
-    let state = (change.state != ChangeState::Accepted && (ends_on_a_pass || change.is_open()))
-        .then(|| format!("Not accepted: its state in the queue is {}.", change.state));
-    [change.name.clone()]
-        .into_iter()
-        .chain(state)
-        .chain(stages)
-        .chain(closing)
-        .chain(conflicts)
-        .chain(bench)
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    let parts = [row.change.name.clone()].into_iter().chain(state).chain(results(row)).chain(bench);
+    parts.collect::<Vec<_>>().join("\n\n")
 }

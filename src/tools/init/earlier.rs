@@ -41,7 +41,7 @@ impl EarlierFile {
         };
         let (baseline, each, files) = (list("baseline")?.join(" "), list("each")?, list("files")?);
         drop(table);
-        Ok(Self { text, contents: Contents { baseline, each, files, takes_nodes: false } })
+        Ok(Self { text, contents: Contents { baseline, each, files, ..Contents::default() } })
     }
 
     /// The text for `new`. All that the user has written beside those keys stays as it is.

@@ -2,6 +2,7 @@
 
 mod earlier;
 mod networks;
+mod night;
 mod recipes;
 mod savings;
 mod search;
@@ -18,7 +19,8 @@ use serde::Serialize;
 use crate::build::Repo;
 use crate::control::Control;
 use crate::game::external::External;
-use crate::spec::PROJECT_FILE;
+use crate::run::plan::{StageCost, stage_costs};
+use crate::spec::{Assignments, PROJECT_FILE, Project};
 use earlier::EarlierFile;
 use search::{Found, Search};
 use template::Contents;
@@ -44,6 +46,11 @@ pub struct NewProject {
     /// A sentence on what a compiler cache would save.
     pub advice: Option<String>,
     pub to_fill_in: Option<FillIn>,
+    /// How far apart the bounds are, if `init` made them wider than usual.
+    pub wider_bounds: Option<u32>,
+    /// Empty if the engine does not play.
+    #[serde(skip)]
+    pub stages: Vec<StageCost>,
 }
 
 /// The line that `init` could not write.
@@ -80,17 +87,31 @@ pub fn init(folder: &Path, given: &Given, control: &Control) -> Result<NewProjec
         "" => format!("git={}", repo.main_branch()?.as_deref().unwrap_or("HEAD")),
         earlier => earlier.into(),
     };
-    let contents = Contents {
+    let mut contents = Contents {
         baseline,
         each: before.each_with(&engine),
         files: engine.files.clone(),
         takes_nodes: problem.is_none() && trial::takes_nodes(&engine, control)?,
+        wider_bounds: None,
     };
-    let text = match &earlier {
+    let write = |text: &str| {
+        fs::write(&file, text).with_context(|| format!("cannot write {}", file.display()))
+    };
+    let mut text = match &earlier {
         Some(earlier) => earlier.updated(&contents)?,
         None => contents.to_string(),
     };
-    fs::write(&file, &text).with_context(|| format!("cannot write {}", file.display()))?;
+    write(&text)?;
+    let mut stages = if problem.is_none() { costs(&file, control)? } else { Vec::new() };
+    // Bounds that the user has seen in a finished file, or has written, stay.
+    if !before.is_finished() && text == contents.to_string() {
+        contents.wider_bounds = stages.first().and_then(|it| night::wider_bounds(it.cost.pace?));
+    }
+    if let Some(width) = contents.wider_bounds {
+        text = contents.to_string();
+        write(&text)?;
+        stages.iter_mut().for_each(|stage| stage.cost.sprt.elo1 = width.into());
+    }
 
     let checkout = checkout.filter(|_| problem.is_none());
     let advice = checkout.map(|it| savings::advice(&it, engine.build_seconds())).transpose()?;
@@ -98,9 +119,19 @@ pub fn init(folder: &Path, given: &Given, control: &Control) -> Result<NewProjec
         line: template::line_of(&text, if is_in_build { "build=" } else { "cmd=" }),
         reason: format!("{error:#}"),
     });
-    let Contents { baseline, each, files, .. } = contents;
+    let Contents { baseline, each, files, wider_bounds, .. } = contents;
     let (engine, advice) = (id_name(&engine), advice.flatten());
-    Ok(NewProject { file, baseline, each, files, engine, advice, to_fill_in })
+    Ok(NewProject { file, baseline, each, files, engine, advice, to_fill_in, wider_bounds, stages })
+}
+
+/// The file is of use even if its baseline cannot be timed, as on a branch that lacks the engine.
+fn costs(file: &Path, control: &Control) -> Result<Vec<StageCost>> {
+    let project = Project::find(Some(file.into()));
+    let costs = project.and_then(|it| stage_costs(&it, &Assignments::default(), control));
+    control.cancel.check()?;
+    let warn =
+        |error: &anyhow::Error| control.warn(format_args!("cannot time the stages: {error:#}"));
+    Ok(costs.inspect_err(warn).unwrap_or_default())
 }
 
 fn id_name(engine: &External) -> Option<String> {

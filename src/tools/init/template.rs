@@ -11,6 +11,8 @@ const SHORT_NODES: u64 = 100_000;
 /// For an engine that takes no node limit.
 pub const SHORT_CLOCK: &str = "3+0.03";
 const LONG_CLOCK: &str = "10+0.1";
+/// Of the bounds, in normalized Elo.
+pub const USUAL_WIDTH: u32 = 5;
 
 /// All of the file that `init` chooses.
 #[derive(Clone, Default)]
@@ -19,6 +21,8 @@ pub struct Contents {
     pub each: Vec<String>,
     pub files: Vec<String>,
     pub takes_nodes: bool,
+    /// How far apart its bounds are, in normalized Elo, if not as usual.
+    pub wider_bounds: Option<u32>,
 }
 
 impl Contents {
@@ -100,6 +104,10 @@ impl fmt::Display for Contents {
         } else {
             format!("tc = \"{SHORT_CLOCK}\"  # seconds for the game, plus seconds for each move")
         };
+        let width = self.wider_bounds.unwrap_or(USUAL_WIDTH);
+        let why_wider = self.wider_bounds.map_or(String::new(), |_| {
+            format!("# They are wider than the usual {USUAL_WIDTH}, so that a first stage ends within a night here.\n")
+        });
         write!(
             f,
             "\
@@ -113,8 +121,8 @@ baseline = [{baseline}]
 each = {each}
 {files}
 # The SPRT's bounds in normalized Elo: for a gain, and under --simplify.
-sprt = [0, 5]
-simplify = [-5, 0]
+{why_wider}sprt = [0, {width}]
+simplify = [-{width}, 0]
 
 # A change plays the stages in turn, and must pass them all.
 [[stage]]

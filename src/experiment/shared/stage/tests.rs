@@ -17,6 +17,7 @@ fn plan(kinds: &str) -> SharedPlan {
         look_ahead: 32,
         ends_at_undecided: 0,
         awaited: design.all(),
+        pause_at: None,
         max_faulty_pairs: 1000,
         design,
     }

@@ -1,29 +1,32 @@
-//! The table of docs/shared-games.md. As quick tests, these use bounds and gains a few times as
-//! wide; with `PLYLAB_TRIALS` set they use bounds of 0 and 5 and print the table's figures.
+//! The tables of the queue's error rates and savings. As quick tests, these use bounds and gains a
+//! few times as wide; with `PLYLAB_TRIALS` set they use bounds 5 apart and print the figures.
 
-use super::super::simulation::{QueueResult, Simulator, TrueEffects};
-use crate::experiment::shared::ChangeSet;
+use super::{Simulator, TrueEffects};
 use crate::stats::simulation::{is_within, trials};
 
 /// A simulator, and the factor by which its bounds are wider than 0 and 5.
 fn simulator(quick_scale: f64, seed: u64) -> (Simulator, f64) {
     let scale = if trials(1) > 1 { 1.0 } else { quick_scale };
-    (Simulator::new(5.0 * scale, 100 + seed), scale)
+    (Simulator::new(5.0 * scale, 300 + seed), scale)
 }
 
 fn truth(nelos: &[f64], scale: f64) -> TrueEffects {
     TrueEffects::of(&nelos.iter().map(|nelo| nelo * scale).collect::<Vec<_>>())
 }
 
-fn count(queue_results: &[QueueResult], holds: impl Fn(&QueueResult) -> bool) -> u32 {
-    queue_results.iter().filter(|queue_result| holds(queue_result)).count() as u32
+/// The queues in which all of `changes` are offered.
+fn offered(lines: &[Vec<usize>], changes: &[usize]) -> u32 {
+    lines.iter().filter(|line| changes.iter().all(|change| line.contains(change))).count() as u32
+}
+
+fn lines(simulator: &mut Simulator, truth: &TrueEffects, trials: u32) -> Vec<Vec<usize>> {
+    (0..trials).map(|_| simulator.shared(truth).accepted()).collect()
 }
 
 #[test]
 fn changes_worth_nothing_are_accepted_no_more_often_than_alone() {
     let (trials, (mut simulator, _)) = (trials(40), simulator(6.0, 1));
-    let truth = TrueEffects::of(&[0.0; 15]);
-    let accepted: usize = (0..trials).map(|_| simulator.shared(&truth).accepted.len()).sum();
+    let accepted = lines(&mut simulator, &TrueEffects::of(&[0.0; 15]), trials).concat().len();
     println!("worth nothing: {accepted} of {} accepted", 15 * trials);
     // Alone, a change has two tests to pass, each at 1 in 20.
     assert!(is_within(accepted as u32, 15 * trials, 0.05 * 0.05));
@@ -31,13 +34,12 @@ fn changes_worth_nothing_are_accepted_no_more_often_than_alone() {
 
 #[test]
 fn a_change_that_gains_only_beside_a_loser_is_accepted_at_most_5_times_in_100() {
-    let (trials, (mut simulator, scale)) = (trials(50), simulator(5.0, 102));
+    let (trials, (mut simulator, scale)) = (trials(50), simulator(5.0, 2));
     for (others, are_branches) in [(&[][..], false), (&[10.0, 10.0], false), (&[10.0, 10.0], true)]
     {
         let truth = truth(&[&[0.0, -20.0], others].concat(), scale);
         let truth = TrueEffects { interaction: 30.0 * scale, are_branches, ..truth };
-        let queue_results: Vec<_> = (0..trials).map(|_| simulator.shared(&truth)).collect();
-        let accepted = count(&queue_results, |queue_result| queue_result.accepted.contains(0));
+        let accepted = offered(&lines(&mut simulator, &truth, trials), &[0]);
         println!(
             "beside a loser, others {others:?}, branches {are_branches}: {accepted} of {trials}"
         );
@@ -46,21 +48,36 @@ fn a_change_that_gains_only_beside_a_loser_is_accepted_at_most_5_times_in_100() 
 }
 
 #[test]
-fn two_that_gain_alone_and_lose_together_are_not_both_ready_to_merge() {
+fn two_that_gain_alone_and_lose_together_are_not_both_offered() {
     let (trials, (mut simulator, scale)) = (trials(40), simulator(5.0, 3));
     for nelos in [&[10.0, 10.0][..], &[20.0, 5.0], &[10.0, 10.0, 10.0, 10.0]] {
-        let truth = TrueEffects {
-            interaction: -(nelos[0] + nelos[1] + 10.0) * scale,
-            ..truth(nelos, scale)
-        };
-        let has_both = |set: &ChangeSet| set.contains(0) && set.contains(1);
-        let queue_results: Vec<_> = (0..trials).map(|_| simulator.shared(&truth)).collect();
-        let both = count(&queue_results, |m| {
-            has_both(&m.accepted) && !m.not_together.iter().any(has_both)
-        });
-        println!("{nelos:?} losing 10 together: both ready in {both} of {trials}");
-        assert_eq!(both, 0);
+        let interaction = -(nelos[0] + nelos[1] + 10.0) * scale;
+        let truth = TrueEffects { interaction, ..truth(nelos, scale) };
+        let shared = offered(&lines(&mut simulator, &truth, trials), &[0, 1]);
+        let alone: Vec<_> = (0..trials / 4).map(|_| simulator.alone(&truth).accepted()).collect();
+        let alone = offered(&alone, &[0, 1]);
+        println!(
+            "{nelos:?} losing 10 together: both in {shared} of {trials}, alone {alone} of {}",
+            trials / 4
+        );
+        assert_eq!((shared, alone), (0, 0));
     }
+}
+
+#[test]
+fn a_change_that_gains_30_in_shared_games_and_loses_20_on_top_of_the_others_is_hardly_offered() {
+    let (trials, (mut simulator, scale)) = (trials(40), simulator(3.0, 6));
+    let by_the_company =
+        TrueEffects { in_shared_games: 50.0 * scale, ..truth(&[-20.0, 10.0, 10.0], scale) };
+    let accepted = offered(&lines(&mut simulator, &by_the_company, trials), &[0]);
+    // It gains 80 without the second change and loses 20 with it, which is 30 on average.
+    let by_a_winner =
+        TrueEffects { interaction: -100.0 * scale, ..truth(&[80.0, 80.0, 10.0], scale) };
+    let on_top = offered(&lines(&mut simulator, &by_a_winner, trials), &[0, 1]);
+    println!(
+        "30 shared, -20 otherwise: {accepted} of {trials}; -20 beside a winner: {on_top} of {trials}"
+    );
+    assert!(is_within(accepted + on_top, 2 * trials, 0.01));
 }
 
 #[test]
@@ -79,16 +96,13 @@ fn a_rout_or_a_crash_leaves_the_verdicts_of_the_others_as_they_were() {
         ("crashes in 1 pair of 50", TrueEffects { crash_rate: 0.02, ..usual }),
     ];
     for (name, truth) in truths {
-        let mut play = || {
-            let mut policy = truth.policy(2);
-            if name == "without it" {
-                policy.remove(0);
-            }
-            simulator.play_out(&truth, &mut policy)
+        let play = |_| {
+            let mut queue = simulator.queue(&truth, true);
+            queue.edit(0, |change| change.is_dropped = name == "without it");
+            simulator.play_out(queue).accepted()
         };
-        let queue_results: Vec<_> = (0..trials).map(|_| play()).collect();
-        let accepted =
-            [0, 1, 2, 3, 4, 5].map(|i| count(&queue_results, |m| m.accepted.contains(i)));
+        let lines: Vec<_> = (0..trials).map(play).collect();
+        let accepted = [0, 1, 2, 3, 4, 5].map(|change| offered(&lines, &[change]));
         println!("{name}: accepted {accepted:?} of {trials}");
         // What two tests alone give: 5 nElo passes both with chance 0.95², and 0 with 0.05².
         assert!(is_within(2 * trials - accepted[1] - accepted[2], 2 * trials, 0.01), "{name}");
@@ -107,9 +121,9 @@ fn sharing_saves_cpu_and_keeps_the_elo() {
         for _ in 0..trials {
             let nelos: Vec<f64> = (0..changes).map(|_| simulator.normal(-3.0, deviation)).collect();
             let truth = truth(&nelos, scale);
-            let queue_results = [simulator.alone(&truth), simulator.shared(&truth)];
-            (0..2).for_each(|way| costs[way] += queue_results[way].cost);
-            gains.push(queue_results.map(|queue_result| truth.strength(queue_result.accepted)));
+            let queues = [simulator.alone(&truth), simulator.shared(&truth)];
+            (0..2).for_each(|way| costs[way] += queues[way].cost);
+            gains.push(queues.map(|queue| truth.strength(queue.accepted().into_iter().collect())));
         }
         let [alone, shared] = [0, 1].map(|way| gains.iter().map(|gain| gain[way]).sum::<f64>());
         let (saved, kept) = (costs[0] / costs[1], shared / alone);

@@ -1,0 +1,242 @@
+//! Brings a queue of format 1 up to date. That kept each change's state and figures in the change.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::change::{Sharing, WhyAlone};
+use super::evidence::{Matchup, Results, Version};
+use super::policy::{SEED, SharedRun, shared_run_fact};
+use super::stage::{CHARGED, Terms};
+use super::{Change, ChangeId, Queue, Test};
+use crate::experiment::{Doubt, Settings};
+use crate::game::Limit;
+use crate::spec::{Roster, Token};
+use crate::stats::{Sprt, Verdict};
+use crate::store::Reader;
+
+/// The name under which the store keeps its list of [`ClosingTest`]s.
+pub const CLOSING_TESTS: &str = "closing_tests";
+
+/// A test of several changes together against the baseline, which is only shown.
+#[derive(Serialize, Deserialize)]
+pub struct ClosingTest {
+    pub changes: Vec<ChangeId>,
+    pub test: Test,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct OldChange {
+    state: String,
+    reason: Option<String>,
+    base: Option<String>,
+    stages: Vec<OldStage>,
+    is_merged: bool,
+    sharing: Option<OldSharing>,
+    remarks: Vec<String>,
+    #[serde(flatten)]
+    change: Change,
+}
+
+#[derive(Deserialize)]
+struct OldStage {
+    name: String,
+    run_dir: PathBuf,
+    shared: bool,
+    verdict: Verdict,
+    sprt: Sprt,
+    #[serde(flatten)]
+    results: Results,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct OldSharing {
+    has_pretested: bool,
+    unfit: Option<WhyAlone>,
+    separated: BTreeSet<ChangeId>,
+    carried: Option<OldCounts>,
+}
+
+#[derive(Deserialize)]
+struct OldCounts {
+    next_opening: u64,
+    end_of_book: u64,
+}
+
+#[derive(Deserialize)]
+struct OldClosingTest {
+    changes: Vec<ChangeId>,
+    record: OldStage,
+}
+
+impl Queue {
+    pub(super) fn migrate(&mut self) -> Result<()> {
+        if !self.store.is_of_format_1()? {
+            return Ok(());
+        }
+        ensure!(
+            !self.store.is_locked(None),
+            "an earlier plylab is playing this queue; stop it first"
+        );
+        self.transaction(|queue| {
+            let Some(changes) = queue.store.leave_format_1::<OldChange>()? else { return Ok(()) };
+            let schedule: Value = queue.store.fact("shared_schedule")?;
+            let seed = crate::run::seed_or_drawn(schedule["seed"].as_u64())?;
+            queue.store.set_fact(SEED, &seed)?;
+            changes.into_iter().try_for_each(|old| queue.migrate_change(old))?;
+            queue.migrate_shared_run(&schedule)?;
+            let mut closing = Vec::new();
+            for OldClosingTest { changes, record } in queue.store.fact::<Vec<_>>(CLOSING_TESTS)? {
+                let test = queue.migrated_test(record, &Change::default(), Matchup::default())?;
+                closing.push(ClosingTest { changes, test });
+            }
+            queue.store.set_fact(CLOSING_TESTS, &closing)
+        })
+    }
+
+    fn migrate_change(&mut self, old: OldChange) -> Result<()> {
+        let is_open = ["waiting", "playing"].contains(&old.state.as_str());
+        let matchup = self.old_matchup(&old, is_open);
+        let OldChange { mut change, sharing, mut remarks, .. } = old;
+        let OldSharing { has_pretested, unfit, separated, carried } = sharing.unwrap_or_default();
+        remarks.retain(|remark| !remark.contains(" plays alone: "));
+        change.sharing = Sharing {
+            has_pretested,
+            why_alone: unfit,
+            clashes: separated,
+            remarks,
+            ..change.sharing
+        };
+        change.first_version = change.id;
+        change.root.clone_from(&self.store.root);
+        change.footprint = self.footprint(&change);
+        change.is_dropped = old.state == "dropped";
+        change.failure = old.reason;
+        change.merged_in = old.is_merged.then(String::new);
+        let names: Vec<String> = old.stages.iter().map(|stage| stage.name.clone()).collect();
+        for (index, stage) in old.stages.into_iter().enumerate() {
+            let mut test = self.migrated_test(stage, &change, matchup.clone())?;
+            if test.verdict == Some(Verdict::Undecided) && old.state != "undecided" {
+                test.verdict = None;
+            }
+            if let Some(counts) = carried.as_ref().filter(|_| test.verdict.is_none()) {
+                test.results.fresh_openings =
+                    Range { start: counts.next_opening, end: counts.end_of_book };
+            }
+            // These stay the change's own, and no other comes to them: a stage that was played
+            // twice, a test that another change had played, and one that said nothing.
+            if names[index + 1..].contains(&test.stage)
+                || self.store.test(&test.key).is_some()
+                || (test.results.identical && test.verdict.is_some())
+            {
+                test.key = format!("{} {} {index}", test.key, change.id);
+            }
+            change.tests.push(test.key.clone());
+            self.store.put_test(test)?;
+        }
+        self.store.put(change)
+    }
+
+    /// Its keys are known if it may still matter, and the baseline's tokens are as they were.
+    fn old_matchup(&self, old: &OldChange, is_open: bool) -> Matchup {
+        let (baseline, base) = (&self.project.baseline, old.base.as_deref());
+        let engines = old.stages.first().and_then(|stage| {
+            let header = Reader::open(&self.root.join(&stage.run_dir)).ok()?.header().ok()?;
+            let settings: Settings = serde_json::from_str(&header.settings).ok()?;
+            let engines = settings.engines();
+            Some((engines[0].clone(), engines.get(settings.speed_baseline())?.clone()))
+        });
+        let own = |tokens: &[String]| {
+            let keys = ["git", "name", "repo", "cmd", "dir", "file"];
+            let tokens = Token::list(tokens).into_iter();
+            tokens.filter(|token| !keys.contains(&&*token.setting().0)).collect::<Vec<_>>()
+        };
+        let today = Roster::read(self.project.list[0].tokens(), &[Vec::new()], Limit::default());
+        let has_same_tokens = engines
+            .as_ref()
+            .zip(today.ok())
+            .is_none_or(|((_, then), today)| own(&then.tokens) == own(&today.engines[0].tokens));
+        let matters = is_open
+            || (old.state == "accepted" && !old.is_merged)
+            || baseline.commit().is_ok_and(|today| today == old.base);
+        if has_same_tokens
+            && matters
+            && !old.stages.is_empty()
+            && let Ok(sides) = baseline.sides(base, &[], &old.change)
+        {
+            return Matchup::from(&sides);
+        }
+        let unknown = |commit| Version { key: String::new(), commit };
+        let is_alone = old.stages.first().is_some_and(|stage| !stage.shared);
+        let tested = engines.filter(|_| is_alone).and_then(|(it, _)| it.commit().map(String::from));
+        Matchup { candidate: unknown(tested), baseline: unknown(old.base.clone()) }
+    }
+
+    /// Settings that were not stored are taken to be the stage's.
+    fn migrated_test(&self, old: OldStage, change: &Change, matchup: Matchup) -> Result<Test> {
+        let OldStage { name, run_dir, shared, verdict, sprt, mut results } = old;
+        let index = self.project.list.iter().position(|stage| stage.name == name).unwrap_or(0);
+        let stage = &self.project.list[index];
+        let mut terms = Terms { sprt, ..stage.terms(change.simplify).clone() };
+        let tokens = [stage.tokens(), &Token::list(&change.tokens)].concat();
+        if terms.limit.is_set() && !limit_of(&tokens).is_set() {
+            terms.limit = limit_of(&Token::list(results.conditions.split([' ', ','])));
+        }
+        // An ordinary run goes on as it began, but shared counts would be pooled with new ones.
+        if shared || verdict != Verdict::Undecided {
+            let is_charged = results.conditions.contains("charged for speed");
+            terms.settings.insert(CHARGED.into(), is_charged.into());
+        }
+        results.played = results.tally.pentanomial.pairs();
+        results.is_capped = !results.doubts.iter().any(|doubt| {
+            matches!(
+                doubt,
+                Doubt::BookRanOut { .. } | Doubt::BaselineFaults { .. } | Doubt::UnpaidTime { .. }
+            )
+        });
+        let of_queue = self.store.fact::<u64>(SEED)?.wrapping_add(index as u64);
+        Ok(Test {
+            key: matchup.key(&name, &terms, false),
+            matchup,
+            stage: name,
+            terms,
+            on_top_of: None,
+            run_dir,
+            seed: stage.spec.test.games.seed.get().unwrap_or(of_queue),
+            is_shared: shared,
+            verdict: Some(verdict),
+            results,
+        })
+    }
+
+    fn migrate_shared_run(&mut self, schedule: &Value) -> Result<()> {
+        let in_progress = |planned: &Value| {
+            let dir = PathBuf::from(planned["dir"].as_str()?);
+            let test = |id: &Value| {
+                let change = self.store.change(id.as_u64()?).ok()?;
+                let tests = self.store.tests_of(&change.tests);
+                Some((change.id, tests.into_iter().find(|test| test.run_dir == dir)?.key.clone()))
+            };
+            let changes = planned["step"]["shared"]["changes"].as_array()?;
+            let tests = changes.iter().map(test).collect::<Option<_>>()?;
+            Some(SharedRun { dir, tests, newest: self.store.changes().next_back()?.id })
+        };
+        let run = schedule["steps"].as_array().into_iter().flatten().find_map(in_progress);
+        self.store.set_fact(&shared_run_fact(None), &run)
+    }
+}
+
+/// The limit that the tokens among these give.
+fn limit_of(words: &[Token]) -> Limit {
+    let is_limit =
+        |word: &&Token| ["nodes", "depth", "movetime", "tc"].contains(&&*word.setting().0);
+    let tokens = words.iter().filter(is_limit).cloned().collect();
+    Roster::read(&[], &[tokens], Limit::default())
+        .map_or(Limit::default(), |it| it.engines[0].limit)
+}

@@ -1,0 +1,299 @@
+//! Where each change stands, by its evidence and today's baseline.
+//!
+//! A change that has passed every stage is a winner. The line begins at the baseline, and a winner
+//! is next in it if it has passed a test of its own games on top of all that are before it.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::change::ChangeFailed;
+use super::stage::Stage;
+use super::{Change, ChangeId, Queue, Test};
+use crate::input::words::some_of;
+use crate::stats::Verdict;
+
+const NAMES_SHOWN: usize = 4;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Standing {
+    /// It has a stage of the project to pass.
+    InStages,
+    /// The same, and its games so far were under settings that do not count.
+    FirstLook,
+    NeedsRecheck,
+    /// A winner that cannot be rechecked as things are, and why.
+    Blocked(String),
+    Accepted,
+    Merged,
+    Ended(Verdict),
+    Failed(String),
+    Dropped,
+    /// By a later version, under the same name.
+    Replaced,
+}
+
+#[derive(Default)]
+pub struct Line {
+    pub standings: BTreeMap<ChangeId, Standing>,
+    /// In the order to merge in.
+    pub accepted: Vec<ChangeId>,
+    /// Why git could not tell how some winner stands.
+    pub trouble: Option<String>,
+}
+
+/// How far a change has come through some stages.
+pub struct Progress<'a> {
+    /// One for each of the first stages.
+    pub passes: Vec<&'a Test>,
+    /// That of the test which has ended it.
+    pub end: Option<Verdict>,
+}
+
+impl Queue {
+    pub(super) fn progress<'a>(&'a self, change: &Change, stages: &[Stage]) -> Progress<'a> {
+        let tests = self.store.tests_of(&change.tests);
+        let telling = tests.iter().filter(|test| !test.results.says_nothing);
+        let end = telling.filter_map(|test| test.verdict).find(|&it| it != Verdict::Accept);
+        let mut progress = Progress { passes: Vec::new(), end };
+        for (index, stage) in stages.iter().enumerate() {
+            let counts = |test: &&&Test| self.counts_for(test, stage, change.simplify);
+            let Some(&test) = tests.iter().rfind(counts) else { break };
+            let is_passed_over = test.results.says_nothing && index + 1 < stages.len();
+            if test.verdict != Some(Verdict::Accept) && !is_passed_over {
+                progress.end = progress.end.or(test.verdict);
+                break;
+            }
+            progress.passes.push(test);
+        }
+        progress
+    }
+
+    /// A pass under other settings does not undo a reject under the stage's own.
+    fn counts_for(&self, test: &Test, stage: &Stage, simplify: bool) -> bool {
+        let is_undone = || {
+            let own = self.store.test(&test.matchup.key(&stage.name, stage.terms(simplify), false));
+            own.is_some_and(|own| {
+                own.key != test.key
+                    && own.verdict == Some(Verdict::Reject)
+                    && !own.results.says_nothing
+            })
+        };
+        test.stage == stage.name && stage.is_met_by(&test.terms, simplify) && !is_undone()
+    }
+
+    /// Whether it is under settings that the project's stage of that name does not take.
+    pub(super) fn is_first_look(&self, test: &Test, change: &Change) -> bool {
+        let stage = self.project.list.iter().find(|stage| stage.name == test.stage);
+        stage.is_some_and(|stage| !stage.is_met_by(&test.terms, change.simplify))
+    }
+
+    /// The tests in which it has passed in its own games, the latest last.
+    pub(super) fn own_passes<'a>(&'a self, change: &Change) -> Vec<&'a Test> {
+        let mut passes = self.progress(change, &self.project.list).passes;
+        let rechecks = self.store.tests_of(&change.rechecks).into_iter();
+        passes.extend(rechecks.filter(|test| change.recheck_verdict(test) == test.verdict));
+        passes.retain(|test| test.is_own_pass());
+        passes
+    }
+
+    pub(super) fn line(&self) -> Line {
+        let mut line = Line::default();
+        let mut winners = Vec::new();
+        // Whether there is a later version, and whether one has passed.
+        let mut later: BTreeMap<ChangeId, bool> = BTreeMap::new();
+        for change in self.store.changes().rev() {
+            let later_has_passed = later.get(&change.first_version).copied();
+            let standing = match self.standing_in_stages(change) {
+                Some(Standing::FirstLook) if later_has_passed.is_some() => Standing::Replaced,
+                Some(standing) => standing,
+                None if later_has_passed == Some(true) => Standing::Replaced,
+                None => {
+                    winners.push(change);
+                    self.standing_after_recheck(change)
+                }
+            };
+            if standing != Standing::Dropped {
+                *later.entry(change.first_version).or_default() |=
+                    matches!(standing, Standing::NeedsRecheck | Standing::Merged);
+            }
+            line.standings.insert(change.id, standing);
+        }
+        winners.sort_by_key(|change| (change.place.unwrap_or(u64::MAX), change.id));
+        if let Err(error) = self.line_up(&mut line, winners) {
+            let trouble = format!("{error:#}");
+            let waiting = line.standings.values_mut().filter(|it| **it == Standing::NeedsRecheck);
+            waiting.for_each(|it| *it = Standing::Blocked(format!("cannot tell: {trouble}")));
+            line.trouble = Some(trouble);
+        }
+        line
+    }
+
+    /// `None` for a winner that is not merged.
+    fn standing_in_stages(&self, change: &Change) -> Option<Standing> {
+        let Progress { passes, end } = self.progress(change, &self.project.list);
+        let has_passed = passes.len() == self.project.list.len();
+        let last = change.tests.last().and_then(|key| self.store.test(key));
+        Some(if change.is_dropped {
+            Standing::Dropped
+        } else if change.merged_in.is_some() {
+            Standing::Merged
+        } else if let Some(failure) = change.failure.clone().filter(|_| !has_passed) {
+            Standing::Failed(failure)
+        } else if let Some(verdict) = end {
+            Standing::Ended(verdict)
+        } else if let Some(file) = self.project.baseline.changed_file(change) {
+            Standing::Failed(format!("{} has changed since it was added", file.display()))
+        } else if has_passed {
+            return None;
+        } else if last.is_some_and(|test| self.is_first_look(test, change)) {
+            Standing::FirstLook
+        } else {
+            Standing::InStages
+        })
+    }
+
+    /// Of a winner that is not in the line.
+    fn standing_after_recheck(&self, change: &Change) -> Standing {
+        let last = change.rechecks.last().and_then(|key| self.store.test(key));
+        match (&change.failure, last.and_then(|test| change.recheck_verdict(test))) {
+            (Some(failure), _) => Standing::Failed(failure.clone()),
+            (_, None | Some(Verdict::Accept)) => Standing::NeedsRecheck,
+            (_, Some(verdict)) => Standing::Ended(verdict),
+        }
+    }
+
+    fn line_up(&self, line: &mut Line, mut winners: Vec<&Change>) -> Result<()> {
+        if winners.is_empty() {
+            return Ok(());
+        }
+        let base = self.project.baseline.commit()?;
+        let mut ahead = Vec::new();
+        while let Some(next) = self.next_in_line(base.as_deref(), &ahead, &winners)? {
+            let change = winners.remove(next);
+            line.standings.insert(change.id, Standing::Accepted);
+            line.accepted.push(change.id);
+            ahead.push(change);
+        }
+        for change in winners {
+            if line.standings[&change.id] == Standing::NeedsRecheck {
+                let standing = self.standing_behind(base.as_deref(), &ahead, change)?;
+                line.standings.insert(change.id, standing);
+            }
+        }
+        Ok(())
+    }
+
+    fn next_in_line(
+        &self,
+        base: Option<&str>,
+        ahead: &[&Change],
+        winners: &[&Change],
+    ) -> Result<Option<usize>> {
+        let baseline = &self.project.baseline;
+        let below = baseline.with(base, ahead)?.version.key;
+        for (place, change) in winners.iter().enumerate() {
+            let mut passes = self.own_passes(change);
+            passes.retain(|test| test.matchup.baseline.key == below);
+            if !passes.is_empty()
+                && let Ok([with, _]) = unless_failed(baseline.sides(base, ahead, change))?
+                && passes.iter().any(|test| test.matchup.candidate.key == with.version.key)
+            {
+                return Ok(Some(place));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Of a winner that has not passed on top of `ahead`.
+    fn standing_behind(
+        &self,
+        base: Option<&str>,
+        ahead: &[&Change],
+        change: &Change,
+    ) -> Result<Standing> {
+        let baseline = &self.project.baseline;
+        if let Err(why) = unless_failed(baseline.with(base, &[change]))? {
+            return Ok(Standing::Failed(self.cannot_merge(&why)));
+        }
+        let ahead_names = self.names(ahead.iter().map(|change| change.id));
+        Ok(match unless_failed(baseline.sides(base, ahead, change))? {
+            Ok([with, without]) if with.is_same_as(&without) => {
+                Standing::Blocked(format!("it adds nothing to {ahead_names}"))
+            }
+            Ok(_) => Standing::NeedsRecheck,
+            Err(why) => Standing::Blocked(format!(
+                "it has passed, but cannot be merged on top of {ahead_names}: {why}; drop the one \
+                 that you do not want"
+            )),
+        })
+    }
+
+    pub(super) fn cannot_merge(&self, why: &str) -> String {
+        let onto = self.asked.baseline.name().unwrap_or("the baseline");
+        format!("it cannot be merged onto {onto}: {why}")
+    }
+
+    pub fn names(&self, ids: impl IntoIterator<Item = ChangeId>) -> String {
+        let changes = ids.into_iter().flat_map(|id| self.store.change(id));
+        some_of(&changes.map(|change| change.name.as_str()).collect::<Vec<_>>(), NAMES_SHOWN)
+    }
+
+    /// Notes the winners that the baseline holds. Later commits may hide that it does.
+    pub fn note_merged(&mut self) -> Result<()> {
+        let is_winner = |change: &&Change| {
+            let has_passed = || self.progress(change, &self.project.list).passes.len();
+            !change.is_dropped
+                && (change.merged_in.is_some() || has_passed() == self.project.list.len())
+        };
+        let winners: Vec<&Change> = self.store.changes().filter(is_winner).collect();
+        if winners.is_empty() {
+            return Ok(());
+        }
+        let base = self.project.baseline.commit()?;
+        let (today, repo) = (base.clone().unwrap_or_default(), self.project.baseline.repo()?);
+        let mut is_in_history = BTreeMap::from([(String::new(), true), (today.clone(), true)]);
+        let mut news = Vec::new();
+        for change in winners {
+            let was_merged = change.merged_in.clone().is_some_and(|commit| {
+                let ask = |commit: &String| repo.iter().all(|it| it.is_ancestor(commit, &today));
+                *is_in_history.entry(commit).or_insert_with_key(ask)
+            });
+            let is_merged = was_merged || self.holds(base.as_deref(), change)?;
+            news.push((change.id, is_merged.then(|| today.clone())));
+        }
+        news.retain(|(id, now)| self.store.change(*id).is_ok_and(|it| it.merged_in != *now));
+        news.into_iter().try_for_each(|(id, now)| self.store.update(id, |it| it.merged_in = now))
+    }
+
+    fn holds(&self, base: Option<&str>, change: &Change) -> Result<bool> {
+        let baseline = &self.project.baseline;
+        let today = baseline.with(base, &[])?.version.key;
+        let became_baseline = |test: &&Test| {
+            test.matchup.candidate.key == today && test.matchup.baseline.key != today
+        };
+        if self.own_passes(change).iter().any(became_baseline) {
+            return Ok(true);
+        }
+        let is_open = self.standing_after_recheck(change) == Standing::NeedsRecheck;
+        Ok(is_open
+            && unless_failed(baseline.sides(base, &[], change))?
+                .is_ok_and(|[with, without]| with.is_same_as(&without)))
+    }
+}
+
+impl Change {
+    /// A gain that no longer changes a move has nothing to give.
+    pub fn recheck_verdict(&self, recheck: &Test) -> Option<Verdict> {
+        let gives_nothing = recheck.results.says_nothing && !self.simplify;
+        recheck.verdict.map(|verdict| if gives_nothing { Verdict::Reject } else { verdict })
+    }
+}
+
+/// Sets a change's own failure apart from any other error.
+pub fn unless_failed<T>(result: Result<T>) -> Result<Result<T, String>> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(error) => Ok(Err(error.downcast::<ChangeFailed>()?.0)),
+    }
+}
