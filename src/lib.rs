@@ -2,22 +2,20 @@
 //!
 //! The library is the program: [`run`] is its only public item.
 
-mod apply;
 mod build;
 mod chess;
 mod cli;
-mod compliance;
 mod control;
 mod engine;
-mod experiment;
 mod game;
 mod input;
+mod kinds;
 mod process;
 mod queue;
-mod report;
+mod render;
+mod request;
 mod run;
 mod runner;
-mod spec;
 mod stats;
 mod store;
 mod tools;

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::{Exit, output, signals};
-use crate::apply::Patch;
-use crate::report::apply;
 use crate::run::Run;
 use crate::stats::Verdict;
+use crate::tools::apply::{Patch, report as apply};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Exit, output};
-use crate::run::speed::bench;
+use crate::tools::bench::bench;
 
 #[derive(clap::Args)]
 pub struct Args {

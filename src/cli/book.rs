@@ -7,8 +7,8 @@ use super::batch::BatchFlags;
 use super::{Exit, output};
 use crate::game::book::Recipe;
 use crate::input::words;
+use crate::request::Format;
 use crate::run::seed_or_drawn;
-use crate::spec::Format;
 use crate::tools::book;
 
 #[derive(clap::Args)]

@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::{Exit, output, signals};
-use crate::report::compliance::{document, json};
-use crate::run::check::check;
-use crate::spec::check::CheckSpec;
+use crate::tools::check::keys::CheckSpec;
+use crate::tools::check::prepare::check;
+use crate::tools::check::report::{document, json};
 
 pub fn run(spec: CheckSpec) -> Result<Exit> {
     let (format, file) = (spec.document.format()?, spec.document.output.get());

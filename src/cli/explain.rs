@@ -3,9 +3,8 @@
 use anyhow::{Result, ensure};
 
 use super::{Exit, output};
-use crate::report::{self, deepening};
-use crate::spec::explain::ExplainSpec;
-use crate::tools::explain::{Explanation, explain};
+use crate::tools::explain::keys::ExplainSpec;
+use crate::tools::explain::{Explanation, deepening, explain};
 
 pub fn run(spec: ExplainSpec) -> Result<Exit> {
     let file = spec.document.output.get();
@@ -14,9 +13,10 @@ pub fn run(spec: ExplainSpec) -> Result<Exit> {
     let format = spec.document.format()?;
     let (engines, conditions) = explain(&spec, &output::control(spec.document.quiet))?;
     let (document, json) = match &engines {
-        Explanation::Inside(it) => {
-            (report::explain::document(it, &conditions), report::explain::json(it))
-        }
+        Explanation::Inside(it) => (
+            crate::tools::explain::report::document(it, &conditions),
+            crate::tools::explain::report::json(it),
+        ),
         Explanation::Uci(it) => (deepening::document(it, &conditions), deepening::json(it)),
     };
     output::write_document(file.as_deref(), format, &document, &json)?;

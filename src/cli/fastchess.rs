@@ -9,11 +9,11 @@ use anyhow::{Context, Result};
 use super::play::{self, Terminal};
 use super::{Exit, output, signals};
 use crate::control::Control;
-use crate::report::{self, fastchess::Printer};
-use crate::run::fastchess::{play_unstored, remove_engine_copies_if_finished};
-use crate::run::{self, Cause, Ended, Listener, NewRun, Run, State};
+use crate::run::{self, Cause, Ended, Listener, NewRun, Run, State, report};
 use crate::runner::{Done, Job, Outcome, Played};
-use crate::spec::fastchess::{self, FastchessSpec};
+use crate::tools::fastchess::keys::FastchessSpec;
+use crate::tools::fastchess::report::Printer;
+use crate::tools::fastchess::{keys as fastchess, play_unstored, remove_engine_copies_if_finished};
 
 const FLAGS: &str = "\
 It takes, with fastchess's meanings and defaults:

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint};
 
-use crate::spec::{Assignments, Key, KeyShape, Keyed, Token};
+use crate::request::{Assignments, Key, KeyShape, Keyed, Token};
 
 /// What the command line gives to the keys of `T`.
 pub struct Flags<T> {

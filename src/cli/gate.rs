@@ -10,10 +10,10 @@ use clap::value_parser;
 
 use super::play::Terminal;
 use super::{Exit, output, signals};
-use crate::report::gate::GateReport;
-use crate::report::render;
-use crate::run::gate::Gate;
-use crate::spec::values::span;
+use crate::render;
+use crate::request::values::span;
+use crate::tools::gate::Gate;
+use crate::tools::gate::report::GateReport;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,7 +44,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let began = Instant::now();
-    let mut file = crate::spec::gate::read(&args.file)?;
+    let mut file = crate::tools::gate::keys::read(&args.file)?;
     file.choose(&args.check, &args.file)?;
     let outputs = ReportFiles::open(&args)?;
     let (control, listener) = (&signals::control(args.quiet)?, &mut Terminal::new(args.quiet));

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Exit, output};
-use crate::report::history::{self, HistoryRow};
-use crate::report::{export, render};
-use crate::spec::Format;
+use crate::render;
+use crate::request::Format;
+use crate::run::export;
+use crate::tools::history;
+use crate::tools::history::HistoryRow;
 
 const FORMATS: &[Format] = &[Format::Text, Format::Csv, Format::Json];
 

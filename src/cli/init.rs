@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::{Exit, output, signals};
 use crate::input::printable;
-use crate::report::plan::{stages_json, stages_table, wider_bounds};
 use crate::tools::init::{FillIn, Given, init};
+use crate::tools::plan::report::{stages_json, stages_table, wider_bounds};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,8 +35,8 @@ pub fn run(args: Args) -> Result<Exit> {
         output::print_json(&json)?;
     } else if project.to_fill_in.is_none() {
         let engine = printable(project.engine.as_deref().unwrap_or("your engine"));
-        let tokens = crate::report::command::shell_line(&project.each);
-        let files = crate::report::command::shell_line(&project.files);
+        let tokens = crate::run::report::command::shell_line(&project.each);
+        let files = crate::run::report::command::shell_line(&project.files);
         let files = if files.is_empty() { files } else { format!("  files     {files}\n") };
         let advice = project.advice.as_ref().map_or(String::new(), |it| format!("{it}\n"));
         output::print(format_args!(

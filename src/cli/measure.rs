@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::flags::Configured;
 use super::play::{self, Terminal};
 use super::{Exit, signals};
-use crate::run::measure;
-use crate::spec::MeasureSpec;
+use crate::kinds::measure::keys::MeasureSpec;
+use crate::kinds::measure::prepare as measure;
 
 pub fn run(args: &Configured<MeasureSpec>) -> Result<Exit> {
     let spec = MeasureSpec::in_project(&args.assignments("measure")?)?;

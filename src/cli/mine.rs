@@ -8,7 +8,7 @@ use clap::value_parser;
 
 use super::batch::BatchFlags;
 use super::{Exit, output};
-use crate::experiment::suite::mine::{Criteria, MineKind};
+use crate::tools::mine::miner::{Criteria, MineKind};
 use crate::tools::mine::{MineSpec, mine};
 
 #[derive(clap::Args)]

@@ -39,13 +39,18 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::spec::bisect::BisectSpec;
-use crate::spec::check::CheckSpec;
-use crate::spec::explain::ExplainSpec;
-use crate::spec::speed::SpeedCommand;
-use crate::spec::sweep::SweepSpec;
-use crate::spec::tune::TuneSpec;
-use crate::spec::{MatchSpec, MeasureSpec, PlanSpec, Spec, SuiteSpec, TestSpec};
+use crate::kinds::bisect::keys::BisectSpec;
+use crate::kinds::r#match::keys::MatchSpec;
+use crate::kinds::measure::keys::MeasureSpec;
+use crate::kinds::suite::keys::SuiteSpec;
+use crate::kinds::sweep::keys::SweepSpec;
+use crate::kinds::test::keys::TestSpec;
+use crate::kinds::tune::keys::TuneSpec;
+use crate::request::Spec;
+use crate::tools::check::keys::CheckSpec;
+use crate::tools::explain::keys::ExplainSpec;
+use crate::tools::plan::keys::PlanSpec;
+use crate::tools::speed::keys::SpeedCommand;
 use exit::Exit;
 use flags::{Configured, Flags};
 

@@ -11,9 +11,8 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use serde_json::Value;
 
 use crate::control::{Cancel, Control, Notice};
-use crate::report::Document;
-use crate::report::render::{self, printable};
-use crate::spec::Format;
+use crate::render::{self, Document, printable};
+use crate::request::Format;
 use crate::store::DATABASE;
 
 /// Every bar belongs to this one display, so that a line can be printed above them.

@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::{Exit, output};
-use crate::report::params;
-use crate::report::render::text_table;
+use crate::render::text_table;
 use crate::run::engines;
+use crate::tools::params;
 
 #[derive(clap::Args)]
 pub struct Args {

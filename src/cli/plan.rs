@@ -4,9 +4,10 @@ use anyhow::Result;
 
 use super::flags::Configured;
 use super::{Exit, output, signals};
-use crate::report::plan::{stages_json, stages_text};
-use crate::run::plan::{cost, stage_costs};
-use crate::spec::{PlanSpec, Project};
+use crate::request::Project;
+use crate::tools::plan::keys::PlanSpec;
+use crate::tools::plan::report::{stages_json, stages_text};
+use crate::tools::plan::{cost, stage_costs};
 
 pub fn run(args: &Configured<PlanSpec>) -> Result<Exit> {
     let given = args.assignments("plan")?;

@@ -9,9 +9,8 @@ use super::flags::Flags;
 use super::notify::Notifier;
 use super::progress::Progress;
 use super::{Exit, output, signals};
-use crate::report;
-use crate::run::{self, Cause, Ended, Listener, Run};
-use crate::spec::{Format, ResumeSpec, SessionSpec, Spec};
+use crate::request::{Format, ResumeSpec, SessionSpec, Spec};
+use crate::run::{self, Cause, Ended, Listener, Run, report};
 use crate::store::Reader;
 
 /// A playing run's page is written at most this often, and takes at most a hundredth of the time.

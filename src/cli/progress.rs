@@ -6,9 +6,10 @@ use console::style;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
-use crate::report::render::{printable, text_table};
-use crate::report::{Gauge, Status, engines, figures, kind, words};
+use crate::input::words;
+use crate::render::{printable, text_table};
 use crate::run::Run;
+use crate::run::report::{Gauge, Status, engines, figures, kind};
 
 const REDRAW: Duration = Duration::from_millis(250);
 /// Plain lines start this often and thin out to `SLOWEST_LINE`, so that a night's log stays short.

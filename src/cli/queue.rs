@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::flags::Flags;
 use super::{Exit, output, signals};
+use crate::queue::keys::{ChangeSpec, QueueSpec, StageFlags, sprt_for_either_kind};
 use crate::queue::{ChangeId, ChangeState, Queue, QueueEnd, Row};
-use crate::report::{self, render};
-use crate::spec::queue::{ChangeSpec, QueueSpec, StageFlags, sprt_for_either_kind};
-use crate::spec::{Assignments, Project, SessionSpec};
+use crate::render;
+use crate::request::{Assignments, Project, SessionSpec};
 use terminal::{QueueTerminal, write_page};
 
 #[derive(clap::Args)]
@@ -114,7 +114,7 @@ fn play(share: bool, wait: bool, flags: &Flags<StageFlags>) -> Result<Exit> {
     let (mut queue, session) = open_to_play(flags.given.clone())?;
     let mut terminal = QueueTerminal::new(&session, false);
     let end = queue.play(share, wait, session.time.get(), &mut terminal);
-    terminal.notifier.send(|| Ok(with_error(report::queue::json(&queue.overview()?), &end)));
+    terminal.notifier.send(|| Ok(with_error(crate::queue::report::json(&queue.overview()?), &end)));
     let end = end?;
     let end = print_queue(&mut queue, session.json).map_or_else(QueueEnd::BrokeOff, |()| end);
     Ok(exit(end, "`plylab queue run` goes on").unwrap_or(Exit::Done))
@@ -127,12 +127,12 @@ pub fn try_change(args: TryArgs) -> Result<Exit> {
     let overview = queue.overview()?;
     write_page(&queue, &overview);
     let row = overview.row(id);
-    let json = report::queue::change_json(row, &queue.root);
+    let json = crate::queue::report::change_json(row, &queue.root);
     terminal.notifier.send(|| Ok(with_error(json.clone(), &end)));
     let end = end?;
     let printed = match session.json {
         true => output::print_json(&json),
-        false => output::print(report::queue::outcome(row, &queue.root)),
+        false => output::print(crate::queue::report::outcome(row, &queue.root)),
     };
     let end = printed.map_or_else(QueueEnd::BrokeOff, |()| end);
     Ok(exit(end, "the same command goes on").unwrap_or_else(|| exit_of(row)))
@@ -184,7 +184,7 @@ fn message(name: &str, flags: &Flags<QueueSpec>) -> Result<()> {
     let no_bench =
         |error: &anyhow::Error| output::warn(format_args!("there is no Bench line: {error:#}"));
     let bench = queue.bench(&engine).inspect_err(no_bench).ok();
-    let text = report::queue::commit_message(queue.overview()?.row(id), bench);
+    let text = crate::queue::report::commit_message(queue.overview()?.row(id), bench);
     match json {
         true => output::print_json(&json!({ "name": name, "message": text, "bench": bench })),
         false => output::print(text),
@@ -198,8 +198,8 @@ fn print_queue(queue: &mut Queue, json: bool) -> Result<()> {
     let overview = queue.overview()?;
     write_page(queue, &overview);
     match json {
-        true => output::print_json(&report::queue::json(&overview)),
-        false => output::print(render::text(&report::queue::document(&overview))),
+        true => output::print_json(&crate::queue::report::json(&overview)),
+        false => output::print(render::text(&crate::queue::report::document(&overview))),
     }
 }
 
@@ -208,7 +208,7 @@ fn print_changes(queue: &Queue, ids: &[ChangeId], json: bool, verb: &str) -> Res
     let overview = queue.overview()?;
     write_page(queue, &overview);
     let rows: Vec<&Row> = ids.iter().map(|&id| overview.row(id)).collect();
-    let as_json = |row: &&Row| report::queue::change_json(row, &queue.root);
+    let as_json = |row: &&Row| crate::queue::report::change_json(row, &queue.root);
     let line = |row: &&Row| match row.state {
         ChangeState::Accepted => format!("{} is already accepted.", row.change.name),
         _ => format!("{verb} {}.", row.change.name),

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use super::{Exit, output};
-use crate::report::{export, rate as report, render};
-use crate::spec::Format;
+use crate::render;
+use crate::request::Format;
+use crate::run::export;
 use crate::store::DATABASE;
-use crate::tools::rate::{Anchor, RateRequest, rate};
+use crate::tools::rate::{Anchor, RateRequest, rate, report};
 
 const FORMATS: &[Format] =
     &[Format::Text, Format::Markdown, Format::Html, Format::Csv, Format::Json];

@@ -7,9 +7,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
 
 use super::{Exit, output};
-use crate::report::{self, export, export::PositionKind};
-use crate::run::Run;
-use crate::spec::Format;
+use crate::request::Format;
+use crate::run::export::PositionKind;
+use crate::run::{Run, export, report};
 
 const FORMATS: &[Format] = &[
     Format::Text,

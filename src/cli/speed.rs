@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::flags::Configured;
 use super::{Exit, output, signals};
-use crate::report::{render, speed};
-use crate::run::speed::compare;
-use crate::spec::speed::{SpeedCommand, SpeedSpec};
+use crate::render;
+use crate::tools::speed::keys::{SpeedCommand, SpeedSpec};
+use crate::tools::speed::{compare, report as speed};
 
 pub fn run(args: Configured<SpeedCommand>) -> Result<Exit> {
     let spec = SpeedSpec::in_project(&args.assignments("speed")?)?;

@@ -7,11 +7,11 @@ use serde_json::json;
 
 use super::flags::Flags;
 use super::{Exit, output};
-use crate::report::stats;
-use crate::spec::SprtSpec;
-use crate::spec::values::pentanomial;
+use crate::request::SprtSpec;
+use crate::request::values::pentanomial;
 use crate::stats::{Pentanomial, Tally};
-use crate::tools::pgn_results as pgn;
+use crate::tools::stats as pgn;
+use crate::tools::stats::report as stats;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("source").required(true))]

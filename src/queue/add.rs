@@ -6,14 +6,14 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 
 use super::change::Revision;
+use super::keys::ChangeSpec;
 use super::line::Standing;
 use super::stage::Stage;
 use super::{Change, ChangeId, Queue};
 use crate::build::{Repo, WORKING_TREE, hash_of_facts};
 use crate::game::Limit;
+use crate::request::{ChangeRequest, Footprint, Roster, Token};
 use crate::run::engines::ONLY_NEW_FILES;
-use crate::spec::queue::ChangeSpec;
-use crate::spec::{ChangeRequest, Footprint, Roster, Token};
 
 /// Finished ones included.
 const MAX_CHANGES: usize = 5000;

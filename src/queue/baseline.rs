@@ -14,7 +14,7 @@ use crate::build::{Conflict, Repo, hash_of, hash_of_facts};
 use crate::control::Control;
 use crate::game::external::Fingerprint;
 use crate::game::{Builtin, Limit};
-use crate::spec::{Roster, Token};
+use crate::request::{Roster, Token};
 
 /// How often the baseline's ref is looked up again.
 pub const PIN_EVERY: Duration = Duration::from_secs(2);

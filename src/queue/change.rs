@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::evidence::TestKey;
+use crate::request::Footprint;
 use crate::run::RUNS;
-use crate::spec::Footprint;
 
 /// Changes are numbered as they are added.
 pub type ChangeId = u64;

@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use super::stage::Stage;
 use super::{Change, ChangeId, Queue, Test};
-use crate::experiment::shared::Design;
 use crate::game::Limit;
 use crate::input::words;
-use crate::run::{Run, plan};
+use crate::run::Run;
+use crate::run::shared::Design;
 use crate::stats::{Sprt, USUAL_PAIRS};
+use crate::tools::plan;
 
 /// The name under which the store keeps a [`Pace`] for each limit.
 const PACES: &str = "paces";
@@ -162,7 +163,7 @@ fn tests_saved(design: &Design) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::experiment::shared::design::tests::of_kinds;
+    use crate::run::shared::design::tests::of_kinds;
 
     #[test]
     fn seven_branches_save_about_four_tests_and_two_that_conflict_save_nothing() {

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::ChangeId;
 use super::stage::Terms;
 use crate::build::hash_of_facts;
-use crate::experiment::speed::Speed;
-use crate::experiment::{Doubt, Plan, Score};
 use crate::game::{EngineKind, EngineSpec};
 use crate::run::Run;
+use crate::run::experiment::speed::Speed;
+use crate::run::experiment::{Doubt, Plan, Score};
 use crate::run::speed::Uncharged;
 use crate::stats::{Margins, Sprt, Strength, Tally, Verdict};
 

@@ -13,9 +13,9 @@ use super::evidence::{Matchup, Results, Version};
 use super::policy::{SEED, SharedRun, shared_run_fact};
 use super::stage::{CHARGED, Terms};
 use super::{Change, ChangeId, Queue, Test};
-use crate::experiment::{Doubt, Settings};
 use crate::game::Limit;
-use crate::spec::{Roster, Token};
+use crate::request::{Roster, Token};
+use crate::run::experiment::{Doubt, Settings};
 use crate::stats::{Sprt, Verdict};
 use crate::store::Reader;
 

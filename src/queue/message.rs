@@ -9,8 +9,8 @@ use crate::build::Repo;
 use crate::control::Control;
 use crate::game::external::is_document;
 use crate::input::words::some_of;
+use crate::request::Token;
 use crate::run::engines;
-use crate::spec::Token;
 
 const FILES_SHOWN: usize = 10;
 

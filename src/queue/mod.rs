@@ -9,6 +9,7 @@ mod change;
 mod cost;
 mod evidence;
 mod format_1;
+pub mod keys;
 mod line;
 mod message;
 mod overview;
@@ -16,6 +17,7 @@ mod play;
 mod policy;
 mod prepare;
 mod record;
+pub mod report;
 #[cfg(test)]
 mod simulation;
 mod stage;
@@ -33,7 +35,7 @@ pub use play::{QueueEnd, QueueListener};
 
 use crate::control::Control;
 use crate::input::did_you_mean;
-use crate::spec::{Assignments, Project};
+use crate::request::{Assignments, Project};
 use baseline::Baseline;
 use stage::Stage;
 use store::QueueStore;

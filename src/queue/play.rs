@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use super::baseline::PIN_EVERY;
+use super::keys::ChangeSpec;
 use super::policy::Step;
 use super::prepare::{Preparation, Prepared, Surroundings};
 use super::{ChangeId, Queue};
 use crate::input::words;
 use crate::run::{Cause, Driver, Ended, Listener, Run};
 use crate::runner::{Machines, cores};
-use crate::spec::queue::ChangeSpec;
 use crate::store::{DATABASE, is_held};
 
 /// How soon an `add` or a `drop` from another shell is noticed.

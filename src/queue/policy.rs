@@ -18,8 +18,8 @@ use super::evidence::{Matchup, Results};
 use super::line::{Line, Standing, unless_failed};
 use super::stage::Stage;
 use super::{Change, Queue, Test};
-use crate::experiment::shared::ChangeSet;
-use crate::spec::Token;
+use crate::request::Token;
+use crate::run::shared::ChangeSet;
 use crate::stats::Verdict;
 use order::{Need, Turn};
 

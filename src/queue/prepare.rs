@@ -12,11 +12,12 @@ use super::ChangeId;
 use super::policy::{Entry, Step, StepKind};
 use crate::build::hash_of;
 use crate::control::{Cancel, Control};
-use crate::experiment::Settings;
 use crate::game::EngineSpec;
+use crate::kinds::test::keys::TestSpec;
+use crate::request::{Spec, Token};
+use crate::run::experiment::Settings;
 use crate::run::{self, Ended, Launch, NewRun, StoppedRun, engines, is_trouble_with_the_machine};
 use crate::runner::engine_thread;
-use crate::spec::{Spec, TestSpec, Token};
 use crate::store::{DATABASE, Reader};
 
 pub enum Prepared {

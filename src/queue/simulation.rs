@@ -13,12 +13,12 @@ use super::line::Standing;
 use super::policy::{Step, StepKind};
 use super::{Change, ChangeId, Queue};
 use crate::control::Control;
-use crate::experiment::shared::{ChangeSet, SharedChange, Sides};
-use crate::experiment::{AnyExperiment, Counting, Plan, Settings};
 use crate::game::{BookSpec, Ending, EngineKind, EngineSpec, FaultKind};
+use crate::request::{Assignments, Footprint, PROJECT_FILE, Project};
 use crate::run::Run;
+use crate::run::experiment::{AnyExperiment, Counting, Plan, Settings};
+use crate::run::shared::{ChangeSet, SharedChange, Sides};
 use crate::runner::{Outcome, PairSummary, Setup};
-use crate::spec::{Assignments, Footprint, PROJECT_FILE, Project};
 use crate::stats::Model;
 use crate::stats::simulation::{PairSource, TYPICAL, rng};
 
@@ -130,7 +130,7 @@ impl Simulator {
         // An ordinary run would replay its stored pairs.
         if let AnyExperiment::Test(test) = &mut *run.fold.experiment {
             let tally = step.entries[0].test.results.tally;
-            test.score = crate::experiment::Score::of_faultless(test.score.ground, tally);
+            test.score = crate::run::experiment::Score::of_faultless(test.score.ground, tally);
         }
         let has_failed = |run: &Run| is_alone && run.totals().fault_count() > MAX_FAULTS;
         while run.totals().jobs < most_pairs

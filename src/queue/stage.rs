@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use crate::build::hash_of;
 use crate::game::Limit;
-use crate::spec::{Assignments, Project, StageSpec, TestSpec, Token};
+use crate::kinds::test::keys::TestSpec;
+use crate::request::{Assignments, Project, StageSpec, Token};
 use crate::stats::Sprt;
 
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! Warnings about a run's settings, which are given before its first game.
 
-use crate::experiment::{Plan, Settings};
+use super::experiment::{Plan, Settings};
 use crate::game::{EngineKind, EngineSpec};
 use crate::input::words;
 

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::experiment::SourceChange;
 use crate::build::{Repo, WORKING_TREE};
 use crate::control::Control;
 use crate::engine::{self, Params};
-use crate::experiment::SourceChange;
 use crate::game::external::External;
 use crate::game::{Builtin, EngineKind, EngineSpec, Limit, Rules, Start};
-use crate::spec::{EngineRequest, Roster, Token};
+use crate::request::{EngineRequest, Roster, Token};
 
 pub const ONLY_NEW_FILES: &str =
     "the only change is new files, which git=. leaves out until `git add -N FILE` adds them";

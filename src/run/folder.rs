@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::experiment::Settings;
+use super::experiment::Settings;
 pub use crate::game::external::RUNS;
 use crate::store::DATABASE;
 

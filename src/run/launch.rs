@@ -4,43 +4,41 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rand::TryRng;
 
-use super::{Driver, Ended, Listener, Run, engines, folder, speed, sweep, tune};
-use crate::chess::suite::Suite;
+use super::experiment::charge::Factor;
+use super::experiment::{Counting, Plan, Settings, SourceChange};
+use super::{Driver, Ended, Listener, Run, engines, folder, speed};
 use crate::control::Control;
-use crate::experiment::charge::Factor;
-use crate::experiment::{Counting, Plan, Settings, SourceChange, suite};
 use crate::game::book::Book;
 use crate::game::{BookSpec, Openings, Referee, Start};
+use crate::kinds::sweep::prepare as sweep;
+use crate::kinds::tune::prepare as tune;
+use crate::request::{GamesSpec, Roster, RunSpec, Spec, Token};
 use crate::runner::Setup;
-use crate::spec::{GamesSpec, MatchSpec, Roster, RunSpec, Spec, SuiteSpec, TestSpec, Token};
 
-const DEFAULT_MATCH_GAMES: u64 = 100;
 const DEFAULT_MAX_FAULTS: u64 = 10;
-/// A file that is wrong throughout must not flood the terminal.
-const WARNINGS_SHOWN: usize = 20;
 
 /// A run that lacks only its plan.
 pub struct Launch<'a> {
-    spec: &'a RunSpec,
+    pub spec: &'a RunSpec,
     pub setup: Setup,
-    book: Option<(Openings, BookSpec)>,
-    first_start: Start,
+    pub book: Option<(Openings, BookSpec)>,
+    pub first_start: Start,
     pub seed: u64,
     /// Becomes `Settings::games`.
     pub games: Option<u64>,
-    counting: Counting,
-    change: Option<SourceChange>,
+    pub counting: Counting,
+    pub change: Option<SourceChange>,
     /// If it is charged for speed: the factors that were given, and the control for warnings.
-    charge: Option<(Vec<Factor>, Control)>,
+    pub charge: Option<(Vec<Factor>, Control)>,
 }
 
 /// A run whose engines are ready. Nothing of it is on disk yet.
 pub struct NewRun {
     pub run: Run,
-    pub(super) openings: Option<Openings>,
+    pub openings: Option<Openings>,
     /// Its folder; `None` for a new one under `results/runs`.
     pub out: Option<PathBuf>,
 }
@@ -48,86 +46,16 @@ pub struct NewRun {
 /// Builds and checks the engines, which may take minutes. Any thread may do that.
 pub fn prepare(spec: &Spec, control: &Control) -> Result<NewRun> {
     match spec {
-        Spec::Test(spec) => prepare_test(spec, control),
-        Spec::Match(spec) => prepare_match(spec, control),
+        Spec::Test(spec) => crate::kinds::test::prepare::prepare(spec, control),
+        Spec::Match(spec) => crate::kinds::r#match::prepare::prepare(spec, control),
         Spec::Sweep(spec) => sweep::prepare(spec, control),
         Spec::Tune(spec) => tune::prepare(spec, control),
-        Spec::Bisect(spec) => super::bisect::prepare(spec, control),
-        Spec::Suite(spec) => prepare_suite(spec, control),
+        Spec::Bisect(spec) => crate::kinds::bisect::prepare::prepare(spec, control),
+        Spec::Suite(spec) => crate::kinds::suite::prepare::prepare(spec, control),
     }
 }
 
-fn prepare_test(spec: &TestSpec, control: &Control) -> Result<NewRun> {
-    ensure!(
-        !spec.candidate.is_empty() || !spec.baseline.is_empty(),
-        "name what to test, as in: plylab test --candidate textbook null_move.r=3 --baseline textbook"
-    );
-    let (sprt, engines) = (spec.sprt.resolve()?, [spec.candidate.clone(), spec.baseline.clone()]);
-    let launch = Launch::of_games(&spec.run, &spec.games, &engines, control)?;
-    let is_same_build = engines::is_same_build(&launch.setup.engines, control)?;
-    launch.with_plan(Plan::Test { sprt, is_same_build })
-}
-
-fn prepare_match(spec: &MatchSpec, control: &Control) -> Result<NewRun> {
-    let MatchSpec { gauntlet, each_opening_once, .. } = *spec;
-    let engines = match &spec.engines[..] {
-        [only] if each_opening_once => vec![only.clone(); 2],
-        engines => engines.to_vec(),
-    };
-    ensure!(
-        engines.len() >= 2,
-        "a match needs two engines or more: --engine default --engine textbook, or in a config, \
-         engine = [[\"default\"], [\"textbook\"]]"
-    );
-    let mut launch = Launch::of_games(&spec.run, &spec.games.for_no_verdict(), &engines, control)?;
-    ensure!(
-        !each_opening_once || launch.openings() >= 2,
-        "--each-opening-once needs a book of two openings or more"
-    );
-    launch.games =
-        launch.games.or((!spec.run.session.time.is_set()).then_some(DEFAULT_MATCH_GAMES));
-    launch.with_plan(Plan::Match { gauntlet, each_opening_once })
-}
-
-/// A suite has no book, no adjudication and nothing random.
-fn prepare_suite(spec: &SuiteSpec, control: &Control) -> Result<NewRun> {
-    let SuiteSpec { files, engines, min_solved, chess960, run } = spec.clone();
-    let Suite { problems, skipped, warnings } = Suite::load(&files, chess960)?;
-    let roster =
-        roster(&run, &if engines.is_empty() { vec![Vec::new()] } else { engines }, control)?;
-    let (first, rules) = (Start::new(&problems[0].position, &[]), run.rules());
-    let setup = Setup { engines: engines::prepare(roster, &first, &rules, control)?, rules };
-    warn_of_first(skipped.iter().map(|line| format!("skipped {line}")), control);
-    warn_of_first(warnings.into_iter(), control);
-    let (problems, min_solved) = (problems.into(), min_solved.get());
-    Launch {
-        spec: &run,
-        setup,
-        book: None,
-        first_start: first,
-        seed: 0,
-        games: None,
-        counting: Counting::Checked,
-        change: None,
-        charge: None,
-    }
-    .with_plan(Plan::Suite(suite::SuitePlan {
-        files,
-        chess960,
-        min_solved,
-        skipped,
-        problems,
-    }))
-}
-
-fn warn_of_first(mut warnings: impl ExactSizeIterator<Item = String>, control: &Control) {
-    warnings.by_ref().take(WARNINGS_SHOWN).for_each(|warning| control.warn(warning));
-    if warnings.len() > 0 {
-        control.warn(format_args!("and {} more like these", warnings.len()));
-    }
-}
-
-fn roster(spec: &RunSpec, engines: &[Vec<Token>], control: &Control) -> Result<Roster> {
+pub fn roster(spec: &RunSpec, engines: &[Vec<Token>], control: &Control) -> Result<Roster> {
     spec.out.get().as_deref().map_or(Ok(()), folder::check_free)?;
     spec.session.machines.resolve().check()?;
     let limit = spec.limit.resolve();
@@ -144,7 +72,7 @@ pub fn seed_or_drawn(given: Option<u64>) -> Result<u64> {
     given.map_or_else(|| draw().map(u64::from), Ok)
 }
 
-pub(super) fn open_book(spec: &GamesSpec, control: &Control) -> Result<(Book, BookSpec)> {
+pub fn open_book(spec: &GamesSpec, control: &Control) -> Result<(Book, BookSpec)> {
     let (path, plies, chess960) = (spec.book.get(), spec.book_plies.get(), spec.chess960);
     let book = spec.book.locate(Book::open(path.as_deref(), plies, chess960))?;
     book.notes().iter().for_each(|note| control.warn(note));

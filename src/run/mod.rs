@@ -1,28 +1,22 @@
 //! A spec becomes a run: engines built and checked, a folder, the one loop, and a typed summary.
 
 mod active;
-mod bisect;
 mod cautions;
-pub mod check;
-pub mod combine;
 mod driver;
 pub mod engines;
-pub mod fastchess;
-mod folder;
-pub mod gate;
-mod history;
-mod launch;
+pub mod experiment;
+pub mod export;
+pub mod folder;
+pub mod history;
+pub mod launch;
 mod machine;
-pub mod measure;
-mod new_values;
 mod notes;
-pub mod plan;
-mod resume;
+pub mod report;
+pub mod resume;
+pub mod shared;
 pub mod speed;
 mod stored;
-mod subject;
-mod sweep;
-mod tune;
+pub mod subject;
 mod varied_threads;
 
 use anyhow::Result;
@@ -38,7 +32,7 @@ pub use resume::{StoppedRun, resume};
 pub use stored::{Run, State, Summary};
 
 use crate::control::Control;
-use crate::spec::Spec;
+use crate::request::Spec;
 
 /// Plays a new run until it ends or is cancelled. An error means that nothing was played.
 pub fn start(spec: &Spec, control: &Control, listener: &mut dyn Listener) -> Result<Ended> {

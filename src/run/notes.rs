@@ -2,7 +2,7 @@
 
 use super::Run;
 use super::cautions::are_the_same;
-use crate::experiment::{AnyExperiment, Score};
+use super::experiment::{AnyExperiment, Score};
 use crate::game::{EngineKind, Limit};
 
 const NOTABLE_OVERSHOOT: f64 = 1.1;
@@ -102,7 +102,7 @@ pub fn slowdown(score: &Score, limit: Limit) -> Option<(usize, f64)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::experiment::Ground;
+    use crate::run::experiment::Ground;
 
     #[test]
     fn a_steady_slowdown_under_a_node_limit_is_found_and_noise_is_not() {

@@ -4,21 +4,21 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use super::experiment::Settings;
 use super::{Cause, Driver, Ended, Listener, Run, State};
 use crate::control::Control;
-use crate::experiment::Settings;
 use crate::game::Openings;
 use crate::input::words;
+use crate::request::ResumeSpec;
 use crate::runner::Machines;
-use crate::spec::ResumeSpec;
 use crate::stats::Verdict;
 use crate::store::Writer;
 
 /// A stored run that is this process's to play, with its engines and its book found.
 pub struct StoppedRun {
     pub run: Run,
-    pub(super) store: Writer,
-    pub(super) openings: Option<Openings>,
+    pub store: Writer,
+    pub openings: Option<Openings>,
 }
 
 /// Plays it to its end, if it has anything left to play.
@@ -122,7 +122,7 @@ fn is_open(run: &Run) -> bool {
     matches!(run.verdict(), None | Some(Verdict::Undecided))
 }
 
-pub(super) fn openings(settings: &Settings) -> Result<Option<Openings>> {
+pub fn openings(settings: &Settings) -> Result<Option<Openings>> {
     let Some(spec) = &settings.book else { return Ok(None) };
     let openings = spec.open().and_then(|book| Openings::new(book, spec, settings.seed));
     openings

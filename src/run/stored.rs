@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use crate::experiment::{AnyExperiment, Doubt, Experiment, Fold, RunTotals, Settings};
+use super::experiment::{AnyExperiment, Doubt, Experiment, Fold, RunTotals, Settings};
 use crate::stats::{Sprt, Verdict};
 use crate::store::{Reader, Standing};
 

@@ -9,7 +9,7 @@ use crate::control::Control;
 use crate::engine::{PARAMETERS, ParamKind, Params, parameter};
 use crate::game::external::External;
 use crate::game::{EngineKind, EngineSpec, Limit, Override};
-use crate::spec::{GamesSpec, Roster, RunSpec, Token};
+use crate::request::{GamesSpec, Roster, RunSpec, Token};
 
 const OPTION: &str = "option.";
 /// Unlike `default`, it is the same in every release, and so is a file that starts from it.
@@ -139,7 +139,7 @@ impl<'a> Subject<'a> {
     }
 }
 
-pub(super) fn option_name(key: &str) -> &str {
+pub fn option_name(key: &str) -> &str {
     let key = key.trim();
     let parts = key.split_at_checked(OPTION.len());
     parts.filter(|(start, _)| start.eq_ignore_ascii_case(OPTION)).map_or(key, |(_, name)| name)

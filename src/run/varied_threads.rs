@@ -1,6 +1,6 @@
 //! The threads that a sweep, a tune or shared games give an engine from job to job.
 
-use crate::experiment::Plan;
+use super::experiment::Plan;
 use crate::game::{EngineKind, EngineSpec, Override};
 
 /// The most of them, or 0 if the plan sets none.

@@ -7,8 +7,9 @@ use anyhow::{Result, ensure};
 use crate::chess::{Opening, fen, pgn};
 use crate::control::Control;
 use crate::engine::Params;
-use crate::game::book::{self, Analyst, Recipe, compact};
-use crate::spec::Format;
+use crate::game::book;
+use crate::game::book::{Analyst, Recipe, compact};
+use crate::request::Format;
 
 pub const FORMATS: &[Format] = &[Format::Epd, Format::Pgn, Format::BuiltIn];
 

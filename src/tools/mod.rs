@@ -1,13 +1,22 @@
 //! The commands that store no run. Each takes typed input and a `Control`, and prints nothing.
 
+pub mod apply;
+pub mod bench;
 pub mod book;
+pub mod check;
 pub mod explain;
+pub mod fastchess;
 pub mod fit;
+pub mod gate;
+pub mod history;
 pub mod init;
 pub mod mine;
+pub mod params;
 pub mod perft;
-pub mod pgn_results;
+pub mod plan;
 pub mod rate;
+pub mod speed;
+pub mod stats;
 pub mod train;
 
 use crate::runner::cores;

@@ -7,9 +7,9 @@ use crate::cli::notify::Notifier;
 use crate::cli::output;
 use crate::cli::play::Terminal;
 use crate::queue::{ChangeId, ChangeState, Overview, Queue, QueueListener, Row};
-use crate::report::{self, render};
-use crate::run::{Ended, Listener, Run};
-use crate::spec::SessionSpec;
+use crate::render;
+use crate::request::SessionSpec;
+use crate::run::{Ended, Listener, Run, report};
 use crate::store::Reader;
 
 /// The page is written at most this often, and takes at most a hundredth of the time.
@@ -18,7 +18,7 @@ const PAGE_EVERY: Duration = Duration::from_secs(2);
 /// The page can be made again, so a failure is only worth a warning.
 pub fn write_page(queue: &Queue, overview: &Overview) {
     let Some(file) = queue.page() else { return };
-    let page = render::html(&report::queue::document(overview));
+    let page = render::html(&crate::queue::report::document(overview));
     report::replace_file(&file, &page)
         .unwrap_or_else(|error| output::warn(format_args!("{error:#}")));
 }
@@ -59,9 +59,9 @@ impl QueueTerminal {
         };
         for row in overview.rows.iter().filter(has_ended).filter(|_| !self.is_trying) {
             if !self.quiet {
-                output::tell(report::queue::headline_of(row));
+                output::tell(crate::queue::report::headline_of(row));
             }
-            self.notifier.send(|| Ok(report::queue::change_json(row, overview.root)));
+            self.notifier.send(|| Ok(crate::queue::report::change_json(row, overview.root)));
         }
         let open = overview.rows.iter().filter(|row| row.is_mine);
         self.open = open.map(|row| row.change.id).collect();

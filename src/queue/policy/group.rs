@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::order::{Need, Turn};
 use super::{Entry, Step, StepKind};
 use crate::build::hash_of_facts;
-use crate::experiment::shared::stage::{Purpose, SharedPlan, SharedTest};
-use crate::experiment::shared::{ChangeSet, Design, MAX_CHANGES, SharedChange};
+use crate::kinds::shared_stage::experiment::{Purpose, SharedPlan, SharedTest};
 use crate::queue::evidence::TestKey;
 use crate::queue::{Change, ChangeId, Queue};
+use crate::run::shared::{ChangeSet, Design, MAX_CHANGES, SharedChange};
 use crate::stats::{Sprt, USUAL_PAIRS};
 use crate::store::DATABASE;
 

@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use super::{Finding, Prepared, Surroundings, check_files};
 use crate::control::Control;
-use crate::experiment::Plan;
-use crate::experiment::shared::Design;
 use crate::queue::cost::builds_pay;
 use crate::queue::policy::{Entry, Step, StepKind};
-use crate::run::combine::{Clash, Combiner, Obstacle};
-use crate::spec::{ChangeRequest, Token};
+use crate::request::{ChangeRequest, Token};
+use crate::run::experiment::Plan;
+use crate::run::shared::Design;
+use crate::run::shared::combine::{Clash, Combiner, Obstacle};
 
 impl Step {
     pub(super) fn prepare_shared(

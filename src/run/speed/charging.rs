@@ -4,11 +4,13 @@ use anyhow::{Error, Result, anyhow, ensure};
 
 use super::SpeedMeter;
 use crate::control::{Cancelled, Control};
-use crate::experiment::charge::{Charge, Factor};
-use crate::experiment::shared::{ChangeSet, stage::SharedPlan};
-use crate::experiment::{Plan, Settings, sweep};
 use crate::game::speed::Variant;
 use crate::game::{EngineSpec, Openings, Rules};
+use crate::kinds::shared_stage::experiment::SharedPlan;
+use crate::kinds::sweep::experiment as sweep;
+use crate::run::experiment::charge::{Charge, Factor};
+use crate::run::experiment::{Plan, Settings};
+use crate::run::shared::ChangeSet;
 use crate::runner::Seat;
 
 /// A sweep of more candidates is charged only in its closing test. Each is a comparison of some
@@ -89,7 +91,7 @@ pub fn check_measurable(
     Ok(())
 }
 
-pub(super) fn with_ways_out(error: Error) -> Error {
+pub fn with_ways_out(error: Error) -> Error {
     if error.is::<Cancelled>() {
         return error;
     }
@@ -99,7 +101,7 @@ pub(super) fn with_ways_out(error: Error) -> Error {
     )
 }
 
-pub(super) fn warn_of_threads(engines: &[EngineSpec], control: &Control) {
+pub fn warn_of_threads(engines: &[EngineSpec], control: &Control) {
     for EngineSpec { name, .. } in engines.iter().filter(|engine| engine.threads() > 1) {
         control.warn(format_args!(
             "engine \"{name}\" has several threads, whose CPU times are added up; only a clock \

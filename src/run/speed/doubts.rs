@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::experiment::charge::Charge;
-use crate::experiment::{AnyExperiment, Doubt, Experiment, Plan, Score};
 use crate::game::EngineKind;
 use crate::run::Run;
 use crate::run::cautions::are_the_same;
+use crate::run::experiment::charge::Charge;
+use crate::run::experiment::{AnyExperiment, Doubt, Experiment, Plan, Score};
 use crate::stats::{Sprt, Verdict};
 
 /// The limits of a run in which speed does not count. A queue stores this as JSON.

@@ -8,14 +8,14 @@ use anyhow::{Context, Result, anyhow};
 use super::charging::with_ways_out;
 use super::{Comparison, SpeedMeter};
 use crate::control::{Cancel, Control};
-use crate::experiment::charge::Charge;
-use crate::experiment::closing::Confirmation;
-use crate::experiment::speed::SpeedSample;
-use crate::experiment::speed_goal::{ExpectedGames, SpeedGoal};
-use crate::experiment::{AnyExperiment, Experiment, Plan, Settings};
 use crate::game::Openings;
 use crate::game::speed::Variant;
+use crate::kinds::test::closing::Confirmation;
 use crate::run::Run;
+use crate::run::experiment::charge::Charge;
+use crate::run::experiment::speed::SpeedSample;
+use crate::run::experiment::speed_goal::{ExpectedGames, SpeedGoal};
+use crate::run::experiment::{AnyExperiment, Experiment, Plan, Settings};
 use crate::runner::{Seat, cores, engine_thread};
 
 /// Longer searches would leave too few rounds in the time that a comparison has.

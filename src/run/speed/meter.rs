@@ -9,10 +9,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::cores::{cores_from_this_one, pin_this_thread};
 use crate::control::Control;
-use crate::experiment::speed::{Speed, SpeedSample};
-use crate::experiment::speed_goal::SpeedGoal;
 use crate::game::speed::{Round, Sampler, Stopwatch, Variant};
 use crate::game::{Openings, Rules, in_parallel};
+use crate::run::experiment::speed::{Speed, SpeedSample};
+use crate::run::experiment::speed_goal::SpeedGoal;
 
 /// So many rounds may pass without a timed search before the engines are given up on.
 const MAX_UNTIMED_ROUNDS: usize = 20;

@@ -3,12 +3,12 @@
 use anyhow::{Result, ensure};
 use shakmaty::Chess;
 
+use super::keys::ExplainSpec;
 use crate::control::Control;
 use crate::game::{Deepening, EngineSpec, Rules, Start};
+use crate::request::Roster;
 use crate::run::engines::prepare;
 use crate::runner::cores;
-use crate::spec::Roster;
-use crate::spec::explain::ExplainSpec;
 
 /// Each engine's name and searches.
 pub fn deepening(

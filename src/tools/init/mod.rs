@@ -16,11 +16,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
+use super::plan::{StageCost, stage_costs};
 use crate::build::Repo;
 use crate::control::Control;
 use crate::game::external::External;
-use crate::run::plan::{StageCost, stage_costs};
-use crate::spec::{Assignments, PROJECT_FILE, Project};
+use crate::request::{Assignments, PROJECT_FILE, Project};
 use earlier::EarlierFile;
 use search::{Found, Search};
 use template::Contents;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::game::external::External;
-use crate::spec::Token;
+use crate::request::Token;
 
 /// One of Stash's real gains is a heavy loss at 10,000 nodes, and about level at 50,000
 /// (docs/speed.md).

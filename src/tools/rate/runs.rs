@@ -10,8 +10,8 @@ use shakmaty::san::San;
 
 use super::games::{GamePool, SourceGame};
 use crate::control::Control;
-use crate::experiment::Plan;
 use crate::game::Game;
+use crate::run::experiment::Plan;
 use crate::run::{Run, runs_in};
 use crate::runner::{NODES, Played, Seat};
 use crate::store::Reader;

@@ -1,0 +1,6 @@
+//! `plylab bisect`: finds the commits that lost strength.
+
+pub mod experiment;
+pub mod keys;
+pub mod prepare;
+mod report;

@@ -1,0 +1,6 @@
+//! `plylab match`: a fixed number of games between two or more engines.
+
+pub mod experiment;
+pub mod keys;
+pub mod prepare;
+mod report;

@@ -1,0 +1,4 @@
+//! A stage of the queue whose games several changes share.
+
+pub mod experiment;
+mod report;

@@ -1,0 +1,6 @@
+//! `plylab suite`: engines solve the positions of EPD files.
+
+pub mod experiment;
+pub mod keys;
+pub mod prepare;
+pub mod report;

@@ -1,0 +1,223 @@
+//! `plylab sweep`: one SPRT for each candidate against the baseline, played best first.
+//!
+//! Each test runs at `alpha / candidates`, so the whole sweep names a false winner with chance
+//! `alpha` whatever the order of play. The order only decides how soon a real winner is found.
+//! A closing test then plays the winner afresh.
+
+mod candidate;
+mod grid;
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::Override;
+use crate::kinds::test::closing::Confirmation;
+use crate::run::experiment::{Doubt, Experiment, Ground, Score};
+use crate::runner::{Job, Outcome, Seat};
+use crate::stats::{Sprt, Verdict};
+pub use candidate::{Candidate, CandidateState, IDENTICAL_PAIRS};
+pub use grid::{Grid, GridAxis, GridValue};
+
+/// A closing test with this cap plays until it decides.
+pub const UNCAPPED: u64 = u64::MAX;
+pub const DEFAULT_BATCH: u64 = 50;
+/// Four pairs a thread keep 64 threads busy when games differ in length.
+pub const DEFAULT_LOOK_AHEAD: u64 = 256;
+
+/// The first engine takes each candidate's values in turn; the second is the baseline.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SweepPlan {
+    /// With the `alpha` of the whole sweep.
+    pub sprt: Sprt,
+    pub grid: Grid,
+    /// The cell that equals the baseline, and so is no candidate.
+    pub baseline: Option<usize>,
+    /// The baseline as tokens that hold in any folder.
+    pub engine: Vec<Override>,
+    /// How many pairs go to one candidate at a time.
+    pub batch: u64,
+    /// How many pairs are planned beyond the results, and so may be played at once.
+    pub look_ahead: u64,
+    /// The cap on the pairs of a closing test of the winner; with 0 there is none.
+    #[serde(default)]
+    pub closing_pairs: u64,
+}
+
+pub struct Sweep {
+    pub plan: SweepPlan,
+    /// The test that each candidate must pass.
+    pub sprt: Sprt,
+    pub candidates: Vec<Candidate>,
+    /// Without those of the closing test, as is the cap.
+    pub pairs: u64,
+    pub pair_cap: Option<u64>,
+    pub closing: Option<Confirmation>,
+    fresh_pairs: u64,
+    /// The candidate and opening of each planned pair that has no result yet.
+    planned: VecDeque<(usize, u64)>,
+    issued: u64,
+    open: usize,
+    winner: Option<usize>,
+}
+
+impl Sweep {
+    pub fn new(plan: SweepPlan, pair_cap: Option<u64>, ground: Ground) -> Self {
+        let openings = ground.openings - plan.closing_pairs.min(ground.openings / 2);
+        let closing = (plan.closing_pairs > 0)
+            .then(|| Confirmation::new(plan.sprt, Some(plan.closing_pairs), ground, openings));
+        let ground = Ground { openings, ..ground };
+        let cells: Vec<usize> =
+            (0..plan.grid.cells()).filter(|&cell| plan.baseline != Some(cell)).collect();
+        let sprt = Sprt { alpha: plan.sprt.alpha / cells.len() as f64, ..plan.sprt };
+        let mut sweep = Self {
+            open: cells.len(),
+            candidates: cells.into_iter().map(|cell| Candidate::new(cell, sprt, ground)).collect(),
+            plan,
+            sprt,
+            pairs: 0,
+            pair_cap,
+            closing,
+            fresh_pairs: ground.fresh_pairs().unwrap_or(u64::MAX),
+            planned: VecDeque::new(),
+            issued: 0,
+            winner: None,
+        };
+        sweep.plan_ahead();
+        sweep
+    }
+
+    pub fn winner(&self) -> Option<&Candidate> {
+        self.winner.map(|index| &self.candidates[index])
+    }
+
+    /// The winner, then the undecided and then the dropped, each by likely strength.
+    pub fn ranking(&self) -> Vec<&Candidate> {
+        let group =
+            |c: &Candidate| (c.state != CandidateState::Winner, !c.is_undecided(), c.pairs() == 0);
+        let strength = |c: &Candidate| c.evidence.posterior_mean();
+        let mut ranking: Vec<&Candidate> = self.candidates.iter().collect();
+        ranking.sort_by(|a, b| group(a).cmp(&group(b)).then(strength(b).total_cmp(&strength(a))));
+        ranking
+    }
+
+    /// Whether `candidate` has neither been dropped nor fallen clearly short of the winner.
+    pub fn is_rival(&self, candidate: &Candidate) -> bool {
+        let is_beaten = |winner: &Candidate| winner.evidence.is_clearly_above(&candidate.evidence);
+        candidate.is_undecided() && self.winner().is_some_and(|winner| !is_beaten(winner))
+    }
+
+    pub fn overrides(&self, candidate: &Candidate) -> Vec<Override> {
+        let values = self.plan.grid.values(candidate.cell);
+        values.map(|(axis, value)| (axis.key.clone(), value.setting.clone())).collect()
+    }
+
+    pub fn is_capped(&self) -> bool {
+        self.pair_cap.is_some_and(|cap| self.pairs >= cap)
+    }
+
+    /// The closing test, if one was asked for and has a winner to play.
+    pub fn closing_test(&self) -> Option<&Confirmation> {
+        self.winner.and(self.closing.as_ref())
+    }
+
+    pub fn seats(&self, candidate: &Candidate) -> [Seat; 2] {
+        [Seat { engine: 0, overrides: self.overrides(candidate) }, Seat::plain(1)]
+    }
+
+    fn pair(&self, candidate: usize, opening: u64) -> Job {
+        Job::Pair { seats: self.seats(&self.candidates[candidate]), opening }
+    }
+
+    /// Runs only when a result comes in, so the plan does not depend on how fast jobs are taken.
+    fn plan_ahead(&mut self) {
+        while self.winner.is_none() && (self.planned.len() as u64) < self.plan.look_ahead {
+            let Some(index) = self.most_promising() else { return };
+            let candidate = &mut self.candidates[index];
+            let openings =
+                candidate.planned..self.fresh_pairs.min(candidate.planned + self.plan.batch);
+            candidate.planned = openings.end;
+            self.planned.extend(openings.map(|opening| (index, opening)));
+        }
+    }
+
+    /// Every candidate gets one batch first, or the order of the values would choose the winner.
+    fn most_promising(&self) -> Option<usize> {
+        let playable = (self.candidates.iter().enumerate())
+            .filter(|(_, c)| c.state == CandidateState::Open && c.planned < self.fresh_pairs);
+        playable
+            .map(|(index, c)| {
+                (index, (c.planned == 0, c.evidence.promise(c.planned - c.test.score.played())))
+            })
+            .reduce(|best, next| if next.1 > best.1 { next } else { best })
+            .map(|(index, _)| index)
+    }
+}
+
+impl Experiment for Sweep {
+    /// The pairs that were planned when the winner passed come before the closing test, cap or no
+    /// cap: on many threads they are in play already, and a job must not depend on the threads.
+    fn next_job(&mut self) -> Option<Job> {
+        if self.winner.is_none() && self.pair_cap.is_some_and(|cap| self.issued >= cap) {
+            return None;
+        }
+        let Some(&(index, opening)) = self.planned.get((self.issued - self.pairs) as usize) else {
+            let (winner, opening) = (self.winner?, self.closing.as_mut()?.next_opening()?);
+            return Some(self.pair(winner, opening));
+        };
+        self.issued += 1;
+        let own_openings = self.closing.as_ref().map_or(u64::MAX, |closing| closing.first_opening);
+        Some(self.pair(index, opening % own_openings))
+    }
+
+    fn record(&mut self, outcome: &Outcome) {
+        let (Outcome::Pair(pair), Some((index, _))) = (outcome, self.planned.pop_front()) else {
+            return self.closing.iter_mut().for_each(|closing| closing.test.record(outcome));
+        };
+        self.pairs += 1;
+        let candidate = &mut self.candidates[index];
+        if self.winner.is_none() && candidate.state == CandidateState::Open {
+            candidate.add(pair);
+            self.open -= usize::from(candidate.state != CandidateState::Open);
+            self.winner = (candidate.state == CandidateState::Winner).then_some(index);
+        }
+        self.plan_ahead();
+    }
+
+    fn is_finished(&self) -> bool {
+        match self.closing_test() {
+            Some(closing) => closing.test.is_finished(),
+            None => self.winner.is_some() || self.open == 0 || self.is_capped(),
+        }
+    }
+
+    fn verdict(&self) -> Option<Verdict> {
+        if let Some(closing) = self.closing_test() {
+            return closing.verdict();
+        }
+        Some(match self.winner {
+            Some(_) => Verdict::Accept,
+            None if self.candidates.iter().any(Candidate::is_undecided) => Verdict::Undecided,
+            None => Verdict::Reject,
+        })
+    }
+
+    fn main_score(&self) -> Option<(&Score, Option<&Sprt>)> {
+        self.closing_test()?.test.main_score()
+    }
+
+    /// Those of the closing test, of the winner, or else of the candidate that leads; and the others' faults.
+    fn doubts(&self) -> Vec<Doubt> {
+        let main = self.closing_test().map_or(&self.ranking()[0].test, |closing| &closing.test);
+        let others =
+            self.candidates.iter().map(|it| &it.test).filter(|&test| !std::ptr::eq(test, main));
+        let has_other_faults = Score::faults_among(others.map(|test| &test.score)).is_some();
+        let in_all = Score::faults_among(self.candidates.iter().map(|it| &it.test.score));
+        main.doubts().into_iter().chain(in_all.filter(|_| has_other_faults)).collect()
+    }
+}
+
+#[cfg(test)]
+mod closing_tests;
+#[cfg(test)]
+pub mod tests;

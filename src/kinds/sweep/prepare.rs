@@ -1,0 +1,69 @@
+//! From the spec of a sweep to its plan, once the engine has said which values it takes.
+
+use anyhow::{Context, Result, ensure};
+
+use super::experiment as sweep;
+use super::experiment::{Grid, GridAxis, GridValue, SweepPlan};
+use super::keys::{SweepSpec, Varied};
+use crate::control::Control;
+use crate::engine::keys_overlap;
+use crate::input::words;
+use crate::run::experiment::Plan;
+use crate::run::subject::Subject;
+use crate::run::{NewRun, subject};
+
+pub fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
+    let (varied, sprt) = (spec.varied()?, spec.sprt.resolve()?);
+    let launch = subject::launch(&spec.run, &spec.games, &[], "candidate", control)?;
+    let subject = Subject::new(&launch.setup.engines[1])?;
+    let mut grid = Grid(Vec::new());
+    for varied in &varied {
+        let axis = axis(varied, &subject, control).with_context(|| varied.place.clone())?;
+        let is_new = grid.0.iter().all(|earlier| !keys_overlap(&earlier.key, &axis.key));
+        ensure!(
+            is_new,
+            "{}: {} is varied twice; give its values in one list",
+            varied.place,
+            axis.key
+        );
+        grid.0.push(axis);
+    }
+    let baseline = baseline_cell(&grid, &subject)?;
+    ensure!(
+        grid.cells() > usize::from(baseline.is_some()),
+        "the only candidate, {}, is the baseline itself; give other values",
+        grid.name(0)
+    );
+    let batch = spec.batch.get().unwrap_or(sweep::DEFAULT_BATCH);
+    let look_ahead = spec.look_ahead.get().unwrap_or(sweep::DEFAULT_LOOK_AHEAD);
+    let engine = subject.portable_tokens()?;
+    let closing_pairs = spec.confirm.get().map_or(sweep::UNCAPPED, |games| games.div_ceil(2));
+    let plan = SweepPlan { sprt, grid, baseline, engine, batch, look_ahead, closing_pairs };
+    launch.with_plan(Plan::Sweep(plan))
+}
+
+/// A value that repeats an earlier one is dropped, as it would only take a share of alpha.
+fn axis(varied: &Varied, subject: &Subject, control: &Control) -> Result<GridAxis> {
+    let mut axis = GridAxis { key: subject.key(&varied.key)?, values: Vec::new() };
+    for label in &varied.values {
+        let setting = subject.setting(&axis.key, label)?;
+        if axis.values.iter().all(|earlier| earlier.setting != setting) {
+            axis.values.push(GridValue { label: label.clone(), setting });
+        }
+    }
+    let repeats = (varied.values.len() - axis.values.len()) as u64;
+    if repeats > 0 {
+        control.warn(format_args!("{}: left out {}", varied.place, words::many(repeats, "repeat")));
+    }
+    Ok(axis)
+}
+
+fn baseline_cell(grid: &Grid, subject: &Subject) -> Result<Option<usize>> {
+    let in_force: Vec<String> =
+        grid.0.iter().map(|axis| subject.in_force(&axis.key)).collect::<Result<_>>()?;
+    if !grid.0.iter().zip(&in_force).all(|(axis, setting)| subject.has(&axis.key, setting)) {
+        return Ok(None);
+    }
+    let settings = |cell| grid.values(cell).map(|(_, value)| &value.setting);
+    Ok((0..grid.cells()).find(|&cell| settings(cell).eq(&in_force)))
+}

@@ -1,0 +1,76 @@
+//! The closing test of a tune or a sweep, in their reports.
+
+use serde_json::{Map, Value};
+
+use super::closing::Confirmation;
+use super::experiment::Stop;
+use crate::input::words;
+use crate::render::{Block, Section, Table};
+use crate::run::report::figures::Figures;
+use crate::run::report::{Reportable, Status, engines, figures, pairs};
+use crate::run::{Run, State};
+use crate::stats::Verdict;
+
+pub fn games(closing: &Confirmation) -> u64 {
+    closing.test.score.tally.games()
+}
+
+pub fn status(closing: &Confirmation, table: Table) -> Status {
+    let status = closing.test.status();
+    Status { figures: format!("closing test, {}", status.figures), table: Some(table), ..status }
+}
+
+/// Why a run that has no verdict yet is not going on, if it is not.
+pub fn pause(run: &Run) -> &'static str {
+    match run.state() {
+        State::Playing => "Still playing",
+        State::OutOfTime => "The time is up",
+        State::Stopped | State::Finished => "Stopped early",
+    }
+}
+
+pub fn word(verdict: Verdict) -> &'static str {
+    if verdict == Verdict::Accept { "Accepted" } else { "Rejected" }
+}
+
+/// `first` says what was played before, as in `500 games of tuning`.
+pub fn headline(closing: &Confirmation, run: &Run, first: &str, [new, old]: [&str; 2]) -> String {
+    let both = format!("{first} and {} of testing", words::many(games(closing), "game"));
+    match closing.test.stop() {
+        Some(Stop::Decided(verdict)) => {
+            let claim = figures::claim(&closing.test.sprt, verdict);
+            format!("{} after {both}: {new} {claim} {old}.", word(verdict))
+        }
+        Some(Stop::Identical) => format!(
+            "{} after {both}: {new} plays just as {old}.",
+            word(closing.verdict_without_change())
+        ),
+        Some(Stop::OutOfOpenings) => {
+            format!("Undecided after {both}: the book ran out of openings.")
+        }
+        Some(Stop::Faults) => {
+            format!("Undecided after {both}: a verdict would rest on the faults of {old}.")
+        }
+        Some(Stop::UnpaidTime) => {
+            format!("Undecided after {both}: {new} leads, but with more time.")
+        }
+        Some(Stop::Cap) => format!("Undecided at the cap, after {both}."),
+        None => format!("{}: undecided after {both}.", pause(run)),
+    }
+}
+
+pub fn figures(closing @ Confirmation { test, .. }: &Confirmation, run: &Run) -> Option<Block> {
+    let block = || Figures::new(&test.score, Some(&test.sprt)).block(&engines::limits(run));
+    (games(closing) > 0).then(|| Block::Code(block()))
+}
+
+pub fn sections(Confirmation { test, .. }: &Confirmation) -> impl Iterator<Item = Section> {
+    pairs::sections(&test.score, Some(&test.sprt)).into_iter().map(|section| {
+        Section::new(format!("Closing test: {}", section.heading.to_lowercase()), section.blocks)
+    })
+}
+
+pub fn json(closing @ Confirmation { test, .. }: &Confirmation) -> Option<Map<String, Value>> {
+    (games(closing) > 0)
+        .then(|| Figures::new(&test.score, Some(&test.sprt)).json(closing.verdict()))
+}

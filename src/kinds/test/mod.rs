@@ -1,0 +1,10 @@
+//! `plylab test`: an SPRT of a candidate against a baseline.
+
+pub mod closing;
+pub mod closing_report;
+#[cfg(test)]
+mod error_rates;
+pub mod experiment;
+pub mod keys;
+pub mod prepare;
+mod report;

@@ -1,0 +1,119 @@
+//! The report of `plylab test`.
+
+use serde_json::json;
+
+use super::experiment::{IDENTICAL_PAIRS, SprtTest, Stop};
+use crate::input::words;
+use crate::render::{Block, Document, Tone};
+use crate::run::experiment::{Experiment, Settings};
+use crate::run::report::figures::Figures;
+use crate::run::report::{
+    Gauge, Report, Reportable, Status, command, engines, figures, notes, pairs,
+};
+use crate::run::{Run, State};
+use crate::stats::Verdict;
+
+impl Reportable for SprtTest {
+    fn status(&self) -> Status {
+        Status {
+            gauge: Gauge::Llr { llr: self.score.llr(&self.sprt), bounds: self.sprt.bounds() },
+            figures: format!("Elo {}", Figures::new(&self.score, Some(&self.sprt)).elo()),
+            table: None,
+            jobs_left: self.pairs_left(),
+        }
+    }
+
+    fn report(&self, run: &Run) -> Report {
+        let [candidate, baseline] = [0, 1].map(|index| &run.settings.engines()[index].name);
+        let figures = Figures::new(&self.score, Some(&self.sprt));
+        let mut summary = vec![Block::Code(figures.block(&engines::limits(run)))];
+        summary.extend(engines::speed_summary(run));
+        summary.extend(self.caveat(run).map(Block::Note));
+        let document = Document {
+            title: format!("{candidate} against {baseline}"),
+            headline: self.headline(run, candidate, baseline),
+            tone: Tone::from(self.verdict()),
+            summary,
+            sections: pairs::sections(&self.score, Some(&self.sprt)),
+            ..Document::default()
+        };
+        let mut json = figures.json(self.verdict());
+        json.insert("identical".into(), json!(self.stop() == Some(Stop::Identical)));
+        json.insert("out_of_openings".into(), json!(self.stop() == Some(Stop::OutOfOpenings)));
+        json.insert("candidate".into(), json!(candidate));
+        json.insert("baseline".into(), json!(baseline));
+        Report { document, json, files: Vec::new() }
+    }
+
+    fn arguments(&self, settings: &Settings) -> Vec<String> {
+        let roles = ["--candidate", "--baseline"].into_iter().zip(settings.engines());
+        let engines = roles.flat_map(|(role, engine)| command::engine(role, engine));
+        engines.chain(command::sprt(&self.sprt)).collect()
+    }
+}
+
+impl SprtTest {
+    fn headline(&self, run: &Run, candidate: &str, baseline: &str) -> String {
+        let games = words::many(self.score.tally.games(), "game");
+        let word = if self.verdict() == Some(Verdict::Accept) { "Accepted" } else { "Rejected" };
+        match (self.stop(), run.state()) {
+            (Some(Stop::Decided(verdict)), _) => {
+                let claim = figures::claim(&self.sprt, verdict);
+                format!("{word} after {games}: {candidate} {claim} {baseline}.")
+            }
+            (Some(Stop::Identical), _) if self.is_same_build => format!(
+                "{word} at once: {candidate} and {baseline} build the same engine, so their \
+                 difference is zero."
+            ),
+            (Some(Stop::Identical), _) => format!(
+                "{word}: {candidate} and {baseline} are identical in play, as each of the first \
+                 {IDENTICAL_PAIRS} pairs was the same game twice."
+            ),
+            (Some(Stop::OutOfOpenings), _) => {
+                format!("Undecided after {games}: the book ran out of openings.")
+            }
+            (Some(Stop::Faults), _) => {
+                format!("Undecided after {games}: a verdict would rest on the baseline's faults.")
+            }
+            (Some(Stop::UnpaidTime), _) => {
+                format!("Undecided after {games}: {candidate} leads, but with more time.")
+            }
+            (Some(Stop::Cap), _) => format!("Undecided at the cap of {games}."),
+            (None, State::OutOfTime) => format!("Undecided after {games}: the time is up."),
+            (None, State::Playing) => format!("Still playing: undecided after {games}."),
+            (None, _) => format!("Stopped early: undecided after {games}."),
+        }
+    }
+
+    fn caveat(&self, run: &Run) -> Option<String> {
+        Some(match (self.stop(), run.state()) {
+            (Some(Stop::Decided(_) | Stop::UnpaidTime), _) => return None,
+            _ if self.is_same_build || self.verdict_of_speed().is_some() => return None,
+            (Some(Stop::Identical), _) => "The verdict is what a difference of zero implies. If \
+                you expected a difference, the change never acts at this limit."
+                .into(),
+            (Some(Stop::Faults), _) => {
+                "Mend the baseline, or give --count-faults if the change is what mends it.".into()
+            }
+            _ if self.score.identical_pairs().is_some() => {
+                "So far each pair was the same game twice: the engines may be identical.".into()
+            }
+            (Some(Stop::OutOfOpenings), _) => {
+                "Use a larger book; leaving out --book gives over 200,000 openings.".into()
+            }
+            (Some(Stop::Cap), _) => notes::more_games(run, 2 * self.score.played()),
+            (None, State::OutOfTime) => notes::more_time(run),
+            (None, _) => return None,
+        })
+    }
+}
+
+impl From<Option<Verdict>> for Tone {
+    fn from(verdict: Option<Verdict>) -> Self {
+        match verdict {
+            Some(Verdict::Accept) => Self::Good,
+            Some(Verdict::Reject) => Self::Bad,
+            Some(Verdict::Undecided) | None => Self::Neutral,
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The queue as a table to act on, as a page that reloads itself, and as JSON.
+
+mod change;
+
+use serde_json::{Value, json};
+
+use super::{ChangeState, Overview, Row, Test};
+use crate::input::words;
+use crate::render::{Block, Document, Section, Table, Tone};
+use crate::run::report::doubts;
+pub use change::{change_json, commit_message, headline_of, outcome};
+
+/// The page draws the changes that come first in the table, and lists the runs of the others.
+const MAX_CHARTS: usize = 60;
+const NAMES_SHOWN: usize = 6;
+
+pub fn json(overview: &Overview) -> Value {
+    let together = |(names, test): &(Vec<&str>, Test)| {
+        let mut entry = change::test_json(test, overview.root);
+        entry["changes"] = json!(names);
+        entry
+    };
+    json!({
+        "headline": headline(overview),
+        "changes": overview.rows.iter().map(|row| change_json(row, overview.root)).collect::<Value>(),
+        "games": overview.games,
+        "together": overview.together.iter().map(together).collect::<Value>(),
+    })
+}
+
+pub fn document(overview: &Overview) -> Document {
+    let rows = &overview.rows;
+    let table = (!rows.is_empty()).then(|| Block::Table(table(overview)));
+    let begun = rows.iter().filter(|row| !row.stages.is_empty()).enumerate();
+    let section = |(place, row): (usize, &Row)| {
+        Section::new(&row.change.name, change::blocks(row, place < MAX_CHARTS))
+    };
+    Document {
+        title: "The queue".into(),
+        headline: headline(overview),
+        tone: if rows.iter().any(|row| row.order.is_some()) { Tone::Good } else { Tone::Neutral },
+        summary: table.into_iter().chain(notes(overview).into_iter().map(Block::Note)).collect(),
+        sections: begun.map(section).collect(),
+        reloads: true,
+    }
+}
+
+fn headline(overview: &Overview) -> String {
+    let rows = &overview.rows;
+    if rows.is_empty() {
+        return "The queue is empty; `plylab queue add` lines a change up.".into();
+    }
+    let offered = || rows.iter().filter(|row| row.order.is_some());
+    let names: Vec<&str> = offered().map(|row| row.change.name.as_str()).collect();
+    let mut parts = vec![match names[..] {
+        [] => "Nothing to merge".into(),
+        [name] => format!("To merge: {name}"),
+        _ => format!("To merge, in this order: {}", words::some_of(&names, NAMES_SHOWN)),
+    }];
+    let count = |is: &dyn Fn(&Row) -> bool| {
+        Some(rows.iter().filter(|row| is(row)).count()).filter(|&n| n > 0)
+    };
+    for state in
+        [ChangeState::Undecided, ChangeState::Failed, ChangeState::Rejected, ChangeState::Dropped]
+    {
+        parts.extend(count(&|row| row.state == state).map(|n| format!("{n} {state}")));
+    }
+    let time = overview.seconds_left.map(|it| format!(", which need about {}", words::about(it)));
+    let time = time.unwrap_or_default();
+    let idle = if overview.is_playing { "" } else { "; `plylab queue run` plays them" };
+    parts.extend(count(&|row| row.has_games_left).map(|n| format!("{n} left{time}{idle}")));
+    let mut judged = rows.iter().filter(|row| !row.is_open() && !row.is_merged());
+    let uncharged = judged.find_map(|row| row.stages.last()?.results.uncharged);
+    doubts::with_limit(&(parts.join("; ") + "."), uncharged)
+}
+
+fn table(overview: &Overview) -> Table {
+    let mut table = Table::new(["Change", "State", "Kind", "Stage", "Games", "Elo", "LLR", "Left"]);
+    table.stacks = true;
+    let has_order = overview.rows.iter().any(|row| row.order == Some(2));
+    for row in &overview.rows {
+        let last = row.last_test().filter(|_| row.next.is_none());
+        let stage = last.map(|test| match test.on_top_of {
+            Some(_) => "recheck".into(),
+            None if test.is_shared => format!("{} (shared)", test.stage),
+            None => test.stage.clone(),
+        });
+        let state = match row.order {
+            Some(order) if has_order => format!("accepted: merge #{order}"),
+            Some(_) => "accepted: merge".into(),
+            None if row.is_merged() => "merged".into(),
+            None => row.state.to_string(),
+        };
+        let cells = [
+            stage.or(row.next.map(String::from)),
+            last.map(|test| words::count(test.results.tally.games())),
+            last.map(|test| change::figures(test).elo()),
+            last.map(|test| format!("{:.2}", words::Figure(test.llr()))),
+            row.seconds_left.map(words::about),
+        ];
+        let kind = if row.change.simplify { "simplification" } else { "gain" };
+        let cells = cells.map(|cell| cell.unwrap_or("-".into()));
+        table.push([row.change.name.clone(), state, kind.into()].into_iter().chain(cells));
+    }
+    table
+}
+
+/// Each is given once, after the names of all the changes that it is about.
+fn notes(overview: &Overview) -> Vec<String> {
+    let mut notes: Vec<(String, Vec<&str>)> = Vec::new();
+    let shown = overview.rows.iter().filter(|row| !row.change.is_dropped && !row.is_merged());
+    for row in shown.clone() {
+        for note in change::notes(row, overview.root) {
+            match notes.iter_mut().find(|(known, _)| *known == note) {
+                Some((_, names)) => names.push(&row.change.name),
+                None => notes.push((note, vec![&row.change.name])),
+            }
+        }
+    }
+    let line = |(note, names): (String, Vec<&str>)| {
+        format!("{}: {note}", words::some_of(&names, NAMES_SHOWN))
+    };
+    let remarks =
+        shown.filter(|row| row.is_open()).flat_map(|row| row.change.sharing.remarks.clone());
+    notes.into_iter().map(line).chain(remarks).collect()
+}

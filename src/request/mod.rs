@@ -1,0 +1,59 @@
+//! What the user asked for, typed, each value with its origin.
+//!
+//! Each kind of spec lists its [`Key`]s once. Flags, a config, a gate's check and a project's stage
+//! all give [`Assignments`] to those keys; a pasted fastchess line sets the fields itself.
+
+mod assignments;
+mod charge;
+mod engines;
+mod footprint;
+mod format;
+pub mod games;
+mod key;
+mod origin;
+mod project;
+mod resume;
+mod run;
+mod sprt;
+mod token;
+pub mod values;
+
+use crate::kinds::{bisect::keys::BisectSpec, sweep::keys::SweepSpec, tune::keys::TuneSpec};
+use crate::kinds::{r#match::keys::MatchSpec, suite::keys::SuiteSpec, test::keys::TestSpec};
+pub use assignments::Assignments;
+pub use engines::{EngineRequest, Roster};
+pub use footprint::{ChangeRequest, Footprint};
+pub use format::{DocumentSpec, Format};
+pub use games::GamesSpec;
+pub use key::{Key, KeyShape, Keyed, joined};
+pub use origin::{Origin, Setting};
+pub use project::{PROJECT_FILE, Project, StageSpec, project_key};
+pub use resume::ResumeSpec;
+pub use run::{RunSpec, SessionSpec, engines_key};
+pub use sprt::SprtSpec;
+pub use token::Token;
+
+/// A run to start.
+#[derive(Clone)]
+pub enum Spec {
+    Test(TestSpec),
+    Match(MatchSpec),
+    Sweep(SweepSpec),
+    Tune(TuneSpec),
+    Bisect(BisectSpec),
+    Suite(SuiteSpec),
+}
+
+impl Spec {
+    /// What every kind has.
+    pub fn run(&self) -> &RunSpec {
+        match self {
+            Self::Test(spec) => &spec.run,
+            Self::Match(spec) => &spec.run,
+            Self::Sweep(spec) => &spec.run,
+            Self::Tune(spec) => &spec.run,
+            Self::Bisect(spec) => &spec.run,
+            Self::Suite(spec) => &spec.run,
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The values that a tune or a sweep found, for `plylab apply`.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::NewValue;
+use crate::run::Run;
+use crate::run::experiment::AnyExperiment;
+use crate::run::subject::{Subject, option_name};
+
+impl Run {
+    pub fn new_values(&self) -> Result<Vec<NewValue>> {
+        let dir = self.dir.display();
+        let engine = self.settings.engines().get(1).and_then(|engine| Subject::new(engine).ok());
+        let value = |key: &str, from, to| {
+            let range = engine.as_ref().and_then(|it| it.numeric(key).ok()?.range);
+            NewValue { name: option_name(key).into(), from, to, range }
+        };
+        ensure!(!self.is_playing, "{dir} is still playing; let it end, or stop it first");
+        match &*self.fold.experiment {
+            AnyExperiment::Tune(tune) => {
+                let values = tune.plan.parameters.iter().zip(tune.tuning.values());
+                let values = values.map(|(parameter, to)| {
+                    value(&parameter.key, parameter.usable_start().to_string(), to.to_string())
+                });
+                Ok(values.collect())
+            }
+            AnyExperiment::Sweep(sweep) => {
+                let winner = (sweep.winner())
+                    .with_context(|| format!("the sweep in {dir} has no winner to apply"))?;
+                let baseline = Subject::new(&self.settings.engines()[1])?;
+                let values = sweep.overrides(winner).into_iter();
+                values.map(|(key, to)| Ok(value(&key, baseline.in_force(&key)?, to))).collect()
+            }
+            _ => bail!(
+                "{dir} is a run of `plylab {}`; only a tune or a sweep has values to apply",
+                self.settings.plan.command()
+            ),
+        }
+    }
+}

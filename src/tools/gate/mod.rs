@@ -1,0 +1,229 @@
+//! Runs the checks of a gate. Whatever goes wrong is that check's failure, and the gate goes on.
+
+pub mod keys;
+pub mod report;
+
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::check::CheckResult;
+use super::speed::SpeedResult;
+use crate::control::{Control, Notice};
+use crate::input::words;
+use crate::request::{RunSpec, Spec, Token};
+use crate::run::experiment::{AnyExperiment, Experiment, Objection};
+use crate::run::{Cause, Listener, Run, engines};
+use crate::stats::{USUAL_PAIRS, Verdict};
+use keys::{GateBench, GateCheck, GateCommand, GateSuite, GateTest, Signature};
+
+pub struct GateCheckResult {
+    pub name: String,
+    pub passed: bool,
+    pub finding: CheckFinding,
+    /// Also that of a check that did not reach its end.
+    pub run: Option<Run>,
+    /// What was known to be amiss before the check ran.
+    pub small_cap: Option<String>,
+    /// All that its work warned of.
+    pub warnings: Vec<String>,
+    pub seconds: f64,
+}
+
+/// What a check found, beside its run.
+pub enum CheckFinding {
+    /// Why it came to no result.
+    Error(String),
+    /// The objection is that to an undecided test which would otherwise have passed.
+    Test(Option<Objection>),
+    Suite {
+        min_solved: Option<u64>,
+        min_points: Option<u64>,
+        not_worse: bool,
+    },
+    Signature(u64),
+    Speed(Box<SpeedResult>),
+    Compliance(CheckResult),
+}
+
+/// What all the checks share.
+pub struct Gate<'a> {
+    pub threads: Option<u16>,
+    pub deadline: Option<Instant>,
+    pub control: &'a Control,
+    pub listener: &'a mut dyn Listener,
+}
+
+impl Gate<'_> {
+    /// Tests run last, so that a long one cannot use up the time of the quick checks. The results
+    /// are in the file's order.
+    pub fn run(&mut self, checks: &[GateCheck]) -> Vec<GateCheckResult> {
+        for check in checks {
+            if let Some(warning) = small_cap(&check.command) {
+                self.control.warn(format_args!("check \"{}\": {warning}", check.name));
+            }
+        }
+        let mut order: Vec<_> = checks.iter().enumerate().collect();
+        order.sort_by_key(|(_, check)| matches!(check.command, GateCommand::Test(_)));
+        let mut results = Vec::new();
+        for (place, check) in order {
+            self.control.tell(format_args!(
+                "check {} of {}: {}",
+                results.len() + 1,
+                checks.len(),
+                check.name
+            ));
+            results.push((place, self.run_check(check)));
+        }
+        results.sort_by_key(|(place, _)| *place);
+        results.into_iter().map(|(_, checked)| checked).collect()
+    }
+
+    fn run_check(&mut self, check: &GateCheck) -> GateCheckResult {
+        let (began, mut run) = (Instant::now(), None);
+        let warnings = Arc::new(Mutex::new(Vec::new()));
+        let (kept, outer) = (warnings.clone(), self.control.clone());
+        let control = Control::new(outer.part(self.deadline).cancel, move |notice| {
+            if let (Notice::Warning(line), Ok(mut kept)) = (&notice, kept.lock()) {
+                kept.push(line.clone());
+            }
+            outer.notify(notice);
+        });
+        let found = match control.cancel.is_set() {
+            true => Err(self.why_cancelled().context("not run")),
+            false => (self.judge(&check.command, &control, &mut run)).map_err(|error| {
+                if control.cancel.is_set() { self.why_cancelled() } else { error }
+            }),
+        };
+        let (passed, finding) =
+            found.unwrap_or_else(|error| (false, CheckFinding::Error(format!("{error:#}"))));
+        let warnings = warnings.lock().map(|kept| kept.clone()).unwrap_or_default();
+        let (name, small_cap) = (check.name.clone(), small_cap(&check.command));
+        GateCheckResult {
+            name,
+            passed,
+            finding,
+            run,
+            small_cap,
+            warnings,
+            seconds: began.elapsed().as_secs_f64(),
+        }
+    }
+
+    fn why_cancelled(&self) -> anyhow::Error {
+        match self.control.cancel.is_set() {
+            true => anyhow!("the gate was interrupted"),
+            false => anyhow!("the gate's time ran out"),
+        }
+    }
+
+    fn judge(
+        &mut self,
+        command: &GateCommand,
+        control: &Control,
+        kept: &mut Option<Run>,
+    ) -> Result<(bool, CheckFinding)> {
+        match command {
+            GateCommand::Test(command) => {
+                let mut test = command.test.clone();
+                self.share_threads(&mut test.run);
+                judge_test(command, self.play(&Spec::Test(test), control, kept)?)
+            }
+            GateCommand::Suite(command) => {
+                let mut suite = command.suite.clone();
+                self.share_threads(&mut suite.run);
+                judge_suite(command, self.play(&Spec::Suite(suite), control, kept)?)
+            }
+            GateCommand::Speed(spec) => {
+                let result = super::speed::compare(spec, control)?;
+                Ok((!result.is_too_slow(), CheckFinding::Speed(result.into())))
+            }
+            GateCommand::Compliance(command) => {
+                let (_, result) = super::check::prepare::check(
+                    &command.engines.concat(),
+                    command.timeout.get(),
+                    control,
+                )?;
+                Ok((result.passed(), CheckFinding::Compliance(result)))
+            }
+            GateCommand::Bench(command) => {
+                Ok((true, CheckFinding::Signature(check_signature(command, control)?)))
+            }
+        }
+    }
+
+    fn share_threads(&self, spec: &mut RunSpec) {
+        let own = &mut spec.session.machines.threads;
+        *own = self.threads.or(own.get()).into();
+    }
+
+    fn play<'a>(
+        &mut self,
+        spec: &Spec,
+        control: &Control,
+        kept: &'a mut Option<Run>,
+    ) -> Result<&'a Run> {
+        let ended = crate::run::start(spec, control, self.listener)?;
+        let run = kept.insert(ended.run);
+        match ended.cause {
+            Cause::Ran => Ok(run),
+            Cause::Cancelled => Err(self.why_cancelled()),
+            Cause::Faults(error) | Cause::BrokeOff(error) => Err(error),
+        }
+    }
+}
+
+fn judge_test(command: &GateTest, run: &Run) -> Result<(bool, CheckFinding)> {
+    let AnyExperiment::Test(test) = &*run.fold.experiment else { bail!("its run is no test") };
+    Ok(match run.verdict() {
+        Some(Verdict::Undecided) if command.undecided_passes.get() == Some(true) => {
+            (test.objection().is_none(), CheckFinding::Test(test.objection()))
+        }
+        verdict => (verdict == Some(Verdict::Accept), CheckFinding::Test(None)),
+    })
+}
+
+fn judge_suite(command: &GateSuite, run: &Run) -> Result<(bool, CheckFinding)> {
+    let AnyExperiment::Suite(suite) = &*run.fold.experiment else { bail!("its run is no suite") };
+    let (min_solved, min_points, not_worse) =
+        (command.suite.min_solved.get(), command.min_points.get(), command.not_worse);
+    let reaches = suite
+        .totals
+        .iter()
+        .all(|it| Some(it.solved) >= min_solved && Some(it.points) >= min_points);
+    // A baseline that faults would make any candidate look no worse.
+    let is_sound = || suite.is_finished() && run.totals().fault_count() == 0;
+    let holds = !not_worse || (is_sound() && !suite.is_worse(0, 1));
+    Ok((reaches && holds, CheckFinding::Suite { min_solved, min_points, not_worse }))
+}
+
+/// Preparing an engine builds it if need be, and checks its `bench=` token.
+fn check_signature(command: &GateBench, control: &Control) -> Result<u64> {
+    let mut tokens = command.engines.concat();
+    let nodes = match command.signature.get().context("it has no signature")? {
+        Signature::Nodes(nodes) => nodes,
+        Signature::Commit => engines::logged_signature(&tokens, control)?,
+    };
+    tokens.push(Token::new(format!("bench={nodes}")));
+    engines::prepare_one(&tokens, control).map(|_| nodes)
+}
+
+/// A warning if a test takes more games than its cap on average, when the candidate is just good
+/// enough to pass.
+fn small_cap(command: &GateCommand) -> Option<String> {
+    let GateCommand::Test(command) = command else { return None };
+    let (sprt, cap) = (command.test.sprt.resolve().ok()?, command.test.games.games.get()?);
+    let needed = sprt.forecast(sprt.elo1, &USUAL_PAIRS)?.games;
+    (needed > cap as f64).then(|| {
+        format!(
+            "a cap of {} is too small: at {} {} a verdict takes about {}, so it may well {} undecided; \
+             raise `games` or widen `sprt`",
+            words::many(cap, "game"),
+            sprt.elo1,
+            sprt.model.unit(),
+            words::roughly(needed),
+            if command.undecided_passes.get() == Some(true) { "pass" } else { "fail" },
+        )
+    })
+}

@@ -1,0 +1,110 @@
+//! What one check of a gate found, on one line.
+
+use crate::kinds::suite::experiment::SuiteRun;
+use crate::kinds::suite::report as suite;
+use crate::run::Run;
+use crate::run::experiment::{AnyExperiment, Experiment, Objection, Plan};
+use crate::run::report::{doubts, figures};
+use crate::stats::Verdict;
+use crate::tools::check::report as compliance;
+use crate::tools::gate::CheckFinding;
+use crate::tools::speed::report as speed;
+
+/// Of an error that goes on with a build's log, the first line is shown and so many of the last.
+const LAST_LINES: usize = 5;
+
+pub fn detail(finding: &CheckFinding, run: Option<&Run>) -> String {
+    let found = match (finding, run.map(|run| (run, &*run.fold.experiment))) {
+        (CheckFinding::Error(error), _) => return shortened(error),
+        (CheckFinding::Signature(nodes), _) => format!("the bench signature is {nodes}"),
+        (CheckFinding::Speed(result), _) => speed::finding(result),
+        (CheckFinding::Compliance(result), _) => compliance::detail(result),
+        (CheckFinding::Test(objection), Some((run, _))) => test(run, *objection),
+        (
+            &CheckFinding::Suite { min_solved, min_points, not_worse },
+            Some((run, AnyExperiment::Suite(suite))),
+        ) => {
+            let compared = not_worse.then(|| comparison(run, suite));
+            minimums(run, suite, [min_solved, min_points])
+                .chain(compared)
+                .collect::<Vec<_>>()
+                .join("; ")
+        }
+        _ => String::new(),
+    };
+    let faults = run.map(|run| run.totals().fault_count()).filter(|&faults| faults > 0);
+    let found = found + &faults.map_or(String::new(), |count| format!("; engine faults: {count}"));
+    match run.map_or((None, Vec::new()), |run| (run.uncharged(), run.doubts())) {
+        (None, doubts) if doubts.is_empty() => found,
+        (uncharged, doubts) => {
+            doubts::after(&doubts::with_limit(&format!("{found}."), uncharged), &doubts)
+        }
+    }
+}
+
+fn shortened(error: &str) -> String {
+    let lines: Vec<&str> = error.lines().map(str::trim).collect();
+    let rest = lines.iter().skip(lines.len().saturating_sub(LAST_LINES).max(1));
+    lines.iter().take(1).chain(rest).copied().collect::<Vec<_>>().join(" ")
+}
+
+fn test(run: &Run, objection: Option<Objection>) -> String {
+    let summary = run.summary();
+    let word = summary.verdict.unwrap_or(Verdict::Undecided).participle();
+    let mut detail = format!("{word} after {} games", summary.games);
+    if matches!(run.settings.plan, Plan::Test { is_same_build: true, .. }) {
+        detail = format!("{word} at once: both revisions build the same engine");
+    } else if run.fold.experiment.main_score().is_some_and(|(it, _)| it.identical_pairs().is_some())
+    {
+        detail += ": the engines play the same moves";
+    } else if let Some((llr, sprt)) = summary.llr.zip(summary.sprt).filter(|_| summary.games > 0) {
+        let elo = summary.elo_error.map(|_| figures::elo(summary.elo, summary.elo_error));
+        let elo = elo.map_or(String::new(), |elo| format!("Elo {elo}, "));
+        detail += &format!(": {elo}LLR {}", figures::llr(llr, sprt.bounds()));
+    }
+    if let Some(charge) = run.main_charge().filter(|charge| charge.factor.0.ratio != 1.0) {
+        detail += &format!(", charged for a speed of {:.2}", charge.factor.0.ratio);
+    }
+    let book = run.settings.book.as_ref().map(|book| book.name()).unwrap_or_default();
+    detail
+        + &match objection {
+            Some(Objection::BookRanOut) => format!("; it cannot pass, as the book ran out: {book}"),
+            Some(Objection::Faults) => "; it cannot pass with so many faults".into(),
+            Some(Objection::ShownWeaker) => {
+                "; it cannot pass, as the games show it to be weaker".into()
+            }
+            Some(Objection::NoGames | Objection::UnpaidTime) | None => String::new(),
+        }
+}
+
+fn minimums(
+    run: &Run,
+    suite: &SuiteRun,
+    [solved, points]: [Option<u64>; 2],
+) -> impl Iterator<Item = String> {
+    run.settings.engines().iter().zip(&suite.totals).flat_map(move |(engine, totals)| {
+        let figures = [
+            ("solved", totals.solved, totals.total, solved),
+            ("scored", totals.points, totals.max_points, points),
+        ];
+        figures.into_iter().filter_map(|(verb, reached, most, least)| {
+            let margin = match least?.saturating_sub(reached) {
+                0 => format!("{} needed", least?),
+                short => format!("{short} short of {}", least?),
+            };
+            Some(format!("{} {verb} {reached} of {most}, {margin}", engine.name))
+        })
+    })
+}
+
+fn comparison(run: &Run, suite: &SuiteRun) -> String {
+    let [first, second] = [0, 1].map(|it| {
+        format!("{} solved {}", run.settings.engines()[it].name, suite.totals[it].solved)
+    });
+    let unfinished = if suite.is_finished() { "" } else { ", but not every position was tried" };
+    format!(
+        "{first} and {second} of {}: {}{unfinished}",
+        suite.totals[0].total,
+        suite::shortfall(suite)
+    )
+}

@@ -1,0 +1,248 @@
+//! The games and the hours that a test will need.
+
+pub mod keys;
+pub mod report;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::control::{Cancel, Control};
+use crate::game::Limit;
+use crate::kinds::test::keys::TestSpec;
+use crate::request::{Assignments, Project, Roster, Token};
+use crate::run::experiment::{Experiment, Plan};
+use crate::run::{Cause, Launch, Listener, Run};
+use crate::runner::{Job, Outcome, cores};
+use crate::stats::{Forecast, Pentanomial, Sprt, USUAL_PAIRS};
+use keys::PlanSpec;
+
+const DEFAULT_TRIAL: Duration = Duration::from_secs(3);
+/// Fewer pairs that are not level say too little about the spread.
+const FEWEST_TELLING_PAIRS: u64 = 30;
+/// A stage with more nodes is timed at so many, so that a trial of seconds has whole games.
+const MOST_TRIAL_NODES: u64 = 5_000;
+/// A trial that only serves a guess is given up after this long.
+const LONGEST_QUICK_TRIAL: Duration = Duration::from_secs(5);
+/// The moves of each side in a usual game.
+const MOVES: u64 = 60;
+
+pub struct Cost {
+    pub sprt: Sprt,
+    pub pace: Option<Pace>,
+    pub trial: Option<TrialMatch>,
+    pub spread: Spread,
+    pub forecasts: Vec<Forecast>,
+    pub games_for_nearly_all: f64,
+}
+
+/// How fast games are played on this machine.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub games_per_second: f64,
+    /// The games at once.
+    pub slots: usize,
+}
+
+/// Of one stage of a project.
+pub struct StageCost {
+    pub name: String,
+    pub limit: Limit,
+    pub cost: Cost,
+}
+
+/// Whose pairs give the spread of results.
+#[derive(Clone, Copy)]
+pub enum Spread {
+    Given,
+    Trial,
+    Assumed,
+}
+
+/// A short match, kept nowhere, that measures how fast the test would play.
+pub struct TrialMatch {
+    pub pairs: Pentanomial,
+    pub pace: Pace,
+    pub limits: Vec<Limit>,
+}
+
+pub fn cost(spec: &PlanSpec, control: &Control) -> Result<Cost> {
+    let mut cost = forecast(spec, None)?;
+    if !spec.no_trial {
+        let length = spec.trial.get().unwrap_or(DEFAULT_TRIAL);
+        cost = forecast(spec, Some(play_trial(&spec.test, length, control)?))?;
+    }
+    Ok(cost)
+}
+
+/// Each stage of the project under `flags`, with the baseline on both sides.
+pub fn stage_costs(
+    project: &Project,
+    flags: &Assignments,
+    control: &Control,
+) -> Result<Vec<StageCost>> {
+    let mut costs = Vec::new();
+    for (index, name) in project.stage_names().into_iter().enumerate() {
+        let spec = PlanSpec { test: project.stage(index, flags)?.test, ..flags.read()? };
+        let mut cost = forecast(&spec, None)?;
+        if !spec.no_trial {
+            let length = spec.trial.get().unwrap_or(DEFAULT_TRIAL);
+            let by_trial = || pace_by_trial(&spec.test, length, control);
+            cost.pace = Some(pace_by_clock(&spec.test).map_or_else(by_trial, Ok)?);
+        }
+        costs.push(StageCost { name, limit: baseline_limit(&spec.test)?, cost });
+    }
+    Ok(costs)
+}
+
+fn baseline_limit(test: &TestSpec) -> Result<Limit> {
+    Ok(Roster::read(&test.run.each, &[Vec::new()], test.run.limit.resolve())?.engines[0].limit)
+}
+
+/// For a baseline in `each` that only a clock limits. Engines use nearly all their time.
+pub fn pace_by_clock(test: &TestSpec) -> Option<Pace> {
+    let engine = Roster::read(&test.run.each, &[Vec::new()], test.run.limit.resolve())
+        .ok()?
+        .engines
+        .pop()?;
+    let limit =
+        Some(engine.limit).filter(|limit| limit.nodes.is_none() && limit.depth.is_none())?;
+    let of_clock = limit.tc.map(|tc| {
+        let periods = tc.moves.map_or(1.0, |moves| (MOVES as f64 / f64::from(moves)).max(1.0));
+        tc.base_ms as f64 * periods + (MOVES * tc.increment_ms) as f64
+    });
+    let ms_a_side = of_clock.or(limit.movetime_ms.map(|ms| (MOVES * ms) as f64))?;
+    let threads =
+        engine.external.options.iter().find(|(name, _)| name.eq_ignore_ascii_case("threads"));
+    let threads = threads.and_then(|(_, value)| value.parse().ok()).unwrap_or(1_usize).max(1);
+    let given = test.run.session.machines.threads.get().filter(|&threads| threads > 0);
+    let slots = given.map_or((cores() / threads).max(1), usize::from);
+    Some(Pace { games_per_second: slots as f64 * 500.0 / ms_a_side, slots })
+}
+
+/// For a baseline in `each`, which plays itself.
+fn pace_by_trial(test: &TestSpec, length: Duration, control: &Control) -> Result<Pace> {
+    let (mut test, limit) = (test.clone(), baseline_limit(test)?);
+    let nodes = limit.nodes.filter(|&nodes| nodes > MOST_TRIAL_NODES && !limit.is_timed());
+    if nodes.is_some() {
+        test.run.limit = Default::default();
+        test.run.each.retain(|token| token.setting().0 != "nodes");
+        test.run.each.push(Token::new(format!("nodes={MOST_TRIAL_NODES}")));
+    }
+    let Pace { games_per_second, slots } = play_trial(&test, length, control)?.pace;
+    let share = nodes.map_or(1.0, |nodes| MOST_TRIAL_NODES as f64 / nodes as f64);
+    Ok(Pace { games_per_second: games_per_second * share, slots })
+}
+
+/// From one pair on each thread. `None` where that is too slow, fails, or would start workers.
+pub fn quick_pace(test: &TestSpec, control: &Control) -> Option<Pace> {
+    let machines = test.run.session.machines.resolve();
+    if !machines.workers.is_empty() || machines.slurm.is_some() {
+        return None;
+    }
+    // The baseline's build is no part of the time allowed.
+    let quiet = Control::new(control.cancel.clone(), drop);
+    crate::run::engines::prepare_one(&test.run.each, &quiet).ok()?;
+    let limited = quiet.part(Some(Instant::now() + LONGEST_QUICK_TRIAL));
+    pace_by_trial(test, Duration::ZERO, &limited).ok()
+}
+
+fn forecast(spec: &PlanSpec, trial: Option<TrialMatch>) -> Result<Cost> {
+    let sprt = spec.test.sprt.resolve()?;
+    let elo = |text: &str| text.trim().parse().ok().filter(|elo: &f64| elo.abs() <= 1000.0);
+    let elos: Option<Vec<f64>> =
+        spec.elos.iter().flat_map(|it| it.text.split(',')).map(elo).collect();
+    let mut elos = elos.context("--elo takes numbers from -1000 to 1000")?;
+    if elos.is_empty() {
+        elos.extend(
+            [-1.0, 0.0, 0.5, 1.0, 2.0, 4.0, 8.0].map(|x| sprt.elo0 + x * (sprt.elo1 - sprt.elo0)),
+        );
+    }
+    let given = spec.pentanomial.get();
+    ensure!(given.is_none_or(|pairs| pairs.pairs() > 0), "--pentanomial has no pairs");
+    let is_telling = |pairs: &Pentanomial| pairs.pairs() - pairs.0[2] >= FEWEST_TELLING_PAIRS;
+    let (like, spread) = match (given, trial.as_ref().map(|trial| trial.pairs).filter(is_telling)) {
+        (Some(given), _) => (given, Spread::Given),
+        (None, Some(played)) => (played, Spread::Trial),
+        (None, None) => (USUAL_PAIRS, Spread::Assumed),
+    };
+    Ok(Cost {
+        forecasts: elos.iter().filter_map(|&elo| sprt.forecast(elo, &like)).collect(),
+        games_for_nearly_all: sprt.games_for_nearly_all(&like).context("there are no pairs")?,
+        sprt,
+        pace: trial.as_ref().map(|trial| trial.pace),
+        trial,
+        spread,
+    })
+}
+
+fn play_trial(test: &TestSpec, length: Duration, control: &Control) -> Result<TrialMatch> {
+    let (mut test, folder) = (test.clone(), tempfile::tempdir()?);
+    (test.run.out, test.run.session.time, test.games.games) =
+        (Some(folder.path().into()).into(), None.into(), None.into());
+    test.games.no_charge_speed = true;
+    let launch =
+        Launch::of_games(&test.run, &test.games, &[test.candidate, test.baseline], control)?;
+    control.tell(format_args!(
+        "Playing for {} to measure the speed…",
+        humantime::format_duration(length)
+    ));
+    // What would be worth a warning in a match of unlimited length is none here.
+    let trial = Control::new(control.part(None).cancel, |_| {});
+    let mut timer = Timer {
+        length,
+        cancel: trial.cancel.clone(),
+        slots: 1,
+        began: Instant::now(),
+        games_per_second: 0.0,
+    };
+    let ended = launch
+        .with_plan(Plan::Match { gauntlet: false, each_opening_once: false })?
+        .play(&trial, &mut timer)?;
+    if let Cause::BrokeOff(error) | Cause::Faults(error) = ended.cause {
+        return Err(error);
+    }
+    control.cancel.check()?;
+    let (score, _) = ended.run.fold.experiment.main_score().context("a trial has two engines")?;
+    let mut limits: Vec<_> =
+        ended.run.settings.engines().iter().map(|engine| engine.limit).collect();
+    limits.dedup();
+    Ok(TrialMatch {
+        pairs: score.tally.pentanomial,
+        pace: Pace { games_per_second: timer.games_per_second, slots: timer.slots },
+        limits,
+    })
+}
+
+/// Ends the trial once its time is up and each thread's first pair is counted: stopping at once
+/// would leave out the long games.
+struct Timer {
+    length: Duration,
+    cancel: Cancel,
+    slots: usize,
+    began: Instant,
+    games_per_second: f64,
+}
+
+impl Listener for Timer {
+    fn started(&mut self, _: &Run) {
+        self.began = Instant::now();
+    }
+
+    fn counted(&mut self, run: &Run, _: &Job, _: &Outcome) -> Result<()> {
+        if let Some((_, kind)) = run.totals().faults.keys().next() {
+            bail!(
+                "a game of the trial ended in a fault ({}); `plylab match` shows why",
+                kind.name()
+            );
+        }
+        // Each other thread is on average one game into a pair.
+        self.slots = run.slots.max(1);
+        let games = 2 * run.fold.received() + self.slots as u64 - 1;
+        self.games_per_second = games as f64 / self.began.elapsed().as_secs_f64();
+        if self.began.elapsed() >= self.length && run.totals().jobs >= self.slots as u64 {
+            self.cancel.set();
+        }
+        Ok(())
+    }
+}
