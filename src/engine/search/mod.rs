@@ -1,6 +1,7 @@
 //! The search: the state that it keeps between moves, and the steps that all its parts share.
 
 mod budget;
+mod child;
 mod correction_history;
 mod extensions;
 mod iterative_deepening;

@@ -2,11 +2,12 @@
 //!
 //! What is marked as an addition is off in `textbook`.
 
+use super::child::Child;
 use super::move_loop::MoveLoop;
 use super::ordering::{MovePicker, PickerHints, PieceTo};
 use super::pruning::Pruned;
 use super::reductions::PickedMove;
-use super::score::{DRAW, INFINITE, MAX_PLY};
+use super::score::{DRAW, MAX_PLY};
 use super::singular::Singular;
 use super::transposition::TtEntry;
 use super::{NodeExit, Search, SearchObserver, StackEntry};
@@ -111,26 +112,10 @@ impl<O: SearchObserver> Search<'_, O> {
             let singular = if played == tt_move { tt_move_extension } else { 0 };
             let full = self.child_node(&child, node, singular, played == pv_move);
 
-            // An addition: principal variation search (PVS). A later move need only be shown to be
-            // no better than alpha, and for that a null window (zero window) is enough.
-            let scouts = self.state.params.pvs && self.state.params.alpha_beta && picked.number > 1;
-            let first =
-                if scouts { Node { alpha: full.beta - 1, cut_node: true, ..full } } else { full };
-
             // 5. Late move reductions: the later the move, the shallower its first search.
             let reduction = self.reduction(position, &child, node, &eval, picked);
-            let (mut score, depth) =
-                self.search_reduced(position, &child, first, picked, reduction, node.depth);
-
-            // PVS searches a move that did beat alpha again, with the full window, for its score.
-            let is_inside = node.alpha < score && score < node.beta;
-            if first.alpha != full.alpha && is_inside && !self.budget.spent {
-                let lower_bound = score;
-                score = -self.search(&child, Node { depth, ..full });
-                if node.ply == 0 {
-                    self.keep_fail_high(played, lower_bound);
-                }
-            }
+            let child = Child { picked, position: &child, full, reduction };
+            let score = self.search_child(position, node, child);
             self.leave_child();
             if self.budget.spent {
                 return DRAW;
@@ -186,25 +171,5 @@ impl<O: SearchObserver> Search<'_, O> {
             && self.stack[node.ply].excluded == SearchMove::NONE
             && tt_entry.cuts_off(node.alpha, node.beta);
         cuts.then_some(tt_entry.score)
-    }
-
-    /// The node after a move, with the full window and any extension.
-    #[inline]
-    fn child_node(
-        &self,
-        child: &SearchPosition,
-        node: Node,
-        singular: i32,
-        follows_pv: bool,
-    ) -> Node {
-        Node {
-            alpha: -node.beta,
-            beta: if self.state.params.alpha_beta { -node.alpha } else { INFINITE },
-            depth: node.depth - 1 + self.extension(child, node, singular),
-            ply: node.ply + 1,
-            follows_pv,
-            cut_node: !node.cut_node && !self.is_pv_node(node),
-            allows_null_move: true,
-        }
     }
 }
