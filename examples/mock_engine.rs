@@ -28,6 +28,7 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Write};
+use std::path::Path;
 use std::thread::sleep;
 use std::time::Duration;
 use std::{env, process};
@@ -185,7 +186,14 @@ impl Mock {
                 eprintln!("mock: assertion failed");
                 process::exit(3);
             }
-            "hang" => sleep(Duration::from_secs(120)),
+            // Longer than any test waits for it to be killed.
+            "hang" => sleep(Duration::from_secs(600)),
+            "wait" => {
+                while !Path::new("answer").exists() {
+                    sleep(Duration::from_millis(20));
+                }
+                self.answer(nodes);
+            }
             "slow" => {
                 sleep(Duration::from_secs(1));
                 self.answer(nodes);

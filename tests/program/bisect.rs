@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::support::common::{Lab, PLYLAB, number, quoted};
 use crate::support::git::sh;
-use crate::support::mock::{mock_path, write_script};
+use crate::support::mock::{mock_path, wait_until, write_script};
 
 /// Commits 0 to 16, tagged `c0` and so on. From `culprit` on the engine says that it has lost, and
 /// before it that it has won, so the resign rule decides each game between the two kinds at once.
@@ -50,7 +50,7 @@ fn hash(lab: &Lab, name: &str) -> Value {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn it_finds_the_commit_past_one_that_does_not_build_and_repeats_when_resumed_or_on_a_worker() {
     let lab = history(11, &[8]);
     let whole = lab.run(&format!("{BISECT} --threads 2 --out whole")).exits(0).json();
@@ -77,7 +77,7 @@ fn it_finds_the_commit_past_one_that_does_not_build_and_repeats_when_resumed_or_
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn two_drops_are_both_named() {
     let lab = history_of(|commit| ["strong", "middling", "weak"][(commit + 4) / 8], &[]);
     let result = lab.run(&format!("{BISECT} --out run")).exits(0).json();
@@ -92,20 +92,23 @@ fn two_drops_are_both_named() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_run_killed_in_a_build_goes_on_with_that_build() {
     let lab = history(3, &[]);
     let mark = quoted(&lab.path("killed"));
+    let report = format!("{} report {} --json", quoted(PLYLAB.as_ref()), quoted(&lab.path("run")));
+    let until_stored = format!("until {report} | grep -q '\"games\": *[1-9]'; do sleep 0.1; done");
     let build = format!(
-        "build=git tag --points-at HEAD | grep -qx 'c0\\|c16' || [ -e {mark} ] || {{ sleep 2; touch {mark}; kill -9 $PPID; }}"
+        "build=git tag --points-at HEAD | grep -qx 'c0\\|c16' || [ -e {mark} ] || {{ {until_stored}; touch {mark}; kill -9 $PPID; }}"
     );
     lab.run(&format!("{BISECT} --out run --each {}", shell_words::quote(&build))).exits(-1);
-    assert_eq!(lab.run("report run --format json").exits(0).json()["state"], "stopped");
+    // A child that was being started at the kill holds the run's lock for a moment longer.
+    wait_until(|| lab.run("report run --format json").exits(0).json()["state"] == "stopped");
     assert_eq!(lab.run("resume run --json").exits(0).json()["commit"], hash(&lab, "c3"));
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_build_that_fails_on_a_full_disk_leaves_no_commit_out() {
     let lab = history(3, &[]);
     let build = format!(
@@ -121,7 +124,7 @@ fn a_build_that_fails_on_a_full_disk_leaves_no_commit_out() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_drop_next_to_commits_that_do_not_build_is_given_as_their_range() {
     let lab = history(5, &[5, 6]);
     let result = lab.run(BISECT).exits(3).json();
@@ -130,7 +133,7 @@ fn a_drop_next_to_commits_that_do_not_build_is_given_as_their_range() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn with_no_drop_it_builds_only_the_ends_and_wrong_ends_are_refused_before_any_build() {
     let lab = history(17, &[]);
     lab.run(&format!("{BISECT} --good main")).refused(&["the same commit"]);
@@ -143,7 +146,7 @@ fn with_no_drop_it_builds_only_the_ends_and_wrong_ends_are_refused_before_any_bu
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn each_commit_is_charged_by_its_own_ratio_and_the_reports_command_repeats_the_run() {
     let lab = history(3, &[]);
     let flags = "--good c1 --bad c5 --speed-ratio 100,200,300,400 --out run";

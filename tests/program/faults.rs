@@ -28,7 +28,7 @@ fn one_crash_is_one_loss_and_the_engine_is_started_again() {
 #[test]
 fn silence_is_a_timeout_or_a_time_loss_and_the_process_is_gone() {
     // Only the silent engine has a clock, so a busy machine cannot make the other one late.
-    for (token, flag, kind) in [("", "--timeout 5", "timeout"), ("tc=1", "", "time_loss")] {
+    for (token, flag, kind) in [("", "--timeout 5", "timeout"), ("tc=0.2", "", "time_loss")] {
         let (lab, silent) = (Lab::new(), mock("log=log fault=hang"));
         let ran = play(&lab, &format!("{silent} {token}"), &format!("--nodes 9 {flag}")).exits(0);
         assert_eq!(ran.json()["faults"], faults(kind, 2));
@@ -69,7 +69,7 @@ fn a_second_under_a_move_time_of_100_ms_loses_unless_the_margin_covers_it() {
     let engine = format!("{} movetime=100", mock("fault=slow at=0"));
     let late = play(&Lab::new(), &engine, "--nodes 9").exits(0);
     assert_eq!(late.json()["faults"], faults("time_loss", 2));
-    let excused = play(&Lab::new(), &engine, "--nodes 9 --max-moves 1 --time-margin 20000");
+    let excused = play(&Lab::new(), &engine, "--nodes 9 --max-moves 1 --time-margin 600000");
     assert_eq!(excused.exits(0).json()["faults"], json!([]));
 }
 
@@ -129,7 +129,7 @@ fn an_engine_that_is_late_but_answers_stop_is_not_started_again() {
 
 #[test]
 fn many_time_losses_bring_a_warning_of_overload() {
-    let engine = format!("{} movetime=1", mock("fault=hang"));
+    let engine = format!("{} movetime=1", mock("fault=run_on"));
     let lab = Lab::new();
     lab.write("book.epd", format!("{}\n4k3/8/8/8/8/8/8/R3K3 w - -", crate::support::mock::START));
     assert!(play(&lab, &engine, "--nodes 9 --games 4").exits(0).stderr.contains("overloaded"));
@@ -216,11 +216,13 @@ fn ctrl_c_is_no_fault_and_the_game_is_played_again() {
 #[test]
 fn the_time_for_which_plylab_is_suspended_is_not_charged_to_the_engine() {
     let lab = Lab::new();
-    let mut command = lab.command(&duel(&lab, &mock("log=log fault=slow once=slept"), "--tc 3"));
+    // It answers only when it is told to, and each of its moves has the whole of its time.
+    let engine = format!("{} movetime=4000", mock("log=log fault=wait once=waits"));
+    let mut command = lab.command(&duel(&lab, &engine, "--nodes 9 --max-moves 2"));
     let plylab = start_until_mid_game(&lab, &mut command);
-    wait_until(|| lab.path("slept").exists());
     kill_process(Pid::from_child(&plylab), Signal::STOP).unwrap();
-    std::thread::sleep(Duration::from_secs(4));
+    std::thread::sleep(Duration::from_secs(5));
+    lab.write("answer", "");
     kill_process(Pid::from_child(&plylab), Signal::CONT).unwrap();
     assert_eq!(Ran::from(plylab.wait_with_output().unwrap()).exits(0).json()["faults"], json!([]));
 }

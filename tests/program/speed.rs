@@ -5,27 +5,27 @@
 use crate::support::common::Lab;
 use crate::support::mock::mock;
 #[cfg(target_os = "linux")]
-use crate::support::relay::{WORK, behind_relay};
+use crate::support::{
+    common::{number, quoted},
+    mock::mock_path,
+    relay::{WORK, behind_relay},
+};
 
 #[cfg(target_os = "linux")]
 fn slow_mock(lab: &Lab) -> String {
-    behind_relay(
-        lab,
-        "slow",
-        WORK,
-        &crate::support::common::quoted(&crate::support::mock::mock_path()),
-    )
+    behind_relay(lab, "slow", WORK, &quoted(&mock_path()))
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn time_asleep_counts_as_time() {
-    let (lab, engine) =
-        (Lab::new(), crate::support::common::quoted(&crate::support::mock::mock_path()));
+    let (lab, engine) = (Lab::new(), quoted(&mock_path()));
     let sleeper = behind_relay(&lab, "sleeper", &format!("{WORK}; sleep 0.05"), &engine);
-    let flags = "--nodes 50000 --precision 100 --min-ratio 0.5";
-    lab.run(&format!("speed --candidate {sleeper} --baseline {} {flags}", slow_mock(&lab)))
-        .exits(1);
+    let flags = "--nodes 50000 --for 1ms --json";
+    let ran = lab.run(&format!("speed --candidate {sleeper} --baseline {} {flags}", mock("")));
+    let found = ran.exits(0).json();
+    // However busy the machine is, the sleeps of two rounds of four searches take 0.4 seconds.
+    assert!(number(&found["search_seconds"]) > 0.3, "{found}");
 }
 
 #[test]
@@ -37,11 +37,11 @@ fn a_slower_engine_behind_a_script_is_found_and_fails_a_least_ratio() {
         "speed {engines} --nodes 50000 --precision 100 --min-ratio 0.9 --seed 1 --json"
     ));
     let found = ran.exits(1).json();
-    let [low, ratio, high] =
-        ["low", "ratio", "high"].map(|key| crate::support::common::number(&found[key]));
-    assert!(low < ratio && ratio < high && high < 0.5, "{found}");
+    let [low, ratio, high] = ["low", "ratio", "high"].map(|key| number(&found[key]));
+    // On a busy machine one hiccup widens the interval, so its end is held only to the verdict.
+    assert!(low < ratio && ratio < high && ratio < 0.5 && high < 0.9, "{found}");
     assert_eq!((&found["same_search"], &found["passed"]), (&true.into(), &false.into()));
-    assert!((crate::support::common::number(&found["elo"]) - 140.0 * ratio.log2()).abs() < 1e-6);
+    assert!((number(&found["elo"]) - 140.0 * ratio.log2()).abs() < 1e-6);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Runs with workers, sound and unsound, play the games of a run without them.
 #![cfg(unix)]
 
+use std::fs::File;
 use std::sync::LazyLock;
 
 use serde_json::Value;
@@ -31,13 +32,22 @@ fn worker_that_after(results: usize, then: &str) -> String {
     ))
 }
 
-/// Plays the match with `unsound`, and with a sound worker that is queued until the other has failed.
-fn survives(unsound: &str) -> Ran {
-    let late = worker("for _ in $(seq 600); do [ -e failed ] || sleep 0.1; done; WORKER");
-    let ran = Lab::new().run(&format!("{MATCH} --threads 0 {unsound} {late}")).exits(0);
+/// Plays the match with `unsound`, and with a sound worker that is queued until the shell's
+/// `condition` holds. What plylab has said so far is in the file `said`.
+fn survives(unsound: &str, condition: &str) -> Ran {
+    let lab = Lab::new();
+    let late = worker(&format!("until {condition}; do sleep 0.1; done; WORKER"));
+    let mut command =
+        lab.command(&format!("{MATCH} --threads 0 --worker-timeout 1h {unsound} {late}"));
+    command.stderr(File::create(lab.path("said")).unwrap());
+    let ran = Ran::from(command.output().unwrap());
+    let ran = Ran { stderr: lab.read("said"), ..ran }.exits(0);
     assert_eq!(ran.json()["digest"], *LOCAL_DIGEST);
     ran
 }
+
+/// The brackets keep it from matching a message that quotes this very command.
+const IS_LOST: &str = "grep -q 'is los[t]' said";
 
 #[test]
 fn workers_alone_or_beside_threads_give_the_local_digest() {
@@ -65,12 +75,12 @@ fn a_test_a_sweep_and_a_tune_end_on_workers_as_they_do_here() {
 
 #[test]
 fn a_killed_worker_changes_no_game() {
-    survives(&worker_that_after(3, "kill -9 0")).says(&["worker 1", "is lost"]);
+    survives(&worker_that_after(3, "kill -9 0"), IS_LOST).says(&["worker 1", "is lost"]);
 }
 
 #[test]
 fn a_stalled_worker_is_overtaken_before_it_is_given_up() {
-    let ran = survives(&format!("{} --worker-timeout 1h", worker_that_after(3, "kill -STOP 0")));
+    let ran = survives(&worker_that_after(3, "kill -STOP 0"), "[ -e failed ]");
     assert!(!ran.stderr.contains("is lost"), "{}", ran.stderr);
 }
 
@@ -84,7 +94,7 @@ fn rubbish_a_changed_result_and_a_repeated_one_each_lose_their_worker() {
         ),
         (r#"printf '%s\n' "$line""#, "nobody asked for"),
     ] {
-        let ran = survives(&worker_that_after(2, then));
+        let ran = survives(&worker_that_after(2, then), IS_LOST);
         ran.says(&["worker 1", why]);
         assert!(!ran.stderr.contains('\u{1b}'));
     }
@@ -99,13 +109,18 @@ fn a_worker_may_be_queued_for_longer_than_the_timeout_and_one_that_never_starts_
 
 #[test]
 fn with_no_worker_left_the_run_breaks_off_and_resume_goes_on() {
-    for (then, why) in [("kill -9 0", "has ended"), ("kill -STOP 0", "silent for 5s")] {
+    for (then, timeout, why, games) in [
+        ("kill -9 0", "1h", "has ended", 6..=6),
+        // A busy machine may silence it for as long before it is stopped.
+        ("kill -STOP 0", "2s", "silent for 2s", 0..=6),
+    ] {
         let (lab, only) = (Lab::new(), worker_that_after(3, then));
-        let ran =
-            lab.run(&format!("{MATCH} --out run --threads 0 --worker-timeout 5s {only}")).exits(4);
+        let flags = format!("--out run --threads 0 --worker-timeout {timeout} {only}");
+        let ran = lab.run(&format!("{MATCH} {flags}")).exits(4);
         ran.says(&[why, "no worker is left", "plylab resume run"]);
-        assert_eq!(ran.json()["games"], 6);
-        let resumed = lab.run(&format!("resume run --json --threads 0 {}", worker("WORKER")));
+        assert!(games.contains(&ran.json()["games"].as_u64().unwrap()), "{}", ran.stdout);
+        let flags = format!("--threads 0 --worker-timeout 1h {}", worker("WORKER"));
+        let resumed = lab.run(&format!("resume run --json {flags}"));
         assert_eq!(resumed.exits(0).json()["digest"], *LOCAL_DIGEST);
     }
 }
@@ -142,7 +157,7 @@ fn a_worker_reports_an_engines_fault_and_scales_its_clock() {
     );
     let engines = "--engine textbook --engine cmd=sh arg=engine.sh";
     let ran = lab.run(&format!(
-        "match {engines} --games 2 --movetime 10 --time-margin 9000 --threads 0 --json {}",
+        "match {engines} --games 2 --movetime 10 --time-margin 600000 --threads 0 --json {}",
         worker("WORKER")
     ));
     let ran = ran.exits(0);

@@ -12,7 +12,8 @@ pub fn sh(lab: &Lab, script: &str) -> String {
 
 #[track_caller]
 pub fn sh_in(lab: &Lab, folder: &str, script: &str) -> String {
-    let git = "git() { command git -c user.name=a -c user.email=a@example.invalid \"$@\"; }";
+    let git = "git() { command git -c commit.gpgSign=false -c tag.gpgSign=false \
+               -c user.name=a -c user.email=a@example.invalid \"$@\"; }";
     let mut command = Command::new("sh");
     command.args(["-ec", &format!("{git}\n{script}")]).current_dir(lab.path(folder));
     let output = command.output().unwrap();
