@@ -22,9 +22,9 @@ RUN_NUMBERS = count()
 SPOILED = {
     "reverse_futility.margin": (400, 0, 500),
     "futility.base": (400, 0, 500),
-    "quiescence.delta": (600, 1, 800),
-    "late_pruning.base": (40, 1, 50),
-    "search.aspiration": (1, 1, 100),
+    "quiescence.delta_margin": (600, 1, 800),
+    "late_move_pruning.base": (40, 1, 50),
+    "search.aspiration_window": (1, 1, 100),
     "lmr.base": (-1, -1, 4),
 }
 SPOILED_NODES = 500

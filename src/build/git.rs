@@ -5,12 +5,13 @@ use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use tempfile::tempfile;
 
 use crate::control::{Cancel, Cancelled};
+use crate::process::wait_within;
 
 /// Set in a git hook or a shell profile, these would lead git or a build to the user's own files.
 pub const REDIRECTIONS: [&str; 9] = [
@@ -123,26 +124,17 @@ impl Git {
         let stderr = scratch_file(b"")?;
         command.current_dir(&self.dir).envs(self.variables.clone()).args(&self.options).args(args);
         command.stdin(stdin.try_clone()?).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-        let (mut child, began) = (command.spawn().context("cannot run git")?, Instant::now());
-        let status = loop {
-            let status = child.try_wait()?;
-            if self.cancel.is_set() {
-                child.kill()?;
-                child.wait()?;
-                return Err(Cancelled.into());
-            }
-            match status {
-                Some(status) => break status,
-                None => std::thread::sleep((began.elapsed() / 8).clamp(MIN_PAUSE, MAX_PAUSE)),
-            }
+        let mut child = command.spawn().context("cannot run git")?;
+        let status = wait_within(&mut child, Duration::MAX, || self.cancel.is_set())?;
+        let Some(status) = status.filter(|_| !self.cancel.is_set()) else {
+            child.kill()?;
+            child.wait()?;
+            return Err(Cancelled.into());
         };
         let said = text(&content(stderr)?);
         Ok((status, anyhow!("git {} ended with {status}: {said}", args[0])))
     }
 }
-
-const MIN_PAUSE: Duration = Duration::from_micros(300);
-const MAX_PAUSE: Duration = Duration::from_millis(20);
 
 /// A nameless file that holds `bytes`, ready to be read.
 pub fn scratch_file(bytes: &[u8]) -> Result<File> {

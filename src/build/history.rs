@@ -38,10 +38,8 @@ pub struct LoggedBench {
 
 impl Repo {
     pub fn diff(&self, from: &str, to: &str) -> Result<Diff> {
-        self.require(from)?;
-        self.require(to)?;
+        let files = self.paths_changed(from, to, "--find-renames")?.len();
         let git = self.store.git.clone().config("core.quotePath", "false");
-        let files = git.list(&["diff-tree", "-r", "-M", "-z", "--name-only", from, to])?.len();
         let (output, mut bytes) = (scratch_file(b"")?, Vec::new());
         git.stream(&["diff-tree", "-p", "-M", from, to], &scratch_file(b"")?, &output)?;
         output.take(MAX_DIFF_BYTES as u64 + 1).read_to_end(&mut bytes)?;
@@ -56,9 +54,13 @@ impl Repo {
 
     /// The paths that differ, with both names of a file that has moved.
     pub fn changed_files(&self, from: &str, to: &str) -> Result<Vec<String>> {
+        self.paths_changed(from, to, "--no-renames")
+    }
+
+    fn paths_changed(&self, from: &str, to: &str, renames: &str) -> Result<Vec<String>> {
         self.require(from)?;
         self.require(to)?;
-        self.store.git.list(&["diff-tree", "-r", "-z", "--name-only", from, to])
+        self.store.git.list(&["diff-tree", "-r", renames, "-z", "--name-only", from, to])
     }
 
     /// False too if git cannot tell.

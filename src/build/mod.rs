@@ -22,7 +22,7 @@ mod toolchain;
 mod untracked;
 
 use std::collections::BTreeSet;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, FileType, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -42,9 +42,10 @@ pub use self::{
     repo::{Repo, WORKING_TREE},
 };
 use crate::control::Control;
+pub use crate::input::file_name;
+use crate::input::is_c_source;
 
 pub const PROJECT_FILE: &str = "plylab.toml";
-const C_SOURCES: [&str; 10] = ["c", "cc", "cpp", "cxx", "h", "hh", "hpp", "hxx", "inl", "ipp"];
 
 /// plylab's folder under the one that `variable` names, or else under `default` in the home folder.
 pub fn user_dir(variable: &str, default: &str) -> Result<PathBuf> {
@@ -78,20 +79,25 @@ fn lock(folder: &Path, control: &Control) -> Result<File> {
 
 /// Every file under `folder`, relative to it, but for links and git's own files.
 pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
-    let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    entries_under(folder, FileType::is_file)
+}
+
+/// The same, for entries of any kind but folders.
+pub fn entries_under(folder: &Path, is_wanted: fn(&FileType) -> bool) -> Result<Vec<PathBuf>> {
+    let (mut found, mut folders) = (Vec::new(), vec![PathBuf::new()]);
     while let Some(inner) = folders.pop() {
         let path = folder.join(&inner);
         for entry in path.read_dir().with_context(|| format!("cannot read {}", path.display()))? {
             let entry = entry?;
             let (kind, name) = (entry.file_type()?, entry.file_name());
-            if kind.is_dir() && name != ".git" {
-                folders.push(inner.join(name));
-            } else if kind.is_file() {
-                files.push(inner.join(name));
+            if kind.is_dir() {
+                folders.extend((name != ".git").then(|| inner.join(name)));
+            } else if is_wanted(&kind) {
+                found.push(inner.join(name));
             }
         }
     }
-    Ok(files)
+    Ok(found)
 }
 
 pub fn hash_of(path: &Path) -> Result<String> {
@@ -124,15 +130,6 @@ impl Noted {
     }
 }
 
-/// The path may be another machine's, with either kind of separator.
-pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or_default()
-}
-
 fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
-fn is_c_source(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, end)| C_SOURCES.contains(&end))
 }

@@ -9,6 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Repo, file_name, files_under, is_c_source, with_slashes};
+use crate::input::extension;
 
 const NETWORK_ENDS: [&str; 10] =
     ["nnue", "nn", "net", "network", "weights", "onnx", "npz", "bin", "dat", "pickle"];
@@ -19,18 +20,14 @@ const SECRET_ENDS: [&str; 3] = ["env", "key", "pem"];
 const TEXT_ENDS: [&str; 11] =
     ["json", "toml", "yaml", "yml", "ini", "cfg", "conf", "rs", "go", "zig", "inc"];
 
-fn end_of(path: &str) -> String {
-    file_name(path).rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase())
-}
-
 pub fn is_network(path: &str) -> bool {
-    NETWORK_ENDS.contains(&end_of(path).as_str()) && !may_be_secret(path)
+    NETWORK_ENDS.contains(&extension(path).as_str()) && !may_be_secret(path)
 }
 
 fn may_be_secret(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
     name.starts_with('.')
-        || SECRET_ENDS.contains(&end_of(path).as_str())
+        || SECRET_ENDS.contains(&extension(path).as_str())
         || SECRET_WORDS.iter().any(|word| name.contains(word))
 }
 
@@ -38,7 +35,7 @@ fn may_be_secret(path: &str) -> bool {
 pub fn may_be_copied_unasked(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
     let holds_weights = ["nnue", "net", "weight"].iter().any(|word| name.contains(word));
-    let is_text = is_c_source(path) || TEXT_ENDS.contains(&end_of(path).as_str());
+    let is_text = is_c_source(path) || TEXT_ENDS.contains(&extension(path).as_str());
     !may_be_secret(path) && (holds_weights || !is_text)
 }
 
@@ -56,7 +53,7 @@ impl Repo {
     /// with the same ending as one of `had` is taken for a network too.
     pub fn named_networks(&self, commit: &str, had: &[String]) -> Result<Vec<String>> {
         let is_like_one_had = |path: &str| {
-            had.iter().any(|it| end_of(it) == end_of(path)) && !end_of(path).is_empty()
+            had.iter().any(|it| extension(it) == extension(path)) && !extension(path).is_empty()
         };
         let mut found = Vec::new();
         for file in self.untracked_files()?.into_iter().filter(|file| file.is_ignored) {

@@ -13,7 +13,7 @@ use crate::control::Cancelled;
 use crate::process::shell;
 
 const PRELUDE: &str = "set -e
-    git() { command git -c user.name=a -c user.email=a@example.invalid -c protocol.file.allow=always \"$@\"; }
+    git() { command git -c commit.gpgSign=false -c user.name=a -c user.email=a@example.invalid -c protocol.file.allow=always \"$@\"; }
     commit() { git add -A; git commit -q --allow-empty -m \"$1\"; }
     new() { git init -q -b main \"$1\"; cd \"$1\"; }
 ";
@@ -56,7 +56,7 @@ impl Repos {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_pinned_commit_outlives_its_branch_and_a_move_of_the_repository() {
     let repos = Repos::new("git checkout -qb patch; echo patch > b; commit patch; echo edit > a");
     let [patch, snapshot] = ["patch", "."].map(|name| repos.open("repo").pin(name).unwrap());
@@ -73,7 +73,7 @@ fn a_pinned_commit_outlives_its_branch_and_a_move_of_the_repository() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn changes_merge_to_a_repeatable_commit_or_name_the_files_in_conflict() {
     let repos = Repos::new(
         "change() { git checkout -qb $1 main; sed -i $2 a; commit $1; }
@@ -97,7 +97,7 @@ fn changes_merge_to_a_repeatable_commit_or_name_the_files_in_conflict() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_merge_follows_the_users_attributes_and_drivers() {
     for (setup, expected) in [
         ("echo 'b merge=union' > .gitattributes", "b main side"),
@@ -116,7 +116,7 @@ fn a_merge_follows_the_users_attributes_and_drivers() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_checkout_has_the_line_ends_and_filters_of_the_users_own() {
     for (setup, expected) in [
         ("git config core.autocrlf true", "b \\r \\n"),
@@ -132,7 +132,7 @@ fn a_checkout_has_the_line_ends_and_filters_of_the_users_own() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn the_main_branch_is_found_under_any_name_from_a_feature_branch() {
     for (name, after) in [
         ("trunk", ""),
@@ -154,7 +154,7 @@ fn the_main_branch_is_found_under_any_name_from_a_feature_branch() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn the_log_gives_first_parents_the_last_bench_and_a_bounded_diff() {
     let repos = Repos::new(
         "git tag start; git checkout -qb side; commit 'Bench: 2,000'; git checkout -q main
@@ -176,7 +176,7 @@ fn the_log_gives_first_parents_the_last_bench_and_a_bounded_diff() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_partial_or_shallow_clone_gives_a_branch_that_only_its_remote_has() {
     let repos = Repos::new(
         "git tag -a v1 -m v1; mkdir d; echo 0 > d/x; commit fork; git checkout -qb patch
@@ -201,7 +201,7 @@ fn a_partial_or_shallow_clone_gives_a_branch_that_only_its_remote_has() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn submodules_come_from_the_users_clone_or_else_from_their_address() {
     let repos = Repos::new(
         "cd ..; (new deep; echo deep > x; commit deep)

@@ -18,8 +18,7 @@ pub use api::{Engine, perft};
 pub use bench::{Bench, bench, bench_positions, fingerprint};
 pub use limits::{Clocks, Iteration, Limits};
 pub use params::{
-    BUNDLES, LMR_SIZE, PARAMETERS, PRESETS, ParamKind, ParamSpec, Params, keys_overlap, parameter,
-    rebase_value, replaces,
+    LMR_SIZE, PARAMETERS, PRESETS, ParamKind, ParamSpec, Params, parameter, rebase_value,
 };
 
 /// Enough for a thread that searches, even in a build without optimisation.

@@ -20,7 +20,6 @@ pub struct Rules {
     pub syzygy: Option<PathBuf>,
     pub time_margin_ms: u64,
     /// The margin is spent once a game. Otherwise every move has all of it, as in fastchess.
-    #[serde(default)]
     pub overruns_are_debts: bool,
     /// Games under a clock may have more threads than there are cores.
     #[serde(default)]

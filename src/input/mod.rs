@@ -1,5 +1,6 @@
 //! Text from users and for them: files as text, names that may be mistyped, counts in words.
 
+mod file_types;
 mod lines;
 mod printable;
 mod spreadsheet;
@@ -10,6 +11,7 @@ mod unpack;
 mod warnings;
 pub mod words;
 
+pub use file_types::{extension, file_name, is_c_source, is_compiled_source};
 pub use lines::{LineReader, is_padding};
 pub use printable::printable;
 pub use spreadsheet::{CsvRow, cell_number, csv_rows, without_comment};

@@ -15,38 +15,27 @@ pub struct CsvRow {
     pub cells: Vec<String>,
 }
 
-/// The rows that hold something, split by the separator that gives the most numbers. With decimal
-/// commas, splitting at commas leaves cells that are no numbers.
+/// The rows that hold something, all split by the one separator that gives the most numbers. With
+/// decimal commas, splitting at commas leaves cells that are no numbers.
 pub fn csv_rows(text: &str, file: &str) -> Result<Vec<CsvRow>> {
     let text = text.replace("\r\n", "\n");
     let lines = (1..).zip(text.split(['\n', '\r']).map(without_comment));
     let lines = lines.filter(|(_, line)| line.contains(char::is_alphanumeric));
     let lines: Vec<(u64, &str)> = lines.take(MAX_ROWS + 1).collect();
     ensure!(lines.len() <= MAX_ROWS, "{file}: more than the limit of {MAX_ROWS} lines");
-    let splits: Vec<_> =
-        lines.iter().map(|(_, line)| SEPARATORS.map(|separator| split(line, separator))).collect();
-    let usual = best_separator(|choice| splits.iter().map(|row| numbers(&row[choice])).sum());
-    let row = |(&(line, _), mut splits): (&(u64, &str), [Vec<String>; 5])| {
-        // Lines that were pasted together from two files need not share a separator.
-        let own = best_separator(|choice| numbers(&splits[choice]));
-        let stands_out = numbers(&splits[own]) > numbers(&splits[usual]).max(2);
-        CsvRow { line, cells: std::mem::take(&mut splits[if stands_out { own } else { usual }]) }
+    let numbers_under = |separator: &u8| {
+        let cells = lines.iter().flat_map(|(_, line)| split(line, *separator));
+        cells.filter(|cell| cell_number(cell).is_some()).count()
     };
-    Ok(lines.iter().zip(splits).map(row).filter(|row| !row.cells.is_empty()).collect())
+    let separator = SEPARATORS.into_iter().rev().max_by_key(numbers_under).unwrap_or(b',');
+    let rows = lines.iter().map(|&(line, text)| CsvRow { line, cells: split(text, separator) });
+    Ok(rows.filter(|row| !row.cells.is_empty()).collect())
 }
 
 /// A finite number, with a decimal point or comma, and a hyphen or a typographic minus.
 pub fn cell_number(cell: &str) -> Option<f64> {
     let plain = cell.replace(',', ".").replace(['−', '–'], "-");
     plain.parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-fn best_separator(numbers: impl Fn(usize) -> usize) -> usize {
-    (0..SEPARATORS.len()).rev().max_by_key(|&choice| numbers(choice)).unwrap_or(0)
-}
-
-fn numbers(cells: &[String]) -> usize {
-    cells.iter().filter(|cell| cell_number(cell).is_some()).count()
 }
 
 /// A mark begins a comment only at the start of a word. In `#,name` it is a column's heading.

@@ -96,7 +96,7 @@ mod tests {
         let twice = zstd::encode_all(&tar.repeat(2)[..], 1).unwrap();
         assert_eq!(read(&twice, 99_999).unwrap(), "a\nb\nc\n".repeat(2));
         for length in [520, 1000, 1100] {
-            assert!(read(&tar[..length], 9999).unwrap_err().contains("cut off"), "{length}");
+            assert!(read(&tar[..length], 9999).unwrap_err().contains("the tar"), "{length}");
         }
         let bomb =
             tarred(&[("a", &bzipped(&"a".repeat(5000))), ("b", &bzipped(&"b".repeat(5000)))]);

@@ -59,20 +59,13 @@ impl ProcessGroup {
         self.container.ask_to_end();
     }
 
-    /// The child's exit status, or `None` if it still runs when the time is up or `give_up` says so.
+    /// As [`wait_within`].
     pub fn wait_within(
         &mut self,
         time: Duration,
         give_up: impl Fn() -> bool,
     ) -> io::Result<Option<ExitStatus>> {
-        let began = Instant::now();
-        loop {
-            let (status, waited) = (self.child.try_wait()?, began.elapsed());
-            if status.is_some() || waited >= time || give_up() {
-                return Ok(status);
-            }
-            std::thread::sleep((waited / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
-        }
+        wait_within(&mut self.child, time, give_up)
     }
 
     /// The CPU time that the group's living processes have used so far, in all their threads.
@@ -82,8 +75,23 @@ impl ProcessGroup {
     }
 }
 
-const SHORTEST_PAUSE: Duration = Duration::from_micros(500);
-const LONGEST_PAUSE: Duration = Duration::from_millis(20);
+/// A child's exit status, or `None` if it still runs when the time is up or `give_up` says so.
+pub fn wait_within(
+    child: &mut Child,
+    time: Duration,
+    give_up: impl Fn() -> bool,
+) -> io::Result<Option<ExitStatus>> {
+    const SHORTEST_PAUSE: Duration = Duration::from_micros(300);
+    const LONGEST_PAUSE: Duration = Duration::from_millis(20);
+    let began = Instant::now();
+    loop {
+        let (status, waited) = (child.try_wait()?, began.elapsed());
+        if status.is_some() || waited >= time || give_up() {
+            return Ok(status);
+        }
+        std::thread::sleep((waited / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
+    }
+}
 
 impl Drop for ProcessGroup {
     fn drop(&mut self) {

@@ -15,7 +15,7 @@ use super::stage::{CHARGED, Terms};
 use super::{Change, ChangeId, Queue, Test};
 use crate::game::Limit;
 use crate::request::{Roster, Token};
-use crate::run::experiment::{Doubt, Settings};
+use crate::run::experiment::Doubt;
 use crate::stats::{Sprt, Verdict};
 use crate::store::Reader;
 
@@ -148,7 +148,7 @@ impl Queue {
         let (baseline, base) = (&self.project.baseline, old.base.as_deref());
         let engines = old.stages.first().and_then(|stage| {
             let header = Reader::open(&self.root.join(&stage.run_dir)).ok()?.header().ok()?;
-            let settings: Settings = serde_json::from_str(&header.settings).ok()?;
+            let settings = crate::run::upgrade::read_settings(&header.settings).ok()?;
             let engines = settings.engines();
             Some((engines[0].clone(), engines.get(settings.speed_baseline())?.clone()))
         });

@@ -131,7 +131,7 @@ impl QueueStore {
             let mut query = self.connection.prepare(&query)?;
             let texts: Vec<String> =
                 query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-            texts.iter().map(|text| Ok(serde_json::from_str(text)?)).collect::<Result<_>>()
+            texts.iter().map(|text| crate::run::upgrade::read(text)).collect::<Result<_>>()
         };
         read().with_context(|| self.trouble("read"))
     }

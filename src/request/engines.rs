@@ -76,7 +76,7 @@ mod tests {
             ("cmd=x", ["option.Hash=1 option.hash=2", ""], "option.Hash=1"),
             ("", ["cmd=x textbook", ""], "cmd=x"),
             ("", ["textbook minimax", ""], "textbook"),
-            ("", ["pvs.enabled=false search.pvs=true", ""], "pvs.enabled=false"),
+            ("", ["pvs.enabled=false pvs.enabled=true", ""], "pvs.enabled=false"),
             ("nodes=5", ["nodes=6", "nodes=7"], "nodes=5"),
             ("null_move.r=4", ["textbook", "textbook"], "null_move.r=4"),
         ] {

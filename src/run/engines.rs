@@ -81,7 +81,8 @@ fn refuse_new_files_alone(roster: &Roster, control: &Control) -> Result<()> {
         return Ok(());
     }
     let repo = Repo::open(one.repo.as_deref().unwrap_or(Path::new(".")), control)?;
-    if !repo.new_files()?.is_empty() && repo.diff(&repo.pin(a)?, &repo.pin(b)?)?.files == 0 {
+    if !repo.new_files()?.is_empty() && repo.changed_files(&repo.pin(a)?, &repo.pin(b)?)?.is_empty()
+    {
         bail!("there is nothing to test: {ONLY_NEW_FILES}");
     }
     Ok(())

@@ -17,6 +17,7 @@ pub mod shared;
 pub mod speed;
 mod stored;
 pub mod subject;
+pub mod upgrade;
 mod varied_threads;
 
 use anyhow::Result;

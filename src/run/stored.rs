@@ -64,7 +64,7 @@ impl Run {
     /// Replays the stored results, under settings that `change` may first have given higher caps.
     pub fn load_with(store: &Reader, change: impl FnOnce(&mut Settings)) -> Result<Self> {
         let header = store.header()?;
-        let mut settings: Settings = serde_json::from_str(&header.settings).with_context(|| {
+        let mut settings = super::upgrade::read_settings(&header.settings).with_context(|| {
             format!(
                 "cannot read the settings of {}; is it from a newer plylab?",
                 store.dir().display()

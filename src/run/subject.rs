@@ -61,7 +61,7 @@ impl<'a> Subject<'a> {
             Self::Builtin { .. } if name != typed.trim() => {
                 bail!("\"{typed}\" is for an external engine; add cmd=PATH to the engine's tokens")
             }
-            Self::Builtin { .. } => Ok(parameter(typed)?.key_as_typed(typed).into()),
+            Self::Builtin { .. } => Ok(parameter(typed)?.key.into()),
             Self::External(external) => Ok(format!("{OPTION}{}", external.option(name)?.0.name)),
         }
     }
@@ -90,14 +90,6 @@ impl<'a> Subject<'a> {
                 Ok(option.accept(value).unwrap_or_else(|_| value.into()))
             }
         }
-    }
-
-    /// Whether giving the setting in force again changes nothing. That of a bundle can, since its
-    /// parts may have been set one by one.
-    pub fn has(&self, key: &str, in_force: &str) -> bool {
-        let Self::Builtin { params } = self else { return true };
-        let mut changed = params.clone();
-        changed.set(key, in_force).is_ok() && changed == *params
     }
 
     pub fn numeric(&self, key: &str) -> Result<Numeric> {

@@ -39,8 +39,8 @@ impl Players {
         match ticket.job {
             Job::Pair { seats, opening } => {
                 let rules = &run.setup.rules;
-                let mut players =
-                    [self.seat(run, &seats[0], rules)?, self.seat(run, &seats[1], rules)?];
+                let mut seat = |seat| self.seat(run, seat, rules).map_err(PlayError::Harness);
+                let mut players = [seat(&seats[0])?, seat(&seats[1])?];
                 let [mut a, mut b] = players.each_mut().map(SeatedPlayer::side);
                 let first = run.referee.play(&opening, ByColor { white: &mut a, black: &mut b });
                 let games = first.and_then(|first| {
@@ -53,7 +53,8 @@ impl Players {
             }
             Job::Solve { engine, position } => {
                 let rules = Rules { search_output: true, ..run.setup.rules.clone() };
-                let mut player = self.seat(run, &Seat::plain(engine), &rules)?;
+                let player = self.seat(run, &Seat::plain(engine), &rules);
+                let mut player = player.map_err(PlayError::Harness)?;
                 let solution = game::solve(&position, &mut player.side(), &rules);
                 self.keep([player]);
                 Ok(Played::Solved { engine, solution: Box::new(solution?) })
@@ -71,21 +72,7 @@ impl Players {
         }
     }
 
-    fn seat(
-        &mut self,
-        run: &Arc<LocalRun>,
-        seat: &Seat,
-        rules: &Rules,
-    ) -> Result<SeatedPlayer, PlayError> {
-        self.take_or_make(run, seat, rules).map_err(PlayError::Harness)
-    }
-
-    fn take_or_make(
-        &mut self,
-        run: &Arc<LocalRun>,
-        seat: &Seat,
-        rules: &Rules,
-    ) -> Result<SeatedPlayer> {
+    fn seat(&mut self, run: &Arc<LocalRun>, seat: &Seat, rules: &Rules) -> Result<SeatedPlayer> {
         let spec = run.setup.engines.get(seat.engine).context("a job names an unknown engine")?;
         let (mut limit, mut overrides) = (spec.limit, seat.overrides.clone());
         for (_, nodes) in overrides.extract_if(.., |(key, _)| key == NODES) {

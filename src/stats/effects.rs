@@ -35,7 +35,7 @@ pub fn effects(changes: usize, pairs: &[MixedPair]) -> Vec<FittedEffect> {
     // One pair each way for each change keeps a clean sweep finite and its error wide.
     let padding = (0..changes).flat_map(|change| [1, 3].map(|points| ([1 << change, 0], points)));
     let padded = || pairs.iter().copied().chain(padding.clone());
-    let mut elos = vec![0.0; changes];
+    let mut elos = Array1::zeros(changes);
     let mut response = Array2::zeros((0, 0));
     for _ in 0..100 {
         let Sums { surplus, weighted } = sums(&elos, padded(), |p, _| p * (1.0 - p));
@@ -43,9 +43,7 @@ pub fn effects(changes: usize, pairs: &[MixedPair]) -> Vec<FittedEffect> {
         invert(response.view_mut());
         let steps = ELO_PER_LOGIT * response.dot(&surplus);
         let largest = steps.iter().fold(0.0, |largest, step| step.abs().max(largest));
-        for (elo, step) in elos.iter_mut().zip(steps) {
-            *elo += step * MAX_STEP_ELO / largest.max(MAX_STEP_ELO);
-        }
+        elos.scaled_add(MAX_STEP_ELO / largest.max(MAX_STEP_ELO), &steps);
         if largest < 0.01 {
             break;
         }
@@ -62,11 +60,11 @@ pub fn effects(changes: usize, pairs: &[MixedPair]) -> Vec<FittedEffect> {
 }
 
 fn sums(
-    elos: &[f64],
+    elos: &Array1<f64>,
     pairs: impl Iterator<Item = MixedPair>,
     weight: impl Fn(f64, f64) -> f64,
 ) -> Sums {
-    let mut signs = vec![0.0; elos.len()];
+    let mut signs = Array1::zeros(elos.len());
     let mut sums = Sums {
         surplus: Array1::zeros(elos.len()),
         weighted: Array2::zeros((elos.len(), elos.len())),
@@ -75,19 +73,14 @@ fn sums(
         for (change, sign) in signs.iter_mut().enumerate() {
             *sign = (first >> change & 1) as f64 - (second >> change & 1) as f64;
         }
-        let (expected, score) = (score_of_elo(dot(elos, &signs)), SCORES[usize::from(half_points)]);
+        let (expected, score) = (score_of_elo(elos.dot(&signs)), SCORES[usize::from(half_points)]);
         let weight = weight(expected, score);
         for (change, &sign) in signs.iter().enumerate().filter(|(_, sign)| **sign != 0.0) {
             sums.surplus[change] += sign * (score - expected);
-            let row = sums.weighted.row_mut(change).into_iter();
-            row.zip(&signs).for_each(|(cell, other)| *cell += weight * sign * other);
+            sums.weighted.row_mut(change).scaled_add(weight * sign, &signs);
         }
     }
     sums
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 #[cfg(test)]

@@ -48,7 +48,7 @@ pub fn write(out: &mut impl Write, opening: &Opening, format: Format) -> std::io
             ];
             let tags = roster.map(|(name, value)| (name, value.to_owned()));
             let moves = opening.moves.iter().map(|&played| (played, None));
-            pgn::write_game(out, &tags, &opening.start, moves, "*")
+            pgn::write_game(pgn::Notation::San, out, &tags, &opening.start, moves, "*")
         }
         _ => writeln!(out, "{}", fen(&opening.position())),
     }

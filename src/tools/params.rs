@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::engine::{BUNDLES, LMR_SIZE, PARAMETERS, ParamKind, ParamSpec, Params};
+use crate::engine::{LMR_SIZE, PARAMETERS, ParamKind, ParamSpec, Params};
 use crate::render::Table;
 
 pub fn table(params: &Params) -> Result<Table> {
@@ -14,16 +14,8 @@ pub fn table(params: &Params) -> Result<Table> {
     Ok(table)
 }
 
-/// Bundles and old keys follow the present keys, for scripts that look them up.
 pub fn json(params: &Params) -> Result<Vec<Value>> {
-    let alias = |known: &ParamSpec, old_key: &str| {
-        let mut alias = entry(known, params)?;
-        (alias["key"], alias["alias_of"]) = (old_key.into(), known.key.into());
-        Ok(alias)
-    };
-    let aliases =
-        PARAMETERS.iter().flat_map(|known| known.old_keys().map(move |old| alias(known, old)));
-    PARAMETERS.iter().chain(BUNDLES).map(|known| entry(known, params)).chain(aliases).collect()
+    PARAMETERS.iter().map(|known| entry(known, params)).collect()
 }
 
 /// Four decimals tell every part of a ply apart, so the table reads back as the same search.

@@ -5,19 +5,21 @@ use serde_json::json;
 use crate::support::common::{Lab, PLYLAB, quoted};
 use crate::support::mock::mock;
 
-const HEADER: &str = "// QuiescenceDelta = 50 was a guess\r\nTUNE(QuiescenceDelta, 50, 1, 200)\r\n";
+const HEADER: &str =
+    "// QuiescenceDeltaMargin = 50 was a guess\r\nTUNE(QuiescenceDeltaMargin, 50, 1, 200)\r\n";
 
-/// A lab with a tune of an engine's options in `run`, and the new value of `quiescence.delta`.
+/// A lab with a tune of an engine's options in `run`, and the new value of `quiescence.delta_margin`.
 fn tuned() -> (Lab, i64) {
     let lab = Lab::new();
     let tune = format!(
         "tune --engine cmd={} arg=uci arg=textbook \
-         --param quiescence.delta=50,1,200,40,0.5 --param lmr.base=1,0,2,1 \
+         --param quiescence.delta_margin=50,1,200,40,0.5 --param lmr.base=1,0,2,1 \
          --games 20 --confirm 0 --nodes 100 --max-moves 60 --seed 1 --threads 1 --out run --json",
         quoted(PLYLAB.as_ref())
     );
-    let value =
-        lab.run(&tune).exits(0).json()["values"]["option.quiescence.delta"].as_i64().unwrap();
+    let value = lab.run(&tune).exits(0).json()["values"]["option.quiescence.delta_margin"]
+        .as_i64()
+        .unwrap();
     assert_ne!(value, 50);
     (lab, value)
 }
@@ -29,13 +31,12 @@ fn a_tunes_values_replace_their_starts_and_nothing_is_written_while_one_is_in_do
     let after = HEADER.replace(", 50,", &format!(", {value},"));
 
     let dry = lab.run("apply run search.h ./search.h --dry-run --json").exits(0).json();
-    let change =
-        json!({"name": "quiescence.delta", "file": "search.h", "line": 2, "from": 50, "to": value});
+    let change = json!({"name": "quiescence.delta_margin", "file": "search.h", "line": 2, "from": 50, "to": value});
     assert_eq!((&dry["changes"], &dry["not_found"]), (&json!([change]), &json!(["lmr.base"])));
     lab.write("other.rs", "\nconst LMR_BASE: f32 = 0.75;");
     lab.run("apply run search.h other.rs")
         .refused(&["other.rs:2: lmr.base is 0.75", "nothing was"]);
-    lab.write("copy.c", "int quiescence_delta = 50;");
+    lab.write("copy.c", "int quiescence_delta_margin = 50;");
     lab.run("apply run search.h copy.c").refused(&["search.h:2 and copy.c:1"]);
     lab.run("apply run search.h gone.c").refused(&["gone.c"]);
     lab.run("apply run search.h run").refused(&["run is no file"]);
@@ -44,8 +45,8 @@ fn a_tunes_values_replace_their_starts_and_nothing_is_written_while_one_is_in_do
     let ran = lab.run("apply run search.h").exits(0);
     ran.says(&["no test has shown"]);
     for words in [
-        "-TUNE(QuiescenceDelta, 50,",
-        &format!("+TUNE(QuiescenceDelta, {value},"),
+        "-TUNE(QuiescenceDeltaMargin, 50,",
+        &format!("+TUNE(QuiescenceDeltaMargin, {value},"),
         "Not found: lmr.base",
     ] {
         assert!(ran.stdout.contains(words), "{}", ran.stdout);

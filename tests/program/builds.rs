@@ -76,7 +76,7 @@ fn a_new_compiler_behind_the_same_file_makes_another_build() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_new_network_at_the_same_path_outside_the_repository_makes_another_build() {
     let lab = project("cat made", &[]);
     let build = format!("EVALFILE={} && cp $EVALFILE made", lab.path("net").display());
@@ -87,7 +87,7 @@ fn a_new_network_at_the_same_path_outside_the_repository_makes_another_build() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_bisection_does_not_go_on_with_other_tools() {
     // By the resign rule, the first commit beats the others.
     let lab = project("true", &[("score", "900")]);
@@ -109,7 +109,7 @@ fn a_bisection_does_not_go_on_with_other_tools() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn scripts_keep_the_line_ends_that_the_users_repository_gives_them() {
     let lab = project("cat made", &[("build.sh", "printf built > made\n")]);
     let global = lab.write("gitconfig", "[core]\nautocrlf = true\n");
@@ -121,7 +121,7 @@ fn scripts_keep_the_line_ends_that_the_users_repository_gives_them() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_submodule_or_an_lfs_file_that_is_not_to_be_had_fails_only_a_build_that_needs_it() {
     let pointer =
         format!("version https://git-lfs.github.com/spec/v1\noid sha256:{:064}\nsize 5\n", 7);
@@ -146,7 +146,7 @@ fn a_submodule_or_an_lfs_file_that_is_not_to_be_had_fails_only_a_build_that_need
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn the_cache_loses_its_oldest_builds_past_its_cap_but_none_that_plays() {
     let lab = project("true", &[("edit", "")]);
     let build = "head -c 1000000 /dev/zero > large";
@@ -177,7 +177,7 @@ fn the_cache_loses_its_oldest_builds_past_its_cap_but_none_that_plays() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_build_that_was_killed_starts_afresh_and_one_long_unused_is_deleted() {
     let lab = project("cat made", &[]);
     let mark = quoted(&lab.path("killed"));

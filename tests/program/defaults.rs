@@ -76,7 +76,7 @@ fn repository(project: &str) -> Lab {
 
 #[test]
 #[cfg(unix)]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn revisions_that_build_the_same_engine_get_the_verdict_for_zero_at_once() {
     for (each, file, is_same) in [
         ("'cmd=script'", "README.md", true),
@@ -104,7 +104,7 @@ fn revisions_that_build_the_same_engine_get_the_verdict_for_zero_at_once() {
 
 #[test]
 #[cfg(unix)]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_revision_has_the_options_of_its_project_in_every_command_unless_it_sets_them() {
     let lab = repository("each = ['cmd=script', 'option.Style=7']");
     lab.write("a.epd", "6k1/5ppp/8/8/8/8/8/R3K3 w - - bm Ra8#;");

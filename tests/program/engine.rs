@@ -18,7 +18,7 @@ fn perft(lab: &Lab, arguments: &str) -> String {
 #[test]
 fn textbook_is_the_classic_recipe_for_good() {
     let recipe = json!({
-        "search.alpha_beta": true, "search.pv_first": true, "search.pvs": false,
+        "search.alpha_beta": true, "search.pv_first": true, "pvs.enabled": false,
         "search.leaf": "quiescence", "hash.size_mb": 4, "hash.cutoffs": true,
         "null_move.enabled": true, "null_move.r": 2, "null_move.min_depth": 2,
         "null_move.depth_divisor": 0, "null_move.eval_divisor": 0, "null_move.zugzwang": "pieces",

@@ -137,7 +137,10 @@ fn junit_and_markdown_hold_the_result_and_names_stay_text() {
     assert_eq!(ran.stderr, "");
 
     let (xml, markdown) = (lab.read("out/gate.xml"), lab.read("gate.md"));
-    assert!(xml.contains(r#"<testsuite name="ci/gate.toml" tests="2" failures="1""#), "{xml}");
+    let suite = xml.lines().find(|line| line.contains("<testsuite ")).unwrap();
+    for attribute in [r#"name="ci/gate.toml""#, r#"tests="2""#, r#"failures="1""#] {
+        assert!(suite.contains(attribute), "{xml}");
+    }
     assert!(xml.contains(r#"name="&lt;b&gt;&quot;a|b&quot; &amp; c""#), "{xml}");
     assert_eq!(xml.matches("<failure message=\"rejected after").count(), 1, "{xml}");
     assert!(markdown.contains(r#"| FAILED | &lt;b&gt;"a\|b" &amp; c |"#), "{markdown}");

@@ -90,7 +90,7 @@ const RUST_ENGINE: &str = "use std::os::unix::process::CommandExt;
 const MANIFEST: (&str, &str) = ("Cargo.toml", "[package]\nname = 'own'\nedition = '2021'");
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_cargo_program_that_speaks_uci_as_a_command_is_built_alone() {
     let tuner = ("src/bin/tuner.rs", "does not compile");
     let lab = project("", &[MANIFEST, ("src/main.rs", RUST_ENGINE), tuner]);
@@ -99,7 +99,7 @@ fn a_cargo_program_that_speaks_uci_as_a_command_is_built_alone() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn cargo_builds_in_the_checkout_wherever_its_config_points() {
     // The second lies above the cache, as one in the home folder does.
     for (config, folder, cmd) in [

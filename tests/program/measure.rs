@@ -127,7 +127,7 @@ fn bad_changes_are_refused_before_any_game() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn four_branches_take_eight_cached_builds_each_on_top_of_the_projects_baseline() {
     let lab = repository(&quoted(&mock_path()), "");
     for name in ["a", "b", "c", "d"] {
@@ -144,7 +144,7 @@ fn four_branches_take_eight_cached_builds_each_on_top_of_the_projects_baseline()
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn branches_that_cannot_be_combined_take_turns_and_the_user_is_told_why() {
     let lab = repository(&quoted(&mock_path()), "");
     branch(&lab, "a", "main", &[("a.args", "")]);

@@ -18,7 +18,7 @@ fn run_in_repo(lab: &Lab, arguments: &str) -> Ran {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_new_file_is_named_once_and_never_read() {
     let lab = project("ls -A", &[("plylab.toml", PROJECT), ("search", "old")]);
     sh(&lab, "echo TOKEN=hunter2 > .env; mkdir keys; cp .env keys/id; truncate -s 500G games");
@@ -38,7 +38,7 @@ fn a_new_file_is_named_once_and_never_read() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_build_that_lacks_a_file_is_told_how_to_get_it() {
     let lab = project("true", &[(".gitignore", "*.nn")]);
     sh(&lab, "touch a.nn new.h");
@@ -55,7 +55,7 @@ fn a_build_that_lacks_a_file_is_told_how_to_get_it() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_changed_file_makes_another_build_and_a_build_cannot_change_the_users() {
     let lab = project("cat made", &[("plylab.toml", "files = ['nets/a.nn']")]);
     let build = "cp nets/a.nn made; echo spoilt > nets/a.nn";
@@ -68,7 +68,7 @@ fn a_changed_file_makes_another_build_and_a_build_cannot_change_the_users() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_branch_that_names_another_network_plays_its_own() {
     // In its project file, in its build alone, or by committing one.
     for (build, edit) in [
@@ -91,7 +91,7 @@ fn a_branch_that_names_another_network_plays_its_own() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_network_that_is_loaded_in_play_is_there_however_the_edit_names_it() {
     let project_file = format!("files = ['net.nnue']\n{PROJECT}");
     let files =
@@ -118,7 +118,7 @@ fn a_network_that_is_loaded_in_play_is_there_however_the_edit_names_it() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_branch_cannot_ask_for_a_secret() {
     let lab = project("true", &[("plylab.toml", PROJECT), (".gitignore", ".env")]);
     sh(
@@ -162,7 +162,7 @@ fn a_tracked_generated_file_is_made_again_when_its_source_changed_with_it() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_program_that_builds_to_other_bytes_resumes_with_the_files_beside_it() {
     let lab = project("cat $(dirname $0)/a.nn", &[("a.nn", "beside")]);
     value_of(&lab, command(&lab, "echo \"# $$\" >> engine").args(["--out", "run"]));
@@ -181,7 +181,7 @@ fn sizes(folder: &Path, found: &mut BTreeMap<u64, u64>) {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn each_program_and_file_is_stored_once_and_a_copied_run_resumes_with_nothing_else() {
     let lab =
         project("head -c 3 a.nn", &[("plylab.toml", &format!("files = ['a.nn']\n{PROJECT}"))]);
@@ -212,7 +212,7 @@ fn each_program_and_file_is_stored_once_and_a_copied_run_resumes_with_nothing_el
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_run_has_the_files_of_its_commit_after_the_repository_and_the_cache_have_gone() {
     let lab = project("cat a.nn", &[("a.nn", "tracked")]);
     value_of(&lab, command(&lab, "true").args(["--out", "run"]));

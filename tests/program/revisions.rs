@@ -34,7 +34,7 @@ fn revisions(lab: &Lab, build: &str, flags: &str) -> String {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn two_revisions_are_built_once_and_the_users_tree_is_untouched() {
     let lab = repository();
     lab.write("repo/source", "work in progress");
@@ -57,7 +57,7 @@ fn two_revisions_are_built_once_and_the_users_tree_is_untouched() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_failed_build_shows_its_output_and_is_not_cached() {
     let lab = repository();
     for _ in 0..2 {
@@ -67,7 +67,7 @@ fn a_failed_build_shows_its_output_and_is_not_cached() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_failed_build_fails_its_check_of_a_gate_with_the_end_of_its_output() {
     let lab = repository();
     lab.write(
@@ -81,7 +81,7 @@ fn a_failed_build_fails_its_check_of_a_gate_with_the_end_of_its_output() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_wrong_ref_or_program_is_refused_with_the_nearest() {
     let lab = repository();
     let arguments = revisions(&lab, "cp source engine", "");
@@ -92,7 +92,7 @@ fn a_wrong_ref_or_program_is_refused_with_the_nearest() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_message_gives_ten_digits_of_a_commits_hash() {
     let lab = repository();
     let hash = sh(&lab, "git rev-parse patch");
@@ -102,7 +102,7 @@ fn a_message_gives_ten_digits_of_a_commits_hash() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_run_resumes_after_its_branch_its_folder_and_the_cache_have_gone() {
     let lab = repository();
     // No two builds of this command give the same binary.
@@ -117,7 +117,7 @@ fn a_run_resumes_after_its_branch_its_folder_and_the_cache_have_gone() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_shallow_clone_is_enough() {
     let lab = repository();
     sh(&lab, "git clone -q --depth 1 --no-single-branch \"file://$PWD\" ../ci");

@@ -199,7 +199,8 @@ fn the_newer_pruning_and_extensions_keep_nearly_all_tactics_and_reckless_razorin
     ];
     let engines = changes.map(|(tokens, _)| tokens).join(" --engine ");
     let suite = crate::support::common::project("suites/tactics.epd");
-    let each = "--each textbook search.pvs=true --depth 5 --json";
+    let each = "--each textbook pvs.enabled=true pvs.no_hash_cutoff=true pvs.no_null_move=true \
+                pvs.no_pruning=true --depth 5 --json";
     let ran =
         Lab::new().run(&format!("suite {suite} {each} --engine name=plain --engine {engines}"));
     let solved = column(&ran.exits(0).json()["engines"], "solved");

@@ -27,7 +27,7 @@ fn it_finds_the_value_that_mends_a_crippled_engine_and_writes_it_as_an_engine() 
 
     assert_eq!(value_of(&lab, "run/winner.toml", "search.leaf"), "quiescence");
     assert_eq!(value_of(&lab, "run/winner.toml", "null_move.r"), 3);
-    assert_eq!(value_of(&lab, "run/winner.toml", "search.pvs"), false);
+    assert_eq!(value_of(&lab, "run/winner.toml", "pvs.enabled"), false);
     let page = lab.read("run/report.html");
     assert!(page.contains("Elo against the baseline") && page.contains("Elo by search.leaf"));
 
@@ -40,7 +40,7 @@ fn it_finds_the_value_that_mends_a_crippled_engine_and_writes_it_as_an_engine() 
 fn a_worse_value_is_rejected_and_one_that_changes_nothing_is_dropped() {
     let lab = Lab::new();
     let sweep = "sweep --each textbook --vary search.leaf=quiescence,static \
-                 --vary time.overhead_ms=20 --nodes 60 --max-moves 20 --look-ahead 10 --sprt 0,100 --seed 1";
+                 --vary time.move_overhead_ms=20 --nodes 60 --max-moves 20 --look-ahead 10 --sprt 0,100 --seed 1";
     let result = lab.run(&format!("{sweep} --json")).exits(1).json();
     assert_eq!((&result["verdict"], &result["winner"]), (&json!("reject"), &Value::Null));
     let [same, worse] = [0, 1].map(|index| &result["candidates"][index]);
@@ -51,7 +51,7 @@ fn a_worse_value_is_rejected_and_one_that_changes_nothing_is_dropped() {
 #[test]
 fn one_seed_gives_one_digest_on_any_threads_and_across_a_raised_cap() {
     let lab = Lab::new();
-    let sweep = "sweep --each textbook --vary ordering.captures=see,none --vary quiescence.delta=1..9:4 \
+    let sweep = "sweep --each textbook --vary ordering.captures=see,none --vary quiescence.delta_margin=1..9:4 \
                  --nodes 80 --max-moves 20 --batch 3 --look-ahead 8 --seed 5 --json";
     let whole = lab.run(&format!("{sweep} --games 120 --threads 1")).exits(3).json();
     lab.run(&format!("{sweep} --games 50 --threads 7 --out run")).exits(3);
@@ -62,7 +62,7 @@ fn one_seed_gives_one_digest_on_any_threads_and_across_a_raised_cap() {
 #[test]
 #[cfg(unix)]
 fn a_killed_sweep_resumes_to_the_digest_of_an_unbroken_one() {
-    let sweep = "sweep --vary ordering.captures=see,none --vary quiescence.delta=1..9:4";
+    let sweep = "sweep --vary ordering.captures=see,none --vary quiescence.delta_margin=1..9:4";
     crate::support::tuning::assert_survives_a_kill(&format!(
         "{sweep} --games 120 --batch 5 --look-ahead 16"
     ));

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::common::{Lab, PLYLAB, number, quoted};
 
 /// The first acts even in a search of one ply, and at its rate every pair that is not level moves it.
-const PARAMETERS: &str = "--param quiescence.delta=50,1,200,40,0.5 --param ordering.killers";
+const PARAMETERS: &str = "--param quiescence.delta_margin=50,1,200,40,0.5 --param ordering.killers";
 const QUICK: &str = "--nodes 100 --max-moves 20 --seed 1";
 
 #[test]
@@ -79,10 +79,12 @@ fn openbench_lines_tune_an_external_engine_and_come_back_in_their_form() {
 #[test]
 fn a_value_at_its_limit_and_one_that_has_not_moved_are_pointed_out() {
     let lab = Lab::new();
-    let tune = "tune --engine textbook --param time.overhead_ms=0,0,50 --param hash.size_mb=2,1,3 \
+    let tune = "tune --engine textbook --param time.move_overhead_ms=0,0,50 --param hash.size_mb=2,1,3 \
                 --games 4";
     let text = lab.run(&format!("{tune} {QUICK}")).exits(1).stdout;
-    for words in ["where it started", "At a limit: time.overhead_ms", "Not moved: hash.size_mb"] {
+    for words in
+        ["where it started", "At a limit: time.move_overhead_ms", "Not moved: hash.size_mb"]
+    {
         assert!(text.contains(words), "{text}");
     }
 }
@@ -169,7 +171,7 @@ fn an_option_that_the_engine_never_reads_is_dropped_with_a_note() {
 #[test]
 fn a_tune_of_nothing_but_unread_parameters_ends_at_once_and_its_command_repeats_it() {
     let lab = Lab::new();
-    let tune = "tune --param time.overhead_ms --nodes 30 --max-moves 10 --sprt -5,0 --out run";
+    let tune = "tune --param time.move_overhead_ms --nodes 30 --max-moves 10 --sprt -5,0 --out run";
     let text = lab.run(tune).exits(1).stdout;
     assert!(text.contains("Nothing to tune: in 44 games"), "{text}");
     let report = lab.run("report run --format markdown").exits(0).stdout;
@@ -197,7 +199,7 @@ fn a_project_file_gives_the_engine_and_the_first_stage_only_when_it_is_named() {
     assert_eq!(starts("--nodes 20 --engine lmr.base=2"), [usual["value"].clone(), json!(2)]);
 
     // The project's `games` caps a test, and is not the length of a tuning.
-    let unread = "tune --project plylab.toml --param time.overhead_ms --json";
+    let unread = "tune --project plylab.toml --param time.move_overhead_ms --json";
     assert_eq!(lab.run(unread).exits(1).json()["tuning_games"], 44);
     let sweep =
         lab.run("sweep --project plylab.toml --vary null_move.r=3,1 --json").exits(3).json();

@@ -92,7 +92,7 @@ fn a_sweep_over_names_of_files_is_refused_by_a_worker_that_fetched_the_engine() 
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_binary_that_cannot_start_on_a_worker_is_built_there_or_refused_by_name() {
     let lab = Lab::new();
     // Like a build for the processor at hand, it runs only where it was made.
@@ -115,7 +115,7 @@ fn a_binary_that_cannot_start_on_a_worker_is_built_there_or_refused_by_name() {
 
 /// The worker has the run's home folder, and so its very binary at the same path.
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_worker_that_shares_the_cache_builds_its_own_if_the_runs_binary_cannot_search() {
     let lab = Lab::new();
     // It greets on any processor. Neither the build nor its key can tell the two machines apart.

@@ -29,7 +29,7 @@ const STEPS: [&str; 15] = [
 proptest! {
     #![proptest_config(seeded(48))]
     #[test]
-    #[ignore = "needs git"]
+    #[cfg_attr(not(has_git), ignore = "needs git")]
     fn after_any_edits_its_tree_is_the_one_that_git_would_commit(
         steps in prop::collection::vec((select(&STEPS), select(&PATHS), select(&PATHS)), 1..20),
     ) {
@@ -46,7 +46,7 @@ proptest! {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn taking_it_writes_nothing_to_the_repository() {
     let repos = Repos::new(
         "echo stashed > a; git stash -q; git config core.splitIndex true
@@ -61,7 +61,7 @@ fn taking_it_writes_nothing_to_the_repository() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn its_hash_depends_only_on_head_and_the_files() {
     let repos = Repos::new("git clone -q . ../twin; cd ../twin; git config user.name other");
     assert_eq!(repos.open("repo").pin(".").unwrap(), repos.sh("repo", "git rev-parse HEAD"));
@@ -73,7 +73,7 @@ fn its_hash_depends_only_on_head_and_the_files() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn it_is_taken_of_a_sparse_checkout_a_conflict_and_a_repository_with_no_commit() {
     let repos = Repos::new(
         "mkdir far; echo far > far/x; commit far; git checkout -qb side; echo side > b; commit side

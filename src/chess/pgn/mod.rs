@@ -10,7 +10,7 @@ mod write;
 pub use read::{BrokenGame, PgnGame, read_games};
 pub use split::{GameText, PgnReader};
 pub use tags::starts_with_tag;
-pub use write::{Notation, write_game, write_game_in};
+pub use write::{Notation, write_game};
 
 #[cfg(test)]
 mod tests;

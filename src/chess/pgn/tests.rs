@@ -34,7 +34,7 @@ fn written(tags: &[(&str, String)], start: &Chess, moves: &str, comment: Option<
         (played, comment.map(str::to_owned))
     });
     let mut out = Vec::new();
-    write_game(&mut out, tags, start, moves, "*").unwrap();
+    write_game(Notation::San, &mut out, tags, start, moves, "*").unwrap();
     String::from_utf8(out).unwrap()
 }
 

@@ -20,17 +20,6 @@ pub enum Notation {
 /// Writes `tags` in order, then `Variant`, `SetUp` and `FEN` where `start` needs them, then the
 /// legal `moves`, each with its comment, the result and an empty line.
 pub fn write_game(
-    out: &mut impl Write,
-    tags: &[(&str, String)],
-    start: &Chess,
-    moves: impl IntoIterator<Item = (Move, Option<String>)>,
-    result: &str,
-) -> io::Result<()> {
-    write_game_in(Notation::San, out, tags, start, moves, result)
-}
-
-/// The same, with moves in any notation.
-pub fn write_game_in(
     notation: Notation,
     out: &mut impl Write,
     tags: &[(&str, String)],

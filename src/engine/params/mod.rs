@@ -1,9 +1,7 @@
 //! The engine's parameters, set and read by key. Tokens, TOML and UCI options all come here.
 
-mod bundles;
 mod lmr_csv;
 mod lmr_table;
-mod old_keys;
 mod presets;
 mod registry;
 mod values;
@@ -14,10 +12,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::input::did_you_mean;
-pub use bundles::{BUNDLES, keys_overlap, replaces};
 use lmr_table::LmrTable;
 pub use lmr_table::{LMR_SIZE, PLY};
-use old_keys::same_key;
 pub use presets::PRESETS;
 pub use registry::{PARAMETERS, Params};
 pub use values::{CaptureOrder, Histories, HistoryTable, LeafSearch, PickerStage, ZugzwangGuard};
@@ -76,15 +72,20 @@ impl fmt::Display for ParamKind {
     }
 }
 
-/// The parameter with this key, present or old, in any case.
+/// The parameter with this key, in any case.
 pub fn parameter(key: &str) -> Result<&'static ParamSpec> {
-    PARAMETERS.iter().chain(BUNDLES).find(|known| known.key_like(key).is_some()).with_context(
-        || {
-            let nearest =
-                did_you_mean(key, PARAMETERS.iter().chain(BUNDLES).map(|known| known.key));
-            format!("unknown parameter {key:?}{nearest}")
-        },
-    )
+    let found = PARAMETERS.iter().find(|known| known.key.eq_ignore_ascii_case(key.trim()));
+    found.with_context(|| format!("unknown parameter {key:?}{}", nearest_key(key)))
+}
+
+/// By letters alone, `late_pruning` would be nearer to `see_pruning` than to `late_move_pruning`.
+fn nearest_key(typed: &str) -> String {
+    let keys = || PARAMETERS.iter().map(|known| known.key);
+    let is_typed = |word: &&str| typed.split(['.', '_']).any(|own| own.eq_ignore_ascii_case(word));
+    let shared_words = |key: &str| key.split(['.', '_']).filter(is_typed).count();
+    let most = keys().map(shared_words).max();
+    let by_words = did_you_mean(typed, keys().filter(|key| Some(shared_words(key)) == most));
+    if by_words.is_empty() { did_you_mean(typed, keys()) } else { by_words }
 }
 
 /// A value as written in a file in `dir`: one that is a path is taken from there.
@@ -100,7 +101,7 @@ pub fn rebase_value(key: &str, value: &str, dir: &Path) -> String {
 impl Params {
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         let parameter = parameter(key)?;
-        (parameter.write)(self, value.trim()).context(parameter.key_as_typed(key))
+        (parameter.write)(self, value.trim()).context(parameter.key)
     }
 
     /// One line that `set` takes back without any file.
@@ -159,7 +160,7 @@ mod tests {
     #[test]
     fn a_value_is_shown_in_one_spelling_however_it_was_typed() {
         for (key, typed, shown) in [
-            ("search.pvs", "OFF", "false"),
+            ("pvs.enabled", "OFF", "false"),
             ("null_move.r", "4.0", "4"),
             ("lmr.base", " -1.2345678 ", "-1.2345678"),
             ("search.leaf", "SEE", "see"),
@@ -180,6 +181,20 @@ mod tests {
         {
             let plies = params(&format!("textbook lmr.table={formula}")).lmr_table(8, 12);
             assert!((plies - expected).abs() < 0.001, "{formula}: {plies}");
+        }
+    }
+
+    #[test]
+    fn an_unknown_key_is_answered_with_the_nearest_that_has_its_words() {
+        for (typed, meant) in [
+            ("late_pruning.enabled", "late_move_pruning.enabled"),
+            ("search.unhashed_reduction", "search.internal_iterative_reduction"),
+            ("quiescence.delta", "quiescence.delta_margin"),
+            ("NULL_MOVE.reduction", "null_move.r"),
+            ("lrm.divsor", "lmr.divisor"),
+        ] {
+            let message = parameter(typed).unwrap_err().to_string();
+            assert!(message.ends_with(&format!("did you mean \"{meant}\"?")), "{message}");
         }
     }
 

@@ -32,7 +32,7 @@ fn alpha_beta_returns_the_score_of_minimax_under_random_orderings() {
         for _ in 0..4 {
             stages.shuffle(&mut random);
             let tokens = format!(
-                "alpha-beta {leaf} ordering.stages={} ordering.captures={} search.pv_first={} search.pvs={} search.aspiration_window={}",
+                "alpha-beta {leaf} ordering.stages={} ordering.captures={} search.pv_first={} pvs.enabled={} search.aspiration_window={}",
                 stages[..random.random_range(1..=5)].join("+"),
                 ["see", "mvv_lva", "none"].choose(&mut random).unwrap(),
                 random.random::<bool>(),
@@ -248,7 +248,10 @@ fn a_singular_move_makes_the_line_longer_than_the_depth() {
 #[test]
 fn razoring_probcut_and_history_pruning_each_save_nodes() {
     let nodes = |tokens: &str| -> u64 {
-        let params = params(&format!("textbook search.pvs=true {tokens}"));
+        let params = params(&format!(
+            "textbook pvs.enabled=true pvs.no_hash_cutoff=true \
+             pvs.no_null_move=true pvs.no_pruning=true {tokens}"
+        ));
         bench_positions().iter().map(|position| to_depth(&params, position, 7).nodes).sum()
     };
     let plain = nodes("");

@@ -14,6 +14,7 @@ use anyhow::{Context, Result, bail, ensure};
 pub use copies::RUNS;
 pub use transfer::{EngineFiles, Fetch, NeededFile};
 
+use super::same_build::is_binary;
 use super::{External, Resolved};
 use crate::build::{CacheEntry, hash_of};
 use crate::control::Control;
@@ -41,6 +42,7 @@ impl External {
         let resolved = &mut self.resolved;
         resolved.in_use = CacheEntry::around(&resolved.working_dir);
         resolved.kept = None;
+        resolved.is_binary |= is_binary(&resolved.program);
         if let Some(dir) = run_dir {
             resolved.kept = Some(copies::place_in(dir, &resolved.hash, &resolved.program)?);
             for file in &mut resolved.files {

@@ -52,6 +52,8 @@ pub struct External {
 pub struct Resolved {
     program: PathBuf,
     hash: String,
+    /// The program is no script. A report asks, and by then the file may be gone.
+    is_binary: bool,
     working_dir: PathBuf,
     commit: Option<String>,
     /// The top of a revision's checkout, which holds its working folder.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf, absolute};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::External;
+use super::same_build::is_binary;
 use crate::build::{Build, CacheEntry, OutsideFile, Repo, hash_of, hash_of_facts};
 use crate::control::{Cancel, Control};
 use crate::input::did_you_mean;
@@ -43,6 +44,7 @@ impl External {
         self.move_to(self.locate(false, control)?);
         self.resolved.build_key = self.resolved.in_use.as_ref().map(CacheEntry::name);
         self.resolved.hash = hash_of(&self.resolved.program)?;
+        self.resolved.is_binary = is_binary(&self.resolved.program);
         Ok(())
     }
 

@@ -3,18 +3,18 @@
 //! The same bytes are not enough: a program may load a network, a script or a library from its
 //! checkout. So the files in which the commits differ must be ones that no engine reads in play.
 
+use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::External;
-use crate::build::{PROJECT_FILE, file_name, hash_of};
+use crate::build::{PROJECT_FILE, entries_under, hash_of};
+use crate::input::{file_name, is_compiled_source};
 
 const DOCUMENT_TYPES: [&str; 8] = ["md", "markdown", "rst", "adoc", "pdf", "png", "jpg", "svg"];
 const DOCUMENT_NAMES: [&str; 8] =
     ["readme", "license", "licence", "copying", "authors", "changelog", ".gitignore", ".gitlab-ci"];
-const SOURCE_TYPES: [&str; 11] =
-    ["c", "h", "cc", "cpp", "cxx", "hpp", "rs", "go", "zig", "nim", "cmake"];
-const SOURCE_NAMES: [&str; 3] = ["makefile", "cmakelists", "cargo"];
+const BUILD_FILE_NAMES: [&str; 3] = ["makefile", "cmakelists", "cargo"];
 const LIBRARY_TYPES: [&str; 3] = ["so", "dll", "dylib"];
 
 impl External {
@@ -26,23 +26,30 @@ impl External {
             (facts, engine.restart, engine.input_hashes().map(String::from).collect::<Vec<_>>())
         };
         let others: Vec<&String> = changed.iter().filter(|path| !is_document(path)).collect();
+        let is_built_in = |path: &&String| {
+            is_compiled_source(path) || is_one_of(path, &["cmake"], &BUILD_FILE_NAMES)
+        };
+        let programs = |engine: &Self| programs_in(&engine.resolved.working_dir);
         let compile_alike = || {
-            others.iter().all(|path| is_one_of(path, &SOURCE_TYPES, &SOURCE_NAMES))
+            others.iter().all(is_built_in)
                 && self.is_compiled_program()
                 && self.dir.is_none()
-                && programs_in(&self.resolved.working_dir)
-                    == programs_in(&other.resolved.working_dir)
+                && programs(self).is_some_and(|own| programs(other) == Some(own))
         };
         played(self) == played(other) && (others.is_empty() || compile_alike())
     }
 
     /// Whether its own bytes are the engine. A script, or a program with arguments, may start another.
     pub fn is_compiled_program(&self) -> bool {
-        let mut start = [0; 2];
-        let file = std::fs::File::open(&self.resolved.program);
-        let is_read = file.and_then(|mut file| file.read_exact(&mut start)).is_ok();
-        is_read && start != *b"#!" && self.args.is_empty()
+        self.resolved.is_binary && self.args.is_empty()
     }
+}
+
+/// False for a script, and for what cannot be read.
+pub(super) fn is_binary(program: &Path) -> bool {
+    let mut start = [0; 2];
+    let read = File::open(program).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && start != *b"#!"
 }
 
 /// Whether no engine is built from this file, or reads it.
@@ -62,18 +69,15 @@ fn is_one_of(path: &str, types: &[&str], names: &[&str]) -> bool {
             && extension.is_none_or(|it| is_in(it, &["txt", "toml", "lock", "yml"]))
 }
 
-/// The hashes of every program and shared library in a folder and below.
-fn programs_in(folder: &Path) -> Vec<Option<String>> {
-    let mut hashes = Vec::new();
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-        let is_library = name.split('.').skip(1).any(|part| LIBRARY_TYPES.contains(&part));
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            hashes.extend(if name == ".git" { Vec::new() } else { programs_in(&path) });
-        } else if is_library || which::which(&path).is_ok() {
-            hashes.push(hash_of(&path).ok());
-        }
-    }
+/// The hashes of every program and shared library in a folder and below, and of the links to one.
+fn programs_in(folder: &Path) -> Option<Vec<Option<String>>> {
+    let is_program = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.split('.').skip(1).any(|part| LIBRARY_TYPES.contains(&part))
+            || which::which(path).is_ok()
+    };
+    let paths = entries_under(folder, |_| true).ok()?.into_iter().map(|path| folder.join(path));
+    let mut hashes: Vec<_> = paths.filter(is_program).map(|path| hash_of(&path).ok()).collect();
     hashes.sort();
-    hashes
+    Some(hashes)
 }

@@ -42,9 +42,6 @@ pub struct Stopwatch<'a> {
     searches: usize,
 }
 
-/// An engine's fault, which has cut a round short.
-type Fault = Option<Error>;
-
 impl Variant<'_> {
     /// The values that it changes, or else its engine's name.
     pub fn name(&self) -> String {
@@ -68,7 +65,7 @@ impl<'a> Stopwatch<'a> {
         Self { engines, nodes, searches: searches as usize }
     }
 
-    /// Round `number`, on positions of one game from `start`.
+    /// Round `number`, on positions of one game from `start`, and any engine's fault that cut it short.
     ///
     /// Both engines start anew, as a process keeps its luck in memory layout. Starting first and
     /// searching first each change an engine's time, so the engines take turns at both.
@@ -78,7 +75,7 @@ impl<'a> Stopwatch<'a> {
         start: &Start,
         sampler: &mut Sampler,
         random: &mut impl Rng,
-    ) -> Result<(Round, Fault)> {
+    ) -> Result<(Round, Option<Error>)> {
         let selection = (sampler.select(start, self.searches + 1, random.random()))
             .map_err(|trouble| self.error(0, trouble))?;
         let mut searches = Vec::new();

@@ -40,8 +40,7 @@ pub struct BisectPlan {
     /// `--speed-ratio`: for the good end, and then for each commit in the order of building.
     #[serde(default)]
     pub speed_ratios: Vec<Factor>,
-    /// Runs that store none end at the first commit that they name, or at the first sign of a slide.
-    #[serde(default)]
+    /// Otherwise it ends at the first commit that it names, or at the first sign of a slide.
     pub finds_every_drop: bool,
 }
 

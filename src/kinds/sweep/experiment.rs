@@ -40,7 +40,6 @@ pub struct SweepPlan {
     /// How many pairs are planned beyond the results, and so may be played at once.
     pub look_ahead: u64,
     /// The cap on the pairs of a closing test of the winner; with 0 there is none.
-    #[serde(default)]
     pub closing_pairs: u64,
 }
 
@@ -108,8 +107,7 @@ impl Sweep {
     }
 
     pub fn overrides(&self, candidate: &Candidate) -> Vec<Override> {
-        let values = self.plan.grid.values(candidate.cell);
-        values.map(|(axis, value)| (axis.key.clone(), value.setting.clone())).collect()
+        self.plan.grid.overrides(candidate.cell)
     }
 
     pub fn is_capped(&self) -> bool {

@@ -6,7 +6,6 @@ use super::experiment as sweep;
 use super::experiment::{Grid, GridAxis, GridValue, SweepPlan};
 use super::keys::{SweepSpec, Varied};
 use crate::control::Control;
-use crate::engine::keys_overlap;
 use crate::input::words;
 use crate::run::experiment::Plan;
 use crate::run::subject::Subject;
@@ -19,7 +18,7 @@ pub fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
     let mut grid = Grid(Vec::new());
     for varied in &varied {
         let axis = axis(varied, &subject, control).with_context(|| varied.place.clone())?;
-        let is_new = grid.0.iter().all(|earlier| !keys_overlap(&earlier.key, &axis.key));
+        let is_new = grid.0.iter().all(|earlier| earlier.key != axis.key);
         ensure!(
             is_new,
             "{}: {} is varied twice; give its values in one list",
@@ -48,7 +47,7 @@ fn axis(varied: &Varied, subject: &Subject, control: &Control) -> Result<GridAxi
     for label in &varied.values {
         let setting = subject.setting(&axis.key, label)?;
         if axis.values.iter().all(|earlier| earlier.setting != setting) {
-            axis.values.push(GridValue { label: label.clone(), setting });
+            axis.values.push(GridValue { label: label.clone(), setting, parts: None });
         }
     }
     let repeats = (varied.values.len() - axis.values.len()) as u64;
@@ -61,9 +60,6 @@ fn axis(varied: &Varied, subject: &Subject, control: &Control) -> Result<GridAxi
 fn baseline_cell(grid: &Grid, subject: &Subject) -> Result<Option<usize>> {
     let in_force: Vec<String> =
         grid.0.iter().map(|axis| subject.in_force(&axis.key)).collect::<Result<_>>()?;
-    if !grid.0.iter().zip(&in_force).all(|(axis, setting)| subject.has(&axis.key, setting)) {
-        return Ok(None);
-    }
     let settings = |cell| grid.values(cell).map(|(_, value)| &value.setting);
     Ok((0..grid.cells()).find(|&cell| settings(cell).eq(&in_force)))
 }

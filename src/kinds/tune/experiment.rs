@@ -90,9 +90,10 @@ impl Tune {
     /// `values` holds both engines' values of each parameter.
     fn seats(plan: &TunePlan, values: &[[f64; 2]]) -> [Seat; 2] {
         [0, 1].map(|engine| {
-            let keys = plan.parameters.iter().map(|parameter| parameter.key.clone());
-            let values = values.iter().map(|both| both[engine].to_string());
-            Seat { engine, overrides: keys.zip(values).collect() }
+            let both = plan.parameters.iter().zip(values);
+            let overrides =
+                both.flat_map(|(parameter, values)| parameter.overrides(values[engine]));
+            Seat { engine, overrides: overrides.collect() }
         })
     }
 }

@@ -5,7 +5,6 @@ use anyhow::{Context, Result, ensure};
 use super::experiment::{Dialect, Tune, TunePlan, TunedParameter};
 use super::keys::{ParameterRequest, TuneSpec, number};
 use crate::control::Control;
-use crate::engine::keys_overlap;
 use crate::run::experiment::Plan;
 use crate::run::subject::Subject;
 use crate::run::{NewRun, subject};
@@ -26,7 +25,7 @@ pub fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
     let mut parameters: Vec<TunedParameter> = Vec::new();
     for request @ ParameterRequest { place, .. } in &requests {
         let parameter = resolve(request, &subject, pairs).with_context(|| place.clone())?;
-        let is_new = parameters.iter().all(|earlier| !keys_overlap(&earlier.key, &parameter.key));
+        let is_new = parameters.iter().all(|earlier| earlier.key != parameter.key);
         ensure!(is_new, "{place}: {} is named twice; keep one", parameter.key);
         parameters.push(parameter);
     }
@@ -62,7 +61,8 @@ fn resolve(request: &ParameterRequest, subject: &Subject, pairs: u64) -> Result<
     let usual_step = numeric.step.map_or((max - min) / 20.0, |step| step.min((max - min) / 4.0));
     let finds_step = c_end.is_none() && r_end.is_none();
     let (c_end, r_end) = (c_end.unwrap_or(usual_step), r_end.unwrap_or(usual_rate(pairs)));
-    let parameter = TunedParameter { key, is_integer, start, min, max, c_end, r_end, finds_step };
+    let parameter =
+        TunedParameter { key, is_integer, start, min, max, c_end, r_end, finds_step, switch: None };
     check(&parameter)?;
     for end in [min, max] {
         subject.setting(&parameter.key, &end.to_string())?;

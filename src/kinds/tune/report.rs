@@ -67,8 +67,7 @@ impl Reportable for Tune {
             sections,
             ..Document::default()
         };
-        let changes: Vec<_> =
-            tuned.iter().map(|t| (t.parameter.key.clone(), t.value.to_string())).collect();
+        let changes: Vec<_> = tuned.iter().flat_map(|t| t.parameter.overrides(t.value)).collect();
         let comment = "The result of a tune. Give this file where an engine's tokens go.";
         let engine = engine_file::toml(comment, &self.plan.engine, &changes);
         let files = vec![(ENGINE_FILE, engine), (LINES_FILE, lines)];

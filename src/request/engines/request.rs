@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::build::inside;
-use crate::engine::{PARAMETERS, PRESETS, Params, replaces};
+use crate::engine::{PARAMETERS, PRESETS, Params};
 use crate::game::Limit;
 use crate::game::external::External;
 use crate::input::did_you_mean;
@@ -167,7 +167,7 @@ impl EngineRequest {
         }
         let value = token.parameter_value(&key, value);
         self.params.set(&key, &value)?;
-        self.changed.retain(|change| !replaces(&key, &change.key));
+        self.changed.retain(|change| change.key != key);
         self.changed.push(SetParameter { key, token: token.clone(), file: file.map(String::from) });
         Ok(value)
     }
@@ -234,7 +234,7 @@ fn undoes(later: &Token, earlier: &Token) -> bool {
         Some(token.setting().0).filter(|key| key != "cmd").unwrap_or("preset".into())
     };
     !later.is_file()
-        && replaces(&slot(later), &slot(earlier))
+        && slot(later) == slot(earlier)
         && !["arg", "file"].contains(&&*slot(later))
         && later.setting() != earlier.setting()
 }

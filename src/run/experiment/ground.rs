@@ -17,11 +17,10 @@ const SPENT_PAIRS: u64 = 100;
 const PAIRS_PER_FAULT: u64 = 100;
 
 /// Which pairs count. A run stores its rule, so that it always reports as it was played.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Counting {
-    /// Each pair as if it were independent and sound: the rule of runs that store none.
-    #[default]
+    /// Each pair as if it were independent and sound. Only the loading of a stored run chooses this.
     EveryPair,
     /// No repeats, and no accept that needs the baseline's faults.
     Checked,

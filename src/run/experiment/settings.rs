@@ -1,6 +1,7 @@
 //! Everything that decides a run's games, with every default spelled out.
 //!
-//! Runs store this as JSON: a new field needs `#[serde(default)]`, and none may be renamed.
+//! Runs store this as JSON: no field may be renamed, and a new one needs a default that changes
+//! nothing, or else the earlier rule in `run/upgrade.rs`.
 
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +32,6 @@ pub struct Settings {
     /// `--for`, likewise.
     pub seconds: Option<f64>,
     pub max_faults: u64,
-    #[serde(default)]
     pub counting: Counting,
     /// Empty if the run is not charged for speed.
     #[serde(default)]

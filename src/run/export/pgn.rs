@@ -5,7 +5,8 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::{ExportedGame, each_game};
-use crate::chess::{self, SearchScore};
+use crate::chess::SearchScore;
+use crate::chess::pgn::{Notation, write_game};
 use crate::game::{Limit, Ply};
 use crate::run::Run;
 use crate::store::Reader;
@@ -18,7 +19,7 @@ pub fn pgn(run: &Run, store: &Reader, out: &mut impl Write) -> Result<()> {
         let comments = book.chain(game.plies.iter().map(comment)).map(Some);
         let tags = tags(run, listed, moves.len());
         let line = moves.into_iter().zip(comments);
-        Ok(chess::pgn::write_game(out, &tags, &start, line, game.summary.result())?)
+        Ok(write_game(Notation::San, out, &tags, &start, line, game.summary.result())?)
     })
 }
 

@@ -3,15 +3,12 @@
 use serde_json::json;
 use toml::{Table, Value};
 
-use crate::engine::replaces;
 use crate::game::Override;
 
 /// `changes` are set over `engine`.
 pub fn toml(comment: &str, engine: &[Override], changes: &[Override]) -> String {
     let mut file = Table::new();
-    let is_replaced =
-        |key: &str| changes.iter().any(|(other, _)| other != key && replaces(other, key));
-    for (key, text) in engine.iter().filter(|(key, _)| !is_replaced(key)).chain(changes) {
+    for (key, text) in engine.iter().chain(changes) {
         match key.split_once('.') {
             Some((group, name)) => {
                 if let Value::Table(group) = file.entry(group).or_insert(Table::new().into()) {

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Error, Result};
+use rayon::prelude::*;
 
 use super::{ChangeSet, Design, SharedChange};
 use crate::build::{Conflict, Repo};
 use crate::control::Control;
-use crate::game::{EngineKind, EngineSpec, Rules, Start, in_parallel};
+use crate::game::{EngineKind, EngineSpec, Rules, Start, thread_pool};
 use crate::request::{ChangeRequest, Roster, RunSpec, Token};
 use crate::run::{Launch, engines, is_trouble_with_the_machine};
 
@@ -132,10 +133,10 @@ impl<'a> Combiner<'a> {
                 self.control.cancel.check()?;
                 let [first, second] = [*a, *b].map(|change| &self.changes[change].name);
                 let why = match self.merged([*a, *b].into_iter().collect()) {
-                    Ok(both) if repo.diff(with_b, &both)?.files == 0 => {
+                    Ok(both) if repo.changed_files(with_b, &both)?.is_empty() => {
                         format!("{second} already holds all that {first} changes")
                     }
-                    Ok(both) if repo.diff(with_a, &both)?.files == 0 => {
+                    Ok(both) if repo.changed_files(with_a, &both)?.is_empty() => {
                         format!("{first} already holds all that {second} changes")
                     }
                     Ok(_) => continue,
@@ -173,10 +174,11 @@ impl<'a> Combiner<'a> {
         let threads = crate::runner::cores();
         let threads = self.spec.session.machines.threads.get().map_or(threads, usize::from);
         for batch in missing.chunks(threads.max(1)) {
-            let made =
-                in_parallel(&mut vec![(); batch.len()], batch, |(), &&set| Ok(self.make(set)));
+            let pool = thread_pool(batch.len()).map_err(Obstacle::Other)?;
+            let made: Vec<_> =
+                pool.install(|| batch.par_iter().map(|&&set| self.make(set)).collect());
             let mut failure = None;
-            for (&&set, engine) in batch.iter().zip(made.map_err(Obstacle::Other)?) {
+            for (&&set, engine) in batch.iter().zip(made) {
                 match engine {
                     Ok(engine) => _ = self.ready.insert(set, engine),
                     Err(error) => _ = failure.get_or_insert((set, error)),

@@ -64,11 +64,7 @@ pub fn charges(settings: &Settings, given: &[Factor], control: &Control) -> Resu
 }
 
 fn candidates(plan: &sweep::SweepPlan) -> Vec<Seat> {
-    let seat = |cell| {
-        let values = plan.grid.values(cell);
-        let overrides = values.map(|(axis, value)| (axis.key.clone(), value.setting.clone()));
-        Seat { engine: 0, overrides: overrides.collect() }
-    };
+    let seat = |cell| Seat { engine: 0, overrides: plan.grid.overrides(cell) };
     let cells = if plan.grid.cells() <= MAX_CHARGED { plan.grid.cells() } else { 0 };
     (0..cells).filter(|&cell| plan.baseline != Some(cell)).map(seat).collect()
 }

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::cores::{cores_from_this_one, pin_this_thread};
 use crate::control::Control;
 use crate::game::speed::{Round, Sampler, Stopwatch, Variant};
-use crate::game::{Openings, Rules, in_parallel};
+use crate::game::{Openings, Rules, in_parallel, thread_pool};
 use crate::run::experiment::speed::{Speed, SpeedSample};
 use crate::run::experiment::speed_goal::SpeedGoal;
 
@@ -101,18 +101,17 @@ impl<'a> SpeedMeter<'a> {
     /// Times one short round, and fails where a whole comparison would.
     pub fn try_out(&self, pair: [Variant<'a>; 2]) -> Result<()> {
         let cancel = &self.control.cancel;
-        let time_a_round = |sampler: &mut Sampler, pair: &[Variant<'a>; 2]| {
-            let stopwatch = Stopwatch::new(*pair, self.nodes, 0, self.rules, cancel);
-            let mut sample = SpeedSample::default();
+        thread_pool(1)?.install(|| {
+            let stopwatch = Stopwatch::new(pair, self.nodes, 0, self.rules, cancel);
+            let (mut sampler, mut sample) = (Sampler::new(cancel)?, SpeedSample::default());
             while sample.total().most_busy.iter().any(|&busy| busy < LEAST_BUSY)
                 && sample.rounds() < TRIAL_ROUNDS
             {
-                let round = self.round(&stopwatch, &sample, 0, sampler)?;
-                self.add(round, pair, &mut sample)?;
+                let round = self.round(&stopwatch, &sample, 0, &mut sampler)?;
+                self.add(round, &pair, &mut sample)?;
             }
-            check_busy(pair, sample.total())
-        };
-        in_parallel(&mut [Sampler::new(cancel)?], &[pair], time_a_round).map(drop)
+            check_busy(&pair, sample.total())
+        })
     }
 
     fn begin(&self, place: usize, comparison: Comparison<'a>) -> Timing<'a> {

@@ -3,6 +3,8 @@
 //! Each step is solved by conjugate gradients, which need only the engines that met, so a list of
 //! thousands costs no matrix.
 
+use ndarray::{Array1, aview_mut1};
+
 use super::HeadToHead;
 use crate::stats::elo::ELO_PER_LOGIT;
 
@@ -14,7 +16,7 @@ const TOLERANCE_ELO: f64 = 1e-4;
 pub fn elos(engines: usize, results: &[HeadToHead]) -> Vec<f64> {
     let mut elos = vec![0.0; engines];
     for _ in 0..200 {
-        let mut surplus = vec![0.0; engines];
+        let mut surplus = Array1::zeros(engines);
         for met in results {
             let points =
                 met.half_points as f64 / 2.0 - met.games as f64 * met.expected_score(&elos);
@@ -24,12 +26,12 @@ pub fn elos(engines: usize, results: &[HeadToHead]) -> Vec<f64> {
         let step = solve(results, &weights(&elos, results), surplus);
         let gaps = results.iter().map(|met| (step[met.engines[0]] - step[met.engines[1]]).abs());
         let largest = gaps.fold(0.0, f64::max);
-        add_multiple(&mut elos, MAX_STEP_ELO / largest.max(MAX_STEP_ELO), &step);
+        aview_mut1(&mut elos).scaled_add(MAX_STEP_ELO / largest.max(MAX_STEP_ELO), &step);
         if largest < TOLERANCE_ELO {
             break;
         }
     }
-    centred(elos)
+    centred(elos.into()).to_vec()
 }
 
 /// How fast each result's expected points change with the difference in log odds.
@@ -42,48 +44,38 @@ pub fn weights(elos: &[f64], results: &[HeadToHead]) -> Vec<f64> {
 }
 
 /// The change of ratings that would change the expected points by `wanted`.
-fn solve(results: &[HeadToHead], weights: &[f64], wanted: Vec<f64>) -> Vec<f64> {
+fn solve(results: &[HeadToHead], weights: &[f64], wanted: Array1<f64>) -> Array1<f64> {
     let engines = wanted.len();
     let pairings = || results.iter().map(|met| met.engines).zip(weights);
-    let mut diagonal = vec![0.0; engines];
+    let mut diagonal = Array1::<f64>::zeros(engines);
     pairings().for_each(|(both, weight)| both.iter().for_each(|&at| diagonal[at] += weight));
-    let scaled = |left: &[f64]| left.iter().zip(&diagonal).map(|(x, d)| x / d).collect::<Vec<_>>();
 
-    let (mut step, mut left) = (vec![0.0; engines], centred(wanted));
-    let mut direction = scaled(&left);
-    let mut size = dot(&left, &direction);
+    let (mut step, mut left) = (Array1::zeros(engines), centred(wanted));
+    let mut direction = &left / &diagonal;
+    let mut size = left.dot(&direction);
     let small_enough = (1e-8 * size).max(1e-20);
     for _ in 0..2 * engines {
         if size <= small_enough {
             break;
         }
-        let mut effect = vec![0.0; engines];
+        let mut effect = Array1::<f64>::zeros(engines);
         for ([a, b], weight) in pairings() {
             let points = weight * (direction[a] - direction[b]);
             effect[a] += points;
             effect[b] -= points;
         }
-        let length = size / dot(&direction, &effect);
-        add_multiple(&mut step, length, &direction);
-        add_multiple(&mut left, -length, &effect);
-        let mut next = scaled(&left);
-        let next_size = dot(&left, &next);
-        add_multiple(&mut next, next_size / size, &direction);
+        let length = size / direction.dot(&effect);
+        step.scaled_add(length, &direction);
+        left.scaled_add(-length, &effect);
+        let mut next = &left / &diagonal;
+        let next_size = left.dot(&next);
+        next.scaled_add(next_size / size, &direction);
         (direction, size) = (next, next_size);
     }
     step
 }
 
-fn centred(mut values: Vec<f64>) -> Vec<f64> {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    values.iter_mut().for_each(|value| *value -= mean);
-    values
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-fn add_multiple(sums: &mut [f64], factor: f64, more: &[f64]) {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += factor * more);
+fn centred(values: Array1<f64>) -> Array1<f64> {
+    let mean = values.mean().unwrap_or(0.0);
+    values - mean
 }

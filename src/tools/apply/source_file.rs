@@ -9,12 +9,11 @@ use tempfile::NamedTempFile;
 
 use super::lexer::Syntax;
 use super::{Declaration, code, toml_keys};
+use crate::input::{extension, is_c_source};
 
 const MAX_BYTES: u64 = 16 << 20;
-const C_ENDINGS: [&str; 15] = [
-    "c", "h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inc", "inl", "ipp", "tpp",
-    "def",
-];
+/// Files that C includes, and that other programs may read too.
+const INCLUDED: [&str; 2] = ["inc", "def"];
 
 pub struct SourceFile {
     /// As the user gave it.
@@ -40,11 +39,13 @@ impl SourceFile {
 
     pub fn new(path: &Path, real_path: PathBuf, bytes: Vec<u8>) -> Result<Self> {
         let mut file = Self { path: path.into(), real_path, bytes, declarations: Vec::new() };
-        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        file.declarations = match ending.as_str() {
+        let name = path.to_string_lossy();
+        file.declarations = match extension(&name).as_str() {
             "rs" => code::declarations(&file.bytes, Syntax::Rust),
             "toml" => file.toml_declarations()?,
-            ending if C_ENDINGS.contains(&ending) => code::declarations(&file.bytes, Syntax::C),
+            ending if is_c_source(&name) || INCLUDED.contains(&ending) => {
+                code::declarations(&file.bytes, Syntax::C)
+            }
             _ => bail!("{} is not named as C, C++, Rust or TOML; leave it out", path.display()),
         };
         Ok(file)

@@ -2,7 +2,9 @@
 
 mod details;
 
-use maud::{PreEscaped, html};
+use std::time::Duration;
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde_json::{Value, json};
 
 use super::GateCheckResult;
@@ -109,27 +111,30 @@ impl GateReport {
     }
 
     pub fn junit(&self) -> String {
-        let (tests, failures) = (self.checks.len(), self.failures().count());
-        let time = format!("{:.3}", self.checks.iter().map(|check| check.seconds).sum::<f64>());
-        let xml = html! {
-            (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
-            testsuites tests=(tests) failures=(failures) errors="0" time=(time) {
-                testsuite name=(xml_text(&self.name)) tests=(tests) failures=(failures) errors="0" time=(time) {
-                    @for check in &self.checks {
-                        @let detail = xml_text(&check.detail);
-                        "\n"
-                        testcase classname="plylab.gate" name=(xml_text(&check.name)) time=(format!("{:.3}", check.seconds)) {
-                            @if !check.passed {
-                                failure message=(detail) { (detail) "\nTo repeat it: " (xml_text(&check.repeat)) }
-                            }
-                            system-out { (detail) @for remark in check.remarks() { "\n" (xml_text(remark)) } }
-                        }
-                    }
-                    "\n"
-                }
-            }
-        };
-        xml.into_string()
+        let mut suite = TestSuite::new(xml_text(&self.name));
+        let time = Duration::from_secs_f64(self.checks.iter().map(|check| check.seconds).sum());
+        suite.set_time(time).add_test_cases(self.checks.iter().map(CheckReport::test_case));
+        let mut report = Report::new("plylab gate");
+        report.set_time(time).add_test_suite(suite);
+        report.to_string().expect("writing to memory cannot fail")
+    }
+}
+
+impl CheckReport {
+    fn test_case(&self) -> TestCase {
+        let detail = xml_text(&self.detail);
+        let mut status = TestCaseStatus::success();
+        if !self.passed {
+            status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+            status.set_description(format!("{detail}\nTo repeat it: {}", xml_text(&self.repeat)));
+            status.set_message(&detail);
+        }
+        let mut lines = vec![detail];
+        lines.extend(self.remarks().map(|remark| xml_text(remark)));
+        let mut case = TestCase::new(xml_text(&self.name), status);
+        case.set_classname("plylab.gate").set_time(Duration::from_secs_f64(self.seconds));
+        case.set_system_out(lines.join("\n"));
+        case
     }
 }
 

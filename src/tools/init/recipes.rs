@@ -9,6 +9,7 @@ use shell_words::quote;
 
 use super::search::Search;
 use crate::build::file_name;
+use crate::input::is_compiled_source;
 use crate::input::read_text;
 
 const MAX_BUILDS_TRIED: usize = 5;
@@ -24,7 +25,6 @@ const INTERPRETERS: [(&str, &[&str]); 6] = [
     ("pl", &["perl"]),
     ("lua", &["lua"]),
 ];
-const COMPILED_SOURCES: [&str; 9] = ["c", "cc", "cpp", "cxx", "h", "hpp", "rs", "go", "zig"];
 /// A script of such a name may start an engine whose protocol is in another file.
 const ENTRY_SCRIPTS: [&str; 5] = ["main", "__main__", "engine", "uci", "run"];
 /// A program with one of these in its name is tried last.
@@ -87,7 +87,7 @@ pub fn likeliest(search: &Search, here: &Path, programs: &[Program]) -> Result<V
     let is_script = |it: &Program| it.args.iter().chain([&it.cmd]).any(|word| files.contains(word));
     if programs.iter().any(is_script) || programs.is_empty() && !scripts(search)?.is_empty() {
         // Beside a script, a Makefile may well install or publish it.
-        let is_compiled = speaking(search)?.iter().any(|it| COMPILED_SOURCES.contains(&end_of(it)));
+        let is_compiled = speaking(search)?.iter().any(|it| is_compiled_source(it));
         recipes.insert(if is_compiled { recipes.len() } else { 0 }, Recipe::Command(None));
     }
     Ok(recipes)

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::engine::{BUNDLES, PARAMETERS, ParamKind, Params, parameter};
+use crate::engine::{PARAMETERS, ParamKind, Params, parameter};
 
 const HASH_KEY: &str = "hash.size_mb";
 
@@ -26,12 +26,8 @@ impl ServerOptions {
         writeln!(lines, "option name Threads type spin default 1 min 1 max 1")?;
         writeln!(lines, "option name UCI_Chess960 type check default false")?;
         writeln!(lines, "option name Ponder type check default false")?;
-        // Bundles first, so that a GUI which sends every option back ends with the single values.
-        for known in BUNDLES.iter().chain(PARAMETERS) {
-            // Runners send only the options that an engine declares.
-            for key in [known.key].into_iter().chain(known.old_keys()) {
-                writeln!(lines, "option name {key} {}", self.declaration(key)?)?;
-            }
+        for key in PARAMETERS.iter().map(|known| known.key) {
+            writeln!(lines, "option name {key} {}", self.declaration(key)?)?;
         }
         Ok(lines)
     }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::game::Override;
+
 /// The last axis changes fastest from cell to cell.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Grid(pub Vec<GridAxis>);
@@ -18,6 +20,9 @@ pub struct GridValue {
     pub label: String,
     /// As the engine takes it, with no need of a file.
     pub setting: String,
+    /// What it sets, on a stored axis whose key has since been split into several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parts: Option<Vec<Override>>,
 }
 
 impl Grid {
@@ -35,6 +40,13 @@ impl Grid {
 
     pub fn values(&self, cell: usize) -> impl Iterator<Item = (&GridAxis, &GridValue)> {
         self.0.iter().zip(self.coordinates(cell)).map(|(axis, at)| (axis, &axis.values[at]))
+    }
+
+    pub fn overrides(&self, cell: usize) -> Vec<Override> {
+        let of_value = |(axis, value): (&GridAxis, &GridValue)| {
+            value.parts.clone().unwrap_or_else(|| vec![(axis.key.clone(), value.setting.clone())])
+        };
+        self.values(cell).flat_map(of_value).collect()
     }
 
     /// A cell as tokens, such as `null_move.r=3 lmr.divisor=2`.

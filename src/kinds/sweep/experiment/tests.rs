@@ -14,7 +14,7 @@ use crate::stats::Model;
 use crate::stats::simulation::{PairSource, TYPICAL, is_within, rng, trials};
 
 pub(super) fn plan(candidates: usize, elo1: f64) -> SweepPlan {
-    let value = |n: usize| GridValue { label: n.to_string(), setting: n.to_string() };
+    let value = |n: usize| GridValue { label: n.to_string(), setting: n.to_string(), parts: None };
     SweepPlan {
         sprt: Sprt::new(0.0, elo1, 0.05, 0.05, Model::Normalized).unwrap(),
         grid: Grid(vec![GridAxis {

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::game::Override;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TunedParameter {
     pub key: String,
@@ -17,6 +19,9 @@ pub struct TunedParameter {
     /// Whether the tune finds the step itself. `c_end` is then a first guess, and `r_end` unused.
     #[serde(default)]
     pub finds_step: bool,
+    /// A switch that is on while the value is above 0, where a stored key has since been split in two.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub switch: Option<String>,
 }
 
 /// The random choices for one parameter in one pair.
@@ -41,6 +46,11 @@ impl Perturbation {
 }
 
 impl TunedParameter {
+    pub fn overrides(&self, value: f64) -> impl Iterator<Item = Override> + use<> {
+        let switch = self.switch.clone().map(|key| (key, (value > 0.0).to_string()));
+        [(self.key.clone(), value.to_string())].into_iter().chain(switch)
+    }
+
     /// The two values of a pair always differ at this step.
     pub fn least_step(&self) -> f64 {
         if self.is_integer { 0.5 } else { 0.0 }

@@ -41,6 +41,7 @@ impl Hill {
             let (top, width) = (max * rng.random_range(0.2..0.8), max / 20.0 / cost.sqrt());
             let offset = width * (3.0 * start_loss).sqrt() * rng.random_range(-1.0..1.0);
             hill.parameters.push(TunedParameter {
+                switch: None,
                 key: format!("x{index}"),
                 is_integer: index.is_multiple_of(2),
                 start: (top + offset).clamp(0.0, max).round(),

@@ -50,7 +50,17 @@ mod tests {
 
     fn parameter(is_integer: bool, c_end: f64) -> TunedParameter {
         let (key, start, min, max) = ("x".into(), 0.0, -50.0, 50.0);
-        TunedParameter { key, is_integer, start, min, max, c_end, r_end: 0.002, finds_step: false }
+        TunedParameter {
+            key,
+            is_integer,
+            start,
+            min,
+            max,
+            c_end,
+            r_end: 0.002,
+            finds_step: false,
+            switch: None,
+        }
     }
 
     #[test]

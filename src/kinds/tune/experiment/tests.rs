@@ -16,6 +16,7 @@ const LARGE_BOOK: Ground = Ground { openings: 200_000, ..Ground::AMPLE };
 /// Ten parameters that start at 50, every other one whole.
 fn plan(pairs: u64) -> TunePlan {
     let parameter = |index: usize| TunedParameter {
+        switch: None,
         key: format!("x{index}"),
         is_integer: index.is_multiple_of(2),
         start: 50.0,

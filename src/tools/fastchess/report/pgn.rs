@@ -9,7 +9,7 @@ use flate2::CrcWriter;
 
 use super::output_file::OutputFile;
 use super::{NumberedGame, reason, warnings};
-use crate::chess::pgn::write_game_in;
+use crate::chess::pgn::write_game;
 use crate::game::{Ending, FaultKind, Game};
 use crate::run::experiment::Settings;
 use crate::run::export::{clock, comment};
@@ -49,7 +49,7 @@ impl PgnFile {
         let line = moves.into_iter().zip(
             comments.into_iter().map(|comment| Some(comment).filter(|_| !self.spec.is_minimal)),
         );
-        write_game_in(self.spec.notation, &mut text, &tags, &start, line, game.summary.result())?;
+        write_game(self.spec.notation, &mut text, &tags, &start, line, game.summary.result())?;
         let name = &self.spec.file;
         self.file.write(&text)?;
         self.crc.write_all(&text)?;
