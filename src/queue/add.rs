@@ -12,7 +12,7 @@ use super::stage::Stage;
 use super::{Change, ChangeId, Queue};
 use crate::build::{Repo, WORKING_TREE, hash_of_facts};
 use crate::game::Limit;
-use crate::request::{ChangeRequest, Footprint, Roster, Token};
+use crate::request::{ChangeRequest, ChangeScope, Roster, Token};
 use crate::run::engines::ONLY_NEW_FILES;
 
 /// Finished ones included.
@@ -90,16 +90,16 @@ impl Queue {
             priority: spec.priority.get().unwrap_or(0),
             ..Change::default()
         };
-        change.footprint = self.footprint(&change);
+        change.scope = self.scope(&change);
         self.compare_with_baseline(&mut change, has_new_files).map(|()| change)
     }
 
-    pub(super) fn footprint(&self, change: &Change) -> Footprint {
+    pub(super) fn scope(&self, change: &Change) -> ChangeScope {
         let git = change.revision.iter().map(|revision| format!("git={}", revision.commit));
         let tokens = Token::list(change.tokens.iter().cloned().chain(git));
         let request = ChangeRequest::read(&self.asked.list[0].spec.test.run, &tokens);
-        let unknown = Footprint { is_another_engine: true, ..Footprint::default() };
-        request.map_or(unknown, |request| request.footprint)
+        let unknown = ChangeScope { is_another_engine: true, ..ChangeScope::default() };
+        request.map_or(unknown, |request| request.scope)
     }
 
     /// Refuses a revision that changes nothing, and notes the files that the change brings. A

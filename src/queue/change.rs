@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::evidence::TestKey;
-use crate::request::Footprint;
+use crate::request::ChangeScope;
 use crate::run::RUNS;
 
 /// Changes are numbered as they are added.
@@ -32,7 +32,8 @@ pub struct Change {
     pub files: Vec<(PathBuf, String)>,
     /// Where the project was when those paths were written.
     pub root: PathBuf,
-    pub footprint: Footprint,
+    #[serde(rename = "footprint")]
+    pub scope: ChangeScope,
     pub simplify: bool,
     pub priority: i64,
     /// A hash of the settings under which it was added.
@@ -98,7 +99,7 @@ impl Change {
     pub(super) fn clashes_with(&self, other: &Self) -> bool {
         self.sharing.clashes.contains(&other.id)
             || other.sharing.clashes.contains(&self.id)
-            || self.footprint.clashes_with(&other.footprint)
+            || self.scope.clashes_with(&other.scope)
     }
 
     /// Makes its paths follow a project that has moved.

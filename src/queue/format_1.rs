@@ -115,7 +115,7 @@ impl Queue {
         };
         change.first_version = change.id;
         change.root.clone_from(&self.store.root);
-        change.footprint = self.footprint(&change);
+        change.scope = self.scope(&change);
         change.is_dropped = old.state == "dropped";
         change.failure = old.reason;
         change.merged_in = old.is_merged.then(String::new);

@@ -84,7 +84,7 @@ impl Queue {
             && speed.as_ref().is_some_and(|speed| speed.same_search)
             && charge.is_some_and(|it| (1.0 - SPEED_BY_CHANCE..1.0).contains(&it.factor.0.ratio));
         let is_sound = run.totals().fault_count() == 0 && score.played() == score.pairs();
-        let openings = run.settings.ground().openings;
+        let openings = run.settings.counting_rules().openings;
         test.results = Results {
             doubts: run.doubts(),
             speed,

@@ -14,7 +14,7 @@ use super::policy::{Step, StepKind};
 use super::{Change, ChangeId, Queue};
 use crate::control::Control;
 use crate::game::{BookSpec, Ending, EngineKind, EngineSpec, FaultKind};
-use crate::request::{Assignments, Footprint, PROJECT_FILE, Project};
+use crate::request::{Assignments, ChangeScope, PROJECT_FILE, Project};
 use crate::run::Run;
 use crate::run::experiment::{AnyExperiment, Counting, Plan, Settings};
 use crate::run::shared::{ChangeSet, SharedChange, Sides};
@@ -130,7 +130,7 @@ impl Simulator {
         // An ordinary run would replay its stored pairs.
         if let AnyExperiment::Test(test) = &mut *run.fold.experiment {
             let tally = step.entries[0].test.results.tally;
-            test.score = crate::run::experiment::Score::of_faultless(test.score.ground, tally);
+            test.score = crate::run::experiment::Score::of_faultless(test.score.rules, tally);
         }
         let has_failed = |run: &Run| is_alone && run.totals().fault_count() > MAX_FAULTS;
         while run.totals().jobs < most_pairs
@@ -157,7 +157,7 @@ impl Simulator {
             Plan::Test { sprt: first.terms.sprt, is_same_build: false }
         } else {
             let changes = step.entries.iter().map(|entry| SharedChange {
-                needs_engine: entry.change.footprint.needs_engine,
+                needs_engine: entry.change.scope.needs_engine,
                 ..SharedChange::default()
             });
             Plan::Shared(step.plan(step.design(changes.collect()), OPENINGS))
@@ -217,7 +217,7 @@ impl Simulated {
             first_version: id,
             name: number.to_string(),
             tokens: vec![format!("option.Change{number}=1")],
-            footprint: Footprint { needs_engine: self.truth.are_branches, ..Footprint::default() },
+            scope: ChangeScope { needs_engine: self.truth.are_branches, ..ChangeScope::default() },
             ..Change::default()
         };
         self.queue.store.put(change).unwrap();

@@ -4,9 +4,9 @@
 //! all give [`Assignments`] to those keys; a pasted fastchess line sets the fields itself.
 
 mod assignments;
+mod change;
 mod charge;
 mod engines;
-mod footprint;
 mod format;
 pub mod games;
 mod key;
@@ -21,8 +21,8 @@ pub mod values;
 use crate::kinds::{bisect::keys::BisectSpec, sweep::keys::SweepSpec, tune::keys::TuneSpec};
 use crate::kinds::{r#match::keys::MatchSpec, suite::keys::SuiteSpec, test::keys::TestSpec};
 pub use assignments::Assignments;
+pub use change::{ChangeRequest, ChangeScope};
 pub use engines::{EngineRequest, Roster};
-pub use footprint::{ChangeRequest, Footprint};
 pub use format::{DocumentSpec, Format};
 pub use games::GamesSpec;
 pub use key::{Key, KeyShape, Keyed, joined};

@@ -21,7 +21,7 @@ fn short_book(settings: &Settings) -> Option<String> {
     let pairs = openings / settings.openings_per_pair();
     let (games, mut wanted) =
         (words::count(2 * pairs), settings.pair_cap().unwrap_or(PAIRS_OF_A_USUAL_TEST));
-    let then = match (&settings.plan, settings.ground().fresh_pairs()) {
+    let then = match (&settings.plan, settings.counting_rules().fresh_pairs()) {
         (Plan::Tune(plan), _) => {
             wanted += plan.pairs;
             "tuning goes round at most half of them, and the closing test has the rest".into()

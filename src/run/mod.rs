@@ -16,8 +16,8 @@ pub mod resume;
 pub mod shared;
 pub mod speed;
 mod stored;
-pub mod subject;
 pub mod upgrade;
+pub mod varied_engine;
 mod varied_threads;
 
 use anyhow::Result;

@@ -102,13 +102,13 @@ pub fn slowdown(score: &Score, limit: Limit) -> Option<(usize, f64)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::run::experiment::Ground;
+    use crate::run::experiment::CountingRules;
 
     #[test]
     fn a_steady_slowdown_under_a_node_limit_is_found_and_noise_is_not() {
         let nodes = Limit { nodes: Some(5000), ..Limit::default() };
         let found = |limit, ratios: &[f64]| {
-            let mut score = Score::new(Ground::AMPLE);
+            let mut score = Score::new(CountingRules::AMPLE);
             ratios.iter().cycle().take(20).for_each(|ratio| score.time_ratios.add(ratio.ln()));
             slowdown(&score, limit).map(|(side, ratio)| (side, (100.0 * ratio).round()))
         };

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::kinds::test::experiment::{SprtTest, Stop};
 use crate::run::experiment::charge::Factor;
-use crate::run::experiment::{Counting, Doubt, Experiment, Ground, Score};
+use crate::run::experiment::{Counting, CountingRules, Doubt, Experiment, Score};
 use crate::runner::{Job, Outcome, PairSummary, Seat};
 use crate::stats::{Pentanomial, Sprt, Verdict};
 pub use findings::Culprit;
@@ -116,11 +116,11 @@ pub fn short_hash(hash: &str) -> &str {
 
 impl Bisect {
     /// The plan has at least two commits, and both ends are built.
-    pub fn new(plan: BisectPlan, pair_cap: Option<u64>, ground: Ground) -> Self {
+    pub fn new(plan: BisectPlan, pair_cap: Option<u64>, rules: CountingRules) -> Self {
         let mut records = vec![CommitRecord::default(); plan.commits.len()];
         [0, plan.commits.len() - 1].into_iter().for_each(|end| records[end].is_built = true);
         let mut bisect = Self {
-            ends: SprtTest::new(plan.sprt, None, ground),
+            ends: SprtTest::new(plan.sprt, None, rules),
             plan,
             pairings: BTreeMap::new(),
             records,
@@ -147,7 +147,7 @@ impl Bisect {
 
     /// Each pair has an opening of its own, since two pairings may well play the same games.
     fn most_pairs(&self) -> u64 {
-        self.ends.score.ground.openings.min(self.pair_cap.unwrap_or(u64::MAX))
+        self.ends.score.rules.openings.min(self.pair_cap.unwrap_or(u64::MAX))
     }
 
     fn plan_round(&mut self, commits: [usize; 2], pairs: u64) {
@@ -163,7 +163,7 @@ impl Bisect {
                 has_faulted[colour ^ white] = true;
             }
         }
-        let faults_count = self.ends.score.ground.counting == Counting::CheckedWithFaults;
+        let faults_count = self.ends.score.rules.counting == Counting::CheckedWithFaults;
         if faults_count || has_faulted == [false; 2] {
             let half_points: u8 = pair.half_points().iter().sum();
             self.pairings.entry(commits).or_default().add(half_points.into());

@@ -3,14 +3,14 @@
 //! Every pairing plays a round's opening before the next round starts, so a match that is cut
 //! short is still fair, and a longer one begins with the games of a shorter one.
 
-use crate::run::experiment::{Doubt, Experiment, Ground, Score};
+use crate::run::experiment::{CountingRules, Doubt, Experiment, Score};
 use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{RatedGame, Sprt, Verdict};
 
 pub struct Tournament {
     pub pairings: Vec<Pairing>,
     pub gauntlet: bool,
-    /// More than its ground has, where a pair takes two openings.
+    /// More than its rules count, where a pair takes two openings.
     pub book_openings: u64,
     pub openings_per_pair: u64,
     asked_rounds: Option<u64>,
@@ -27,16 +27,16 @@ pub struct Pairing {
 }
 
 impl Tournament {
-    pub fn new(engines: usize, gauntlet: bool, rounds: Option<u64>, ground: Ground) -> Self {
-        let fresh_pairs = ground.fresh_pairs();
+    pub fn new(engines: usize, gauntlet: bool, rounds: Option<u64>, rules: CountingRules) -> Self {
+        let fresh_pairs = rules.fresh_pairs();
         let pairings = (0..if gauntlet { 1 } else { engines })
             .flat_map(|first| (first + 1..engines).map(move |second| [first, second]))
-            .map(|engines| Pairing { engines, score: Score::new(ground) })
+            .map(|engines| Pairing { engines, score: Score::new(rules) })
             .collect();
         Self {
             pairings,
             gauntlet,
-            book_openings: ground.openings,
+            book_openings: rules.openings,
             openings_per_pair: 1,
             asked_rounds: rounds,
             fresh_pairs,
@@ -153,12 +153,15 @@ mod tests {
     #[test]
     fn in_a_round_robin_all_play_all_from_each_opening() {
         let expected = [(0, 1, 0), (0, 2, 0), (1, 2, 0), (0, 1, 1), (0, 2, 1), (1, 2, 1)];
-        assert_eq!(schedule(Tournament::new(3, false, Some(2), Ground::AMPLE)), expected);
+        assert_eq!(schedule(Tournament::new(3, false, Some(2), CountingRules::AMPLE)), expected);
     }
 
     #[test]
     fn a_gauntlet_pits_the_first_against_the_rest_and_never_repeats_an_opening() {
         let expected = [(0, 1, 0), (0, 2, 0), (0, 1, 1), (0, 2, 1)];
-        assert_eq!(schedule(Tournament::new(3, true, Some(9), Ground::of_book(2))), expected);
+        assert_eq!(
+            schedule(Tournament::new(3, true, Some(9), CountingRules::of_book(2))),
+            expected
+        );
     }
 }

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use crate::kinds::test::experiment::{SprtTest, Stop};
-use crate::run::experiment::{Counting, Experiment, Ground, Score};
+use crate::run::experiment::{Counting, CountingRules, Experiment, Score};
 use crate::run::shared::{Blame, ChangeSet, Design, Sides};
 use crate::runner::{Job, Outcome, PairSummary};
 use crate::stats::{Sprt, Tally, Verdict};
@@ -97,10 +97,11 @@ impl Share {
 impl SharedStage {
     pub fn new(plan: SharedPlan, seed: u64) -> Self {
         // `end_of_book` sees to it that no change meets an opening twice.
-        let ground = Ground { counting: Counting::Checked, openings: u64::MAX, games_repeat: true };
+        let rules =
+            CountingRules { counting: Counting::Checked, openings: u64::MAX, games_repeat: true };
         let share = |entry: &SharedTest| {
-            let mut test = SprtTest::new(entry.sprt, entry.pair_cap, ground);
-            test.score = Score::of_faultless(ground, entry.carried);
+            let mut test = SprtTest::new(entry.sprt, entry.pair_cap, rules);
+            test.score = Score::of_faultless(rules, entry.carried);
             Share { test, same_game_pairs: 0, stop: None }
         };
         let mut stage = Self {

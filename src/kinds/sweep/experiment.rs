@@ -12,8 +12,8 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use crate::game::Override;
-use crate::kinds::test::closing::Confirmation;
-use crate::run::experiment::{Doubt, Experiment, Ground, Score};
+use crate::kinds::test::closing::ClosingTest;
+use crate::run::experiment::{CountingRules, Doubt, Experiment, Score};
 use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
 pub use candidate::{Candidate, CandidateState, IDENTICAL_PAIRS};
@@ -51,7 +51,7 @@ pub struct Sweep {
     /// Without those of the closing test, as is the cap.
     pub pairs: u64,
     pub pair_cap: Option<u64>,
-    pub closing: Option<Confirmation>,
+    pub closing: Option<ClosingTest>,
     fresh_pairs: u64,
     /// The candidate and opening of each planned pair that has no result yet.
     planned: VecDeque<(usize, u64)>,
@@ -61,23 +61,23 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    pub fn new(plan: SweepPlan, pair_cap: Option<u64>, ground: Ground) -> Self {
-        let openings = ground.openings - plan.closing_pairs.min(ground.openings / 2);
+    pub fn new(plan: SweepPlan, pair_cap: Option<u64>, rules: CountingRules) -> Self {
+        let openings = rules.openings - plan.closing_pairs.min(rules.openings / 2);
         let closing = (plan.closing_pairs > 0)
-            .then(|| Confirmation::new(plan.sprt, Some(plan.closing_pairs), ground, openings));
-        let ground = Ground { openings, ..ground };
+            .then(|| ClosingTest::new(plan.sprt, Some(plan.closing_pairs), rules, openings));
+        let rules = CountingRules { openings, ..rules };
         let cells: Vec<usize> =
             (0..plan.grid.cells()).filter(|&cell| plan.baseline != Some(cell)).collect();
         let sprt = Sprt { alpha: plan.sprt.alpha / cells.len() as f64, ..plan.sprt };
         let mut sweep = Self {
             open: cells.len(),
-            candidates: cells.into_iter().map(|cell| Candidate::new(cell, sprt, ground)).collect(),
+            candidates: cells.into_iter().map(|cell| Candidate::new(cell, sprt, rules)).collect(),
             plan,
             sprt,
             pairs: 0,
             pair_cap,
             closing,
-            fresh_pairs: ground.fresh_pairs().unwrap_or(u64::MAX),
+            fresh_pairs: rules.fresh_pairs().unwrap_or(u64::MAX),
             planned: VecDeque::new(),
             issued: 0,
             winner: None,
@@ -115,7 +115,7 @@ impl Sweep {
     }
 
     /// The closing test, if one was asked for and has a winner to play.
-    pub fn closing_test(&self) -> Option<&Confirmation> {
+    pub fn closing_test(&self) -> Option<&ClosingTest> {
         self.winner.and(self.closing.as_ref())
     }
 

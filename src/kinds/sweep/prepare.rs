@@ -8,16 +8,16 @@ use super::keys::{SweepSpec, Varied};
 use crate::control::Control;
 use crate::input::words;
 use crate::run::experiment::Plan;
-use crate::run::subject::Subject;
-use crate::run::{NewRun, subject};
+use crate::run::varied_engine::VariedEngine;
+use crate::run::{NewRun, varied_engine};
 
 pub fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
     let (varied, sprt) = (spec.varied()?, spec.sprt.resolve()?);
-    let launch = subject::launch(&spec.run, &spec.games, &[], "candidate", control)?;
-    let subject = Subject::new(&launch.setup.engines[1])?;
+    let launch = varied_engine::launch(&spec.run, &spec.games, &[], "candidate", control)?;
+    let engine = VariedEngine::new(&launch.setup.engines[1])?;
     let mut grid = Grid(Vec::new());
     for varied in &varied {
-        let axis = axis(varied, &subject, control).with_context(|| varied.place.clone())?;
+        let axis = axis(varied, &engine, control).with_context(|| varied.place.clone())?;
         let is_new = grid.0.iter().all(|earlier| earlier.key != axis.key);
         ensure!(
             is_new,
@@ -27,7 +27,7 @@ pub fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
         );
         grid.0.push(axis);
     }
-    let baseline = baseline_cell(&grid, &subject)?;
+    let baseline = baseline_cell(&grid, &engine)?;
     ensure!(
         grid.cells() > usize::from(baseline.is_some()),
         "the only candidate, {}, is the baseline itself; give other values",
@@ -35,17 +35,17 @@ pub fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
     );
     let batch = spec.batch.get().unwrap_or(sweep::DEFAULT_BATCH);
     let look_ahead = spec.look_ahead.get().unwrap_or(sweep::DEFAULT_LOOK_AHEAD);
-    let engine = subject.portable_tokens()?;
+    let engine = engine.portable_tokens()?;
     let closing_pairs = spec.confirm.get().map_or(sweep::UNCAPPED, |games| games.div_ceil(2));
     let plan = SweepPlan { sprt, grid, baseline, engine, batch, look_ahead, closing_pairs };
     launch.with_plan(Plan::Sweep(plan))
 }
 
 /// A value that repeats an earlier one is dropped, as it would only take a share of alpha.
-fn axis(varied: &Varied, subject: &Subject, control: &Control) -> Result<GridAxis> {
-    let mut axis = GridAxis { key: subject.key(&varied.key)?, values: Vec::new() };
+fn axis(varied: &Varied, engine: &VariedEngine, control: &Control) -> Result<GridAxis> {
+    let mut axis = GridAxis { key: engine.key(&varied.key)?, values: Vec::new() };
     for label in &varied.values {
-        let setting = subject.setting(&axis.key, label)?;
+        let setting = engine.setting(&axis.key, label)?;
         if axis.values.iter().all(|earlier| earlier.setting != setting) {
             axis.values.push(GridValue { label: label.clone(), setting, parts: None });
         }
@@ -57,9 +57,9 @@ fn axis(varied: &Varied, subject: &Subject, control: &Control) -> Result<GridAxi
     Ok(axis)
 }
 
-fn baseline_cell(grid: &Grid, subject: &Subject) -> Result<Option<usize>> {
+fn baseline_cell(grid: &Grid, engine: &VariedEngine) -> Result<Option<usize>> {
     let in_force: Vec<String> =
-        grid.0.iter().map(|axis| subject.in_force(&axis.key)).collect::<Result<_>>()?;
+        grid.0.iter().map(|axis| engine.in_force(&axis.key)).collect::<Result<_>>()?;
     let settings = |cell| grid.values(cell).map(|(_, value)| &value.setting);
     Ok((0..grid.cells()).find(|&cell| settings(cell).eq(&in_force)))
 }

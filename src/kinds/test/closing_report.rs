@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::closing::Confirmation;
+use super::closing::ClosingTest;
 use super::experiment::Stop;
 use crate::input::words;
 use crate::render::{Block, Section, Table};
@@ -11,11 +11,11 @@ use crate::run::report::{Reportable, Status, engines, figures, pairs};
 use crate::run::{Run, State};
 use crate::stats::Verdict;
 
-pub fn games(closing: &Confirmation) -> u64 {
+pub fn games(closing: &ClosingTest) -> u64 {
     closing.test.score.tally.games()
 }
 
-pub fn status(closing: &Confirmation, table: Table) -> Status {
+pub fn status(closing: &ClosingTest, table: Table) -> Status {
     let status = closing.test.status();
     Status { figures: format!("closing test, {}", status.figures), table: Some(table), ..status }
 }
@@ -34,7 +34,7 @@ pub fn word(verdict: Verdict) -> &'static str {
 }
 
 /// `first` says what was played before, as in `500 games of tuning`.
-pub fn headline(closing: &Confirmation, run: &Run, first: &str, [new, old]: [&str; 2]) -> String {
+pub fn headline(closing: &ClosingTest, run: &Run, first: &str, [new, old]: [&str; 2]) -> String {
     let both = format!("{first} and {} of testing", words::many(games(closing), "game"));
     match closing.test.stop() {
         Some(Stop::Decided(verdict)) => {
@@ -59,18 +59,18 @@ pub fn headline(closing: &Confirmation, run: &Run, first: &str, [new, old]: [&st
     }
 }
 
-pub fn figures(closing @ Confirmation { test, .. }: &Confirmation, run: &Run) -> Option<Block> {
+pub fn figures(closing @ ClosingTest { test, .. }: &ClosingTest, run: &Run) -> Option<Block> {
     let block = || Figures::new(&test.score, Some(&test.sprt)).block(&engines::limits(run));
     (games(closing) > 0).then(|| Block::Code(block()))
 }
 
-pub fn sections(Confirmation { test, .. }: &Confirmation) -> impl Iterator<Item = Section> {
+pub fn sections(ClosingTest { test, .. }: &ClosingTest) -> impl Iterator<Item = Section> {
     pairs::sections(&test.score, Some(&test.sprt)).into_iter().map(|section| {
         Section::new(format!("Closing test: {}", section.heading.to_lowercase()), section.blocks)
     })
 }
 
-pub fn json(closing @ Confirmation { test, .. }: &Confirmation) -> Option<Map<String, Value>> {
+pub fn json(closing @ ClosingTest { test, .. }: &ClosingTest) -> Option<Map<String, Value>> {
     (games(closing) > 0)
         .then(|| Figures::new(&test.score, Some(&test.sprt)).json(closing.verdict()))
 }

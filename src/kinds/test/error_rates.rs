@@ -7,7 +7,7 @@ use rand_pcg::Pcg64Mcg;
 use super::experiment::{SprtTest, Stop};
 use crate::game::{Ending, FaultKind};
 use crate::run::experiment::Experiment;
-use crate::run::experiment::ground::*;
+use crate::run::experiment::counting::*;
 use crate::runner::{Job, Outcome, PairSummary};
 use crate::stats::simulation::{MOSTLY_LEVEL, PairSource, TYPICAL, is_within, rng, trials};
 use crate::stats::{Model, Sprt, Strength, Verdict};
@@ -16,8 +16,8 @@ fn sprt(elo0: f64, elo1: f64) -> Sprt {
     Sprt::new(elo0, elo1, 0.05, 0.05, Model::Normalized).unwrap()
 }
 
-fn under_a_clock(openings: u64) -> Ground {
-    Ground { games_repeat: false, ..Ground::of_book(openings) }
+fn under_a_clock(openings: u64) -> CountingRules {
+    CountingRules { games_repeat: false, ..CountingRules::of_book(openings) }
 }
 
 /// Two games that were never played before, worth `half_points` in all.
@@ -80,11 +80,11 @@ impl Rates {
 }
 
 /// Equal engines, each of which crashes in its share of the games.
-fn with_faults(shape: [f64; 5], chances: [f64; 2], ground: Ground) -> Rates {
+fn with_faults(shape: [f64; 5], chances: [f64; 2], rules: CountingRules) -> Rates {
     let (source, mut rng) = (PairSource::new(shape, Model::Normalized, 0.0), rng(1));
     let mut rates = Rates::default();
     for _ in 0..trials(100) {
-        let test = play(SprtTest::new(sprt(0.0, 15.0), None, ground), |_| {
+        let test = play(SprtTest::new(sprt(0.0, 15.0), None, rules), |_| {
             let mut pair = new_pair(source.draw(&mut rng), &mut rng);
             for game in 0..2 {
                 let luck: f64 = rng.random();
@@ -104,21 +104,21 @@ fn faults_of_equal_engines_earn_no_accept() {
     for (name, shape) in [("typical", TYPICAL), ("mostly level", MOSTLY_LEVEL)] {
         for chances in [[0.0, 0.01], [0.01, 0.0], [0.01, 0.01]] {
             let case = format!("{name} pairs, faults {chances:?}");
-            with_faults(shape, chances, Ground::AMPLE).assert_few_accepts(&case);
+            with_faults(shape, chances, CountingRules::AMPLE).assert_few_accepts(&case);
         }
     }
 }
 
 #[test]
 fn the_baselines_faults_do_earn_an_accept_when_they_are_asked_to_count() {
-    let ground = Ground { counting: Counting::CheckedWithFaults, ..Ground::AMPLE };
-    let rates = with_faults(MOSTLY_LEVEL, [0.0, 0.01], ground);
+    let rules = CountingRules { counting: Counting::CheckedWithFaults, ..CountingRules::AMPLE };
+    let rates = with_faults(MOSTLY_LEVEL, [0.0, 0.01], rules);
     assert!(rates.accepts > rates.trials / 2);
 }
 
 #[test]
 fn a_baseline_that_always_faults_ends_the_test_undecided() {
-    let test = play(SprtTest::new(sprt(0.0, 5.0), None, Ground::AMPLE), |_| {
+    let test = play(SprtTest::new(sprt(0.0, 5.0), None, CountingRules::AMPLE), |_| {
         let mut pair = PairSummary::drawn_up([1, 1]);
         crash(&mut pair, 0, 1);
         pair
@@ -132,7 +132,7 @@ fn with_biased_book(test: impl Fn() -> SprtTest, bias: f64, quick_trials: u32) -
     let sources = elos.map(|elo| PairSource::new(TYPICAL, Model::Logistic, elo));
     let (mut rng, mut rates) = (rng(2), Rates::default());
     for _ in 0..trials(quick_trials) {
-        let openings = test().score.ground.openings;
+        let openings = test().score.rules.openings;
         let book: Vec<_> = (0..openings).map(|_| sources[rng.random_range(0..6)]).collect();
         let pair_of =
             |opening| new_pair(book[(opening % openings) as usize].draw(&mut rng), &mut rng);
@@ -144,8 +144,8 @@ fn with_biased_book(test: impl Fn() -> SprtTest, bias: f64, quick_trials: u32) -
 #[test]
 fn a_small_book_whose_openings_each_favour_a_side_gives_no_verdict_and_no_narrow_interval() {
     for (openings, bias) in [1, 10, 100].into_iter().flat_map(|n| [(n, 30.0), (n, 150.0)]) {
-        let (case, ground) = (format!("{openings} openings, ±{bias} Elo"), under_a_clock(openings));
-        let test = |elo1, cap| move || SprtTest::new(sprt(0.0, elo1), Some(cap), ground);
+        let (case, rules) = (format!("{openings} openings, ±{bias} Elo"), under_a_clock(openings));
+        let test = |elo1, cap| move || SprtTest::new(sprt(0.0, elo1), Some(cap), rules);
         with_biased_book(test(30.0, 2000), bias, 40).assert_few_accepts(&case);
         with_biased_book(test(0.01, 400), bias, 100).assert_intervals_hold(&case);
     }
@@ -170,7 +170,7 @@ fn under_caps_of_2_to_200_games_accepts_are_rare_and_intervals_hold() {
             let (source, mut rates) =
                 (PairSource::new(shape, Model::Logistic, elo), Rates::default());
             for _ in 0..trials(100) {
-                let test = SprtTest::new(sprt, Some(games / 2), Ground::AMPLE);
+                let test = SprtTest::new(sprt, Some(games / 2), CountingRules::AMPLE);
                 rates.add(&play(test, |_| new_pair(source.draw(&mut rng), &mut rng)), elo);
             }
             rates
@@ -190,7 +190,7 @@ fn assert_figures_allow_for_the_stop(shape: [f64; 5], width: f64, cap: Option<u6
         let (source, mut rates) =
             (PairSource::new(shape, Model::Normalized, nelo), Rates::default());
         for _ in 0..trials(quick) {
-            let test = SprtTest::new(sprt(0.0, width), cap, Ground::AMPLE);
+            let test = SprtTest::new(sprt(0.0, width), cap, CountingRules::AMPLE);
             let test = play(test, |_| new_pair(source.draw(&mut rng), &mut rng));
             rates.add(&test, source.elo(Model::Logistic));
         }
@@ -248,7 +248,7 @@ fn an_undecided_candidate_that_loses_every_pair_is_objected_to_however_few_they_
         (4, Some(Objection::ShownWeaker)),
         (60, Some(Objection::ShownWeaker)),
     ] {
-        let test = SprtTest::new(sprt(-10.0, 0.0), Some(pairs), Ground::AMPLE);
+        let test = SprtTest::new(sprt(-10.0, 0.0), Some(pairs), CountingRules::AMPLE);
         let test = play(test, |_| PairSummary::drawn_up([0, 0]));
         assert_eq!((test.stop(), test.objection()), (Some(Stop::Cap), objection));
     }

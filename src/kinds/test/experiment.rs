@@ -1,7 +1,7 @@
 //! `plylab test`: pairs between a candidate and a baseline until the SPRT decides.
 
 use crate::run::experiment::charge::Factor;
-use crate::run::experiment::{Doubt, Experiment, Ground, Objection, Score, Support};
+use crate::run::experiment::{CountingRules, Doubt, Experiment, Objection, Score, Support};
 use crate::runner::{Job, Outcome, PairSummary, Seat};
 use crate::stats::{Ratio, Sprt, Verdict};
 
@@ -41,8 +41,8 @@ pub enum Stop {
 }
 
 impl SprtTest {
-    pub fn new(sprt: Sprt, pair_cap: Option<u64>, ground: Ground) -> Self {
-        let (score, identical_after) = (Score::new(ground), IDENTICAL_PAIRS);
+    pub fn new(sprt: Sprt, pair_cap: Option<u64>, rules: CountingRules) -> Self {
+        let (score, identical_after) = (Score::new(rules), IDENTICAL_PAIRS);
         Self {
             sprt,
             score,
@@ -58,7 +58,7 @@ impl SprtTest {
 
     /// The most pairs that the cap and the book allow.
     pub fn most_pairs(&self) -> Option<u64> {
-        self.pair_cap.into_iter().chain(self.score.ground.fresh_pairs()).min()
+        self.pair_cap.into_iter().chain(self.score.rules.fresh_pairs()).min()
     }
 
     pub fn add(&mut self, pair: &PairSummary) {
@@ -165,8 +165,8 @@ mod tests {
     use crate::stats::Model;
 
     fn test(elo0: f64, elo1: f64, cap: Option<u64>, fresh: Option<u64>) -> SprtTest {
-        let ground = fresh.map_or(Ground::AMPLE, Ground::of_book);
-        SprtTest::new(Sprt::new(elo0, elo1, 0.05, 0.05, Model::Normalized).unwrap(), cap, ground)
+        let rules = fresh.map_or(CountingRules::AMPLE, CountingRules::of_book);
+        SprtTest::new(Sprt::new(elo0, elo1, 0.05, 0.05, Model::Normalized).unwrap(), cap, rules)
     }
 
     fn feed(mut test: SprtTest, pair: PairSummary) -> SprtTest {

@@ -9,8 +9,8 @@ mod tuning;
 use serde::{Deserialize, Serialize};
 
 use crate::game::Override;
-use crate::kinds::test::closing::Confirmation;
-use crate::run::experiment::{Doubt, Experiment, Ground};
+use crate::kinds::test::closing::ClosingTest;
+use crate::run::experiment::{CountingRules, Doubt, Experiment};
 use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
 pub use parameter::TunedParameter;
@@ -43,18 +43,18 @@ pub enum Dialect {
 pub struct Tune {
     pub plan: TunePlan,
     pub tuning: Tuning,
-    pub closing: Confirmation,
+    pub closing: ClosingTest,
     closing_cap: Option<u64>,
 }
 
 impl Tune {
-    pub fn new(plan: TunePlan, seed: u64, closing_cap: Option<u64>, ground: Ground) -> Self {
+    pub fn new(plan: TunePlan, seed: u64, closing_cap: Option<u64>, rules: CountingRules) -> Self {
         let TunePlan { pairs, look_ahead, sprt, .. } = plan;
-        let tuning_openings = pairs.min(ground.openings / 2).max(1);
+        let tuning_openings = pairs.min(rules.openings / 2).max(1);
         let may_repeat = tuning_openings < pairs;
         Self {
             tuning: Tuning::new(plan.parameters.clone(), pairs, look_ahead, seed, may_repeat),
-            closing: Confirmation::new(sprt, closing_cap, ground, tuning_openings),
+            closing: ClosingTest::new(sprt, closing_cap, rules, tuning_openings),
             closing_cap,
             plan,
         }

@@ -6,8 +6,8 @@ use super::experiment::{Dialect, Tune, TunePlan, TunedParameter};
 use super::keys::{ParameterRequest, TuneSpec, number};
 use crate::control::Control;
 use crate::run::experiment::Plan;
-use crate::run::subject::Subject;
-use crate::run::{NewRun, subject};
+use crate::run::varied_engine::VariedEngine;
+use crate::run::{NewRun, varied_engine};
 
 const DEFAULT_GAMES: u64 = 20_000;
 /// Keeps every product in the schedule finite, and whole numbers exact.
@@ -19,12 +19,12 @@ pub fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
     let requests = spec.requests(control)?;
     let pairs = spec.games.games.get().unwrap_or(DEFAULT_GAMES).div_ceil(2);
 
-    let mut launch = subject::launch(&spec.run, &spec.games, &spec.engine, "tuned", control)?;
+    let mut launch = varied_engine::launch(&spec.run, &spec.games, &spec.engine, "tuned", control)?;
     launch.games = spec.confirm.get();
-    let subject = Subject::new(&launch.setup.engines[1])?;
+    let engine = VariedEngine::new(&launch.setup.engines[1])?;
     let mut parameters: Vec<TunedParameter> = Vec::new();
     for request @ ParameterRequest { place, .. } in &requests {
-        let parameter = resolve(request, &subject, pairs).with_context(|| place.clone())?;
+        let parameter = resolve(request, &engine, pairs).with_context(|| place.clone())?;
         let is_new = parameters.iter().all(|earlier| earlier.key != parameter.key);
         ensure!(is_new, "{place}: {} is named twice; keep one", parameter.key);
         parameters.push(parameter);
@@ -35,23 +35,27 @@ pub fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
         pairs,
         look_ahead: spec.look_ahead.get().unwrap_or(Tune::default_look_ahead(pairs)),
         sprt,
-        engine: subject.portable_tokens()?,
+        engine: engine.portable_tokens()?,
         dialect: if has_types { Dialect::OpenBench } else { Dialect::Fishtest },
     };
     launch.with_plan(Plan::Tune(plan))
 }
 
 /// For a tuning of `pairs`.
-fn resolve(request: &ParameterRequest, subject: &Subject, pairs: u64) -> Result<TunedParameter> {
-    let key = subject.key(&request.key)?;
-    let numeric = subject.numeric(&key)?;
+fn resolve(
+    request: &ParameterRequest,
+    engine: &VariedEngine,
+    pairs: u64,
+) -> Result<TunedParameter> {
+    let key = engine.key(&request.key)?;
+    let numeric = engine.numeric(&key)?;
     ensure!(
         !numeric.is_integer || request.is_integer != Some(false),
         "{key} takes whole numbers, so its type is int"
     );
     let [start, min, max, c_end, r_end] = request.numbers;
     let unknown = || format!("the engine gives no number or range for {key}; give START,MIN,MAX");
-    let start = start.or(number(&subject.in_force(&key)?).ok()).with_context(unknown)?;
+    let start = start.or(number(&engine.in_force(&key)?).ok()).with_context(unknown)?;
     let min = min.or(numeric.range.map(|range| range.0)).with_context(unknown)?;
     let max = max.or(numeric.range.map(|range| range.1)).with_context(unknown)?;
     let is_integer = request.is_integer.unwrap_or(numeric.is_integer);
@@ -65,7 +69,7 @@ fn resolve(request: &ParameterRequest, subject: &Subject, pairs: u64) -> Result<
         TunedParameter { key, is_integer, start, min, max, c_end, r_end, finds_step, switch: None };
     check(&parameter)?;
     for end in [min, max] {
-        subject.setting(&parameter.key, &end.to_string())?;
+        engine.setting(&parameter.key, &end.to_string())?;
     }
     Ok(parameter)
 }
@@ -101,8 +105,8 @@ mod tests {
 
     fn resolve(text: &str, pairs: u64) -> Result<TunedParameter> {
         let params = Box::new(Params::preset("textbook").unwrap());
-        let subject = Subject::Builtin { params };
-        super::resolve(&ParameterRequest::from_flag(text, String::new())?, &subject, pairs)
+        let engine = VariedEngine::Builtin { params };
+        super::resolve(&ParameterRequest::from_flag(text, String::new())?, &engine, pairs)
     }
 
     #[test]

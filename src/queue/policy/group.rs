@@ -134,9 +134,9 @@ impl Queue {
 fn within_limits<'a>(fit: &[&'a (Turn, Entry)]) -> Vec<&'a (Turn, Entry)> {
     let mut group: Vec<&(Turn, Entry)> = Vec::new();
     for member @ (_, entry) in fit {
-        let built_in = group.iter().filter(|(_, it)| it.change.footprint.needs_engine).count();
+        let built_in = group.iter().filter(|(_, it)| it.change.scope.needs_engine).count();
         let has_room = group.len() < MAX_CHANGES
-            && (built_in < MAX_BUILT_IN || !entry.change.footprint.needs_engine);
+            && (built_in < MAX_BUILT_IN || !entry.change.scope.needs_engine);
         if has_room && group.iter().all(|(_, other)| other.test.key != entry.test.key) {
             group.push(member);
         }

@@ -10,7 +10,7 @@ use crate::kinds::measure::experiment::Measure;
 use crate::kinds::shared_stage::experiment::SharedStage;
 use crate::kinds::suite::experiment::SuiteRun;
 use crate::kinds::sweep::experiment::Sweep;
-use crate::kinds::test::closing::Confirmation;
+use crate::kinds::test::closing::ClosingTest;
 use crate::kinds::test::experiment::SprtTest;
 use crate::kinds::tune::experiment::Tune;
 use crate::runner::{Job, Outcome, Seat};
@@ -46,8 +46,8 @@ pub(crate) use with_experiment;
 
 impl AnyExperiment {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let (cap, ground, engines) =
-            (settings.pair_cap(), settings.ground(), settings.engines().len());
+        let (cap, rules, engines) =
+            (settings.pair_cap(), settings.counting_rules(), settings.engines().len());
         ensure!(engines > 0, "a run needs an engine");
         // A ratio that the user gives may be meant as odds, and so may unequal limits.
         let is_measured = |charge: &Charge| charge.measured.is_some() || !charge.is_known();
@@ -55,34 +55,34 @@ impl AnyExperiment {
             && settings.engines().windows(2).all(|two| two[0].limit == two[1].limit);
         Ok(match &settings.plan {
             Plan::Test { sprt, is_same_build } => {
-                let mut test = SprtTest::new(*sprt, cap, ground);
+                let mut test = SprtTest::new(*sprt, cap, rules);
                 test.is_same_build = *is_same_build;
                 test.charge = settings.charges.first().map(|charge| charge.factor);
                 test.expects_equal_time = expects_equal_time;
                 Self::Test(test.into())
             }
             Plan::Match { gauntlet, .. } => {
-                let mut tournament = Tournament::new(engines, *gauntlet, cap, ground);
+                let mut tournament = Tournament::new(engines, *gauntlet, cap, rules);
                 tournament.book_openings = settings.book.as_ref().map_or(0, |book| book.len);
                 tournament.openings_per_pair = settings.openings_per_pair();
                 Self::Match(tournament.into())
             }
             Plan::Sweep(plan) => {
-                let mut sweep = Sweep::new(plan.clone(), cap, ground);
+                let mut sweep = Sweep::new(plan.clone(), cap, rules);
                 if let Some(closing) = &mut sweep.closing {
                     closing.test.expects_equal_time = expects_equal_time;
                 }
                 Self::Sweep(sweep.into())
             }
             Plan::Tune(plan) => {
-                let mut tune = Tune::new(plan.clone(), settings.seed, cap, ground);
+                let mut tune = Tune::new(plan.clone(), settings.seed, cap, rules);
                 tune.closing.test.expects_equal_time = expects_equal_time;
                 Self::Tune(tune.into())
             }
-            Plan::Bisect(plan) => Self::Bisect(Bisect::new(plan.clone(), cap, ground).into()),
+            Plan::Bisect(plan) => Self::Bisect(Bisect::new(plan.clone(), cap, rules).into()),
             Plan::Suite(plan) => Self::Suite(SuiteRun::new(plan.clone(), engines).into()),
             Plan::Measure(design) => Self::Measure(
-                Measure::new(design.clone(), settings.seed, cap, ground.openings).into(),
+                Measure::new(design.clone(), settings.seed, cap, rules.openings).into(),
             ),
             Plan::Shared(plan) => {
                 Self::Shared(SharedStage::new(plan.clone(), settings.seed).into())
@@ -91,7 +91,7 @@ impl AnyExperiment {
     }
 
     /// Once a sweep or a tune has come to its closing test: that test, and who plays it.
-    pub fn closing_test(&self) -> Option<(&Confirmation, [Seat; 2])> {
+    pub fn closing_test(&self) -> Option<(&ClosingTest, [Seat; 2])> {
         match self {
             Self::Sweep(sweep) => Some((sweep.closing_test()?, sweep.seats(sweep.winner()?))),
             Self::Tune(tune) => (!tune.is_tuning()).then(|| (&tune.closing, tune.closing_seats())),

@@ -72,11 +72,11 @@ impl<E: Experiment + ?Sized> Fold<E> {
 mod tests {
     use super::*;
     use crate::kinds::r#match::experiment::Tournament;
-    use crate::run::experiment::Ground;
+    use crate::run::experiment::CountingRules;
     use crate::runner::PairSummary;
 
     fn four_pairs() -> Fold<Tournament> {
-        Fold::new(Box::new(Tournament::new(2, false, Some(4), Ground::AMPLE)), 2)
+        Fold::new(Box::new(Tournament::new(2, false, Some(4), CountingRules::AMPLE)), 2)
     }
 
     fn pair(half_points: [u8; 2]) -> Outcome {

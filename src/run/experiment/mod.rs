@@ -2,8 +2,8 @@
 
 mod any;
 pub mod charge;
+pub mod counting;
 mod fold;
-pub mod ground;
 mod score;
 mod settings;
 pub mod speed;
@@ -12,8 +12,8 @@ mod totals;
 
 pub use any::AnyExperiment;
 pub(crate) use any::with_experiment;
+pub use counting::{Counting, CountingRules, Doubt, Objection, Support};
 pub use fold::Fold;
-pub use ground::{Counting, Doubt, Ground, Objection, Support};
 pub use score::Score;
 pub use settings::{Plan, Settings, SourceChange};
 pub use totals::RunTotals;

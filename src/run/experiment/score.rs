@@ -1,8 +1,8 @@
-//! How one engine has fared against another, now and over time. `ground` says what that supports.
+//! How one engine has fared against another, now and over time. `counting` says what that supports.
 
 use std::collections::HashSet;
 
-use super::Ground;
+use super::CountingRules;
 use crate::game::Effort;
 use crate::runner::PairSummary;
 use crate::stats::{ByOpening, Moments, Pentanomial, Sprt, Tally};
@@ -19,7 +19,7 @@ const FEWEST_TIMED_PAIRS: u64 = 12;
 /// Side 0 is the candidate, or the first engine, and side 1 the baseline.
 #[derive(Clone, Debug)]
 pub struct Score {
-    pub ground: Ground,
+    pub rules: CountingRules,
     /// The pairs that count.
     pub tally: Tally,
     /// By side.
@@ -57,9 +57,9 @@ impl Counts {
 }
 
 impl Score {
-    pub fn new(ground: Ground) -> Self {
+    pub fn new(rules: CountingRules) -> Self {
         Self {
-            ground,
+            rules,
             tally: Tally::default(),
             effort: Default::default(),
             time_ratios: Moments::default(),
@@ -76,17 +76,17 @@ impl Score {
     }
 
     /// Goes on from pairs in which neither side had a fault.
-    pub fn of_faultless(ground: Ground, tally: Tally) -> Self {
+    pub fn of_faultless(rules: CountingRules, tally: Tally) -> Self {
         let (faultless, played) = (tally.pentanomial, tally.pentanomial.pairs());
-        Self { tally, faultless, played, without_faults_of: [faultless; 2], ..Self::new(ground) }
+        Self { tally, faultless, played, without_faults_of: [faultless; 2], ..Self::new(rules) }
     }
 
     /// Takes the pair of the next opening, unless it repeats an earlier one move for move.
     pub fn add(&mut self, pair: &PairSummary) {
-        let opening = self.played % self.ground.openings.max(1);
+        let opening = self.played % self.rules.openings.max(1);
         self.played += 1;
         let half_points: u8 = pair.half_points().iter().sum();
-        if self.ground.is_checked() && !self.ground.games_repeat {
+        if self.rules.is_checked() && !self.rules.games_repeat {
             if !self.seen.insert(pair.0[0].hash ^ pair.0[1].hash.rotate_left(1)) {
                 self.repeats_in_a_row += 1;
                 return;
@@ -201,7 +201,7 @@ mod tests {
 
     #[test]
     fn the_history_of_a_long_run_stays_short_and_ends_at_the_present() {
-        let mut score = Score::new(Ground::AMPLE);
+        let mut score = Score::new(CountingRules::AMPLE);
         (0..100_001).for_each(|_| score.add(&PairSummary::drawn_up([1, 2])));
         let history: Vec<u64> = score.history().map(|point| point.pairs()).collect();
         assert!((200..=400).contains(&history.len()) && history.is_sorted());

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::charge::Charge;
-use super::{Counting, Ground};
+use super::{Counting, CountingRules};
 use crate::build::Diff;
 use crate::game::{BookSpec, EngineSpec};
 use crate::kinds::suite::experiment as suite;
@@ -115,12 +115,12 @@ impl Settings {
         if let Plan::Match { each_opening_once: true, .. } = self.plan { 2 } else { 1 }
     }
 
-    pub fn ground(&self) -> Ground {
+    pub fn counting_rules(&self) -> CountingRules {
         let clock_decides = |engine: &EngineSpec| {
             engine.limit.is_timed() && engine.limit.nodes.is_none() && engine.limit.depth.is_none()
         };
         let repeatable = self.engines().iter().filter(|engine| !clock_decides(engine)).count();
-        Ground {
+        CountingRules {
             counting: self.counting,
             openings: self.book.as_ref().map_or(0, |book| book.len) / self.openings_per_pair(),
             games_repeat: repeatable >= 2,

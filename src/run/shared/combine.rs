@@ -76,7 +76,7 @@ impl<'a> Combiner<'a> {
 
     /// Takes the next change.
     pub fn add(&mut self, name: String, request: ChangeRequest) -> Result<()> {
-        let needs_engine = request.footprint.needs_engine;
+        let needs_engine = request.scope.needs_engine;
         let overrides = if needs_engine { Vec::new() } else { request.overrides.clone() };
         check_options(&self.ready[&ChangeSet::EMPTY], &request)?;
         let mut tokens = Token::texts(&request.tokens);
@@ -101,7 +101,7 @@ impl<'a> Combiner<'a> {
             speed,
         });
         for (earlier, change) in self.changes.iter().enumerate() {
-            if change.request.footprint.clashes_with(&request.footprint) {
+            if change.request.scope.clashes_with(&request.scope) {
                 SharedChange::separate(&mut self.described, [earlier, self.changes.len()]);
             }
         }
@@ -226,7 +226,7 @@ impl<'a> Combiner<'a> {
         let mut own =
             changes().filter(|_| set.len() == 1).flat_map(|change| &change.request.tokens);
         request.bench = request.bench.filter(|_| own.any(|token| token.setting().0 == "bench"));
-        if self.base.is_some() && changes().all(|it| !it.request.footprint.is_another_engine) {
+        if self.base.is_some() && changes().all(|it| !it.request.scope.is_another_engine) {
             let commit = self.merged(set)?;
             request.tokens.retain(|token| !token.to_lowercase().starts_with("git="));
             request.tokens.push(format!("git={commit}"));
@@ -254,6 +254,6 @@ impl<'a> Combiner<'a> {
 /// Whether a seat can give this engine the change's options.
 fn check_options(engine: &EngineSpec, change: &ChangeRequest) -> Result<()> {
     let EngineKind::External(external) = &engine.kind else { return Ok(()) };
-    let mut options = change.overrides.iter().filter(|_| !change.footprint.needs_engine);
+    let mut options = change.overrides.iter().filter(|_| !change.scope.needs_engine);
     options.try_for_each(|(key, value)| external.check_option(&key["option.".len()..], value))
 }

@@ -10,7 +10,7 @@ use super::{Comparison, SpeedMeter};
 use crate::control::{Cancel, Control};
 use crate::game::Openings;
 use crate::game::speed::Variant;
-use crate::kinds::test::closing::Confirmation;
+use crate::kinds::test::closing::ClosingTest;
 use crate::run::Run;
 use crate::run::experiment::charge::Charge;
 use crate::run::experiment::speed::SpeedSample;
@@ -159,7 +159,7 @@ fn timed_nodes(settings: &Settings) -> u64 {
 pub(super) fn goal(
     settings: &Settings,
     place: usize,
-    closing: Option<&Confirmation>,
+    closing: Option<&ClosingTest>,
     threads: usize,
 ) -> SpeedGoal {
     let cap = settings.pair_cap();
@@ -180,7 +180,7 @@ pub(super) fn goal(
     let plies = settings.setup.rules.max_moves.map_or(PLIES_A_GAME, |it| it.saturating_mul(2));
     let games = ExpectedGames {
         sprt,
-        most: 2.0 * cap.unwrap_or(u64::MAX).min(settings.ground().openings) as f64,
+        most: 2.0 * cap.unwrap_or(u64::MAX).min(settings.counting_rules().openings) as f64,
         most_core_seconds: settings.seconds.map_or(f64::MAX, |seconds| seconds * threads as f64),
         searches_a_game: f64::from(plies.min(PLIES_A_GAME))
             * baseline.limit.nodes.unwrap_or(timed) as f64

@@ -5,12 +5,13 @@ use anyhow::{Context, Result, bail, ensure};
 use super::NewValue;
 use crate::run::Run;
 use crate::run::experiment::AnyExperiment;
-use crate::run::subject::{Subject, option_name};
+use crate::run::varied_engine::{VariedEngine, option_name};
 
 impl Run {
     pub fn new_values(&self) -> Result<Vec<NewValue>> {
         let dir = self.dir.display();
-        let engine = self.settings.engines().get(1).and_then(|engine| Subject::new(engine).ok());
+        let engine =
+            self.settings.engines().get(1).and_then(|engine| VariedEngine::new(engine).ok());
         let value = |key: &str, from, to| {
             let range = engine.as_ref().and_then(|it| it.numeric(key).ok()?.range);
             NewValue { name: option_name(key).into(), from, to, range }
@@ -27,7 +28,7 @@ impl Run {
             AnyExperiment::Sweep(sweep) => {
                 let winner = (sweep.winner())
                     .with_context(|| format!("the sweep in {dir} has no winner to apply"))?;
-                let baseline = Subject::new(&self.settings.engines()[1])?;
+                let baseline = VariedEngine::new(&self.settings.engines()[1])?;
                 let values = sweep.overrides(winner).into_iter();
                 values.map(|(key, to)| Ok(value(&key, baseline.in_force(&key)?, to))).collect()
             }

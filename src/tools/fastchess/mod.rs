@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::control::Control;
 use crate::kinds::r#match::experiment::Tournament;
-use crate::run::experiment::{Experiment, Ground, Plan};
+use crate::run::experiment::{CountingRules, Experiment, Plan};
 use crate::run::{Cause, NewRun, Run, State};
 use crate::runner::{Executor, Job, Played, RunId, Ticket, look_ahead};
 
@@ -44,9 +44,8 @@ fn play_all(
 ) -> Result<Cause> {
     let (settings, openings) = (&run.settings, openings.as_ref().context("there is no book")?);
     let Plan::Match { gauntlet, .. } = settings.plan else { bail!("only a match can go unstored") };
-    let ground = Ground { games_repeat: false, ..settings.ground() };
-    let mut pairs =
-        Tournament::new(settings.engines().len(), gauntlet, settings.pair_cap(), ground);
+    let rules = CountingRules { games_repeat: false, ..settings.counting_rules() };
+    let mut pairs = Tournament::new(settings.engines().len(), gauntlet, settings.pair_cap(), rules);
     let (mut issued, mut taken, mut early) = (0, 0, BTreeMap::new());
     loop {
         while issued < taken + look_ahead(executor.slots(id)) as u64

@@ -74,7 +74,7 @@ impl History {
     }
 
     fn start(&self) -> Bisect {
-        Bisect::new(self.plan(), None, Ground::AMPLE)
+        Bisect::new(self.plan(), None, CountingRules::AMPLE)
     }
 
     fn bisect(&self, rng: &mut Pcg64Mcg) -> Bisect {
@@ -211,7 +211,7 @@ fn a_cap_after_the_first_of_two_drops_keeps_its_name_and_gives_no_verdict() {
     let history = History::of_length(8, [(2, 100.0), (7, 100.0)]);
     let mut first = history.start();
     history.play_until(&mut first, &mut rng(12), |bisect| !bisect.culprits().is_empty());
-    let capped = Bisect::new(history.plan(), Some(first.counted), Ground::AMPLE);
+    let capped = Bisect::new(history.plan(), Some(first.counted), CountingRules::AMPLE);
     let capped = history.play(capped, &mut rng(12));
     assert!(matches!(named(&capped)[..], [[1, 2] | [6, 7]]));
     assert_eq!((capped.stop, capped.verdict()), (Some(BisectStop::Cap), Some(Verdict::Undecided)));
@@ -255,9 +255,9 @@ fn a_drop_among_commits_that_cannot_be_played_is_given_as_their_range() {
 fn crashes_name_a_commit_only_where_faults_count() {
     let history = History { crashing: (40..=COMMITS).collect(), ..History::with_drops([]) };
     assert_eq!(history.bisect(&mut rng(10)).stop, Some(BisectStop::Faults));
-    let ground = Ground { counting: Counting::CheckedWithFaults, ..Ground::AMPLE };
+    let rules = CountingRules { counting: Counting::CheckedWithFaults, ..CountingRules::AMPLE };
     // Between two that crash, the older one loses here, which must not mislead either.
-    let bisect = history.play(Bisect::new(history.plan(), None, ground), &mut rng(10));
+    let bisect = history.play(Bisect::new(history.plan(), None, rules), &mut rng(10));
     assert_eq!((bisect.stop, named(&bisect)), (Some(BisectStop::Found), vec![[39, 40]]));
 }
 
@@ -267,8 +267,8 @@ fn a_cap_or_the_end_of_the_book_leaves_it_undecided() {
     for (cap, openings, stop) in
         [(Some(1500), 9999, BisectStop::Cap), (None, 1500, BisectStop::OutOfOpenings)]
     {
-        let bisect =
-            history.play(Bisect::new(history.plan(), cap, Ground::of_book(openings)), &mut rng(11));
+        let bisect = history
+            .play(Bisect::new(history.plan(), cap, CountingRules::of_book(openings)), &mut rng(11));
         assert_eq!((bisect.stop, bisect.counted), (Some(stop), 1500));
         assert_eq!(bisect.verdict(), Some(Verdict::Undecided));
     }
@@ -279,7 +279,7 @@ fn the_jobs_depend_neither_on_the_look_ahead_nor_on_when_commits_were_built() {
     let history = History { unbuildable: vec![31, 32, 33], ..History::with_drops([(45, 80.0)]) };
     let jobs = |plan: &BisectPlan, look_ahead| {
         let mut fold =
-            Fold::new(Box::new(Bisect::new(plan.clone(), None, Ground::AMPLE)), COMMITS + 1);
+            Fold::new(Box::new(Bisect::new(plan.clone(), None, CountingRules::AMPLE)), COMMITS + 1);
         let mut counted = Vec::new();
         while !fold.experiment.is_finished() {
             while let Some((index, job)) = fold.issue(look_ahead) {

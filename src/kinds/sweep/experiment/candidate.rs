@@ -1,7 +1,7 @@
 //! One combination of values in a sweep, and its test against the baseline.
 
 use crate::kinds::test::experiment::{SprtTest, Stop};
-use crate::run::experiment::Ground;
+use crate::run::experiment::CountingRules;
 use crate::runner::PairSummary;
 use crate::stats::{Evidence, Sprt, Verdict};
 
@@ -29,8 +29,8 @@ pub enum CandidateState {
 }
 
 impl Candidate {
-    pub(super) fn new(cell: usize, sprt: Sprt, ground: Ground) -> Self {
-        let mut test = SprtTest::new(sprt, None, ground);
+    pub(super) fn new(cell: usize, sprt: Sprt, rules: CountingRules) -> Self {
+        let mut test = SprtTest::new(sprt, None, rules);
         test.identical_after = IDENTICAL_PAIRS;
         let evidence = sprt.evidence(&test.score.tally.pentanomial);
         Self { cell, state: CandidateState::Open, test, evidence, planned: 0 }

@@ -19,7 +19,11 @@ fn a_winner_that_fails_on_fresh_openings_is_rejected_on_any_threads_and_under_an
     for games_repeat in [true, false] {
         let jobs = |threads, cap| {
             let plan = SweepPlan { closing_pairs: 500, ..plan(3, 50.0) };
-            let sweep = Sweep::new(plan, cap, Ground { games_repeat, ..Ground::of_book(400) });
+            let sweep = Sweep::new(
+                plan,
+                cap,
+                CountingRules { games_repeat, ..CountingRules::of_book(400) },
+            );
             let result = |index: u64, job: &Job| {
                 let half_points = [index as u8 % 3, if opening(job) < 200 { 2 } else { 0 }];
                 let mut pair = PairSummary::drawn_up(half_points);
@@ -34,7 +38,8 @@ fn a_winner_that_fails_on_fresh_openings_is_rejected_on_any_threads_and_under_an
         assert!(closing.len() > 5 && closing.iter().all(|k| (200..400).contains(k)));
         assert_eq!(closing.iter().collect::<HashSet<_>>().len(), closing.len());
     }
-    let sweep = Sweep::new(SweepPlan { closing_pairs: 500, ..plan(3, 50.0) }, None, Ground::AMPLE);
+    let sweep =
+        Sweep::new(SweepPlan { closing_pairs: 500, ..plan(3, 50.0) }, None, CountingRules::AMPLE);
     let mut results = (0..).map(|n| outcome(if n < 100 { 2 } else { 0 } + n % 3));
     let sweep = play(sweep, |_| results.next().unwrap());
     assert_eq!((sweep.winner().is_some(), sweep.verdict()), (true, Some(Verdict::Reject)));
@@ -45,8 +50,11 @@ fn the_closing_test_overstates_a_winner_less_than_the_sweep_does() {
     let (source, mut rng) = (PairSource::new(TYPICAL, Model::Normalized, 15.0), rng(1));
     let (mut swept, mut closing, sweeps) = (0.0, 0.0, trials(30));
     for _ in 0..sweeps {
-        let sweep =
-            Sweep::new(SweepPlan { closing_pairs: 50_000, ..plan(16, 10.0) }, None, Ground::AMPLE);
+        let sweep = Sweep::new(
+            SweepPlan { closing_pairs: 50_000, ..plan(16, 10.0) },
+            None,
+            CountingRules::AMPLE,
+        );
         let sweep = play(sweep, |_| outcome(source.draw(&mut rng)));
         let nelo = |test: &SprtTest| {
             test.score.strength(Some(&test.sprt)).unwrap().nelo / f64::from(sweeps)

@@ -90,7 +90,7 @@ fn compare(name: &str, mut elos: Vec<f64>, elo1: f64, quick_trials: u32) -> (Sum
         elos.rotate_left(1);
         let sources: Vec<_> =
             elos.iter().map(|&elo| PairSource::new(TYPICAL, Model::Normalized, elo)).collect();
-        let sweep = Sweep::new(plan.clone(), None, Ground::AMPLE);
+        let sweep = Sweep::new(plan.clone(), None, CountingRules::AMPLE);
         let sweep = play(sweep, |cell| outcome(sources[cell].draw(&mut rng)));
         swept.add(2 * sweep.pairs, sweep.winner().map(|winner| winner.cell), &elos);
         if trial < separate_trials {
@@ -159,7 +159,7 @@ fn a_candidate_that_plays_as_the_baseline_is_dropped_early_and_never_wins() {
     same_game.0[1].hash = same_game.0[0].hash;
     let mut plan = plan(2, 5.0);
     plan.sprt.elo0 = -20.0;
-    let sweep = play(Sweep::new(plan, None, Ground::AMPLE), |_| Outcome::Pair(same_game));
+    let sweep = play(Sweep::new(plan, None, CountingRules::AMPLE), |_| Outcome::Pair(same_game));
     assert!(
         sweep.candidates.iter().all(|c| (c.state, c.pairs()) == (CandidateState::Identical, 100))
     );
@@ -170,15 +170,17 @@ fn a_candidate_that_plays_as_the_baseline_is_dropped_early_and_never_wins() {
 fn a_good_first_value_does_not_keep_a_far_better_last_one_from_being_tried() {
     let source = |elo| PairSource::new(TYPICAL, Model::Normalized, elo);
     let (good, best, mut rng) = (source(40.0), source(200.0), rng(1));
-    let sweep = Sweep::new(plan(30, 20.0), None, Ground::AMPLE);
+    let sweep = Sweep::new(plan(30, 20.0), None, CountingRules::AMPLE);
     let sweep = play(sweep, |cell| outcome(if cell == 29 { best } else { good }.draw(&mut rng)));
     assert_eq!(sweep.winner().unwrap().cell, 29);
 }
 
 #[test]
 fn a_small_book_or_a_cap_leaves_it_undecided() {
-    for (cap, ground, pairs) in [(None, Ground::of_book(3), 12), (Some(70), Ground::AMPLE, 70)] {
-        let sweep = play(Sweep::new(plan(4, 5.0), cap, ground), |_| outcome(3));
+    for (cap, rules, pairs) in
+        [(None, CountingRules::of_book(3), 12), (Some(70), CountingRules::AMPLE, 70)]
+    {
+        let sweep = play(Sweep::new(plan(4, 5.0), cap, rules), |_| outcome(3));
         assert_eq!((sweep.verdict(), sweep.pairs), (Some(Verdict::Undecided), pairs));
     }
 }
@@ -189,7 +191,7 @@ fn an_equal_of_the_winner_is_a_rival_and_a_far_weaker_candidate_is_not() {
     let mut rng = rng(1);
     let mut rivals = [0; 3];
     for _ in 0..20 {
-        let sweep = Sweep::new(plan(3, 5.0), None, Ground::AMPLE);
+        let sweep = Sweep::new(plan(3, 5.0), None, CountingRules::AMPLE);
         let sweep = play(sweep, |cell| outcome(sources[cell].draw(&mut rng)));
         sweep.candidates.iter().for_each(|c| rivals[c.cell] += u32::from(sweep.is_rival(c)));
     }
@@ -227,7 +229,7 @@ pub fn on_threads(
 }
 
 pub fn busy_share_of_a_match(pairs: usize) -> f64 {
-    let tournament = Tournament::new(2, false, Some(pairs as u64), Ground::AMPLE);
+    let tournament = Tournament::new(2, false, Some(pairs as u64), CountingRules::AMPLE);
     on_threads(Box::new(tournament), 64, |_, _| outcome(2)).0
 }
 
@@ -236,7 +238,7 @@ fn it_keeps_64_threads_busy_and_plays_the_jobs_that_one_thread_would() {
     let source = PairSource::new(TYPICAL, Model::Normalized, 10.0);
     let result = |index, _: &Job| outcome(source.draw(&mut rng(index)));
     let run = |threads| {
-        on_threads(Box::new(Sweep::new(plan(16, 5.0), None, Ground::AMPLE)), threads, result)
+        on_threads(Box::new(Sweep::new(plan(16, 5.0), None, CountingRules::AMPLE)), threads, result)
     };
     let (busy, jobs) = run(64);
     let ratio = busy / busy_share_of_a_match(jobs.len());

@@ -11,7 +11,7 @@ use crate::stats::Model;
 use crate::stats::simulation::rng;
 
 const OPTIMUM: [f64; 10] = [30.0, 70.0, 25.0, 75.0, 35.0, 65.0, 20.0, 80.0, 72.0, 28.0];
-const LARGE_BOOK: Ground = Ground { openings: 200_000, ..Ground::AMPLE };
+const LARGE_BOOK: CountingRules = CountingRules { openings: 200_000, ..CountingRules::AMPLE };
 
 /// Ten parameters that start at 50, every other one whole.
 fn plan(pairs: u64) -> TunePlan {
@@ -75,7 +75,7 @@ fn it_finds_a_planted_optimum_in_ten_dimensions_and_confirms_the_gain() {
 
 #[test]
 fn the_closing_test_has_openings_of_its_own_and_repeats_none() {
-    let mut tune = Tune::new(plan(300), 1, None, Ground::of_book(41));
+    let mut tune = Tune::new(plan(300), 1, None, CountingRules::of_book(41));
     let openings = play(&mut tune, result);
     let (tuning, closing) = openings.split_at(300);
     let fresh: HashSet<_> = closing.iter().filter(|&k| *k < 41 && !tuning.contains(k)).collect();
@@ -168,7 +168,7 @@ fn a_tune_that_finds_its_steps_plays_the_same_jobs_on_any_threads() {
 #[test]
 fn a_pair_that_a_short_book_brings_again_is_no_new_evidence() {
     let evidence = |in_book| {
-        let mut tune = Tune::new(plan(100), 1, Some(0), Ground::of_book(in_book));
+        let mut tune = Tune::new(plan(100), 1, Some(0), CountingRules::of_book(in_book));
         play(&mut tune, |_, _| outcome(4));
         tune.tuning.parabola(0).is_some()
     };

@@ -15,7 +15,7 @@ const OPTION: &str = "option.";
 /// Unlike `default`, it is the same in every release, and so is a file that starts from it.
 const FIXED_PRESET: &str = "textbook";
 
-pub enum Subject<'a> {
+pub enum VariedEngine<'a> {
     Builtin { params: Box<Params> },
     External(&'a External),
 }
@@ -46,7 +46,7 @@ pub fn launch<'a>(
     Ok(launch)
 }
 
-impl<'a> Subject<'a> {
+impl<'a> VariedEngine<'a> {
     pub fn new(spec: &'a EngineSpec) -> Result<Self> {
         Ok(match &spec.kind {
             EngineKind::Builtin(builtin) => Self::Builtin { params: Box::new(builtin.params()?) },

@@ -30,7 +30,7 @@ pub enum Counting {
 
 /// What a run knows of its evidence before the first game.
 #[derive(Clone, Copy, Debug)]
-pub struct Ground {
+pub struct CountingRules {
     pub counting: Counting,
     /// The distinct openings, which a score takes in turn.
     pub openings: u64,
@@ -94,7 +94,7 @@ pub enum Objection {
     UnpaidTime,
 }
 
-impl Ground {
+impl CountingRules {
     /// The most pairs that two engines play; `None` when the book may come round.
     pub fn fresh_pairs(&self) -> Option<u64> {
         self.games_repeat.then_some(self.openings)
@@ -120,7 +120,7 @@ impl Score {
     /// The stopping rule, to ask after every pair: `None` means play on.
     pub fn support(&self, sprt: &Sprt) -> Option<Support> {
         let design_effect = self.design_effect();
-        if self.ground.openings == 1 && design_effect > 1.0 {
+        if self.rules.openings == 1 && design_effect > 1.0 {
             return None;
         }
         let decide = |pairs| sprt.decide(pairs, design_effect);
@@ -156,7 +156,7 @@ impl Score {
 
     /// The pairs that an accept must also do without.
     pub fn pairs_set_aside(&self) -> u64 {
-        if self.ground.counting == Counting::Checked { self.faulty_pairs(1) } else { 0 }
+        if self.rules.counting == Counting::Checked { self.faulty_pairs(1) } else { 0 }
     }
 
     fn is_mostly_set_aside(&self) -> bool {
@@ -165,7 +165,7 @@ impl Score {
 
     /// Whether more pairs from this book would be no new evidence.
     pub fn is_book_spent(&self) -> bool {
-        let Ground { openings, games_repeat, .. } = self.ground;
+        let CountingRules { openings, games_repeat, .. } = self.rules;
         if games_repeat {
             return self.played() >= openings;
         }
@@ -182,8 +182,8 @@ impl Score {
     /// The 95% intervals for a fixed number of pairs, where there are pairs and openings enough for them.
     pub fn margins(&self) -> Option<Margins> {
         let pairs = &self.tally.pentanomial;
-        match self.ground.is_checked() {
-            true => pairs.margins(self.design_effect()).filter(|_| self.ground.openings > 1),
+        match self.rules.is_checked() {
+            true => pairs.margins(self.design_effect()).filter(|_| self.rules.openings > 1),
             false => pairs.estimate().map(Margins::from),
         }
     }
@@ -205,7 +205,7 @@ impl Score {
 
     /// `ran_out` says that the run ended for want of openings.
     pub fn doubts(&self, ran_out: bool) -> Vec<Doubt> {
-        let (openings, pairs) = (self.ground.openings, self.pairs());
+        let (openings, pairs) = (self.rules.openings, self.pairs());
         let some = |count: u64| (count > 0).then_some(count);
         let is_few = pairs > 0 && self.tally.pentanomial.margins(1.0).is_none();
         let doubts = [

@@ -15,7 +15,7 @@ const THREAD_OPTIONS: [&str; 3] = ["option.threads", "option.number of threads",
 
 /// What a change touches.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Footprint {
+pub struct ChangeScope {
     pub keys: BTreeSet<String>,
     /// It cannot be set from one game to the next, as a branch cannot.
     pub needs_engine: bool,
@@ -31,7 +31,7 @@ pub struct ChangeRequest {
     pub has_name: bool,
     /// Whether it is a revision to merge onto the baseline's.
     pub is_branch: bool,
-    pub footprint: Footprint,
+    pub scope: ChangeScope,
     /// The parameters or options in which it differs from the baseline.
     pub overrides: Vec<Override>,
     /// Tokens that make it without undoing another change, as a preset would.
@@ -40,7 +40,7 @@ pub struct ChangeRequest {
     pub warnings: Vec<String>,
 }
 
-impl Footprint {
+impl ChangeScope {
     pub fn clashes_with(&self, other: &Self) -> bool {
         self.is_another_engine || other.is_another_engine || !self.keys.is_disjoint(&other.keys)
     }
@@ -91,13 +91,13 @@ impl ChangeRequest {
             let values = overrides.iter().map(|(key, value)| format!("{key}={value}"));
             Token::list(values.chain(limit.split_whitespace().map(String::from)))
         };
-        let footprint = Footprint { keys, needs_engine, is_another_engine };
+        let scope = ChangeScope { keys, needs_engine, is_another_engine };
         let has_name = engine.name != baseline.name;
-        Ok(Self { engine, has_name, is_branch, footprint, overrides, tokens, warnings })
+        Ok(Self { engine, has_name, is_branch, scope, overrides, tokens, warnings })
     }
 
     pub fn changes_nothing(&self) -> bool {
-        self.overrides.is_empty() && !self.footprint.needs_engine
+        self.overrides.is_empty() && !self.scope.needs_engine
     }
 }
 
@@ -139,7 +139,7 @@ mod tests {
             ("cmd=x git=main", "git=a", "git=b option.Hash=2", false),
             ("cmd=x git=main", "git=a option.Hash=1", "option.Hash=2", true),
         ] {
-            let [a, b] = [a, b].map(|change| read(baseline, change).footprint);
+            let [a, b] = [a, b].map(|change| read(baseline, change).scope);
             assert_eq!(a.clashes_with(&b), clash, "{a:?} {b:?}");
         }
     }
@@ -155,7 +155,7 @@ mod tests {
             ("cmd=x git=main", "git=a", true),
             ("cmd=x git=main", "build=make", true),
         ] {
-            assert_eq!(read(baseline, change).footprint.needs_engine, needs_engine, "{change}");
+            assert_eq!(read(baseline, change).scope.needs_engine, needs_engine, "{change}");
         }
     }
 }
