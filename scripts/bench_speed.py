@@ -1,4 +1,4 @@
-"""Checks `plylab speed` and `--charge-speed` on real engines. docs/speed.md has the figures.
+"""Checks `plylab speed` and `--charge-speed` on real engines. See results/speed.md.
 
 bench_speed.py repeat CANDIDATE BASELINE TRUTH [FLAG...]   100 comparisons with a known ratio
 bench_speed.py hyperfine CANDIDATE BASELINE                beside repeated `bench` runs

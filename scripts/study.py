@@ -1,4 +1,4 @@
-"""Regenerates results/ and the tables of the study's two pages.
+"""Regenerates results/study and the tables of the study's two pages.
 
 Usage: study.py [PART…]
 
@@ -16,9 +16,8 @@ from study_page import RESULTS
 from study_runs import summary
 
 
-def keep_reports(*configs: str) -> None:
-    for config in configs:
-        (RESULTS / f"{config}.md").write_text(summary(config))
+def weiss() -> None:
+    (RESULTS / "weiss.md").write_text(summary("weiss"))
 
 
 PARTS: dict[str, Callable[[], None]] = {
@@ -26,8 +25,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "choices": study_shared.choices,
     "pvs": study_recipe.pvs,
     "recipe": study_recipe.recipe,
-    "examples": lambda: keep_reports("sweep-null-move-lmr", "tune-lmr"),
-    "weiss": lambda: keep_reports("weiss"),
+    "weiss": weiss,
 }
 
 

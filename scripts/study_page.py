@@ -16,8 +16,8 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from measure import PROJECT
 
 RESULTS = PROJECT / "results"
-STUDY = PROJECT / "docs" / "study.md"
-RECIPE = PROJECT / "docs" / "study-recipe.md"
+STUDY = RESULTS / "study.md"
+RECIPE = RESULTS / "study-recipe.md"
 
 
 @dataclass(frozen=True)

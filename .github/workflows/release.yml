@@ -41,7 +41,7 @@ jobs:
       - name: Pack
         run: |
           mkdir -p "$PACKAGE/completions"
-          cp -R "target/release/plylab${{ matrix.suffix }}" README.md LICENSE docs configs suites "$PACKAGE"
+          cp -R "target/release/plylab${{ matrix.suffix }}" README.md CHANGELOG.md LICENSE docs results configs suites "$PACKAGE"
           target/release/plylab man > "$PACKAGE/plylab.1"
           for shell in bash zsh fish; do
             target/release/plylab completions "$shell" > "$PACKAGE/completions/plylab.$shell"

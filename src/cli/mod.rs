@@ -12,6 +12,7 @@ mod fastchess;
 mod fit;
 mod flags;
 mod gate;
+mod help;
 mod history;
 mod init;
 mod measure;
@@ -25,6 +26,8 @@ mod play;
 mod progress;
 mod queue;
 mod rate;
+#[cfg(test)]
+mod reference;
 mod report;
 mod signals;
 mod speed;
@@ -37,7 +40,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::kinds::bisect::keys::BisectSpec;
 use crate::kinds::r#match::keys::MatchSpec;
@@ -150,11 +153,10 @@ enum Command {
 
 /// Runs the command line `args`, whose first item is the program's name.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let exit = dispatch(
-        Cli::parse_from(fastchess::implied_by_name(args.into_iter().map(Into::into).collect()))
-            .command,
-    )
-    .unwrap_or_else(|error| {
+    let args = fastchess::implied_by_name(args.into_iter().map(Into::into).collect());
+    let matches = help::grouped(Cli::command()).get_matches_from(args);
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let exit = dispatch(cli.command).unwrap_or_else(|error| {
         if !signals::interrupted() {
             return Exit::BadInput.because(error);
         }
@@ -206,8 +208,6 @@ fn dispatch(command: Command) -> Result<Exit> {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]

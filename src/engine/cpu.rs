@@ -29,7 +29,7 @@ impl Cpu {
 
     /// Compiles `work` twice and runs the copy that suits. Only what is inlined into `work` gains.
     /// So the board and the evaluation are `#[inline(always)]`, and so is each function of the search
-    /// that the compiler would leave out of line. docs/engine.md has the measurements.
+    /// that the compiler would leave out of line. See results/benchmarks.md.
     #[inline(always)]
     pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
         #[cfg(target_arch = "x86_64")]

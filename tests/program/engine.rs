@@ -1,14 +1,12 @@
 //! The commands of the built-in engine: `params`, `perft`, `bench`, `fit` and `train`.
 
-use std::fmt::Write;
-
 use serde_json::{Value, json};
 
 use crate::support::common::{Lab, shared};
 
 fn parameters(lab: &Lab, tokens: &str) -> Vec<Value> {
     let listed = lab.run(&format!("params {tokens} --json")).exits(0).json();
-    listed.as_array().unwrap().iter().filter(|entry| entry["alias_of"].is_null()).cloned().collect()
+    listed.as_array().unwrap().clone()
 }
 
 fn perft(lab: &Lab, arguments: &str) -> String {
@@ -40,37 +38,6 @@ fn textbook_is_the_classic_recipe_for_good() {
         assert!(entry["value"] != true || recipe.get(key).is_some(), "{key} is on in textbook");
     }
     assert_eq!(Lab::new().run("bench textbook --json").exits(0).json()["nodes"], 2_021_212);
-}
-
-#[test]
-fn the_reference_page_lists_the_parameters_as_they_are() {
-    let mut table = String::from(
-        "| key | `default` | `textbook` | values | meaning |\n|---|---|---|---|---|\n",
-    );
-    let plain = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
-    for entry in parameters(&Lab::new(), "textbook") {
-        let choices = entry["choices"].as_array().into_iter().flatten();
-        let choices = choices.map(plain).collect::<Vec<_>>().join(", ");
-        let values = match entry["type"].as_str().unwrap() {
-            "integer" | "float" => format!("{} to {}", entry["min"], entry["max"]),
-            "list" => format!("any of {choices}, joined by `+`; none"),
-            "table" => format!("{choices}, a CSV file"),
-            _ => choices,
-        };
-        let [key, default, textbook, help] =
-            ["key", "default", "value", "help"].map(|field| plain(&entry[field]));
-        writeln!(table, "| `{key}` | {default} | {textbook} | {values} | {help} |").unwrap();
-    }
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/parameters.md");
-    let page = std::fs::read_to_string(path).unwrap();
-    let current = format!("{}{table}", page.split("| key |").next().unwrap());
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(path, &current).unwrap();
-    }
-    assert!(
-        std::fs::read_to_string(path).unwrap() == current,
-        "run this test again with UPDATE_DOCS=1"
-    );
 }
 
 #[test]

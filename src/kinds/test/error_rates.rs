@@ -1,5 +1,5 @@
 //! Error rates on the unhappy paths, by simulation of the real test. `--nocapture` prints the
-//! table of docs/statistics.md.
+//! table of results/statistics.md.
 
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;

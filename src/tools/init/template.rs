@@ -6,7 +6,7 @@ use crate::game::external::External;
 use crate::request::Token;
 
 /// One of Stash's real gains is a heavy loss at 10,000 nodes, and about level at 50,000
-/// (docs/speed.md).
+/// (results/speed.md).
 const SHORT_NODES: u64 = 100_000;
 /// For an engine that takes no node limit.
 pub const SHORT_CLOCK: &str = "3+0.03";
