@@ -38,7 +38,7 @@ pub use self::{
     history::{Commit, Diff},
     merge::Conflict,
     networks::{is_network, may_be_copied_unasked},
-    outside::{OutsideFile, inside},
+    outside::{OutsideFile, files_in, inside, listed_files},
     repo::{Repo, WORKING_TREE},
 };
 use crate::control::Control;

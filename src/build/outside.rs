@@ -11,6 +11,7 @@ use super::checkout::backdate;
 use super::networks::{is_network, may_be_copied_unasked, names};
 use super::store::read_if_any;
 use super::{PROJECT_FILE, Repo, file_name, files_under, hash_of, with_slashes};
+use crate::input::{Entry, FileLine, Item, parse_toml};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OutsideFile {
@@ -105,12 +106,17 @@ impl Repo {
     }
 }
 
-/// `None` without the key. A file that is wrong is reported when it is read as the project's.
-fn files_in(project_file: &str) -> Option<Vec<String>> {
-    let table = project_file.parse::<toml::Table>().ok()?;
-    let (_, files) = table.iter().find(|(key, _)| key.eq_ignore_ascii_case("files"))?;
-    let items = files.as_array().map_or(std::slice::from_ref(files), Vec::as_slice);
-    items.iter().map(|item| item.as_str().map(String::from)).collect()
+/// `files` of a project file, each with its line; `None` without the key.
+pub fn listed_files(entries: &[Entry]) -> Result<Option<Vec<(String, FileLine)>>> {
+    let files = entries.iter().find(|entry| entry.key.eq_ignore_ascii_case("files"));
+    let path = |item: &Item| Ok((item.text()?.to_owned(), item.origin.clone()));
+    files.map(|files| files.item.items().iter().map(path).collect()).transpose()
+}
+
+/// A file that is wrong is reported when it is read as the project's.
+pub fn files_in(project_file: &str) -> Option<Vec<String>> {
+    let entries = parse_toml(Path::new(PROJECT_FILE), project_file).ok()?;
+    Some(listed_files(&entries).ok()??.into_iter().map(|(path, _)| path).collect())
 }
 
 /// The path as git would write it.

@@ -3,21 +3,17 @@
 use anyhow::Result;
 use serde_json::json;
 
+use super::flags::Flags;
 use super::{Exit, output};
-use crate::tools::bench::bench;
+use crate::request::read_with_build;
+use crate::tools::bench::{BenchSpec, bench};
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// The engine: a preset and settings of the built-in one, cmd=PATH, or git=REF
-    #[arg(value_name = "TOKEN")]
-    tokens: Vec<String>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-}
+pub type Args = Flags<BenchSpec>;
 
+/// Other programs call `plylab bench` for the built-in engine's, from any folder.
 pub fn run(args: Args) -> Result<Exit> {
-    let result = bench(&args.tokens, &output::control(false))?;
+    let args: BenchSpec = read_with_build(&args.given)?;
+    let result = bench(&args, &output::control(false))?;
     if args.json {
         output::print_json(&json!({ "nodes": result.nodes, "nps": result.nodes_per_second() }))?;
     } else {

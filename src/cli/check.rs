@@ -9,8 +9,8 @@ use crate::tools::check::report::{document, json};
 
 pub fn run(spec: CheckSpec) -> Result<Exit> {
     let (format, file) = (spec.document.format()?, spec.document.output.get());
-    let (tokens, timeout) = spec.in_project()?;
-    let (name, result) = check(&tokens, timeout, &signals::control(spec.document.quiet)?)?;
+
+    let (name, result) = check(&spec.check, &signals::control(spec.document.quiet)?)?;
     let (document, json) = (document(&name, &result), json(&name, &result));
     output::write_document(file.as_deref(), format, &document, &json)?;
     Ok(if result.passed() { Exit::Done } else { Exit::Rejected })

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint};
 
-use crate::request::{Assignments, Key, KeyShape, Keyed, Token};
+use crate::request::{self, Assignments, Key, KeyShape, Keyed, WithProject, Word};
 
 /// What the command line gives to the keys of `T`.
 pub struct Flags<T> {
@@ -15,7 +15,7 @@ pub struct Flags<T> {
     spec: PhantomData<T>,
 }
 
-/// The same, over a config file.
+/// The same, over a config file and the project.
 #[derive(Args)]
 #[group(skip)]
 pub struct Configured<T: Keyed> {
@@ -23,7 +23,7 @@ pub struct Configured<T: Keyed> {
     #[arg(long, value_name = "FILE.toml")]
     config: Option<PathBuf>,
     #[command(flatten)]
-    flags: Flags<T>,
+    flags: Flags<WithProject<T>>,
 }
 
 impl<T: Keyed> Flags<T> {
@@ -34,39 +34,42 @@ impl<T: Keyed> Flags<T> {
 
 impl<T: Keyed> Configured<T> {
     pub fn assignments(&self, command: &str) -> Result<Assignments> {
-        let file = self.config.as_ref().map(|file| Assignments::from_config::<T>(file, command));
+        let file = self
+            .config
+            .as_ref()
+            .map(|file| Assignments::from_config::<WithProject<T>>(file, command));
         Ok(self.flags.given.over(&file.transpose()?.unwrap_or_default()))
     }
 
     pub fn read(&self, command: &str) -> Result<T> {
-        self.assignments(command)?.read()
+        request::read(&self.assignments(command)?)
     }
 }
 
 fn argument(key: &Key) -> Arg {
     let arg = Arg::new(key.name).help(key.help).help_heading(key.heading).hide(key.is_hidden);
+    let arg = arg.required(key.is_required).conflicts_with_all(key.conflicts);
+    let arg = if key.is_positional { arg } else { arg.long(key.flag()) };
+    if key.shape == KeyShape::Switch {
+        return arg.action(ArgAction::SetTrue);
+    }
     let hint = match key.value_name {
         "FILE" => ValueHint::FilePath,
         "DIR" => ValueHint::DirPath,
         _ => ValueHint::Unknown,
     };
-    let valued = |arg: Arg| {
-        let arg = arg.value_name(key.value_name).value_hint(hint);
-        arg.allow_negative_numbers(true).allow_hyphen_values(key.takes_hyphen)
-    };
+    let arg = arg.value_name(key.value_name).value_hint(hint).default_value(key.default);
+    let arg = arg.allow_negative_numbers(true).allow_hyphen_values(key.takes_hyphen);
     match key.shape {
-        KeyShape::Switch => arg.long(key.flag()).action(ArgAction::SetTrue),
-        KeyShape::One => valued(arg).long(key.flag()),
-        KeyShape::Many => valued(arg).long(key.flag()).action(ArgAction::Append),
-        KeyShape::Positional => valued(arg).action(ArgAction::Append),
-        KeyShape::Tokens => valued(arg).long(key.flag()).action(ArgAction::Append).num_args(1..),
+        KeyShape::Tokens if !key.is_positional => arg.action(ArgAction::Append).num_args(1..),
+        KeyShape::Tokens | KeyShape::Many => arg.action(ArgAction::Append),
+        KeyShape::One | KeyShape::Switch => arg,
     }
 }
 
 impl<T: Keyed> Args for Flags<T> {
     fn augment_args(command: Command) -> Command {
-        let command = command.args(T::default().keys().iter().map(argument));
-        T::AFTER_HELP.into_iter().fold(command, Command::after_help)
+        command.args(T::default().keys().into_iter().map(|key| argument(&key)))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -84,9 +87,9 @@ impl<T: Keyed> FromArgMatches for Flags<T> {
                 given.assign(
                     name,
                     if is_switch {
-                        vec![Token::list(["true"])]
+                        vec![Word::list(["true"])]
                     } else {
-                        uses().map(Token::list).collect()
+                        uses().map(Word::list).collect()
                     },
                 );
             }

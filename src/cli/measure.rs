@@ -9,7 +9,7 @@ use crate::kinds::measure::keys::MeasureSpec;
 use crate::kinds::measure::prepare as measure;
 
 pub fn run(args: &Configured<MeasureSpec>) -> Result<Exit> {
-    let spec = MeasureSpec::in_project(&args.assignments("measure")?)?;
+    let spec = args.read("measure")?;
     let quiet = spec.run.session.quiet;
     let control = signals::control(quiet)?;
     let ended = measure::prepare(&spec, &control)?.play(&control, &mut Terminal::new(quiet))?;

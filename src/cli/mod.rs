@@ -53,9 +53,9 @@ use crate::request::Spec;
 use crate::tools::check::keys::CheckSpec;
 use crate::tools::explain::keys::ExplainSpec;
 use crate::tools::plan::keys::PlanSpec;
-use crate::tools::speed::keys::SpeedCommand;
+use crate::tools::speed::keys::SpeedSpec;
 use exit::Exit;
-use flags::{Configured, Flags};
+use flags::Configured;
 
 const AFTER_HELP: &str = "\
 An engine is a list of tokens, applied left to right:
@@ -100,17 +100,17 @@ enum Command {
     /// Write a tune's or a sweep's values into source files, and print the diff
     Apply(apply::Args),
     /// Find the commit that lost strength
-    Bisect(flags::Flags<BisectSpec>),
+    Bisect(Configured<BisectSpec>),
     /// Compare the speed of two engines, builds or settings
     #[command(after_help = AFTER_HELP)]
-    Speed(Configured<SpeedCommand>),
+    Speed(Configured<SpeedSpec>),
     /// Solve EPD test suites with one or more engines, side by side
     Suite(Configured<SuiteSpec>),
     /// Show how a search deepens; of the built-in engine, also what each heuristic cut
     Explain(Configured<ExplainSpec>),
     /// Find what is wrong with an engine: its UCI, its lines, its limits and its bench
     #[command(after_help = AFTER_HELP)]
-    Check(Flags<CheckSpec>),
+    Check(Configured<CheckSpec>),
     /// Run the strength checks of a CI job from one file
     Gate(gate::Args),
     /// Go on with a run
@@ -124,6 +124,9 @@ enum Command {
     /// Give the statistics of pair counts or of a PGN file
     Stats(stats::Args),
     /// Say how many games and hours a test will need
+    #[command(
+        after_help = "It also takes every flag of `plylab test`: write `plan` in place of `test`."
+    )]
     Plan(Configured<PlanSpec>),
     /// Generate an opening book
     Book(book::Args),
@@ -173,17 +176,15 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Queue(args) => queue::run(args),
         Command::Test(args) => play::start(Spec::Test(args.read("test")?)),
         Command::Match(args) => play::start(Spec::Match(args.read("match")?)),
-        Command::Sweep(args) => {
-            play::start(Spec::Sweep(SweepSpec::read(&args.assignments("sweep")?)?))
-        }
-        Command::Tune(args) => play::start(Spec::Tune(TuneSpec::read(&args.assignments("tune")?)?)),
+        Command::Sweep(args) => play::start(Spec::Sweep(args.read("sweep")?)),
+        Command::Tune(args) => play::start(Spec::Tune(args.read("tune")?)),
         Command::Apply(args) => apply::run(args),
         Command::Measure(args) => measure::run(&args),
-        Command::Bisect(args) => play::start(Spec::Bisect(BisectSpec::of_project(&args.given)?)),
+        Command::Bisect(args) => play::start(Spec::Bisect(args.read("bisect")?)),
         Command::Suite(args) => play::start(Spec::Suite(args.read("suite")?)),
         Command::Explain(args) => explain::run(args.read("explain")?),
         Command::Speed(args) => speed::run(args),
-        Command::Check(args) => check::run(args.read()?),
+        Command::Check(args) => check::run(args.read("check")?),
         Command::Gate(args) => gate::run(args),
         Command::Resume(args) => play::resume(args),
         Command::Report(args) => report::run(args),

@@ -4,19 +4,19 @@ use anyhow::Result;
 
 use super::flags::Configured;
 use super::{Exit, output, signals};
-use crate::request::Project;
+use crate::request;
 use crate::tools::plan::keys::PlanSpec;
 use crate::tools::plan::report::{stages_json, stages_text};
 use crate::tools::plan::{cost, stage_costs};
 
 pub fn run(args: &Configured<PlanSpec>) -> Result<Exit> {
     let given = args.assignments("plan")?;
-    let spec: PlanSpec = given.read()?;
+    let spec: PlanSpec = request::read(&given)?;
     let session = &spec.test.run.session;
     let control = signals::control(session.quiet)?;
     let names_engines = given.has("candidate") || given.has("baseline");
-    let project = (!names_engines).then(|| Project::find(spec.project.get())).transpose()?;
-    let (json, text) = match project.filter(|project| project.file.is_some()) {
+
+    let (json, text) = match request::project_of::<PlanSpec>(&given)?.filter(|_| !names_engines) {
         Some(project) => {
             let stages = stage_costs(&project, &given, &control)?;
             (stages_json(&stages), stages_text(&stages))

@@ -93,7 +93,7 @@ fn open(flags: &Flags<QueueSpec>) -> Result<(Queue, bool)> {
     let QueueSpec { project, json } = flags.read()?;
     Ok((
         Queue::open(
-            &Project::find(project.get())?,
+            &Project::find(project.file)?,
             &Assignments::default(),
             &output::control(false),
         )?,
@@ -105,8 +105,8 @@ fn open(flags: &Flags<QueueSpec>) -> Result<(Queue, bool)> {
 fn open_to_play(mut given: Assignments) -> Result<(Queue, SessionSpec)> {
     let StageFlags { project, test } = given.read()?;
     given.remove("for");
-    let project = Project::find(project.get())?;
-    let session = SessionSpec { time: test.run.session.time, ..project.read(&given)? };
+    let project = Project::find(project.file)?;
+    let session = SessionSpec { time: test.run.session.time, ..project.first_stage(&given)? };
     Ok((Queue::open(&project, &given, &signals::control(session.quiet)?)?, session))
 }
 

@@ -5,11 +5,11 @@ use anyhow::Result;
 use super::flags::Configured;
 use super::{Exit, output, signals};
 use crate::render;
-use crate::tools::speed::keys::{SpeedCommand, SpeedSpec};
+use crate::tools::speed::keys::SpeedSpec;
 use crate::tools::speed::{compare, report as speed};
 
-pub fn run(args: Configured<SpeedCommand>) -> Result<Exit> {
-    let spec = SpeedSpec::in_project(&args.assignments("speed")?)?;
+pub fn run(args: Configured<SpeedSpec>) -> Result<Exit> {
+    let spec = SpeedSpec::of_command(&args.assignments("speed")?)?;
     let result = compare(&spec, &signals::control(spec.run.session.quiet)?)?;
     if spec.run.session.json {
         output::print_json(&speed::json(&result))?;

@@ -31,6 +31,11 @@ impl Limit {
         self.movetime_ms.is_some() || self.tc.is_some()
     }
 
+    /// Whether it has a node limit and no clock, so that a slower engine loses nothing by it.
+    pub fn is_of_nodes(&self) -> bool {
+        self.nodes.is_some() && !self.is_timed()
+    }
+
     /// Whether it is of the same kind as `other`, and allows as much.
     pub fn is_at_least(&self, other: &Self) -> bool {
         let amounts = |limit: &Self| {

@@ -17,7 +17,7 @@ pub use printable::printable;
 pub use spreadsheet::{CsvRow, cell_number, csv_rows, without_comment};
 pub use suggest::did_you_mean;
 pub use text::read_text;
-pub use toml_file::{Entry, FileLine, Item, Value, read_toml};
+pub use toml_file::{Entry, FileLine, Item, Value, parse_toml, read_toml};
 pub use warnings::LineWarnings;
 
 #[cfg(test)]

@@ -72,10 +72,11 @@ impl Item {
 
 /// The file's entries in the order in which they were written.
 pub fn read_toml(file: &Path) -> Result<Vec<Entry>> {
-    parse(file, &super::read_text(file, MAX_BYTES)?)
+    parse_toml(file, &super::read_text(file, MAX_BYTES)?)
 }
 
-fn parse(file: &Path, text: &str) -> Result<Vec<Entry>> {
+/// `file` is for messages, and for the paths in it.
+pub fn parse_toml(file: &Path, text: &str) -> Result<Vec<Entry>> {
     let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1));
     let source = TomlText { file, line_starts: line_starts.collect() };
     let table = DeTable::parse(text).map_err(|error| {
@@ -134,7 +135,7 @@ mod tests {
 
     #[test]
     fn values_come_in_order_as_text_with_their_lines() {
-        let entries = parse(Path::new("a.toml"), SAMPLE).unwrap();
+        let entries = parse_toml(Path::new("a.toml"), SAMPLE).unwrap();
         assert_eq!(entries.iter().map(|e| &e.key).collect::<Vec<_>>(), ["games", "sprt", "lmr"]);
         assert_eq!(entries[0].item.text().unwrap(), "20000");
         assert_eq!(entries[1].item.joined(",").unwrap(), "-5,0.5");
@@ -145,7 +146,7 @@ mod tests {
         #![proptest_config(seeded(256))]
         #[test]
         fn damage_is_reported_with_file_and_line(text in damaged(SAMPLE)) {
-            if let Err(error) = parse(Path::new("a.toml"), &text) {
+            if let Err(error) = parse_toml(Path::new("a.toml"), &text) {
                 let line: usize = error.to_string().split(':').nth(1).unwrap().parse().unwrap();
                 assert!((1..=text.split('\n').count()).contains(&line));
             }

@@ -12,7 +12,7 @@ use super::stage::Stage;
 use super::{Change, ChangeId, Queue};
 use crate::build::{Repo, WORKING_TREE, hash_of_facts};
 use crate::game::Limit;
-use crate::request::{ChangeRequest, ChangeScope, Roster, Token};
+use crate::request::{ChangeRequest, ChangeScope, EngineSetting, Tokens};
 use crate::run::engines::ONLY_NEW_FILES;
 
 /// Finished ones included.
@@ -41,30 +41,24 @@ impl Queue {
     }
 
     fn read_change(&self, spec: &ChangeSpec) -> Result<Change> {
-        let working_tree = vec![Token::new(format!("git={WORKING_TREE}"))];
+        let working_tree = EngineSetting::Git(WORKING_TREE.into()).into();
         let typed = if spec.tokens.is_empty() { &working_tree } else { &spec.tokens };
         let stages = &self.asked.list;
-        let read = |stage: &Stage| {
-            Roster::read(stage.tokens(), std::slice::from_ref(typed), Limit::default())
-        };
-        let mut rosters: Vec<Roster> = stages.iter().map(read).collect::<Result<_>>()?;
-        let engine = rosters.remove(0).engines.remove(0);
+        let engines = stages.iter().map(|stage| stage.each().engine(typed, Limit::default()));
+        let engine = engines.collect::<Result<Vec<_>>>()?.remove(0);
         let is_baseline = |stage: &Stage| {
             ChangeRequest::read(&stage.spec.test.run, typed).is_ok_and(|it| it.changes_nothing())
         };
         if !engine.is_external && stages.iter().all(is_baseline) {
-            let tokens = Token::texts(typed).join(" ");
-            self.control.warn(format_args!("{tokens} changes nothing in the baseline"));
+            self.control.warn(format_args!("{typed} changes nothing in the baseline"));
         }
-        let mut tokens = Token::portable(typed, engine.external.git.is_some())?;
-        let mut take = |key: &str| {
-            let taken = tokens.extract_if(.., |token| token.setting().0 == key);
-            taken.last().map(|token| token.setting().1.to_owned())
-        };
-        let (git, own_name) = (take("git"), take("name"));
+        let git = engine.external.git.clone().filter(|_| typed.has(EngineSetting::is_git));
+        let own_name = engine.name.filter(|_| typed.has(EngineSetting::is_name));
+        let tokens = typed.portable(engine.external.git.is_some())?;
+        let tokens =
+            tokens.without(|it| it.is_git() || it.is_name() || (it.is_repo() && git.is_some()));
         let (mut revision, mut branch, mut has_new_files) = (None, None, false);
         if let Some(git) = git {
-            take("repo");
             let repo =
                 Repo::open(&engine.external.repo.unwrap_or(self.root.join(".")), &self.control)?;
             revision = Some(Revision { commit: repo.pin(&git)?, repo: repo.root().into() });
@@ -77,12 +71,12 @@ impl Queue {
             });
         }
         let name = spec.name.get().or(own_name).or(branch);
-        let name = name.unwrap_or_else(|| Token::texts(typed).join(" "));
+        let name = name.unwrap_or_else(|| typed.to_string());
         let terms: Vec<_> = stages.iter().map(|stage| stage.terms(spec.simplify)).collect();
         let mut change = Change {
             name: format!("{:.MAX_NAME_CHARACTERS$}", crate::input::printable(&name)),
             added: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-            tokens: Token::texts(&tokens),
+            tokens: tokens.texts(),
             revision,
             root: self.store.root.clone(),
             simplify: spec.simplify,
@@ -95,8 +89,8 @@ impl Queue {
     }
 
     pub(super) fn scope(&self, change: &Change) -> ChangeScope {
-        let git = change.revision.iter().map(|revision| format!("git={}", revision.commit));
-        let tokens = Token::list(change.tokens.iter().cloned().chain(git));
+        let git = change.revision.iter().map(|it| EngineSetting::Git(it.commit.clone()));
+        let tokens = Tokens::stored(&change.tokens).then(&git.collect());
         let request = ChangeRequest::read(&self.asked.list[0].spec.test.run, &tokens);
         let unknown = ChangeScope { is_another_engine: true, ..ChangeScope::default() };
         request.map_or(unknown, |request| request.scope)

@@ -14,13 +14,13 @@ use crate::build::{Conflict, Repo, hash_of, hash_of_facts};
 use crate::control::Control;
 use crate::game::external::Fingerprint;
 use crate::game::{Builtin, Limit};
-use crate::request::{Roster, Token};
+use crate::request::{Each, EngineSetting, Tokens};
 
 /// How often the baseline's ref is looked up again.
 pub const PIN_EVERY: Duration = Duration::from_secs(2);
 
 pub struct Baseline {
-    tokens: Vec<Token>,
+    each: Each,
     /// Its repository and ref, if it is a revision.
     revision: Option<(PathBuf, String)>,
     control: Control,
@@ -41,17 +41,21 @@ struct Known {
 pub struct Engine {
     pub version: Version,
     /// Those that follow the baseline's to make it.
-    pub tokens: Vec<Token>,
+    pub tokens: Tokens,
     pub fingerprint: Fingerprint,
 }
 
 impl Baseline {
-    pub fn new(tokens: &[Token], control: &Control) -> Result<Self> {
-        let engine = Roster::read(tokens, &[Vec::new()], Limit::default())?.engines.remove(0);
+    pub fn new(each: &Each, control: &Control) -> Result<Self> {
+        let engine = each.baseline(Limit::default())?;
         let repo = engine.external.repo.unwrap_or(".".into());
         let revision = engine.external.git.filter(|_| engine.is_external).map(|git| (repo, git));
-        let (tokens, known) = (tokens.to_vec(), RefCell::default());
-        Ok(Self { tokens, revision, control: control.clone(), known })
+        Ok(Self {
+            each: each.clone(),
+            revision,
+            control: control.clone(),
+            known: RefCell::default(),
+        })
     }
 
     /// Its ref, if it is a revision.
@@ -127,15 +131,17 @@ impl Baseline {
 
     /// The engine of `commit`, with the other tokens of these changes.
     pub fn at(&self, commit: Option<&str>, changes: &[&Change]) -> Result<Engine> {
-        let mut tokens = Token::list(changes.iter().flat_map(|change| &change.tokens));
+        let mut tokens = Tokens::stored(changes.iter().flat_map(|change| &change.tokens));
         if let Some(last) = changes.iter().rev().find_map(|change| change.revision.as_ref())
             && self.repo_of(last)?.is_none()
         {
-            tokens.push(Token::new(format!("repo={}", last.repo.display())));
+            tokens.set(EngineSetting::Repo(last.repo.display().to_string()));
         }
-        tokens.extend(commit.map(|commit| Token::new(format!("git={commit}"))));
-        let roster = Roster::read(&self.tokens, std::slice::from_ref(&tokens), Limit::default());
-        let engine = roster.map_err(|error| ChangeFailed(format!("{error:#}")))?.engines.remove(0);
+        if let Some(commit) = commit {
+            tokens.set(EngineSetting::Git(commit.into()));
+        }
+        let engine = self.each.engine(&tokens, Limit::default());
+        let engine = engine.map_err(|error| ChangeFailed(format!("{error:#}")))?;
         let fingerprint = match engine.is_external {
             true => engine.external.fingerprint(&self.control)?,
             false => Fingerprint::of(&serde_json::to_string(&Builtin::new(&engine.params)?)?),

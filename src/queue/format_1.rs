@@ -14,7 +14,7 @@ use super::policy::{SEED, SharedRun, shared_run_fact};
 use super::stage::{CHARGED, Terms};
 use super::{Change, ChangeId, Queue, Test};
 use crate::game::Limit;
-use crate::request::{Roster, Token};
+use crate::request::{EngineSetting, Tokens};
 use crate::run::experiment::Doubt;
 use crate::stats::{Sprt, Verdict};
 use crate::store::Reader;
@@ -152,16 +152,17 @@ impl Queue {
             let engines = settings.engines();
             Some((engines[0].clone(), engines.get(settings.speed_baseline())?.clone()))
         });
-        let own = |tokens: &[String]| {
-            let keys = ["git", "name", "repo", "cmd", "dir", "file"];
-            let tokens = Token::list(tokens).into_iter();
-            tokens.filter(|token| !keys.contains(&&*token.setting().0)).collect::<Vec<_>>()
+        let own = |tokens: &Tokens| {
+            use EngineSetting::{Cmd, Dir, Git, Name, OutsideFile, Repo};
+            let may_differ = |it: &EngineSetting| {
+                matches!(it, Git(_) | Name(_) | Repo(_) | Cmd(_) | Dir(_) | OutsideFile(_))
+            };
+            tokens.without(may_differ).texts()
         };
-        let today = Roster::read(self.project.list[0].tokens(), &[Vec::new()], Limit::default());
-        let has_same_tokens = engines
-            .as_ref()
-            .zip(today.ok())
-            .is_none_or(|((_, then), today)| own(&then.tokens) == own(&today.engines[0].tokens));
+        let today = self.project.list[0].each().baseline(Limit::default());
+        let has_same_tokens = engines.as_ref().zip(today.ok()).is_none_or(|((_, then), today)| {
+            own(&Tokens::stored(&then.tokens)) == own(&today.tokens)
+        });
         let matters = is_open
             || (old.state == "accepted" && !old.is_merged)
             || baseline.commit().is_ok_and(|today| today == old.base);
@@ -184,9 +185,9 @@ impl Queue {
         let index = self.project.list.iter().position(|stage| stage.name == name).unwrap_or(0);
         let stage = &self.project.list[index];
         let mut terms = Terms { sprt, ..stage.terms(change.simplify).clone() };
-        let tokens = [stage.tokens(), &Token::list(&change.tokens)].concat();
-        if terms.limit.is_set() && !limit_of(&tokens).is_set() {
-            terms.limit = limit_of(&Token::list(results.conditions.split([' ', ','])));
+        let tokens = stage.tokens().then(&Tokens::stored(&change.tokens));
+        if terms.limit.is_set() && !tokens.limit().is_set() {
+            terms.limit = Tokens::stored(results.conditions.split([' ', ','])).limit();
         }
         // An ordinary run goes on as it began, but shared counts would be pooled with new ones.
         if shared || verdict != Verdict::Undecided {
@@ -230,13 +231,4 @@ impl Queue {
         let run = schedule["steps"].as_array().into_iter().flatten().find_map(in_progress);
         self.store.set_fact(&shared_run_fact(None), &run)
     }
-}
-
-/// The limit that the tokens among these give.
-fn limit_of(words: &[Token]) -> Limit {
-    let is_limit =
-        |word: &&Token| ["nodes", "depth", "movetime", "tc"].contains(&&*word.setting().0);
-    let tokens = words.iter().filter(is_limit).cloned().collect();
-    Roster::read(&[], &[tokens], Limit::default())
-        .map_or(Limit::default(), |it| it.engines[0].limit)
 }

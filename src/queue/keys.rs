@@ -1,96 +1,45 @@
 //! What `plylab try` and the commands of `plylab queue` are asked.
 
-use std::path::PathBuf;
-
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 
 use crate::kinds::test::keys::TestSpec;
 use crate::request::values::whole;
-use crate::request::{Key, KeyShape, Keyed, Setting, Token, joined, project_key};
+use crate::request::{Assignments, ProjectSpec, Setting, Tokens, keys};
 
-/// A change to line up.
-#[derive(Clone, Debug, Default)]
-pub struct ChangeSpec {
-    pub tokens: Vec<Token>,
-    pub simplify: bool,
-    pub name: Setting<String>,
-    pub priority: Setting<i64>,
-}
+keys! {
+    /// A change to line up.
+    pub struct ChangeSpec {
+        /// The change, as tokens that follow the baseline's [default: git=., the working tree]
+        pub tokens: Tokens = engine().positional(),
+        /// It need only not lose: test it under the project's `simplify` bounds
+        pub simplify: bool = switch(),
+        /// Its name [default: its branch, else its tokens]
+        pub name: Setting<String> = one("NAME", name),
+        /// A higher priority plays first [default: 0]
+        pub priority: Setting<i64> = one("N", whole(-1_000_000..=1_000_000)),
+    }
 
-/// What every command of the queue takes.
-#[derive(Clone, Debug, Default)]
-pub struct QueueSpec {
-    pub project: Setting<PathBuf>,
-    pub json: bool,
-}
+    /// What every command of the queue takes.
+    pub struct QueueSpec {
+        pub project: ProjectSpec = part().only(&["project"]),
+        /// Print one JSON object in place of the text
+        pub json: bool = switch(),
+    }
 
-/// The keys of a test that, as flags, win over every stage. `for` is the time of the whole command.
-#[derive(Clone, Debug, Default)]
-pub struct StageFlags {
-    pub project: Setting<PathBuf>,
-    pub test: TestSpec,
-}
-
-impl Keyed for ChangeSpec {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let name = |text: &str| {
-            ensure!(
-                (1..=90).contains(&text.trim().chars().count()),
-                "a name has 1 to 90 characters"
-            );
-            Ok(text.trim().to_owned())
-        };
-        let mut tokens = Key::many(
-            "tokens",
-            "TOKEN",
-            &mut self.tokens,
-            "The change, as tokens that follow the baseline's [default: git=., the working tree]",
-        );
-        tokens.shape = KeyShape::Positional;
-        vec![
-            tokens,
-            Key::switch(
-                "simplify",
-                &mut self.simplify,
-                "It need only not lose: test it under the project's `simplify` bounds",
-            ),
-            Key::one(
-                "name",
-                "NAME",
-                &mut self.name,
-                name,
-                "Its name [default: its branch, else its tokens]",
-            ),
-            Key::one(
-                "priority",
-                "N",
-                &mut self.priority,
-                whole(-1_000_000..=1_000_000),
-                "A higher priority plays first [default: 0]",
-            ),
-        ]
+    /// The keys of a test that, as flags, win over every stage. `for` is the time of the whole command.
+    pub struct StageFlags {
+        pub project: ProjectSpec = part().only(&["project"]),
+        pub test: TestSpec = part().without(&["candidate", "out"]),
     }
 }
 
-impl Keyed for QueueSpec {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        vec![
-            project_key(&mut self.project),
-            Key::switch("json", &mut self.json, "Print one JSON object in place of the text"),
-        ]
-    }
-}
-
-impl Keyed for StageFlags {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let mut keys = joined([vec![project_key(&mut self.project)], self.test.keys()]);
-        keys.retain(|key| !["candidate", "out"].contains(&key.name));
-        keys
-    }
+fn name(text: &str) -> Result<String> {
+    ensure!((1..=90).contains(&text.trim().chars().count()), "a name has 1 to 90 characters");
+    Ok(text.trim().to_owned())
 }
 
 /// `try` has one change, so its `--sprt` is meant for that also if it is a simplification.
-pub fn sprt_for_either_kind(flags: &crate::request::Assignments) -> crate::request::Assignments {
+pub fn sprt_for_either_kind(flags: &Assignments) -> Assignments {
     let (mut flags, bounds) = (flags.clone(), flags.clone().remove("sprt"));
     if !bounds.is_empty() {
         flags.assign("simplify", vec![bounds]);

@@ -9,14 +9,14 @@ use crate::build::Repo;
 use crate::control::Control;
 use crate::game::external::is_document;
 use crate::input::words::some_of;
-use crate::request::Token;
+use crate::request::Tokens;
 use crate::run::engines;
 
 const FILES_SHOWN: usize = 10;
 
 impl Queue {
     /// The tokens of the engine that the next commit makes, if the change's tests played that.
-    pub fn engine_to_commit(&self, id: ChangeId) -> Result<Vec<Token>> {
+    pub fn engine_to_commit(&self, id: ChangeId) -> Result<Tokens> {
         let (change, baseline) = (self.store.change(id)?, &self.project.baseline);
         let name = &change.name;
         let tests = self.store.tests_of(&[&change.tests[..], &change.rechecks].concat());
@@ -41,12 +41,13 @@ impl Queue {
             "the engine's tokens or its files outside git are not those with which \"{name}\" played; \
              `plylab queue run` tests it again"
         );
-        Ok([self.project.list[0].tokens(), &engine.tokens].concat())
+        Ok(engine.tokens)
     }
 
-    pub fn bench(&self, tokens: &[Token]) -> Result<u64> {
+    pub fn bench(&self, tokens: &Tokens) -> Result<u64> {
         let quiet = Control::new(self.control.cancel.clone(), drop);
-        engines::prepare_one(tokens, &quiet)?.bench_nodes(&self.control)
+        engines::prepare_one(self.project.list[0].each(), tokens, &quiet)?
+            .bench_nodes(&self.control)
     }
 
     /// What is staged; else what is edited; else the last commit, if that is the change's, to be

@@ -69,10 +69,10 @@ impl Queue {
         let none = Assignments::default();
         let own = Stage::all(project, if project.file.is_some() { &none } else { flags }, None)?;
         let asked = Stage::all(project, flags, Some(&own[0]))?;
-        let baseline = Rc::new(Baseline::new(own[0].tokens(), control)?);
+        let baseline = Rc::new(Baseline::new(own[0].each(), control)?);
         let asked_baseline = match asked[0].tokens() == own[0].tokens() {
             true => baseline.clone(),
-            false => Rc::new(Baseline::new(asked[0].tokens(), control)?),
+            false => Rc::new(Baseline::new(asked[0].each(), control)?),
         };
         let absolute_root = root.join(".").canonicalize()?;
         let mut queue = Self {

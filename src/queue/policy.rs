@@ -18,7 +18,7 @@ use super::evidence::{Matchup, Results};
 use super::line::{Line, Standing, unless_failed};
 use super::stage::Stage;
 use super::{Change, Queue, Test};
-use crate::request::Token;
+use crate::request::Tokens;
 use crate::run::shared::ChangeSet;
 use crate::stats::Verdict;
 use order::{Need, Turn};
@@ -47,7 +47,7 @@ pub struct Step {
 #[derive(Clone, Debug, PartialEq)]
 pub enum StepKind {
     /// An ordinary test. A recheck needs no games if it builds to the engines of these tokens.
-    Alone { passed_before: Option<[Vec<Token>; 2]> },
+    Alone { passed_before: Option<[Tokens; 2]> },
     /// Each change plays the baseline for a few pairs, which shows whether it is fit to share.
     Pretest,
     Shared {
@@ -65,7 +65,7 @@ pub struct Entry {
     pub change: Change,
     pub test: Test,
     /// What follows the stage's tokens: for the candidate, and for the baseline.
-    pub tokens: [Vec<Token>; 2],
+    pub tokens: [Tokens; 2],
 }
 
 impl Step {
@@ -201,7 +201,7 @@ impl Queue {
     }
 
     /// The tokens of its last pass, if only the commits have changed since.
-    fn passed_before(&self, entry: &Entry) -> Result<Option<[Vec<Token>; 2]>> {
+    fn passed_before(&self, entry: &Entry) -> Result<Option<[Tokens; 2]>> {
         let Some(pass) = self.own_passes(&entry.change).pop() else { return Ok(None) };
         let ahead = entry.test.on_top_of.iter().flatten().map(|&id| self.store.change(id));
         let mut changes: Vec<&Change> = ahead.collect::<Result<_>>()?;

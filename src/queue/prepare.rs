@@ -14,7 +14,7 @@ use crate::build::hash_of;
 use crate::control::{Cancel, Control};
 use crate::game::EngineSpec;
 use crate::kinds::test::keys::TestSpec;
-use crate::request::{Spec, Token};
+use crate::request::{EngineSetting, Spec, Tokens};
 use crate::run::experiment::Settings;
 use crate::run::{self, Ended, Launch, NewRun, StoppedRun, engines, is_trouble_with_the_machine};
 use crate::runner::engine_thread;
@@ -136,7 +136,7 @@ impl Step {
         spec.games.seed = Some(test.seed).into();
         spec.sprt.bounds = Some((test.terms.sprt.elo0, test.terms.sprt.elo1)).into();
         if test.matchup.baseline.commit.is_some() {
-            spec.run.each.retain(|token| token.setting().0 != "git");
+            spec.run.each.tokens = spec.run.each.tokens.without(EngineSetting::is_git);
         }
         spec
     }
@@ -145,8 +145,8 @@ impl Step {
         let entry @ Entry { change, test, tokens } = &self.entries[0];
         let mut spec = self.test_spec();
         [spec.candidate, spec.baseline] = tokens.clone();
-        spec.candidate.push(Token::new(format!("name={}", change.name)));
-        let has_name = spec.run.each.iter().any(|token| token.setting().0 == "name");
+        spec.candidate.set(EngineSetting::Name(change.name.clone()));
+        let has_name = spec.run.each.tokens.has(EngineSetting::is_name);
         let revision = around.baseline_name.as_ref().zip(test.matchup.baseline.commit.as_ref());
         let name = match revision.filter(|_| !has_name) {
             _ if !around.on_top_of.is_empty() => {
@@ -154,7 +154,9 @@ impl Step {
             }
             revision => revision.map(|(git, commit)| format!("{git:.80}@{commit:.7}")),
         };
-        spec.baseline.extend(name.map(|name| Token::new(format!("name={name}"))));
+        if let Some(name) = name {
+            spec.baseline.set(EngineSetting::Name(name));
+        }
         let quiet = Control::new(control.cancel.clone(), drop);
         let prepared =
             check_files(entry).and_then(|()| run::prepare(&Spec::Test(spec.clone()), control));
@@ -215,7 +217,7 @@ fn check_files(entry: &Entry) -> Result<()> {
 /// An earlier engine that no longer builds is not the same.
 fn builds_as_before(
     now: &[EngineSpec],
-    before: &[Vec<Token>; 2],
+    before: &[Tokens; 2],
     spec: &TestSpec,
     control: &Control,
 ) -> bool {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::build::hash_of;
 use crate::game::Limit;
 use crate::kinds::test::keys::TestSpec;
-use crate::request::{Assignments, Project, StageSpec, Token};
+use crate::request::{Assignments, Each, Project, StageSpec, Token, Tokens};
 use crate::stats::Sprt;
 
 #[derive(Clone)]
@@ -34,8 +34,8 @@ pub struct Terms {
 impl Stage {
     /// `first` is the project's own first stage, whose tokens are the baseline.
     pub fn all(project: &Project, flags: &Assignments, first: Option<&Self>) -> Result<Vec<Self>> {
-        let own_first = project.stage(0, flags)?.test.run.each;
-        let is_another_baseline = first.is_some_and(|first| first.tokens() != own_first);
+        let own_first = project.stage(0, flags)?.test.run.each.tokens;
+        let is_another_baseline = first.is_some_and(|first| *first.tokens() != own_first);
         let in_baseline = if is_another_baseline { &[][..] } else { &own_first };
         let stage = |(index, name)| {
             let mut spec = project.stage(index, flags)?;
@@ -60,8 +60,12 @@ impl Stage {
         project.stage_names().into_iter().enumerate().map(stage).collect()
     }
 
-    pub fn tokens(&self) -> &[Token] {
+    pub fn each(&self) -> &Each {
         &self.spec.test.run.each
+    }
+
+    pub fn tokens(&self) -> &Tokens {
+        &self.each().tokens
     }
 
     pub fn terms(&self, simplify: bool) -> &Terms {
@@ -93,9 +97,10 @@ impl Stage {
 fn settings(test: &TestSpec, in_baseline: &[Token]) -> Vec<(&'static str, bool, Value)> {
     let games = &test.games;
     let is_own = |token: &&Token| {
-        !in_baseline.contains(token) && !["repo", "name"].contains(&&*token.setting().0)
+        !in_baseline.contains(token) && !token.setting.is_repo() && !token.setting.is_name()
     };
-    let tokens: Vec<_> = test.run.each.iter().filter(is_own).map(|token| &token.text).collect();
+    let tokens: Vec<_> =
+        test.run.each.tokens.iter().filter(is_own).map(|token| &token.text).collect();
     let states_charge = games.charge_speed.is_some() || games.no_charge_speed;
     let is_charged = games.is_charged() && test.run.limit.tc.get().is_none();
     let optional = [

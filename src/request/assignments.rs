@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{KeyShape, Keyed, Origin, Token};
+use super::{KeyShape, Keyed, Origin, Word};
 use crate::input::{Entry, Item, Value, did_you_mean, read_toml};
 
 /// One of these replaces all of them in the sources below.
@@ -13,16 +13,16 @@ const CHARGES: [&str; 3] = ["charge_speed", "no_charge_speed", "speed_ratio"];
 
 /// Each key with its values: a list for each use of a flag.
 #[derive(Clone, Debug, Default)]
-pub struct Assignments(Vec<(&'static str, Vec<Vec<Token>>)>);
+pub struct Assignments(Vec<(&'static str, Vec<Vec<Word>>)>);
 
 impl Assignments {
-    pub fn assign(&mut self, key: &'static str, values: Vec<Vec<Token>>) {
+    pub fn assign(&mut self, key: &'static str, values: Vec<Vec<Word>>) {
         self.remove(key);
         self.0.push((key, values));
     }
 
     /// Takes the key out, and gives its values as one list.
-    pub fn remove(&mut self, key: &str) -> Vec<Token> {
+    pub fn remove(&mut self, key: &str) -> Vec<Word> {
         self.0
             .extract_if(.., |(name, _)| *name == key)
             .flat_map(|(_, lists)| lists.concat())
@@ -30,12 +30,20 @@ impl Assignments {
     }
 
     pub fn has(&self, key: &str) -> bool {
-        self.0.iter().any(|(name, _)| *name == key)
+        self.get(key).is_some()
+    }
+
+    pub fn get(&self, key: &str) -> Option<&[Vec<Word>]> {
+        self.0.iter().find(|(name, _)| *name == key).map(|(_, uses)| uses.as_slice())
+    }
+
+    pub fn has_limit(&self) -> bool {
+        LIMITS.iter().any(|limit| self.has(limit))
     }
 
     /// These, and those of `below` that they leave open.
     pub fn over(&self, below: &Self) -> Self {
-        let has_limit = LIMITS.iter().any(|limit| self.has(limit));
+        let has_limit = self.has_limit();
         // A charge for speed belongs to a node limit.
         let ends_charge = has_limit && !self.has("nodes");
         let says_if_charged = CHARGES.iter().any(|key| self.has(key));
@@ -52,8 +60,10 @@ impl Assignments {
     pub fn read<T: Keyed>(&self) -> Result<T> {
         let mut spec = T::default();
         for mut key in spec.keys() {
-            if let Some((_, values)) = self.0.iter().find(|(name, _)| *name == key.name) {
-                (key.set)(values)?;
+            if let Some(uses) = self.get(key.name) {
+                key.set(uses)?;
+            } else if let Some(default) = key.default {
+                key.set(&[Word::list([default])])?;
             }
         }
         Ok(spec)
@@ -66,7 +76,7 @@ impl Assignments {
 
     pub fn from_entries<T: Keyed>(entries: &[Entry], command: &str) -> Result<Self> {
         let (mut spec, mut assignments) = (T::default(), Self::default());
-        let keys = spec.keys();
+        let keys = Vec::from_iter(spec.keys());
         for (index, Entry { key: typed, item }) in entries.iter().enumerate() {
             let (name, place) = (normal_key(typed), &item.origin);
             let is_repeat = entries[..index].iter().any(|earlier| normal_key(&earlier.key) == name);
@@ -92,34 +102,34 @@ pub(super) fn normal_key(key: &str) -> String {
     key.to_lowercase().replace('-', "_")
 }
 
-fn token(text: &str, item: &Item) -> Token {
-    Token { text: text.into(), origin: Origin::File(item.origin.clone()) }
+fn word(text: &str, item: &Item) -> Word {
+    Word { text: text.into(), origin: Origin::File(item.origin.clone()) }
 }
 
-fn tokens(items: &[Item]) -> Result<Vec<Token>> {
-    items.iter().map(|item| Ok(token(item.text()?, item))).collect()
+fn words(items: &[Item]) -> Result<Vec<Word>> {
+    items.iter().map(|item| Ok(word(item.text()?, item))).collect()
 }
 
-fn values(item: &Item, shape: KeyShape) -> Result<Vec<Vec<Token>>> {
+fn values(item: &Item, shape: KeyShape) -> Result<Vec<Vec<Word>>> {
     Ok(match shape {
-        KeyShape::Switch => vec![vec![token(item.text()?, item)]],
-        KeyShape::One => vec![vec![token(&item.joined(",")?, item)]],
-        KeyShape::Many | KeyShape::Positional => vec![tokens(item.items())?],
+        KeyShape::Switch => vec![vec![word(item.text()?, item)]],
+        KeyShape::One => vec![vec![word(&item.joined(",")?, item)]],
+        KeyShape::Many => vec![words(item.items())?],
         KeyShape::Tokens => token_lists(item)?,
     })
 }
 
 /// A list of tokens is one engine and a list of lists is several; a string is split into words.
-fn token_lists(item: &Item) -> Result<Vec<Vec<Token>>> {
+fn token_lists(item: &Item) -> Result<Vec<Vec<Word>>> {
     let is_nested = item.items().iter().any(|inner| matches!(inner.value, Value::List(_)));
     let mut lists = Vec::new();
     for list in if is_nested { item.items() } else { std::slice::from_ref(item) } {
         lists.push(match &list.value {
             Value::Text(line) => {
-                let words = shell_words::split(line).with_context(|| list.origin.to_string())?;
-                words.iter().map(|word| token(word, list)).collect()
+                let texts = shell_words::split(line).with_context(|| list.origin.to_string())?;
+                texts.iter().map(|text| word(text, list)).collect()
             }
-            Value::List(items) => tokens(items)?,
+            Value::List(items) => words(items)?,
             Value::Table(_) => bail!(
                 "{}: expected a list of tokens, such as [\"textbook\", \"null_move.r=3\"]",
                 list.origin

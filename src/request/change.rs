@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{EngineRequest, Roster, RunSpec, Token};
-use crate::engine::{PARAMETERS, parameter};
+use super::{EngineRequest, EngineSetting, Roster, RunSpec, Tokens};
+use crate::engine::PARAMETERS;
 use crate::game::Override;
 
 /// The cores of a job are counted from an engine's own options, so a seat may not set these.
@@ -35,7 +35,7 @@ pub struct ChangeRequest {
     /// The parameters or options in which it differs from the baseline.
     pub overrides: Vec<Override>,
     /// Tokens that make it without undoing another change, as a preset would.
-    pub tokens: Vec<Token>,
+    pub tokens: Tokens,
     /// On those of its own tokens that have no effect.
     pub warnings: Vec<String>,
 }
@@ -48,9 +48,9 @@ impl ChangeScope {
 
 impl ChangeRequest {
     /// `run.each` is the whole baseline.
-    pub fn read(run: &RunSpec, tokens: &[Token]) -> Result<Self> {
+    pub fn read(run: &RunSpec, tokens: &Tokens) -> Result<Self> {
         let mut roster =
-            Roster::read(&run.each, &[Vec::new(), tokens.to_vec()], run.limit.resolve())?;
+            Roster::read(&run.each, &[Tokens::default(), tokens.clone()], run.limit.resolve())?;
         let (engine, baseline) = (roster.engines.remove(1), roster.engines.remove(0));
         let mut warnings = roster.warnings;
         warnings.retain(|warning| tokens.iter().any(|token| warning.starts_with(&token.text)));
@@ -62,13 +62,16 @@ impl ChangeRequest {
 
         let mut keys: BTreeSet<_> = overrides.iter().map(|(key, _)| key.to_lowercase()).collect();
         // A token that repeats the baseline's value would still undo another change.
-        for (key, _) in tokens.iter().map(Token::setting) {
-            keys.extend(parameter(&key).ok().map(|known| known.key.to_owned()));
-            keys.extend(key.starts_with("option.").then_some(key));
-        }
-        let sets = |key: &str| tokens.iter().any(|token| token.setting().0 == key);
+        keys.extend(tokens.spelled_out().filter_map(|token| match &token.setting {
+            EngineSetting::Parameter { key, .. } => Some(key.clone()),
+            EngineSetting::UciOption { name, .. } => {
+                Some(format!("option.{}", name.to_lowercase()))
+            }
+            _ => None,
+        }));
+        let sets_build = tokens.has(EngineSetting::is_build);
         let beyond_options = [
-            ("build", new.build != old.build || new.files != old.files || sets("build")),
+            ("build", new.build != old.build || new.files != old.files || sets_build),
             ("arg", new.args != old.args),
             ("limit", engine.limit != baseline.limit),
         ];
@@ -84,12 +87,13 @@ impl ChangeRequest {
         keys.extend(beyond_options.into_iter().flatten());
 
         let tokens = if engine.is_external || is_another_engine {
-            tokens.to_vec()
+            tokens.clone()
         } else {
             let limit = Some(engine.limit).filter(|limit| *limit != baseline.limit);
-            let limit = limit.map_or(String::new(), |limit| limit.to_string());
-            let values = overrides.iter().map(|(key, value)| format!("{key}={value}"));
-            Token::list(values.chain(limit.split_whitespace().map(String::from)))
+            let values = overrides.iter().cloned();
+            let values: Tokens =
+                values.map(|(key, value)| EngineSetting::Parameter { key, value }).collect();
+            values.then(&Tokens::of_limit(limit.unwrap_or_default()))
         };
         let scope = ChangeScope { keys, needs_engine, is_another_engine };
         let has_name = engine.name != baseline.name;
@@ -121,8 +125,8 @@ mod tests {
     use super::*;
 
     fn read(baseline: &str, change: &str) -> ChangeRequest {
-        let run = RunSpec { each: Token::list(baseline.split(' ')), ..RunSpec::default() };
-        ChangeRequest::read(&run, &Token::list(change.split(' '))).unwrap()
+        let run = RunSpec { each: Tokens::of_line(baseline).unwrap().into(), ..RunSpec::default() };
+        ChangeRequest::read(&run, &Tokens::of_line(change).unwrap()).unwrap()
     }
 
     #[test]

@@ -24,8 +24,7 @@ impl GamesSpec {
     /// `None` if the run is not charged, and no factors if they are to be measured.
     pub fn speed_factors(&self, roster: &Roster) -> Result<Option<Vec<Factor>>> {
         // An engine with no limit gets the default one, which is of nodes.
-        let has_nodes =
-            |limit: &Limit| !limit.is_timed() && (limit.nodes.is_some() || !limit.is_set());
+        let has_nodes = |limit: &Limit| limit.is_of_nodes() || !limit.is_set();
         let other = roster.names().into_iter().zip(roster.limits()).find(|it| !has_nodes(&it.1));
         match other {
             _ if !self.is_charged() => Ok(None),
@@ -45,4 +44,8 @@ impl GamesSpec {
 /// The value of `--speed-ratio`.
 pub(super) fn factors(text: &str) -> Result<Vec<Factor>> {
     text.split(',').map(str::parse).collect()
+}
+
+pub(super) fn written(factors: &[Factor]) -> String {
+    factors.iter().map(Factor::to_string).collect::<Vec<_>>().join(",")
 }

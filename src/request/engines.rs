@@ -1,12 +1,14 @@
 //! Engines from lists of tokens, applied left to right.
 
+mod each;
 mod names;
 mod request;
 
 use anyhow::{Result, ensure};
 
-use super::{Project, Token};
+use super::Tokens;
 use crate::game::Limit;
+pub use each::{Each, Inherited};
 pub use request::EngineRequest;
 
 const MAX_ENGINES: usize = 64;
@@ -18,19 +20,32 @@ pub struct Roster {
     pub warnings: Vec<String>,
 }
 
+impl From<EngineRequest> for Roster {
+    fn from(engine: EngineRequest) -> Self {
+        let engines = vec![engine];
+        Self { warnings: warnings(&engines), engines }
+    }
+}
+
 impl Roster {
-    /// `each` comes first for every engine; `limit` serves those with none of their own.
-    pub fn read(each: &[Token], lists: &[Vec<Token>], limit: Limit) -> Result<Self> {
+    /// `limit` serves the engines with none of their own. No list at all is one empty list.
+    pub fn read(each: &Each, lists: &[Tokens], limit: Limit) -> Result<Self> {
         ensure!(lists.len() <= MAX_ENGINES, "a run takes at most {MAX_ENGINES} engines");
-        let read = |own: &Vec<Token>| {
-            let mut request = EngineRequest::read(each, own, Project::build_tokens_nearby)?;
-            if !request.limit.is_set() {
-                request.limit = limit;
+        if lists.is_empty() {
+            return each.baseline(limit).map(Self::from);
+        }
+        let engines = lists.iter().map(|own| each.engine(own, limit));
+        let engines: Vec<EngineRequest> = engines.collect::<Result<_>>()?;
+        let mut warnings = warnings(&engines);
+        for (own, engine) in lists.iter().zip(&engines) {
+            let (name, options) = (engine.external.label(), each.options_left_out(own));
+            if !options.is_empty() && lists.len() > 1 {
+                warnings
+                    .push(format!("{name} has its own cmd=, so it lacks the project's {options}"));
             }
-            Ok(request)
-        };
-        let engines: Vec<EngineRequest> = lists.iter().map(read).collect::<Result<_>>()?;
-        Ok(Self { warnings: warnings(&engines), engines })
+        }
+        warnings.dedup();
+        Ok(Self { engines, warnings })
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -65,8 +80,8 @@ mod tests {
     use super::*;
 
     fn warnings(each: &str, lists: [&str; 2]) -> Vec<String> {
-        let list = |line: &str| Token::list(line.split_whitespace());
-        Roster::read(&list(each), &lists.map(list), Limit::default()).unwrap().warnings
+        let list = |line: &str| Tokens::of_line(line).unwrap();
+        Roster::read(&list(each).into(), &lists.map(list), Limit::default()).unwrap().warnings
     }
 
     #[test]

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Key, Keyed, Setting};
+use super::{Setting, keys};
 
-#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, strum::Display, strum::EnumString, strum::IntoStaticStr,
+)]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Format {
     #[strum(to_string = "text", serialize = "table")]
@@ -47,34 +49,17 @@ impl Format {
     }
 }
 
-/// How and where a command writes its one document.
-#[derive(Clone, Debug, Default)]
-pub struct DocumentSpec {
-    format: Setting<Format>,
-    json: bool,
-    pub output: Setting<PathBuf>,
-    pub quiet: bool,
-}
-
-impl Keyed for DocumentSpec {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        vec![
-            Key::one(
-                "format",
-                "text|markdown|json|html",
-                &mut self.format,
-                Format::among(Format::DOCUMENTS),
-                "How to write the findings [default: by the ending of --output, else text]",
-            ),
-            Key::switch("json", &mut self.json, "The same as --format json"),
-            Key::path(
-                "output",
-                "FILE",
-                &mut self.output,
-                "Write to this file in place of standard output",
-            ),
-            Key::switch("quiet", &mut self.quiet, "Show no progress"),
-        ]
+keys! {
+    /// How and where a command writes its one document.
+    pub struct DocumentSpec {
+        /// How to write the findings [default: by the ending of --output, else text]
+        format: Setting<Format> = one("text|markdown|json|html", Format::among(Format::DOCUMENTS)),
+        /// The same as --format json
+        json: bool = switch().not_from_project(&["json"]),
+        /// Write to this file in place of standard output
+        pub output: Setting<PathBuf> = path("FILE"),
+        /// Show no progress
+        pub quiet: bool = switch(),
     }
 }
 

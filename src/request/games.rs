@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::key::section;
-use super::values::{choice, games, on_or_off, whole};
-use super::{Key, Keyed, Setting, joined};
+use super::run::FAULTS;
+use super::values::{games, on_or_off, whole};
+use super::{Setting, charge, keys};
 use crate::game::{BookOrder, DrawRule, ResignRule, Rules};
 use crate::run::experiment::charge::Factor;
 
@@ -14,136 +14,46 @@ use crate::run::experiment::charge::Factor;
 const DEFAULT_DRAW: DrawRule = DrawRule { from_move: 40, moves: 8, centipawns: 10 };
 pub const ORDERS: [(&str, BookOrder); 2] =
     [("random", BookOrder::Random), ("sequential", BookOrder::Sequential)];
+const END: &str = "Adjudication";
 
-#[derive(Clone, Debug, Default)]
-pub struct GamesSpec {
-    pub games: Setting<u64>,
-    pub seed: Setting<u64>,
-    pub book: Setting<PathBuf>,
-    pub book_plies: Setting<u32>,
-    pub book_order: Setting<BookOrder>,
-    pub book_skip: Setting<u64>,
-    pub chess960: bool,
-    pub count_faults: bool,
-    pub charge_speed: Option<bool>,
-    pub no_charge_speed: bool,
-    pub speed_ratio: Setting<Vec<Factor>>,
-    pub resign: Setting<ResignRule>,
-    pub draw: Setting<DrawRule>,
-    pub max_moves: Setting<u32>,
-    pub syzygy: Setting<PathBuf>,
-    pub adjudicate: Setting<bool>,
-}
-
-impl Keyed for GamesSpec {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let openings = vec![
-            Key::one(
-                "games",
-                "N",
-                &mut self.games,
-                games,
-                "match: games for each pairing [default: 100]; tune: games of tuning; elsewhere: a cap",
-            ),
-            Key::one(
-                "seed",
-                "N",
-                &mut self.seed,
-                whole(0..=u64::MAX),
-                "Decides the order of the openings [default: drawn at random, printed and stored]",
-            ),
-            Key::path(
-                "book",
-                "FILE",
-                &mut self.book,
-                "Openings as EPD or PGN, plain or compressed [default: the book inside plylab]",
-            ),
-            Key::one(
-                "book_plies",
-                "N",
-                &mut self.book_plies,
-                whole(0..=u32::MAX),
-                "Play at most this many plies of each opening",
-            ),
-            Key::one(
-                "book_order",
-                "random|sequential",
-                &mut self.book_order,
-                choice(&ORDERS),
-                "The order of the openings [default: random]",
-            ),
-            Key::one(
-                "book_skip",
-                "N",
-                &mut self.book_skip,
-                whole(0..=u64::MAX),
-                "Leave the first N openings of that order for last",
-            ),
-            Key::switch("chess960", &mut self.chess960, "Play Chess960 or double Chess960"),
-            Key::switch(
-                "count_faults",
-                &mut self.count_faults,
-                "Let the baseline's faults earn an accept, for a change that mends a crash",
-            )
-            .under("Engine faults"),
-            Key::switch(
-                "charge_speed",
-                &mut self.charge_speed,
-                "Measure the engines' speeds, and scale --nodes by the ratio [default, but not in match and measure]",
-            )
-            .under("Limit"),
-            Key::switch(
-                "no_charge_speed",
-                &mut self.no_charge_speed,
-                "Play at equal nodes, whatever they cost",
-            )
-            .under("Limit"),
-            Key::one(
-                "speed_ratio",
-                "RATIO[:LOW:HIGH],...",
-                &mut self.speed_ratio,
-                super::charge::factors,
-                "Charge for speed by these ratios and their intervals, and measure nothing",
-            )
-            .under("Limit"),
-        ];
-        let adjudication = vec![
-            Key::one(
-                "resign",
-                "MOVES,CP",
-                &mut self.resign,
-                str::parse,
-                "A loss once both engines have seen a side CP behind for MOVES moves [default: games are played out]",
-            ),
-            Key::one(
-                "draw",
-                "FROM_MOVE,MOVES,CP",
-                &mut self.draw,
-                str::parse,
-                "A draw once both scores have stayed within CP for MOVES moves [default: 40,8,10]",
-            ),
-            Key::one(
-                "max_moves",
-                "N",
-                &mut self.max_moves,
-                whole(1..=u32::MAX),
-                "A draw once each engine has made N moves",
-            ),
-            Key::path(
-                "syzygy",
-                "DIR",
-                &mut self.syzygy,
-                "End games by the Syzygy tables in this folder",
-            ),
-            Key::one(
-                "adjudicate",
-                "on|off",
-                &mut self.adjudicate,
-                on_or_off,
-                "off drops the default --draw rule",
-            ),
-        ];
-        joined([section("Games", openings), section("Adjudication", adjudication)])
+keys! {
+    pub struct GamesSpec under "Games" {
+        /// match: games for each pairing [default: 100]; tune: games of tuning; elsewhere: a cap
+        pub games: Setting<u64> = one("N", games),
+        /// Decides the order of the openings [default: drawn at random, printed and stored]
+        pub seed: Setting<u64> = one("N", whole(0..=u64::MAX)),
+        /// Openings as EPD or PGN, plain or compressed [default: the book inside plylab]
+        pub book: Setting<PathBuf> = path("FILE"),
+        /// Play at most this many plies of each opening
+        pub book_plies: Setting<u32> = one("N", whole(0..=u32::MAX)),
+        /// The order of the openings [default: random]
+        pub book_order: Setting<BookOrder> = choice("random|sequential", &ORDERS),
+        /// Leave the first N openings of that order for last
+        pub book_skip: Setting<u64> = one("N", whole(0..=u64::MAX)),
+        /// Play Chess960 or double Chess960
+        pub chess960: bool = switch(),
+        /// Let the baseline's faults earn an accept, for a change that mends a crash
+        pub count_faults: bool = switch().under(FAULTS),
+        /// Measure the engines' speeds, and scale --nodes by the ratio [default, but not in match
+        /// and measure]
+        pub charge_speed: Option<bool> = switch().under("Limit"),
+        /// Play at equal nodes, whatever they cost
+        pub no_charge_speed: bool = switch().under("Limit"),
+        /// Charge for speed by these ratios and their intervals, and measure nothing
+        pub speed_ratio: Setting<Vec<Factor>> =
+            written("RATIO[:LOW:HIGH],...", charge::factors, |it| charge::written(it)).under("Limit"),
+        /// A loss once both engines have seen a side CP behind for MOVES moves [default: games are
+        /// played out]
+        pub resign: Setting<ResignRule> = one("MOVES,CP", str::parse::<ResignRule>).under(END),
+        /// A draw once both scores have stayed within CP for MOVES moves [default: 40,8,10]
+        pub draw: Setting<DrawRule> = one("FROM_MOVE,MOVES,CP", str::parse::<DrawRule>).under(END),
+        /// A draw once each engine has made N moves
+        pub max_moves: Setting<u32> = one("N", whole(1..=u32::MAX)).under(END),
+        /// End games by the Syzygy tables in this folder
+        pub syzygy: Setting<PathBuf> = path("DIR").under(END),
+        /// off drops the default --draw rule
+        pub adjudicate: Setting<bool> =
+            written("on|off", on_or_off, |&on| if on { "on" } else { "off" }.into()).under(END),
     }
 }
 

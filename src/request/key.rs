@@ -1,19 +1,65 @@
-//! One setting of a command: its name and help, and the field that its value goes to.
+//! The one way to declare a setting. A declaration gives the field, the flag with its help, the key
+//! of config files, and the words that say it again.
 //!
-//! The key `book_plies` is both the flag `--book-plies` and a key of config files.
+//! The field `book_plies` is both the flag `--book-plies` and a key of config files.
 
-use std::path::PathBuf;
+mod declare;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 
-use super::{Origin, Setting, Token};
+use super::engines::Inherited;
+use super::{Tokens, Word};
+pub use declare::Declared;
+
+/// Declares a spec. A field's comment is its help. After `=` comes a method of [`Declared`], and
+/// then any of [`Keys`]. A field without that is no key.
+macro_rules! keys {
+    ($(
+        $(#[$meta:meta])*
+        $vis:vis struct $spec:ident $(under $heading:literal)? {$(
+            $(#[doc = $help:literal])*
+            $field_vis:vis $field:ident: $type:ty
+            $(= $shape:ident($($argument:expr),*) $(.$method:ident($($value:expr),*))*)?,
+        )*}
+    )*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default)]
+        $vis struct $spec {$(
+            $field_vis $field: $type,
+        )*}
+
+        impl $crate::request::Keyed for $spec {
+            fn keys(&mut self) -> $crate::request::Keys<'_> {
+                let mut keys = $crate::request::Keys::default();
+                $(
+                    let _declared =
+                        $crate::request::Declared::new(stringify!($field), concat!($($help),*));
+                    $(keys = keys.and(
+                        _declared.$shape(&mut self.$field, $($argument),*)$(.$method($($value),*))*
+                    );)?
+                )*
+                keys$(.under($heading))?
+            }
+        }
+    )*};
+}
+pub(crate) use keys;
 
 /// A spec, or a part that several specs share.
 pub trait Keyed: Default {
-    /// Ends the command's help, to tell of the keys that it hides.
-    const AFTER_HELP: Option<&str> = None;
+    fn keys(&mut self) -> Keys<'_>;
 
-    fn keys(&mut self) -> Vec<Key<'_>>;
+    /// The words of a command line that gives this spec.
+    fn arguments(mut self) -> Vec<String> {
+        let mut words = Vec::new();
+        for key in self.keys() {
+            for values in &key.uses {
+                words.extend((!key.is_positional).then(|| format!("--{}", key.flag())));
+                words.extend_from_slice(values);
+            }
+        }
+        words
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,13 +69,24 @@ pub enum KeyShape {
     One,
     /// The flag is repeated; a list in a file.
     Many,
-    /// Words after the command; a list in a file.
-    Positional,
     /// Each use of the flag takes a list of engine tokens.
     Tokens,
 }
 
-type Setter<'a> = Box<dyn FnMut(&[Vec<Token>]) -> Result<()> + 'a>;
+/// What a key says of the command's engines.
+pub(super) enum KeyRole<'a> {
+    Plain,
+    /// The tokens of each engine that it names.
+    Engines(Vec<Tokens>),
+    /// The tokens for every engine, and the place for what the project puts before them.
+    Each(Tokens, &'a mut Inherited),
+}
+
+/// Takes the words of each use of a flag.
+type Setter<'a> = Box<dyn FnMut(&Label, &[Vec<Word>]) -> Result<()> + 'a>;
+
+/// What a message calls a key.
+type Label = [&'static str; 2];
 
 pub struct Key<'a> {
     pub name: &'static str,
@@ -37,149 +94,117 @@ pub struct Key<'a> {
     pub help: &'static str,
     pub heading: Option<&'static str>,
     pub shape: KeyShape,
+    /// Whether its values follow the command with no flag.
+    pub is_positional: bool,
+    pub is_required: bool,
     /// Whether a value may begin with `-` without being a plain number.
     pub takes_hyphen: bool,
     /// Whether the help leaves it out.
     pub is_hidden: bool,
-    pub(super) set: Setter<'a>,
+    /// Its value if nothing sets it.
+    pub default: Option<&'static str>,
+    /// The keys that may not be given with it.
+    pub conflicts: &'static [&'static str],
+    /// The key of the project's first stage from which it takes its value.
+    pub(super) in_stage: Option<&'static str>,
+    pub(super) role: KeyRole<'a>,
+    /// What its field holds, as the words of each use of the flag.
+    uses: Vec<Vec<String>>,
+    set: Setter<'a>,
 }
 
-impl<'a> Key<'a> {
-    fn new(
-        [name, value_name, help]: [&'static str; 3],
-        shape: KeyShape,
-        set: impl FnMut(&[Vec<Token>]) -> Result<()> + 'a,
-    ) -> Self {
-        Self {
-            name,
-            value_name,
-            help,
-            heading: None,
-            shape,
-            takes_hyphen: false,
-            is_hidden: false,
-            set: Box::new(set),
-        }
+impl Key<'_> {
+    /// Without the dashes before it.
+    pub fn flag(&self) -> String {
+        self.name.replace('_', "-")
     }
 
-    /// For a key that takes its last value.
-    fn single(
-        words: [&'static str; 3],
-        shape: KeyShape,
-        mut set: impl FnMut(&Token) -> Result<()> + 'a,
-    ) -> Self {
-        Self::new(words, shape, move |lists| {
-            lists.iter().flatten().last().map_or(Ok(()), |token| token.origin.locate(set(token)))
-        })
+    pub(super) fn set(&mut self, uses: &[Vec<Word>]) -> Result<()> {
+        (self.set)(&[self.name, self.value_name], uses)
+    }
+}
+
+/// The keys of a spec, or of one of its fields.
+#[derive(Default)]
+pub struct Keys<'a>(Vec<Key<'a>>);
+
+impl<'a> Keys<'a> {
+    pub fn and(mut self, more: Self) -> Self {
+        self.0.extend(more);
+        self
     }
 
-    pub fn switch(name: &'static str, field: &'a mut impl From<bool>, help: &'static str) -> Self {
-        Self::single([name, "", help], KeyShape::Switch, |token| {
-            *field = match token.text.as_str() {
-                "true" => true.into(),
-                "false" => false.into(),
-                other => bail!("expected true or false, not \"{other}\""),
-            };
-            Ok(())
-        })
+    pub fn without(mut self, names: &[&str]) -> Self {
+        self.0.retain(|key| !names.contains(&key.name));
+        self
     }
 
-    pub fn one<T: Clone>(
-        name: &'static str,
-        value_name: &'static str,
-        field: &'a mut Setting<T>,
-        parse: impl Fn(&str) -> Result<T> + 'a,
-        help: &'static str,
-    ) -> Self {
-        Self::single([name, value_name, help], KeyShape::One, move |Token { text, origin }| {
-            let value = parse(text).with_context(|| match origin {
-                Origin::CommandLine => {
-                    format!("invalid value '{text}' for '--{} <{value_name}>'", flag_of(name))
-                }
-                _ => format!("invalid value '{text}' for '{name}'"),
-            })?;
-            *field = Setting::new(value, origin.clone());
-            Ok(())
-        })
+    /// They leave their sections of the help, which would be nearly empty.
+    pub fn only(mut self, names: &[&str]) -> Self {
+        self.0.retain(|key| names.contains(&key.name));
+        self.each(|key| key.heading = None)
     }
 
-    pub fn path(
-        name: &'static str,
-        value_name: &'static str,
-        field: &'a mut Setting<PathBuf>,
-        help: &'static str,
-    ) -> Self {
-        Self::single([name, value_name, help], KeyShape::One, |Token { text, origin }| {
-            *field = Setting::new(origin.path(text), origin.clone());
-            Ok(())
-        })
+    /// For a key whose name cannot be that of its field.
+    pub fn named(self, name: &'static str) -> Self {
+        self.each(|key| (key.name, key.in_stage) = (name, Some(name)))
     }
 
-    pub fn many(
-        name: &'static str,
-        value_name: &'static str,
-        field: &'a mut Vec<Token>,
-        help: &'static str,
-    ) -> Self {
-        Self::new([name, value_name, help], KeyShape::Many, |lists| {
-            *field = lists.concat();
-            Ok(())
-        })
+    /// The section of the help, for those that have none yet.
+    pub fn under(self, heading: &'static str) -> Self {
+        self.each(|key| key.heading = key.heading.or(Some(heading)))
     }
 
-    /// The files that follow the command; in a config, `files`.
-    pub fn files(field: &'a mut Vec<PathBuf>, help: &'static str) -> Self {
-        Self::new(["files", "FILE", help], KeyShape::Positional, |lists| {
-            *field = lists.iter().flatten().map(|token| token.origin.path(&token.text)).collect();
-            Ok(())
-        })
+    pub fn positional(self) -> Self {
+        self.each(|key| key.is_positional = true)
     }
 
-    /// One engine, however often the flag is given.
-    pub fn tokens(name: &'static str, field: &'a mut Vec<Token>, help: &'static str) -> Self {
-        Self { shape: KeyShape::Tokens, ..Self::many(name, "TOKEN", field, help) }
-    }
-
-    /// One engine, or one change, for each use of the flag.
-    pub fn token_lists(
-        name: &'static str,
-        field: &'a mut Vec<Vec<Token>>,
-        help: &'static str,
-    ) -> Self {
-        Self::new([name, "TOKEN", help], KeyShape::Tokens, |lists| {
-            *field = lists.to_vec();
-            Ok(())
-        })
+    pub fn required(self) -> Self {
+        self.each(|key| key.is_required = true)
     }
 
     pub fn with_hyphen(self) -> Self {
-        Self { takes_hyphen: true, ..self }
+        self.each(|key| key.takes_hyphen = true)
     }
 
-    pub fn hidden(self) -> Self {
-        Self { is_hidden: true, ..self }
+    pub fn or(self, default: &'static str) -> Self {
+        self.each(|key| key.default = Some(default))
     }
 
-    pub fn under(self, heading: &'static str) -> Self {
-        Self { heading: self.heading.or(Some(heading)), ..self }
+    pub fn not_with(self, names: &'static [&'static str]) -> Self {
+        self.each(|key| key.conflicts = names)
     }
 
-    /// Without the dashes before it.
-    pub fn flag(&self) -> String {
-        flag_of(self.name)
+    pub fn hidden_but(self, shown: &[&str]) -> Self {
+        self.each(|key| key.is_hidden = !shown.contains(&key.name))
+    }
+
+    /// Gives a shared key the help that it has in this command.
+    pub fn help(self, name: &str, help: &'static str) -> Self {
+        self.each(|key| key.help = if key.name == name { help } else { key.help })
+    }
+
+    /// For keys that mean something else in the project file.
+    pub fn not_from_project(self, names: &[&str]) -> Self {
+        self.each(|key| key.in_stage = key.in_stage.filter(|_| !names.contains(&key.name)))
+    }
+
+    /// For a key that the project file has under another name.
+    pub fn in_project_as(self, name: &'static str) -> Self {
+        self.each(|key| key.in_stage = Some(name))
+    }
+
+    fn each(mut self, change: impl Fn(&mut Key<'a>)) -> Self {
+        self.0.iter_mut().for_each(change);
+        self
     }
 }
 
-fn flag_of(name: &str) -> String {
-    name.replace('_', "-")
-}
+impl<'a> IntoIterator for Keys<'a> {
+    type Item = Key<'a>;
+    type IntoIter = std::vec::IntoIter<Key<'a>>;
 
-/// These keys, as one section of the help.
-pub(super) fn section<'a>(heading: &'static str, keys: Vec<Key<'a>>) -> Vec<Key<'a>> {
-    keys.into_iter().map(|key| key.under(heading)).collect()
-}
-
-/// The keys of a spec's parts, one after another.
-pub fn joined<'a, const N: usize>(parts: [Vec<Key<'a>>; N]) -> Vec<Key<'a>> {
-    parts.into_iter().flatten().collect()
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
 }

@@ -1,6 +1,6 @@
 //! What the user asked for, typed, each value with its origin.
 //!
-//! Each kind of spec lists its [`Key`]s once. Flags, a config, a gate's check and a project's stage
+//! Each spec declares its keys once, in [`keys!`]. Flags, a config, a gate's check and a project's stage
 //! all give [`Assignments`] to those keys; a pasted fastchess line sets the fields itself.
 
 mod assignments;
@@ -13,25 +13,30 @@ mod key;
 mod origin;
 mod project;
 mod resume;
+mod rule;
 mod run;
 mod sprt;
 mod token;
+mod tokens;
 pub mod values;
 
 use crate::kinds::{bisect::keys::BisectSpec, sweep::keys::SweepSpec, tune::keys::TuneSpec};
 use crate::kinds::{r#match::keys::MatchSpec, suite::keys::SuiteSpec, test::keys::TestSpec};
 pub use assignments::Assignments;
 pub use change::{ChangeRequest, ChangeScope};
-pub use engines::{EngineRequest, Roster};
+pub use engines::{Each, EngineRequest, Roster};
 pub use format::{DocumentSpec, Format};
 pub use games::GamesSpec;
-pub use key::{Key, KeyShape, Keyed, joined};
-pub use origin::{Origin, Setting};
-pub use project::{PROJECT_FILE, Project, StageSpec, project_key};
+pub(crate) use key::keys;
+pub use key::{Declared, Key, KeyShape, Keyed, Keys};
+pub use origin::{Origin, Setting, Word};
+pub use project::{PROJECT_FILE, Project, StageSpec};
 pub use resume::ResumeSpec;
-pub use run::{RunSpec, SessionSpec, engines_key};
+pub use rule::{ProjectSpec, WithProject, project_of, read, read_with_build};
+pub use run::{RunSpec, SessionSpec};
 pub use sprt::SprtSpec;
-pub use token::Token;
+pub use token::{EngineSetting, Token};
+pub use tokens::Tokens;
 
 /// A run to start.
 #[derive(Clone)]

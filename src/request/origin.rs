@@ -16,6 +16,13 @@ pub enum Origin {
     File(FileLine),
 }
 
+/// A value as it was typed.
+#[derive(Clone, Debug)]
+pub struct Word {
+    pub text: String,
+    pub origin: Origin,
+}
+
 /// A value that may have been left out, with its origin.
 #[derive(Clone, Debug)]
 pub struct Setting<T>(Option<(T, Origin)>);
@@ -47,6 +54,23 @@ impl Origin {
     }
 }
 
+impl Word {
+    /// From the command line.
+    pub fn list(texts: impl IntoIterator<Item = impl Into<String>>) -> Vec<Self> {
+        let word = |text: String| Self { text, origin: Origin::CommandLine };
+        texts.into_iter().map(Into::into).map(word).collect()
+    }
+
+    pub fn texts(words: &[Self]) -> Vec<String> {
+        words.iter().map(|word| word.text.clone()).collect()
+    }
+
+    /// The start of a message about the value of `--flag`.
+    pub fn place(&self, flag: &str) -> String {
+        self.origin.place().unwrap_or_else(|| format!("--{flag} {}", self.text))
+    }
+}
+
 impl<T> Default for Setting<T> {
     fn default() -> Self {
         Self(None)
@@ -60,13 +84,20 @@ impl<T> From<Option<T>> for Setting<T> {
     }
 }
 
-impl<T: Clone> Setting<T> {
+impl<T> Setting<T> {
     pub fn new(value: T, origin: Origin) -> Self {
         Self(Some((value, origin)))
     }
 
-    pub fn get(&self) -> Option<T> {
-        self.0.as_ref().map(|(value, _)| value.clone())
+    pub fn as_ref(&self) -> Option<&T> {
+        self.0.as_ref().map(|(value, _)| value)
+    }
+
+    pub fn get(&self) -> Option<T>
+    where
+        T: Clone,
+    {
+        self.as_ref().cloned()
     }
 
     pub fn is_set(&self) -> bool {

@@ -4,9 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::sprt::bounds;
-use super::{Assignments, Key, Keyed, Origin, Setting, Token, joined, token};
+use super::engines::Inherited;
+use super::sprt::{bounds, written_bounds};
+use super::{
+    Assignments, Each, EngineSetting, KeyShape, Keyed, Origin, Setting, Tokens, Word, keys,
+};
 pub use crate::build::PROJECT_FILE;
+use crate::build::listed_files;
 use crate::input::{Entry, Item, Value, read_toml};
 use crate::kinds::test::keys::TestSpec;
 
@@ -22,29 +26,14 @@ pub struct Project {
     stages: Vec<(String, Assignments)>,
 }
 
-/// The keys of the file's top, and of a stage.
-#[derive(Clone, Debug, Default)]
-pub struct StageSpec {
-    pub test: TestSpec,
-    pub simplify: Setting<(f64, f64)>,
-    pub share: bool,
-}
-
-impl Keyed for StageSpec {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let own = vec![
-            Key::one(
-                "simplify",
-                "ELO0,ELO1",
-                &mut self.simplify,
-                bounds,
-                "The bounds under --simplify",
-            ),
-            Key::switch("share", &mut self.share, "Let the queue's changes share their games"),
-        ];
-        let mut keys = joined([own, self.test.keys()]);
-        keys.retain(|key| !["candidate", "out"].contains(&key.name));
-        keys
+keys! {
+    /// The keys of the file's top, and of a stage.
+    pub struct StageSpec {
+        /// The bounds under --simplify
+        pub simplify: Setting<(f64, f64)> = written("ELO0,ELO1", bounds, written_bounds),
+        /// Let the queue's changes share their games
+        pub share: bool = switch(),
+        pub test: TestSpec = part().without(&["candidate", "out"]),
     }
 }
 
@@ -57,16 +46,6 @@ impl StageSpec {
         }
         self.test
     }
-}
-
-/// `--project`, for each command that takes it.
-pub fn project_key(field: &mut Setting<PathBuf>) -> Key<'_> {
-    Key::path(
-        "project",
-        "FILE",
-        field,
-        "The project file [default: plylab.toml, here or in a folder above]",
-    )
 }
 
 impl Project {
@@ -87,15 +66,17 @@ impl Project {
     }
 
     fn of_entries(file: Option<PathBuf>, mut entries: Vec<Entry>) -> Result<Self> {
-        let mut take = |key: &str| -> Vec<_> {
-            entries.extract_if(.., |entry| entry.key.eq_ignore_ascii_case(key)).collect()
-        };
-        let (tables, files) = (take("stage"), take("files"));
+        let files = listed_files(&entries)?.unwrap_or_default();
+        entries.retain(|entry| !entry.key.eq_ignore_ascii_case("files"));
+        let tables: Vec<_> =
+            entries.extract_if(.., |entry| entry.key.eq_ignore_ascii_case("stage")).collect();
         let mut top = Assignments::from_entries::<StageSpec>(&entries, "try")?;
         let mut each = top.remove("each");
-        for item in files.iter().flat_map(|entry| entry.item.items()) {
-            let origin = Origin::File(item.origin.clone());
-            each.push(Token { text: format!("file={}", item.text()?), origin });
+        for (path, line) in files {
+            each.push(Word {
+                text: EngineSetting::OutsideFile(path).to_string(),
+                origin: Origin::File(line),
+            });
         }
         top.assign("each", vec![each]);
         let mut stages: Vec<(String, Assignments)> = Vec::new();
@@ -130,79 +111,55 @@ impl Project {
 
     /// A stage, under `flags`. The whole baseline is in `run.each`, for a change's tokens to follow.
     pub fn stage(&self, index: usize, flags: &Assignments) -> Result<StageSpec> {
-        let (mut keys, [first, baseline, last]) = self.layered(index, flags)?;
-        keys.assign("each", vec![self.in_repository([first, baseline, last].concat())]);
-        keys.read()
-    }
-
-    /// Any command's spec from the first stage, under `flags`. `baseline` is the file's unless the
-    /// flags give one, and `each` is the file's followed by theirs.
-    pub fn read<T: Keyed>(&self, flags: &Assignments) -> Result<T> {
-        let (mut keys, [first, baseline, last]) = self.layered(0, flags)?;
-        let is_git = |token: &&Token| token.setting().0 == "git";
-        let mut each = self.in_repository([first, last].concat());
-        // A revision may be named by any of the command's lists, and all are of this repository.
-        if !each.iter().any(|token| token.setting().0 == "repo")
-            && baseline.iter().any(|it| is_git(&it))
-        {
-            each.extend(self.repository_token());
+        let (keys, mut tokens) = self.layered(index, flags)?;
+        if tokens.has(EngineSetting::is_git) {
+            tokens = self.in_repository(tokens);
         }
-        keys.assign("each", vec![each]);
-        keys.assign("baseline", vec![baseline]);
-        keys.read()
+        let mut stage: StageSpec = keys.read()?;
+        stage.test.run.each = Each { inherited: self.build()?, tokens };
+        Ok(stage)
     }
 
-    /// The tokens that build, start and set up a revision, from the project file of the working folder.
-    pub(super) fn build_tokens_nearby() -> Result<Vec<Token>> {
-        let project = Self::find(None)?;
-        let mut tokens = Vec::new();
-        for token in project.stage(0, &Assignments::default())?.test.run.each {
-            match token.is_file() {
-                true => tokens.extend(token::read_file(&token.origin.path(&token.text))?),
-                false => tokens.push(token),
+    /// Any spec from `given`, and from the first stage for what that leaves open but for engines.
+    pub fn first_stage<T: Keyed>(&self, given: &Assignments) -> Result<T> {
+        let (stage, _) = self.layered(0, &Assignments::default())?;
+        let mut below = Assignments::default();
+        for key in T::default().keys().into_iter().filter(|key| key.shape != KeyShape::Tokens) {
+            if let Some(uses) = key.in_stage.and_then(|name| stage.get(name)) {
+                below.assign(key.name, uses.to_vec());
             }
         }
-        tokens.retain(|token| {
-            let key = token.setting().0;
-            key.starts_with("option.")
-                || ["build", "cmd", "arg", "dir", "repo", "restart", "file"].contains(&&*key)
-        });
-        Ok(tokens)
+        given.over(&below).read()
     }
 
-    /// All keys but the tokens; and the top's `each`, the baseline, and the later lists of `each`.
-    fn layered(&self, index: usize, flags: &Assignments) -> Result<(Assignments, [Vec<Token>; 3])> {
+    /// As it plays the first stage.
+    pub(super) fn baseline(&self) -> Result<Tokens> {
+        let (_, tokens) = self.layered(0, &Assignments::default())?;
+        Ok(self.in_repository(tokens))
+    }
+
+    pub(super) fn build(&self) -> Result<Inherited> {
+        Ok(Inherited::Build(self.baseline()?.only(EngineSetting::is_of_a_program)))
+    }
+
+    /// All keys but the tokens, and the whole baseline: the top's `each`, `baseline`, and the later
+    /// lists of `each`.
+    fn layered(&self, index: usize, flags: &Assignments) -> Result<(Assignments, Tokens)> {
         let (_, stage) = self.stages.get(index).context("the project file has no such stage")?;
         let [mut top, mut stage, mut flags] = [&self.top, stage, flags].map(Assignments::clone);
-        let (first, last) =
-            (top.remove("each"), [stage.remove("each"), flags.remove("each")].concat());
+        let first = top.remove("each");
+        let last = [stage.remove("each"), flags.remove("each")].concat();
         let mut keys = flags.over(&stage.over(&top));
-        let baseline = keys.remove("baseline");
-        Ok((keys, [first, baseline, last]))
+        let tokens = Tokens::read(&[first, keys.remove("baseline"), last].concat())?;
+        Ok((keys, tokens.without_replaced()))
     }
 
-    /// Without the tokens that later ones replace on purpose, and with the file's own repository.
-    fn in_repository(&self, tokens: Vec<Token>) -> Vec<Token> {
-        let is_replaced = |index: usize, key: &str| {
-            !["arg", "file", "preset"].contains(&key)
-                && tokens[index + 1..].iter().any(|it| it.setting().0 == key)
-        };
-        let kept =
-            tokens.iter().enumerate().filter(|(index, it)| !is_replaced(*index, &it.setting().0));
-        let mut kept: Vec<Token> = kept.map(|(_, token)| token.clone()).collect();
-        let has = |key: &str| kept.iter().any(|token| token.setting().0 == key);
-        if has("git") && !has("repo") {
-            kept.extend(self.repository_token());
+    /// A revision is of the file's own repository, unless it names another.
+    fn in_repository(&self, tokens: Tokens) -> Tokens {
+        if self.root().as_os_str().is_empty() || tokens.has(EngineSetting::is_repo) {
+            return tokens;
         }
-        kept
-    }
-
-    fn repository_token(&self) -> Option<Token> {
-        let is_elsewhere = !self.root().as_os_str().is_empty();
-        is_elsewhere.then(|| Token {
-            text: format!("repo={}", self.root().display()),
-            origin: Origin::CommandLine,
-        })
+        tokens.with(EngineSetting::Repo(self.root().display().to_string()))
     }
 }
 
@@ -238,10 +195,10 @@ mod tests {
         assert_eq!(project.stage_names(), ["stc", "stage 2"]);
         let mut flags = Assignments::default();
         let long = project.stage(1, &flags).unwrap().into_test(true);
-        assert_eq!(Token::texts(&long.run.each)[..3], ["cmd=e", "git=master", "option.Hash=64"]);
+        assert_eq!(long.run.each.tokens.texts()[..3], ["cmd=e", "git=master", "option.Hash=64"]);
         assert_eq!(long.run.limit.resolve().to_string(), "tc=40+0.4");
         assert_eq!(long.sprt.bounds.get(), Some((-5.0, 0.0)));
-        flags.assign("depth", vec![Token::list(["3"])]);
+        flags.assign("depth", vec![Word::list(["3"])]);
         let flagged = project.stage(1, &flags).unwrap().into_test(false);
         assert_eq!(flagged.run.limit.resolve().to_string(), "depth=3");
         assert_eq!(flagged.sprt.bounds.get(), Some((0.0, 4.0)));

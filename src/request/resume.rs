@@ -3,32 +3,14 @@
 use std::path::PathBuf;
 
 use super::values::games;
-use super::{Key, Keyed, SessionSpec, Setting, joined};
+use super::{SessionSpec, Setting, keys};
 
-#[derive(Clone, Debug, Default)]
-pub struct ResumeSpec {
-    pub games: Setting<u64>,
-    pub book: Setting<PathBuf>,
-    pub session: SessionSpec,
-}
-
-impl Keyed for ResumeSpec {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let own = vec![
-            Key::one(
-                "games",
-                "N",
-                &mut self.games,
-                games,
-                "Raise the cap on games; in a match, the games for each pairing",
-            ),
-            Key::path(
-                "book",
-                "FILE",
-                &mut self.book,
-                "Where the run's book is now, if it has moved",
-            ),
-        ];
-        joined([own, self.session.keys()])
+keys! {
+    pub struct ResumeSpec {
+        /// Raise the cap on games; in a match, the games for each pairing
+        pub games: Setting<u64> = one("N", games),
+        /// Where the run's book is now, if it has moved
+        pub book: Setting<PathBuf> = path("FILE"),
+        pub session: SessionSpec = part(),
     }
 }

@@ -2,53 +2,21 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::key::section;
 use super::values::items;
-use super::{Key, Keyed, Setting};
+use super::{Setting, keys};
 use crate::stats::{Model, Sprt};
 
-#[derive(Clone, Debug, Default)]
-pub struct SprtSpec {
-    pub bounds: Setting<(f64, f64)>,
-    pub alpha: Setting<f64>,
-    pub beta: Setting<f64>,
-    pub model: Setting<Model>,
-}
-
-impl Keyed for SprtSpec {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let keys = vec![
-            Key::one(
-                "sprt",
-                "ELO0,ELO1",
-                &mut self.bounds,
-                bounds,
-                "Tell a gain of ELO0 or less from one of ELO1 or more [default: 0,5]",
-            )
-            .with_hyphen(),
-            Key::one(
-                "alpha",
-                "CHANCE",
-                &mut self.alpha,
-                chance,
-                "The chance to accept a change that gains only ELO0 [default: 0.05]",
-            ),
-            Key::one(
-                "beta",
-                "CHANCE",
-                &mut self.beta,
-                chance,
-                "The chance to reject a change that gains ELO1 [default: 0.05]",
-            ),
-            Key::one(
-                "model",
-                "normalized|logistic",
-                &mut self.model,
-                str::parse,
-                "The Elo scale of the bounds [default: normalized]",
-            ),
-        ];
-        section("SPRT", keys)
+keys! {
+    pub struct SprtSpec under "SPRT" {
+        /// Tell a gain of ELO0 or less from one of ELO1 or more [default: 0,5]
+        pub bounds: Setting<(f64, f64)> =
+            written("ELO0,ELO1", bounds, written_bounds).named("sprt").with_hyphen(),
+        /// The chance to accept a change that gains only ELO0 [default: 0.05]
+        pub alpha: Setting<f64> = one("CHANCE", chance),
+        /// The chance to reject a change that gains ELO1 [default: 0.05]
+        pub beta: Setting<f64> = one("CHANCE", chance),
+        /// The Elo scale of the bounds [default: normalized]
+        pub model: Setting<Model> = one("normalized|logistic", str::parse::<Model>),
     }
 }
 
@@ -67,6 +35,10 @@ pub(super) fn bounds(text: &str) -> Result<(f64, f64)> {
     ensure!(low.is_finite() && high.is_finite(), "the SPRT bounds are out of range");
     ensure!(low < high, "the SPRT bounds must rise, as in 0,5");
     Ok((low, high))
+}
+
+pub(super) fn written_bounds((low, high): &(f64, f64)) -> String {
+    format!("{low},{high}")
 }
 
 fn chance(text: &str) -> Result<f64> {

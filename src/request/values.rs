@@ -92,6 +92,10 @@ pub fn pentanomial(text: &str) -> Result<Pentanomial> {
     })
 }
 
+pub fn written_pentanomial(pairs: &Pentanomial) -> String {
+    pairs.0.map(|count| count.to_string()).join(",")
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -10,7 +10,7 @@ use crate::control::Control;
 use crate::engine::{self, Params};
 use crate::game::external::External;
 use crate::game::{Builtin, EngineKind, EngineSpec, Limit, Rules, Start};
-use crate::request::{EngineRequest, Roster, Token};
+use crate::request::{Each, EngineRequest, Roster, Tokens, Word};
 
 pub const ONLY_NEW_FILES: &str =
     "the only change is new files, which git=. leaves out until `git add -N FILE` adds them";
@@ -41,7 +41,7 @@ pub fn prepare(
             check_bench(&request).with_context(|| format!("engine \"{name}\""))?;
             EngineKind::Builtin(Builtin::new(&request.params)?)
         };
-        Ok(EngineSpec { name, tokens: request.tokens, limit: request.limit, kind })
+        Ok(EngineSpec { name, tokens: request.tokens.texts(), limit: request.limit, kind })
     });
     specs.collect()
 }
@@ -89,9 +89,8 @@ fn refuse_new_files_alone(roster: &Roster, control: &Control) -> Result<()> {
 }
 
 /// One engine outside any run, tried by a short search from the initial position.
-pub fn prepare_one(tokens: &[Token], control: &Control) -> Result<EngineSpec> {
-    let roster =
-        Roster::read(&[], &[tokens.to_vec()], Limit { depth: Some(1), ..Limit::default() })?;
+pub fn prepare_one(each: &Each, own: &Tokens, control: &Control) -> Result<EngineSpec> {
+    let roster = each.engine(own, Limit { depth: Some(1), ..Limit::default() })?.into();
     Ok(prepare(roster, &Start::new(&Default::default(), &[]), &Rules::default(), control)?
         .remove(0))
 }
@@ -117,9 +116,7 @@ impl EngineSpec {
 }
 
 /// The signature that the log of this revision's repository gives it.
-pub fn logged_signature(tokens: &[Token], control: &Control) -> Result<u64> {
-    let engine =
-        Roster::read(&[], &[tokens.to_vec()], Limit::default())?.engines.remove(0).external;
+pub fn logged_signature(engine: External, control: &Control) -> Result<u64> {
     let (repo, git) = (engine.repo.unwrap_or(".".into()), engine.git.unwrap_or("HEAD".into()));
     let repo = Repo::open(&repo, control)?;
     let logged = repo.last_bench(&repo.pin(&git)?)?;
@@ -174,10 +171,10 @@ pub fn builtin_params(roster: Roster, control: &Control) -> Result<Vec<Params>> 
 
 /// The built-in engine that the tokens of a command line make.
 pub fn params(tokens: &[String], control: &Control) -> Result<Params> {
-    let roster = Roster::read(&[], &[Token::list(tokens)], Limit::default())?;
-    let limit = roster.engines[0].limit;
+    let engine = Each::from(Tokens::read(&Word::list(tokens))?).baseline(Limit::default())?;
+    let limit = engine.limit;
     ensure!(!limit.is_set(), "{limit} has no effect on this command; drop it");
-    Ok(builtin_params(roster, control)?.remove(0))
+    Ok(builtin_params(engine.into(), control)?.remove(0))
 }
 
 fn settle_limit(request: &mut EngineRequest) -> Result<()> {

@@ -15,7 +15,7 @@ use crate::game::book::Book;
 use crate::game::{BookSpec, Openings, Referee, Start};
 use crate::kinds::sweep::prepare as sweep;
 use crate::kinds::tune::prepare as tune;
-use crate::request::{GamesSpec, Roster, RunSpec, Spec, Token};
+use crate::request::{GamesSpec, Roster, RunSpec, Spec, Tokens};
 use crate::runner::Setup;
 
 const DEFAULT_MAX_FAULTS: u64 = 10;
@@ -55,7 +55,7 @@ pub fn prepare(spec: &Spec, control: &Control) -> Result<NewRun> {
     }
 }
 
-pub fn roster(spec: &RunSpec, engines: &[Vec<Token>], control: &Control) -> Result<Roster> {
+pub fn roster(spec: &RunSpec, engines: &[Tokens], control: &Control) -> Result<Roster> {
     spec.out.get().as_deref().map_or(Ok(()), folder::check_free)?;
     spec.session.machines.resolve().check()?;
     let limit = spec.limit.resolve();
@@ -93,7 +93,7 @@ impl<'a> Launch<'a> {
     pub fn of_games(
         spec: &'a RunSpec,
         games: &GamesSpec,
-        engines: &[Vec<Token>],
+        engines: &[Tokens],
         control: &Control,
     ) -> Result<Self> {
         let roster = roster(spec, engines, control)?;

@@ -9,7 +9,7 @@ use crate::control::Control;
 use crate::engine::{PARAMETERS, ParamKind, Params, parameter};
 use crate::game::external::External;
 use crate::game::{EngineKind, EngineSpec, Limit, Override};
-use crate::request::{GamesSpec, Roster, RunSpec, Token};
+use crate::request::{GamesSpec, Roster, RunSpec, Tokens};
 
 const OPTION: &str = "option.";
 /// Unlike `default`, it is the same in every release, and so is a file that starts from it.
@@ -32,14 +32,14 @@ pub struct Numeric {
 pub fn launch<'a>(
     run: &'a RunSpec,
     games: &GamesSpec,
-    tokens: &[Token],
+    tokens: &Tokens,
     role: &str,
     control: &Control,
 ) -> Result<Launch<'a>> {
-    let mut launch = Launch::of_games(run, games, &[tokens.to_vec(), tokens.to_vec()], control)?;
+    let mut launch = Launch::of_games(run, games, &[tokens.clone(), tokens.clone()], control)?;
     let engines = &mut launch.setup.engines;
     // Named on its own, the engine keeps the traits that it shares with its copy.
-    let name = Roster::read(&run.each, &[tokens.to_vec()], Limit::default())?.names().remove(0);
+    let name = Roster::from(run.each.engine(tokens, Limit::default())?).names().remove(0);
     if name != role {
         (engines[0].name, engines[1].name) = (role.into(), name);
     }

@@ -6,25 +6,33 @@ use anyhow::{Result, ensure};
 
 use crate::control::Control;
 use crate::engine::{self, Bench};
-use crate::game::{EngineKind, Limit, Rules};
-use crate::request::{Roster, Token};
+use crate::game::Limit;
+use crate::request::{Each, EngineSetting, Tokens, keys};
 use crate::run::engines;
 
-/// An external engine's time is that of its whole process, start included.
-pub fn bench(tokens: &[String], control: &Control) -> Result<Bench> {
-    let roster = Roster::read(&[], &[Token::list(tokens)], Limit::default())?;
-    let (limit, is_external) = (roster.engines[0].limit, roster.engines[0].is_external);
-    ensure!(!limit.is_set(), "{limit} has no effect on this command; drop it");
-    if is_external
-        && let EngineKind::External(external) =
-            engines::prepare_one(&Token::list(tokens), control)?.kind
-    {
-        if Token::list(tokens).iter().any(|token| token.setting().0.starts_with("option.")) {
-            control.warn("an engine's bench runs with its default options");
-        }
-        let began = Instant::now();
-        let nodes = external.bench_nodes(Rules::default().timeout(), &control.cancel)?;
-        return Ok(Bench { nodes, elapsed: began.elapsed() });
+keys! {
+    pub struct BenchSpec {
+        /// The engine: a preset and settings of the built-in one, cmd=PATH, or git=REF
+        tokens: Tokens = engine().positional(),
+        /// Tokens that come first
+        each: Each = each().hidden_but(&[]),
+        /// Print one JSON object
+        pub json: bool = switch(),
     }
-    engine::bench(&engines::builtin_params(roster, control)?[0])
+}
+
+/// An external engine's time is that of its whole process, start included.
+pub fn bench(BenchSpec { tokens, each, .. }: &BenchSpec, control: &Control) -> Result<Bench> {
+    let request = each.engine(tokens, Limit::default())?;
+    ensure!(!request.limit.is_set(), "{} has no effect on this command; drop it", request.limit);
+    if !request.is_external {
+        return engine::bench(&engines::builtin_params(request.into(), control)?[0]);
+    }
+    let engine = engines::prepare_one(each, tokens, control)?;
+    if tokens.has(EngineSetting::is_uci_option) {
+        control.warn("an engine's bench runs with its default options");
+    }
+    let began = Instant::now();
+    let nodes = engine.bench_nodes(control)?;
+    Ok(Bench { nodes, elapsed: began.elapsed() })
 }

@@ -1,47 +1,27 @@
 //! The spec of `plylab bisect`.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result, anyhow};
 
-use crate::request::{
-    Assignments, GamesSpec, Key, Keyed, Project, RunSpec, Setting, SprtSpec, joined, project_key,
-};
+use crate::request::{GamesSpec, RunSpec, Setting, SprtSpec, keys};
 use crate::stats::Sprt;
 
-#[derive(Clone, Debug, Default)]
-pub struct BisectSpec {
-    good: Setting<String>,
-    bad: Setting<String>,
-    project: Setting<PathBuf>,
-    /// Its `each` is the whole engine but for `git=`.
-    pub run: RunSpec,
-    sprt: SprtSpec,
-    pub games: GamesSpec,
+keys! {
+    pub struct BisectSpec {
+        /// An earlier commit, which was stronger
+        good: Setting<String> = one("REF", revision),
+        /// A later one, or . for the working tree
+        bad: Setting<String> = one("REF", revision),
+        pub run: RunSpec = part(),
+        sprt: SprtSpec = part(),
+        pub games: GamesSpec = part(),
+    }
 }
 
-impl Keyed for BisectSpec {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let name = |text: &str| Ok(text.strip_prefix("git=").unwrap_or(text).to_owned());
-        let own = vec![
-            Key::one("good", "REF", &mut self.good, name, "An earlier commit, which was stronger"),
-            Key::one("bad", "REF", &mut self.bad, name, "A later one, or . for the working tree"),
-            project_key(&mut self.project),
-        ];
-        joined([own, self.run.keys(), self.sprt.keys(), self.games.keys()])
-    }
+fn revision(text: &str) -> Result<String> {
+    Ok(text.strip_prefix("git=").unwrap_or(text).to_owned())
 }
 
 impl BisectSpec {
-    /// The project's first stage and its baseline's settings, under `flags`.
-    pub fn of_project(flags: &Assignments) -> Result<Self> {
-        let project = Project::find(flags.read::<Self>()?.project.get())?;
-        let mut spec: Self = project.read(flags)?;
-        spec.run.each = project.stage(0, flags)?.test.run.each;
-        spec.run.each.retain(|token| token.setting().0 != "git");
-        Ok(spec)
-    }
-
     /// The good and the bad revision.
     pub fn ends(&self) -> Result<[String; 2]> {
         let both = self.good.get().zip(self.bad.get()).map(<[String; 2]>::from);

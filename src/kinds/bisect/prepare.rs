@@ -11,7 +11,7 @@ use crate::build::{Commit, Repo};
 use crate::control::Control;
 use crate::game::external::{External, Resolved};
 use crate::game::{EngineKind, EngineSpec, Openings};
-use crate::request::{Roster, Token};
+use crate::request::{EngineSetting, Tokens};
 use crate::run::experiment::charge::Charge;
 use crate::run::experiment::{AnyExperiment, Plan, Settings};
 use crate::run::resume::openings;
@@ -33,10 +33,9 @@ impl Listener for SilentListener {}
 
 pub fn prepare(spec: &BisectSpec, control: &Control) -> Result<NewRun> {
     let (names, sprt) = (spec.ends()?, spec.sprt()?);
-    let tokens = Token::list([format!("git={}", names[0])]);
-    let roster = Roster::read(&spec.run.each, &[tokens], spec.run.limit.resolve())?;
-    let repo =
-        Repo::open(roster.engines[0].external.repo.as_deref().unwrap_or(Path::new(".")), control)?;
+    let engine =
+        spec.run.each.engine(&EngineSetting::Git(names[0].clone()).into(), Default::default())?;
+    let repo = Repo::open(engine.external.repo.as_deref().unwrap_or(Path::new(".")), control)?;
     let [good, bad] = [repo.pin(&names[0])?, repo.pin(&names[1])?];
     ensure!(good != bad, "--good {} and --bad {} are the same commit", names[0], names[1]);
     let line = repo.first_parents(&good, &bad).with_context(|| {
@@ -48,8 +47,10 @@ pub fn prepare(spec: &BisectSpec, control: &Control) -> Result<NewRun> {
         "the ends are {last} commits apart, and bisect takes at most {MAX_COMMITS}"
     );
 
-    let engines = [good, bad]
-        .map(|hash| Token::list([format!("git={hash}"), format!("name={}", short_hash(&hash))]));
+    let engines = [good, bad].map(|hash| {
+        let name = EngineSetting::Name(short_hash(&hash).into());
+        Tokens::from(EngineSetting::Git(hash)).with(name)
+    });
     let (mut games, speed_ratios) =
         (spec.games.clone(), spec.games.speed_ratio.get().unwrap_or_default());
     games.speed_ratio = speed_ratios.first().map(|&of_good| vec![of_good]).into();
@@ -180,9 +181,8 @@ fn engine_of(
         External { git: Some(name.clone()), resolved: Resolved::default(), ..good.clone() };
     external.set_commit(hash.into());
     external.prepare(limit, &openings.get(0), None, &settings.setup.rules, control)?;
-    let shared =
-        tokens.iter().filter(|token| !token.starts_with("git=") && !token.starts_with("name="));
-    let tokens = shared.cloned().chain([format!("git={hash}")]).collect();
+    let shared = Tokens::stored(tokens).without(EngineSetting::is_name);
+    let tokens = shared.with(EngineSetting::Git(hash.into())).texts();
     Ok(EngineSpec { name, tokens, limit: *limit, kind: EngineKind::External(external.into()) })
 }
 

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::keys::MeasureSpec;
 use crate::control::Control;
 use crate::input::printable;
-use crate::request::{ChangeRequest, Token};
+use crate::request::{ChangeRequest, Tokens};
 use crate::run::experiment::Plan;
 use crate::run::shared::combine::{Clash, Combiner, Obstacle};
 use crate::run::shared::{Design, MAX_CHANGES, SharedChange};
@@ -27,8 +27,7 @@ pub fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
     let requests = spec.changes.iter().map(|tokens| ChangeRequest::read(&spec.run, tokens));
     let requests: Vec<ChangeRequest> = requests.collect::<Result<_>>()?;
 
-    let mut launch =
-        Launch::of_games(&spec.run, &spec.games.for_no_verdict(), &[Vec::new()], control)?;
+    let mut launch = Launch::of_games(&spec.run, &spec.games.for_no_verdict(), &[], control)?;
     let mut combiner = Combiner::new(&spec.run, &launch, control)?;
     for (tokens, request) in spec.changes.iter().zip(requests) {
         let name = unique(name(tokens, &request), &combiner.described);
@@ -68,10 +67,10 @@ pub fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
 }
 
 /// Its `name=`, else its branch, else its tokens.
-fn name(tokens: &[Token], request: &ChangeRequest) -> String {
+fn name(tokens: &Tokens, request: &ChangeRequest) -> String {
     let given = request.engine.name.clone().filter(|_| request.has_name);
     let branch = request.is_branch.then(|| request.engine.external.label());
-    printable(&given.or(branch).unwrap_or_else(|| Token::texts(tokens).join(" ")))
+    printable(&given.or(branch).unwrap_or_else(|| tokens.to_string()))
 }
 
 fn unique(name: String, earlier: &[SharedChange]) -> String {

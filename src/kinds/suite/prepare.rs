@@ -19,8 +19,7 @@ const WARNINGS_SHOWN: usize = 20;
 pub fn prepare(spec: &SuiteSpec, control: &Control) -> Result<NewRun> {
     let SuiteSpec { files, engines, min_solved, chess960, run } = spec.clone();
     let Suite { problems, skipped, warnings } = Suite::load(&files, chess960)?;
-    let roster =
-        roster(&run, &if engines.is_empty() { vec![Vec::new()] } else { engines }, control)?;
+    let roster = roster(&run, &engines, control)?;
     let (first, rules) = (Start::new(&problems[0].position, &[]), run.rules());
     let setup = Setup { engines: engines::prepare(roster, &first, &rules, control)?, rules };
     warn_of_first(skipped.iter().map(|line| format!("skipped {line}")), control);

@@ -13,7 +13,8 @@ use crate::run::{NewRun, varied_engine};
 
 pub fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
     let (varied, sprt) = (spec.varied()?, spec.sprt.resolve()?);
-    let launch = varied_engine::launch(&spec.run, &spec.games, &[], "candidate", control)?;
+    let launch =
+        varied_engine::launch(&spec.run, &spec.games, &Default::default(), "candidate", control)?;
     let engine = VariedEngine::new(&launch.setup.engines[1])?;
     let mut grid = Grid(Vec::new());
     for varied in &varied {

@@ -6,7 +6,7 @@ use super::{Finding, Prepared, Surroundings, check_files};
 use crate::control::Control;
 use crate::queue::cost::builds_pay;
 use crate::queue::policy::{Entry, Step, StepKind};
-use crate::request::{ChangeRequest, Token};
+use crate::request::{ChangeRequest, EngineSetting};
 use crate::run::experiment::Plan;
 use crate::run::shared::Design;
 use crate::run::shared::combine::{Clash, Combiner, Obstacle};
@@ -19,8 +19,8 @@ impl Step {
     ) -> Result<Prepared> {
         let is_pretest = self.kind == StepKind::Pretest;
         let mut spec = self.test_spec();
-        spec.run.each.extend(self.entries[0].tokens[1].clone());
-        spec.baseline = vec![Token::new("name=baseline")];
+        spec.run.each.tokens = spec.run.each.tokens.then(&self.entries[0].tokens[1]);
+        spec.baseline = EngineSetting::Name("baseline".into()).into();
         // A pretest looks for pairs that are the same game twice, which unequal limits would hide.
         spec.games.no_charge_speed |= is_pretest;
         let mut launch = self.launch_baseline(&spec, control)?;

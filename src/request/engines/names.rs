@@ -52,11 +52,11 @@ fn traits(request: &EngineRequest) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use crate::game::Limit;
-    use crate::request::{Roster, Token};
+    use crate::request::{Each, Roster, Tokens};
 
     fn names(lines: &[&str]) -> Vec<String> {
-        let lists: Vec<_> = lines.iter().map(|line| Token::list(line.split(' '))).collect();
-        Roster::read(&[], &lists, Limit::default()).unwrap().names()
+        let lists: Vec<_> = lines.iter().map(|line| Tokens::of_line(line).unwrap()).collect();
+        Roster::read(&Each::default(), &lists, Limit::default()).unwrap().names()
     }
 
     #[test]

@@ -9,14 +9,12 @@ use crate::engine::{PARAMETERS, PRESETS, Params};
 use crate::game::Limit;
 use crate::game::external::External;
 use crate::input::did_you_mean;
-use crate::request::values::{on_or_off, signature};
-use crate::request::{Token, token};
+use crate::request::{EngineSetting, Origin, Token, Tokens};
 
 const KEYS: [&str; 15] = [
     "cmd", "arg", "dir", "git", "build", "repo", "bench", "name", "nodes", "depth", "movetime",
     "tc", "preset", "restart", "file",
 ];
-const MAX_NAME_CHARACTERS: usize = 100;
 
 #[derive(Default)]
 pub struct EngineRequest {
@@ -30,13 +28,11 @@ pub struct EngineRequest {
     pub bench: Option<u64>,
     pub limit: Limit,
     /// The tokens but for the limit, as they would be typed in the working folder.
-    pub tokens: Vec<String>,
+    pub tokens: Tokens,
     pub(super) replaced: Vec<ReplacedToken>,
     /// The last `cmd=` and `dir=`, whose meaning depends on the other tokens.
-    cmd: Option<Token>,
-    dir: Option<Token>,
-    /// The first token that only an external engine takes.
-    first_external: Option<Token>,
+    cmd: Option<(String, Origin)>,
+    dir: Option<(String, Origin)>,
 }
 
 /// A token that a later one replaced.
@@ -55,151 +51,125 @@ pub struct SetParameter {
 }
 
 impl EngineRequest {
-    /// `project` gives the tokens of its engine, for a revision that names no program.
-    pub fn read(
-        each: &[Token],
-        own: &[Token],
-        project: impl Fn() -> Result<Vec<Token>>,
-    ) -> Result<Self> {
-        let mut request = Self::default();
-        let tokens: Vec<&Token> = each.iter().chain(own).collect();
-        for (index, token) in tokens.iter().enumerate() {
-            if token.is_file() {
-                let file = token.origin.path(&token.text);
-                let name = file.file_stem().map(|stem| stem.to_string_lossy().into_owned());
-                for inner in token.origin.locate(token::read_file(&file))? {
-                    inner.origin.locate(request.apply(&inner, name.as_deref()))?;
-                }
-            } else {
-                token.origin.locate(request.apply(token, None))?;
-                request.replaced.extend(
-                    tokens[index + 1..].iter().find(|later| undoes(later, token)).map(|later| {
-                        ReplacedToken {
-                            token: token.text.clone(),
-                            by: later.text.clone(),
-                            is_shared: index < each.len(),
-                        }
-                    }),
-                );
-            }
+    pub(super) fn read(inherited: &Tokens, each: &Tokens, own: &Tokens) -> Result<Self> {
+        let given = each.then(own);
+        let all = inherited.then(&given);
+        let mut request = Self { limit: all.limit(), ..Self::default() };
+        for (index, token) in given.iter().enumerate() {
+            let later = given[index + 1..].iter().find(|it| undoes(&it.setting, &token.setting));
+            request.replaced.extend(later.map(|later| ReplacedToken {
+                token: token.text.clone(),
+                by: later.text.clone(),
+                is_shared: index < each.len(),
+            }));
         }
-        if request.is_external && request.cmd.is_none() {
-            request.complete(&project()?)?;
+        all.iter().try_for_each(|token| request.apply(token, None))?;
+        request.check_kind(&all)?;
+        if request.is_external {
+            request.settle_cmd()?;
         }
-        request.check_kind()?;
-        request.settle_cmd()?;
         Ok(request)
     }
 
-    /// Takes those of `tokens` that set something which is still open.
-    fn complete(&mut self, tokens: &[Token]) -> Result<()> {
-        let keys = self.tokens.iter().map(|token| Token::new(token).setting().0);
-        let given: Vec<String> = keys.chain(self.dir.as_ref().map(|_| "dir".into())).collect();
-        let open = tokens.iter().filter(|token| !given.contains(&token.setting().0));
-        open.into_iter().try_for_each(|token| token.origin.locate(self.apply(token, None)))
+    fn apply(&mut self, token: &Token, file: Option<&str>) -> Result<()> {
+        if let EngineSetting::TokenFile { path, tokens } = &token.setting {
+            let name = Path::new(path).file_stem().map(|stem| stem.to_string_lossy());
+            return tokens.iter().try_for_each(|token| self.apply(token, name.as_deref()));
+        }
+        let here = token.typed_from(&token.origin.path(""));
+        token.origin.locate(self.set(&here.setting, token, file))?;
+        let stored = match here.setting {
+            EngineSetting::Preset(_) => here.setting.into(),
+            EngineSetting::Cmd(_) | EngineSetting::Dir(_) => return Ok(()),
+            _ if here.setting.is_limit() => return Ok(()),
+            _ => here,
+        };
+        self.tokens.push(stored);
+        Ok(())
     }
 
-    fn apply(&mut self, token: &Token, file: Option<&str>) -> Result<()> {
-        let (typed_key, value) = token.text.split_once('=').unwrap_or(("preset", &token.text));
-        let (typed_key, key) = (typed_key.trim(), typed_key.trim().to_lowercase());
-        let limit = &mut self.limit;
-        match key.as_str() {
-            "nodes" => limit.nodes = Some(positive(&key, value)?),
-            "depth" => limit.depth = Some(positive(&key, value)?),
-            "movetime" => limit.movetime_ms = Some(positive(&key, value)?),
-            "tc" => limit.tc = Some(value.parse()?),
-            "preset" => self.set_preset(&value.trim().to_lowercase())?,
-            "cmd" => {
-                ensure!(!value.is_empty(), "cmd= names no program");
-                self.cmd = Some(Token { text: value.into(), ..token.clone() });
+    fn set(&mut self, setting: &EngineSetting, token: &Token, file: Option<&str>) -> Result<()> {
+        let external = &mut self.external;
+        match setting.clone() {
+            EngineSetting::Preset(name) => self.set_preset(name)?,
+            EngineSetting::Parameter { key, value } => {
+                self.set_parameter(&key, &value)?;
+                let file = file.map(String::from);
+                self.changed.push(SetParameter { key, token: token.clone(), file });
+            }
+            EngineSetting::Cmd(cmd) => {
+                ensure!(!cmd.is_empty(), "cmd= names no program");
+                self.cmd = Some((cmd, token.origin.clone()));
                 self.is_external = true;
             }
-            "dir" => {
-                self.dir = Some(Token { text: value.into(), ..token.clone() });
-                self.first_external.get_or_insert_with(|| token.clone());
+            EngineSetting::Git(git) => {
+                external.git = Some(git);
+                self.is_external = true;
             }
-            _ => {
-                let value = self.set(typed_key, value, token, file)?;
-                self.tokens.push(format!("{typed_key}={value}"));
+            EngineSetting::UciOption { name, value } => {
+                external.options.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(&name));
+                external.options.push((name, value));
             }
+            EngineSetting::Dir(dir) => self.dir = Some((dir, token.origin.clone())),
+            EngineSetting::Arg(arg) => external.args.push(arg),
+            EngineSetting::Restart(restart) => external.restart = restart,
+            EngineSetting::Build(build) => external.build = Some(build),
+            EngineSetting::Repo(repo) => external.repo = Some(repo.into()),
+            EngineSetting::OutsideFile(path) => external.files.push(inside(&path)?),
+            EngineSetting::Name(name) => self.name = Some(name),
+            EngineSetting::Bench(nodes) => self.bench = Some(nodes),
+            EngineSetting::Nodes(_)
+            | EngineSetting::Depth(_)
+            | EngineSetting::Movetime(_)
+            | EngineSetting::Tc(_)
+            | EngineSetting::TokenFile { .. } => {}
         }
         Ok(())
     }
 
-    /// Gives back the value with any path in it made relative to the working folder.
-    fn set(&mut self, key: &str, value: &str, token: &Token, file: Option<&str>) -> Result<String> {
-        let (lower, path) = (key.to_ascii_lowercase(), token.origin.path(value));
-        let mut typed = value.to_string();
-        let external = &mut self.external;
-        match lower.as_str() {
-            "name" => self.name = Some(checked_name(value)?),
-            "bench" => self.bench = Some(signature(value).with_context(|| token.text.clone())?),
-            "arg" => external.args.push(value.into()),
-            "restart" => external.restart = on_or_off(value).with_context(|| token.text.clone())?,
-            "build" => external.build = Some(value.into()),
-            "file" => external.files.push(inside(value)?),
-            "git" => (external.git, self.is_external) = (Some(value.into()), true),
-            "repo" => (typed, external.repo) = (path.display().to_string(), Some(path)),
-            _ if lower.starts_with("option.") => {
-                let name = &key["option.".len()..];
-                external.options.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(name));
-                external.options.push((name.into(), value.into()));
-            }
-            _ => return self.set_parameter(lower, value.trim(), token, file),
-        }
-        if !["name", "bench"].contains(&lower.as_str()) {
-            self.first_external.get_or_insert_with(|| token.clone());
-        }
-        Ok(typed)
-    }
-
-    fn set_parameter(
-        &mut self,
-        key: String,
-        value: &str,
-        token: &Token,
-        file: Option<&str>,
-    ) -> Result<String> {
+    fn set_parameter(&mut self, key: &str, value: &str) -> Result<()> {
         if !key.contains('.') {
             let known = KEYS.into_iter().chain(PARAMETERS.iter().map(|parameter| parameter.key));
-            let nearest = did_you_mean(&key, known);
+            let nearest = did_you_mean(key, known);
             bail!("unknown token \"{key}=\" (UCI options are written option.NAME=VALUE){nearest}");
         }
-        let value = token.parameter_value(&key, value);
-        self.params.set(&key, &value)?;
+        self.params.set(key, value)?;
         self.changed.retain(|change| change.key != key);
-        self.changed.push(SetParameter { key, token: token.clone(), file: file.map(String::from) });
-        Ok(value)
+        Ok(())
     }
 
-    fn set_preset(&mut self, name: &str) -> Result<()> {
-        self.params = Params::preset(name).with_context(|| {
-            let nearest = did_you_mean(name, PRESETS);
+    fn set_preset(&mut self, name: String) -> Result<()> {
+        self.params = Params::preset(&name).with_context(|| {
+            let nearest = did_you_mean(&name, PRESETS);
             format!(
                 "\"{name}\" is no preset, KEY=VALUE or FILE.toml (a program is cmd=PATH){nearest}"
             )
         })?;
         let replaced = |SetParameter { token, .. }| ReplacedToken {
             token: token.text,
-            by: name.into(),
+            by: name.clone(),
             is_shared: false,
         };
         self.replaced.extend(self.changed.drain(..).map(replaced));
-        (self.preset, self.is_external) = (Some(name.into()), false);
-        self.tokens.push(name.into());
+        self.preset = Some(name);
+        self.is_external = false;
         Ok(())
     }
 
     /// A setting that the engine would ignore makes a test of nothing, so it is refused.
-    fn check_kind(&self) -> Result<()> {
+    fn check_kind(&self, tokens: &Tokens) -> Result<()> {
         let (stray, why) = if self.is_external {
-            let stray = self.changed.first().map(|change| &change.token);
             (
-                stray,
-                "is a parameter of the built-in engine; an external one takes option.NAME=VALUE",
+                self.changed.first().map(|change| &change.token),
+                "is a parameter of the built-in engine, which a preset such as `default` names; an \
+                 external one takes option.NAME=VALUE",
             )
         } else {
-            (self.first_external.as_ref(), "is for an external engine; add cmd=PATH, or drop it")
+            let is_stray = |it: &EngineSetting| it.is_git() || it.is_of_a_program() && !it.is_cmd();
+            (
+                tokens.spelled_out().find(|token| is_stray(&token.setting)),
+                "is for an external engine; add cmd=PATH, or drop it",
+            )
         };
         stray.map_or(Ok(()), |token| token.origin.locate(Err(anyhow!("\"{}\" {why}", token.text))))
     }
@@ -207,60 +177,42 @@ impl EngineRequest {
     /// A program and a folder beside a config are found from there, but a revision's lie in its
     /// checkout: taken from the user's tree, they would make every revision the same engine.
     fn settle_cmd(&mut self) -> Result<()> {
-        if !self.is_external {
-            return Ok(());
-        }
-        let cmd = self.cmd.as_ref().context("git= needs cmd=PATH, the program that it builds; `plylab init` saves that for every command")?;
-        let beside = cmd.origin.path(&cmd.text);
-        let is_beside =
-            self.external.git.is_none() && beside != Path::new(&cmd.text) && beside.is_file();
-        self.external.cmd = if is_beside { beside.display().to_string() } else { cmd.text.clone() };
-        if let Some(dir) = &self.dir {
-            let in_checkout = self.external.git.is_some();
-            let dir =
-                if in_checkout { dir.text.clone().into() } else { dir.origin.path(&dir.text) };
-            self.tokens.push(format!("dir={}", dir.display()));
+        let (cmd, origin) = self.cmd.take().context(
+            "git= needs cmd=PATH, the program that it builds; `plylab init` saves that for every command",
+        )?;
+        let in_checkout = self.external.git.is_some();
+        let beside = origin.path(&cmd);
+        let is_beside = !in_checkout && beside != Path::new(&cmd) && beside.is_file();
+        self.external.cmd = if is_beside { beside.display().to_string() } else { cmd };
+        if let Some((dir, origin)) = self.dir.take() {
+            let dir = if in_checkout { dir.into() } else { origin.path(dir) };
+            self.tokens.set(EngineSetting::Dir(dir.display().to_string()));
             self.external.dir = Some(dir);
         }
-        self.tokens.retain(|token| token.contains('='));
-        self.tokens.insert(0, format!("cmd={}", self.external.cmd));
+        let cmd = Tokens::from(EngineSetting::Cmd(self.external.cmd.clone()));
+        self.tokens = cmd.then(&self.tokens.without(EngineSetting::is_preset));
         Ok(())
     }
 }
 
 /// A preset and a program both say which engine it is, so each undoes the other.
-fn undoes(later: &Token, earlier: &Token) -> bool {
-    let slot = |token: &Token| {
-        Some(token.setting().0).filter(|key| key != "cmd").unwrap_or("preset".into())
-    };
-    !later.is_file()
-        && slot(later) == slot(earlier)
-        && !["arg", "file"].contains(&&*slot(later))
-        && later.setting() != earlier.setting()
-}
-
-fn positive<T: std::str::FromStr + Default + PartialOrd>(key: &str, value: &str) -> Result<T> {
-    let number = value.trim().parse().ok().filter(|number| *number > T::default());
-    number.with_context(|| format!("{key}={value}: expected a whole number from 1 up"))
-}
-
-fn checked_name(name: &str) -> Result<String> {
-    let name = name.trim();
-    ensure!(
-        (1..=MAX_NAME_CHARACTERS).contains(&name.chars().count())
-            && !name.contains(char::is_control),
-        "a name has 1 to {MAX_NAME_CHARACTERS} characters on one line"
-    );
-    Ok(name.into())
+fn undoes(later: &EngineSetting, earlier: &EngineSetting) -> bool {
+    let both_name_one = later.names_an_engine() && earlier.names_an_engine();
+    later != earlier && (both_name_one || later.has_key_of(earlier))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::input::{damaged, seeded};
+    use crate::input::{FileLine, damaged, seeded};
+    use crate::request::Each;
+
+    fn engine(tokens: Tokens) -> Result<EngineRequest> {
+        Each::from(tokens).baseline(Limit::default())
+    }
 
     fn read(line: &str) -> Result<EngineRequest> {
-        EngineRequest::read(&[], &Token::list(line.split(' ')), || Ok(Vec::new()))
+        engine(Tokens::of_line(line)?)
     }
 
     #[test]
@@ -281,19 +233,13 @@ mod tests {
 
     #[test]
     fn a_configs_dir_is_relative_to_it_unless_the_engine_is_a_revision() {
-        let origin = crate::request::Origin::File(crate::input::FileLine {
-            file: "/ci/a.toml".into(),
-            line: 1,
-        });
-        let dir = |tokens: &[&str]| {
-            let located: Vec<_> = tokens
-                .iter()
-                .map(|text| Token { origin: origin.clone(), ..Token::new(*text) })
-                .collect();
-            EngineRequest::read(&[], &located, || Ok(Vec::new())).unwrap().external.dir.unwrap()
+        let origin = Origin::File(FileLine { file: "/ci/a.toml".into(), line: 1 });
+        let dir = |line: &str| {
+            let located = |text: &str| Token { origin: origin.clone(), ..Token::stored(text) };
+            engine(line.split(' ').map(located).collect()).unwrap().external.dir.unwrap()
         };
-        assert_eq!(dir(&["cmd=x", "dir=src"]), Path::new("/ci/src"));
-        assert_eq!(dir(&["cmd=x", "dir=src", "git=main"]), Path::new("src"));
+        assert_eq!(dir("cmd=x dir=src"), Path::new("/ci/src"));
+        assert_eq!(dir("cmd=x dir=src git=main"), Path::new("src"));
     }
 
     proptest::proptest! {
@@ -303,7 +249,8 @@ mod tests {
             line in damaged("textbook null_move.r=3 name=a nodes=100 tc=1+0.1 lmr.base=0.5"),
         ) {
             if let Ok(request) = read(&line) {
-                assert_eq!(EngineRequest::read(&[], &Token::list(&request.tokens), || Ok(Vec::new())).unwrap().params, request.params);
+                let again = engine(Tokens::stored(request.tokens.texts())).unwrap();
+                assert_eq!(again.params, request.params);
             }
         }
     }

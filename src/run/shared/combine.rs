@@ -9,7 +9,7 @@ use super::{ChangeSet, Design, SharedChange};
 use crate::build::{Conflict, Repo};
 use crate::control::Control;
 use crate::game::{EngineKind, EngineSpec, Rules, Start, thread_pool};
-use crate::request::{ChangeRequest, Roster, RunSpec, Token};
+use crate::request::{ChangeRequest, EngineSetting, Roster, RunSpec, Tokens};
 use crate::run::{Launch, engines, is_trouble_with_the_machine};
 
 pub struct Combiner<'a> {
@@ -79,7 +79,7 @@ impl<'a> Combiner<'a> {
         let needs_engine = request.scope.needs_engine;
         let overrides = if needs_engine { Vec::new() } else { request.overrides.clone() };
         check_options(&self.ready[&ChangeSet::EMPTY], &request)?;
-        let mut tokens = Token::texts(&request.tokens);
+        let mut tokens = request.tokens.clone();
         let mut commit = None;
         if let Some((repo, base)) = self.base.as_ref().filter(|_| request.is_branch) {
             let pinned = repo.pin(request.engine.external.git.as_deref().unwrap_or_default())?;
@@ -87,14 +87,13 @@ impl<'a> Combiner<'a> {
             {
                 self.control.warn(format_args!("the baseline already holds the commits of {name}"));
             }
-            tokens.retain(|token| !token.to_lowercase().starts_with("git="));
-            tokens.push(format!("git={pinned}"));
+            tokens.set(EngineSetting::Git(pinned.clone()));
             commit = Some(pinned);
         }
         let (clashes, speed) = (ChangeSet::EMPTY, None);
         self.described.push(SharedChange {
             name: name.clone(),
-            tokens,
+            tokens: tokens.texts(),
             overrides,
             needs_engine,
             clashes,
@@ -217,22 +216,19 @@ impl<'a> Combiner<'a> {
     /// The baseline with all of these changes, which must not clash.
     fn make(&self, set: ChangeSet) -> Result<EngineSpec> {
         let changes = || set.iter().map(|change| &self.changes[change]);
-        let tokens = changes().flat_map(|change| change.request.tokens.clone()).collect();
-        let mut roster = Roster::read(&self.spec.each, &[tokens], self.spec.limit.resolve())?;
-        roster.warnings.clear();
-        let request = &mut roster.engines[0];
+        let tokens: Tokens = changes().flat_map(|change| change.request.tokens.to_vec()).collect();
+        let mut request = self.spec.each.engine(&tokens, self.spec.limit.resolve())?;
         request.name = Some(self.name(set, " + "));
         // A signature is that of one change alone.
-        let mut own =
-            changes().filter(|_| set.len() == 1).flat_map(|change| &change.request.tokens);
-        request.bench = request.bench.filter(|_| own.any(|token| token.setting().0 == "bench"));
+        request.bench =
+            request.bench.filter(|_| set.len() == 1 && tokens.has(EngineSetting::is_bench));
         if self.base.is_some() && changes().all(|it| !it.request.scope.is_another_engine) {
             let commit = self.merged(set)?;
-            request.tokens.retain(|token| !token.to_lowercase().starts_with("git="));
-            request.tokens.push(format!("git={commit}"));
+            request.tokens.set(EngineSetting::Git(commit.clone()));
             request.external.git = request.name.clone();
             request.external.set_commit(commit);
         }
+        let roster = Roster { engines: vec![request], warnings: Vec::new() };
         Ok(engines::prepare(roster, &self.start, &self.rules, self.control)?.remove(0))
     }
 

@@ -4,27 +4,24 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::keys::EngineCheckSpec;
 use super::{CheckRequest, CheckResult, CheckedEngine, check_engine};
 use crate::control::Control;
 use crate::game::Limit;
-use crate::request::{Roster, Token};
+use crate::request::Roster;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The engine's name, and what was found.
-pub fn check(
-    tokens: &[Token],
-    timeout: Option<Duration>,
-    control: &Control,
-) -> Result<(String, CheckResult)> {
-    let mut roster = Roster::read(&[], &[tokens.to_vec()], Limit::default())?;
+pub fn check(spec: &EngineCheckSpec, control: &Control) -> Result<(String, CheckResult)> {
+    let mut roster = Roster::from(spec.each.engine(&spec.engine, Limit::default())?);
     roster.warnings.iter().for_each(|warning| control.warn(warning));
     let (name, request) = (roster.names().remove(0), roster.engines.remove(0));
     let engine = match request.is_external {
         true => CheckedEngine::External(Box::new(request.external)),
         false => CheckedEngine::Builtin(Box::new(request.params)),
     };
-    let timeout = timeout.unwrap_or(DEFAULT_TIMEOUT);
+    let timeout = spec.timeout.get().unwrap_or(DEFAULT_TIMEOUT);
     let request = CheckRequest { engine, limit: request.limit, bench: request.bench, timeout };
     Ok((name, check_engine(request, control)?))
 }

@@ -14,7 +14,7 @@ use crate::engine::explain::{Explainer, SearchStats};
 use crate::engine::{Limits, Params, bench_positions};
 use crate::game::{Deepening, Limit, in_parallel};
 use crate::input::words;
-use crate::request::{Roster, Token};
+use crate::request::{Roster, Word};
 use crate::run::engines::builtin_params;
 use keys::ExplainSpec;
 
@@ -40,9 +40,12 @@ pub enum Explanation {
 /// What each engine did, and the positions and the limit in words.
 pub fn explain(spec: &ExplainSpec, control: &Control) -> Result<(Explanation, String)> {
     let given = Limit { depth: spec.depth.get(), nodes: spec.nodes.get(), ..Limit::default() };
-    let lists = if spec.engines.is_empty() { &vec![Vec::new()] } else { &spec.engines };
-    let mut roster =
-        Roster::read(&spec.each, lists, if given.is_set() { given } else { DEFAULT_LIMIT })?;
+
+    let mut roster = Roster::read(
+        &spec.each,
+        &spec.engines,
+        if given.is_set() { given } else { DEFAULT_LIMIT },
+    )?;
     // Not every UCI engine takes a node limit.
     for engine in roster.engines.iter_mut().filter(|it| it.is_external) {
         if !given.is_set() && engine.limit == DEFAULT_LIMIT {
@@ -74,7 +77,7 @@ fn positions(spec: &ExplainSpec, control: &Control) -> Result<Vec<Chess>> {
     for file in &spec.files {
         positions.extend(suite::positions(file, spec.chess960, &mut |line| control.warn(line))?);
     }
-    for Token { text: fen, .. } in &spec.fens {
+    for Word { text: fen, .. } in &spec.fens {
         let position = parse_fen(fen, spec.chess960)?;
         ensure!(!position.legal_moves().is_empty(), "--fen {fen:?} has no legal move to search");
         positions.push(position);

@@ -67,7 +67,7 @@ pub fn read(words: &[String]) -> Result<FastchessSpec> {
 impl PastedLine {
     fn finish(mut self) -> Result<FastchessSpec> {
         let (engines, each) = self.engines.tokens()?;
-        self.run.each = each;
+        self.run.each = each.into();
         self.run.time_margin_ms = Some(self.engines.time_margin_ms()?).into();
         let cap = self.games_per_pairing()?;
         self.games.games = cap.into();

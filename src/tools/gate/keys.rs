@@ -9,7 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::input::{Entry, Item, Value, did_you_mean, read_toml};
 use crate::request::values::span;
-use crate::request::{Assignments, Keyed};
+use crate::request::{Assignments, Keyed, read_with_build};
+use crate::tools::check::keys::EngineCheckSpec;
 pub use commands::{GateBench, GateCommand, GateSuite, GateTest, Signature};
 
 const COMMANDS: [&str; 5] = ["test", "suite", "bench", "speed", "check"];
@@ -86,7 +87,14 @@ fn read_check(item: &Item) -> Result<GateCheck> {
         "suite" => GateCommand::Suite(Box::new(read_keys(&entries, &kind)?)),
         "speed" => GateCommand::Speed(Box::new(read_keys(&entries, &kind)?)),
         "bench" => GateCommand::Bench(read_keys(&entries, &kind)?),
-        "check" => GateCommand::Compliance(read_keys(&entries, &kind)?),
+        "check" => {
+            let given = Assignments::from_entries::<EngineCheckSpec>(&entries, &kind)?;
+            ensure!(
+                given.get("engine").is_some_and(|engines| engines.len() == 1),
+                "{origin}: check \"{name}\": name one engine, as in engine = [\"git=HEAD\"]"
+            );
+            GateCommand::Compliance(read_with_build(&given)?)
+        }
         _ => {
             let (known, nearest) = (COMMANDS.join(", "), did_you_mean(&kind, COMMANDS));
             bail!("{}: a check's command is one of {known}, not \"{kind}\"{nearest}", typed.origin)
@@ -97,7 +105,7 @@ fn read_check(item: &Item) -> Result<GateCheck> {
 }
 
 fn read_keys<T: Keyed>(entries: &[Entry], command: &str) -> Result<T> {
-    Assignments::from_entries::<T>(entries, command)?.read()
+    read_with_build(&Assignments::from_entries::<T>(entries, command)?)
 }
 
 #[cfg(test)]

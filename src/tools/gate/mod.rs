@@ -12,7 +12,7 @@ use super::check::CheckResult;
 use super::speed::SpeedResult;
 use crate::control::{Control, Notice};
 use crate::input::words;
-use crate::request::{RunSpec, Spec, Token};
+use crate::request::{EngineSetting, RunSpec, Spec};
 use crate::run::experiment::{AnyExperiment, Experiment, Objection};
 use crate::run::{Cause, Listener, Run, engines};
 use crate::stats::{USUAL_PAIRS, Verdict};
@@ -140,11 +140,7 @@ impl Gate<'_> {
                 Ok((!result.is_too_slow(), CheckFinding::Speed(result.into())))
             }
             GateCommand::Compliance(command) => {
-                let (_, result) = super::check::prepare::check(
-                    &command.engines.concat(),
-                    command.timeout.get(),
-                    control,
-                )?;
+                let (_, result) = super::check::prepare::check(command, control)?;
                 Ok((result.passed(), CheckFinding::Compliance(result)))
             }
             GateCommand::Bench(command) => {
@@ -200,13 +196,14 @@ fn judge_suite(command: &GateSuite, run: &Run) -> Result<(bool, CheckFinding)> {
 
 /// Preparing an engine builds it if need be, and checks its `bench=` token.
 fn check_signature(command: &GateBench, control: &Control) -> Result<u64> {
-    let mut tokens = command.engines.concat();
+    let (each, tokens) = (&command.each, command.engines.first().cloned().unwrap_or_default());
     let nodes = match command.signature.get().context("it has no signature")? {
         Signature::Nodes(nodes) => nodes,
-        Signature::Commit => engines::logged_signature(&tokens, control)?,
+        Signature::Commit => {
+            engines::logged_signature(each.engine(&tokens, Default::default())?.external, control)?
+        }
     };
-    tokens.push(Token::new(format!("bench={nodes}")));
-    engines::prepare_one(&tokens, control).map(|_| nodes)
+    engines::prepare_one(each, &tokens.with(EngineSetting::Bench(nodes)), control).map(|_| nodes)
 }
 
 /// A warning if a test takes more games than its cap on average, when the candidate is just good

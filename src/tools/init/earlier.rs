@@ -8,6 +8,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::template::{Contents, SHORT_CLOCK};
+use crate::build::{files_in, listed_files};
 use crate::input::{read_text, read_toml};
 
 const MAX_BYTES: u64 = 1 << 20;
@@ -19,8 +20,8 @@ pub struct EarlierFile {
 
 impl EarlierFile {
     pub fn read(file: &Path) -> Result<Self> {
-        // For its message, which has the line.
-        read_toml(file)?;
+        // For their messages, which have the line.
+        listed_files(&read_toml(file)?)?;
         Self::parse(read_text(file, MAX_BYTES)?).with_context(|| file.display().to_string())
     }
 
@@ -29,7 +30,6 @@ impl EarlierFile {
         let list = |key: &str| {
             let mut texts = Vec::new();
             match find(&table, key).map(|(_, value)| value.get_ref()) {
-                Some(DeValue::String(line)) if key == "files" => texts.push(line.to_string()),
                 Some(DeValue::String(line)) => texts = shell_words::split(line)?,
                 Some(DeValue::Array(items)) => {
                     texts.extend(items.iter().filter_map(|it| Some(it.get_ref().as_str()?.into())));
@@ -39,7 +39,8 @@ impl EarlierFile {
             }
             Ok(texts)
         };
-        let (baseline, each, files) = (list("baseline")?.join(" "), list("each")?, list("files")?);
+        let (baseline, each) = (list("baseline")?.join(" "), list("each")?);
+        let files = files_in(&text).unwrap_or_default();
         drop(table);
         Ok(Self { text, contents: Contents { baseline, each, files, ..Contents::default() } })
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::game::external::External;
-use crate::request::Token;
+use crate::request::{EngineSetting, Token, Tokens};
 
 /// One of Stash's real gains is a heavy loss at 10,000 nodes, and about level at 50,000
 /// (results/speed.md).
@@ -33,16 +33,14 @@ impl Contents {
     /// As far as the tokens describe it.
     pub fn engine(&self) -> External {
         let mut engine = External { files: self.files.clone(), ..External::default() };
-        for token in Token::list(&self.each) {
-            let (key, value) = token.setting();
-            match key.as_str() {
-                "build" => engine.build = Some(value.into()).filter(|_| !value.is_empty()),
-                "cmd" => engine.cmd = value.into(),
-                "arg" => engine.args.push(value.into()),
-                "dir" => engine.dir = Some(value.into()),
-                _ => engine
-                    .options
-                    .extend(key.strip_prefix("option.").map(|it| (it.into(), value.into()))),
+        for token in Tokens::stored(&self.each).iter() {
+            match token.setting.clone() {
+                EngineSetting::Build(line) => engine.build = Some(line).filter(|it| !it.is_empty()),
+                EngineSetting::Cmd(cmd) => engine.cmd = cmd,
+                EngineSetting::Arg(arg) => engine.args.push(arg),
+                EngineSetting::Dir(dir) => engine.dir = Some(dir.into()),
+                EngineSetting::UciOption { name, value } => engine.options.push((name, value)),
+                _ => {}
             }
         }
         engine
@@ -56,7 +54,8 @@ impl Contents {
             || (&before.build, &before.cmd, &before.args)
                 != (&engine.build, &engine.cmd, &engine.args)
         {
-            each.retain(|text| !["build", "cmd", "arg"].contains(&&*Token::new(text).setting().0));
+            let is_replaced = |it: EngineSetting| it.is_build() || it.is_cmd() || it.is_arg();
+            each.retain(|text| !is_replaced(Token::stored(text).setting));
             let build = engine.build.as_deref().or(engine.cmd.is_empty().then_some(""));
             let own = build.map(|line| format!("build={line}")).into_iter();
             let args = engine.args.iter().map(|arg| format!("arg={arg}"));

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::control::{Cancel, Control};
 use crate::game::Limit;
 use crate::kinds::test::keys::TestSpec;
-use crate::request::{Assignments, Project, Roster, Token};
+use crate::request::{Assignments, EngineSetting, Project, Tokens};
 use crate::run::experiment::{Experiment, Plan};
 use crate::run::{Cause, Launch, Listener, Run};
 use crate::runner::{Job, Outcome, cores};
@@ -96,15 +96,12 @@ pub fn stage_costs(
 }
 
 fn baseline_limit(test: &TestSpec) -> Result<Limit> {
-    Ok(Roster::read(&test.run.each, &[Vec::new()], test.run.limit.resolve())?.engines[0].limit)
+    Ok(test.run.each.baseline(test.run.limit.resolve())?.limit)
 }
 
 /// For a baseline in `each` that only a clock limits. Engines use nearly all their time.
 pub fn pace_by_clock(test: &TestSpec) -> Option<Pace> {
-    let engine = Roster::read(&test.run.each, &[Vec::new()], test.run.limit.resolve())
-        .ok()?
-        .engines
-        .pop()?;
+    let engine = test.run.each.baseline(test.run.limit.resolve()).ok()?;
     let limit =
         Some(engine.limit).filter(|limit| limit.nodes.is_none() && limit.depth.is_none())?;
     let of_clock = limit.tc.map(|tc| {
@@ -123,11 +120,10 @@ pub fn pace_by_clock(test: &TestSpec) -> Option<Pace> {
 /// For a baseline in `each`, which plays itself.
 fn pace_by_trial(test: &TestSpec, length: Duration, control: &Control) -> Result<Pace> {
     let (mut test, limit) = (test.clone(), baseline_limit(test)?);
-    let nodes = limit.nodes.filter(|&nodes| nodes > MOST_TRIAL_NODES && !limit.is_timed());
+    let nodes = limit.nodes.filter(|&nodes| nodes > MOST_TRIAL_NODES && limit.is_of_nodes());
     if nodes.is_some() {
         test.run.limit = Default::default();
-        test.run.each.retain(|token| token.setting().0 != "nodes");
-        test.run.each.push(Token::new(format!("nodes={MOST_TRIAL_NODES}")));
+        test.run.each.tokens.set(EngineSetting::Nodes(MOST_TRIAL_NODES));
     }
     let Pace { games_per_second, slots } = play_trial(&test, length, control)?.pace;
     let share = nodes.map_or(1.0, |nodes| MOST_TRIAL_NODES as f64 / nodes as f64);
@@ -142,7 +138,7 @@ pub fn quick_pace(test: &TestSpec, control: &Control) -> Option<Pace> {
     }
     // The baseline's build is no part of the time allowed.
     let quiet = Control::new(control.cancel.clone(), drop);
-    crate::run::engines::prepare_one(&test.run.each, &quiet).ok()?;
+    crate::run::engines::prepare_one(&test.run.each, &Tokens::default(), &quiet).ok()?;
     let limited = quiet.part(Some(Instant::now() + LONGEST_QUICK_TRIAL));
     pace_by_trial(test, Duration::ZERO, &limited).ok()
 }

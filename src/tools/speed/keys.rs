@@ -1,120 +1,48 @@
-//! The keys of `plylab speed`, and the readers of those that charge a run for speed.
-
-use std::path::PathBuf;
+//! What `plylab speed` is asked.
 
 use anyhow::{Context, Result, ensure};
 
+use crate::build::WORKING_TREE;
 use crate::game::Limit;
 use crate::request::{
-    Assignments, GamesSpec, Key, Keyed, Project, Roster, RunSpec, Setting, Token, joined,
-    project_key,
+    Assignments, EngineSetting, GamesSpec, Roster, RunSpec, Setting, Tokens, keys,
 };
 
 const DEFAULT_NODES: u64 = 10_000;
-/// The keys of a run that a comparison has too, with their help where it differs.
-const SHARED_KEYS: [(&str, Option<&str>); 11] = [
-    ("each", None),
-    ("nodes", Some("Nodes of each timed search [default: 10000]")),
-    ("timeout", None),
-    ("for", Some("Stop after this long, even if the ratio is not yet precise [default: 60s]")),
-    ("json", None),
-    ("quiet", None),
-    ("threads", Some("Has no effect: the two engines take turns on one core")),
-    ("seed", Some("Decides the positions [default: drawn at random]")),
-    ("book", None),
-    ("book_plies", None),
-    ("chess960", None),
-];
 
-#[derive(Clone, Debug, Default)]
-pub struct SpeedSpec {
-    pub candidate: Vec<Token>,
-    pub baseline: Vec<Token>,
-    /// As a share: 0.005 is ±0.5%.
-    pub precision: Setting<f64>,
-    pub min_ratio: Setting<f64>,
-    pub run: RunSpec,
-    pub games: GamesSpec,
-}
-
-/// The command, which unlike a gate's check reads the project file.
-#[derive(Default)]
-pub struct SpeedCommand {
-    speed: SpeedSpec,
-    project: Setting<PathBuf>,
-}
-
-impl Keyed for SpeedSpec {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let own = vec![
-            Key::tokens("candidate", &mut self.candidate, "The engine with the change"),
-            Key::tokens("baseline", &mut self.baseline, "The engine without it"),
-            Key::one(
-                "precision",
-                "PERCENT",
-                &mut self.precision,
-                percent,
-                "Stop once the ratio is known to within this [default: 0.5]",
-            ),
-            Key::one(
-                "min_ratio",
-                "RATIO",
-                &mut self.min_ratio,
-                ratio,
-                "Exit with 1 if the ratio is shown to be below this, as in 0.98",
-            ),
-        ];
-        let shared =
-            joined([self.run.keys(), self.games.keys()]).into_iter().filter_map(|mut key| {
-                let (_, help) = SHARED_KEYS.iter().find(|(name, _)| *name == key.name)?;
-                (key.help, key.heading) = (help.unwrap_or(key.help), None);
-                Some(key)
-            });
-        own.into_iter().chain(shared).collect()
-    }
-}
-
-impl Keyed for SpeedCommand {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        joined([self.speed.keys(), vec![project_key(&mut self.project)]])
+keys! {
+    pub struct SpeedSpec {
+        /// The engine with the change [default: the working tree, if the baseline is a revision]
+        pub candidate: Tokens = engine(),
+        /// The engine without it [default: the project's baseline]
+        pub baseline: Tokens = engine(),
+        /// Stop once the ratio is known to within this [default: 0.5]
+        pub precision: Setting<f64> =
+            written("PERCENT", percent_as_share, |share| (share * 100.0).to_string()),
+        /// Exit with 1 if the ratio is shown to be below this, as in 0.98
+        pub min_ratio: Setting<f64> = one("RATIO", ratio),
+        pub run: RunSpec = part()
+            .only(&["each", "nodes", "timeout", "for", "json", "quiet", "threads"])
+            .help("nodes", "Nodes of each timed search [default: 10000]")
+            .help("for", "Stop after this long, even if the ratio is not yet precise [default: 60s]")
+            .help("threads", "Has no effect: the two engines take turns on one core"),
+        pub games: GamesSpec = part()
+            .only(&["seed", "book", "book_plies", "chess960"])
+            .help("seed", "Decides the positions [default: drawn at random]"),
     }
 }
 
 impl SpeedSpec {
-    /// `given` over the project file. Against the project's baseline, a candidate that names no
-    /// engine of its own is a change to that baseline, and no candidate is the working tree.
-    /// Where the flags make both sides presets, the project's engine has no part in it.
-    pub fn in_project(given: &Assignments) -> Result<Self> {
-        let SpeedCommand { speed: own, project } = given.read()?;
-        let mut spec: Self = Project::find(project.get())?.read(given)?;
+    /// With the defaults of the command, which a gate's check does not have.
+    pub fn of_command(given: &Assignments) -> Result<Self> {
+        let mut spec: Self = crate::request::read(given)?;
         // A stage's limit may be far higher, and would leave few rounds in a minute.
         if !given.has("nodes") {
             spec.run.limit.nodes = Some(spec.nodes().min(DEFAULT_NODES)).into();
         }
-        let sets = |tokens: &[Token], keys: &[&str]| {
-            tokens.iter().any(|token| !token.is_file() && keys.contains(&&*token.setting().0))
-        };
-        let has_preset = |tokens: &[Token]| sets(tokens, &["preset"]);
-        if has_preset(&own.run.each) || has_preset(&own.candidate) && has_preset(&own.baseline) {
-            (spec.run.each, spec.baseline) = (own.run.each, own.baseline);
-            return Ok(spec);
-        }
-        if given.has("baseline") || sets(&spec.candidate, &["git", "cmd", "preset"]) {
-            return Ok(spec);
-        }
-        if !spec.candidate.is_empty() {
-            let is_inherited = |token: &&Token| {
-                let key = token.setting().0;
-                key != "name" && (key == "arg" || !sets(&spec.candidate, &[&key]))
-            };
-            let inherited = spec.baseline.iter().filter(is_inherited);
-            spec.candidate = inherited.chain(&spec.candidate).cloned().collect();
-        } else if sets(&spec.baseline, &["git"]) {
-            let rest = spec
-                .baseline
-                .iter()
-                .filter(|it| !["git", "name", "bench"].contains(&&*it.setting().0));
-            spec.candidate = rest.cloned().chain([Token::new("git=.")]).collect();
+        let names_none = spec.candidate.is_empty() && spec.baseline.is_empty();
+        if names_none && spec.run.each.baseline(Limit::default())?.external.git.is_some() {
+            spec.candidate.set(EngineSetting::Git(WORKING_TREE.into()));
         }
         Ok(spec)
     }
@@ -142,7 +70,7 @@ impl SpeedSpec {
     }
 }
 
-fn percent(text: &str) -> Result<f64> {
+fn percent_as_share(text: &str) -> Result<f64> {
     let percent = text.trim().trim_end_matches('%').trim_end().parse::<f64>().ok();
     let percent = percent.filter(|percent| (0.01..=100.0).contains(percent));
     Ok(percent.context("expected a percentage from 0.01 to 100, as in 0.5")? / 100.0)

@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::flag::Flag;
-use crate::request::{Origin, Token};
+use crate::request::{Origin, Token, Tokens};
 
 /// Settings by their plylab key, in order.
-type Tokens = Vec<(String, String)>;
+type Pairs = Vec<(String, String)>;
 
 const MARGIN: &str = "timemargin";
 const STDERR: &str = "stderr";
@@ -16,8 +16,8 @@ const DEBUG: &str = "debug";
 
 #[derive(Default)]
 pub struct Engines {
-    own: Vec<Tokens>,
-    each: Tokens,
+    own: Vec<Pairs>,
+    each: Pairs,
 }
 
 impl Engines {
@@ -49,11 +49,10 @@ impl Engines {
     }
 
     /// Each engine's own tokens, and those that they share.
-    pub fn tokens(&self) -> Result<(Vec<Vec<Token>>, Vec<Token>)> {
+    pub fn tokens(&self) -> Result<(Vec<Tokens>, Tokens)> {
         let token = |flag: &str, (key, value): &(String, String)| {
-            let (text, origin) = (format!("{key}={value}"), Origin::Flag(flag.into()));
             (!["name", MARGIN, STDERR, DEBUG].contains(&key.as_str()))
-                .then_some(Token { text, origin })
+                .then(|| Token::of_key(key, value, Origin::Flag(flag.into())))
         };
         let mut lists = Vec::new();
         for (name, own) in self.names()?.into_iter().zip(&self.own) {
@@ -69,11 +68,16 @@ impl Engines {
             // In fastchess `-each` wins over `-engine`; in plylab it is the other way round.
             let stands = |(key, _): &&(String, String)| self.each.iter().all(|(k, _)| k != key);
             let own = own.iter().filter(stands).filter_map(|setting| token("-engine", setting));
-            let name =
-                Token { text: format!("name={name}"), origin: Origin::Flag("-engine".into()) };
-            lists.push([name].into_iter().chain(own).collect());
+            let name = Token::of_key("name", &name, Origin::Flag("-engine".into()));
+            lists.push([name].into_iter().chain(own).collect::<Result<_>>()?);
         }
-        Ok((lists, self.each.iter().filter_map(|setting| token("-each", setting)).collect()))
+        Ok((
+            lists,
+            self.each
+                .iter()
+                .filter_map(|setting| token("-each", setting))
+                .collect::<Result<_>>()?,
+        ))
     }
 
     pub fn time_margin_ms(&self) -> Result<u32> {
@@ -116,17 +120,17 @@ impl Engines {
     /// Whether no clock makes one game from a position differ from the next.
     pub fn repeat_their_games(&self) -> bool {
         let is_fixed =
-            |own: &&Tokens| self.value(own, "nodes").or(self.value(own, "depth")).is_some();
+            |own: &&Pairs| self.value(own, "nodes").or(self.value(own, "depth")).is_some();
         self.own.iter().filter(is_fixed).count() >= 2
     }
 
-    fn value<'a>(&'a self, own: &'a Tokens, key: &str) -> Option<&'a str> {
+    fn value<'a>(&'a self, own: &'a Pairs, key: &str) -> Option<&'a str> {
         own.iter().chain(&self.each).rfind(|(k, _)| k == key).map(|(_, value)| value.as_str())
     }
 }
 
-fn tokens(flag: Flag) -> Result<Tokens> {
-    let mut tokens = Tokens::new();
+fn tokens(flag: Flag) -> Result<Pairs> {
+    let mut tokens = Pairs::new();
     let mut add = |key: &str, value: &str| tokens.push((key.to_owned(), value.to_owned()));
     for word in flag.words {
         let Some((key, value)) = word.split_once('=') else {

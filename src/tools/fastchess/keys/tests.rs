@@ -3,7 +3,7 @@
 use super::*;
 use crate::game::BookOrder;
 use crate::input::{damaged, seeded};
-use crate::request::{Setting, Token};
+use crate::request::Setting;
 use crate::stats::{Model, Sprt};
 
 const TWO: &str = "-engine cmd=a -engine cmd=b -each tc=1";
@@ -27,9 +27,9 @@ fn a_usual_test_keeps_every_meaning() {
     else {
         panic!("it is no test")
     };
-    assert_eq!(Token::texts(&candidate), ["name=sf", "cmd=new/sf", "arg=-x", "arg=a b"]);
-    assert_eq!(Token::texts(&baseline), ["name=sf_2", "cmd=old/sf.exe"]);
-    assert_eq!(Token::texts(&run.each), ["tc=10+0.1", "option.Hash=16"]);
+    assert_eq!(candidate.texts(), ["name=sf", "cmd=new/sf", "arg=-x", "arg=a b"]);
+    assert_eq!(baseline.texts(), ["name=sf_2", "cmd=old/sf.exe"]);
+    assert_eq!(run.each.tokens.texts(), ["tc=10+0.1", "option.Hash=16"]);
     assert_eq!(
         sprt.resolve().unwrap(),
         Sprt::new(-1.75, 0.25, 0.05, 0.1, Model::Normalized).unwrap()
@@ -72,7 +72,7 @@ fn rounds_and_games_multiply_and_limits_change_their_units() {
         assert_eq!(match_of(flags).games.games.get(), Some(games), "{flags}");
     }
     let fixed = spec("-engine cmd=a -engine cmd=b -each tc=inf st=0.25 plies=7").unwrap();
-    assert_eq!(Token::texts(&fixed.run().each), ["movetime=250", "depth=7"]);
+    assert_eq!(fixed.run().each.tokens.texts(), ["movetime=250", "depth=7"]);
 }
 
 #[test]

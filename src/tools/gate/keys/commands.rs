@@ -1,16 +1,15 @@
 //! The keys of each command that a gate's check can run, and what they must hold to be able to fail.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::game::Limit;
 use crate::kinds::suite::keys::SuiteSpec;
 use crate::kinds::test::keys::TestSpec;
-use crate::request::values::{choice, signature, whole};
-use crate::request::{Key, Keyed, Roster, Setting, Token, engines_key, joined};
-use crate::tools::check::keys::timeout_key;
+use crate::request::values::{signature, whole};
+use crate::request::{Each, Roster, Setting, Tokens, keys};
+use crate::tools::check::keys::EngineCheckSpec;
 use crate::tools::speed::keys::SpeedSpec;
 
 /// The keys of a command, and those that only a gate has.
@@ -19,93 +18,50 @@ pub enum GateCommand {
     Suite(Box<GateSuite>),
     Bench(GateBench),
     Speed(Box<SpeedSpec>),
-    Compliance(GateCompliance),
+    Compliance(EngineCheckSpec),
 }
 
-#[derive(Default)]
-pub struct GateTest {
-    pub test: TestSpec,
-    pub undecided_passes: Setting<bool>,
+keys! {
+    pub struct GateTest {
+        /// What a cap means
+        pub undecided_passes: Setting<bool> =
+            choice("fail|pass", &[("fail", false), ("pass", true)]).named("undecided"),
+        pub test: TestSpec = part(),
+    }
+
+    pub struct GateSuite {
+        /// Each engine's least
+        pub min_points: Setting<u64> = one("N", whole(1..=u64::MAX)),
+        /// The first engine is no worse than the second
+        pub not_worse: bool = switch(),
+        pub suite: SuiteSpec = part(),
+    }
+
+    pub struct GateBench {
+        /// The engine
+        pub engines: Vec<Tokens> = engines().named("engine"),
+        /// Tokens that come first
+        pub each: Each = each(),
+        /// Its bench's nodes
+        pub signature: Setting<Signature> = one("N|commit", Signature::read),
+    }
 }
 
-#[derive(Default)]
-pub struct GateSuite {
-    pub suite: SuiteSpec,
-    pub min_points: Setting<u64>,
-    pub not_worse: bool,
-}
-
-#[derive(Default)]
-pub struct GateBench {
-    pub engines: Vec<Vec<Token>>,
-    pub signature: Setting<Signature>,
-}
-
-#[derive(Default)]
-pub struct GateCompliance {
-    pub engines: Vec<Vec<Token>>,
-    pub timeout: Setting<Duration>,
-}
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, strum::Display)]
 pub enum Signature {
+    #[strum(to_string = "{0}")]
     Nodes(u64),
     /// The last `Bench: N` in the revision's log.
+    #[strum(to_string = "commit")]
     Commit,
 }
 
-impl Keyed for GateTest {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let passes = choice(&[("fail", false), ("pass", true)]);
-        let own = Key::one(
-            "undecided",
-            "fail|pass",
-            &mut self.undecided_passes,
-            passes,
-            "What a cap means",
-        );
-        joined([vec![own], self.test.keys()])
-    }
-}
-
-impl Keyed for GateSuite {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let own = vec![
-            Key::one(
-                "min_points",
-                "N",
-                &mut self.min_points,
-                whole(1..=u64::MAX),
-                "Each engine's least",
-            ),
-            Key::switch(
-                "not_worse",
-                &mut self.not_worse,
-                "The first engine is no worse than the second",
-            ),
-        ];
-        joined([own, self.suite.keys()])
-    }
-}
-
-impl Keyed for GateBench {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        let read = |text: &str| match text.eq_ignore_ascii_case("commit") {
-            true => Ok(Signature::Commit),
-            false => {
-                signature(text).map(Signature::Nodes).context("expected a node count or \"commit\"")
-            }
-        };
-        vec![
-            engines_key(&mut self.engines),
-            Key::one("signature", "N|commit", &mut self.signature, read, "Its bench's nodes"),
-        ]
-    }
-}
-
-impl Keyed for GateCompliance {
-    fn keys(&mut self) -> Vec<Key<'_>> {
-        vec![engines_key(&mut self.engines), timeout_key(&mut self.timeout)]
+impl Signature {
+    fn read(text: &str) -> Result<Self> {
+        if text.eq_ignore_ascii_case("commit") {
+            return Ok(Self::Commit);
+        }
+        signature(text).map(Self::Nodes).context("expected a node count or \"commit\"")
     }
 }
 
@@ -143,16 +99,15 @@ impl GateCommand {
                     "it cannot fail; add min_ratio, as in min_ratio = 0.98"
                 );
             }
-            Self::Compliance(GateCompliance { engines, .. }) => {
-                ensure!(engines.len() == 1, "name one engine, as in engine = [\"git=HEAD\"]");
-                Roster::read(&[], engines, Limit::default())?;
+            Self::Compliance(EngineCheckSpec { engine, each, .. }) => {
+                each.engine(engine, Limit::default())?;
             }
-            Self::Bench(GateBench { engines, signature }) => {
+            Self::Bench(GateBench { engines, each, signature }) => {
                 ensure!(
                     engines.len() <= 1,
                     "a signature is that of one engine; write a check for each"
                 );
-                Roster::read(&[], engines, Limit::default())?;
+                Roster::read(each, engines, Limit::default())?;
                 ensure!(
                     signature.is_set(),
                     "add signature = N, the node count of its bench, or \"commit\""
