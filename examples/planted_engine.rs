@@ -6,7 +6,8 @@
 //!
 //! Its strength is the sum of its options `A` to `D` and of its arguments that are numbers. With
 //! the argument `clash=N`, having both `A` and `B` adds N. Option `Crash` makes it exit in one
-//! position of so many.
+//! position of so many. Option `Timed` adds to its strength under a clock, and otherwise changes
+//! no move.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -21,7 +22,7 @@ const PLIES_THAT_COUNT: Range<usize> = 12..18;
 fn main() {
     let args: Vec<String> = env::args().skip(1).collect();
     let mut options =
-        BTreeMap::from(["A", "B", "C", "D", "Crash"].map(|name| (name.to_owned(), 0)));
+        BTreeMap::from(["A", "B", "C", "D", "Crash", "Timed"].map(|name| (name.to_owned(), 0)));
     let mut position = String::new();
     for line in io::stdin().lines().map_while(Result::ok) {
         match line.split(' ').collect::<Vec<_>>()[..] {
@@ -36,7 +37,12 @@ fn main() {
                 options.insert(name.to_owned(), value.parse().unwrap());
             }
             ["position", ..] => position = line,
-            ["go", ..] => go(&position, &args, &options),
+            ["go", ref limits @ ..] => {
+                let mut options = options.clone();
+                let timed = options.remove("Timed").filter(|_| limits.contains(&"wtime"));
+                options.entry("D".into()).and_modify(|value| *value += timed.unwrap_or(0));
+                go(&position, &args, &options);
+            }
             ["quit"] => break,
             _ => {}
         }

@@ -1,8 +1,10 @@
 //! `plylab try` and `plylab queue` with variants of the built-in engine.
 
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
-use crate::support::common::Lab;
+use crate::support::common::{Lab, Ran, number};
 use crate::support::mock::mock;
 use crate::support::queued::{change, stages, states};
 
@@ -20,12 +22,12 @@ fn project() -> Lab {
 }
 
 #[test]
-fn a_pass_is_promoted_and_the_table_puts_gains_first_and_says_why_a_change_failed() {
+fn a_pass_is_promoted_and_the_table_puts_winners_first_and_says_why_a_change_failed() {
     let lab = project();
     for tokens in [
         "nodes=2 --name weak",
-        "nodes=150 --name simple --simplify",
-        "nodes=200 --name strong",
+        "nodes=100 --name strong",
+        "nodes=300 --name simple --simplify",
         "cmd=./missing --name missing",
     ] {
         lab.run(&format!("queue add {tokens}")).exits(0);
@@ -41,7 +43,7 @@ fn a_pass_is_promoted_and_the_table_puts_gains_first_and_says_why_a_change_faile
     let history = lab.run("history --json").exits(0).json();
     let runs = history.as_array().or(history["runs"].as_array()).unwrap();
     let games: u64 = runs.iter().map(|run| run["games"].as_u64().unwrap()).sum();
-    assert_eq!((runs.len(), json!(games)), (5, queue["games"].clone()));
+    assert_eq!((runs.len(), json!(games)), (6, queue["games"].clone()));
     let report = |name, stage: usize| {
         let dir = change(&queue, name)["stages"][stage]["run_dir"].as_str().unwrap();
         lab.run(&format!("report {dir} --json")).exits(0).json()
@@ -117,7 +119,9 @@ fn a_higher_priority_plays_first_and_a_dropped_change_not_at_all() {
         lab.run(&format!("queue add {tokens}")).exits(0);
     }
     lab.run("queue add nodes=2").refused(&["already in the queue"]);
-    lab.run("queue drop nodes=4").exits(0);
+    lab.run("queue add nodes=6").exits(0);
+    lab.run("queue drop nodes=4 nodes=7").refused(&["nodes=7"]);
+    lab.run("queue drop nodes=4 nodes=6").exits(0);
     let told = lab.run("queue run --games 2 --max-moves 2").exits(0).stderr;
     let started = told.lines().filter_map(|line| line.strip_prefix("test: nodes=")?.get(..1));
     assert_eq!(started.collect::<String>(), "3251", "{told}");
@@ -206,6 +210,40 @@ fn an_unfinished_try_is_not_taken_up_under_another_limit() {
     lab.run("try textbook --nodes 99999999 --for 100ms").exits(3);
     let again = lab.run("try textbook --nodes 9 --games 2 --max-moves 2").exits(3).stdout;
     assert!(again.contains("nodes=9 Threads"), "{again}");
+}
+
+#[test]
+fn try_says_first_how_long_it_may_take_and_plan_gives_each_stage() {
+    let lab = Lab::new();
+    let stages = "[[stage]]\nname = 'short'\nnodes = 50\n[[stage]]\nname = 'long'\ntc = '10+0.1'";
+    lab.write("plylab.toml", format!("baseline = ['textbook']\nseed = 1\nthreads = 1\n{stages}"));
+    // A game at 10+0.1 is 2 × (10 + 60 × 0.1) seconds, and bounds of 0 and 5 take 25,600 games.
+    let told = lab.run("try null_move.r=3 --for 100ms").exits(3).stderr;
+    let first = told.lines().next().unwrap();
+    assert!(first.contains("at short (25,") && first.contains("then 229h at long"), "{told}");
+    let plan = lab.run("plan --trial 100ms --json").exits(0).json();
+    let [short, long] = [0, 1].map(|stage| &plan["stages"][stage]);
+    assert_eq!(
+        [&short["name"], &short["limit"], &long["limit"]],
+        ["short", "nodes=50", "tc=10+0.1"]
+    );
+    assert!((225.0..232.0).contains(&number(&long["hours"])) && number(&short["hours"]) > 0.0);
+}
+
+#[test]
+fn thirty_adds_at_once_give_thirty_changes_and_no_warning() {
+    let lab = project();
+    let add = |nodes| {
+        lab.command(&format!("queue add nodes={nodes}"))
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()
+    };
+    let children: Vec<_> = (101..=130).map(|nodes| add(nodes).unwrap()).collect();
+    for child in children {
+        assert_eq!(Ran::from(child.wait_with_output().unwrap()).exits(0).stderr, "");
+    }
+    assert_eq!(states(&lab.run("queue --json").json()).len(), 30);
 }
 
 #[test]

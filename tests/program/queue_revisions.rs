@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use crate::support::common::{Lab, quoted};
+use crate::support::common::{Lab, Ran, quoted};
 use crate::support::git::sh_in;
 use crate::support::mock::{mock_path, write_script};
 use crate::support::queued::{change, stages, states};
@@ -55,8 +55,152 @@ fn try_plays_the_working_tree_and_keeps_its_diff_and_leaves_git_status_alone() {
     let page =
         lab.read(&format!("{}/report.html", tried["stages"][0]["run_dir"].as_str().unwrap()));
     assert!(page.contains("+a new idea") && page.contains(&sh(&lab, "git rev-parse --short main")));
-    sh(&lab, "echo 3 > a");
-    assert_eq!(bench(&lab, "working-tree"), 21, "the tree as it was tested");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_message_is_for_the_commit_that_is_about_to_be_made_or_is_refused() {
+    let lab = repository();
+    sh(&lab, "echo 2 > a");
+    lab.run("try").exits(3);
+    assert_eq!(bench(&lab, "working-tree"), 21);
+    sh(&lab, "git add a; echo 3 > b; echo words > README.md; git add README.md");
+    assert_eq!(bench(&lab, "working-tree"), 21, "the edit of b is not staged");
+    sh(&lab, "git add -A");
+    lab.run("queue message working-tree").refused(&["never played", "differs in b;"]);
+    sh(&lab, "git commit -qm untested");
+    lab.run("queue message working-tree").refused(&["differs in b;"]);
+}
+
+/// All games are drawn, so everything passes at these bounds.
+fn lenient_repository() -> Lab {
+    let lab = repository();
+    let bounds = "games = 2000\nsprt = [-200, -100]\nsimplify = [-200, -100]";
+    lab.write("plylab.toml", PROJECT.replace("games = 2", bounds));
+    sh(&lab, "git commit -qam lenient");
+    lab
+}
+
+#[test]
+#[ignore = "needs git"]
+fn winners_that_are_merged_in_order_stay_accepted_and_each_message_has_its_trees_bench() {
+    let lab = lenient_repository();
+    for (name, edit) in [("first", "echo 2 > a"), ("rival", "echo 4 > a"), ("second", "echo 3 > b")]
+    {
+        branch(&lab, name, edit);
+        lab.run(&format!("queue add git={name}")).exits(0);
+    }
+    let queue = lab.run("queue run --json").exits(0).json();
+    assert_eq!(states(&queue), ["first accepted", "second accepted", "rival waiting"]);
+    let reason = change(&queue, "rival")["reason"].as_str().unwrap();
+    assert!(reason.contains("on top of first, second: the merge conflicts in a"), "{reason}");
+    assert!(lab.run("queue").stdout.starts_with("To merge, in this order: first, second."));
+
+    sh(&lab, "git merge -q --squash first; git checkout second -- b");
+    lab.run("queue message second").refused(&["would also hold first"]);
+    sh(&lab, "git checkout main -- b");
+    assert_eq!(bench(&lab, "first"), 21);
+    sh(&lab, "git commit -qm first");
+    let after = lab.run("queue --json").json();
+    assert_eq!(states(&after), ["second accepted", "rival failed", "first accepted"]);
+    assert_eq!(
+        [&change(&after, "first")["merged"], &change(&after, "second")["merged"]],
+        [true, false]
+    );
+    sh(&lab, "git merge -q --squash second");
+    assert_eq!(bench(&lab, "second"), 23);
+    sh(&lab, "git reset -q --hard HEAD~");
+    assert_eq!(states(&lab.run("queue --json").json()), states(&queue));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn an_accepted_change_waits_for_its_recheck_once_the_baseline_has_moved() {
+    let lab = lenient_repository();
+    branch(&lab, "patch", "echo 2 > a");
+    lab.run("try git=patch").exits(0);
+    sh(&lab, "echo words > README.md; git add README.md; git commit -qm words");
+    assert_eq!(states(&lab.run("queue --json").json()), ["patch accepted"]);
+
+    sh(&lab, "echo 3 > b; git commit -qam later");
+    let queue = lab.run("queue --json").json();
+    assert_eq!(states(&queue), ["patch waiting"]);
+    assert!(change(&queue, "patch")["reason"].as_str().unwrap().contains("baseline has moved"));
+    lab.run("queue message patch").refused(&["differs in b;"]);
+    let queue = lab.run("queue run --json").exits(0).json();
+    assert_eq!(states(&queue), ["patch accepted"]);
+    assert_eq!(change(&queue, "patch")["rechecks"][0]["verdict"], "accept");
+    assert_eq!(bench(&lab, "patch"), 23);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_baseline_that_builds_to_the_same_bytes_needs_no_games_and_a_new_network_does() {
+    let lab = lenient_repository();
+    lab.write("build.sh", format!("cp {} engine", quoted(&mock_path())));
+    sh(&lab, "echo '// one' > search.c; git add -A; git commit -qm compiled; echo 1 > own.nnue");
+    lab.write("plylab.toml", format!("files = ['own.nnue']\n{}", lab.read("plylab.toml")));
+    lab.run("try option.Style=1").exits(0);
+    let games = lab.run("queue --json").json()["games"].clone();
+    sh(&lab, "echo '// two' > search.c; git commit -qam comment");
+    let queue = lab.run("queue run --json").exits(0).json();
+    assert_eq!((states(&queue), &queue["games"]), (vec!["option.Style=1 accepted".into()], &games));
+
+    sh(&lab, "echo 2 > own.nnue");
+    assert_eq!(states(&lab.run("queue --json").json()), ["option.Style=1 waiting"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_later_version_of_an_edit_takes_the_place_of_the_one_before() {
+    let lab = lenient_repository();
+    for value in [2, 3] {
+        sh(&lab, &format!("echo {value} > a"));
+        lab.run("try").exits(0);
+    }
+    assert_eq!(
+        states(&lab.run("queue --json").json()),
+        ["working-tree accepted", "working-tree #1 dropped"]
+    );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn trouble_with_the_machine_stops_the_queue_and_fails_no_change() {
+    let lab = repository();
+    let trouble = quoted(&lab.path(".trouble"));
+    branch(&lab, "patch", &format!("echo '. {trouble}; cp source engine' > build.sh"));
+    sh(&lab, "echo 3 > b; git commit -qam later");
+    lab.run("queue add git=patch").exits(0);
+    let old_git = "case \"$*\" in *merge-tree*) echo usage >&2; exit 129;; esac; PATH=${PATH#*:} exec git \"$@\"";
+    write_script(&lab, ".old/git", old_git);
+    let path = format!("{}:{}", lab.path(".old").display(), std::env::var("PATH").unwrap());
+    Ran::from(lab.command("queue run").env("PATH", path).output().unwrap()).refused(&["git 2.38"]);
+    for (script, cause) in [
+        ("echo 'ld: No space left on device'; exit 1", "No space left"),
+        ("rm -rf \"$XDG_CACHE_HOME\"", "cache"),
+    ] {
+        lab.write(".trouble", script);
+        lab.run("queue run").refused(&[cause]);
+        assert_eq!(states(&lab.run("queue --json").json()), ["patch waiting"]);
+    }
+    lab.write(".trouble", "");
+    assert_eq!(states(&lab.run("queue run --json").exits(0).json()), ["patch undecided"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_project_whose_folder_is_renamed_plays_on() {
+    let lab = lenient_repository();
+    sh(&lab, "mkdir .before; mv * .git .gitignore .before; cd .before; echo 2 > a");
+    let run = |folder: &str, command: &str| {
+        Ran::from(lab.command(command).current_dir(lab.path(folder)).output().unwrap())
+    };
+    run(".before", "try --games 2").exits(3);
+    run(".before", "queue add").exits(0);
+    sh(&lab, "mv .before .after");
+    let queue = run(".after", "queue run --json").exits(0).json();
+    assert_eq!(change(&queue, "working-tree")["state"], "accepted");
 }
 
 #[test]
@@ -102,18 +246,6 @@ fn a_change_keeps_its_baseline_commit_when_the_branch_moves_between_stages() {
     assert_eq!(stages(patch), ["short accept", "long undecided"]);
     let long = lab.run(&format!("report {} --json", patch["stages"][1]["run_dir"])).json();
     assert_eq!(long["base_commit"], first);
-}
-
-#[test]
-#[ignore = "needs git"]
-fn an_accepted_change_is_no_longer_to_merge_once_the_baseline_holds_it() {
-    let lab = repository();
-    branch(&lab, "patch", "echo 2 > a");
-    lab.run("try git=patch --games 2000 --sprt -200,-100").exits(0);
-    assert!(lab.run("queue").stdout.starts_with("To merge: 1 gain"));
-    sh(&lab, "git merge -q --squash patch; git commit -qm squashed");
-    assert!(lab.run("queue").stdout.starts_with("Nothing to merge"));
-    assert_eq!(change(&lab.run("queue --json").json(), "patch")["merged"], true);
 }
 
 #[test]

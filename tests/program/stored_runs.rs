@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::support::common::{Lab, number};
+use crate::support::queued::states;
 
 /// The release rated an engine that lost every game, which shifted the ratings of the others, and
 /// it gave errors after one opening.
@@ -123,30 +124,42 @@ fn the_command_that_repeats_a_run_undoes_what_default_has_gained_since() {
     assert_eq!(minimax, " nodes=300");
 }
 
-#[test]
-fn a_queue_and_its_project_file_in_format_1_show_what_they_showed_then_and_play_on() {
+/// A lab with a copy of the queue and of these runs, and what the queue printed.
+fn with_queue(name: &str, runs: &[&str]) -> (Lab, Value) {
     let (lab, stored) =
-        (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/queue-1"));
-    let read = |name| fs::read(stored.join(name)).unwrap();
+        (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(name));
+    let read = |name: &str| fs::read(stored.join(name)).unwrap();
     lab.write("plylab.toml", read("plylab.toml"));
     lab.write("results/queue/queue.sqlite", read("queue.sqlite"));
-    let then = serde_json::from_slice(&read("printed.json")).unwrap();
+    for run in runs {
+        let file = format!("runs/{run}/run.sqlite");
+        lab.write(&format!("results/{file}"), read(&file));
+    }
+    (lab, serde_json::from_slice(&read("printed.json")).unwrap())
+}
+
+#[test]
+fn the_winners_of_a_closing_test_keep_their_games_and_get_their_rechecks() {
+    let (lab, mut then) = with_queue("closing-test-queue-1", &[]);
+    then["changes"][1]["state"] = "waiting".into();
+    then["changes"][1]["reason"] = "it needs a recheck on top of leaf".into();
+    assert_holds(&lab.run("queue --json").exits(0).json(), &then, "closing-test-queue-1");
+    let now = lab.run("queue run --json").exits(0).json();
+    assert_eq!(states(&now), ["leaf accepted", "deeper accepted"]);
+    assert_holds(&now["changes"][1]["stages"], &then["changes"][1]["stages"], "stages");
+}
+
+#[test]
+fn a_queue_and_its_project_file_in_format_1_show_what_they_showed_then_and_play_on() {
+    let (lab, then) = with_queue("queue-1", &[]);
     assert_holds(&lab.run("queue --json").exits(0).json(), &then, "queue-1");
     assert!(lab.run("queue run").exits(0).stdout.contains("2 rejected"));
 }
 
 #[test]
 fn a_shared_queue_that_was_stopped_in_a_stage_shows_what_it_showed_then_and_plays_on() {
-    let (lab, stored) =
-        (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/shared-queue-1"));
-    let read = |name: &str| fs::read(stored.join(name)).unwrap();
-    lab.write("plylab.toml", read("plylab.toml"));
-    lab.write("results/queue/queue.sqlite", read("queue.sqlite"));
-    for run in ["001-pretest", "002-shared"] {
-        let file = format!("runs/2026-12-30-034220-queue-{run}/run.sqlite");
-        lab.write(&format!("results/{file}"), read(&file));
-    }
-    let then = serde_json::from_slice(&read("printed.json")).unwrap();
+    let runs = ["2026-12-30-034220-queue-001-pretest", "2026-12-30-034220-queue-002-shared"];
+    let (lab, then) = with_queue("shared-queue-1", &runs);
     assert_holds(&lab.run("queue --json").exits(0).json(), &then, "shared-queue-1");
     let now = lab.run("queue run --json").exits(0).json();
     let changes = now["changes"].as_array().unwrap();

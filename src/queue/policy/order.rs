@@ -1,10 +1,12 @@
 //! The order of play.
 //!
-//! Without shared games it is by priority, and then by age. With them, the changes that have come
-//! furthest go first, and a test that takes unusually long gives way to those that have had less.
+//! Without shared games it is by priority, and then by age. With them, earlier stages are shared
+//! first, so that many changes share the later ones. But a test that takes unusually long gives way
+//! to all that have had less, so it holds up no winner.
 
 use std::cmp::Reverse;
 
+use crate::experiment::shared::MAX_CHANGES;
 use crate::queue::line::{Line, Progress, Standing};
 use crate::queue::stage::Stage;
 use crate::queue::{Change, ChangeId, Queue};
@@ -27,11 +29,28 @@ pub struct Turn {
     pub pause_at: Option<u64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Need {
     Stage(usize),
     /// A place in the line, and a recheck there.
     Line,
+}
+
+/// Among equal priorities, the lowest plays first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    InLine {
+        place: u64,
+    },
+    /// The first in line must gain by itself, so the one that needed the fewest pairs goes there.
+    Winner {
+        pairs: u64,
+    },
+    /// `shared_stage` is `None` where it has no more company to wait for.
+    Playing {
+        pauses: u32,
+        shared_stage: Option<usize>,
+    },
 }
 
 impl Queue {
@@ -47,37 +66,53 @@ impl Queue {
 
     pub(super) fn turns(&self, line: &Line) -> Vec<Turn> {
         let first_pauses: Vec<u64> = self.asked.list.iter().map(first_pause).collect();
-        let mut ranked = Vec::new();
-        for change in self.store.changes() {
-            let Some(need) = self.need(change, line).filter(|_| self.is_mine(change)) else {
-                continue;
-            };
+        let turn = |change: &Change| {
+            let need = self.need(change, line).filter(|_| self.is_mine(change))?;
             let priority = change.priority;
             let mut turn = Turn { change: change.id, need, priority, pauses: 0, pause_at: None };
-            let (mut further, mut pairs_to_pass) = (Need::Stage(0), 0);
-            match need {
-                Need::Stage(index) if self.shares_games() => {
-                    let begun = self.begun(change, &self.asked.list[index]);
-                    let played = begun.map_or(0, |test| test.results.played);
-                    turn.pauses = (2 * (played / first_pauses[index])).checked_ilog2().unwrap_or(0);
-                    turn.pause_at = Some(first_pauses[index] << turn.pauses);
-                    further = need;
-                }
-                Need::Line if self.shares_games() => {
-                    // The first in line must gain by itself, so the clearest winner goes there.
-                    let last = change.tests.last().and_then(|key| self.store.test(key));
-                    pairs_to_pass = last.map_or(0, |test| test.results.played);
-                    further = need;
-                }
-                // A change may have overtaken others, so how far it has come must not count.
-                _ => {}
+            if let Need::Stage(index) = need
+                && self.shares_games()
+            {
+                let begun = self.begun(change, &self.asked.list[index]);
+                let played = begun.map_or(0, |test| test.results.played);
+                turn.pauses = (2 * (played / first_pauses[index])).checked_ilog2().unwrap_or(0);
+                turn.pause_at = Some(first_pauses[index] << turn.pauses);
             }
-            let place = change.place.filter(|_| need == Need::Line).unwrap_or(u64::MAX);
-            let rank = (Reverse(priority), place, turn.pauses, Reverse(further), pairs_to_pass);
-            ranked.push((rank, turn));
+            Some(turn)
+        };
+        let mut turns: Vec<Turn> = self.store.changes().filter_map(turn).collect();
+        let mut at_stage = vec![0; first_pauses.len()];
+        for turn in &turns {
+            if let Need::Stage(index) = turn.need {
+                at_stage[index] += 1;
+            }
         }
-        ranked.sort_by_key(|(rank, turn)| (*rank, turn.change));
-        ranked.into_iter().map(|(_, turn)| turn).collect()
+        turns.sort_by_cached_key(|turn| {
+            (Reverse(turn.priority), self.rank(turn, &at_stage), turn.change)
+        });
+        turns
+    }
+
+    /// `at_stage` counts the changes at each stage.
+    fn rank(&self, turn: &Turn, at_stage: &[usize]) -> Option<Rank> {
+        let change = self.store.change(turn.change).ok()?;
+        Some(match (turn.need, change.place) {
+            (Need::Line, Some(place)) => Rank::InLine { place },
+            // A change may have overtaken others, so how far it has come must not count.
+            _ if !self.shares_games() => Rank::Playing { pauses: 0, shared_stage: None },
+            (Need::Line, None) => {
+                Rank::Winner { pairs: self.store.test(change.tests.last()?)?.results.played }
+            }
+            (Need::Stage(index), _) => {
+                let shares =
+                    self.asked.list[index].spec.share && change.sharing.why_alone.is_none();
+                let has_room = index == 0 || at_stage[index] < MAX_CHANGES;
+                Rank::Playing {
+                    pauses: turn.pauses,
+                    shared_stage: (shares && has_room).then_some(index),
+                }
+            }
+        })
     }
 
     fn need(&self, change: &Change, line: &Line) -> Option<Need> {
@@ -104,7 +139,6 @@ fn first_pause(stage: &Stage) -> u64 {
         let sprt = stage.terms(simplify).sprt;
         sprt.forecast(sprt.elo0, &USUAL_PAIRS).map_or(0.0, |usual| usual.games / 2.0)
     };
-    let pairs = std::env::var("K").map_or(USUAL_TESTS_BEFORE_A_PAUSE, |k| k.parse().unwrap())
-        * usual_pairs(false).min(usual_pairs(true));
+    let pairs = USUAL_TESTS_BEFORE_A_PAUSE * usual_pairs(false).min(usual_pairs(true));
     (pairs as u64).max(FEWEST_PAIRS_BEFORE_A_PAUSE)
 }

@@ -7,7 +7,7 @@ use crate::stats::simulation::{is_within, trials};
 /// A simulator, and the factor by which its bounds are wider than 0 and 5.
 fn simulator(quick_scale: f64, seed: u64) -> (Simulator, f64) {
     let scale = if trials(1) > 1 { 1.0 } else { quick_scale };
-    (Simulator::new(5.0 * scale, 300 + seed), scale)
+    (Simulator::new(5.0 * scale, 700 + seed), scale)
 }
 
 fn truth(nelos: &[f64], scale: f64) -> TrueEffects {

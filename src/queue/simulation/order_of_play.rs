@@ -120,6 +120,15 @@ fn when_a_change_joins_the_others_go_on_from_their_counts_on_fresh_openings() {
 }
 
 #[test]
+fn a_long_stage_is_shared_though_the_short_one_is_not() {
+    let stages = "[[stage]]\nname = 'short'\n[[stage]]\nname = 'long'\nshare = true";
+    let played = Simulator::with_stages(25.0, 1, stages).alone(&TrueEffects::of(&[GAIN, GAIN]));
+    let expected =
+        ["alone 0 at short", "alone 1 at short", "pretest 0 1 at long", "shared 0 1 at long"];
+    assert_eq!(played.steps[..4], expected);
+}
+
+#[test]
 fn branches_past_the_sixteenth_wait_for_a_place() {
     let truth = TrueEffects { are_branches: true, ..TrueEffects::of(&[-20.0; 20]) };
     let played = simulator().shared(&truth);

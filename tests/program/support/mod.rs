@@ -8,6 +8,7 @@ pub mod built;
 pub mod common;
 pub mod git;
 pub mod mock;
+pub mod planted;
 pub mod queued;
 #[cfg(target_os = "linux")]
 pub mod relay;
