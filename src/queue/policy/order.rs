@@ -6,10 +6,10 @@
 
 use std::cmp::Reverse;
 
-use crate::experiment::shared::MAX_CHANGES;
 use crate::queue::line::{Line, Progress, Standing};
 use crate::queue::stage::Stage;
 use crate::queue::{Change, ChangeId, Queue};
+use crate::run::shared::MAX_CHANGES;
 use crate::stats::USUAL_PAIRS;
 
 /// A test first gives way after so many times the usual length, and again each time that doubles.
