@@ -92,9 +92,16 @@ impl Queue {
     pub(super) fn own_passes<'a>(&'a self, change: &Change) -> Vec<&'a Test> {
         let mut passes = self.progress(change, &self.project.list).passes;
         let rechecks = self.store.tests_of(&change.rechecks).into_iter();
-        passes.extend(rechecks.filter(|test| change.recheck_verdict(test) == test.verdict));
+        passes.extend(rechecks.filter(|test| self.recheck_verdict(change, test) == test.verdict));
         passes.retain(|test| test.is_own_pass());
         passes
+    }
+
+    /// A change that no longer alters a move is judged by its own bounds, so a gain is rejected.
+    pub(super) fn recheck_verdict(&self, change: &Change, recheck: &Test) -> Option<Verdict> {
+        let own = change.tests.last().and_then(|key| self.store.test(key));
+        let at_zero = own.map(|test| test.terms.sprt.verdict_at_zero());
+        recheck.verdict.map(|it| at_zero.filter(|_| recheck.results.says_nothing).unwrap_or(it))
     }
 
     pub(super) fn line(&self) -> Line {
@@ -156,7 +163,7 @@ impl Queue {
     /// Of a winner that is not in the line.
     fn standing_after_recheck(&self, change: &Change) -> Standing {
         let last = change.rechecks.last().and_then(|key| self.store.test(key));
-        match (&change.failure, last.and_then(|test| change.recheck_verdict(test))) {
+        match (&change.failure, last.and_then(|test| self.recheck_verdict(change, test))) {
             (Some(failure), _) => Standing::Failed(failure.clone()),
             (_, None | Some(Verdict::Accept)) => Standing::NeedsRecheck,
             (_, Some(verdict)) => Standing::Ended(verdict),
@@ -279,14 +286,6 @@ impl Queue {
         Ok(is_open
             && unless_failed(baseline.sides(base, &[], change))?
                 .is_ok_and(|[with, without]| with.is_same_as(&without)))
-    }
-}
-
-impl Change {
-    /// A gain that no longer changes a move has nothing to give.
-    pub fn recheck_verdict(&self, recheck: &Test) -> Option<Verdict> {
-        let gives_nothing = recheck.results.says_nothing && !self.simplify;
-        recheck.verdict.map(|verdict| if gives_nothing { Verdict::Reject } else { verdict })
     }
 }
 

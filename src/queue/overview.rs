@@ -45,6 +45,8 @@ pub struct Row<'a> {
     pub stages: Vec<&'a Test>,
     /// Each with the names of the winners that both sides had.
     pub rechecks: Vec<(&'a Test, String)>,
+    /// The test that says most of how it stands. An accepted change's Elo is that of its stages.
+    pub last_test: Option<&'a Test>,
     /// The stage or recheck that it has yet to begin.
     pub next: Option<&'a str>,
     /// Why it does not share games, as the end of a sentence.
@@ -72,21 +74,13 @@ impl Overview<'_> {
     }
 }
 
-impl<'a> Row<'a> {
+impl Row<'_> {
     pub fn is_merged(&self) -> bool {
         self.state == ChangeState::Accepted && self.order.is_none()
     }
 
     pub fn is_open(&self) -> bool {
         matches!(self.state, ChangeState::Playing | ChangeState::Waiting)
-    }
-
-    /// The test that says most of how it stands. An accepted change's Elo is that of its stages.
-    pub fn last_test(&self) -> Option<&'a Test> {
-        let recheck = self.rechecks.last().map(|(test, _)| *test);
-        let has_passed = |test: &&Test| self.change.recheck_verdict(test) == Some(Verdict::Accept);
-        let telling = recheck.filter(|it| self.state != ChangeState::Accepted && !has_passed(it));
-        telling.or(self.stages.last().copied())
     }
 }
 
@@ -143,6 +137,10 @@ impl Queue {
             Standing::InStages | Standing::FirstLook => asked.passes.len() == self.asked.list.len(),
             _ => false,
         };
+        let telling_recheck = rechecks.last().filter(|test| {
+            state != ChangeState::Accepted
+                && self.recheck_verdict(change, test) != Some(Verdict::Accept)
+        });
         let with_names =
             |test: &'a Test| (test, self.names(test.on_top_of.clone().unwrap_or_default()));
         Row {
@@ -154,6 +152,7 @@ impl Queue {
             has_lost: asked.end == Some(Verdict::Reject),
             is_mine: next.is_some() && self.is_mine(change),
             has_games_left: next.is_some(),
+            last_test: telling_recheck.or(stages.last()).copied(),
             stages,
             rechecks: rechecks.into_iter().map(with_names).collect(),
             next: next.filter(|_| in_play.is_none()),

@@ -79,7 +79,7 @@ fn table(overview: &Overview) -> Table {
     table.stacks = true;
     let has_order = overview.rows.iter().any(|row| row.order == Some(2));
     for row in &overview.rows {
-        let last = row.last_test().filter(|_| row.next.is_none());
+        let last = row.last_test.filter(|_| row.next.is_none());
         let stage = last.map(|test| match test.on_top_of {
             Some(_) => "recheck".into(),
             None if test.is_shared => format!("{} (shared)", test.stage),

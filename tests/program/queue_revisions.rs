@@ -42,7 +42,7 @@ fn bench(lab: &Lab, name: &str) -> Value {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn try_plays_the_working_tree_and_keeps_its_diff_and_leaves_git_status_alone() {
     let lab = repository();
     lab.run("try").refused(&["nothing to test"]);
@@ -58,7 +58,7 @@ fn try_plays_the_working_tree_and_keeps_its_diff_and_leaves_git_status_alone() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn the_message_is_for_the_commit_that_is_about_to_be_made_or_is_refused() {
     let lab = repository();
     sh(&lab, "echo 2 > a");
@@ -82,7 +82,7 @@ fn lenient_repository() -> Lab {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn winners_that_are_merged_in_order_stay_accepted_and_each_message_has_its_trees_bench() {
     let lab = lenient_repository();
     for (name, edit) in [("first", "echo 2 > a"), ("rival", "echo 4 > a"), ("second", "echo 3 > b")]
@@ -114,7 +114,7 @@ fn winners_that_are_merged_in_order_stay_accepted_and_each_message_has_its_trees
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn an_accepted_change_waits_for_its_recheck_once_the_baseline_has_moved() {
     let lab = lenient_repository();
     branch(&lab, "patch", "echo 2 > a");
@@ -134,7 +134,7 @@ fn an_accepted_change_waits_for_its_recheck_once_the_baseline_has_moved() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_baseline_that_builds_to_the_same_bytes_needs_no_games_and_a_new_network_does() {
     let lab = lenient_repository();
     lab.write("build.sh", format!("cp {} engine", quoted(&mock_path())));
@@ -151,7 +151,7 @@ fn a_baseline_that_builds_to_the_same_bytes_needs_no_games_and_a_new_network_doe
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_later_version_of_an_edit_takes_the_place_of_the_one_before() {
     let lab = lenient_repository();
     for value in [2, 3] {
@@ -165,7 +165,7 @@ fn a_later_version_of_an_edit_takes_the_place_of_the_one_before() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn trouble_with_the_machine_stops_the_queue_and_fails_no_change() {
     let lab = repository();
     let trouble = quoted(&lab.path(".trouble"));
@@ -189,7 +189,7 @@ fn trouble_with_the_machine_stops_the_queue_and_fails_no_change() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_project_whose_folder_is_renamed_plays_on() {
     let lab = lenient_repository();
     sh(&lab, "mkdir .before; mv * .git .gitignore .before; cd .before; echo 2 > a");
@@ -204,7 +204,7 @@ fn a_project_whose_folder_is_renamed_plays_on() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_branch_is_merged_onto_the_baseline_and_one_that_cannot_be_merged_or_built_fails_alone() {
     let lab = repository();
     branch(&lab, "conflict", "echo 5 > b");
@@ -227,7 +227,7 @@ fn a_branch_is_merged_onto_the_baseline_and_one_that_cannot_be_merged_or_built_f
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_change_keeps_its_baseline_commit_when_the_branch_moves_between_stages() {
     let lab = repository();
     branch(&lab, "patch", "echo 2 > a");
@@ -249,7 +249,7 @@ fn a_change_keeps_its_baseline_commit_when_the_branch_moves_between_stages() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn the_command_that_repeats_a_run_names_the_commit_and_not_the_branch() {
     let lab = repository();
     branch(&lab, "patch", "echo 2 > a");
@@ -265,7 +265,7 @@ fn the_command_that_repeats_a_run_names_the_commit_and_not_the_branch() {
 }
 
 #[test]
-#[ignore = "needs git"]
+#[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_gate_takes_the_signature_from_the_last_bench_line_in_the_log() {
     let lab = repository();
     let check = "[[check]]\nname = 'bench'\ncommand = 'bench'\nsignature = 'commit'";

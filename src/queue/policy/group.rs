@@ -18,6 +18,8 @@ use crate::store::DATABASE;
 /// Of the changes that need engines of their own, so many share a run: they take 32 builds.
 const MAX_BUILT_IN: usize = 16;
 const PRETEST_PAIRS: u64 = 8;
+/// Added to the stage's seed, so that the pairs which set a change apart never count for it too.
+const PRETEST_SEED: u64 = 300;
 /// Fewer faulty pairs than this would leave many changes under suspicion.
 const FAULTY_PAIRS_TO_TELL: u64 = 10;
 
@@ -115,7 +117,10 @@ impl Queue {
             true => (StepKind::Pretest, "pretest"),
             false => (StepKind::Shared { awaited, is_last_stage, has_places_to_fill }, "shared"),
         };
-        let entries: Vec<Entry> = group.iter().map(|(_, entry)| entry.clone()).collect();
+        let mut entries: Vec<Entry> = group.iter().map(|(_, entry)| entry.clone()).collect();
+        for entry in entries.iter_mut().filter(|_| is_pretest) {
+            entry.test.seed = entry.test.seed.wrapping_add(PRETEST_SEED);
+        }
         let tests: Vec<_> =
             entries.iter().map(|it| (&it.test.key, it.test.seed, it.test.results.played)).collect();
         let plan = hash_of_facts(&(&kind, tests, stage.pair_cap(), stage.seconds_cap()));

@@ -119,7 +119,7 @@ fn short_reason(reason: &str) -> String {
 
 /// How the change stands, with the doubts of its last test.
 pub fn headline_of(row: &Row) -> String {
-    let (name, last) = (&row.change.name, row.last_test());
+    let (name, last) = (&row.change.name, row.last_test);
     let reason = row.reason.as_deref().map(short_reason);
     let recheck = row.rechecks.last().filter(|(test, _)| Some(*test) == last);
     let at = match recheck {
@@ -173,7 +173,7 @@ pub(super) fn notes(row: &Row, root: &Path) -> Vec<String> {
         row.plays_alone.iter().filter(|_| row.is_open()).map(|why| format!("plays alone: {why}")),
     );
     let is_judged = !row.is_open() && row.state != ChangeState::Dropped;
-    let Some(last) = row.last_test().filter(|_| is_judged) else { return notes };
+    let Some(last) = row.last_test.filter(|_| is_judged) else { return notes };
     let recheck = row.rechecks.last().filter(|(test, _)| *test == last);
     if let Some((_, ahead)) = recheck.filter(|(_, ahead)| !ahead.is_empty()) {
         notes.push(format!("it passed every stage, but not its recheck on top of {ahead}"));
@@ -195,7 +195,7 @@ pub fn outcome(row: &Row, root: &Path) -> String {
 /// For a change that only its cap has left undecided.
 fn way_on(row: &Row, root: &Path) -> Option<String> {
     let is_capped = |test: &&Test| test.results.is_capped && !test.is_shared;
-    let test = row.last_test().filter(|_| row.state == ChangeState::Undecided).filter(is_capped)?;
+    let test = row.last_test.filter(|_| row.state == ChangeState::Undecided).filter(is_capped)?;
     let (dir, games) = (root.join(&test.run_dir), 2 * test.results.tally.games());
     let resume = shell_words::join(["plylab", "resume", &dir.to_string_lossy()]);
     Some(format!("To go on: `{resume} --games {games}`, and then `plylab queue run`."))
@@ -203,7 +203,7 @@ fn way_on(row: &Row, root: &Path) -> Option<String> {
 
 /// With the name as its subject line. A stage's pass must not be read as the change's.
 pub fn commit_message(row: &Row, bench: Option<u64>) -> String {
-    let ends_on_a_pass = row.last_test().is_some_and(|it| it.verdict == Some(Verdict::Accept));
+    let ends_on_a_pass = row.last_test.is_some_and(|it| it.verdict == Some(Verdict::Accept));
     let reason = row.reason.as_deref().map(|it| format!(", as {}", short_reason(it)));
     let needs_state = ends_on_a_pass || row.is_open() || reason.is_some();
     let state = (row.state != ChangeState::Accepted && needs_state).then(|| {
