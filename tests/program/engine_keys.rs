@@ -22,3 +22,16 @@ fn one_parameter_in_two_spellings_is_refused_as_given_twice() {
     lab.run("sweep --vary null_move.r=2,3 --vary Null_Move.R=5 --games 4").refused(&["twice"]);
     lab.run("tune --param null_move.r --param Null_Move.R --games 4").refused(&["twice"]);
 }
+
+#[test]
+fn a_change_that_was_queued_under_an_earlier_key_is_played_under_the_present_one() {
+    let lab = Lab::new();
+    lab.write("plylab.toml", "baseline = ['textbook']\nnodes = 20\ngames = 4\nseed = 1");
+    lab.run("queue add name=a late_move_pruning.enabled=true").exits(0);
+    let file = rusqlite::Connection::open(lab.path("results/queue/queue.sqlite")).unwrap();
+    let as_then = "UPDATE changes SET data = replace(data, 'late_move_pruning.', 'late_pruning.')";
+    assert_eq!(file.execute(as_then, []).unwrap(), 1);
+    let change = lab.run("queue run --json").json()["changes"][0].take();
+    assert_eq!(change["tokens"], serde_json::json!(["late_move_pruning.enabled=true"]), "{change}");
+    assert_eq!(change["stages"][0]["games"], 4, "{change}");
+}

@@ -27,7 +27,6 @@ mod init;
 mod manual;
 mod measure;
 mod mine;
-mod night;
 mod notify;
 mod outside_files;
 mod plan;

@@ -78,7 +78,7 @@ fn tables_are_found_from_their_config_and_the_winner_needs_no_file() {
         "each = ['textbook', 'lmr.table=tables/all.csv', 'lmr.min_depth=2', 'lmr.research=false']\n\
          vary = ['lmr.table=tables/none.csv,tables/all.csv']\n",
     );
-    let flags = "--depth 2 --sprt 0,150 --seed 1 --out run --json";
+    let flags = "--depth 2 --sprt 0,150 --look-ahead 8 --resign 3,500 --seed 1 --out run --json";
     let result = lab.run(&format!("sweep --config configs/sweep.toml {flags}")).exits(0).json();
     assert_eq!(result["winner"], json!({"lmr.table": "configs/tables/none.csv"}));
     assert_eq!(result["candidates"].as_array().unwrap().len(), 1);

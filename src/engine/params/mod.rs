@@ -78,14 +78,17 @@ pub fn parameter(key: &str) -> Result<&'static ParamSpec> {
     found.with_context(|| format!("unknown parameter {key:?}{}", nearest_key(key)))
 }
 
-/// By letters alone, `late_pruning` would be nearer to `see_pruning` than to `late_move_pruning`.
+/// A key that alone shares the most words comes first. By letters, `late_pruning` would be
+/// nearer to `see_pruning` than to `late_move_pruning`.
 fn nearest_key(typed: &str) -> String {
     let keys = || PARAMETERS.iter().map(|known| known.key);
     let is_typed = |word: &&str| typed.split(['.', '_']).any(|own| own.eq_ignore_ascii_case(word));
     let shared_words = |key: &str| key.split(['.', '_']).filter(is_typed).count();
-    let most = keys().map(shared_words).max();
-    let by_words = did_you_mean(typed, keys().filter(|key| Some(shared_words(key)) == most));
-    if by_words.is_empty() { did_you_mean(typed, keys()) } else { by_words }
+    let most = keys().map(shared_words).max().unwrap_or(0);
+    match keys().filter(|key| shared_words(key) == most).collect::<Vec<_>>()[..] {
+        [key] if most >= 2 => format!("; did you mean \"{key}\"?"),
+        _ => did_you_mean(typed, keys()),
+    }
 }
 
 /// A value as written in a file in `dir`: one that is a path is taken from there.
