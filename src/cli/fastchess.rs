@@ -9,11 +9,13 @@ use anyhow::{Context, Result};
 use super::play::{self, Terminal};
 use super::{Exit, output, signals};
 use crate::control::Control;
-use crate::run::{self, Cause, Ended, Listener, NewRun, Run, State, report};
+use crate::run::{Cause, Ended, Listener, Run, State, report};
 use crate::runner::{Done, Job, Outcome, Played};
 use crate::tools::fastchess::keys::FastchessSpec;
 use crate::tools::fastchess::report::Printer;
-use crate::tools::fastchess::{keys as fastchess, play_unstored, remove_engine_copies_if_finished};
+use crate::tools::fastchess::{
+    keys as fastchess, leave_unstored, remove_engine_copies_if_finished,
+};
 
 const FLAGS: &str = "\
 It takes, with fastchess's meanings and defaults:
@@ -65,41 +67,36 @@ pub fn run(args: Args) -> Result<Exit> {
         // fishtest counts each line with a word such as "timeout" in it, on either stream.
         control = Control::new(control.cancel, |_| {});
     }
-    let mut new = run::prepare(&spec, &control)?;
-    let mut printer = Printer::new(style, files, &new.run, output::print)?;
+    let mut new = spec.prepare(&control)?;
+    if !is_stored {
+        leave_unstored(&mut new, style.single_games)?;
+    }
+    let printer = Printer::new(style, files, &new.run, output::print)?;
     new.run.settings.setup.rules.taps = printer.taps();
     printer.start(&new.run).map_or(Ok(()), output::print)?;
-    if is_stored {
-        return play_stored(new, printer, &control);
-    }
-    let mut take = |played: &Played| print_pair(&mut printer, &new.run, played);
-    let cause = play_unstored(&new, style.single_games, &control, &mut take)?;
-    let is_finished = matches!(cause, Cause::Ran);
-    let printed = output::print(printer.finish(&new.run, is_finished, failure(&cause)));
-    Ok(match (cause, printed) {
-        (Cause::BrokeOff(error) | Cause::Faults(error), _) | (_, Err(error)) => {
-            Exit::BrokeOff.because(error)
-        }
-        (Cause::Cancelled, _) => Exit::Interrupted,
-        (Cause::Ran, _) => Exit::Done,
-    })
+    let mut listener = PairsInOrder { printer, is_stored, uncounted: BTreeMap::new() };
+    let ended = new.play(&control, &mut listener)?;
+    let is_finished = ended.run.state() == State::Finished;
+    let printed =
+        output::print(listener.printer.finish(&ended.run, is_finished, failure(&ended.cause)));
+    let exit = match ended.cause {
+        _ if is_stored => end_stored(&ended, &control),
+        Cause::BrokeOff(error) | Cause::Faults(error) => return Ok(Exit::BrokeOff.because(error)),
+        Cause::Cancelled => Exit::Interrupted,
+        Cause::Ran => Exit::Done,
+    };
+    // Games were played, so a failure from here on is not bad input.
+    Ok(printed.map_or_else(|error| Exit::BrokeOff.because(error), |()| exit))
 }
 
-fn play_stored(new: NewRun, printer: Printer, control: &Control) -> Result<Exit> {
-    let mut listener = PairsInOrder { printer, uncounted: BTreeMap::new() };
-    let ended = new.play(control, &mut listener)?;
-    let run = &ended.run;
-    let is_finished = run.state() == State::Finished;
-    let printed = output::print(listener.printer.finish(run, is_finished, failure(&ended.cause)));
+fn end_stored(ended @ Ended { run, .. }: &Ended, control: &Control) -> Exit {
     remove_engine_copies_if_finished(run)
         .unwrap_or_else(|error| control.warn(format!("{error:#}")));
     // Scripts read standard output, and know no other lines than fastchess's.
     if !run.summary().doubts.is_empty() {
         output::warn(report::brief(run).document.headline);
     }
-    let exit = play::exit(&ended);
-    // Games were played, so a failure from here on is not bad input.
-    Ok(printed.map_or_else(|error| Exit::BrokeOff.because(error), |()| exit))
+    play::exit(ended)
 }
 
 fn failure(cause: &Cause) -> Option<&anyhow::Error> {
@@ -109,20 +106,18 @@ fn failure(cause: &Cause) -> Option<&anyhow::Error> {
     }
 }
 
-fn print_pair(printer: &mut Printer, run: &Run, played: &Played) -> Result<()> {
-    output::print(printer.add(run, played)?)?;
-    printer.check_recovery(played)
-}
-
 struct PairsInOrder {
     printer: Printer,
+    is_stored: bool,
     uncounted: BTreeMap<u64, Played>,
 }
 
 impl Listener for PairsInOrder {
     fn started(&mut self, run: &Run) {
-        let (command, dir) = (report::repeat(run), run.dir.display());
-        output::tell(format_args!("{command}\nThe run is kept in {dir}"));
+        if self.is_stored {
+            let (command, dir) = (report::repeat(run), run.dir.display());
+            output::tell(format_args!("{command}\nThe run is kept in {dir}"));
+        }
     }
 
     fn received(&mut self, done: Done) {
@@ -131,7 +126,8 @@ impl Listener for PairsInOrder {
 
     fn counted(&mut self, run: &Run, _: &Job, _: &Outcome) -> Result<()> {
         let (_, played) = self.uncounted.pop_first().context("a counted pair never arrived")?;
-        print_pair(&mut self.printer, run, &played)
+        output::print(self.printer.add(run, &played)?)?;
+        self.printer.check_recovery(&played)
     }
 
     fn ended(&mut self, ended: &Ended) {

@@ -15,7 +15,6 @@ mod gate;
 mod help;
 mod history;
 mod init;
-mod measure;
 mod mine;
 mod notify;
 mod output;
@@ -49,7 +48,6 @@ use crate::kinds::suite::keys::SuiteSpec;
 use crate::kinds::sweep::keys::SweepSpec;
 use crate::kinds::test::keys::TestSpec;
 use crate::kinds::tune::keys::TuneSpec;
-use crate::request::Spec;
 use crate::tools::check::keys::CheckSpec;
 use crate::tools::explain::keys::ExplainSpec;
 use crate::tools::plan::keys::PlanSpec;
@@ -174,14 +172,14 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Init(args) => init::run(args),
         Command::Try(args) => queue::try_change(args),
         Command::Queue(args) => queue::run(args),
-        Command::Test(args) => play::start(Spec::Test(args.read("test")?)),
-        Command::Match(args) => play::start(Spec::Match(args.read("match")?)),
-        Command::Sweep(args) => play::start(Spec::Sweep(args.read("sweep")?)),
-        Command::Tune(args) => play::start(Spec::Tune(args.read("tune")?)),
+        Command::Test(args) => play::start(&args.read("test")?),
+        Command::Match(args) => play::start(&args.read("match")?),
+        Command::Sweep(args) => play::start(&args.read("sweep")?),
+        Command::Tune(args) => play::start(&args.read("tune")?),
         Command::Apply(args) => apply::run(args),
-        Command::Measure(args) => measure::run(&args),
-        Command::Bisect(args) => play::start(Spec::Bisect(args.read("bisect")?)),
-        Command::Suite(args) => play::start(Spec::Suite(args.read("suite")?)),
+        Command::Measure(args) => play::start(&args.read("measure")?),
+        Command::Bisect(args) => play::start(&args.read("bisect")?),
+        Command::Suite(args) => play::start(&args.read("suite")?),
         Command::Explain(args) => explain::run(args.read("explain")?),
         Command::Speed(args) => speed::run(args),
         Command::Check(args) => check::run(args.read("check")?),

@@ -9,8 +9,8 @@ use super::flags::Flags;
 use super::notify::Notifier;
 use super::progress::Progress;
 use super::{Exit, output, signals};
-use crate::request::{Format, ResumeSpec, SessionSpec, Spec};
-use crate::run::{self, Cause, Ended, Listener, Run, report};
+use crate::request::{Format, ResumeSpec, SessionSpec};
+use crate::run::{self, Cause, Ended, Listener, Run, Spec, report};
 use crate::store::Reader;
 
 /// A playing run's page is written at most this often, and takes at most a hundredth of the time.
@@ -24,10 +24,10 @@ pub struct ResumeArgs {
     flags: Flags<ResumeSpec>,
 }
 
-pub fn start(spec: Spec) -> Result<Exit> {
-    let session = &spec.run().session;
+pub fn start(spec: &dyn Spec) -> Result<Exit> {
+    let session = spec.session();
     let ended =
-        run::start(&spec, &signals::control(session.quiet)?, &mut Terminal::new(session.quiet))?;
+        run::start(spec, &signals::control(session.quiet)?, &mut Terminal::new(session.quiet))?;
     Ok(print(ended, session))
 }
 
@@ -82,10 +82,10 @@ impl Listener for Terminal {
     }
 
     /// The run's files can be made again, so failing to write them is only worth a warning.
-    fn ended(&mut self, Ended { run, store, .. }: &Ended) {
+    fn ended(&mut self, ended @ Ended { run, .. }: &Ended) {
         self.progress.take_if(|(dir, _)| *dir == run.dir);
-        if store.is_in_place()
-            && let Err(error) = report::write_files(run, store.reader())
+        if ended.is_in_place()
+            && let Err(error) = ended.reader().and_then(|store| report::write_files(run, store))
         {
             output::warn(format_args!("{error:#}"));
         }
@@ -97,7 +97,7 @@ pub fn print(mut ended: Ended, session: &SessionSpec) -> Exit {
     let mut notifier = Notifier::new(session.notify.get());
     notifier.send(|| {
         let mut text = Vec::new();
-        report::write_run(&ended.run, ended.store.reader(), Format::Json, &mut text)?;
+        report::write_run(&ended.run, ended.reader()?, Format::Json, &mut text)?;
         let mut json: serde_json::Value = serde_json::from_slice(&text)?;
         if let Cause::BrokeOff(error) | Cause::Faults(error) = &ended.cause {
             json["error"] = format!("{error:#}").into();
@@ -105,9 +105,8 @@ pub fn print(mut ended: Ended, session: &SessionSpec) -> Exit {
         Ok(json)
     });
     let format = if session.json { Format::Json } else { Format::Text };
-    let printed = output::stream(None, |out| {
-        report::write_run(&ended.run, ended.store.reader(), format, out)
-    });
+    let printed =
+        output::stream(None, |out| report::write_run(&ended.run, ended.reader()?, format, out));
     if let (Err(error), Cause::Ran) = (printed, &ended.cause) {
         ended.cause = Cause::BrokeOff(error);
     }
@@ -126,7 +125,7 @@ pub fn exit(ended: &Ended) -> Exit {
             Exit::Interrupted
         }
         Cause::BrokeOff(error) | Cause::Faults(error) => {
-            let way_on = match ended.store.is_in_place() {
+            let way_on = match ended.is_in_place() {
                 true => format!("The run broke off; what was played is kept. To go on: {resume}"),
                 false => "If it was moved, `plylab resume` goes on from its new place.".into(),
             };

@@ -13,7 +13,7 @@ use crate::build::hash_of_facts;
 use crate::game::{EngineKind, EngineSpec};
 use crate::run::Run;
 use crate::run::experiment::speed::Speed;
-use crate::run::experiment::{Doubt, Plan, Score};
+use crate::run::experiment::{Doubt, Score};
 use crate::run::speed::Uncharged;
 use crate::stats::{Margins, Sprt, Strength, Tally, Verdict};
 
@@ -121,8 +121,7 @@ impl Results {
             conditions: conditions(run),
             seconds: run.seconds,
             played: score.played(),
-            identical: score.identical_pairs().is_some()
-                || matches!(run.settings.plan, Plan::Test { is_same_build: true, .. }),
+            identical: score.identical_pairs().is_some() || !run.settings.plan.plays_games(),
             ..Self::default()
         }
     }

@@ -14,9 +14,11 @@ use crate::build::hash_of;
 use crate::control::{Cancel, Control};
 use crate::game::EngineSpec;
 use crate::kinds::test::keys::TestSpec;
-use crate::request::{EngineSetting, Spec, Tokens};
+use crate::request::{EngineSetting, Tokens};
 use crate::run::experiment::Settings;
-use crate::run::{self, Ended, Launch, NewRun, StoppedRun, engines, is_trouble_with_the_machine};
+use crate::run::{
+    self, Ended, Launch, NewRun, Spec, StoppedRun, engines, is_trouble_with_the_machine,
+};
 use crate::runner::engine_thread;
 use crate::store::{DATABASE, Reader};
 
@@ -158,8 +160,7 @@ impl Step {
             spec.baseline.set(EngineSetting::Name(name));
         }
         let quiet = Control::new(control.cancel.clone(), drop);
-        let prepared =
-            check_files(entry).and_then(|()| run::prepare(&Spec::Test(spec.clone()), control));
+        let prepared = check_files(entry).and_then(|()| spec.prepare(control));
         let mut new = match prepared {
             Ok(new) => new,
             Err(error) => return self.blame(error, &spec, around, &quiet),

@@ -9,7 +9,6 @@ use super::prepare::Finding;
 use super::{ChangeId, Queue, Test};
 use crate::kinds::shared_stage::experiment::{Share, SharedStage};
 use crate::kinds::test::experiment::{SprtTest, Stop};
-use crate::run::experiment::AnyExperiment;
 use crate::run::{Run, State};
 use crate::stats::Verdict;
 use crate::store::Reader;
@@ -47,12 +46,12 @@ impl Queue {
         self.transaction(|queue| {
             queue.store.count_games(&step.dir, run.totals().games)?;
             queue.note_pace(&step.stage, run)?;
-            match (&*run.fold.experiment, &step.kind) {
-                (AnyExperiment::Test(test), _) => queue.record_test(step, run, test),
-                (AnyExperiment::Shared(stage), StepKind::Pretest) if is_over => {
-                    queue.record_pretest(step, stage)
-                }
-                (AnyExperiment::Shared(stage), StepKind::Shared { .. }) => {
+            if let Some(test) = run.experiment_as() {
+                return queue.record_test(step, run, test);
+            }
+            match (run.experiment_as(), &step.kind) {
+                (Some(stage), StepKind::Pretest) if is_over => queue.record_pretest(step, stage),
+                (Some(stage), StepKind::Shared { .. }) => {
                     queue.record_shared(step, run, stage, is_over)
                 }
                 _ => Ok(()),

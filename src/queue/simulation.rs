@@ -3,8 +3,10 @@
 mod error_rates;
 mod order_of_play;
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
@@ -14,10 +16,13 @@ use super::policy::{Step, StepKind};
 use super::{Change, ChangeId, Queue};
 use crate::control::Control;
 use crate::game::{BookSpec, Ending, EngineKind, EngineSpec, FaultKind};
+use crate::kinds::shared_stage::experiment::SharedStage;
+use crate::kinds::test::experiment::SprtTest;
+use crate::kinds::test::plan::TestPlan;
 use crate::request::{Assignments, ChangeScope, PROJECT_FILE, Project};
-use crate::run::Run;
-use crate::run::experiment::{AnyExperiment, Counting, Plan, Settings};
+use crate::run::experiment::{Counting, Settings};
 use crate::run::shared::{ChangeSet, SharedChange, Sides};
+use crate::run::{Plan, Run};
 use crate::runner::{Outcome, PairSummary, Setup};
 use crate::stats::Model;
 use crate::stats::simulation::{PairSource, TYPICAL, rng};
@@ -128,7 +133,7 @@ impl Simulator {
         let mut run = Run::new(self.settings(&step), PathBuf::new()).unwrap();
         let is_alone = matches!(step.kind, StepKind::Alone { .. });
         // An ordinary run would replay its stored pairs.
-        if let AnyExperiment::Test(test) = &mut *run.fold.experiment {
+        if let Some(test) = (&mut *run.fold.experiment as &mut dyn Any).downcast_mut::<SprtTest>() {
             let tally = step.entries[0].test.results.tally;
             test.score = crate::run::experiment::Score::of_faultless(test.score.rules, tally);
         }
@@ -153,14 +158,14 @@ impl Simulator {
 
     fn settings(&mut self, step: &Step) -> Settings {
         let first = &step.entries[0].test;
-        let plan = if let StepKind::Alone { .. } = step.kind {
-            Plan::Test { sprt: first.terms.sprt, is_same_build: false }
+        let plan: Arc<dyn Plan> = if let StepKind::Alone { .. } = step.kind {
+            Arc::new(TestPlan { sprt: first.terms.sprt, is_same_build: false })
         } else {
             let changes = step.entries.iter().map(|entry| SharedChange {
                 needs_engine: entry.change.scope.needs_engine,
                 ..SharedChange::default()
             });
-            Plan::Shared(step.plan(step.design(changes.collect()), OPENINGS))
+            Arc::new(step.plan(step.design(changes.collect()), OPENINGS))
         };
         let kind = EngineKind::External(Default::default());
         let engine =
@@ -244,7 +249,7 @@ fn number_of(id: ChangeId) -> usize {
 /// The changes on each side of the run's next pair.
 fn sides(step: &Step, run: &Run) -> Sides {
     let number = |place: usize| number_of(step.entries[place].change.id);
-    if let AnyExperiment::Shared(stage) = &*run.fold.experiment {
+    if let Some(stage) = run.experiment_as::<SharedStage>() {
         return stage.next_sides().map(|side| side.iter().map(number).collect());
     }
     let ahead: ChangeSet =

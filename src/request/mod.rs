@@ -20,8 +20,6 @@ mod token;
 mod tokens;
 pub mod values;
 
-use crate::kinds::{bisect::keys::BisectSpec, sweep::keys::SweepSpec, tune::keys::TuneSpec};
-use crate::kinds::{r#match::keys::MatchSpec, suite::keys::SuiteSpec, test::keys::TestSpec};
 pub use assignments::Assignments;
 pub use change::{ChangeRequest, ChangeScope};
 pub use engines::{Each, EngineRequest, Roster};
@@ -37,28 +35,3 @@ pub use run::{RunSpec, SessionSpec};
 pub use sprt::SprtSpec;
 pub use token::{EngineSetting, Token};
 pub use tokens::Tokens;
-
-/// A run to start.
-#[derive(Clone)]
-pub enum Spec {
-    Test(TestSpec),
-    Match(MatchSpec),
-    Sweep(SweepSpec),
-    Tune(TuneSpec),
-    Bisect(BisectSpec),
-    Suite(SuiteSpec),
-}
-
-impl Spec {
-    /// What every kind has.
-    pub fn run(&self) -> &RunSpec {
-        match self {
-            Self::Test(spec) => &spec.run,
-            Self::Match(spec) => &spec.run,
-            Self::Sweep(spec) => &spec.run,
-            Self::Tune(spec) => &spec.run,
-            Self::Bisect(spec) => &spec.run,
-            Self::Suite(spec) => &spec.run,
-        }
-    }
-}

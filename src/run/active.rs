@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+use super::background::Background;
+use super::experiment::Settings;
 use super::speed::Measuring;
 use super::{Listener, Run, State};
 use crate::control::Control;
 use crate::game::Openings;
 use crate::runner::{Done, Executor, Job, RunId, Ticket, look_ahead};
-use crate::store::Writer;
+use crate::store::{Reader, Writer};
 
 /// What `kill -9` can lose.
 const SAVE_EVERY: Duration = Duration::from_secs(1);
@@ -20,10 +22,12 @@ pub(super) struct ActiveRun {
     pub id: RunId,
     /// Whether it had no job to give when it was last asked for one.
     pub has_no_job: bool,
-    store: Writer,
+    store: Option<Writer>,
     openings: Option<Arc<Openings>>,
     /// While a charge for speed is measured, the run hands out no job and its time stands still.
     measuring: Option<Measuring>,
+    /// The build that its experiment waits for. Meanwhile the pairs in play are stored.
+    building: Option<Background<Settings>>,
     /// Faults count from here, so that `resume` can go on after too many.
     faults_before: u64,
     ticked: Instant,
@@ -34,7 +38,8 @@ pub(super) struct ActiveRun {
 /// A run that this process has let go.
 pub struct Ended {
     pub run: Run,
-    pub store: Writer,
+    /// `None` if it was not to be stored.
+    pub store: Option<Writer>,
     pub cause: Cause,
 }
 
@@ -48,8 +53,19 @@ pub enum Cause {
     BrokeOff(anyhow::Error),
 }
 
+impl Ended {
+    pub fn reader(&self) -> Result<&Reader> {
+        self.store.as_ref().map(Writer::reader).context("the run was not stored")
+    }
+
+    /// Whether its folder still holds it.
+    pub fn is_in_place(&self) -> bool {
+        self.store.as_ref().is_some_and(Writer::is_in_place)
+    }
+}
+
 impl ActiveRun {
-    pub fn new(mut run: Run, store: Writer, openings: Option<Openings>, id: RunId) -> Self {
+    pub fn new(mut run: Run, store: Option<Writer>, openings: Option<Openings>, id: RunId) -> Self {
         run.is_playing = true;
         let (faults_before, now) = (run.totals().fault_count(), Instant::now());
         Self {
@@ -59,6 +75,7 @@ impl ActiveRun {
             store,
             openings: openings.map(Arc::new),
             measuring: None,
+            building: None,
             faults_before,
             ticked: now,
             saved: now,
@@ -67,8 +84,9 @@ impl ActiveRun {
     }
 
     pub fn hand_out(&mut self, executor: &mut Executor, control: &Control) -> Result<()> {
-        self.run.slots = executor.slots(self.id);
         self.keep_measured()?;
+        self.build(executor, control)?;
+        self.run.slots = executor.slots(self.id);
         if self.run.needs_measuring() {
             self.has_no_job = false;
             let openings = self.openings.clone().context("the run has no book")?;
@@ -79,13 +97,13 @@ impl ActiveRun {
         self.measuring = None;
         let look_ahead = look_ahead(self.run.slots);
         while let Some((index, mut job)) = self.run.fold.issue(look_ahead) {
-            let closing = self.run.fold.experiment.closing_test();
-            self.run.settings.charge(&mut job, closing.map(|(it, _)| it.first_opening));
+            let closing = self.run.fold.experiment.closing_phase();
+            self.run.settings.charge(&mut job, closing.map(|it| it.first_opening));
             let mut second_opening = None;
             let job = match job {
                 Job::Pair { seats, opening } => {
                     let openings = self.openings.as_ref().context("the run has no book")?;
-                    let step = self.run.settings.openings_per_pair();
+                    let step = self.run.settings.plan.openings_per_pair();
                     second_opening = (step > 1).then(|| openings.get(step * opening + 1));
                     Job::Pair { seats, opening: openings.get(step * opening) }
                 }
@@ -99,14 +117,50 @@ impl ActiveRun {
 
     fn keep_measured(&mut self) -> Result<()> {
         if self.measuring.as_mut().is_some_and(|measuring| measuring.update(&mut self.run)) {
-            self.store.replace_settings(serde_json::to_string(&self.run.settings)?);
+            self.keep_settings()?;
         }
         Ok(())
     }
 
+    fn keep_settings(&mut self) -> Result<()> {
+        if let Some(store) = &mut self.store {
+            store.replace_settings(serde_json::to_string(&self.run.settings)?);
+        }
+        Ok(())
+    }
+
+    /// Starts the build that the experiment wants, if any, and goes on once that is done.
+    fn build(&mut self, executor: &mut Executor, control: &Control) -> Result<()> {
+        if let Some(building) = &mut self.building {
+            return building.take()?.map_or(Ok(()), |built| self.go_on_under(built, executor));
+        }
+        if let Some(wanted) = self.run.fold.experiment.wanted_build() {
+            let (settings, dir) = (self.run.settings.clone(), self.run.dir.clone());
+            let plan = settings.plan.clone();
+            let work = move |control: &Control| plan.build(wanted, settings, &dir, control);
+            self.building = Some(Background::start(control, work)?);
+        }
+        Ok(())
+    }
+
+    /// Replays the run under new settings, and gives the executor their engines.
+    fn go_on_under(&mut self, settings: Settings, executor: &mut Executor) -> Result<()> {
+        self.building = None;
+        let store = self.store.as_mut().context("a run that builds as it plays must be stored")?;
+        store.save(self.run.standing())?;
+        let run = Run::load_with(store.reader(), |stored| *stored = settings)?;
+        executor.close(self.id);
+        self.id = executor.open(&run.settings.setup, &run.dir)?;
+        self.run = Run { is_playing: true, ..run };
+        self.faults_before = self.run.totals().fault_count();
+        self.keep_settings()
+    }
+
     pub fn take(&mut self, done: &Done) -> Result<()> {
         let outcome = done.played.outcome();
-        self.store.add(done, &outcome)?;
+        if let Some(store) = &mut self.store {
+            store.add(done, &outcome)?;
+        }
         self.run.fold.put(done.index, outcome);
         Ok(())
     }
@@ -127,9 +181,11 @@ impl ActiveRun {
         if let Err(error) = self.check_faults() {
             return Ok(Some(Cause::Faults(error)));
         }
-        if self.saved.elapsed() >= SAVE_EVERY {
-            if self.store.save_if_free(self.run.standing())? {
-                listener.saved(&self.run, self.store.reader());
+        if let Some(store) = &mut self.store
+            && self.saved.elapsed() >= SAVE_EVERY
+        {
+            if store.save_if_free(self.run.standing())? {
+                listener.saved(&self.run, store.reader());
             }
             self.saved = Instant::now();
         }
@@ -153,14 +209,15 @@ impl ActiveRun {
 
     pub fn end(mut self, cause: Cause) -> Ended {
         let kept = self.keep_measured();
-        let Self { mut run, mut store, .. } = self;
+        let Self { mut run, store, .. } = self;
         run.is_playing = false;
+        let Some(mut store) = store else { return Ended { run, store: None, cause } };
         match kept.and_then(|()| store.save(run.standing())) {
-            Ok(()) => Ended { run, store, cause },
+            Ok(()) => Ended { run, store: Some(store), cause },
             // The last batch is lost, so the figures must be those of what was kept.
             Err(error) => {
                 let run = Run::load(store.reader()).unwrap_or(run);
-                Ended { run, store, cause: Cause::BrokeOff(error) }
+                Ended { run, store: Some(store), cause: Cause::BrokeOff(error) }
             }
         }
     }

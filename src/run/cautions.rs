@@ -1,6 +1,6 @@
 //! Warnings about a run's settings, which are given before its first game.
 
-use super::experiment::{Plan, Settings};
+use super::experiment::Settings;
 use crate::game::{EngineKind, EngineSpec};
 use crate::input::words;
 
@@ -18,15 +18,15 @@ fn odd_games(settings: &Settings) -> Option<String> {
 
 fn short_book(settings: &Settings) -> Option<String> {
     let openings = settings.book.as_ref()?.len;
-    let pairs = openings / settings.openings_per_pair();
+    let pairs = openings / settings.plan.openings_per_pair();
     let (games, mut wanted) =
         (words::count(2 * pairs), settings.pair_cap().unwrap_or(PAIRS_OF_A_USUAL_TEST));
-    let then = match (&settings.plan, settings.counting_rules().fresh_pairs()) {
-        (Plan::Tune(plan), _) => {
-            wanted += plan.pairs;
+    let then = match (settings.plan.tuning_pairs(), settings.counting_rules().fresh_pairs()) {
+        (Some(tuning), _) => {
+            wanted += tuning;
             "tuning goes round at most half of them, and the closing test has the rest".into()
         }
-        (plan, _) if plan.design().is_some() => format!("changes share at most {games} games"),
+        _ if settings.plan.design().is_some() => format!("changes share at most {games} games"),
         (_, Some(_)) => format!("two engines stop after {games} games, as more would be repeats"),
         (_, None) => format!("after {games} games they come round again, and then tell less"),
     };
@@ -36,18 +36,13 @@ fn short_book(settings: &Settings) -> Option<String> {
 
 /// Under a clock their games differ, so nothing else would tell.
 fn same_engines(settings: &Settings) -> Option<String> {
-    let (
-        Plan::Test { is_same_build: false, .. } | Plan::Match { each_opening_once: false, .. },
-        [first, second],
-    ) = (&settings.plan, settings.engines())
-    else {
-        return None;
-    };
+    let [first, second] = settings.engines() else { return None };
     let what = match first.kind {
         EngineKind::Builtin(_) => "the same engine with the same settings",
         EngineKind::External(_) => "the same engine: the same bytes, with the same settings",
     };
-    are_the_same(first, second).then(|| format!("{} and {} are {what}", first.name, second.name))
+    let is_slip = settings.plan.expects_different_engines() && are_the_same(first, second);
+    is_slip.then(|| format!("{} and {} are {what}", first.name, second.name))
 }
 
 /// Whatever their names, paths and revisions.

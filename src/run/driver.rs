@@ -6,10 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::active::ActiveRun;
+use super::experiment::Settings;
 use super::{Cause, Ended, NewRun, Run, StoppedRun, cautions, folder};
 use crate::control::Control;
 use crate::game::EngineKind;
-use crate::runner::{Done, Executor, Job, Machines, Outcome};
+use crate::runner::{Done, Executor, Job, Machines, Outcome, RunId};
 use crate::store::{Reader, Writer};
 
 /// The longest that a cancel or a time cap goes unnoticed.
@@ -52,37 +53,46 @@ impl Driver {
         })
     }
 
-    /// Creates the run's folder; from here on nothing is bad input.
+    /// Creates the run's folder, if it is to be stored; from here on nothing is bad input.
     pub fn start(&mut self, new: NewRun, listener: &mut dyn Listener) -> Result<()> {
         self.executor.check(&new.run.settings.setup)?;
-        let NewRun { mut run, openings, out } = new;
-        run.dir = out.map_or_else(|| folder::create_new(&run.settings), Ok)?;
+        let NewRun { mut run, openings, out, is_stored } = new;
+        let (store, id) = if is_stored {
+            run.dir = out.map_or_else(|| folder::create_new(&run.settings), Ok)?;
+            let (store, id) = self.create_store(&mut run)?;
+            cautions::of(&run.settings).for_each(|caution| self.control.warn(caution));
+            (Some(store), id)
+        } else {
+            out.iter().try_for_each(|dir| keep_engines(&mut run.settings, dir))?;
+            run.dir = out.unwrap_or(".".into());
+            (None, self.executor.open(&run.settings.setup, &run.dir)?)
+        };
+        self.add(ActiveRun::new(run, store, openings, id), listener);
+        Ok(())
+    }
+
+    /// Leaves no run behind, on disk or in the executor, if either refuses it.
+    fn create_store(&mut self, run: &mut Run) -> Result<(Writer, RunId)> {
         let is_new_folder = !run.dir.exists();
         let mut opened = None;
         let created = Writer::create(&run.dir, || {
-            for engine in &mut run.settings.setup.engines {
-                if let EngineKind::External(external) = &mut engine.kind {
-                    external.keep_in(&run.dir)?;
-                }
-            }
+            keep_engines(&mut run.settings, &run.dir)?;
             let id = *opened.insert(self.executor.open(&run.settings.setup, &run.dir)?);
             Ok((serde_json::to_string(&run.settings)?, id))
         });
-        let (store, id) =
+        let created =
             created.inspect_err(|_| opened.into_iter().for_each(|id| self.executor.close(id)))?;
         if is_new_folder {
             folder::hide_from_git(&run.dir).unwrap_or_else(|error| self.control.warn(error));
         }
-        cautions::of(&run.settings).for_each(|caution| self.control.warn(caution));
-        self.add(ActiveRun::new(run, store, openings, id), listener);
-        Ok(())
+        Ok(created)
     }
 
     pub fn go_on(&mut self, stopped: StoppedRun, listener: &mut dyn Listener) -> Result<()> {
         let StoppedRun { run, mut store, openings } = stopped;
         store.replace_settings(serde_json::to_string(&run.settings)?);
         let id = self.executor.open(&run.settings.setup, &run.dir)?;
-        self.add(ActiveRun::new(run, store, openings, id), listener);
+        self.add(ActiveRun::new(run, Some(store), openings, id), listener);
         Ok(())
     }
 
@@ -108,15 +118,22 @@ impl Driver {
         self.executor.can_play()
     }
 
-    /// Waits for one result, at most a tick, and gives the runs that have ended.
-    pub fn step(&mut self, listener: &mut dyn Listener) -> Vec<Ended> {
-        self.step_within(TICK, listener)
+    /// Plays its one run to the end.
+    pub fn play_alone(&mut self, listener: &mut dyn Listener) -> Ended {
+        loop {
+            if let Some(ended) = self.step_within(TICK, listener).pop() {
+                return ended;
+            }
+        }
     }
 
-    /// The same with another longest wait.
+    /// Waits for one result, at most so long, and gives the runs that have ended.
     pub fn step_within(&mut self, wait: Duration, listener: &mut dyn Listener) -> Vec<Ended> {
         let mut failed: Vec<_> = (self.runs.iter_mut())
-            .filter_map(|it| Some((it.id, it.hand_out(&mut self.executor, &self.control).err()?)))
+            .filter_map(|it| {
+                let error = it.hand_out(&mut self.executor, &self.control).err()?;
+                Some((it.id, error))
+            })
             .collect();
         let received = self.executor.receive(wait);
         // A signal to the whole process tree kills engines too, and that is no fault of theirs.
@@ -163,4 +180,13 @@ impl Driver {
         listener.ended(&ended);
         ended
     }
+}
+
+fn keep_engines(settings: &mut Settings, dir: &Path) -> Result<()> {
+    for engine in &mut settings.setup.engines {
+        if let EngineKind::External(external) = &mut engine.kind {
+            external.keep_in(dir)?;
+        }
+    }
+    Ok(())
 }

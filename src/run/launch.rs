@@ -2,20 +2,19 @@
 //! before any game, and the quick checks come before the slow ones.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use rand::TryRng;
 
 use super::experiment::charge::Factor;
-use super::experiment::{Counting, Plan, Settings, SourceChange};
-use super::{Driver, Ended, Listener, Run, engines, folder, speed};
+use super::experiment::{Counting, Settings, SourceChange};
+use super::{Driver, Ended, Listener, Plan, Run, engines, folder, speed};
 use crate::control::Control;
 use crate::game::book::Book;
-use crate::game::{BookSpec, Openings, Referee, Start};
-use crate::kinds::sweep::prepare as sweep;
-use crate::kinds::tune::prepare as tune;
-use crate::request::{GamesSpec, Roster, RunSpec, Spec, Tokens};
+use crate::game::{BookSpec, EngineKind, EngineSpec, Openings, Referee, Start};
+use crate::request::{GamesSpec, Roster, RunSpec, SessionSpec, Tokens};
 use crate::runner::Setup;
 
 const DEFAULT_MAX_FAULTS: u64 = 10;
@@ -41,18 +40,16 @@ pub struct NewRun {
     pub openings: Option<Openings>,
     /// Its folder; `None` for a new one under `results/runs`.
     pub out: Option<PathBuf>,
+    /// Without a store no folder is made, and `out`, if given, gets only the copies of the engines.
+    pub is_stored: bool,
 }
 
-/// Builds and checks the engines, which may take minutes. Any thread may do that.
-pub fn prepare(spec: &Spec, control: &Control) -> Result<NewRun> {
-    match spec {
-        Spec::Test(spec) => crate::kinds::test::prepare::prepare(spec, control),
-        Spec::Match(spec) => crate::kinds::r#match::prepare::prepare(spec, control),
-        Spec::Sweep(spec) => sweep::prepare(spec, control),
-        Spec::Tune(spec) => tune::prepare(spec, control),
-        Spec::Bisect(spec) => crate::kinds::bisect::prepare::prepare(spec, control),
-        Spec::Suite(spec) => crate::kinds::suite::prepare::prepare(spec, control),
-    }
+/// What a command that starts a run was asked.
+pub trait Spec {
+    fn session(&self) -> &SessionSpec;
+
+    /// Builds and checks the engines, which may take minutes. Any thread may do that.
+    fn prepare(&self, control: &Control) -> Result<NewRun>;
 }
 
 pub fn roster(spec: &RunSpec, engines: &[Tokens], control: &Control) -> Result<Roster> {
@@ -139,14 +136,14 @@ impl<'a> Launch<'a> {
         self.first_start.clone()
     }
 
-    pub fn with_plan(self, plan: Plan) -> Result<NewRun> {
+    pub fn with_plan(self, plan: impl Plan) -> Result<NewRun> {
         let Self { spec, setup, book, seed, games, counting, change, charge, .. } = self;
         let (openings, stored) = book.unzip();
         let mut settings = Settings {
             version: env!("CARGO_PKG_VERSION").into(),
             started: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             seed,
-            plan,
+            plan: Arc::new(plan),
             setup,
             book: stored,
             games,
@@ -157,14 +154,23 @@ impl<'a> Launch<'a> {
             charges: Vec::new(),
             machines: spec.session.machines.resolve(),
         };
-        settings.setup.rules.varied_threads =
-            super::varied_threads::most(&settings.plan, settings.engines());
+        settings.setup.rules.varied_threads = most_varied_threads(&settings);
         if let Some((given, control)) = charge {
             settings.charges = speed::charges(&settings, &given, &control)?;
         }
         let run = Run::new(settings, PathBuf::new())?;
-        Ok(NewRun { run, openings, out: spec.out.get() })
+        Ok(NewRun { run, openings, out: spec.out.get(), is_stored: true })
     }
+}
+
+/// The most threads that the plan's jobs give an engine, or 0 if they set none.
+fn most_varied_threads(settings: &Settings) -> usize {
+    let values = settings.plan.varied_values();
+    let of_engine = |engine: &EngineSpec| match &engine.kind {
+        EngineKind::External(external) => external.most_threads_among(&values),
+        EngineKind::Builtin(_) => None,
+    };
+    settings.engines().iter().filter_map(of_engine).max().unwrap_or(0)
 }
 
 impl NewRun {
@@ -172,6 +178,6 @@ impl NewRun {
     pub fn play(self, control: &Control, listener: &mut dyn Listener) -> Result<Ended> {
         let mut driver = Driver::new(&self.run.settings.machines, control)?;
         driver.start(self, listener)?;
-        driver.play_alone(control, listener)
+        Ok(driver.play_alone(listener))
     }
 }

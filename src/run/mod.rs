@@ -1,6 +1,7 @@
 //! A spec becomes a run: engines built and checked, a folder, the one loop, and a typed summary.
 
 mod active;
+mod background;
 mod cautions;
 mod driver;
 pub mod engines;
@@ -11,6 +12,7 @@ pub mod history;
 pub mod launch;
 mod machine;
 mod notes;
+mod plan;
 pub mod report;
 pub mod resume;
 pub mod shared;
@@ -18,7 +20,6 @@ pub mod speed;
 mod stored;
 pub mod upgrade;
 pub mod varied_engine;
-mod varied_threads;
 
 use anyhow::Result;
 
@@ -26,16 +27,16 @@ pub use active::{Cause, Ended};
 pub use driver::{Driver, Listener};
 pub use folder::{PAGE, RUNS, create_ignored};
 pub use history::{history, runs_in};
-pub use launch::{Launch, NewRun, prepare, seed_or_drawn};
+pub use launch::{Launch, NewRun, Spec, seed_or_drawn};
 pub use machine::is_trouble_with_the_machine;
 pub use notes::{Note, slowdown};
+pub use plan::{AnyExperiment, ChargedTest, Plan};
 pub use resume::{StoppedRun, resume};
 pub use stored::{Run, State, Summary};
 
 use crate::control::Control;
-use crate::request::Spec;
 
 /// Plays a new run until it ends or is cancelled. An error means that nothing was played.
-pub fn start(spec: &Spec, control: &Control, listener: &mut dyn Listener) -> Result<Ended> {
-    prepare(spec, control)?.play(control, listener)
+pub fn start(spec: &dyn Spec, control: &Control, listener: &mut dyn Listener) -> Result<Ended> {
+    spec.prepare(control)?.play(control, listener)
 }

@@ -2,7 +2,7 @@
 
 use super::Run;
 use super::cautions::are_the_same;
-use super::experiment::{AnyExperiment, Score};
+use super::experiment::Score;
 use crate::game::{EngineKind, Limit};
 
 const NOTABLE_OVERSHOOT: f64 = 1.1;
@@ -73,13 +73,7 @@ impl Run {
 
     /// Among engines that met under one limit.
     fn largest_slowdown(&self) -> Option<Note> {
-        let met: Vec<([usize; 2], &Score)> = match &*self.fold.experiment {
-            AnyExperiment::Test(test) => vec![([0, 1], &test.score)],
-            AnyExperiment::Match(games) => {
-                games.pairings.iter().map(|it| (it.engines, &it.score)).collect()
-            }
-            _ => Vec::new(),
-        };
+        let met = self.fold.experiment.pairings();
         let slowdowns = met.into_iter().filter_map(|(engines @ [a, b], score)| {
             let [first, second] = engines.map(|engine| &self.settings.engines()[engine]);
             let (side, ratio) = slowdown(score, first.limit)?;

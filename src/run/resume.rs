@@ -39,7 +39,7 @@ pub fn resume(
     *stored = machines(stored, spec.session.machines.resolve(), control);
     let mut driver = Driver::new(stored, control)?;
     driver.go_on(stopped, listener)?;
-    driver.play_alone(control, listener)
+    Ok(driver.play_alone(listener))
 }
 
 /// The run's own threads unless others are given. Its workers are commands, and a stored file must
@@ -80,7 +80,7 @@ impl StoppedRun {
     fn of(mut run: Run, store: Writer, control: &Control) -> Result<Result<Self, Ended>> {
         store.reader().verify(run.totals().jobs)?;
         if run.state() != State::Stopped {
-            return Ok(Err(Ended { run, store, cause: Cause::Ran }));
+            return Ok(Err(Ended { run, store: Some(store), cause: Cause::Ran }));
         }
         for engine in &mut run.settings.setup.engines {
             engine.verify(Some(&run.dir), control).context("cannot go on with this run")?;

@@ -1,18 +1,20 @@
 //! A run as it stands, live or replayed from its store.
 
+use std::any::Any;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::experiment::{AnyExperiment, Doubt, Experiment, Fold, RunTotals, Settings};
+use super::AnyExperiment;
+use super::experiment::{Doubt, Fold, RunTotals, Settings};
 use crate::stats::{Sprt, Verdict};
 use crate::store::{Reader, Standing};
 
 pub struct Run {
     pub settings: Settings,
     pub dir: PathBuf,
-    pub fold: Fold<AnyExperiment>,
+    pub fold: Fold<dyn AnyExperiment>,
     /// Time spent playing, pauses apart.
     pub seconds: f64,
     pub is_playing: bool,
@@ -53,7 +55,8 @@ impl Run {
     }
 
     pub fn new(settings: Settings, dir: PathBuf) -> Result<Self> {
-        let fold = Fold::new(Box::new(AnyExperiment::new(&settings)?), settings.engines().len());
+        ensure!(!settings.engines().is_empty(), "a run needs an engine");
+        let fold = Fold::new(settings.plan.experiment(&settings), settings.engines().len());
         Ok(Self { settings, dir, fold, seconds: 0.0, is_playing: false, slots: 0 })
     }
 
@@ -90,6 +93,11 @@ impl Run {
         Ok(run)
     }
 
+    /// The experiment, if it is of this kind.
+    pub fn experiment_as<E: AnyExperiment>(&self) -> Option<&E> {
+        (&*self.fold.experiment as &dyn Any).downcast_ref()
+    }
+
     pub fn totals(&self) -> &RunTotals {
         &self.fold.totals
     }
@@ -108,7 +116,7 @@ impl Run {
     }
 
     pub fn state(&self) -> State {
-        if self.fold.experiment.is_finished() && self.commit_to_build().is_none() {
+        if self.fold.experiment.is_finished() && self.fold.experiment.wanted_build().is_none() {
             State::Finished
         } else if self.settings.seconds.is_some_and(|cap| self.seconds >= cap) {
             State::OutOfTime

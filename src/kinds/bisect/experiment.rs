@@ -268,4 +268,8 @@ impl Experiment for Bisect {
     fn doubts(&self) -> Vec<Doubt> {
         self.ends.score.doubts(self.stop == Some(BisectStop::OutOfOpenings))
     }
+
+    fn wanted_build(&self) -> Option<usize> {
+        if let Some(BisectStop::NeedsBuild(commit)) = self.stop { Some(commit) } else { None }
+    }
 }

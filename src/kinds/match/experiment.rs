@@ -13,6 +13,8 @@ pub struct Tournament {
     /// More than its rules count, where a pair takes two openings.
     pub book_openings: u64,
     pub openings_per_pair: u64,
+    /// Otherwise the pairings of a round have the same openings.
+    pub pairs_have_own_openings: bool,
     asked_rounds: Option<u64>,
     fresh_pairs: Option<u64>,
     issued: u64,
@@ -38,6 +40,7 @@ impl Tournament {
             gauntlet,
             book_openings: rules.openings,
             openings_per_pair: 1,
+            pairs_have_own_openings: false,
             asked_rounds: rounds,
             fresh_pairs,
             issued: 0,
@@ -60,7 +63,7 @@ impl Tournament {
         let mut games = Vec::new();
         for (job, pair) in (0..).zip(&self.recorded) {
             let engines = self.pairings[self.pairing_of(job)].engines.map(|engine| engine as u32);
-            let first = job / self.pairings.len() as u64 * self.openings_per_pair;
+            let first = self.opening_of(job) * self.openings_per_pair;
             let openings = [first, first + self.openings_per_pair - 1];
             for (&half_points, opening) in pair.iter().flatten().zip(openings) {
                 games.push(RatedGame {
@@ -78,6 +81,10 @@ impl Tournament {
         self.is_finished() && self.fresh_pairs.is_some_and(too_few)
     }
 
+    fn opening_of(&self, job: u64) -> u64 {
+        if self.pairs_have_own_openings { job } else { job / self.pairings.len() as u64 }
+    }
+
     fn pairing_of(&self, job: u64) -> usize {
         (job % self.pairings.len() as u64) as usize
     }
@@ -91,7 +98,7 @@ impl Experiment for Tournament {
         }
         self.issued += 1;
         let seats = self.pairings[self.pairing_of(job)].engines.map(Seat::plain);
-        Some(Job::Pair { seats, opening: job / self.pairings.len() as u64 })
+        Some(Job::Pair { seats, opening: self.opening_of(job) })
     }
 
     fn record(&mut self, outcome: &Outcome) {
@@ -136,11 +143,17 @@ impl Experiment for Tournament {
         }
         doubts
     }
+
+    fn pairings(&self) -> Vec<([usize; 2], &Score)> {
+        self.pairings.iter().map(|it| (it.engines, &it.score)).collect()
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::run::experiment::Fold;
+    use crate::runner::PairSummary;
 
     fn schedule(mut tournament: Tournament) -> Vec<(usize, usize, u64)> {
         let pairs = std::iter::from_fn(|| match tournament.next_job()? {
@@ -163,5 +176,32 @@ mod tests {
             schedule(Tournament::new(3, true, Some(9), CountingRules::of_book(2))),
             expected
         );
+    }
+
+    fn four_pairs() -> Fold<Tournament> {
+        Fold::new(Box::new(Tournament::new(2, false, Some(4), CountingRules::AMPLE)), 2)
+    }
+
+    fn pair(half_points: [u8; 2]) -> Outcome {
+        Outcome::Pair(PairSummary::drawn_up(half_points))
+    }
+
+    #[test]
+    fn a_result_that_finishes_early_waits_for_those_before_it() {
+        let mut fold = four_pairs();
+        assert_eq!(std::iter::from_fn(|| fold.issue(3)).count(), 3);
+        fold.put(1, pair([2, 2]));
+        assert!(fold.count().unwrap().is_none());
+        fold.put(0, pair([0, 0]));
+        let counted = std::iter::from_fn(|| fold.count().unwrap()).map(|(_, outcome)| outcome);
+        assert_eq!(counted.collect::<Vec<_>>(), [pair([0, 0]), pair([2, 2])]);
+    }
+
+    #[test]
+    fn a_stored_result_beyond_a_gap_is_not_played_again() {
+        let mut fold = four_pairs();
+        fold.put(2, pair([1, 1]));
+        let issued = std::iter::from_fn(|| fold.issue(10)).map(|(index, _)| index);
+        assert_eq!(issued.collect::<Vec<_>>(), [0, 1, 3]);
     }
 }

@@ -3,13 +3,24 @@
 use anyhow::{Result, ensure};
 
 use super::keys::MatchSpec;
+use super::plan::MatchPlan;
 use crate::control::Control;
-use crate::run::experiment::Plan;
-use crate::run::{Launch, NewRun};
+use crate::request::SessionSpec;
+use crate::run::{Launch, NewRun, Spec};
 
 const DEFAULT_MATCH_GAMES: u64 = 100;
 
-pub fn prepare(spec: &MatchSpec, control: &Control) -> Result<NewRun> {
+impl Spec for MatchSpec {
+    fn session(&self) -> &SessionSpec {
+        &self.run.session
+    }
+
+    fn prepare(&self, control: &Control) -> Result<NewRun> {
+        prepare(self, control)
+    }
+}
+
+fn prepare(spec: &MatchSpec, control: &Control) -> Result<NewRun> {
     let MatchSpec { gauntlet, each_opening_once, .. } = *spec;
     let engines = match &spec.engines[..] {
         [only] if each_opening_once => vec![only.clone(); 2],
@@ -27,5 +38,5 @@ pub fn prepare(spec: &MatchSpec, control: &Control) -> Result<NewRun> {
     );
     launch.games =
         launch.games.or((!spec.run.session.time.is_set()).then_some(DEFAULT_MATCH_GAMES));
-    launch.with_plan(Plan::Match { gauntlet, each_opening_once })
+    launch.with_plan(MatchPlan { gauntlet, each_opening_once })
 }

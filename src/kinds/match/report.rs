@@ -56,7 +56,7 @@ impl Reportable for Tournament {
 
     fn arguments(&self, settings: &Settings) -> Vec<String> {
         let engines = settings.engines().iter().flat_map(|e| command::engine("--engine", e));
-        let once = (settings.openings_per_pair() > 1).then(|| "--each-opening-once".into());
+        let once = (settings.plan.openings_per_pair() > 1).then(|| "--each-opening-once".into());
         engines.chain(self.gauntlet.then(|| "--gauntlet".into())).chain(once).collect()
     }
 }

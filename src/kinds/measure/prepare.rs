@@ -3,17 +3,27 @@
 use anyhow::{Context, Result, ensure};
 
 use super::keys::MeasureSpec;
+use super::plan::MeasurePlan;
 use crate::control::Control;
 use crate::input::printable;
-use crate::request::{ChangeRequest, Tokens};
-use crate::run::experiment::Plan;
+use crate::request::{ChangeRequest, SessionSpec, Tokens};
 use crate::run::shared::combine::{Clash, Combiner, Obstacle};
 use crate::run::shared::{Design, MAX_CHANGES, SharedChange};
-use crate::run::{Launch, NewRun};
+use crate::run::{Launch, NewRun, Spec};
 
 const DEFAULT_GAMES: u64 = 4_000;
 
-pub fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
+impl Spec for MeasureSpec {
+    fn session(&self) -> &SessionSpec {
+        &self.run.session
+    }
+
+    fn prepare(&self, control: &Control) -> Result<NewRun> {
+        prepare(self, control)
+    }
+}
+
+fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
     ensure!(
         !spec.changes.is_empty(),
         "name what to measure, as in: plylab measure --each textbook --change null_move.r=3 \
@@ -63,7 +73,7 @@ pub fn prepare(spec: &MeasureSpec, control: &Control) -> Result<NewRun> {
         }
     };
     launch.games = launch.games.or((!spec.run.session.time.is_set()).then_some(DEFAULT_GAMES));
-    launch.with_plan(Plan::Measure(design))
+    launch.with_plan(MeasurePlan(design))
 }
 
 /// Its `name=`, else its branch, else its tokens.

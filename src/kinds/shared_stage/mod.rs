@@ -1,4 +1,5 @@
 //! A stage of the queue whose games several changes share.
 
 pub mod experiment;
-mod report;
+mod plan;
+pub mod report;

@@ -2,5 +2,6 @@
 
 pub mod experiment;
 pub mod keys;
-pub mod prepare;
+mod plan;
+mod prepare;
 pub mod report;

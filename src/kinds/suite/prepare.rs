@@ -2,21 +2,32 @@
 
 use anyhow::Result;
 
-use super::experiment as suite;
+use super::experiment::SuitePlan;
 use super::keys::SuiteSpec;
 use crate::chess::suite::Suite;
 use crate::control::Control;
 use crate::game::Start;
-use crate::run::experiment::{Counting, Plan};
+use crate::request::SessionSpec;
+use crate::run::experiment::Counting;
 use crate::run::launch::roster;
-use crate::run::{Launch, NewRun, engines};
+use crate::run::{Launch, NewRun, Spec, engines};
 use crate::runner::Setup;
 
-/// A suite has no book, no adjudication and nothing random.
 /// A file that is wrong throughout must not flood the terminal.
 const WARNINGS_SHOWN: usize = 20;
 
-pub fn prepare(spec: &SuiteSpec, control: &Control) -> Result<NewRun> {
+impl Spec for SuiteSpec {
+    fn session(&self) -> &SessionSpec {
+        &self.run.session
+    }
+
+    fn prepare(&self, control: &Control) -> Result<NewRun> {
+        prepare(self, control)
+    }
+}
+
+/// A suite has no book, no adjudication and nothing random.
+fn prepare(spec: &SuiteSpec, control: &Control) -> Result<NewRun> {
     let SuiteSpec { files, engines, min_solved, chess960, run } = spec.clone();
     let Suite { problems, skipped, warnings } = Suite::load(&files, chess960)?;
     let roster = roster(&run, &engines, control)?;
@@ -36,13 +47,7 @@ pub fn prepare(spec: &SuiteSpec, control: &Control) -> Result<NewRun> {
         change: None,
         charge: None,
     }
-    .with_plan(Plan::Suite(suite::SuitePlan {
-        files,
-        chess960,
-        min_solved,
-        skipped,
-        problems,
-    }))
+    .with_plan(SuitePlan { files, chess960, min_solved, skipped, problems })
 }
 
 fn warn_of_first(mut warnings: impl ExactSizeIterator<Item = String>, control: &Control) {

@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::Override;
 use crate::kinds::test::closing::ClosingTest;
-use crate::run::experiment::{CountingRules, Doubt, Experiment, Score};
+use crate::run::experiment::charge::Charge;
+use crate::run::experiment::{ClosingPhase, CountingRules, Doubt, Experiment, Score};
 use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
 pub use candidate::{Candidate, CandidateState, IDENTICAL_PAIRS};
@@ -212,6 +213,29 @@ impl Experiment for Sweep {
         let has_other_faults = Score::faults_among(others.map(|test| &test.score)).is_some();
         let in_all = Score::faults_among(self.candidates.iter().map(|it| &it.test.score));
         main.doubts().into_iter().chain(in_all.filter(|_| has_other_faults)).collect()
+    }
+
+    fn closing_phase(&self) -> Option<ClosingPhase<'_>> {
+        Some(self.closing_test()?.phase(self.seats(self.winner()?)))
+    }
+
+    fn judged_score(&self) -> Option<(&Score, Option<&Sprt>)> {
+        self.main_score().or(self.winner().map(|it| (&it.test.score, Some(&self.sprt))))
+    }
+
+    fn leader(&self) -> Option<Vec<Override>> {
+        self.ranking().first().map(|leader| self.overrides(leader))
+    }
+
+    fn is_charged_by(&self, charges: &[Charge]) -> bool {
+        charges.iter().any(|charge| !charge.is_closing || self.winner.is_some())
+    }
+
+    fn name_of_charged(&self, charge: &Charge) -> Option<String> {
+        let by_values =
+            || self.candidates.iter().find(|it| self.overrides(it) == charge.seat.overrides);
+        let charged = self.winner().filter(|_| charge.is_closing).or_else(by_values)?;
+        Some(self.plan.grid.name(charged.cell))
     }
 }
 

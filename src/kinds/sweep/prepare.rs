@@ -7,11 +7,21 @@ use super::experiment::{Grid, GridAxis, GridValue, SweepPlan};
 use super::keys::{SweepSpec, Varied};
 use crate::control::Control;
 use crate::input::words;
-use crate::run::experiment::Plan;
+use crate::request::SessionSpec;
 use crate::run::varied_engine::VariedEngine;
-use crate::run::{NewRun, varied_engine};
+use crate::run::{NewRun, Spec, varied_engine};
 
-pub fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
+impl Spec for SweepSpec {
+    fn session(&self) -> &SessionSpec {
+        &self.run.session
+    }
+
+    fn prepare(&self, control: &Control) -> Result<NewRun> {
+        prepare(self, control)
+    }
+}
+
+fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
     let (varied, sprt) = (spec.varied()?, spec.sprt.resolve()?);
     let launch =
         varied_engine::launch(&spec.run, &spec.games, &Default::default(), "candidate", control)?;
@@ -39,7 +49,7 @@ pub fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
     let engine = engine.portable_tokens()?;
     let closing_pairs = spec.confirm.get().map_or(sweep::UNCAPPED, |games| games.div_ceil(2));
     let plan = SweepPlan { sprt, grid, baseline, engine, batch, look_ahead, closing_pairs };
-    launch.with_plan(Plan::Sweep(plan))
+    launch.with_plan(plan)
 }
 
 /// A value that repeats an earlier one is dropped, as it would only take a share of alpha.

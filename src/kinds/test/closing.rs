@@ -1,8 +1,8 @@
 //! The test that ends a tune or a sweep, on openings that had no part in choosing what it tests.
 
 use super::experiment::{SprtTest, Stop};
-use crate::run::experiment::{CountingRules, Experiment};
-use crate::runner::Job;
+use crate::run::experiment::{ClosingPhase, CountingRules, Experiment};
+use crate::runner::{Job, Seat};
 use crate::stats::{Sprt, Verdict};
 
 pub struct ClosingTest {
@@ -30,6 +30,17 @@ impl ClosingTest {
     pub fn next_opening(&mut self) -> Option<u64> {
         let Job::Pair { opening, .. } = self.test.next_job()? else { return None };
         Some(self.first_opening + opening % self.test.score.rules.openings.max(1))
+    }
+
+    pub fn phase(&self, seats: [Seat; 2]) -> ClosingPhase<'_> {
+        let Self { test, first_opening } = self;
+        ClosingPhase {
+            seats,
+            first_opening: *first_opening,
+            score: &test.score,
+            sprt: &test.sprt,
+            most_pairs: test.most_pairs(),
+        }
     }
 
     pub fn verdict(&self) -> Option<Verdict> {

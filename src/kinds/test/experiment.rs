@@ -1,6 +1,6 @@
 //! `plylab test`: pairs between a candidate and a baseline until the SPRT decides.
 
-use crate::run::experiment::charge::Factor;
+use crate::run::experiment::charge::{Charge, Factor};
 use crate::run::experiment::{CountingRules, Doubt, Experiment, Objection, Score, Support};
 use crate::runner::{Job, Outcome, PairSummary, Seat};
 use crate::stats::{Ratio, Sprt, Verdict};
@@ -155,6 +155,14 @@ impl Experiment for SprtTest {
         let mut doubts = self.score.doubts(self.stop() == Some(Stop::OutOfOpenings));
         doubts.extend(self.unpaid_time().map(|ratio| Doubt::UnpaidTime { ratio }));
         doubts
+    }
+
+    fn pairings(&self) -> Vec<([usize; 2], &Score)> {
+        vec![([0, 1], &self.score)]
+    }
+
+    fn take_charges(&mut self, charges: &[Charge]) {
+        self.charge = charges.first().map(|charge| charge.factor);
     }
 }
 

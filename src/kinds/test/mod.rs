@@ -6,5 +6,6 @@ pub mod closing_report;
 mod error_rates;
 pub mod experiment;
 pub mod keys;
-pub mod prepare;
-mod report;
+pub mod plan;
+mod prepare;
+pub mod report;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::Override;
 use crate::kinds::test::closing::ClosingTest;
-use crate::run::experiment::{CountingRules, Doubt, Experiment};
+use crate::run::experiment::{ClosingPhase, CountingRules, Doubt, Experiment};
 use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
 pub use parameter::TunedParameter;
@@ -135,6 +135,10 @@ impl Experiment for Tune {
     fn doubts(&self) -> Vec<Doubt> {
         let is_tested = !(self.is_tuning() || self.skips_closing_test() || self.is_unchanged());
         if is_tested { self.closing.test.doubts() } else { Vec::new() }
+    }
+
+    fn closing_phase(&self) -> Option<ClosingPhase<'_>> {
+        (!self.is_tuning()).then(|| self.closing.phase(self.closing_seats()))
     }
 }
 

@@ -5,16 +5,26 @@ use anyhow::{Context, Result, ensure};
 use super::experiment::{Dialect, Tune, TunePlan, TunedParameter};
 use super::keys::{ParameterRequest, TuneSpec, number};
 use crate::control::Control;
-use crate::run::experiment::Plan;
+use crate::request::SessionSpec;
 use crate::run::varied_engine::VariedEngine;
-use crate::run::{NewRun, varied_engine};
+use crate::run::{NewRun, Spec, varied_engine};
 
 const DEFAULT_GAMES: u64 = 20_000;
 /// Keeps every product in the schedule finite, and whole numbers exact.
 const LARGEST: f64 = 1e15;
 const SMALLEST_STEP: f64 = 1e-12;
 
-pub fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
+impl Spec for TuneSpec {
+    fn session(&self) -> &SessionSpec {
+        &self.run.session
+    }
+
+    fn prepare(&self, control: &Control) -> Result<NewRun> {
+        prepare(self, control)
+    }
+}
+
+fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
     let sprt = spec.sprt.resolve()?;
     let requests = spec.requests(control)?;
     let pairs = spec.games.games.get().unwrap_or(DEFAULT_GAMES).div_ceil(2);
@@ -38,7 +48,7 @@ pub fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
         engine: engine.portable_tokens()?,
         dialect: if has_types { Dialect::OpenBench } else { Dialect::Fishtest },
     };
-    launch.with_plan(Plan::Tune(plan))
+    launch.with_plan(plan)
 }
 
 /// For a tuning of `pairs`.

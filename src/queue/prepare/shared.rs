@@ -7,7 +7,6 @@ use crate::control::Control;
 use crate::queue::cost::builds_pay;
 use crate::queue::policy::{Entry, Step, StepKind};
 use crate::request::{ChangeRequest, EngineSetting};
-use crate::run::experiment::Plan;
 use crate::run::shared::Design;
 use crate::run::shared::combine::{Clash, Combiner, Obstacle};
 
@@ -59,7 +58,7 @@ impl Step {
 
         launch.games = None;
         let plan = self.plan(design, launch.openings());
-        let mut new = launch.with_plan(Plan::Shared(plan))?;
+        let mut new = launch.with_plan(plan)?;
         // The run finds the change that faults, and ends by itself.
         new.run.settings.max_faults = u64::MAX;
         let spent = self.entries[0].test.results.seconds;

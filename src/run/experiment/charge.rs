@@ -108,14 +108,17 @@ impl Factor {
 }
 
 impl Settings {
-    /// The engine against which the others are charged: the last, but in shared games the first.
+    /// The engine against which the others are charged.
     pub fn speed_baseline(&self) -> usize {
-        match self.plan {
-            // The bad end; further commits are added after it.
-            super::Plan::Bisect(_) => 1,
-            _ if self.plan.design().is_some() => 0,
-            _ => self.engines().len() - 1,
-        }
+        self.plan.speed_baseline(self.engines().len())
+    }
+
+    /// Whether a measured charge is meant to make both sides' moves take equally long. A ratio that
+    /// the user gives may be meant as odds, and so may unequal limits.
+    pub fn expects_equal_time(&self) -> bool {
+        let is_measured = |charge: &Charge| charge.measured.is_some() || !charge.is_known();
+        self.charges.last().is_some_and(is_measured)
+            && self.engines().windows(2).all(|two| two[0].limit == two[1].limit)
     }
 
     /// An engine's node limit once it is charged; in a sweep, that of the fastest candidate.

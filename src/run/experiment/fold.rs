@@ -67,38 +67,3 @@ impl<E: Experiment + ?Sized> Fold<E> {
         Ok(Some((job, outcome)))
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::kinds::r#match::experiment::Tournament;
-    use crate::run::experiment::CountingRules;
-    use crate::runner::PairSummary;
-
-    fn four_pairs() -> Fold<Tournament> {
-        Fold::new(Box::new(Tournament::new(2, false, Some(4), CountingRules::AMPLE)), 2)
-    }
-
-    fn pair(half_points: [u8; 2]) -> Outcome {
-        Outcome::Pair(PairSummary::drawn_up(half_points))
-    }
-
-    #[test]
-    fn a_result_that_finishes_early_waits_for_those_before_it() {
-        let mut fold = four_pairs();
-        assert_eq!(std::iter::from_fn(|| fold.issue(3)).count(), 3);
-        fold.put(1, pair([2, 2]));
-        assert!(fold.count().unwrap().is_none());
-        fold.put(0, pair([0, 0]));
-        let counted = std::iter::from_fn(|| fold.count().unwrap()).map(|(_, outcome)| outcome);
-        assert_eq!(counted.collect::<Vec<_>>(), [pair([0, 0]), pair([2, 2])]);
-    }
-
-    #[test]
-    fn a_stored_result_beyond_a_gap_is_not_played_again() {
-        let mut fold = four_pairs();
-        fold.put(2, pair([1, 1]));
-        let issued = std::iter::from_fn(|| fold.issue(10)).map(|(index, _)| index);
-        assert_eq!(issued.collect::<Vec<_>>(), [0, 1, 3]);
-    }
-}

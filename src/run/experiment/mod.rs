@@ -1,6 +1,5 @@
 //! Which job next, and when to stop. Nothing here does I/O or knows of threads.
 
-mod any;
 pub mod charge;
 pub mod counting;
 mod fold;
@@ -10,16 +9,16 @@ pub mod speed;
 pub mod speed_goal;
 mod totals;
 
-pub use any::AnyExperiment;
-pub(crate) use any::with_experiment;
 pub use counting::{Counting, CountingRules, Doubt, Objection, Support};
 pub use fold::Fold;
 pub use score::Score;
-pub use settings::{Plan, Settings, SourceChange};
+pub use settings::{Settings, SourceChange};
 pub use totals::RunTotals;
 
-use crate::runner::{Job, Outcome};
+use crate::game::Override;
+use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
+use charge::Charge;
 
 /// A fold over results. Playing, resuming, reporting and simulating differ only in where the
 /// results come from.
@@ -48,4 +47,56 @@ pub trait Experiment {
     fn doubts(&self) -> Vec<Doubt> {
         Vec::new()
     }
+
+    /// What it needs built before it can go on, in its plan's own numbers. It counts no result
+    /// meanwhile, so `is_finished` must hold too.
+    fn wanted_build(&self) -> Option<usize> {
+        None
+    }
+
+    /// Each two engines that meet just as they are, with the score of the first.
+    fn pairings(&self) -> Vec<([usize; 2], &Score)> {
+        Vec::new()
+    }
+
+    /// Once it has come to a closing test.
+    fn closing_phase(&self) -> Option<ClosingPhase<'_>> {
+        None
+    }
+
+    /// The pairs on which the verdict rests, and their test.
+    fn judged_score(&self) -> Option<(&Score, Option<&Sprt>)> {
+        match self.closing_phase() {
+            Some(closing) => Some((closing.score, Some(closing.sprt))),
+            None => self.main_score(),
+        }
+    }
+
+    /// Where it chooses among many candidates, the values of the one that leads.
+    fn leader(&self) -> Option<Vec<Override>> {
+        None
+    }
+
+    /// Tells it of the run's charges for speed, whenever more of them is measured.
+    fn take_charges(&mut self, _: &[Charge]) {}
+
+    /// Whether these charges make speed count in its result as it stands.
+    fn is_charged_by(&self, charges: &[Charge]) -> bool {
+        !charges.is_empty()
+    }
+
+    /// The name of the side that is charged, if that is not its engine's.
+    fn name_of_charged(&self, _: &Charge) -> Option<String> {
+        None
+    }
+}
+
+/// A closing test, as far as the charge for speed must know it.
+pub struct ClosingPhase<'a> {
+    pub seats: [Seat; 2],
+    /// It has the openings from this one on.
+    pub first_opening: u64,
+    pub score: &'a Score,
+    pub sprt: &'a Sprt,
+    pub most_pairs: Option<u64>,
 }

@@ -3,18 +3,17 @@
 //! Runs store this as JSON: no field may be renamed, and a new one needs a default that changes
 //! nothing, or else the earlier rule in `run/upgrade.rs`.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::charge::Charge;
 use super::{Counting, CountingRules};
 use crate::build::Diff;
 use crate::game::{BookSpec, EngineSpec};
-use crate::kinds::suite::experiment as suite;
-use crate::kinds::sweep::experiment as sweep;
-use crate::kinds::tune::experiment as tune;
-use crate::run::shared;
+use crate::run::Plan;
 use crate::runner::{Machines, Setup};
-use crate::stats::Sprt;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
@@ -23,7 +22,7 @@ pub struct Settings {
     /// RFC 3339, in UTC.
     pub started: String,
     pub seed: u64,
-    pub plan: Plan,
+    pub plan: Arc<dyn Plan>,
     pub setup: Setup,
     /// `None` in a run that plays no games.
     pub book: Option<BookSpec>,
@@ -51,68 +50,18 @@ pub struct SourceChange {
     pub diff: Diff,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Plan {
-    /// The first engine is the candidate and the second the baseline.
-    Test {
-        sprt: Sprt,
-        /// The two are builds that cannot differ in play or speed, so no game is needed.
-        #[serde(default)]
-        is_same_build: bool,
-    },
-    /// In a gauntlet the first engine plays the others; otherwise all play all.
-    Match {
-        gauntlet: bool,
-        /// The games of pair n begin from openings 2n and 2n + 1.
-        #[serde(default)]
-        each_opening_once: bool,
-    },
-    Sweep(sweep::SweepPlan),
-    Tune(tune::TunePlan),
-    Bisect(crate::kinds::bisect::experiment::BisectPlan),
-    Suite(suite::SuitePlan),
-    Measure(shared::Design),
-    /// A run of `queue run --share`.
-    Shared(crate::kinds::shared_stage::experiment::SharedPlan),
-}
-
-impl Plan {
-    /// The command that starts such a run.
-    pub fn command(&self) -> &'static str {
-        match self {
-            Self::Test { .. } => "test",
-            Self::Match { .. } => "match",
-            Self::Sweep(_) => "sweep",
-            Self::Tune(_) => "tune",
-            Self::Bisect(_) => "bisect",
-            Self::Suite(_) => "suite",
-            Self::Measure(_) => "measure",
-            Self::Shared(_) => "queue",
-        }
-    }
-
-    /// Of a run whose games many changes share.
-    pub fn design(&self) -> Option<&shared::Design> {
-        match self {
-            Self::Measure(design) => Some(design),
-            Self::Shared(plan) => Some(&plan.design),
-            _ => None,
-        }
-    }
-}
-
 impl Settings {
     pub fn engines(&self) -> &[EngineSpec] {
         &self.setup.engines
     }
 
-    pub fn pair_cap(&self) -> Option<u64> {
-        self.games.map(|games| games.div_ceil(2))
+    /// The plan, if it is of this kind.
+    pub fn plan_as<P: Plan>(&self) -> Option<&P> {
+        (&*self.plan as &dyn Any).downcast_ref()
     }
 
-    pub fn openings_per_pair(&self) -> u64 {
-        if let Plan::Match { each_opening_once: true, .. } = self.plan { 2 } else { 1 }
+    pub fn pair_cap(&self) -> Option<u64> {
+        self.games.map(|games| games.div_ceil(2))
     }
 
     pub fn counting_rules(&self) -> CountingRules {
@@ -122,7 +71,7 @@ impl Settings {
         let repeatable = self.engines().iter().filter(|engine| !clock_decides(engine)).count();
         CountingRules {
             counting: self.counting,
-            openings: self.book.as_ref().map_or(0, |book| book.len) / self.openings_per_pair(),
+            openings: self.book.as_ref().map_or(0, |book| book.len) / self.plan.openings_per_pair(),
             games_repeat: repeatable >= 2,
         }
     }

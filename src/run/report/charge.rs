@@ -6,7 +6,6 @@ use super::Report;
 use crate::input::words;
 use crate::render::{Block, Section, Table};
 use crate::run::Run;
-use crate::run::experiment::AnyExperiment;
 use crate::run::experiment::charge::{Charge, Factor};
 use crate::run::experiment::speed::{Speed, elo_of_speed};
 use crate::stats::Ratio;
@@ -110,14 +109,8 @@ fn name(run: &Run, charge: &Charge) -> String {
     {
         return change.name.clone();
     }
-    if let AnyExperiment::Sweep(sweep) = &*run.fold.experiment
-        && let Some(own) = (sweep.winner().filter(|_| charge.is_closing)).or_else(|| {
-            sweep.candidates.iter().find(|it| sweep.overrides(it) == charge.seat.overrides)
-        })
-    {
-        return sweep.plan.grid.name(own.cell);
-    }
-    run.settings.engines()[charge.seat.engine].name.clone()
+    let of_engine = || run.settings.engines()[charge.seat.engine].name.clone();
+    run.fold.experiment.name_of_charged(charge).unwrap_or_else(of_engine)
 }
 
 fn charge_json(charge: &Charge, name: String) -> Value {

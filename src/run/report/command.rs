@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::game::{BookOrder, BookSpec, EngineSpec, Rules};
-use crate::run::experiment::{Counting, Plan, Settings};
+use crate::run::experiment::{Counting, Settings};
 use crate::stats::Sprt;
 
 /// `own` are the arguments particular to the run's command.
@@ -14,7 +14,7 @@ pub fn repeat(settings: &Settings, own: Vec<String>) -> String {
         words.extend(book_flags(book));
         words.extend(adjudication_flags(&settings.setup.rules));
         // In a tune `--games` is part of the plan, and the cap is that of the closing test.
-        let cap = if matches!(settings.plan, Plan::Tune(_)) { "--confirm" } else { "--games" };
+        let cap = if settings.plan.tuning_pairs().is_some() { "--confirm" } else { "--games" };
         words.extend(flag(cap, settings.games));
         words.extend(
             (settings.counting == Counting::CheckedWithFaults).then(|| "--count-faults".into()),
@@ -69,18 +69,18 @@ fn charge_flags(settings: &Settings) -> Vec<String> {
     let known = charges.iter().take_while(|charge| charge.is_known());
     let factors: Vec<_> = known.map(|charge| charge.factor.to_string()).collect();
     // A bisection measures the ratios that it is not given, and a sweep can do without its last.
-    let suffice = matches!(settings.plan, Plan::Bisect(_))
+    let suffice = settings.plan.adds_engines()
         || charges[factors.len()..].iter().all(|charge| charge.is_closing);
     let has_nodes = |engine: &EngineSpec| engine.limit.nodes.is_some() && !engine.limit.is_timed();
-    match settings.plan {
-        _ if suffice && !factors.is_empty() => flag("--speed-ratio", Some(factors.join(","))),
-        _ if !charges.is_empty() => vec!["--charge-speed".into()],
-        Plan::Match { .. } | Plan::Measure(_) | Plan::Test { is_same_build: true, .. } => {
-            Vec::new()
-        }
-        _ => Vec::from_iter(
-            settings.engines().iter().all(has_nodes).then(|| "--no-charge-speed".into()),
-        ),
+    let is_charged_unasked = settings.plan.has_candidate()
+        && settings.plan.plays_games()
+        && settings.engines().iter().all(has_nodes);
+    if suffice && !factors.is_empty() {
+        flag("--speed-ratio", Some(factors.join(",")))
+    } else if !charges.is_empty() {
+        vec!["--charge-speed".into()]
+    } else {
+        Vec::from_iter(is_charged_unasked.then(|| "--no-charge-speed".into()))
     }
 }
 

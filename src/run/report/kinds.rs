@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::render::{Document, Table};
 use crate::run::Run;
-use crate::run::experiment::{AnyExperiment, Settings, with_experiment};
+use crate::run::experiment::Settings;
 
 pub trait Reportable {
     /// For the progress display, several times a second.
@@ -62,5 +62,5 @@ pub enum Gauge {
 }
 
 pub fn kind(run: &Run) -> &dyn Reportable {
-    with_experiment!(&*run.fold.experiment, it => &**it)
+    &*run.fold.experiment
 }

@@ -10,7 +10,7 @@ use super::{Report, command, doubts, engines, faults, kind, notes};
 use crate::input::words;
 use crate::render::{self, Block, Section, Table};
 use crate::request::Format;
-use crate::run::experiment::{Plan, SourceChange};
+use crate::run::experiment::SourceChange;
 use crate::run::{Note, PAGE, Run, State, export};
 use crate::store::Reader;
 
@@ -22,7 +22,9 @@ pub fn brief(run: &Run) -> Report {
     let (doubts, notes) = (run.doubts(), notes::of_run(run));
     let headline = doubts::with_limit(&report.document.headline, run.uncharged());
     let mut headline = doubts::after(&headline, &doubts);
-    if let (Plan::Match { .. }, [first, second]) = (&run.settings.plan, run.settings.engines()) {
+    if let [first, second] = run.settings.engines()
+        && !run.settings.plan.has_candidate()
+    {
         let named = |engine: &str| format!("{engine} faulted");
         headline = headline.replace("The candidate faulted", &named(&first.name));
         headline = headline.replace("The baseline faulted", &named(&second.name));
@@ -149,8 +151,7 @@ fn facts(run: &Run) -> Section {
         "This repeats the run; deterministic engines play the same games again:"
     };
     let mut blocks = vec![Block::Table(table)];
-    // No one command plays a run of a shared stage again: it goes on from those before it.
-    if !matches!(settings.plan, Plan::Shared(_)) {
+    if settings.plan.can_be_repeated() {
         blocks.extend([Block::Paragraph(promise.into()), Block::Code(repeat(run))]);
     }
     Section::new("The run", blocks)

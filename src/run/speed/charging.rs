@@ -6,32 +6,20 @@ use super::SpeedMeter;
 use crate::control::{Cancelled, Control};
 use crate::game::speed::Variant;
 use crate::game::{EngineSpec, Openings, Rules};
-use crate::kinds::shared_stage::experiment::SharedPlan;
-use crate::kinds::sweep::experiment as sweep;
+use crate::run::experiment::Settings;
 use crate::run::experiment::charge::{Charge, Factor};
-use crate::run::experiment::{Plan, Settings};
-use crate::run::shared::ChangeSet;
 use crate::runner::Seat;
 
-/// A sweep of more candidates is charged only in its closing test. Each is a comparison of some
-/// seconds, and a ratio in the command that repeats the run.
-const MAX_CHARGED: usize = 256;
 /// Enough to see an engine at work.
 const TRIAL_NODES: u64 = 20_000;
 
 /// Every side is charged against the baseline: by `given`, or else by what the run will measure.
 pub fn charges(settings: &Settings, given: &[Factor], control: &Control) -> Result<Vec<Charge>> {
-    let (seats, has_closing_test) = match &settings.plan {
-        Plan::Test { is_same_build: true, .. } | Plan::Suite(_) => return Ok(Vec::new()),
-        Plan::Test { .. } | Plan::Match { .. } | Plan::Bisect(_) => {
-            ((0..settings.engines().len() - 1).map(Seat::plain).collect(), false)
-        }
-        Plan::Sweep(plan) => (candidates(plan), plan.closing_pairs > 0),
-        Plan::Tune(_) => (Vec::new(), true),
-        Plan::Measure(design) | Plan::Shared(SharedPlan { design, .. }) => {
-            (design.all().iter().map(|it| design.seat(ChangeSet::only(it))).collect(), false)
-        }
-    };
+    if !settings.plan.plays_games() {
+        return Ok(Vec::new());
+    }
+    let seats = settings.plan.charged_seats(settings.engines().len());
+    let has_closing_test = settings.plan.has_closing_test();
     let (count, most) = (seats.len(), seats.len() + usize::from(has_closing_test));
     ensure!(
         given.is_empty() || (count..=most).contains(&given.len()),
@@ -61,12 +49,6 @@ pub fn charges(settings: &Settings, given: &[Factor], control: &Control) -> Resu
         }
     }
     Ok(charges)
-}
-
-fn candidates(plan: &sweep::SweepPlan) -> Vec<Seat> {
-    let seat = |cell| Seat { engine: 0, overrides: plan.grid.overrides(cell) };
-    let cells = if plan.grid.cells() <= MAX_CHARGED { plan.grid.cells() } else { 0 };
-    (0..cells).filter(|&cell| plan.baseline != Some(cell)).map(seat).collect()
 }
 
 /// Refuses an engine whose speed cannot be measured from here, before any game.

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::game::EngineKind;
 use crate::run::Run;
 use crate::run::cautions::are_the_same;
+use crate::run::experiment::Doubt;
 use crate::run::experiment::charge::Charge;
-use crate::run::experiment::{AnyExperiment, Doubt, Experiment, Plan, Score};
-use crate::stats::{Sprt, Verdict};
+use crate::stats::Verdict;
 
 /// The limits of a run in which speed does not count. A queue stores this as JSON.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,30 +23,25 @@ impl Run {
     pub fn main_charge(&self) -> Option<&Charge> {
         let mut known = self.settings.charges.iter().filter(|charge| charge.is_known());
         if let Some(closing) = known.clone().find(|charge| charge.is_closing)
-            && self.fold.experiment.closing_test().is_some()
+            && self.fold.experiment.closing_phase().is_some()
         {
             return Some(closing);
         }
-        let leader = match &*self.fold.experiment {
-            AnyExperiment::Sweep(sweep) => sweep.overrides(sweep.ranking().first()?),
-            _ => return known.find(|charge| !charge.is_closing),
-        };
-        known.find(|charge| charge.seat.overrides == leader)
+        match self.fold.experiment.leader() {
+            Some(leader) => known.find(|charge| charge.seat.overrides == leader),
+            None => known.find(|charge| !charge.is_closing),
+        }
     }
 
     /// `None` if speed counts in its result, by a charge or by a clock.
     pub fn uncharged(&self) -> Option<Uncharged> {
         let settings = &self.settings;
-        let is_charged = match &*self.fold.experiment {
-            AnyExperiment::Sweep(sweep) if sweep.winner().is_none() => {
-                settings.charges.iter().any(|charge| !charge.is_closing)
-            }
-            _ => !settings.charges.is_empty(),
-        };
-        let plays_none =
-            matches!(settings.plan, Plan::Suite(_) | Plan::Test { is_same_build: true, .. });
+        let is_charged = self.fold.experiment.is_charged_by(&settings.charges);
         let mut limits = settings.engines().iter().map(|engine| engine.limit);
-        if is_charged || plays_none || limits.clone().all(|limit| limit.is_timed()) {
+        if is_charged
+            || !settings.plan.plays_games()
+            || limits.clone().all(|limit| limit.is_timed())
+        {
             return None;
         }
         let first = limits.next()?;
@@ -58,7 +53,7 @@ impl Run {
     }
 
     pub(in crate::run) fn speed_doubt(&self) -> Option<Doubt> {
-        let (score, sprt) = self.judged_score()?;
+        let (score, sprt) = self.fold.experiment.judged_score()?;
         let is_identical = score.identical_pairs().is_some();
         let Some(Charge { factor, .. }) = self.main_charge() else {
             let [first, second] = self.settings.engines() else { return None };
@@ -73,15 +68,5 @@ impl Run {
         let is_decided = self.verdict().is_some_and(|verdict| verdict != Verdict::Undecided);
         (is_decided && factor.could_overturn(sprt?, &score.tally.pentanomial))
             .then(|| Doubt::SpeedCouldOverturn { elo_error: factor.elo_error() })
-    }
-
-    fn judged_score(&self) -> Option<(&Score, Option<&Sprt>)> {
-        match (&*self.fold.experiment, self.fold.experiment.closing_test()) {
-            (_, Some((closing, _))) => closing.test.main_score(),
-            (AnyExperiment::Sweep(sweep), None) => {
-                sweep.winner().map(|it| (&it.test.score, Some(&sweep.sprt)))
-            }
-            (other, None) => other.main_score(),
-        }
     }
 }

@@ -1,22 +1,21 @@
 //! The measurements of a run in play. They go on beside the run's loop, which stores their rounds.
 
 use std::sync::{Arc, mpsc};
-use std::thread::JoinHandle;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
 use super::charging::with_ways_out;
 use super::{Comparison, SpeedMeter};
-use crate::control::{Cancel, Control};
+use crate::control::Control;
 use crate::game::Openings;
 use crate::game::speed::Variant;
-use crate::kinds::test::closing::ClosingTest;
-use crate::run::Run;
+use crate::run::background::Background;
 use crate::run::experiment::charge::Charge;
 use crate::run::experiment::speed::SpeedSample;
 use crate::run::experiment::speed_goal::{ExpectedGames, SpeedGoal};
-use crate::run::experiment::{AnyExperiment, Experiment, Plan, Settings};
-use crate::runner::{Seat, cores, engine_thread};
+use crate::run::experiment::{ClosingPhase, Settings};
+use crate::run::{ChargedTest, Run};
+use crate::runner::{Seat, cores};
 
 /// Longer searches would leave too few rounds in the time that a comparison has.
 const MOST_TIMED_NODES: u64 = 100_000;
@@ -24,15 +23,12 @@ const MOST_TIMED_NODES: u64 = 100_000;
 const NODES_IN_USUAL_TIME: f64 = 20_000.0;
 /// On the low side, for games that are played out.
 const PLIES_A_GAME: u32 = 100;
-/// About how many commits a bisection builds, for as many games as one test.
-const BISECTED_COMMITS: usize = 8;
 
 /// Dropping it ends the work.
 pub struct Measuring {
     /// Each charge as it now stands, with its place.
     news: mpsc::Receiver<(usize, Charge)>,
-    cancel: Cancel,
-    thread: Option<JoinHandle<Result<()>>>,
+    work: Background<()>,
 }
 
 /// A charge to measure.
@@ -52,7 +48,7 @@ impl Run {
     fn due_charges(&self) -> impl Iterator<Item = (usize, &Charge)> {
         let is_due = |charge: &Charge| {
             !charge.is_known()
-                && (!charge.is_closing || self.fold.experiment.closing_test().is_some())
+                && (!charge.is_closing || self.fold.experiment.closing_phase().is_some())
         };
         self.settings.charges.iter().enumerate().filter(move |(_, charge)| is_due(charge))
     }
@@ -63,16 +59,16 @@ impl Measuring {
         let settings = &run.settings;
         let threads = settings.machines.threads.map_or_else(cores, usize::from).max(1);
         let task = |(place, charge): (usize, &Charge)| {
-            let closing = run.fold.experiment.closing_test().filter(|_| charge.is_closing);
-            let (closing, seats) = closing.unzip();
+            let closing = run.fold.experiment.closing_phase().filter(|_| charge.is_closing);
             let usual = [charge.seat.clone(), Seat::plain(settings.speed_baseline())];
-            let goal = goal(settings, place, closing, threads);
-            Task { place, charge: charge.clone(), seats: seats.unwrap_or(usual), goal }
+            let goal = goal(settings, place, closing.as_ref(), threads);
+            let seats = closing.map_or(usual, |closing| closing.seats);
+            Task { place, charge: charge.clone(), seats, goal }
         };
         let tasks: Vec<Task> = run.due_charges().map(task).collect();
-        let (settings, control) = (settings.clone(), control.part(None));
-        let (cancel, (sender, news)) = (control.cancel.clone(), mpsc::channel());
-        let thread = engine_thread().spawn(move || {
+        let settings = settings.clone();
+        let (sender, news) = mpsc::channel();
+        let work = Background::start(control, move |control| {
             let meter = SpeedMeter {
                 nodes: timed_nodes(&settings),
                 threads: threads / settings.setup.cores_per_job(),
@@ -80,11 +76,11 @@ impl Measuring {
                 rules: &settings.setup.rules,
                 openings: &openings,
                 seed: settings.seed,
-                control: &control,
+                control,
             };
             measure(&meter, &tasks, &settings, &sender).map_err(with_ways_out)
         })?;
-        Ok(Self { news, cancel, thread: Some(thread) })
+        Ok(Self { news, work })
     }
 
     /// Puts the rounds so far into the run's settings, and says whether there were new ones.
@@ -92,27 +88,13 @@ impl Measuring {
         let news: Vec<_> = self.news.try_iter().collect();
         let has_news = !news.is_empty();
         news.into_iter().for_each(|(place, charge)| run.settings.charges[place] = charge);
-        if let AnyExperiment::Test(test) = &mut *run.fold.experiment {
-            test.charge = run.settings.charges.first().map(|charge| charge.factor);
-        }
+        run.fold.experiment.take_charges(&run.settings.charges);
         has_news
     }
 
     /// The error that has ended the work, if any.
     pub fn check(&mut self) -> Result<()> {
-        let Some(thread) = self.thread.take_if(|thread| thread.is_finished()) else {
-            return Ok(());
-        };
-        thread
-            .join()
-            .map_err(|_| anyhow!("the measurement of speed failed; this is a bug in plylab"))?
-    }
-}
-
-impl Drop for Measuring {
-    fn drop(&mut self) {
-        self.cancel.set();
-        self.thread.take().map(JoinHandle::join);
+        self.work.take().map(drop)
     }
 }
 
@@ -159,28 +141,20 @@ fn timed_nodes(settings: &Settings) -> u64 {
 pub(super) fn goal(
     settings: &Settings,
     place: usize,
-    closing: Option<&ClosingTest>,
+    closing: Option<&ClosingPhase>,
     threads: usize,
 ) -> SpeedGoal {
-    let cap = settings.pair_cap();
-    let (sprt, cap, ratios) = match (&settings.plan, closing) {
-        (_, Some(closing)) => (Some(closing.test.sprt), closing.test.most_pairs(), 1),
-        (Plan::Test { sprt, .. }, _) => (Some(*sprt), cap, 1),
-        (Plan::Bisect(plan), _) => {
-            (Some(plan.sprt), cap, if place == 0 { 1 } else { BISECTED_COMMITS })
+    let ChargedTest { sprt, pair_cap, ratios } = match closing {
+        Some(closing) => {
+            ChargedTest { sprt: Some(*closing.sprt), pair_cap: closing.most_pairs, ratios: 1 }
         }
-        (Plan::Sweep(plan), _) => (Some(plan.sprt), cap, plan.grid.cells()),
-        (Plan::Shared(plan), _) => {
-            (Some(plan.entries[place].sprt), plan.entries[place].pair_cap, plan.entries.len())
-        }
-        (Plan::Measure(design), _) => (None, cap, design.changes.len()),
-        (Plan::Match { .. } | Plan::Tune(_) | Plan::Suite(_), _) => (None, cap, 1),
+        None => settings.plan.charged_test(place, settings.pair_cap()),
     };
     let (timed, baseline) = (timed_nodes(settings), &settings.engines()[settings.speed_baseline()]);
     let plies = settings.setup.rules.max_moves.map_or(PLIES_A_GAME, |it| it.saturating_mul(2));
     let games = ExpectedGames {
         sprt,
-        most: 2.0 * cap.unwrap_or(u64::MAX).min(settings.counting_rules().openings) as f64,
+        most: 2.0 * pair_cap.unwrap_or(u64::MAX).min(settings.counting_rules().openings) as f64,
         most_core_seconds: settings.seconds.map_or(f64::MAX, |seconds| seconds * threads as f64),
         searches_a_game: f64::from(plies.min(PLIES_A_GAME))
             * baseline.limit.nodes.unwrap_or(timed) as f64

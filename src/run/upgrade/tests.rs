@@ -3,7 +3,6 @@
 use super::*;
 use crate::engine::bench;
 use crate::game::Builtin;
-use crate::run::experiment::{AnyExperiment, Experiment};
 use crate::runner::Job;
 use crate::store::Reader;
 
@@ -25,7 +24,8 @@ fn loaded(stored: &Value) -> Settings {
 
 /// What the first job of a run sets for its first engine.
 fn first_overrides(stored: &Value) -> Vec<String> {
-    let job = AnyExperiment::new(&loaded(stored)).unwrap().next_job();
+    let settings = loaded(stored);
+    let job = settings.plan.experiment(&settings).next_job();
     let Some(Job::Pair { seats, .. }) = job else { panic!("no pair is played") };
     seats[0].overrides.iter().map(|(key, value)| format!("{key}={value}")).collect()
 }

@@ -3,8 +3,9 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::NewValue;
+use crate::kinds::sweep::experiment::Sweep;
+use crate::kinds::tune::experiment::Tune;
 use crate::run::Run;
-use crate::run::experiment::AnyExperiment;
 use crate::run::varied_engine::{VariedEngine, option_name};
 
 impl Run {
@@ -17,15 +18,15 @@ impl Run {
             NewValue { name: option_name(key).into(), from, to, range }
         };
         ensure!(!self.is_playing, "{dir} is still playing; let it end, or stop it first");
-        match &*self.fold.experiment {
-            AnyExperiment::Tune(tune) => {
+        match (self.experiment_as::<Tune>(), self.experiment_as::<Sweep>()) {
+            (Some(tune), _) => {
                 let values = tune.plan.parameters.iter().zip(tune.tuning.values());
                 let values = values.map(|(parameter, to)| {
                     value(&parameter.key, parameter.usable_start().to_string(), to.to_string())
                 });
                 Ok(values.collect())
             }
-            AnyExperiment::Sweep(sweep) => {
+            (_, Some(sweep)) => {
                 let winner = (sweep.winner())
                     .with_context(|| format!("the sweep in {dir} has no winner to apply"))?;
                 let baseline = VariedEngine::new(&self.settings.engines()[1])?;

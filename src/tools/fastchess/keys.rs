@@ -11,11 +11,13 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
+use crate::control::Control;
 use crate::game::Rules;
 use crate::kinds::r#match::keys::MatchSpec;
 use crate::kinds::test::keys::TestSpec;
 use crate::request::values::MAX_GAMES;
-use crate::request::{GamesSpec, RunSpec, Spec, SprtSpec};
+use crate::request::{GamesSpec, RunSpec, SprtSpec};
+use crate::run::{NewRun, Spec};
 use engines::Engines;
 pub use files::{EpdOut, Files, LogLevel, LogOut};
 use flag::Flag;
@@ -26,8 +28,23 @@ use values::{concurrency, draw, openings, resign, sprt};
 /// Faults alone never end a run of fastchess.
 const ANY_FAULTS: u64 = 1_000_000_000;
 
+/// A line with `-sprt` is a test, and any other a match.
+pub enum LineSpec {
+    Test(TestSpec),
+    Match(MatchSpec),
+}
+
+impl LineSpec {
+    pub fn prepare(&self, control: &Control) -> Result<NewRun> {
+        match self {
+            Self::Test(spec) => spec.prepare(control),
+            Self::Match(spec) => spec.prepare(control),
+        }
+    }
+}
+
 pub struct FastchessSpec {
-    pub spec: Spec,
+    pub spec: LineSpec,
     pub style: OutputStyle,
     pub files: Files,
     /// Whether it is kept as a run, with a folder.
@@ -88,11 +105,11 @@ impl PastedLine {
         let is_stored = self.sprt.is_some() || !(style.test_env || style.single_games);
         let spec = match (self.sprt, &engines[..]) {
             (None, _) => {
-                Spec::Match(MatchSpec { engines, gauntlet, run, games, ..MatchSpec::default() })
+                LineSpec::Match(MatchSpec { engines, gauntlet, run, games, ..MatchSpec::default() })
             }
             (Some(sprt), [candidate, baseline]) => {
                 let (candidate, baseline) = (candidate.clone(), baseline.clone());
-                Spec::Test(TestSpec { candidate, baseline, run, sprt, games })
+                LineSpec::Test(TestSpec { candidate, baseline, run, sprt, games })
             }
             (Some(_), _) => bail!("-sprt takes exactly two engines"),
         };

@@ -6,15 +6,17 @@ pub mod report;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 
 use super::check::CheckResult;
 use super::speed::SpeedResult;
 use crate::control::{Control, Notice};
 use crate::input::words;
-use crate::request::{EngineSetting, RunSpec, Spec};
-use crate::run::experiment::{AnyExperiment, Experiment, Objection};
-use crate::run::{Cause, Listener, Run, engines};
+use crate::kinds::suite::experiment::SuiteRun;
+use crate::kinds::test::experiment::SprtTest;
+use crate::request::{EngineSetting, RunSpec};
+use crate::run::experiment::{Experiment, Objection};
+use crate::run::{Cause, Listener, Run, Spec, engines};
 use crate::stats::{USUAL_PAIRS, Verdict};
 use keys::{GateBench, GateCheck, GateCommand, GateSuite, GateTest, Signature};
 
@@ -128,12 +130,12 @@ impl Gate<'_> {
             GateCommand::Test(command) => {
                 let mut test = command.test.clone();
                 self.share_threads(&mut test.run);
-                judge_test(command, self.play(&Spec::Test(test), control, kept)?)
+                judge_test(command, self.play(&test, control, kept)?)
             }
             GateCommand::Suite(command) => {
                 let mut suite = command.suite.clone();
                 self.share_threads(&mut suite.run);
-                judge_suite(command, self.play(&Spec::Suite(suite), control, kept)?)
+                judge_suite(command, self.play(&suite, control, kept)?)
             }
             GateCommand::Speed(spec) => {
                 let result = super::speed::compare(spec, control)?;
@@ -156,7 +158,7 @@ impl Gate<'_> {
 
     fn play<'a>(
         &mut self,
-        spec: &Spec,
+        spec: &dyn Spec,
         control: &Control,
         kept: &'a mut Option<Run>,
     ) -> Result<&'a Run> {
@@ -171,7 +173,7 @@ impl Gate<'_> {
 }
 
 fn judge_test(command: &GateTest, run: &Run) -> Result<(bool, CheckFinding)> {
-    let AnyExperiment::Test(test) = &*run.fold.experiment else { bail!("its run is no test") };
+    let test: &SprtTest = run.experiment_as().context("its run is no test")?;
     Ok(match run.verdict() {
         Some(Verdict::Undecided) if command.undecided_passes.get() == Some(true) => {
             (test.objection().is_none(), CheckFinding::Test(test.objection()))
@@ -181,7 +183,7 @@ fn judge_test(command: &GateTest, run: &Run) -> Result<(bool, CheckFinding)> {
 }
 
 fn judge_suite(command: &GateSuite, run: &Run) -> Result<(bool, CheckFinding)> {
-    let AnyExperiment::Suite(suite) = &*run.fold.experiment else { bail!("its run is no suite") };
+    let suite: &SuiteRun = run.experiment_as().context("its run is no suite")?;
     let (min_solved, min_points, not_worse) =
         (command.suite.min_solved.get(), command.min_points.get(), command.not_worse);
     let reaches = suite

@@ -9,10 +9,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::control::{Cancel, Control};
 use crate::game::Limit;
+use crate::kinds::r#match::plan::MatchPlan;
 use crate::kinds::test::keys::TestSpec;
 use crate::request::{Assignments, EngineSetting, Project, Tokens};
-use crate::run::experiment::{Experiment, Plan};
-use crate::run::{Cause, Launch, Listener, Run};
+use crate::run::{Cause, Launch, Listener, NewRun, Run};
 use crate::runner::{Job, Outcome, cores};
 use crate::stats::{Forecast, Pentanomial, Sprt, USUAL_PAIRS};
 use keys::PlanSpec;
@@ -173,6 +173,7 @@ fn forecast(spec: &PlanSpec, trial: Option<TrialMatch>) -> Result<Cost> {
 }
 
 fn play_trial(test: &TestSpec, length: Duration, control: &Control) -> Result<TrialMatch> {
+    // Workers take the engines from the copies in this folder.
     let (mut test, folder) = (test.clone(), tempfile::tempdir()?);
     (test.run.out, test.run.session.time, test.games.games) =
         (Some(folder.path().into()).into(), None.into(), None.into());
@@ -192,9 +193,8 @@ fn play_trial(test: &TestSpec, length: Duration, control: &Control) -> Result<Tr
         began: Instant::now(),
         games_per_second: 0.0,
     };
-    let ended = launch
-        .with_plan(Plan::Match { gauntlet: false, each_opening_once: false })?
-        .play(&trial, &mut timer)?;
+    let new = NewRun { is_stored: false, ..launch.with_plan(MatchPlan::default())? };
+    let ended = new.play(&trial, &mut timer)?;
     if let Cause::BrokeOff(error) | Cause::Faults(error) = ended.cause {
         return Err(error);
     }

@@ -11,7 +11,9 @@ use shakmaty::san::San;
 use super::games::{GamePool, SourceGame};
 use crate::control::Control;
 use crate::game::Game;
-use crate::run::experiment::Plan;
+use crate::kinds::r#match::plan::MatchPlan;
+use crate::kinds::sweep::experiment::SweepPlan;
+use crate::kinds::test::plan::TestPlan;
 use crate::run::{Run, runs_in};
 use crate::runner::{NODES, Played, Seat};
 use crate::store::Reader;
@@ -48,15 +50,17 @@ impl GamePool {
     }
 
     fn read_run(&mut self, run: &Run, store: &Reader, control: &Control) -> Result<()> {
-        let plan = &run.settings.plan;
-        if !matches!(plan, Plan::Match { .. } | Plan::Test { .. } | Plan::Sweep(_)) {
-            let (dir, command) = (run.dir.display(), plan.command());
+        let settings = &run.settings;
+        let is_sprt =
+            settings.plan_as::<TestPlan>().is_some() || settings.plan_as::<SweepPlan>().is_some();
+        if !is_sprt && settings.plan_as::<MatchPlan>().is_none() {
+            let (dir, command) = (run.dir.display(), settings.plan.command());
             control.warn(format_args!(
                 "left out {dir}: a {command} run has no games between fixed engines"
             ));
             return Ok(());
         }
-        self.has_sprt_games |= !matches!(plan, Plan::Match { .. });
+        self.has_sprt_games |= is_sprt;
         let engines = run.settings.engines();
         self.run_limits.extend(engines.iter().map(|engine| engine.limit.to_string()));
         self.source += 1;

@@ -12,18 +12,18 @@ const USUAL_TEST: &str = "./fastchess -engine cmd=new/sf option.Hash=4 'args=-x 
     -openings file=uho.epd format=epd order=random start=11 -srand 7 -sprt elo0=-1.75 elo1=0.25 alpha=0.05 beta=0.1 \
     -resign movecount=3 score=600 -draw movenumber=34 movecount=8 score=20";
 
-fn spec(line: &str) -> Result<Spec> {
+fn spec(line: &str) -> Result<LineSpec> {
     Ok(read(&shell_words::split(line)?)?.spec)
 }
 
 fn match_of(flags: &str) -> MatchSpec {
-    let Ok(Spec::Match(spec)) = spec(&format!("{TWO} {flags}")) else { panic!("{flags}") };
+    let Ok(LineSpec::Match(spec)) = spec(&format!("{TWO} {flags}")) else { panic!("{flags}") };
     spec
 }
 
 #[test]
 fn a_usual_test_keeps_every_meaning() {
-    let Ok(Spec::Test(TestSpec { candidate, baseline, run, sprt, games })) = spec(USUAL_TEST)
+    let Ok(LineSpec::Test(TestSpec { candidate, baseline, run, sprt, games })) = spec(USUAL_TEST)
     else {
         panic!("it is no test")
     };
@@ -71,8 +71,9 @@ fn rounds_and_games_multiply_and_limits_change_their_units() {
     ] {
         assert_eq!(match_of(flags).games.games.get(), Some(games), "{flags}");
     }
-    let fixed = spec("-engine cmd=a -engine cmd=b -each tc=inf st=0.25 plies=7").unwrap();
-    assert_eq!(fixed.run().each.tokens.texts(), ["movetime=250", "depth=7"]);
+    let line = "-engine cmd=a -engine cmd=b -each tc=inf st=0.25 plies=7";
+    let Ok(LineSpec::Match(fixed)) = spec(line) else { panic!("{line}") };
+    assert_eq!(fixed.run.each.tokens.texts(), ["movetime=250", "depth=7"]);
 }
 
 #[test]
@@ -103,8 +104,8 @@ proptest::proptest! {
     #[test]
     fn a_damaged_line_is_refused_or_keeps_both_engines(line in damaged(USUAL_TEST)) {
         match spec(&line) {
-            Ok(Spec::Test(test)) => assert!(test.candidate.len() > 1 && test.baseline.len() > 1),
-            Ok(Spec::Match(games)) => assert!(games.engines.len() >= 2),
+            Ok(LineSpec::Test(test)) => assert!(test.candidate.len() > 1 && test.baseline.len() > 1),
+            Ok(LineSpec::Match(games)) => assert!(games.engines.len() >= 2),
             other => assert!(other.is_err()),
         }
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::game::GameSummary;
+use crate::kinds::test::plan::TestPlan;
 use crate::run::Run;
-use crate::run::experiment::{Experiment, Plan};
 use crate::stats::{Pentanomial, Sprt, Verdict};
 use crate::tools::fastchess::keys::OutputStyle;
 
@@ -144,7 +144,7 @@ pub fn sprt_end(run: &Run) -> Option<String> {
 
 /// The LLR is the run's own, and so leaves out repeated pairs.
 fn sprt_with_llr(run: &Run) -> Option<(Sprt, f64)> {
-    let Plan::Test { sprt, .. } = run.settings.plan else { return None };
+    let sprt = run.settings.plan_as::<TestPlan>()?.sprt;
     Some((sprt, sprt.llr(&run.fold.experiment.main_score()?.0.tally.pentanomial)))
 }
 

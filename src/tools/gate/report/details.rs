@@ -3,7 +3,7 @@
 use crate::kinds::suite::experiment::SuiteRun;
 use crate::kinds::suite::report as suite;
 use crate::run::Run;
-use crate::run::experiment::{AnyExperiment, Experiment, Objection, Plan};
+use crate::run::experiment::{Experiment, Objection};
 use crate::run::report::{doubts, figures};
 use crate::stats::Verdict;
 use crate::tools::check::report as compliance;
@@ -14,16 +14,13 @@ use crate::tools::speed::report as speed;
 const LAST_LINES: usize = 5;
 
 pub fn detail(finding: &CheckFinding, run: Option<&Run>) -> String {
-    let found = match (finding, run.map(|run| (run, &*run.fold.experiment))) {
+    let found = match (finding, run.map(|run| (run, run.experiment_as::<SuiteRun>()))) {
         (CheckFinding::Error(error), _) => return shortened(error),
         (CheckFinding::Signature(nodes), _) => format!("the bench signature is {nodes}"),
         (CheckFinding::Speed(result), _) => speed::finding(result),
         (CheckFinding::Compliance(result), _) => compliance::detail(result),
         (CheckFinding::Test(objection), Some((run, _))) => test(run, *objection),
-        (
-            &CheckFinding::Suite { min_solved, min_points, not_worse },
-            Some((run, AnyExperiment::Suite(suite))),
-        ) => {
+        (&CheckFinding::Suite { min_solved, min_points, not_worse }, Some((run, Some(suite)))) => {
             let compared = not_worse.then(|| comparison(run, suite));
             minimums(run, suite, [min_solved, min_points])
                 .chain(compared)
@@ -52,7 +49,7 @@ fn test(run: &Run, objection: Option<Objection>) -> String {
     let summary = run.summary();
     let word = summary.verdict.unwrap_or(Verdict::Undecided).participle();
     let mut detail = format!("{word} after {} games", summary.games);
-    if matches!(run.settings.plan, Plan::Test { is_same_build: true, .. }) {
+    if !run.settings.plan.plays_games() {
         detail = format!("{word} at once: both revisions build the same engine");
     } else if run.fold.experiment.main_score().is_some_and(|(it, _)| it.identical_pairs().is_some())
     {

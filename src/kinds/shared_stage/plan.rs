@@ -1,0 +1,31 @@
+//! A shared stage of the queue as a kind of run.
+
+use super::experiment::{SharedPlan, SharedStage};
+use crate::run::experiment::Settings;
+use crate::run::shared::Design;
+use crate::run::{AnyExperiment, ChargedTest, Plan};
+
+#[typetag::serde(name = "shared")]
+impl Plan for SharedPlan {
+    fn command(&self) -> &'static str {
+        "queue"
+    }
+
+    fn experiment(&self, settings: &Settings) -> Box<dyn AnyExperiment> {
+        Box::new(SharedStage::new(self.clone(), settings.seed))
+    }
+
+    fn design(&self) -> Option<&Design> {
+        Some(&self.design)
+    }
+
+    fn charged_test(&self, place: usize, _: Option<u64>) -> ChargedTest {
+        let entry = &self.entries[place];
+        ChargedTest { sprt: Some(entry.sprt), pair_cap: entry.pair_cap, ratios: self.entries.len() }
+    }
+
+    /// It goes on from the runs before it.
+    fn can_be_repeated(&self) -> bool {
+        false
+    }
+}

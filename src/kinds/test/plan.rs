@@ -1,0 +1,44 @@
+//! A test as a kind of run.
+
+use serde::{Deserialize, Serialize};
+
+use super::experiment::SprtTest;
+use crate::run::experiment::{Experiment, Settings};
+use crate::run::{AnyExperiment, ChargedTest, Plan};
+use crate::stats::Sprt;
+
+/// The first engine is the candidate and the second the baseline.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct TestPlan {
+    pub sprt: Sprt,
+    /// The two are builds that cannot differ in play or speed, so no game is needed.
+    #[serde(default)]
+    pub is_same_build: bool,
+}
+
+#[typetag::serde(name = "test")]
+impl Plan for TestPlan {
+    fn command(&self) -> &'static str {
+        "test"
+    }
+
+    fn experiment(&self, settings: &Settings) -> Box<dyn AnyExperiment> {
+        let mut test = SprtTest::new(self.sprt, settings.pair_cap(), settings.counting_rules());
+        test.is_same_build = self.is_same_build;
+        test.expects_equal_time = settings.expects_equal_time();
+        test.take_charges(&settings.charges);
+        Box::new(test)
+    }
+
+    fn plays_games(&self) -> bool {
+        !self.is_same_build
+    }
+
+    fn expects_different_engines(&self) -> bool {
+        !self.is_same_build
+    }
+
+    fn charged_test(&self, _: usize, pair_cap: Option<u64>) -> ChargedTest {
+        ChargedTest { sprt: Some(self.sprt), pair_cap, ratios: 1 }
+    }
+}
