@@ -125,7 +125,7 @@ impl Queue {
             let mut results = Results::of(run, score, &share.test.sprt);
             results.go_on_from(&test.results);
             // As if all its games had been played at this run's pace.
-            results.seconds *= score.pairs() as f64 / stage.played.max(1) as f64;
+            results.seconds *= score.pairs() as f64 / stage.played().max(1) as f64;
             results.identical = false;
             results.speed = run.settings.charges.get(place).and_then(|it| it.measured.clone());
             results.fresh_openings = stage.next_opening()..stage.plan.entries[place].end_of_book;

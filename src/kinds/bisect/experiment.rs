@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::kinds::test::experiment::{SprtTest, Stop};
 use crate::run::experiment::charge::Factor;
-use crate::run::experiment::{Counting, CountingRules, Doubt, Experiment, Score};
+use crate::run::experiment::{Counting, CountingRules, Doubt, Experiment, LookAhead, Score};
 use crate::runner::{Job, Outcome, PairSummary, Seat};
 use crate::stats::{Pentanomial, Sprt, Verdict};
 pub use findings::Culprit;
@@ -92,12 +92,10 @@ pub struct Bisect {
     /// From the good end to the bad one, once these have shown a drop.
     stretches: Vec<Stretch>,
     pair_cap: Option<u64>,
-    /// The two commits of each job from the first uncounted one on.
-    planned: VecDeque<[usize; 2]>,
+    /// The two commits of each pair.
+    jobs: LookAhead<[usize; 2]>,
     /// How many jobs there are up to the end of each round in play.
     round_ends: VecDeque<u64>,
-    issued: u64,
-    counted: u64,
 }
 
 /// What the games so far know of a commit. The plan may know more, from later in the run.
@@ -127,10 +125,8 @@ impl Bisect {
             stop: None,
             stretches: Vec::new(),
             pair_cap,
-            planned: VecDeque::new(),
+            jobs: LookAhead::new(),
             round_ends: VecDeque::new(),
-            issued: 0,
-            counted: 0,
         };
         (0..2).for_each(|_| bisect.plan_round(bisect.both_ends(), MIN_ROUND_PAIRS));
         bisect
@@ -152,8 +148,8 @@ impl Bisect {
 
     fn plan_round(&mut self, commits: [usize; 2], pairs: u64) {
         let pairs = pairs.clamp(MIN_ROUND_PAIRS, MAX_ROUND_PAIRS);
-        self.planned.extend((0..pairs).map(|_| commits));
-        self.round_ends.push_back(self.counted + self.planned.len() as u64);
+        self.jobs.plan((0..pairs).map(|_| commits));
+        self.round_ends.push_back(self.jobs.planned());
     }
 
     fn add(&mut self, commits: [usize; 2], pair: &PairSummary) {
@@ -183,7 +179,7 @@ impl Bisect {
     /// Plans one more round, or says why there is none.
     fn after_round(&mut self) -> Option<BisectStop> {
         if !self.has_drop() {
-            self.plan_round(self.both_ends(), self.counted / 8);
+            self.plan_round(self.both_ends(), self.jobs.counted() / 8);
             return None;
         }
         if self.stretches.is_empty() {
@@ -216,18 +212,18 @@ impl Bisect {
 
 impl Experiment for Bisect {
     fn next_job(&mut self) -> Option<Job> {
-        let opening = Some(self.issued).filter(|&opening| opening < self.most_pairs())?;
-        let [older, newer] = *self.planned.get((opening - self.counted) as usize)?;
+        if self.jobs.issued() >= self.most_pairs() {
+            return None;
+        }
+        let (opening, &[older, newer]) = self.jobs.issue()?;
         let seats = [self.seat(older)?, self.seat(newer)?];
-        self.issued += 1;
         Some(Job::Pair { seats, opening })
     }
 
     fn record(&mut self, outcome: &Outcome) {
-        let (Outcome::Pair(pair), Some(commits)) = (outcome, self.planned.pop_front()) else {
+        let (Outcome::Pair(pair), Some(commits)) = (outcome, self.jobs.count()) else {
             return;
         };
-        self.counted += 1;
         self.add(commits, pair);
         if !self.ends.is_finished() {
             self.ends.add(pair);
@@ -238,12 +234,12 @@ impl Experiment for Bisect {
             Some(Stop::OutOfOpenings) => Some(BisectStop::OutOfOpenings),
             _ => self
                 .round_ends
-                .pop_front_if(|end| *end == self.counted)
+                .pop_front_if(|end| *end == self.jobs.counted())
                 .and_then(|_| self.after_round()),
         };
         let goes_on = matches!(self.stop, None | Some(BisectStop::NeedsBuild(_)));
-        if goes_on && self.counted >= self.most_pairs() {
-            let is_capped = self.pair_cap == Some(self.counted);
+        if goes_on && self.jobs.counted() >= self.most_pairs() {
+            let is_capped = self.pair_cap == Some(self.jobs.counted());
             self.stop = Some(if is_capped { BisectStop::Cap } else { BisectStop::OutOfOpenings });
         }
     }

@@ -3,12 +3,10 @@
 //! The changes of a run are fixed. When others are to join, the run ends and the next one goes on
 //! from its counts.
 
-use std::collections::VecDeque;
-
 use serde::{Deserialize, Serialize};
 
 use crate::kinds::test::experiment::{SprtTest, Stop};
-use crate::run::experiment::{Counting, CountingRules, Experiment, Score};
+use crate::run::experiment::{Counting, CountingRules, Experiment, LookAhead, Score};
 use crate::run::shared::{Blame, ChangeSet, Design, Sides};
 use crate::runner::{Job, Outcome, PairSummary};
 use crate::stats::{Sprt, Tally, Verdict};
@@ -74,13 +72,10 @@ pub struct SharedStage {
     /// The changes that cause faults. Their counts are void.
     pub blamed: ChangeSet,
     pub undecided: ChangeSet,
-    pub played: u64,
     /// A decided change that is built into the engines would disturb the others.
     needs_new_engines: bool,
     seed: u64,
-    issued: u64,
-    /// The pairs that have no result yet.
-    planned: VecDeque<Sides>,
+    jobs: LookAhead<Sides>,
 }
 
 impl Share {
@@ -109,11 +104,9 @@ impl SharedStage {
             blame: Blame::new(plan.entries.len()),
             blamed: ChangeSet::EMPTY,
             undecided: plan.design.all(),
-            played: 0,
             needs_new_engines: false,
             seed,
-            issued: 0,
-            planned: VecDeque::new(),
+            jobs: LookAhead::new(),
             plan,
         };
         stage.take_out_stopped();
@@ -121,25 +114,29 @@ impl SharedStage {
         stage
     }
 
+    pub fn played(&self) -> u64 {
+        self.jobs.counted()
+    }
+
     /// The opening with which a later run of these changes may begin.
     pub fn next_opening(&self) -> u64 {
-        self.plan.first_opening + self.played
+        self.plan.first_opening + self.played()
     }
 
     /// The sides of the pair whose result comes next.
     #[cfg(test)]
     pub fn next_sides(&self) -> Sides {
-        self.planned[0]
+        *self.jobs.next_to_count().unwrap()
     }
 
-    /// Runs only when a result comes in, so the plan does not depend on how fast jobs are taken.
     fn plan_pair(&mut self) {
-        let index = self.played + self.planned.len() as u64;
-        self.planned.push_back(if self.plan.purpose == Purpose::Pretest {
+        let index = self.jobs.planned();
+        let sides = if self.plan.purpose == Purpose::Pretest {
             [ChangeSet::only(index as usize % self.shares.len()), ChangeSet::EMPTY]
         } else {
             self.plan.design.sides(self.seed, self.plan.first_opening + index, self.undecided)
-        });
+        };
+        self.jobs.plan([sides]);
     }
 
     /// `pair` is seen from the change's side.
@@ -188,21 +185,20 @@ impl SharedStage {
 
 impl Experiment for SharedStage {
     fn next_job(&mut self) -> Option<Job> {
-        let sides = *self.planned.get((self.issued - self.played) as usize)?;
+        let number = self.jobs.issued();
         let opening = match self.plan.purpose {
-            Purpose::Pretest => Some(self.issued / self.shares.len() as u64)
+            Purpose::Pretest => Some(number / self.shares.len() as u64)
                 .filter(|&opening| Some(opening) < self.plan.entries[0].pair_cap)?,
-            _ => self.plan.first_opening + self.issued,
+            _ => self.plan.first_opening + number,
         };
-        self.issued += 1;
+        let (_, &sides) = self.jobs.issue()?;
         Some(self.plan.design.job(sides, opening))
     }
 
     fn record(&mut self, outcome: &Outcome) {
-        let (Outcome::Pair(pair), Some(sides)) = (outcome, self.planned.pop_front()) else {
+        let (Outcome::Pair(pair), Some(sides)) = (outcome, self.jobs.count()) else {
             return;
         };
-        self.played += 1;
         if self.blame.add(sides, pair) {
             self.lay_blame(sides);
         } else {

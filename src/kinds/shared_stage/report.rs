@@ -32,7 +32,7 @@ impl Reportable for SharedStage {
 
     fn report(&self, run: &Run) -> Report {
         let count = words::many(self.shares.len() as u64, "change");
-        let (games, limit) = (words::many(2 * self.played, "game"), engines::limits(run));
+        let (games, limit) = (words::many(2 * self.played(), "game"), engines::limits(run));
         let (title, mut headline, caveat) = if self.plan.purpose == Purpose::Pretest {
             (
                 format!("the pretest of {count}"),
@@ -114,7 +114,7 @@ impl SharedStage {
                 ..Chart::default()
             })
         });
-        let has_course = self.plan.purpose != Purpose::Pretest && self.played > 0;
+        let has_course = self.plan.purpose != Purpose::Pretest && self.played() > 0;
         has_course.then(|| Section::new("Over time", charts.collect()))
     }
 }

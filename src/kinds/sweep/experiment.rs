@@ -7,14 +7,12 @@
 mod candidate;
 mod grid;
 
-use std::collections::VecDeque;
-
 use serde::{Deserialize, Serialize};
 
 use crate::game::Override;
 use crate::kinds::test::closing::ClosingTest;
 use crate::run::experiment::charge::Charge;
-use crate::run::experiment::{ClosingPhase, CountingRules, Doubt, Experiment, Score};
+use crate::run::experiment::{ClosingPhase, CountingRules, Doubt, Experiment, LookAhead, Score};
 use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
 pub use candidate::{Candidate, CandidateState, IDENTICAL_PAIRS};
@@ -23,8 +21,6 @@ pub use grid::{Grid, GridAxis, GridValue};
 /// A closing test with this cap plays until it decides.
 pub const UNCAPPED: u64 = u64::MAX;
 pub const DEFAULT_BATCH: u64 = 50;
-/// Four pairs a thread keep 64 threads busy when games differ in length.
-pub const DEFAULT_LOOK_AHEAD: u64 = 256;
 
 /// The first engine takes each candidate's values in turn; the second is the baseline.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,14 +45,12 @@ pub struct Sweep {
     /// The test that each candidate must pass.
     pub sprt: Sprt,
     pub candidates: Vec<Candidate>,
-    /// Without those of the closing test, as is the cap.
-    pub pairs: u64,
+    /// Without the pairs of the closing test.
     pub pair_cap: Option<u64>,
     pub closing: Option<ClosingTest>,
     fresh_pairs: u64,
-    /// The candidate and opening of each planned pair that has no result yet.
-    planned: VecDeque<(usize, u64)>,
-    issued: u64,
+    /// The candidate and opening of each pair.
+    jobs: LookAhead<(usize, u64)>,
     open: usize,
     winner: Option<usize>,
 }
@@ -75,16 +69,19 @@ impl Sweep {
             candidates: cells.into_iter().map(|cell| Candidate::new(cell, sprt, rules)).collect(),
             plan,
             sprt,
-            pairs: 0,
             pair_cap,
             closing,
             fresh_pairs: rules.fresh_pairs().unwrap_or(u64::MAX),
-            planned: VecDeque::new(),
-            issued: 0,
+            jobs: LookAhead::new(),
             winner: None,
         };
         sweep.plan_ahead();
         sweep
+    }
+
+    /// Without those of the closing test.
+    pub fn pairs(&self) -> u64 {
+        self.jobs.counted()
     }
 
     pub fn winner(&self) -> Option<&Candidate> {
@@ -112,7 +109,7 @@ impl Sweep {
     }
 
     pub fn is_capped(&self) -> bool {
-        self.pair_cap.is_some_and(|cap| self.pairs >= cap)
+        self.pair_cap.is_some_and(|cap| self.pairs() >= cap)
     }
 
     /// The closing test, if one was asked for and has a winner to play.
@@ -128,15 +125,14 @@ impl Sweep {
         Job::Pair { seats: self.seats(&self.candidates[candidate]), opening }
     }
 
-    /// Runs only when a result comes in, so the plan does not depend on how fast jobs are taken.
     fn plan_ahead(&mut self) {
-        while self.winner.is_none() && (self.planned.len() as u64) < self.plan.look_ahead {
+        while self.winner.is_none() && self.jobs.ahead() < self.plan.look_ahead {
             let Some(index) = self.most_promising() else { return };
             let candidate = &mut self.candidates[index];
             let openings =
                 candidate.planned..self.fresh_pairs.min(candidate.planned + self.plan.batch);
             candidate.planned = openings.end;
-            self.planned.extend(openings.map(|opening| (index, opening)));
+            self.jobs.plan(openings.map(|opening| (index, opening)));
         }
     }
 
@@ -157,23 +153,21 @@ impl Experiment for Sweep {
     /// The pairs that were planned when the winner passed come before the closing test, cap or no
     /// cap: on many threads they are in play already, and a job must not depend on the threads.
     fn next_job(&mut self) -> Option<Job> {
-        if self.winner.is_none() && self.pair_cap.is_some_and(|cap| self.issued >= cap) {
+        if self.winner.is_none() && self.pair_cap.is_some_and(|cap| self.jobs.issued() >= cap) {
             return None;
         }
-        let Some(&(index, opening)) = self.planned.get((self.issued - self.pairs) as usize) else {
+        let Some((_, &(index, opening))) = self.jobs.issue() else {
             let (winner, opening) = (self.winner?, self.closing.as_mut()?.next_opening()?);
             return Some(self.pair(winner, opening));
         };
-        self.issued += 1;
         let own_openings = self.closing.as_ref().map_or(u64::MAX, |closing| closing.first_opening);
         Some(self.pair(index, opening % own_openings))
     }
 
     fn record(&mut self, outcome: &Outcome) {
-        let (Outcome::Pair(pair), Some((index, _))) = (outcome, self.planned.pop_front()) else {
+        let (Outcome::Pair(pair), Some((index, _))) = (outcome, self.jobs.count()) else {
             return self.closing.iter_mut().for_each(|closing| closing.test.record(outcome));
         };
-        self.pairs += 1;
         let candidate = &mut self.candidates[index];
         if self.winner.is_none() && candidate.state == CandidateState::Open {
             candidate.add(pair);

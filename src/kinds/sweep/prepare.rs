@@ -8,6 +8,7 @@ use super::keys::{SweepSpec, Varied};
 use crate::control::Control;
 use crate::input::words;
 use crate::request::SessionSpec;
+use crate::run::experiment::DEFAULT_LOOK_AHEAD;
 use crate::run::varied_engine::VariedEngine;
 use crate::run::{NewRun, Spec, varied_engine};
 
@@ -45,7 +46,7 @@ fn prepare(spec: &SweepSpec, control: &Control) -> Result<NewRun> {
         grid.name(0)
     );
     let batch = spec.batch.get().unwrap_or(sweep::DEFAULT_BATCH);
-    let look_ahead = spec.look_ahead.get().unwrap_or(sweep::DEFAULT_LOOK_AHEAD);
+    let look_ahead = spec.look_ahead.get().unwrap_or(DEFAULT_LOOK_AHEAD);
     let engine = engine.portable_tokens()?;
     let closing_pairs = spec.confirm.get().map_or(sweep::UNCAPPED, |games| games.div_ceil(2));
     let plan = SweepPlan { sprt, grid, baseline, engine, batch, look_ahead, closing_pairs };

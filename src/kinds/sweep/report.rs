@@ -33,7 +33,7 @@ impl Reportable for Sweep {
         let is_on_course = self.sprt.evidence(leader).posterior_mean() > 1.0;
         let to_settle = if is_on_course { 1 } else { open().count() };
         let left = self.sprt.pairs_left(leader).map(|pairs| pairs * to_settle as f64);
-        let allowed = self.pair_cap.map_or(f64::MAX, |cap| cap.saturating_sub(self.pairs) as f64);
+        let allowed = self.pair_cap.map_or(f64::MAX, |cap| cap.saturating_sub(self.pairs()) as f64);
         Status {
             gauge: Gauge::Llr { llr: score.llr(&self.sprt), bounds: self.sprt.bounds() },
             figures: format!("{} of {} open", open().count(), ranking.len()),
@@ -88,7 +88,7 @@ impl Reportable for Sweep {
 impl Sweep {
     fn headline(&self, run: &Run) -> String {
         let (games, baseline) =
-            (words::many(2 * self.pairs, "game"), &run.settings.engines()[1].name);
+            (words::many(2 * self.pairs(), "game"), &run.settings.engines()[1].name);
         let (sprt, unit) = (&self.sprt, self.sprt.model.unit());
         if let Some(winner) = self.winner() {
             let name = self.plan.grid.name(winner.cell);
@@ -189,7 +189,7 @@ impl Sweep {
         }
         match (self.verdict()?, run.state()) {
             (Verdict::Undecided, _) if self.is_capped() && self.winner().is_none() => {
-                Some(notes::more_games(run, 2 * self.pairs))
+                Some(notes::more_games(run, 2 * self.pairs()))
             }
             (Verdict::Undecided, State::OutOfTime) => Some(notes::more_time(run)),
             _ => None,
@@ -220,7 +220,10 @@ impl Sweep {
         };
         Map::from_iter([
             ("verdict".into(), json!(self.verdict())),
-            ("games".into(), json!(2 * self.pairs + self.closing_test().map_or(0, closing::games))),
+            (
+                "games".into(),
+                json!(2 * self.pairs() + self.closing_test().map_or(0, closing::games)),
+            ),
             ("test".into(), json!(self.closing_test().and_then(closing::json))),
             ("winner".into(), json!(self.winner().map(values))),
             ("candidates".into(), self.ranking().into_iter().map(entry).collect()),

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::game::Override;
 use crate::kinds::test::closing::ClosingTest;
-use crate::run::experiment::{ClosingPhase, CountingRules, Doubt, Experiment};
+use crate::run::experiment::{ClosingPhase, CountingRules, DEFAULT_LOOK_AHEAD, Doubt, Experiment};
 use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
 pub use parameter::TunedParameter;
@@ -63,7 +63,7 @@ impl Tune {
     /// A sixteenth of the run, so that short runs still learn from their results, and at most what
     /// keeps 64 threads busy.
     pub fn default_look_ahead(pairs: u64) -> u64 {
-        (pairs / 16).clamp(16, crate::kinds::sweep::experiment::DEFAULT_LOOK_AHEAD)
+        (pairs / 16).clamp(16, DEFAULT_LOOK_AHEAD)
     }
 
     pub fn is_tuning(&self) -> bool {

@@ -29,10 +29,10 @@ impl Reportable for Tune {
         let dropped = keys(&parameters::all(self), |tuned| tuned.is_dropped);
         let stage = if self.tuning.is_in_pilot() { "pilot" } else { "tuning" };
         Status {
-            gauge: Gauge::Share(self.tuning.pairs as f64 / self.plan.pairs as f64),
+            gauge: Gauge::Share(self.tuning.pairs() as f64 / self.plan.pairs as f64),
             figures: dropped.map_or(stage.into(), |keys| format!("{stage}, dropped {keys}")),
             table: Some(table),
-            jobs_left: Some((self.plan.pairs - self.tuning.pairs) as f64),
+            jobs_left: Some((self.plan.pairs - self.tuning.pairs()) as f64),
         }
     }
 
@@ -89,7 +89,7 @@ impl Reportable for Tune {
 
 impl Tune {
     fn headline(&self, run: &Run, tuned: &[Tuned]) -> String {
-        let games = words::many(2 * self.tuning.pairs, "game");
+        let games = words::many(2 * self.tuning.pairs(), "game");
         if self.is_tuning() {
             let planned = words::count(2 * self.plan.pairs);
             format!("{}: tuned for {games} of {planned}.", closing::pause(run))
@@ -169,7 +169,7 @@ impl Tune {
             ];
             Value::from_iter(fields.into_iter().chain(evidence::json(tuned)))
         };
-        let tuning_games = 2 * self.tuning.pairs;
+        let tuning_games = 2 * self.tuning.pairs();
         Map::from_iter([
             ("verdict".into(), json!(self.verdict())),
             ("games".into(), json!(tuning_games + closing::games(&self.closing))),

@@ -3,6 +3,7 @@
 pub mod charge;
 pub mod counting;
 mod fold;
+mod look_ahead;
 mod score;
 mod settings;
 pub mod speed;
@@ -11,6 +12,7 @@ mod totals;
 
 pub use counting::{Counting, CountingRules, Doubt, Objection, Support};
 pub use fold::Fold;
+pub use look_ahead::{DEFAULT_LOOK_AHEAD, LookAhead};
 pub use score::Score;
 pub use settings::{Settings, SourceChange};
 pub use totals::RunTotals;

@@ -14,14 +14,14 @@ impl Bisect {
             let Stretch { ends, state } = self.stretches[at];
             if let StretchState::Searched { since } = state {
                 let search = self.search_in(ends);
-                match search.end(self.counted - since) {
+                match search.end(self.jobs.counted() - since) {
                     Some(end) => self.end_search(at, end)?,
                     None => return Continue((search.next_pairing(), search.round_pairs())),
                 }
             } else {
                 let lead = self.lead(ends);
                 self.stretches[at].state = match self.drop_test(ends).shows_drop(lead) {
-                    Some(true) => StretchState::Searched { since: self.counted },
+                    Some(true) => StretchState::Searched { since: self.jobs.counted() },
                     Some(false) => StretchState::Cleared,
                     // The rounds start short, since a large drop shows at once.
                     None => return Continue((ends, lead.pairs as u64 / 8)),

@@ -117,7 +117,7 @@ fn find_culprits(
         let drawn = rand::seq::index::sample(&mut rng, commits, culprits);
         let drawn: Vec<_> = drawn.iter().map(|at| at + 1).collect();
         let history = history(&drawn, &mut rng);
-        let games = |bisect: &Bisect| 2 * (bisect.counted - bisect.ends.score.played());
+        let games = |bisect: &Bisect| 2 * (bisect.jobs.counted() - bisect.ends.score.played());
         let mut bisect = history.start();
         history.play_until(&mut bisect, &mut rng, |bisect| !bisect.culprits().is_empty());
         let to_the_first = games(&bisect);
@@ -146,7 +146,7 @@ fn name_commits(count: u32, seed: u64, history: impl Fn(&mut Pcg64Mcg) -> Histor
     for _ in 0..count {
         let bisect = history(&mut rng).bisect(&mut rng);
         *stops.entry(format!("{:?}", bisect.stop.unwrap())).or_default() += 1;
-        games += 2 * bisect.counted;
+        games += 2 * bisect.jobs.counted();
     }
     println!("{stops:?}, with {} games in all", games / u64::from(count));
     stops.get("Found").copied().unwrap_or(0)
@@ -211,7 +211,7 @@ fn a_cap_after_the_first_of_two_drops_keeps_its_name_and_gives_no_verdict() {
     let history = History::of_length(8, [(2, 100.0), (7, 100.0)]);
     let mut first = history.start();
     history.play_until(&mut first, &mut rng(12), |bisect| !bisect.culprits().is_empty());
-    let capped = Bisect::new(history.plan(), Some(first.counted), CountingRules::AMPLE);
+    let capped = Bisect::new(history.plan(), Some(first.jobs.counted()), CountingRules::AMPLE);
     let capped = history.play(capped, &mut rng(12));
     assert!(matches!(named(&capped)[..], [[1, 2] | [6, 7]]));
     assert_eq!((capped.stop, capped.verdict()), (Some(BisectStop::Cap), Some(Verdict::Undecided)));
@@ -269,7 +269,7 @@ fn a_cap_or_the_end_of_the_book_leaves_it_undecided() {
     {
         let bisect = history
             .play(Bisect::new(history.plan(), cap, CountingRules::of_book(openings)), &mut rng(11));
-        assert_eq!((bisect.stop, bisect.counted), (Some(stop), 1500));
+        assert_eq!((bisect.stop, bisect.jobs.counted()), (Some(stop), 1500));
         assert_eq!(bisect.verdict(), Some(Verdict::Undecided));
     }
 }

@@ -74,7 +74,7 @@ fn each_change_gets_its_own_verdict_however_many_jobs_are_handed_out_ahead() {
 fn the_change_that_crashes_is_blamed_and_its_faults_count_for_nobody() {
     let stage = finished(plan("sssbb"), &[0.0; 5], Some(3), 8);
     assert_eq!(stage.blamed, ChangeSet::only(3));
-    assert!(stage.played < 20 && stage.shares.iter().all(|share| share.tally().games() == 0));
+    assert!(stage.played() < 20 && stage.shares.iter().all(|share| share.tally().games() == 0));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::*;
 use crate::kinds::r#match::experiment::Tournament;
-use crate::run::experiment::Fold;
+use crate::run::experiment::{DEFAULT_LOOK_AHEAD, Fold};
 use crate::runner::PairSummary;
 use crate::stats::Model;
 use crate::stats::simulation::{PairSource, TYPICAL, is_within, rng, trials};
@@ -92,7 +92,7 @@ fn compare(name: &str, mut elos: Vec<f64>, elo1: f64, quick_trials: u32) -> (Sum
             elos.iter().map(|&elo| PairSource::new(TYPICAL, Model::Normalized, elo)).collect();
         let sweep = Sweep::new(plan.clone(), None, CountingRules::AMPLE);
         let sweep = play(sweep, |cell| outcome(sources[cell].draw(&mut rng)));
-        swept.add(2 * sweep.pairs, sweep.winner().map(|winner| winner.cell), &elos);
+        swept.add(2 * sweep.pairs(), sweep.winner().map(|winner| winner.cell), &elos);
         if trial < separate_trials {
             let (games, pick) = separately(&sources, &plan.sprt, &mut rng);
             separate.add(games, pick, &elos);
@@ -181,7 +181,7 @@ fn a_small_book_or_a_cap_leaves_it_undecided() {
         [(None, CountingRules::of_book(3), 12), (Some(70), CountingRules::AMPLE, 70)]
     {
         let sweep = play(Sweep::new(plan(4, 5.0), cap, rules), |_| outcome(3));
-        assert_eq!((sweep.verdict(), sweep.pairs), (Some(Verdict::Undecided), pairs));
+        assert_eq!((sweep.verdict(), sweep.pairs()), (Some(Verdict::Undecided), pairs));
     }
 }
 

@@ -1,11 +1,12 @@
 //! The tuning itself: which values each pair plays, and what is learnt from its result.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 
 use super::adaptive::AdaptiveSchedule;
 use super::parameter::{Perturbation, TunedParameter};
 use super::screening::Screening;
 use super::spsa::Gains;
+use crate::run::experiment::LookAhead;
 use crate::runner::PairSummary;
 use crate::stats::{Parabola, Response};
 
@@ -13,8 +14,6 @@ use crate::stats::{Parabola, Response};
 const PATH_POINTS: u64 = 200;
 
 pub struct Tuning {
-    /// The pairs that are in, with those of the pilot.
-    pub pairs: u64,
     /// The values after so many pairs, from the start to the latest point kept.
     pub path: Vec<(u64, Vec<f64>)>,
     pub parameters: Vec<TunedParameter>,
@@ -29,9 +28,8 @@ pub struct Tuning {
     responses: Vec<Response>,
     /// The games of each pair so far, if the book is so short that a pair may come again.
     games_seen: Option<HashSet<[u64; 2]>>,
-    /// Both engines' values of each parameter, for each planned pair that has no result yet.
-    planned: VecDeque<Vec<[f64; 2]>>,
-    issued: u64,
+    /// Both engines' values of each parameter, for each pair.
+    jobs: LookAhead<Vec<[f64; 2]>>,
 }
 
 impl Tuning {
@@ -44,7 +42,6 @@ impl Tuning {
     ) -> Self {
         let theta: Vec<f64> = parameters.iter().map(|parameter| parameter.start).collect();
         let mut tuning = Self {
-            pairs: 0,
             path: vec![(0, theta.clone())],
             all_pairs,
             look_ahead,
@@ -55,21 +52,25 @@ impl Tuning {
             adaptive: AdaptiveSchedule::new(&parameters, all_pairs),
             responses: vec![Response::default(); parameters.len()],
             games_seen: pairs_may_repeat.then(HashSet::new),
-            planned: VecDeque::new(),
-            issued: 0,
+            jobs: LookAhead::new(),
             parameters,
         };
         tuning.plan_ahead();
         tuning
     }
 
+    /// The pairs that are in, with those of the pilot.
+    pub fn pairs(&self) -> u64 {
+        self.jobs.counted()
+    }
+
     pub fn is_over(&self) -> bool {
-        self.planned.is_empty()
+        self.jobs.ahead() == 0
     }
 
     pub fn is_in_pilot(&self) -> bool {
         let finds_steps = self.parameters.iter().any(|parameter| parameter.finds_step);
-        self.screening.is_some() || (finds_steps && self.adaptive.is_pilot(self.pairs))
+        self.screening.is_some() || (finds_steps && self.adaptive.is_pilot(self.pairs()))
     }
 
     /// The values as they stand, as the engine would take them.
@@ -99,26 +100,23 @@ impl Tuning {
 
     /// The number of the next pair, from 0, and each parameter's two values in it.
     pub fn next_pair(&mut self) -> Option<(u64, &[[f64; 2]])> {
-        let values = self.planned.get((self.issued - self.pairs) as usize)?;
-        self.issued += 1;
-        Some((self.issued - 1, values))
+        self.jobs.issue().map(|(number, values)| (number, &values[..]))
     }
 
     pub fn record(&mut self, pair: &PairSummary) {
-        let Some(values) = self.planned.pop_front() else { return };
-        self.pairs += 1;
+        let Some(values) = self.jobs.count() else { return };
         match &mut self.screening {
             Some(screening) => screening.record(pair.is_same_game_twice()),
             None => self.learn(&values, pair),
         }
         self.plan_ahead();
-        if self.pairs.is_multiple_of(self.all_pairs.div_ceil(PATH_POINTS)) || self.is_over() {
-            self.path.push((self.pairs, self.theta.clone()));
+        if self.pairs().is_multiple_of(self.all_pairs.div_ceil(PATH_POINTS)) || self.is_over() {
+            self.path.push((self.pairs(), self.theta.clone()));
         }
     }
 
     fn learn(&mut self, values: &[[f64; 2]], pair: &PairSummary) {
-        let (k, gains) = (self.pairs, Gains::at(self.pairs, self.all_pairs));
+        let (k, gains) = (self.pairs(), Gains::at(self.pairs(), self.all_pairs));
         let lead = f64::from(pair.half_points().iter().sum::<u8>()) - 2.0;
         let [first, second] = pair.0.map(|game| game.hash);
         let games = [first.min(second), first.max(second)];
@@ -137,14 +135,13 @@ impl Tuning {
         }
     }
 
-    /// Runs only when a result comes in, so the plan does not depend on how fast jobs are taken.
     fn plan_ahead(&mut self) {
         if let Some(screening) = &mut self.screening {
-            if self.planned.is_empty() {
-                self.planned =
-                    screening.next_round(&self.parameters, self.seed, self.pairs + 1).into();
+            if self.jobs.ahead() == 0 {
+                let next = self.jobs.planned() + 1;
+                self.jobs.plan(screening.next_round(&self.parameters, self.seed, next));
             }
-            if !self.planned.is_empty() {
+            if self.jobs.ahead() > 0 {
                 return;
             }
             for &index in screening.dropped() {
@@ -154,9 +151,9 @@ impl Tuning {
             self.screening = None;
         }
         if self.is_dropped.contains(&false) {
-            let last = self.all_pairs.min(self.pairs + self.look_ahead);
-            for k in self.pairs + self.planned.len() as u64 + 1..=last {
-                self.planned.push_back(self.probes(k));
+            let last = self.all_pairs.min(self.pairs() + self.look_ahead);
+            for k in self.jobs.planned() + 1..=last {
+                self.jobs.plan([self.probes(k)]);
             }
         }
     }
