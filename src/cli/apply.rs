@@ -43,9 +43,7 @@ pub fn run(args: Args) -> Result<Exit> {
         patch.write()?;
     }
     apply::caution(&run).into_iter().for_each(output::warn);
-    match args.json {
-        true => output::print_json(&apply::json(&patch, args.dry_run)),
-        false => output::print(apply::text(&patch, args.dry_run)),
-    }?;
+    let found = apply::ApplyFindings::new(&patch, args.dry_run);
+    output::show(args.json, &found, found.text())?;
     Ok(Exit::Done)
 }

@@ -1,12 +1,11 @@
 //! `plylab bench`.
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::flags::Flags;
 use super::{Exit, output};
 use crate::request::read_with_build;
-use crate::tools::bench::{BenchSpec, bench};
+use crate::tools::bench::{BenchFindings, BenchSpec, bench};
 
 pub type Args = Flags<BenchSpec>;
 
@@ -14,10 +13,7 @@ pub type Args = Flags<BenchSpec>;
 pub fn run(args: Args) -> Result<Exit> {
     let args: BenchSpec = read_with_build(&args.given)?;
     let result = bench(&args, &output::control(false))?;
-    if args.json {
-        output::print_json(&json!({ "nodes": result.nodes, "nps": result.nodes_per_second() }))?;
-    } else {
-        output::print(result)?;
-    }
+    let found = BenchFindings { nodes: result.nodes, nps: result.nodes_per_second() };
+    output::show(args.json, &found, result)?;
     Ok(Exit::Done)
 }

@@ -3,8 +3,10 @@
 use anyhow::{Result, ensure};
 
 use super::{Exit, output};
+use crate::tools::explain::deepening::Deepenings;
 use crate::tools::explain::keys::ExplainSpec;
-use crate::tools::explain::{Explanation, deepening, explain};
+use crate::tools::explain::report::Trees;
+use crate::tools::explain::{Explanation, explain};
 
 pub fn run(spec: ExplainSpec) -> Result<Exit> {
     let file = spec.document.output.get();
@@ -12,13 +14,15 @@ pub fn run(spec: ExplainSpec) -> Result<Exit> {
     ensure!(!is_a_suite, "--output would overwrite a suite");
     let format = spec.document.format()?;
     let (engines, conditions) = explain(&spec, &output::control(spec.document.quiet))?;
-    let (document, json) = match &engines {
-        Explanation::Inside(it) => (
-            crate::tools::explain::report::document(it, &conditions),
-            crate::tools::explain::report::json(it),
-        ),
-        Explanation::Uci(it) => (deepening::document(it, &conditions), deepening::json(it)),
-    };
-    output::write_document(file.as_deref(), format, &document, &json)?;
+    match &engines {
+        Explanation::Inside(engines) => {
+            let found = Trees::new(engines);
+            output::write_document(file.as_deref(), format, &found.document(&conditions), &found)?;
+        }
+        Explanation::Uci(engines) => {
+            let found = Deepenings::new(engines);
+            output::write_document(file.as_deref(), format, &found.document(&conditions), &found)?;
+        }
+    }
     Ok(Exit::Done)
 }

@@ -93,8 +93,8 @@ fn end_stored(ended @ Ended { run, .. }: &Ended, control: &Control) -> Exit {
     remove_engine_copies_if_finished(run)
         .unwrap_or_else(|error| control.warn(format!("{error:#}")));
     // Scripts read standard output, and know no other lines than fastchess's.
-    if !run.summary().doubts.is_empty() {
-        output::warn(report::brief(run).document.headline);
+    if !run.doubts().is_empty() {
+        output::warn(report::RunFindings::new(run).headline);
     }
     play::exit(ended)
 }

@@ -52,14 +52,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let checks = Gate { threads: args.threads, deadline, control, listener }.run(&file.checks);
     let gate = GateReport::new(args.file.display().to_string(), checks);
     let written = outputs.write(&gate);
-    let printed = match args.json {
-        true => output::print_json(&gate.json()),
-        false => output::print(render::text(&gate.document())),
-    };
+    let printed = output::show(args.json, &gate, render::text(&gate.document()));
     if let Err(error) = written.and(printed) {
         return Ok(Exit::BrokeOff.because(error));
     }
-    Ok(match gate.passed() {
+    Ok(match gate.passed {
         true => Exit::Done,
         false if signals::interrupted() => Exit::Interrupted,
         false => Exit::Rejected,

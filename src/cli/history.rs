@@ -8,8 +8,7 @@ use super::{Exit, output};
 use crate::render;
 use crate::request::Format;
 use crate::run::export;
-use crate::tools::history;
-use crate::tools::history::HistoryRow;
+use crate::tools::history::{History, HistoryRow};
 
 const FORMATS: &[Format] = &[Format::Text, Format::Csv, Format::Json];
 
@@ -27,12 +26,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let rows = crate::run::history(&args.dirs, &output::control(false), HistoryRow::new)?;
+    let runs = crate::run::history(&args.dirs, &output::control(false), HistoryRow::new)?;
+    let history = History { runs };
     match if args.json { Format::Json } else { args.format } {
-        Format::Csv => output::stream(None, |out| export::table_csv(&history::csv(&rows), out)),
-        Format::Json => output::print_json(&serde_json::json!({ "runs": rows })),
-        _ if rows.is_empty() => output::print("No runs here yet."),
-        _ => output::print(render::text_table(&history::table(&rows))),
+        Format::Csv => output::stream(None, |out| export::table_csv(&history.csv(), out)),
+        Format::Json => output::print_json(&history),
+        _ if history.runs.is_empty() => output::print("No runs here yet."),
+        _ => output::print(render::text_table(&history.table())),
     }?;
     Ok(Exit::Done)
 }

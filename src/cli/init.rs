@@ -5,9 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Exit, output, signals};
-use crate::input::printable;
+use crate::tools::init::report::InitFindings;
 use crate::tools::init::{FillIn, Given, init};
-use crate::tools::plan::report::{stages_json, stages_table, wider_bounds};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,29 +28,9 @@ pub fn run(args: Args) -> Result<Exit> {
     let given = Given { build: args.build, cmd: args.cmd };
     let project = init(Path::new("."), &given, &signals::control(args.quiet)?)?;
     let file = project.file.display();
-    if args.json {
-        let mut json = serde_json::to_value(&project)?;
-        json["stages"] = stages_json(&project.stages)["stages"].take();
-        output::print_json(&json)?;
-    } else if project.to_fill_in.is_none() {
-        let engine = printable(project.engine.as_deref().unwrap_or("your engine"));
-        let tokens = crate::run::report::command::shell_line(&project.each);
-        let files = crate::run::report::command::shell_line(&project.files);
-        let files = if files.is_empty() { files } else { format!("  files     {files}\n") };
-        let advice = project.advice.as_ref().map_or(String::new(), |it| format!("{it}\n"));
-        output::print(format_args!(
-            "Wrote {file} for {engine}:\n  baseline  {}\n  each      {tokens}\n\
-             {files}{advice}Commit it, edit the engine, and run `plylab try`.",
-            project.baseline
-        ))?;
-        if let Some(first) = project.stages.first() {
-            let widened = project.wider_bounds.map(|_| wider_bounds(&first.cost.sprt));
-            output::print(format_args!(
-                "\n{}{}",
-                widened.unwrap_or_default(),
-                stages_table(&project.stages)
-            ))?;
-        }
+    if args.json || project.to_fill_in.is_none() {
+        let found = InitFindings::new(&project);
+        output::show(args.json, &found, found.text())?;
     }
     let Some(FillIn { line, reason }) = &project.to_fill_in else { return Ok(Exit::Done) };
     output::tell(format_args!(

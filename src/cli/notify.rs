@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use serde::Serialize;
 
 use super::output;
 use crate::process::{ProcessGroup, shell};
@@ -24,6 +24,19 @@ pub struct Notifier {
     last_end: Option<mpsc::Receiver<()>>,
 }
 
+/// The JSON of `findings`. Whoever is notified must also hear of the `error` that broke the work off.
+pub fn message(findings: &impl Serialize, error: Option<&anyhow::Error>) -> Result<String> {
+    #[derive(Serialize)]
+    struct Message<T> {
+        #[serde(flatten)]
+        findings: T,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error: Option<String>,
+    }
+    let error = error.map(|error| format!("{error:#}"));
+    Ok(serde_json::to_string(&Message { findings, error })?)
+}
+
 impl Notifier {
     pub fn new(command: Option<String>) -> Self {
         let command = command.filter(|line| !line.trim().is_empty());
@@ -31,7 +44,7 @@ impl Notifier {
     }
 
     /// `json` is asked for only if there is a command.
-    pub fn send(&mut self, json: impl FnOnce() -> Result<Value>) {
+    pub fn send(&mut self, json: impl FnOnce() -> Result<String>) {
         let Some(line) = self.command.clone() else { return };
         let json = json();
         let [(for_next, next_waits), (for_drop, drop_waits)] =
@@ -58,7 +71,7 @@ impl Drop for Notifier {
 }
 
 /// Its input is a file, which it need not read, and its output stays out of plylab's JSON.
-fn run(line: &str, json: &Value) -> Result<()> {
+fn run(line: &str, json: &str) -> Result<()> {
     let mut input = tempfile::tempfile()?;
     writeln!(input, "{json}")?;
     input.rewind()?;

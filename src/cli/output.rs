@@ -8,7 +8,7 @@ use std::sync::{LazyLock, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
-use serde_json::Value;
+use serde::Serialize;
 
 use crate::control::{Cancel, Control, Notice};
 use crate::render::{self, Document, printable};
@@ -55,11 +55,11 @@ pub fn write_document(
     file: Option<&Path>,
     format: Format,
     document: &Document,
-    json: &Value,
+    findings: &impl Serialize,
 ) -> Result<()> {
     let text = match format {
         Format::Text => render::text_in_full(document),
-        Format::Json => serde_json::to_string_pretty(json)?,
+        Format::Json => serde_json::to_string_pretty(findings)?,
         format => render::document(document, format),
     };
     stream(file, |out| Ok(writeln!(out, "{}", text.trim_end())?))
@@ -83,7 +83,12 @@ pub fn is_among(file: &Path, inputs: &[PathBuf]) -> bool {
     file.canonicalize().is_ok_and(is_same)
 }
 
-pub fn print_json(result: &impl serde::Serialize) -> Result<()> {
+/// Prints `findings` under `--json`, and else their text.
+pub fn show(as_json: bool, findings: &impl Serialize, text: impl Display) -> Result<()> {
+    if as_json { print_json(findings) } else { print(text) }
+}
+
+pub fn print_json(result: &impl Serialize) -> Result<()> {
     print(serde_json::to_string_pretty(result)?)
 }
 

@@ -24,7 +24,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let params = engines::params(&args.tokens, &output::control(false))?;
     match (args.lmr_table, args.json) {
         (true, _) => output::print(params::lmr_csv(&params))?,
-        (false, true) => output::print_json(&params::json(&params)?)?,
+        (false, true) => output::print_json(&params::list(&params)?)?,
         (false, false) => output::print(text_table(&params::table(&params)?).trim_end())?,
     }
     Ok(Exit::Done)

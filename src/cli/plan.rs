@@ -6,7 +6,7 @@ use super::flags::Configured;
 use super::{Exit, output, signals};
 use crate::request;
 use crate::tools::plan::keys::PlanSpec;
-use crate::tools::plan::report::{stages_json, stages_text};
+use crate::tools::plan::report::{PlanFindings, ProjectPlan};
 use crate::tools::plan::{cost, stage_costs};
 
 pub fn run(args: &Configured<PlanSpec>) -> Result<Exit> {
@@ -16,13 +16,14 @@ pub fn run(args: &Configured<PlanSpec>) -> Result<Exit> {
     let control = signals::control(session.quiet)?;
     let names_engines = given.has("candidate") || given.has("baseline");
 
-    let (json, text) = match request::project_of::<PlanSpec>(&given)?.filter(|_| !names_engines) {
-        Some(project) => {
-            let stages = stage_costs(&project, &given, &control)?;
-            (stages_json(&stages), stages_text(&stages))
-        }
-        None => cost(&spec, &control).map(|cost| (cost.json(), cost.text()))?,
-    };
-    if session.json { output::print_json(&json) } else { output::print(text) }?;
+    if let Some(project) = request::project_of::<PlanSpec>(&given)?.filter(|_| !names_engines) {
+        let stages = stage_costs(&project, &given, &control)?;
+        let found = ProjectPlan::new(&stages);
+        output::show(session.json, &found, found.text())?;
+    } else {
+        let cost = cost(&spec, &control)?;
+        let found = PlanFindings::new(&cost);
+        output::show(session.json, &found, found.text())?;
+    }
     Ok(Exit::Done)
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::flags::Flags;
-use super::notify::Notifier;
+use super::notify::{self, Notifier};
 use super::progress::Progress;
 use super::{Exit, output, signals};
 use crate::request::{Format, ResumeSpec, SessionSpec};
@@ -95,15 +95,11 @@ impl Listener for Terminal {
 /// Prints the result as text or JSON. Games were played, so no failure here is bad input.
 pub fn print(mut ended: Ended, session: &SessionSpec) -> Exit {
     let mut notifier = Notifier::new(session.notify.get());
-    notifier.send(|| {
-        let mut text = Vec::new();
-        report::write_run(&ended.run, ended.reader()?, Format::Json, &mut text)?;
-        let mut json: serde_json::Value = serde_json::from_slice(&text)?;
-        if let Cause::BrokeOff(error) | Cause::Faults(error) = &ended.cause {
-            json["error"] = format!("{error:#}").into();
-        }
-        Ok(json)
-    });
+    let error = match &ended.cause {
+        Cause::BrokeOff(error) | Cause::Faults(error) => Some(error),
+        _ => None,
+    };
+    notifier.send(|| notify::message(&report::RunFindings::new(&ended.run), error));
     let format = if session.json { Format::Json } else { Format::Text };
     let printed =
         output::stream(None, |out| report::write_run(&ended.run, ended.reader()?, format, out));

@@ -3,12 +3,12 @@
 mod terminal;
 
 use anyhow::{Result, anyhow};
-use serde_json::{Value, json};
 
 use super::flags::Flags;
-use super::{Exit, output, signals};
+use super::{Exit, notify, output, signals};
 use crate::queue::keys::{ChangeSpec, QueueSpec, StageFlags, sprt_for_either_kind};
-use crate::queue::{ChangeId, ChangeState, Queue, QueueEnd, Row};
+use crate::queue::report::findings::{ChangeFindings, Changes, CommitMessage, QueueFindings};
+use crate::queue::{ChangeId, ChangeState, Queue, QueueEnd, Row, report};
 use crate::render;
 use crate::request::{Assignments, Project, SessionSpec};
 use terminal::{QueueTerminal, write_page};
@@ -114,7 +114,9 @@ fn play(share: bool, wait: bool, flags: &Flags<StageFlags>) -> Result<Exit> {
     let (mut queue, session) = open_to_play(flags.given.clone())?;
     let mut terminal = QueueTerminal::new(&session, false);
     let end = queue.play(share, wait, session.time.get(), &mut terminal);
-    terminal.notifier.send(|| Ok(with_error(crate::queue::report::json(&queue.overview()?), &end)));
+    terminal
+        .notifier
+        .send(|| notify::message(&QueueFindings::new(&queue.overview()?), error(&end)));
     let end = end?;
     let end = print_queue(&mut queue, session.json).map_or_else(QueueEnd::BrokeOff, |()| end);
     Ok(exit(end, "`plylab queue run` goes on").unwrap_or(Exit::Done))
@@ -127,23 +129,16 @@ pub fn try_change(args: TryArgs) -> Result<Exit> {
     let overview = queue.overview()?;
     write_page(&queue, &overview);
     let row = overview.row(id);
-    let json = crate::queue::report::change_json(row, &queue.root);
-    terminal.notifier.send(|| Ok(with_error(json.clone(), &end)));
+    let found = ChangeFindings::new(row, &queue.root);
+    terminal.notifier.send(|| notify::message(&found, error(&end)));
     let end = end?;
-    let printed = match session.json {
-        true => output::print_json(&json),
-        false => output::print(crate::queue::report::outcome(row, &queue.root)),
-    };
+    let printed = output::show(session.json, &found, report::outcome(row, &queue.root));
     let end = printed.map_or_else(QueueEnd::BrokeOff, |()| end);
     Ok(exit(end, "the same command goes on").unwrap_or_else(|| exit_of(row)))
 }
 
-/// Whoever is notified must hear that the work broke off.
-fn with_error(mut json: Value, end: &Result<QueueEnd>) -> Value {
-    if let Err(error) | Ok(QueueEnd::BrokeOff(error)) = end {
-        json["error"] = format!("{error:#}").into();
-    }
-    json
+fn error(end: &Result<QueueEnd>) -> Option<&anyhow::Error> {
+    if let Err(error) | Ok(QueueEnd::BrokeOff(error)) = end { Some(error) } else { None }
 }
 
 /// `None` if nothing was left to play.
@@ -184,11 +179,8 @@ fn message(name: &str, flags: &Flags<QueueSpec>) -> Result<()> {
     let no_bench =
         |error: &anyhow::Error| output::warn(format_args!("there is no Bench line: {error:#}"));
     let bench = queue.bench(&engine).inspect_err(no_bench).ok();
-    let text = crate::queue::report::commit_message(queue.overview()?.row(id), bench);
-    match json {
-        true => output::print_json(&json!({ "name": name, "message": text, "bench": bench })),
-        false => output::print(text),
-    }
+    let text = report::commit_message(queue.overview()?.row(id), bench);
+    output::show(json, &CommitMessage { name, message: &text, bench }, &text)
 }
 
 fn print_queue(queue: &mut Queue, json: bool) -> Result<()> {
@@ -197,10 +189,7 @@ fn print_queue(queue: &mut Queue, json: bool) -> Result<()> {
     }
     let overview = queue.overview()?;
     write_page(queue, &overview);
-    match json {
-        true => output::print_json(&crate::queue::report::json(&overview)),
-        false => output::print(render::text(&crate::queue::report::document(&overview))),
-    }
+    output::show(json, &QueueFindings::new(&overview), render::text(&report::document(&overview)))
 }
 
 /// As JSON, one change is an object and several are the queue's `changes`.
@@ -208,16 +197,14 @@ fn print_changes(queue: &Queue, ids: &[ChangeId], json: bool, verb: &str) -> Res
     let overview = queue.overview()?;
     write_page(queue, &overview);
     let rows: Vec<&Row> = ids.iter().map(|&id| overview.row(id)).collect();
-    let as_json = |row: &&Row| crate::queue::report::change_json(row, &queue.root);
+    let changes = Vec::from_iter(rows.iter().map(|row| ChangeFindings::new(row, &queue.root)));
     let line = |row: &&Row| match row.state {
         ChangeState::Accepted => format!("{} is already accepted.", row.change.name),
         _ => format!("{verb} {}.", row.change.name),
     };
-    match &rows[..] {
-        [row] if json => output::print_json(&as_json(row)),
-        _ if json => {
-            output::print_json(&json!({ "changes": rows.iter().map(as_json).collect::<Value>() }))
-        }
-        _ => output::print(rows.iter().map(line).collect::<Vec<_>>().join("\n")),
+    let text = rows.iter().map(line).collect::<Vec<_>>().join("\n");
+    match &changes[..] {
+        [change] => output::show(json, change, text),
+        _ => output::show(json, &Changes { changes }, text),
     }
 }

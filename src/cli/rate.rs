@@ -53,12 +53,12 @@ pub fn run(args: Args) -> Result<Exit> {
     let control = output::control(false);
     let list = rate(&RateRequest { sources, anchors, pool_limits, scale }, &control)?;
     if file.is_some() || matches!(format, Format::Csv | Format::Json) {
-        report::notes(&list).into_iter().for_each(|note| control.warn(note));
+        list.notes.iter().for_each(|note| control.warn(note));
     }
     output::stream(file.as_deref(), |out| {
         let text = match format {
             Format::Csv => return export::table_csv(&report::csv(&list), out),
-            Format::Json => serde_json::to_string_pretty(&report::json(&list))?,
+            Format::Json => serde_json::to_string_pretty(&list)?,
             _ => render::document(&report::document(&list, format != Format::Html), format),
         };
         Ok(writeln!(out, "{text}")?)

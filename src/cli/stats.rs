@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::flags::Flags;
 use super::{Exit, output};
 use crate::request::SprtSpec;
 use crate::request::values::pentanomial;
-use crate::stats::{Pentanomial, Tally};
+use crate::stats::Pentanomial;
 use crate::tools::stats as pgn;
-use crate::tools::stats::report as stats;
+use crate::tools::stats::report::StatsFindings;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("source").required(true))]
@@ -40,24 +39,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let sprt = args.sprt.read()?.resolve()?;
     let read = |path| pgn::read(path, args.candidate.as_deref(), args.baseline.as_deref());
     let games = args.pgn.as_deref().map(read).transpose()?;
-    let counts = Tally { pentanomial: args.pentanomial.unwrap_or_default(), ..Tally::default() };
-    let tally = games.as_ref().map_or(counts, |games| games.tally);
-    let faults = games.as_ref().map_or(0, |games| games.faults);
     games.iter().flat_map(pgn::PgnResults::warnings).for_each(output::warn);
-
-    if args.json {
-        let mut fields = stats::json(&tally, faults, &sprt);
-        if let Some(games) = &games {
-            fields.insert("candidate".into(), json!(games.candidate));
-            fields.insert("baseline".into(), json!(games.baseline));
-            fields.insert("left_out".into(), games.left_out_json());
-        }
-        output::print_json(&fields)?;
-    } else {
-        if let Some(games) = &games {
-            output::print(format_args!("{:?} against {:?}", games.candidate, games.baseline))?;
-        }
-        output::print(stats::text(&tally, faults, &sprt))?;
-    }
+    let found = StatsFindings::new(games.as_ref(), args.pentanomial.unwrap_or_default(), &sprt);
+    output::show(args.json, &found, found.text())?;
     Ok(Exit::Done)
 }

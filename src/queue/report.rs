@@ -1,48 +1,30 @@
 //! The queue as a table to act on, as a page that reloads itself, and as JSON.
 
 mod change;
+pub mod findings;
 
-use serde_json::{Value, json};
-
-use super::{ChangeState, Overview, Row, Test};
+use super::{ChangeState, Overview, Row};
 use crate::input::words;
-use crate::render::{Block, Document, Section, Table, Tone};
-use crate::run::report::doubts;
-pub use change::{change_json, commit_message, headline_of, outcome};
+use crate::render::{Document, Section, Table, Tone};
+use crate::run::report::{doubts, figures};
+pub use change::{commit_message, headline_of, outcome};
 
 /// The page draws the changes that come first in the table, and lists the runs of the others.
 const MAX_CHARTS: usize = 60;
 const NAMES_SHOWN: usize = 6;
 
-pub fn json(overview: &Overview) -> Value {
-    let together = |(names, test): &(Vec<&str>, Test)| {
-        let mut entry = change::test_json(test, overview.root);
-        entry["changes"] = json!(names);
-        entry
-    };
-    json!({
-        "headline": headline(overview),
-        "changes": overview.rows.iter().map(|row| change_json(row, overview.root)).collect::<Value>(),
-        "games": overview.games,
-        "together": overview.together.iter().map(together).collect::<Value>(),
-    })
-}
-
 pub fn document(overview: &Overview) -> Document {
     let rows = &overview.rows;
-    let table = (!rows.is_empty()).then(|| Block::Table(table(overview)));
     let begun = rows.iter().filter(|row| !row.stages.is_empty()).enumerate();
     let section = |(place, row): (usize, &Row)| {
         Section::new(&row.change.name, change::blocks(row, place < MAX_CHARTS))
     };
-    Document {
-        title: "The queue".into(),
-        headline: headline(overview),
-        tone: if rows.iter().any(|row| row.order.is_some()) { Tone::Good } else { Tone::Neutral },
-        summary: table.into_iter().chain(notes(overview).into_iter().map(Block::Note)).collect(),
-        sections: begun.map(section).collect(),
-        reloads: true,
-    }
+    let tone = if rows.iter().any(|row| row.order.is_some()) { Tone::Good } else { Tone::Neutral };
+    Document { reloads: true, ..Document::new("The queue", headline(overview)) }
+        .tone(tone)
+        .block(table(overview))
+        .notes(notes(overview))
+        .sections(begun.map(section))
 }
 
 fn headline(overview: &Overview) -> String {
@@ -71,7 +53,7 @@ fn headline(overview: &Overview) -> String {
     parts.extend(count(&|row| row.has_games_left).map(|n| format!("{n} left{time}{idle}")));
     let mut judged = rows.iter().filter(|row| !row.is_open() && !row.is_merged());
     let uncharged = judged.find_map(|row| row.stages.last()?.results.uncharged);
-    doubts::with_limit(&(parts.join("; ") + "."), uncharged)
+    doubts::qualify(&(parts.join("; ") + "."), uncharged, &[])
 }
 
 fn table(overview: &Overview) -> Table {
@@ -95,7 +77,7 @@ fn table(overview: &Overview) -> Table {
             stage.or(row.next.map(String::from)),
             last.map(|test| words::count(test.results.tally.games())),
             last.map(|test| change::figures(test).elo()),
-            last.map(|test| format!("{:.2}", words::Figure(test.llr()))),
+            last.map(|test| figures::hundredths(test.llr())),
             row.seconds_left.map(words::about),
         ];
         let kind = if row.change.simplify { "simplification" } else { "gain" };

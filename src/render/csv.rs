@@ -1,8 +1,11 @@
-//! Keeps a user's text from being run as a formula when a spreadsheet opens our CSV.
+//! JSON fields as CSV columns, in which a spreadsheet runs no user's text as a formula.
 
 use std::borrow::Cow;
 
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::Table;
 
 /// Puts the spreadsheets' mark for plain text, `'`, before anything that starts as a formula does.
 /// For names and other text only: it would turn a negative number into text as well.
@@ -14,13 +17,18 @@ pub fn csv_text(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// A JSON field as a cell.
-pub fn csv_cell(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => csv_text(text).into(),
-        number => number.to_string(),
+/// A row for each item. `columns` names its JSON fields, as in `name,sprt/elo0`.
+pub fn csv_table(columns: &str, items: impl IntoIterator<Item: Serialize>) -> Table {
+    let pointers: Vec<String> = columns.split(',').map(|column| format!("/{column}")).collect();
+    let mut table = Table::new(pointers.iter().filter_map(|pointer| pointer.rsplit('/').next()));
+    for fields in items.into_iter().map(|item| json!(item)) {
+        table.push(pointers.iter().map(|pointer| match fields.pointer(pointer) {
+            None | Some(Value::Null) => String::new(),
+            Some(Value::String(text)) => csv_text(text).into(),
+            Some(number) => number.to_string(),
+        }));
     }
+    table
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 //!
 //! Every string is plain text that may come from a user; each format escapes it.
 
+use super::{Chart, Table};
+
 /// Text shows the headline and the summary alone; Markdown and HTML go on to the sections.
 #[derive(Clone, Debug, Default)]
 pub struct Document {
@@ -57,52 +59,6 @@ pub enum Block {
     Boards(Vec<Board>),
 }
 
-/// Columns that hold only numbers are set flush right.
-#[derive(Clone, Debug, Default)]
-pub struct Table {
-    pub header: Vec<String>,
-    pub rows: Vec<Vec<String>>,
-    /// On a narrow page each row wraps, with its column's name in each cell, and nothing scrolls.
-    pub stacks: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Chart {
-    pub title: String,
-    pub x_label: String,
-    pub y_label: String,
-    pub log_x: bool,
-    pub log_y: bool,
-    /// Names for x = 0, 1, 2 and so on, when the axis is not numeric.
-    pub categories: Vec<String>,
-    pub series: Vec<Series>,
-    /// Labelled horizontal lines, such as the SPRT's bounds.
-    pub levels: Vec<(String, f64)>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Series {
-    pub name: String,
-    pub style: Style,
-    pub points: Vec<Point>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Style {
-    /// Errors show as a band.
-    #[default]
-    Line,
-    /// Errors show as bars.
-    Dots,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
-    pub error: Option<f64>,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct HeatMap {
     pub title: String,
@@ -125,18 +81,56 @@ pub struct Board {
     pub arrows: Vec<(String, Tone)>,
 }
 
-impl Section {
-    pub fn new(heading: impl Into<String>, blocks: Vec<Block>) -> Self {
-        Self { heading: heading.into(), blocks }
+impl Document {
+    pub fn new(title: impl Into<String>, headline: String) -> Self {
+        Self { title: title.into(), headline, ..Self::default() }
+    }
+
+    pub fn tone(self, tone: impl Into<Tone>) -> Self {
+        Self { tone: tone.into(), ..self }
+    }
+
+    pub fn block(self, block: impl Into<Block>) -> Self {
+        self.blocks([block])
+    }
+
+    /// Adds to the summary those that are not empty.
+    pub fn blocks(mut self, blocks: impl IntoIterator<Item: Into<Block>>) -> Self {
+        self.summary.extend(filled(blocks));
+        self
+    }
+
+    pub fn notes(self, notes: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.blocks(notes.into_iter().map(|note| Block::Note(note.into())))
+    }
+
+    pub fn section(self, heading: &str, blocks: impl IntoIterator<Item: Into<Block>>) -> Self {
+        self.sections([Section::new(heading, blocks)])
+    }
+
+    /// Adds those that are not empty.
+    pub fn sections(mut self, sections: impl IntoIterator<Item = Section>) -> Self {
+        self.sections.extend(sections.into_iter().filter(|section| !section.blocks.is_empty()));
+        self
     }
 }
 
-impl Table {
-    pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { header: header.into_iter().map(Into::into).collect(), ..Self::default() }
+impl Section {
+    pub fn new(heading: impl Into<String>, blocks: impl IntoIterator<Item: Into<Block>>) -> Self {
+        Self { heading: heading.into(), blocks: filled(blocks).collect() }
     }
+}
 
-    pub fn push(&mut self, row: impl IntoIterator<Item = impl Into<String>>) {
-        self.rows.push(row.into_iter().map(Into::into).collect());
+fn filled(blocks: impl IntoIterator<Item: Into<Block>>) -> impl Iterator<Item = Block> {
+    blocks.into_iter().map(Into::into).filter(|block| match block {
+        Block::Table(table) => !table.rows.is_empty(),
+        Block::Bars { bars, .. } => !bars.is_empty(),
+        _ => true,
+    })
+}
+
+impl From<String> for Block {
+    fn from(text: String) -> Self {
+        Self::Paragraph(text)
     }
 }

@@ -1,17 +1,21 @@
-//! A document as text, Markdown or HTML, and a user's text as a CSV field.
+//! A document as text, Markdown or HTML, and findings as CSV.
 
 mod cells;
+mod chart;
 mod csv;
 mod document;
 mod html;
 mod markdown;
+mod table;
 mod text;
 
 pub use cells::printable;
-pub use csv::{csv_cell, csv_text};
+pub use chart::{Chart, Point, Series, Style};
+pub use csv::{csv_table, csv_text};
 pub use document::*;
 pub use html::html;
 pub use markdown::markdown;
+pub use table::Table;
 pub use text::{text, text_in_full, text_table};
 
 use crate::request::Format;

@@ -1,4 +1,4 @@
-//! A spec becomes a run: engines built and checked, a folder, the one loop, and a typed summary.
+//! A spec becomes a run: engines built and checked, a folder, the one loop, and its findings.
 
 mod active;
 mod background;
@@ -32,7 +32,7 @@ pub use machine::is_trouble_with_the_machine;
 pub use notes::{Note, slowdown};
 pub use plan::{AnyExperiment, ChargedTest, Plan};
 pub use resume::{StoppedRun, resume};
-pub use stored::{Run, State, Summary};
+pub use stored::{Run, State};
 
 use crate::control::Control;
 

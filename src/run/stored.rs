@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::AnyExperiment;
 use super::experiment::{Doubt, Fold, RunTotals, Settings};
-use crate::stats::{Sprt, Verdict};
+use crate::stats::Verdict;
 use crate::store::{Reader, Standing};
 
 pub struct Run {
@@ -24,6 +24,7 @@ pub struct Run {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum State {
     Finished,
     /// `--for` has run out.
@@ -31,20 +32,6 @@ pub enum State {
     Playing,
     /// Interrupted or broken off; `resume` goes on.
     Stopped,
-}
-
-/// The result of a run of any kind. The figures are those of its main score, if it has one.
-#[derive(Clone, Debug)]
-pub struct Summary {
-    pub state: State,
-    pub verdict: Option<Verdict>,
-    /// Those that count.
-    pub games: u64,
-    pub elo: Option<f64>,
-    pub elo_error: Option<f64>,
-    pub sprt: Option<Sprt>,
-    pub llr: Option<f64>,
-    pub doubts: Vec<Doubt>,
 }
 
 impl Run {
@@ -130,21 +117,5 @@ impl Run {
     /// The command that goes on with the run, without any new cap.
     pub fn resume_command(&self) -> String {
         shell_words::join(["plylab", "resume", &self.dir.to_string_lossy()])
-    }
-
-    pub fn summary(&self) -> Summary {
-        let (score, sprt) = self.fold.experiment.main_score().unzip();
-        let sprt = sprt.flatten();
-        let strength = score.and_then(|score| score.strength(sprt));
-        Summary {
-            state: self.state(),
-            verdict: self.verdict(),
-            games: score.map_or(self.totals().games, |score| score.tally.games()),
-            elo: strength.map(|strength| strength.elo),
-            elo_error: strength.and_then(|strength| Some(strength.margins?.elo)),
-            sprt: sprt.copied(),
-            llr: score.zip(sprt).map(|(score, sprt)| score.llr(sprt)),
-            doubts: self.doubts(),
-        }
     }
 }

@@ -31,7 +31,7 @@ pub use pairing::{GameToPair, PairedGames};
 pub use pentanomial::{Estimate, Pentanomial, Tally};
 pub use rating_list::{RatedGame, Rating, Results};
 pub use ratio::{Ratio, RatioSample};
-pub use response::{ELO_PER_LEAD, Measured, Parabola, ParabolaSums, Response};
+pub use response::{ELO_PER_LEAD, Parabola, ParabolaSums, Response};
 pub use sign_test::{one_sided_sign_test, sign_test};
 pub use sprt::{Model, Sprt, Verdict};
 pub use strength::Strength;

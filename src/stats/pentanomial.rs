@@ -15,6 +15,7 @@ const EMPTY_COUNT: f64 = 0.001;
 
 /// Pairs by the half points that the candidate took from them, worst first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Pentanomial(pub [u64; 5]);
 
 /// Errors are half the width of a 95% interval.

@@ -18,16 +18,16 @@ pub use results::{RatedGame, Results};
 
 /// In logistic Elo, against the anchor of the engine's group or else the group's mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Rating {
-    /// `None` if the games give it no finite rating.
+    /// It is `null` for an engine that won or lost every game.
     pub elo: Option<f64>,
     /// Half the width of the 95% interval, where there are openings enough.
     pub elo_error: Option<f64>,
-    /// From 1. Only ratings of one group can be compared.
+    /// From 1, and `null` when `elo` is. Only ratings of one group can be compared.
     pub group: Option<usize>,
-    /// With 95% confidence, for an engine that won every game against its group.
+    /// A 95% bound for an engine that won, or lost, every game against its group; otherwise `null`.
     pub elo_at_least: Option<f64>,
-    /// Likewise, for one that lost every game.
     pub elo_at_most: Option<f64>,
 }
 

@@ -10,7 +10,9 @@ const FEWEST_TO_STOP: usize = 16;
 
 /// A ratio and the ends of its interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Ratio {
+    /// The ratio, such as the candidate's speed over the baseline's, and its 95% interval.
     pub ratio: f64,
     pub low: f64,
     pub high: f64,

@@ -23,6 +23,7 @@ const LEVEL_PAIRS_TO_WAIT: u64 = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Verdict {
     Accept,
     Reject,
@@ -32,6 +33,7 @@ pub enum Verdict {
 /// The Elo scale of an SPRT's bounds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Model {
     #[default]
     Normalized,
@@ -40,11 +42,15 @@ pub enum Model {
 
 /// Accepts a true `elo0` with chance `alpha`, and rejects a true `elo1` with chance `beta`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Sprt {
+    /// The bounds.
     pub elo0: f64,
     pub elo1: f64,
+    /// The chances of a wrong accept and of a wrong reject.
     pub alpha: f64,
     pub beta: f64,
+    /// The Elo scale of the bounds.
     pub model: Model,
 }
 

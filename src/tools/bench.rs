@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use serde::Serialize;
 
 use crate::control::Control;
 use crate::engine::{self, Bench};
@@ -19,6 +20,14 @@ keys! {
         /// Print one JSON object
         pub json: bool = switch(),
     }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct BenchFindings {
+    /// The bench signature, and the nodes a second.
+    pub nodes: u64,
+    pub nps: u64,
 }
 
 /// An external engine's time is that of its whole process, start included.

@@ -3,98 +3,97 @@
 use serde::Serialize;
 
 use crate::input::words;
-use crate::render::{Table, csv_cell};
-use crate::run::report::{brief, engines, figures};
-use crate::run::{Run, State, Summary};
+use crate::render::{Table, csv_table};
+use crate::run::report::{RunFindings, engines, figures};
+use crate::run::{Run, State};
 use crate::stats::{Sprt, Verdict};
 
+/// `--format csv` has the same as columns, with `elo0` and `elo1` in place of `sprt` and `bounds`.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct History {
+    /// Oldest first.
+    pub runs: Vec<HistoryRow>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct HistoryRow {
-    run_dir: String,
+    /// When it began, and what it plays.
     started: String,
     command: &'static str,
     title: String,
     limit: String,
-    state: State,
-    verdict: Option<Verdict>,
-    games: u64,
-    elo: Option<f64>,
-    elo_error: Option<f64>,
+    /// As in every run.
+    run_dir: String,
+    headline: String,
     seconds: f64,
     seed: u64,
     digest: String,
-    headline: String,
-    sprt: Option<Sprt>,
+    state: State,
+    /// As in the figures.
+    games: u64,
+    elo: Option<f64>,
+    elo_error: Option<f64>,
     llr: Option<f64>,
-    /// The LLR's.
     bounds: Option<(f64, f64)>,
+    verdict: Option<Verdict>,
+    /// The test's settings.
+    sprt: Option<Sprt>,
     /// That of the first engine, if it is a revision.
     commit: Option<String>,
 }
 
 impl HistoryRow {
     pub fn new(run: &Run) -> Self {
-        let report = brief(run);
-        let Summary { state, verdict, games, elo, elo_error, sprt, llr, .. } = run.summary();
+        let found = RunFindings::new(run);
+        let figures = run.figures();
         Self {
-            run_dir: run.dir.to_string_lossy().into(),
             started: run.settings.started.clone(),
             command: run.settings.plan.command(),
+            title: found.document.title,
             limit: engines::limits(run),
-            state,
-            verdict,
-            games,
-            elo,
-            elo_error,
-            seconds: run.seconds,
-            seed: run.settings.seed,
-            digest: run.totals().digest(),
-            title: report.document.title,
-            headline: report.document.headline,
-            sprt,
-            llr,
-            bounds: sprt.as_ref().map(Sprt::bounds),
+            run_dir: found.run_dir,
+            headline: found.headline,
+            seconds: found.seconds,
+            seed: found.seed,
+            digest: found.digest,
+            state: found.state,
+            games: figures.map_or(run.totals().games, |it| it.games),
+            elo: figures.and_then(|it| it.elo),
+            elo_error: figures.and_then(|it| it.elo_error),
+            llr: figures.and_then(|it| it.llr),
+            bounds: figures.and_then(|it| it.bounds),
+            verdict: run.verdict(),
+            sprt: figures.and_then(|it| it.sprt),
             commit: run.settings.engines()[0].commit().map(String::from),
         }
     }
 }
 
-pub fn table(lines: &[HistoryRow]) -> Table {
-    let mut table = Table::new([
-        "Run", "Result", "Games", "Elo", "Bounds", "LLR", "Time", "Limit", "Commit", "What",
-    ]);
-    for line in lines {
-        let result = match (line.state, line.verdict) {
-            (State::Playing, _) => "playing".into(),
-            (State::Stopped, _) => "stopped".into(),
-            (_, verdict) => verdict.map_or("done".into(), |verdict| verdict.to_string()),
-        };
-        table.push([
-            line.run_dir.clone(),
-            result,
-            words::count(line.games),
-            figures::elo(line.elo, line.elo_error),
-            line.sprt.map_or("-".into(), |sprt| format!("[{}, {}]", sprt.elo0, sprt.elo1)),
-            line.llr.map_or("-".into(), |llr| format!("{:.2}", words::Figure(llr))),
-            words::duration(line.seconds),
-            line.limit.clone(),
-            line.commit.as_ref().map_or("-".into(), |commit| format!("{commit:.10}")),
-            format!("{}: {}", line.command, line.title),
-        ]);
+impl History {
+    pub fn table(&self) -> Table {
+        Table::of(&self.runs)
+            .column("Run", |it| &it.run_dir)
+            .column("Result", |it| match it.state {
+                State::Playing => "playing".into(),
+                State::Stopped => "stopped".into(),
+                _ => it.verdict.map_or("done".into(), |verdict| verdict.to_string()),
+            })
+            .column("Games", |it| words::count(it.games))
+            .column("Elo", |it| figures::elo(it.elo, it.elo_error))
+            .optional("Bounds", |it| it.sprt.map(|sprt| format!("[{}, {}]", sprt.elo0, sprt.elo1)))
+            .optional("LLR", |it| it.llr.map(figures::hundredths))
+            .column("Time", |it| words::duration(it.seconds))
+            .column("Limit", |it| &it.limit)
+            .optional("Commit", |it| it.commit.as_ref().map(|commit| format!("{commit:.10}")))
+            .column("What", |it| format!("{}: {}", it.command, it.title))
+            .table
     }
-    table
-}
 
-/// The JSON fields as columns.
-pub fn csv(lines: &[HistoryRow]) -> Table {
-    let columns = "run_dir,started,command,title,limit,state,verdict,games,elo,elo_error,seconds,\
-                   seed,digest,headline,elo0,elo1,llr,commit";
-    let mut table = Table::new(columns.split(','));
-    for mut fields in lines.iter().map(|line| serde_json::json!(line)) {
-        for bound in ["elo0", "elo1"] {
-            fields[bound] = fields["sprt"][bound].clone();
-        }
-        table.push(columns.split(',').map(|column| csv_cell(&fields[column])));
+    pub fn csv(&self) -> Table {
+        let columns = "run_dir,started,command,title,limit,state,verdict,games,elo,elo_error,\
+                       seconds,seed,digest,headline,sprt/elo0,sprt/elo1,llr,commit";
+        csv_table(columns, &self.runs)
     }
-    table
 }

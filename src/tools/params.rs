@@ -1,10 +1,42 @@
 //! The built-in engine's parameters, as a table and as JSON, and its LMR table as CSV.
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use crate::engine::{LMR_SIZE, PARAMETERS, ParamKind, ParamSpec, Params};
 use crate::render::Table;
+
+/// It prints a list, with these fields for each parameter.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Parameter {
+    /// Its name, its value under the tokens given, its value in `default`, and its meaning.
+    key: &'static str,
+    value: Value,
+    default: Value,
+    help: &'static str,
+    #[serde(flatten)]
+    kind: Kind,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+enum Kind {
+    /// A switch.
+    Bool { choices: [bool; 2] },
+    /// A whole number, and its range.
+    Integer { min: i32, max: i32 },
+    /// Any number, and its range.
+    Float { min: f64, max: f64 },
+    /// One of these names.
+    Choice { choices: &'static [&'static str] },
+    /// Any of these names, joined by `+`.
+    List { choices: &'static [&'static str] },
+    /// One of these names, or a CSV file.
+    Table { choices: &'static [&'static str] },
+}
 
 pub fn table(params: &Params) -> Result<Table> {
     let mut table = Table::new(["parameter", "value", "meaning"]);
@@ -14,7 +46,7 @@ pub fn table(params: &Params) -> Result<Table> {
     Ok(table)
 }
 
-pub fn json(params: &Params) -> Result<Vec<Value>> {
+pub fn list(params: &Params) -> Result<Vec<Parameter>> {
     PARAMETERS.iter().map(|known| entry(known, params)).collect()
 }
 
@@ -31,7 +63,7 @@ pub fn lmr_csv(params: &Params) -> String {
     rows.join("\n")
 }
 
-fn entry(known: &ParamSpec, params: &Params) -> Result<Value> {
+fn entry(known: &ParamSpec, params: &Params) -> Result<Parameter> {
     let typed = |params: &Params| -> Result<Value> {
         let text = params.get(known.key)?;
         Ok(match known.kind {
@@ -42,18 +74,13 @@ fn entry(known: &ParamSpec, params: &Params) -> Result<Value> {
         })
     };
     let (value, default) = (typed(params)?, typed(&Params::default())?);
-    let mut entry =
-        json!({ "key": known.key, "value": value, "default": default, "help": known.help });
-    let details = match known.kind {
-        ParamKind::Bool => json!({ "type": "bool", "choices": [false, true] }),
-        ParamKind::Integer { min, max } => json!({ "type": "integer", "min": min, "max": max }),
-        ParamKind::Float { min, max } => json!({ "type": "float", "min": min, "max": max }),
-        ParamKind::Choice(names) => json!({ "type": "choice", "choices": names }),
-        ParamKind::List(names) => json!({ "type": "list", "choices": names }),
-        ParamKind::Table(names) => json!({ "type": "table", "choices": names }),
+    let kind = match known.kind {
+        ParamKind::Bool => Kind::Bool { choices: [false, true] },
+        ParamKind::Integer { min, max } => Kind::Integer { min, max },
+        ParamKind::Float { min, max } => Kind::Float { min, max },
+        ParamKind::Choice(choices) => Kind::Choice { choices },
+        ParamKind::List(choices) => Kind::List { choices },
+        ParamKind::Table(choices) => Kind::Table { choices },
     };
-    for (name, detail) in details.as_object().into_iter().flatten() {
-        entry[name] = detail.clone();
-    }
-    Ok(entry)
+    Ok(Parameter { key: known.key, value, default, help: known.help, kind })
 }

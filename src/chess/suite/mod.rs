@@ -35,6 +35,7 @@ pub struct Suite {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Skipped {
     pub file: String,
     pub line: u64,

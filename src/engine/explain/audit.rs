@@ -12,8 +12,10 @@ use crate::engine::search::{Node, NodeSnapshot, ReducedSearch, Search, SearchBud
 
 const EXAMPLES: usize = 6;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Audit {
+    /// The shortcuts that were searched again in full, and those that proved wrong.
     pub audited: u64,
     pub wrong: u64,
     /// The deepest mistakes, which cost most.
@@ -21,15 +23,17 @@ pub struct Audit {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Mistake {
     pub fen: String,
     /// The reduced move, in UCI form; none for a null move.
     #[serde(rename = "move")]
     pub reduced: Option<String>,
+    /// The depth left at the node.
     pub depth: i32,
     /// For the side to move: beta for a null move, alpha for a reduction.
     pub bound: i32,
-    /// What the second search found, on the other side of the bound.
+    /// What the second search found, in centipawns, on the other side of the bound.
     pub score: i32,
 }
 

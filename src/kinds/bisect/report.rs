@@ -1,16 +1,16 @@
 //! The report of `plylab bisect`.
 
-mod json;
+mod findings;
 mod sections;
 
 use super::experiment::{Bisect, BisectStop, CommitSearch, Culprit, short_hash};
 use crate::input::words;
-use crate::render::{Block, Document, Tone};
+use crate::render::{Block, Document};
 use crate::run::experiment::{Experiment, Settings};
-use crate::run::report::figures::Figures;
-use crate::run::report::{Gauge, Report, Reportable, Status, command, engines, figures, notes};
+use crate::run::report::{Findings, Gauge, Reportable, Status, command, engines, figures, notes};
 use crate::run::{Run, State};
 use crate::stats::{Pentanomial, Verdict};
+pub use findings::BisectFindings;
 
 /// The share of a slide that the commits named for it are expected to hold.
 const SLIDE_SHARE: f64 = 0.9;
@@ -41,38 +41,8 @@ impl Reportable for Bisect {
         Status { gauge: Gauge::Share(probability), figures, ..Status::default() }
     }
 
-    fn report(&self, run: &Run) -> Report {
-        let (search, [good, bad]) = (self.search(), self.both_ends());
-        let ends = Figures::new(&self.ends.score, Some(&self.ends.sprt));
-        let (limit, probabilities) = (engines::limits(run), self.probabilities());
-        let mut summary = vec![
-            Block::Paragraph(format!(
-                "The good end, {}, against the bad one, {}:",
-                self.name(good),
-                self.name(bad)
-            )),
-            Block::Code(ends.block(&limit)),
-        ];
-        summary.extend(
-            self.has_drop().then(|| Block::Table(sections::likeliest(self, &probabilities))),
-        );
-        summary.extend(self.caveats(run, &search).into_iter().map(Block::Note));
-        let document = Document {
-            title: format!(
-                "Bisecting {} from {} to {}",
-                words::many(bad as u64, "commit"),
-                self.name(good),
-                self.name(bad)
-            ),
-            headline: self.headline(run, &search),
-            tone: if self.verdict() == Some(Verdict::Accept) { Tone::Good } else { Tone::Neutral },
-            summary,
-            sections: sections::all(self, &probabilities),
-            ..Document::default()
-        };
-        let mut json = self.json(&search, &probabilities);
-        json.insert("ends".into(), ends.json(self.ends.verdict()).into());
-        Report { document, json, files: Vec::new() }
+    fn findings<'a>(&'a self, run: &'a Run) -> Box<dyn Findings + 'a> {
+        Box::new(BisectFindings::new(self, run))
     }
 
     fn arguments(&self, settings: &Settings) -> Vec<String> {
@@ -84,6 +54,24 @@ impl Reportable for Bisect {
     }
 }
 
+impl Findings for BisectFindings<'_> {
+    fn document(&self, run: &Run) -> Document {
+        let Self { bisect, search, .. } = self;
+        let [good, bad] = bisect.both_ends().map(|end| bisect.name(end));
+        let commits = words::many(bisect.both_ends()[1] as u64, "commit");
+        Document::new(
+            format!("Bisecting {commits} from {good} to {bad}"),
+            bisect.headline(run, search),
+        )
+        .tone(self.verdict.filter(|&verdict| verdict == Verdict::Accept))
+        .block(format!("The good end, {good}, against the bad one, {bad}:"))
+        .block(Block::Code(self.ends.block(&engines::limits(run))))
+        .blocks(bisect.has_drop().then(|| self.likeliest()))
+        .notes(bisect.caveats(run, search))
+        .sections(self.sections())
+    }
+}
+
 impl Bisect {
     fn headline(&self, run: &Run, search: &CommitSearch) -> String {
         let games = words::many(run.totals().games, "game");
@@ -91,7 +79,7 @@ impl Bisect {
         let undecided = |why: &str| {
             let (likeliest, mut text) =
                 (search.likeliest(), format!("Undecided after {games}: {why}."));
-            if let Some(findings) = self.findings() {
+            if let Some(findings) = self.culprit_sentences() {
                 text += &format!(" So far, {findings} The other commits may hold a further drop.");
             } else if self.has_drop() {
                 let chance = percent(search.probability(likeliest));
@@ -104,7 +92,7 @@ impl Bisect {
             (Some(BisectStop::Found), _) => {
                 let is_whole = self.verdict() == Some(Verdict::Accept);
                 let word = if is_whole { "Found" } else { "Narrowed down" };
-                format!("{word} after {games}: {}", self.findings().unwrap_or_default())
+                format!("{word} after {games}: {}", self.culprit_sentences().unwrap_or_default())
             }
             (Some(BisectStop::NoDrop), _) => {
                 let claim = match self.ends.score.identical_pairs() {
@@ -129,8 +117,7 @@ impl Bisect {
         }
     }
 
-    /// A sentence for each culprit.
-    fn findings(&self) -> Option<String> {
+    fn culprit_sentences(&self) -> Option<String> {
         let sentence = |(earlier, culprit): (usize, Culprit)| {
             let Culprit { commits: commits @ [older, newer], probability } = culprit;
             let (chance, range) = (percent(probability), self.range(commits));

@@ -1,19 +1,18 @@
 //! The report of `plylab match`.
 
-mod standings;
+mod findings;
 
-use serde_json::{Map, Value, json};
-
-use super::experiment::{Pairing, Tournament};
+use super::experiment::Tournament;
 use crate::input::words;
-use crate::render::{Block, Document, Section, Table};
-use crate::run::experiment::Settings;
-use crate::run::report::figures::Figures;
-use crate::run::report::{Gauge, Report, Reportable, Status, command, engines, pairs};
+use crate::render::{Block, Document, Table};
+use crate::run::experiment::{Score, Settings};
+use crate::run::report::figures::{Figures, signed, tenths};
+use crate::run::report::{Findings, Reportable, Status, command, engines, pairs};
 use crate::run::{Run, State};
 use crate::stats::Tally;
-use crate::tools::rate::report as rate;
-use standings::{StandingRow, percentage};
+use crate::tools::rate::report::elo_or_bound;
+pub use findings::MatchFindings;
+use findings::{Field, Standing, percentage};
 
 /// Merits closer than this differ only by rounding.
 const TIED: f64 = 1e-4;
@@ -21,37 +20,15 @@ const NAMES_SHOWN: usize = 6;
 
 impl Reportable for Tournament {
     fn status(&self) -> Status {
-        let length = self.length().map(|length| length as f64);
-        let played = self.played() as f64;
-        Status {
-            gauge: length.map_or(Gauge::Endless, |length| Gauge::Share(played / length)),
-            figures: match &self.pairings[..] {
-                [only] => format!("Elo {}", Figures::new(&only.score, None).elo()),
-                all => format!("round {}", 1 + self.played() / all.len() as u64),
-            },
-            table: None,
-            jobs_left: length.map(|length| length - played),
-        }
+        let figures = match &self.pairings[..] {
+            [only] => format!("Elo {}", Figures::of(&only.score, None, None).elo()),
+            all => format!("round {}", 1 + self.played() / all.len() as u64),
+        };
+        Status::of_jobs(self.played(), self.length(), figures)
     }
 
-    fn report(&self, run: &Run) -> Report {
-        let standings = self.standings(run);
-        let (mut document, mut json) = match &self.pairings[..] {
-            [only] => of_two_engines(only, run),
-            _ => (
-                self.of_many_engines(&standings, run),
-                Map::from_iter([("verdict".into(), Value::Null)]),
-            ),
-        };
-        document.sections.push(self.cross_table(&standings));
-        document.summary.extend(engines::speed_summary(run));
-        json.insert("out_of_openings".into(), json!(self.ran_out_of_openings()));
-        json.insert("standings".into(), standings.iter().map(StandingRow::json).collect());
-        json.insert(
-            "pairings".into(),
-            self.pairings.iter().map(|p| pairing_json(p, run)).collect(),
-        );
-        Report { document, json, files: Vec::new() }
+    fn findings<'a>(&'a self, run: &'a Run) -> Box<dyn Findings + 'a> {
+        Box::new(MatchFindings::new(self, run))
     }
 
     fn arguments(&self, settings: &Settings) -> Vec<String> {
@@ -61,19 +38,41 @@ impl Reportable for Tournament {
     }
 }
 
-impl Tournament {
-    fn of_many_engines(&self, standings: &[StandingRow], run: &Run) -> Document {
-        let has_groups = standings.iter().any(|row| row.rating.group > Some(1));
-        let header = ["Rank", "Engine", "Elo", "±", "Games", "W", "D", "L", "Score"];
-        let mut table = Table::new(header.into_iter().chain(has_groups.then_some("Group")));
-        for (rank, StandingRow { name, tally, rating, .. }) in (1..).zip(standings) {
-            let rated = rate::rating_cells(rating, |elo| format!("{:+.1}", words::Figure(elo)));
-            let counts = [tally.games(), tally.wins, tally.draws, tally.losses].map(words::count);
-            let start = [format!("{rank}"), name.to_string()];
-            let group = has_groups.then(|| rating.group.map_or("-".into(), |it| it.to_string()));
-            table.push([&start[..], &rated, &counts, &[share(tally)], group.as_slice()].concat());
+impl Findings for MatchFindings<'_> {
+    fn document(&self, run: &Run) -> Document {
+        let document = match &self.field {
+            Field::Two { figures, identical } => {
+                let names @ [first, second] = self.pairings[0].engines;
+                let score = &self.tournament.pairings[0].score;
+                let headline =
+                    format!("{}: {}.", progress(run), lead(names, figures, *identical, score));
+                Document::new(format!("{first} against {second}"), headline)
+                    .block(Block::Code(figures.block(&engines::limits(run))))
+                    .sections(pairs::sections(score, None, pairs::HEADINGS))
+            }
+            Field::Many { .. } => self.of_many_engines(run),
+        };
+        document.block(engines::speed_table(run)).section("Cross table", [self.cross_table()])
+    }
+}
+
+impl MatchFindings<'_> {
+    fn of_many_engines(&self, run: &Run) -> Document {
+        let standings = &self.standings;
+        let mut table = Table::of((1..).zip(standings))
+            .column("Rank", |(rank, _): (u32, _)| rank)
+            .column("Engine", |(_, it)| it.name)
+            .optional("Elo", |(_, it)| elo_or_bound(&it.rating, signed))
+            .optional("±", |(_, it)| it.rating.elo_error.map(tenths))
+            .column("Games", |(_, it)| words::count(it.games))
+            .column("W", |(_, it)| words::count(it.wins))
+            .column("D", |(_, it)| words::count(it.draws))
+            .column("L", |(_, it)| words::count(it.losses))
+            .column("Score", |(_, it)| share(it.wins, it.draws, it.games));
+        if standings.iter().any(|it| it.rating.group > Some(1)) {
+            table = table.optional("Group", |(_, it)| it.rating.group);
         }
-        let form = if self.gauntlet { "Gauntlet" } else { "Round robin" };
+        let form = if self.tournament.gauntlet { "Gauntlet" } else { "Round robin" };
         let scale = match standings.iter().all(|row| row.rating.is_in_first_group()) {
             true => "Elo is relative to the mean of the field",
             false => {
@@ -81,33 +80,31 @@ impl Tournament {
                  mean of each group that wins and draws connect both ways"
             }
         };
-        let scale = format!("{scale}, with 95% error bars; {}.", engines::limits(run));
-        Document {
-            title: format!("{form} of {} engines", standings.len()),
-            headline: format!("{}{}.", progress(run), leaders(standings)),
-            summary: vec![Block::Table(table), Block::Paragraph(scale)],
-            ..Document::default()
-        }
+        let headline = format!("{}{}.", progress(run), leaders(standings));
+        Document::new(format!("{form} of {} engines", standings.len()), headline)
+            .block(table)
+            .block(format!("{scale}, with 95% error bars; {}.", engines::limits(run)))
     }
 
-    fn cross_table(&self, standings: &[StandingRow]) -> Section {
-        let ranks = (1..=standings.len()).map(|rank| format!("vs {rank}"));
-        let mut table = Table::new(["Engine".to_string()].into_iter().chain(ranks));
-        for (rank, row) in (1..).zip(standings) {
-            let cells =
-                standings.iter().map(|column| match self.between(row.engine, column.engine) {
-                    Some(t) => format!("{} (+{} ={} -{})", share(&t), t.wins, t.draws, t.losses),
-                    None => String::new(),
-                });
-            table.push([format!("{rank}. {}", row.name)].into_iter().chain(cells));
+    fn cross_table(&self) -> Table {
+        let cell = |tally @ Tally { wins, draws, losses, .. }| {
+            format!("{} (+{wins} ={draws} -{losses})", share(wins, draws, tally.games()))
+        };
+        let ranked = (1..).zip(&self.standings);
+        let mut columns = Table::of(ranked.clone())
+            .column("Engine", |(rank, it): (u32, _)| format!("{rank}. {}", it.name));
+        for (rank, opponent) in ranked {
+            columns = columns.column(&format!("vs {rank}"), |(_, it)| {
+                self.tournament.between(it.engine, opponent.engine).map_or(String::new(), cell)
+            });
         }
-        Section::new("Cross table", vec![Block::Table(table)])
+        columns.table
     }
 }
 
 /// The end of the headline: who scores best, or who ties for that.
-fn leaders(standings: &[StandingRow]) -> String {
-    if standings[0].tally.games() == 0 {
+fn leaders(standings: &[Standing]) -> String {
+    if standings[0].games == 0 {
         return String::new();
     }
     let tied = standings.iter().filter(|standing| standings[0].merit - standing.merit < TIED);
@@ -118,47 +115,33 @@ fn leaders(standings: &[StandingRow]) -> String {
     }
 }
 
-fn of_two_engines(pairing: &Pairing, run: &Run) -> (Document, Map<String, Value>) {
-    let [first, second] = pairing.engines.map(|index| &run.settings.engines()[index].name);
-    let (score, figures) = (&pairing.score, Figures::new(&pairing.score, None));
-    let is_identical = score.identical_pairs() == Some(score.pairs());
-    let finding =
-        match (figures.strength.and_then(|it| Some((it, it.margins?))), score.stronger_side()) {
-            _ if score.pairs() == 0 => "nothing is known yet".into(),
-            _ if is_identical => {
-                format!("{first} and {second} played the same game twice in every pair")
-            }
-            _ if score.tally.wins == score.tally.losses => {
-                format!("a tie between {first} and {second}")
-            }
-            (Some((estimate, margins)), Some(side)) => {
-                let (elo, word) = (estimate.elo.abs(), ["stronger", "weaker"][side]);
-                format!("{first} is {elo:.1} ± {:.1} Elo {word} than {second}", margins.elo)
-            }
-            (None, _) => {
-                format!("{first} scores {} against {second}", share(&score.tally))
-            }
-            _ if score.faulty_pairs(0) + score.faulty_pairs(1) > 0 => {
-                format!(
-                    "{first} scores {} Elo against {second}, which may be chance or faults",
-                    figures.elo()
-                )
-            }
-            _ => format!(
-                "{first} scores {} Elo against {second}, which may be chance",
-                figures.elo()
-            ),
-        };
-    let document = Document {
-        title: format!("{first} against {second}"),
-        headline: format!("{}: {finding}.", progress(run)),
-        summary: vec![Block::Code(figures.block(&engines::limits(run)))],
-        sections: pairs::sections(score, None),
-        ..Document::default()
-    };
-    let mut json = figures.json(None);
-    json.insert("identical".into(), json!(is_identical));
-    (document, json)
+/// The end of the headline for two engines.
+fn lead(
+    [first, second]: [&str; 2],
+    figures: &Figures,
+    is_identical: bool,
+    score: &Score,
+) -> String {
+    let Tally { wins, draws, losses, .. } = score.tally;
+    match (figures.elo.zip(figures.elo_error), score.stronger_side()) {
+        _ if figures.games == 0 => "nothing is known yet".into(),
+        _ if is_identical => {
+            format!("{first} and {second} played the same game twice in every pair")
+        }
+        _ if wins == losses => format!("a tie between {first} and {second}"),
+        (Some((elo, error)), Some(side)) => {
+            let word = ["stronger", "weaker"][side];
+            format!("{first} is {:.1} ± {error:.1} Elo {word} than {second}", elo.abs())
+        }
+        (None, _) => {
+            format!("{first} scores {} against {second}", share(wins, draws, figures.games))
+        }
+        _ => {
+            let has_faults = score.faulty_pairs(0) + score.faulty_pairs(1) > 0;
+            let cause = if has_faults { "chance or faults" } else { "chance" };
+            format!("{first} scores {} Elo against {second}, which may be {cause}", figures.elo())
+        }
+    }
 }
 
 fn progress(run: &Run) -> String {
@@ -171,17 +154,6 @@ fn progress(run: &Run) -> String {
     }
 }
 
-fn share(tally: &Tally) -> String {
-    match tally.games() {
-        0 => "-".into(),
-        _ => format!("{:.1}%", percentage(tally)),
-    }
-}
-
-fn pairing_json(pairing: &Pairing, run: &Run) -> Value {
-    let names = pairing.engines.map(|index| &run.settings.engines()[index].name);
-    let mut json = Map::from_iter([("engines".to_string(), json!(names))]);
-    json.extend(Figures::new(&pairing.score, None).json(None));
-    json.retain(|key, _| !["verdict", "llr", "bounds"].contains(&key.as_str()));
-    json.into()
+fn share(wins: u64, draws: u64, games: u64) -> String {
+    if games == 0 { "-".into() } else { format!("{:.1}%", percentage(wins, draws, games)) }
 }

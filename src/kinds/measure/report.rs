@@ -1,13 +1,14 @@
 //! The report of `plylab measure`.
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
 use super::experiment::{Effect, Measure};
 use crate::engine::PRESETS;
 use crate::input::words;
-use crate::render::{Block, Chart, Document, Point, Section, Series, Style, Table, csv_text};
+use crate::render::{Chart, Document, Table, csv_table};
 use crate::run::experiment::Settings;
-use crate::run::report::{Gauge, Report, Reportable, Status, command, engines, notes};
+use crate::run::report::figures::{signed, tenths};
+use crate::run::report::{Findings, Reportable, Status, command, engines, notes};
 use crate::run::shared::{Blame, Design};
 use crate::run::{Run, State};
 
@@ -15,68 +16,79 @@ const MEAN_EFFECT: &str = "Each figure is the change's mean effect beside the ot
     on its side in about half of the games. Alone it may be worth more or less; `plylab test` \
     gives that verdict.";
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct MeasureFindings<'a> {
+    /// The engine that was changed.
+    engine: &'a str,
+    /// All the games of the run.
+    games: u64,
+    /// In the order given.
+    changes: Vec<MeasuredChange<'a>>,
+    #[serde(skip)]
+    measure: &'a Measure,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct MeasuredChange<'a> {
+    name: &'a str,
+    /// Its mean effect beside the others. `elo_error` is `null` while the pairs are too few.
+    elo: Option<f64>,
+    elo_error: Option<f64>,
+    /// Those in which it played.
+    games: u64,
+}
+
 impl Reportable for Measure {
     fn status(&self) -> Status {
-        let most = self.pair_cap.map(|_| self.most_pairs() as f64);
-        Status {
-            gauge: most.map_or(Gauge::Endless, |most| Gauge::Share(self.played as f64 / most)),
-            figures: words::many(self.design.changes.len() as u64, "change"),
-            table: None,
-            jobs_left: most.map(|most| most - self.played as f64),
-        }
+        let changes = words::many(self.design.changes.len() as u64, "change");
+        Status::of_jobs(self.played, self.pair_cap.map(|_| self.most_pairs()), changes)
     }
 
-    fn report(&self, run: &Run) -> Report {
-        let (effects, engine) = (self.effects(), &run.settings.engines()[0].name);
-        let mut table = Table::new(["#", "Change", "Elo", "95% error", "Games"]);
-        let mut changes = Vec::new();
-        for (index, (change, effect)) in self.design.changes.iter().zip(&effects).enumerate() {
-            let Effect { pairs, elo, elo_error } = *effect;
-            table.push([
-                (index + 1).to_string(),
-                change.name.clone(),
-                elo_error.and(elo).map_or("?".into(), |elo| format!("{:+.1}", words::Figure(elo))),
-                elo_error.map_or("?".into(), |error| format!("{error:.1}")),
-                words::count(2 * pairs),
-            ]);
-            let (name, games) = (&change.name, 2 * pairs);
-            changes
-                .push(json!({ "name": name, "elo": elo, "elo_error": elo_error, "games": games }));
-        }
-        let mut summary = vec![Block::Table(table)];
-        summary.extend(self.caveats(run, &effects).into_iter().map(Block::Note));
-        let count = words::many(effects.len() as u64, "change");
-        let document = Document {
-            title: format!("{count} to {engine}"),
-            headline: self.headline(run, &format!("{count} to {engine}")),
-            summary,
-            sections: vec![Section::new("Elo of each change", vec![Block::Chart(chart(&effects))])],
-            ..Document::default()
-        };
-        let json = Map::from_iter([
-            ("engine".to_owned(), json!(engine)),
-            ("changes".to_owned(), Value::Array(changes)),
-        ]);
-        Report { document, json, files: Vec::new() }
+    fn findings<'a>(&'a self, run: &'a Run) -> Box<dyn Findings + 'a> {
+        let changes = self.design.changes.iter().zip(self.effects()).map(|(change, effect)| {
+            let Effect { pairs, elo, elo_error } = effect;
+            MeasuredChange { name: &change.name, elo, elo_error, games: 2 * pairs }
+        });
+        Box::new(MeasureFindings {
+            engine: &run.settings.engines()[0].name,
+            games: run.totals().games,
+            changes: changes.collect(),
+            measure: self,
+        })
     }
 
     fn arguments(&self, settings: &Settings) -> Vec<String> {
         arguments(&self.design, settings)
     }
+}
 
-    fn csv(&self, _: &Settings) -> Option<Table> {
-        let mut table = Table::new(["name", "elo", "elo_error", "games"]);
-        let cell = |figure: Option<f64>| figure.map_or(String::new(), |figure| figure.to_string());
-        for (change, effect) in self.design.changes.iter().zip(self.effects()) {
-            let games = (2 * effect.pairs).to_string();
-            table.push([
-                csv_text(&change.name).into(),
-                cell(effect.elo),
-                cell(effect.elo_error),
-                games,
-            ]);
-        }
-        Some(table)
+impl Findings for MeasureFindings<'_> {
+    fn document(&self, run: &Run) -> Document {
+        let numbered = (1..).zip(&self.changes);
+        let table = Table::of(numbered.clone())
+            .column("#", |(number, _): (u32, _)| number)
+            .column("Change", |(_, it)| it.name)
+            .column("Elo", |(_, it)| it.elo_error.and(it.elo).map_or("?".into(), signed))
+            .column("95% error", |(_, it)| it.elo_error.map_or("?".into(), tenths))
+            .column("Games", |(_, it)| words::count(it.games));
+        let chart =
+            Chart::new("Elo, with its 95% interval", "change, by its number in the table", "Elo")
+                .by_category(
+                    numbered.map(|(number, it)| (number.to_string(), it.elo, it.elo_error)),
+                )
+                .level("no effect", 0.0);
+        let title =
+            format!("{} to {}", words::many(self.changes.len() as u64, "change"), self.engine);
+        Document::new(&title, self.measure.headline(run, &title))
+            .block(table)
+            .notes(self.measure.caveats(run, &self.changes))
+            .section("Elo of each change", [chart])
+    }
+
+    fn csv(&self) -> Option<Table> {
+        Some(csv_table("name,elo,elo_error,games", &self.changes))
     }
 }
 
@@ -95,7 +107,7 @@ impl Measure {
         headline
     }
 
-    fn caveats(&self, run: &Run, effects: &[Effect]) -> Vec<String> {
+    fn caveats(&self, run: &Run, effects: &[MeasuredChange]) -> Vec<String> {
         let mut caveats = Vec::from_iter((effects.len() > 1).then(|| MEAN_EFFECT.to_owned()));
         if self.design.changes.iter().any(|change| !change.clashes.is_empty()) {
             caveats.push(
@@ -147,19 +159,4 @@ pub fn arguments(design: &Design, settings: &Settings) -> Vec<String> {
         arguments.extend((!is_plain).then(|| format!("name={short}")));
     }
     arguments
-}
-
-fn chart(effects: &[Effect]) -> Chart {
-    let points = effects.iter().enumerate().filter_map(|(index, effect)| {
-        Some(Point { x: index as f64, y: effect.elo?, error: effect.elo_error })
-    });
-    Chart {
-        title: "Elo, with its 95% interval".into(),
-        x_label: "change, by its number in the table".into(),
-        y_label: "Elo".into(),
-        categories: (1..=effects.len()).map(|number| number.to_string()).collect(),
-        series: vec![Series { name: "Elo".into(), style: Style::Dots, points: points.collect() }],
-        levels: vec![("no effect".into(), 0.0)],
-        ..Chart::default()
-    }
 }

@@ -1,39 +1,73 @@
 //! The report of one run of a shared stage of the queue.
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
 use super::experiment::{Purpose, Share, SharedStage};
 use crate::input::words;
 use crate::kinds::measure::report as measure;
-use crate::render::{Block, Chart, Document, Point, Section, Series, Table};
+use crate::render::{Chart, Document, Table};
 use crate::run::Run;
 use crate::run::experiment::Settings;
-use crate::run::report::figures::Figures;
-use crate::run::report::{Gauge, Report, Reportable, Status, engines};
+use crate::run::report::figures::{Figures, hundredths};
+use crate::run::report::{Findings, Gauge, Reportable, Status, engines, pairs};
 use crate::stats::Verdict;
 
 /// More lines than this in one chart cannot be told apart.
 const LINES_A_CHART: usize = 6;
 const ROWS_UNDER_THE_BAR: usize = 8;
 
+/// This is what `report` adds for a run of a shared queue.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct SharedFindings<'a> {
+    /// All the games of the run.
+    games: u64,
+    /// The changes that shared them.
+    changes: Vec<SharedChange<'a>>,
+    #[serde(skip)]
+    stage: &'a SharedStage,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct SharedChange<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    figures: Figures,
+    #[serde(skip)]
+    result: &'static str,
+}
+
 impl Reportable for SharedStage {
     fn status(&self) -> Status {
         let (all, open) = (self.shares.len(), self.undecided.len());
         let left = self.undecided.iter().filter_map(|change| self.shares[change].test.pairs_left());
         let is_pretest = self.plan.purpose == Purpose::Pretest;
+        let shown = self.undecided.iter().take(ROWS_UNDER_THE_BAR).map(|it| self.change(it));
         Status {
             gauge: Gauge::Share((all - open) as f64 / all as f64),
             figures: format!("{open} of {} undecided", words::many(all as u64, "change")),
-            table: (!is_pretest)
-                .then(|| self.table(self.undecided.iter().take(ROWS_UNDER_THE_BAR))),
+            table: (!is_pretest).then(|| table(&Vec::from_iter(shown))),
             jobs_left: left.reduce(f64::max).filter(|_| !is_pretest),
         }
     }
 
-    fn report(&self, run: &Run) -> Report {
-        let count = words::many(self.shares.len() as u64, "change");
-        let (games, limit) = (words::many(2 * self.played(), "game"), engines::limits(run));
-        let (title, mut headline, caveat) = if self.plan.purpose == Purpose::Pretest {
+    fn findings<'a>(&'a self, run: &'a Run) -> Box<dyn Findings + 'a> {
+        let changes = (0..self.shares.len()).map(|change| self.change(change)).collect();
+        Box::new(SharedFindings { games: run.totals().games, changes, stage: self })
+    }
+
+    fn arguments(&self, _: &Settings) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+impl Findings for SharedFindings<'_> {
+    fn document(&self, run: &Run) -> Document {
+        let stage = self.stage;
+        let count = words::many(self.changes.len() as u64, "change");
+        let (games, limit) = (words::many(2 * stage.played(), "game"), engines::limits(run));
+        let (title, mut headline, caveat) = if stage.plan.purpose == Purpose::Pretest {
             (
                 format!("the pretest of {count}"),
                 format!("{count} played the baseline in turn, in {games} at {limit}."),
@@ -48,77 +82,49 @@ impl Reportable for SharedStage {
                  verdicts.",
             )
         };
-        if let Some(faults) = measure::faults(&self.blame, &self.plan.design) {
+        if let Some(faults) = measure::faults(&stage.blame, &stage.plan.design) {
             headline = format!("{headline} {faults}");
         }
-        let summary =
-            vec![Block::Table(self.table(0..self.shares.len())), Block::Note(caveat.into())];
-        let sections = Vec::from_iter(self.over_time());
-        let document = Document { title, headline, summary, sections, ..Document::default() };
-        let changes = self.plan.design.changes.iter().zip(&self.shares).map(|(change, share)| {
-            let mut json = Map::from_iter([("name".to_owned(), json!(change.name))]);
-            json.extend(figures(share).json(share.verdict()));
-            Value::Object(json)
-        });
-        let json = Map::from_iter([("changes".to_owned(), changes.collect())]);
-        Report { document, json, files: Vec::new() }
-    }
-
-    fn arguments(&self, _: &Settings) -> Vec<String> {
-        Vec::new()
+        let has_course = stage.plan.purpose != Purpose::Pretest && stage.played() > 0;
+        Document::new(title, headline)
+            .block(table(&self.changes))
+            .notes([caveat])
+            .section("Over time", stage.charts().filter(|_| has_course))
     }
 }
 
 impl SharedStage {
-    fn table(&self, changes: impl Iterator<Item = usize>) -> Table {
-        let mut table = Table::new(["Change", "Result", "Games", "Elo", "LLR"]);
-        for change in changes {
-            let share = &self.shares[change];
-            let result = match share.verdict() {
-                _ if self.blamed.contains(change) => "faults",
-                Some(_) if self.plan.purpose == Purpose::Pretest => "played",
-                Some(Verdict::Accept) => "passed",
-                Some(Verdict::Reject) => "rejected",
-                Some(Verdict::Undecided) | None => "undecided",
-            };
-            table.push([
-                self.plan.design.changes[change].name.clone(),
-                result.into(),
-                words::count(share.tally().games()),
-                figures(share).elo(),
-                format!("{:.2}", words::Figure(share.test.score.llr(&share.test.sprt))),
-            ]);
-        }
-        table
+    fn change(&self, change: usize) -> SharedChange<'_> {
+        let share = &self.shares[change];
+        let result = match share.verdict() {
+            _ if self.blamed.contains(change) => "faults",
+            Some(_) if self.plan.purpose == Purpose::Pretest => "played",
+            Some(Verdict::Accept) => "passed",
+            Some(Verdict::Reject) => "rejected",
+            Some(Verdict::Undecided) | None => "undecided",
+        };
+        let figures = Figures { verdict: share.verdict(), ..share.test.figures() };
+        SharedChange { name: &self.plan.design.changes[change].name, figures, result }
     }
 
-    fn over_time(&self) -> Option<Section> {
-        let line = |(change, share): (usize, &Share)| {
-            let points = share.test.score.llr_history(&share.test.sprt).map(|(games, llr)| Point {
-                x: games as f64,
-                y: llr,
-                error: None,
-            });
-            let name = self.plan.design.changes[change].name.clone();
-            Series { name, points: points.collect(), ..Series::default() }
-        };
-        let lines: Vec<Series> = self.shares.iter().enumerate().map(line).collect();
-        let (lower, upper) = self.shares[0].test.sprt.bounds();
-        let charts = lines.chunks(LINES_A_CHART).map(|series| {
-            Block::Chart(Chart {
-                title: "Log-likelihood ratio".into(),
-                x_label: "games".into(),
-                y_label: "LLR".into(),
-                series: series.to_vec(),
-                levels: vec![("pass".into(), upper), ("reject".into(), lower)],
-                ..Chart::default()
-            })
-        });
-        let has_course = self.plan.purpose != Purpose::Pretest && self.played() > 0;
-        has_course.then(|| Section::new("Over time", charts.collect()))
+    fn charts(&self) -> impl Iterator<Item = Chart> {
+        let changes = self.plan.design.changes.chunks(LINES_A_CHART);
+        changes.zip(self.shares.chunks(LINES_A_CHART)).map(|(changes, shares)| {
+            let mut chart = pairs::llr_chart(&shares[0].test.sprt, "pass");
+            for (change, Share { test, .. }) in changes.iter().zip(shares) {
+                chart = chart.line(&change.name, pairs::llr_points(&test.score, &test.sprt));
+            }
+            chart
+        })
     }
 }
 
-fn figures(share: &Share) -> Figures<'_> {
-    Figures::new(&share.test.score, Some(&share.test.sprt))
+fn table(changes: &[SharedChange]) -> Table {
+    Table::of(changes)
+        .column("Change", |it| it.name)
+        .column("Result", |it| it.result)
+        .column("Games", |it| words::count(it.figures.games))
+        .column("Elo", |it| it.figures.elo())
+        .optional("LLR", |it| it.figures.llr.map(hundredths))
+        .table
 }

@@ -72,8 +72,10 @@ impl Attempt {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Totals {
+    /// The positions tried and solved, and the points earned and to be had.
     pub total: u64,
     pub solved: u64,
     pub points: u64,

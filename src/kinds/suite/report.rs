@@ -1,51 +1,31 @@
 //! The report of `plylab suite`.
 
-mod export;
+mod findings;
 mod sections;
 
-use std::io::Write;
-
-use anyhow::Result;
-use serde_json::{Map, Value};
-
-use super::experiment::{Comparison, SuitePlan, SuiteRun, Totals};
-use crate::chess::suite::Problem;
+use super::experiment::{SuitePlan, SuiteRun};
 use crate::input::words;
-use crate::render::{Block, Document, Table, Tone};
+use crate::render::{Document, Table};
 use crate::run::Run;
 use crate::run::experiment::{Experiment, Settings};
-use crate::run::report::{Gauge, Report, Reportable, Status, command, engines};
+use crate::run::report::{Findings, Reportable, Status, command, engines};
 use crate::stats::Verdict;
+use findings::Compared;
+pub use findings::SuiteFindings;
 
 const IDS_LISTED: usize = 12;
 
 impl Reportable for SuiteRun {
     fn status(&self) -> Status {
         let solved: Vec<_> = self.totals.iter().map(|totals| words::count(totals.solved)).collect();
-        let tried = words::count(self.totals[0].total);
-        Status {
-            gauge: Gauge::Share(1.0 - self.jobs_left() as f64 / self.jobs() as f64),
-            figures: format!("solved {} of {tried}", solved.join(" / ")),
-            table: None,
-            jobs_left: Some(self.jobs_left() as f64),
-        }
+        let figures =
+            format!("solved {} of {}", solved.join(" / "), words::count(self.totals[0].total));
+        let jobs = self.jobs() as u64;
+        Status::of_jobs(jobs - self.jobs_left() as u64, Some(jobs), figures)
     }
 
-    fn report(&self, run: &Run) -> Report {
-        let names = names(&run.settings);
-        let mut summary = vec![Block::Table(scores(self, &names))];
-        summary.extend(sections::themes(self, &names).map(Block::Table));
-        summary.extend((1..names.len()).flat_map(|other| differences(self, &names, other)));
-        summary.extend(skipped_note(&self.plan));
-        let document = Document {
-            title: format!("{} at {}", subject(&self.plan), engines::limits(run)),
-            headline: headline(self, &names),
-            tone: Tone::from(self.verdict()),
-            summary,
-            sections: sections::all(self, &names),
-            ..Document::default()
-        };
-        Report { document, json: export::summary(self, &names), files: Vec::new() }
+    fn findings<'a>(&'a self, run: &'a Run) -> Box<dyn Findings + 'a> {
+        Box::new(SuiteFindings::new(self, run))
     }
 
     fn arguments(&self, settings: &Settings) -> Vec<String> {
@@ -58,18 +38,97 @@ impl Reportable for SuiteRun {
             .chain(self.plan.chess960.then(|| "--chess960".into()))
             .collect()
     }
+}
 
-    fn csv(&self, settings: &Settings) -> Option<Table> {
-        Some(export::csv(self, &names(settings)))
+impl Findings for SuiteFindings<'_> {
+    fn document(&self, run: &Run) -> Document {
+        let title = format!("{} at {}", subject(&self.suite.plan), engines::limits(run));
+        let lines = words::many(self.skipped.len() as u64, "line");
+        let skipped = |first| format!("{lines} skipped and not scored, first {first}");
+        Document::new(title, self.headline())
+            .tone(self.verdict)
+            .block(self.scores())
+            .blocks(self.themes())
+            .blocks(self.comparisons.iter().flat_map(|compared| self.differences(compared)))
+            .notes(self.skipped.first().map(skipped))
+            .sections(self.sections())
     }
 
-    fn write_json(&self, _: &Run, json: &Map<String, Value>, out: &mut dyn Write) -> Result<()> {
-        Ok(serde_json::to_writer_pretty(out, &export::WithPositions(self, json))?)
+    fn csv(&self) -> Option<Table> {
+        Some(self.every_answer())
     }
 }
 
-fn names(settings: &Settings) -> Vec<&str> {
-    settings.engines().iter().map(|engine| engine.name.as_str()).collect()
+impl SuiteFindings<'_> {
+    fn headline(&self) -> String {
+        let Self { suite, engines, .. } = self;
+        let solves = |at: usize| {
+            format!("{} solves {}", engines[at].name, words::count(engines[at].totals.solved))
+        };
+        let tried = engines[0].totals.total;
+        let mut headline = format!("{} of {}", solves(0), words::many(tried, "position"));
+        match &self.comparisons[..] {
+            [only] => headline += &format!(", and {}: {}", solves(1), judgement(only)),
+            _ => headline.extend((1..engines.len()).map(|at| format!(", {}", solves(at)))),
+        }
+        headline += &match (self.verdict, suite.plan.min_solved.map(words::count)) {
+            _ if !suite.is_finished() => {
+                format!(
+                    "; {} not tried yet.",
+                    words::count(suite.plan.problems.len() as u64 - tried)
+                )
+            }
+            (Some(Verdict::Accept), Some(needed)) => format!("; the minimum of {needed} is met."),
+            (_, Some(needed)) => format!("; the minimum of {needed} is missed."),
+            (_, None) => ".".into(),
+        };
+        headline
+    }
+
+    fn has_points(&self) -> bool {
+        self.suite.plan.problems.iter().any(|problem| !problem.points.is_empty())
+    }
+
+    fn scores(&self) -> Table {
+        let share = |solved: u64, total: u64| 100.0 * solved as f64 / total.max(1) as f64;
+        let median = |nodes: &[u64]| nodes.get(nodes.len() / 2).copied().map(words::count);
+        Table::of(&self.engines)
+            .column("Engine", |it| it.name)
+            .column("Solved", |it| words::count(it.totals.solved))
+            .column("Of", |it| words::count(it.totals.total))
+            .column("Share", |it| format!("{:.1}%", share(it.totals.solved, it.totals.total)))
+            .column_if(self.has_points(), "Points", |it| words::count(it.totals.points))
+            .column_if(self.has_points(), "Of", |it| words::count(it.totals.max_points))
+            .optional("Median nodes to solve", |it| median(&it.nodes_to_solve))
+            .table
+    }
+
+    fn themes(&self) -> Option<Table> {
+        let themes = &self.engines[0].themes;
+        let mut columns = Table::of(0..themes.len())
+            .column("Theme", |at| themes[at].name)
+            .column("Positions", |at| words::count(themes[at].totals.total));
+        for engine in &self.engines {
+            columns =
+                columns.column(engine.name, |at| words::count(engine.themes[at].totals.solved));
+        }
+        for engine in self.engines.iter().filter(|_| self.has_points()) {
+            let name = format!("{}, points", engine.name);
+            columns = columns.column(&name, |at| words::count(engine.themes[at].totals.points));
+        }
+        (themes.len() > 1).then_some(columns.table)
+    }
+
+    fn differences(&self, compared: &Compared) -> Vec<String> {
+        let lead = format!("{} against {}", compared.engine, compared.against);
+        let judged = (self.engines.len() > 2).then(|| format!("{lead}: {}.", judgement(compared)));
+        let listed = |verb: &str, ids: &[&str]| {
+            let named = words::some_of(ids, IDS_LISTED);
+            (!ids.is_empty()).then(|| format!("{lead} {verb} {}: {named}.", ids.len()))
+        };
+        let all = [judged, listed("gains", &compared.gained), listed("loses", &compared.lost)];
+        all.into_iter().flatten().collect()
+    }
 }
 
 fn subject(plan: &SuitePlan) -> String {
@@ -78,30 +137,6 @@ fn subject(plan: &SuitePlan) -> String {
         [file] => file.file_name().unwrap_or_default().to_string_lossy().into(),
         files => words::many(files.len() as u64, "suite"),
     }
-}
-
-fn headline(suite: &SuiteRun, names: &[&str]) -> String {
-    let solved = |engine: usize| words::count(suite.totals[engine].solved);
-    let tried = words::many(suite.totals[0].total, "position");
-    let mut headline = format!("{} solves {} of {tried}", names[0], solved(0));
-    match names {
-        [_] => {}
-        [_, other] => {
-            headline += &format!(", and {other} solves {}: {}", solved(1), judgement(suite, 1));
-        }
-        _ => headline
-            .extend((1..names.len()).map(|e| format!(", {} solves {}", names[e], solved(e)))),
-    }
-    headline += &match (suite.verdict(), suite.plan.min_solved.map(words::count)) {
-        _ if !suite.is_finished() => {
-            let left = suite.plan.problems.len() as u64 - suite.totals[0].total;
-            format!("; {} not tried yet.", words::count(left))
-        }
-        (Some(Verdict::Accept), Some(needed)) => format!("; the minimum of {needed} is met."),
-        (_, Some(needed)) => format!("; the minimum of {needed} is missed."),
-        (_, None) => ".".into(),
-    };
-    headline
 }
 
 fn p_value(chance: f64) -> String {
@@ -115,61 +150,13 @@ pub fn shortfall(suite: &SuiteRun) -> String {
     format!("{finding} (one-sided {})", p_value(suite.compare(0, 1).one_sided_p_value()))
 }
 
-fn judgement(suite: &SuiteRun, other: usize) -> String {
-    let comparison = suite.compare(0, other);
-    let p = p_value(comparison.p_value());
-    if comparison.gained.is_empty() && comparison.lost.is_empty() {
+fn judgement(compared: &Compared) -> String {
+    let p = p_value(compared.p_value);
+    if compared.gained.is_empty() && compared.lost.is_empty() {
         "they solve the same ones".into()
-    } else if suite.is_significant(&comparison) {
+    } else if compared.significant {
         format!("more than chance explains ({p})")
     } else {
         format!("the difference may well be noise ({p})")
     }
-}
-
-fn scores(suite: &SuiteRun, names: &[&str]) -> Table {
-    let with_points = has_points(suite);
-    let header = ["Engine", "Solved", "Of", "Share"].into_iter();
-    let points = ["Points", "Of"].into_iter().filter(|_| with_points);
-    let mut table = Table::new(header.chain(points).chain(["Median nodes to solve"]));
-    for (engine, &Totals { total, solved, points, max_points }) in suite.totals.iter().enumerate() {
-        let share = format!("{:.1}%", 100.0 * solved as f64 / total.max(1) as f64);
-        let counts = [names[engine].into(), words::count(solved), words::count(total), share];
-        let points = [points, max_points].map(words::count).into_iter().filter(|_| with_points);
-        let nodes = nodes_to_solve(suite, engine);
-        let median = nodes.get(nodes.len() / 2).map_or("-".into(), |&nodes| words::count(nodes));
-        table.push(counts.into_iter().chain(points).chain([median]));
-    }
-    table
-}
-
-fn has_points(suite: &SuiteRun) -> bool {
-    suite.plan.problems.iter().any(|problem| !problem.points.is_empty())
-}
-
-/// For each position that the engine solved, fewest first.
-fn nodes_to_solve(suite: &SuiteRun, engine: usize) -> Vec<u64> {
-    let found = suite.rows().filter_map(|(_, attempts)| attempts[engine].found);
-    let mut nodes: Vec<_> = found.map(|moment| moment.nodes).collect();
-    nodes.sort_unstable();
-    nodes
-}
-
-fn differences(suite: &SuiteRun, names: &[&str], other: usize) -> Vec<Block> {
-    let Comparison { gained, lost } = suite.compare(0, other);
-    let lead = format!("{} against {}", names[0], names[other]);
-    let judged = (names.len() > 2).then(|| format!("{lead}: {}.", judgement(suite, other)));
-    let lists = [("gains", gained), ("loses", lost)].into_iter().filter(|(_, l)| !l.is_empty());
-    let lists = lists.map(|(verb, list)| format!("{lead} {verb} {}: {}.", list.len(), ids(&list)));
-    judged.into_iter().chain(lists).map(Block::Paragraph).collect()
-}
-
-fn ids(problems: &[&Problem]) -> String {
-    let ids: Vec<_> = problems.iter().map(|problem| problem.id.as_str()).collect();
-    words::some_of(&ids, IDS_LISTED)
-}
-
-fn skipped_note(plan: &SuitePlan) -> Option<Block> {
-    let lines = words::many(plan.skipped.len() as u64, "line");
-    Some(Block::Note(format!("{lines} skipped and not scored, first {}", plan.skipped.first()?)))
 }

@@ -1,20 +1,21 @@
 //! The report of `plylab sweep`.
 
+mod findings;
 mod plots;
 mod winner;
 
-use serde_json::{Map, Value, json};
-
-use super::experiment::{Candidate, CandidateState, IDENTICAL_PAIRS, Sweep, UNCAPPED};
+use super::experiment::{CandidateState, IDENTICAL_PAIRS, Sweep, UNCAPPED};
 use crate::input::words;
 use crate::kinds::test::closing_report as closing;
 use crate::kinds::test::experiment::Stop;
-use crate::render::{Block, Document, Section, Table, Tone};
+use crate::render::{Document, Table};
 use crate::run::experiment::{Experiment, Settings};
-use crate::run::report::figures::Figures;
-use crate::run::report::{Gauge, Report, Reportable, Status, command, engine_file, figures, notes};
+use crate::run::report::figures::{self, hundredths, signed, tenths};
+use crate::run::report::{Findings, Gauge, Reportable, Status, command, engine_file, notes};
 use crate::run::{Run, State};
 use crate::stats::Verdict;
+use findings::Ranked;
+pub use findings::SweepFindings;
 
 const WINNER_FILE: &str = "winner.toml";
 /// The terminal shows the leading candidates; the page and the JSON hold them all.
@@ -22,8 +23,9 @@ const ROWS_SHOWN: usize = 10;
 
 impl Reportable for Sweep {
     fn status(&self) -> Status {
+        let table = self.table(&self.leading(ROWS_SHOWN));
         if let Some(closing) = self.closing_test() {
-            return closing::status(closing, self.table(ROWS_SHOWN));
+            return closing::status(closing, table);
         }
         let ranking = self.ranking();
         let open = || ranking.iter().filter(|candidate| candidate.state == CandidateState::Open);
@@ -37,37 +39,13 @@ impl Reportable for Sweep {
         Status {
             gauge: Gauge::Llr { llr: score.llr(&self.sprt), bounds: self.sprt.bounds() },
             figures: format!("{} of {} open", open().count(), ranking.len()),
-            table: Some(self.table(ROWS_SHOWN)),
+            table: Some(table),
             jobs_left: left.map(|left| left.min(allowed)),
         }
     }
 
-    fn report(&self, run: &Run) -> Report {
-        let keys: Vec<&str> = self.plan.grid.0.iter().map(|axis| axis.key.as_str()).collect();
-        let mut summary = vec![Block::Table(self.table(ROWS_SHOWN))];
-        summary.extend(self.omissions().map(Block::Paragraph));
-        summary
-            .extend(self.winner().into_iter().flat_map(|winner| self.winner_blocks(winner, run)));
-        summary.extend(self.way_on(run).map(Block::Note));
-        let mut sections = vec![Section::new("Elo by value", plots::plots(self))];
-        if self.candidates.len() > ROWS_SHOWN {
-            sections
-                .push(Section::new("All candidates", vec![Block::Table(self.table(usize::MAX))]));
-        }
-        sections.extend(self.closing_test().into_iter().flat_map(closing::sections));
-        let document = Document {
-            title: format!("{} of {}", keys.join(" × "), run.settings.engines()[1].name),
-            headline: self.headline(run),
-            tone: Tone::from(self.verdict()),
-            summary,
-            sections,
-            ..Document::default()
-        };
-        let file = |winner| {
-            let comment = "The winner of a sweep. Give this file where an engine's tokens go.";
-            (WINNER_FILE, engine_file::toml(comment, &self.plan.engine, &self.overrides(winner)))
-        };
-        Report { document, json: self.json(), files: Vec::from_iter(self.winner().map(file)) }
+    fn findings<'a>(&'a self, _: &'a Run) -> Box<dyn Findings + 'a> {
+        Box::new(SweepFindings::new(self))
     }
 
     fn arguments(&self, settings: &Settings) -> Vec<String> {
@@ -82,6 +60,32 @@ impl Reportable for Sweep {
             (self.plan.closing_pairs != UNCAPPED).then(|| 2 * self.plan.closing_pairs);
         arguments.extend(command::flag("--confirm", closing_games));
         [arguments, command::sprt(&self.plan.sprt)].concat()
+    }
+}
+
+impl Findings for SweepFindings<'_> {
+    fn document(&self, run: &Run) -> Document {
+        let Self { sweep, candidates, .. } = self;
+        let keys: Vec<&str> = sweep.plan.grid.0.iter().map(|axis| axis.key.as_str()).collect();
+        let title = format!("{} of {}", keys.join(" × "), run.settings.engines()[1].name);
+        let is_cut = candidates.len() > ROWS_SHOWN;
+        Document::new(title, sweep.headline(run))
+            .tone(self.verdict)
+            .block(sweep.table(&candidates[..candidates.len().min(ROWS_SHOWN)]))
+            .blocks(sweep.omissions())
+            .blocks(self.winner_blocks(run))
+            .notes(sweep.way_on(run))
+            .section("Elo by value", self.plots())
+            .section("All candidates", is_cut.then(|| sweep.table(candidates)))
+            .sections(sweep.closing_test().into_iter().flat_map(closing::sections))
+    }
+
+    fn files(&self) -> Vec<(&'static str, String)> {
+        let comment = "The winner of a sweep. Give this file where an engine's tokens go.";
+        let values = self.sweep.winner().map(|winner| self.sweep.overrides(winner));
+        let file =
+            values.map(|values| engine_file::toml(comment, &self.sweep.plan.engine, &values));
+        Vec::from_iter(file.map(|file| (WINNER_FILE, file)))
     }
 }
 
@@ -100,11 +104,7 @@ impl Sweep {
             return format!("A winner after {games}: {name} {claim} {baseline}.");
         }
         match (self.verdict(), run.state()) {
-            _ if self
-                .candidates
-                .iter()
-                .all(|candidate| candidate.state == CandidateState::Identical) =>
-            {
+            _ if self.candidates.iter().all(|it| it.state == CandidateState::Identical) => {
                 format!("No winner after {games}: every candidate plays just as {baseline} does.")
             }
             (Some(Verdict::Reject), _) => format!(
@@ -126,40 +126,19 @@ impl Sweep {
         }
     }
 
-    fn table(&self, rows: usize) -> Table {
-        let keys = self.plan.grid.0.iter().map(|axis| axis.key.as_str());
-        let mut table = Table::new(keys.chain(["Games", "Elo", "±", "nElo", "LLR", "Status"]));
-        for candidate in self.ranking().into_iter().take(rows) {
-            let score = &candidate.test.score;
-            let known = score.strength(Some(&self.sprt)).and_then(|it| Some((it, it.margins?)));
-            let lead = known.map_or(["-"; 3].map(String::from), |(strength, margins)| {
-                [
-                    format!("{:+.1}", words::Figure(strength.elo)),
-                    format!("{:.1}", margins.elo),
-                    format!("{:+.1}", words::Figure(strength.nelo)),
-                ]
-            });
-            let llr = format!("{:.2}", words::Figure(score.llr(&self.sprt)));
-            let values =
-                self.plan.grid.values(candidate.cell).map(|(_, value)| value.label.clone());
-            let games = words::count(candidate.test.score.tally.games());
-            let status = self.standing(candidate).replace('_', " ");
-            table.push(values.chain([games]).chain(lead).chain([llr, status]));
+    fn table(&self, candidates: &[Ranked]) -> Table {
+        let mut columns = Table::of(candidates);
+        for (index, axis) in self.plan.grid.0.iter().enumerate() {
+            columns = columns.column(&axis.key, |it| &axis.values[it.coordinates[index]].label);
         }
-        table
-    }
-
-    fn standing(&self, candidate: &Candidate) -> &'static str {
-        match candidate.state {
-            CandidateState::Winner => "winner",
-            CandidateState::Rejected => "rejected",
-            CandidateState::Identical => "identical",
-            _ if self.is_rival(candidate) => "rival",
-            _ if self.winner().is_some() => "behind",
-            CandidateState::Open => "open",
-            CandidateState::OutOfOpenings => "out_of_openings",
-            CandidateState::Faults => "faults",
-        }
+        columns
+            .column("Games", |it| words::count(it.figures.games))
+            .optional("Elo", |it| it.figures.elo_error.and(it.figures.elo).map(signed))
+            .optional("±", |it| it.figures.elo_error.map(tenths))
+            .optional("nElo", |it| it.figures.elo_error.and(it.figures.nelo).map(signed))
+            .optional("LLR", |it| it.figures.llr.map(hundredths))
+            .column("Status", |it| it.status)
+            .table
     }
 
     /// What the table does not show.
@@ -194,39 +173,5 @@ impl Sweep {
             (Verdict::Undecided, State::OutOfTime) => Some(notes::more_time(run)),
             _ => None,
         }
-    }
-
-    fn json(&self) -> Map<String, Value> {
-        let values = |candidate: &Candidate| -> Map<String, Value> {
-            let values = self.plan.grid.values(candidate.cell);
-            values
-                .map(|(axis, value)| (axis.key.clone(), engine_file::json(&value.label)))
-                .collect()
-        };
-        let entry = |candidate: &Candidate| {
-            let mut entry = Map::from_iter([
-                ("values".into(), values(candidate).into()),
-                ("status".into(), self.standing(candidate).into()),
-            ]);
-            let verdict = match candidate.state {
-                CandidateState::Winner => Verdict::Accept,
-                CandidateState::Rejected | CandidateState::Identical => Verdict::Reject,
-                CandidateState::Open | CandidateState::OutOfOpenings | CandidateState::Faults => {
-                    Verdict::Undecided
-                }
-            };
-            entry.extend(Figures::new(&candidate.test.score, Some(&self.sprt)).json(Some(verdict)));
-            entry
-        };
-        Map::from_iter([
-            ("verdict".into(), json!(self.verdict())),
-            (
-                "games".into(),
-                json!(2 * self.pairs() + self.closing_test().map_or(0, closing::games)),
-            ),
-            ("test".into(), json!(self.closing_test().and_then(closing::json))),
-            ("winner".into(), json!(self.winner().map(values))),
-            ("candidates".into(), self.ranking().into_iter().map(entry).collect()),
-        ])
     }
 }

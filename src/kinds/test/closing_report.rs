@@ -1,15 +1,13 @@
 //! The closing test of a tune or a sweep, in their reports.
 
-use serde_json::{Map, Value};
-
 use super::closing::ClosingTest;
 use super::experiment::Stop;
+pub use super::report::word;
 use crate::input::words;
-use crate::render::{Block, Section, Table};
+use crate::render::{Section, Table};
 use crate::run::report::figures::Figures;
-use crate::run::report::{Reportable, Status, engines, figures, pairs};
+use crate::run::report::{Reportable, Status, figures, pairs};
 use crate::run::{Run, State};
-use crate::stats::Verdict;
 
 pub fn games(closing: &ClosingTest) -> u64 {
     closing.test.score.tally.games()
@@ -27,10 +25,6 @@ pub fn pause(run: &Run) -> &'static str {
         State::OutOfTime => "The time is up",
         State::Stopped | State::Finished => "Stopped early",
     }
-}
-
-pub fn word(verdict: Verdict) -> &'static str {
-    if verdict == Verdict::Accept { "Accepted" } else { "Rejected" }
 }
 
 /// `first` says what was played before, as in `500 games of tuning`.
@@ -59,18 +53,12 @@ pub fn headline(closing: &ClosingTest, run: &Run, first: &str, [new, old]: [&str
     }
 }
 
-pub fn figures(closing @ ClosingTest { test, .. }: &ClosingTest, run: &Run) -> Option<Block> {
-    let block = || Figures::new(&test.score, Some(&test.sprt)).block(&engines::limits(run));
-    (games(closing) > 0).then(|| Block::Code(block()))
+/// `None` until it has played.
+pub fn figures(closing: &ClosingTest) -> Option<Figures> {
+    (games(closing) > 0).then(|| Figures { verdict: closing.verdict(), ..closing.test.figures() })
 }
 
-pub fn sections(ClosingTest { test, .. }: &ClosingTest) -> impl Iterator<Item = Section> {
-    pairs::sections(&test.score, Some(&test.sprt)).into_iter().map(|section| {
-        Section::new(format!("Closing test: {}", section.heading.to_lowercase()), section.blocks)
-    })
-}
-
-pub fn json(closing @ ClosingTest { test, .. }: &ClosingTest) -> Option<Map<String, Value>> {
-    (games(closing) > 0)
-        .then(|| Figures::new(&test.score, Some(&test.sprt)).json(closing.verdict()))
+pub fn sections(ClosingTest { test, .. }: &ClosingTest) -> Vec<Section> {
+    let headings = ["Closing test: over time", "Closing test: pentanomial"];
+    pairs::sections(&test.score, Some(&test.sprt), headings)
 }

@@ -1,48 +1,52 @@
 //! The report of `plylab test`.
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::experiment::{IDENTICAL_PAIRS, SprtTest, Stop};
 use crate::input::words;
 use crate::render::{Block, Document, Tone};
 use crate::run::experiment::{Experiment, Settings};
-use crate::run::report::figures::Figures;
-use crate::run::report::{
-    Gauge, Report, Reportable, Status, command, engines, figures, notes, pairs,
-};
+use crate::run::report::figures::{self, Figures};
+use crate::run::report::{Findings, Gauge, Reportable, Status, command, engines, notes, pairs};
 use crate::run::{Run, State};
 use crate::stats::Verdict;
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct TestFindings<'a> {
+    #[serde(flatten)]
+    figures: Figures,
+    /// Whether it ended because each pair was the same game twice, or because both revisions build
+    /// the same engine.
+    identical: bool,
+    /// Whether it ended because the book ran out.
+    out_of_openings: bool,
+    /// The engines' names.
+    candidate: &'a str,
+    baseline: &'a str,
+    #[serde(skip)]
+    test: &'a SprtTest,
+}
 
 impl Reportable for SprtTest {
     fn status(&self) -> Status {
         Status {
             gauge: Gauge::Llr { llr: self.score.llr(&self.sprt), bounds: self.sprt.bounds() },
-            figures: format!("Elo {}", Figures::new(&self.score, Some(&self.sprt)).elo()),
+            figures: format!("Elo {}", self.figures().elo()),
             table: None,
             jobs_left: self.pairs_left(),
         }
     }
 
-    fn report(&self, run: &Run) -> Report {
-        let [candidate, baseline] = [0, 1].map(|index| &run.settings.engines()[index].name);
-        let figures = Figures::new(&self.score, Some(&self.sprt));
-        let mut summary = vec![Block::Code(figures.block(&engines::limits(run)))];
-        summary.extend(engines::speed_summary(run));
-        summary.extend(self.caveat(run).map(Block::Note));
-        let document = Document {
-            title: format!("{candidate} against {baseline}"),
-            headline: self.headline(run, candidate, baseline),
-            tone: Tone::from(self.verdict()),
-            summary,
-            sections: pairs::sections(&self.score, Some(&self.sprt)),
-            ..Document::default()
-        };
-        let mut json = figures.json(self.verdict());
-        json.insert("identical".into(), json!(self.stop() == Some(Stop::Identical)));
-        json.insert("out_of_openings".into(), json!(self.stop() == Some(Stop::OutOfOpenings)));
-        json.insert("candidate".into(), json!(candidate));
-        json.insert("baseline".into(), json!(baseline));
-        Report { document, json, files: Vec::new() }
+    fn findings<'a>(&'a self, run: &'a Run) -> Box<dyn Findings + 'a> {
+        Box::new(TestFindings {
+            figures: self.figures(),
+            identical: self.stop() == Some(Stop::Identical),
+            out_of_openings: self.stop() == Some(Stop::OutOfOpenings),
+            candidate: &run.settings.engines()[0].name,
+            baseline: &run.settings.engines()[1].name,
+            test: self,
+        })
     }
 
     fn arguments(&self, settings: &Settings) -> Vec<String> {
@@ -52,10 +56,31 @@ impl Reportable for SprtTest {
     }
 }
 
+impl Findings for TestFindings<'_> {
+    fn document(&self, run: &Run) -> Document {
+        let Self { figures, candidate, baseline, test, .. } = self;
+        let headline = test.headline(run, candidate, baseline);
+        Document::new(format!("{candidate} against {baseline}"), headline)
+            .tone(figures.verdict)
+            .block(Block::Code(figures.block(&engines::limits(run))))
+            .block(engines::speed_table(run))
+            .notes(test.caveat(run))
+            .sections(pairs::sections(&test.score, Some(&test.sprt), pairs::HEADINGS))
+    }
+}
+
+pub fn word(verdict: Verdict) -> &'static str {
+    if verdict == Verdict::Accept { "Accepted" } else { "Rejected" }
+}
+
 impl SprtTest {
+    pub fn figures(&self) -> Figures {
+        Figures::of(&self.score, Some(&self.sprt), self.verdict())
+    }
+
     fn headline(&self, run: &Run, candidate: &str, baseline: &str) -> String {
         let games = words::many(self.score.tally.games(), "game");
-        let word = if self.verdict() == Some(Verdict::Accept) { "Accepted" } else { "Rejected" };
+        let word = word(self.verdict().unwrap_or(Verdict::Reject));
         match (self.stop(), run.state()) {
             (Some(Stop::Decided(verdict)), _) => {
                 let claim = figures::claim(&self.sprt, verdict);

@@ -1,19 +1,19 @@
 //! The report of `plylab tune`.
 
 mod evidence;
+mod findings;
 mod parameters;
-
-use serde_json::{Map, Value, json};
 
 use super::experiment::{SCREENING_PAIRS, Tune, TunedParameter};
 use crate::input::words;
 use crate::kinds::test::closing_report as closing;
 use crate::kinds::test::experiment::Stop;
-use crate::render::{Block, Document, Section, Tone};
-use crate::run::experiment::{Experiment, Settings};
-use crate::run::report::{Gauge, Report, Reportable, Status, command, engine_file, notes};
+use crate::render::{Block, Document};
+use crate::run::experiment::Settings;
+use crate::run::report::{Findings, Reportable, Status, command, engine_file, engines, notes};
 use crate::run::{Run, State};
-use parameters::Tuned;
+pub use findings::TuneFindings;
+use findings::Tuned;
 
 const ENGINE_FILE: &str = "tuned.toml";
 const LINES_FILE: &str = "tuned.txt";
@@ -22,56 +22,20 @@ const KEYS_NAMED: usize = 8;
 
 impl Reportable for Tune {
     fn status(&self) -> Status {
-        let table = parameters::table(&parameters::most_moved(self, ROWS_WHILE_PLAYING), false);
+        let tuned = self.tuned();
+        let table = parameters::table(&parameters::most_moved(&tuned, ROWS_WHILE_PLAYING), false);
         if !self.is_tuning() {
             return closing::status(&self.closing, table);
         }
-        let dropped = keys(&parameters::all(self), |tuned| tuned.is_dropped);
         let stage = if self.tuning.is_in_pilot() { "pilot" } else { "tuning" };
-        Status {
-            gauge: Gauge::Share(self.tuning.pairs() as f64 / self.plan.pairs as f64),
-            figures: dropped.map_or(stage.into(), |keys| format!("{stage}, dropped {keys}")),
-            table: Some(table),
-            jobs_left: Some((self.plan.pairs - self.tuning.pairs()) as f64),
-        }
+        let dropped = keys(&tuned, |tuned| tuned.dropped);
+        let figures = dropped.map_or(stage.into(), |keys| format!("{stage}, dropped {keys}"));
+        let status = Status::of_jobs(self.tuning.pairs(), Some(self.plan.pairs), figures);
+        Status { table: Some(table), ..status }
     }
 
-    fn report(&self, run: &Run) -> Report {
-        let tuned = parameters::all(self);
-        let (evidence, lines) = (evidence::table(&tuned), parameters::lines(self));
-        let mut sections = Vec::from_iter(
-            evidence.as_ref().map(|_| Section::new("What the games say", evidence::charts(&tuned))),
-        );
-        sections.push(Section::new("The path of each parameter", parameters::paths(self)));
-        sections.push(Section::new("Parameter lines", vec![Block::Code(lines.trim_end().into())]));
-        sections.extend(closing::sections(&self.closing));
-
-        let mut summary = vec![Block::Table(parameters::table(&tuned, !self.is_tuning()))];
-        summary.extend(evidence.map(Block::Table));
-        summary.extend(closing::figures(&self.closing, run));
-        if run.state() != State::Playing {
-            summary.push(Block::Paragraph(format!(
-                "The values are in {}, and as parameter lines in {LINES_FILE} beside it. \
-                 `plylab apply` writes them into source files.",
-                run.dir.join(ENGINE_FILE).display()
-            )));
-        }
-        summary.extend(self.advice(&tuned).chain(self.caveat(run)).map(Block::Note));
-
-        let all_keys = keys(&tuned, |_| true).unwrap_or_default();
-        let document = Document {
-            title: format!("{all_keys} of {}", run.settings.engines()[1].name),
-            headline: self.headline(run, &tuned),
-            tone: Tone::from(self.verdict()),
-            summary,
-            sections,
-            ..Document::default()
-        };
-        let changes: Vec<_> = tuned.iter().flat_map(|t| t.parameter.overrides(t.value)).collect();
-        let comment = "The result of a tune. Give this file where an engine's tokens go.";
-        let engine = engine_file::toml(comment, &self.plan.engine, &changes);
-        let files = vec![(ENGINE_FILE, engine), (LINES_FILE, lines)];
-        Report { document, json: self.json(&tuned), files }
+    fn findings<'a>(&'a self, _: &'a Run) -> Box<dyn Findings + 'a> {
+        Box::new(TuneFindings::new(self))
     }
 
     fn arguments(&self, settings: &Settings) -> Vec<String> {
@@ -87,13 +51,46 @@ impl Reportable for Tune {
     }
 }
 
+impl Findings for TuneFindings<'_> {
+    fn document(&self, run: &Run) -> Document {
+        let Self { tune, parameters: tuned, .. } = self;
+        let all_keys = keys(tuned, |_| true).unwrap_or_default();
+        let title = format!("{all_keys} of {}", run.settings.engines()[1].name);
+        let files = format!(
+            "The values are in {}, and as parameter lines in {LINES_FILE} beside it. \
+             `plylab apply` writes them into source files.",
+            run.dir.join(ENGINE_FILE).display()
+        );
+        let lines = parameters::lines(tuned, tune.plan.dialect);
+        Document::new(title, tune.headline(run, tuned))
+            .tone(self.verdict)
+            .block(parameters::table(&Vec::from_iter(tuned), !tune.is_tuning()))
+            .block(evidence::table(tuned))
+            .blocks(self.test.map(|test| Block::Code(test.block(&engines::limits(run)))))
+            .blocks((run.state() != State::Playing).then_some(files))
+            .notes(tune.advice(tuned).chain(tune.caveat(run)))
+            .section("What the games say", evidence::charts(tuned))
+            .section("The path of each parameter", parameters::paths(tuned, &tune.tuning.path))
+            .section("Parameter lines", [Block::Code(lines.trim_end().into())])
+            .sections(closing::sections(&tune.closing))
+    }
+
+    fn files(&self) -> Vec<(&'static str, String)> {
+        let Self { tune, parameters: tuned, .. } = self;
+        let changes = Vec::from_iter(tuned.iter().flat_map(|it| it.parameter.overrides(it.value)));
+        let comment = "The result of a tune. Give this file where an engine's tokens go.";
+        let engine = engine_file::toml(comment, &tune.plan.engine, &changes);
+        vec![(ENGINE_FILE, engine), (LINES_FILE, parameters::lines(tuned, tune.plan.dialect))]
+    }
+}
+
 impl Tune {
     fn headline(&self, run: &Run, tuned: &[Tuned]) -> String {
         let games = words::many(2 * self.tuning.pairs(), "game");
         if self.is_tuning() {
             let planned = words::count(2 * self.plan.pairs);
             format!("{}: tuned for {games} of {planned}.", closing::pause(run))
-        } else if tuned.iter().all(|tuned| tuned.is_dropped) {
+        } else if tuned.iter().all(|tuned| tuned.dropped) {
             format!("Nothing to tune: in {games}, no parameter changed a move.")
         } else if self.skips_closing_test() {
             format!("Tuned for {games}; the result was not tested.")
@@ -114,21 +111,21 @@ impl Tune {
             "No move changed in {SCREENING_PAIRS} pairs over the whole range. Does the engine read \
              it, and does it act under this limit? Give it a step to tune it all the same."
         );
-        let dropped = note("Dropped", &unread, |tuned| tuned.is_dropped);
+        let dropped = note("Dropped", &unread, |tuned| tuned.dropped);
         let at_the_end = [
-            note("At a limit", "The best value may lie beyond it; widen the range.", |tuned| {
-                tuned.is_at_limit()
+            note("At a limit", "The best value may lie beyond it; widen the range.", |it| {
+                it.at_limit
             }),
             note(
                 "Not moved",
                 "It is right already, has no effect, or needs a larger step or more games.",
-                |tuned| tuned.is_unmoved() && !tuned.is_dropped && !tuned.matters(),
+                |tuned| tuned.unmoved && !tuned.dropped && !tuned.matters(),
             ),
             note(
                 "No effect seen",
                 "These games cannot tell such a parameter from one that does nothing, so its new \
                  value may be chance.",
-                |tuned| !tuned.matters() && tuned.value != tuned.start() && !tuned.is_unmoved(),
+                |tuned| !tuned.matters() && tuned.value != tuned.start && !tuned.unmoved,
             ),
         ];
         dropped.into_iter().chain(at_the_end.into_iter().flatten().filter(|_| !self.is_tuning()))
@@ -148,42 +145,11 @@ impl Tune {
             _ => None,
         }
     }
-
-    fn json(&self, tuned: &[Tuned]) -> Map<String, Value> {
-        let number = |number: f64| engine_file::json(&number.to_string());
-        let values = tuned.iter().map(|tuned| (tuned.parameter.key.clone(), number(tuned.value)));
-        let entry = |tuned: &Tuned| {
-            let TunedParameter { key, min, max, r_end, finds_step, .. } = tuned.parameter;
-            let fields = [
-                ("key", json!(key)),
-                ("start", number(tuned.start())),
-                ("value", number(tuned.value)),
-                ("min", number(*min)),
-                ("max", number(*max)),
-                ("c_end", json!(tuned.step)),
-                ("r_end", json!(r_end)),
-                ("at_limit", json!(tuned.is_at_limit())),
-                ("unmoved", json!(tuned.is_unmoved())),
-                ("finds_step", json!(finds_step)),
-                ("dropped", json!(tuned.is_dropped)),
-            ];
-            Value::from_iter(fields.into_iter().chain(evidence::json(tuned)))
-        };
-        let tuning_games = 2 * self.tuning.pairs();
-        Map::from_iter([
-            ("verdict".into(), json!(self.verdict())),
-            ("games".into(), json!(tuning_games + closing::games(&self.closing))),
-            ("tuning_games".into(), json!(tuning_games)),
-            ("values".into(), Map::from_iter(values).into()),
-            ("parameters".into(), tuned.iter().map(entry).collect()),
-            ("test".into(), json!(closing::json(&self.closing))),
-        ])
-    }
 }
 
 /// The keys of the parameters that `applies` to, if there are any.
 fn keys(tuned: &[Tuned], applies: fn(&Tuned) -> bool) -> Option<String> {
     let chosen = tuned.iter().filter(|tuned| applies(tuned));
-    let keys: Vec<&str> = chosen.map(|tuned| tuned.parameter.key.as_str()).collect();
+    let keys: Vec<&str> = chosen.map(|tuned| tuned.key).collect();
     (!keys.is_empty()).then(|| words::some_of(&keys, KEYS_NAMED))
 }

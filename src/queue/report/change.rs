@@ -1,58 +1,32 @@
-//! One change of the queue: its JSON, its charts, its result, and the text for its commit.
+//! One change of the queue: its charts, its result, and the text for its commit.
 
 use std::path::Path;
 
-use serde_json::{Value, json};
-
 use crate::input::words;
 use crate::queue::{ChangeState, Row, Test};
-use crate::render::{Block, Chart, Point, Series};
+use crate::render::{Block, Chart, Point};
 use crate::run::PAGE;
-use crate::run::report::figures::Figures;
-use crate::run::report::{doubts, figures};
+use crate::run::report::doubts::{self, StatedDoubt};
+use crate::run::report::figures::{self, Figures};
+use crate::run::report::pairs;
 use crate::stats::Verdict;
 
 const REASON_CHARACTERS: usize = 300;
 
-pub(super) fn figures(test: &Test) -> Figures<'_> {
-    let sprt = Some((&test.terms.sprt, test.llr()));
-    Figures { tally: &test.results.tally, strength: test.strength(), sprt }
+pub(super) fn figures(test: &Test) -> Figures {
+    let verdict = test.verdict.or(Some(Verdict::Undecided));
+    Figures::new(&test.results.tally, test.strength(), Some((test.terms.sprt, test.llr())), verdict)
 }
 
-pub(super) fn test_json(test: &Test, root: &Path) -> Value {
-    let mut entry = json!({ "name": test.stage, "shared": test.is_shared });
-    let verdict = test.verdict.unwrap_or(Verdict::Undecided);
-    figures(test).json(Some(verdict)).into_iter().for_each(|(key, value)| entry[key] = value);
-    entry["says_nothing"] = test.results.says_nothing.into();
-    entry["doubts"] = doubts::json(&test.results.doubts);
-    entry["run_dir"] = root.join(&test.run_dir).to_string_lossy().into();
-    entry
+pub(super) fn doubts(test: &Test) -> Vec<StatedDoubt> {
+    doubts::stated(&test.results.doubts, doubts::ROLES)
 }
 
-pub fn change_json(row: &Row, root: &Path) -> Value {
-    let change = row.change;
-    let alone = row.plays_alone.iter().map(|why| format!("{} plays alone: {why}.", change.name));
-    let rechecks = played_rechecks(row).map(|(test, _)| test_json(test, root));
-    json!({
-        "name": change.name,
-        "headline": headline_of(row),
-        "state": row.state,
-        "reason": row.reason,
-        "order": row.order,
-        "merged": row.is_merged(),
-        "remarks": alone.chain(change.sharing.remarks.clone()).collect::<Value>(),
-        "simplify": change.simplify,
-        "priority": change.priority,
-        "tokens": change.tokens,
-        "commit": change.revision.as_ref().map(|revision| &revision.commit),
-        "base_commit": row.stages.first().map(|test| &test.matchup.baseline.commit),
-        "stages": row.stages.iter().map(|test| test_json(test, root)).collect::<Value>(),
-        "rechecks": rechecks.collect::<Value>(),
-        "seconds_left": row.seconds_left,
-    })
+fn qualify(headline: &str, test: &Test) -> String {
+    doubts::qualify(headline, test.results.uncharged, &doubts(test))
 }
 
-fn played_rechecks<'a>(row: &'a Row) -> impl Iterator<Item = (&'a Test, &'a str)> {
+pub(super) fn played_rechecks<'a>(row: &'a Row) -> impl Iterator<Item = (&'a Test, &'a str)> {
     let played = row.rechecks.iter().filter(|(test, _)| !test.results.builds_as_before);
     played.map(|(test, ahead)| (*test, ahead.as_str()))
 }
@@ -74,18 +48,10 @@ pub(super) fn blocks(row: &Row, is_drawn: bool) -> Vec<Block> {
         (format!("{title}: {games}"), format!("../runs/{folder}/{PAGE}"))
     };
     let chart = |(title, test): (String, &Test)| {
-        let (lower, upper) = test.terms.sprt.bounds();
-        let point =
-            |&(games, llr): &(u64, f32)| Point { x: games as f64, y: llr.into(), error: None };
-        let points = test.results.llrs.iter().map(point).collect();
-        Block::Chart(Chart {
-            title: format!("{title}, {}", test.results.conditions),
-            x_label: "games".into(),
-            y_label: "LLR".into(),
-            series: vec![Series { points, ..Series::default() }],
-            levels: vec![("accept".into(), upper), ("reject".into(), lower)],
-            ..Chart::default()
-        })
+        let points =
+            test.results.llrs.iter().map(|&(games, llr)| Point::at(games as f64, llr.into()));
+        let chart = pairs::llr_chart(&test.terms.sprt, "accept").line("", points);
+        Block::Chart(Chart { title: format!("{title}, {}", test.results.conditions), ..chart })
     };
     let charts = titled(row).filter(|_| is_drawn).map(chart);
     [Block::Links(titled(row).map(link).collect())].into_iter().chain(charts).collect()
@@ -100,9 +66,7 @@ fn results(row: &Row) -> Vec<String> {
         }
         let shared = if test.is_shared { ", in games shared with other changes" } else { "" };
         let verdict = test.verdict.unwrap_or(Verdict::Undecided).participle();
-        let heading =
-            doubts::with_limit(&format!("{title}: {verdict}{shared}."), results.uncharged);
-        let heading = doubts::after(&heading, &results.doubts);
+        let heading = qualify(&format!("{title}: {verdict}{shared}."), test);
         format!("{heading}\n{}", figures(test).block(&results.conditions))
     };
     titled(row).map(block).collect()
@@ -162,8 +126,7 @@ pub fn headline_of(row: &Row) -> String {
         Some(reason) => format!("{headline} Note that {reason}."),
         None => headline,
     };
-    let headline = doubts::with_limit(&headline, last.and_then(|test| test.results.uncharged));
-    doubts::after(&headline, last.map_or(&[], |test| &test.results.doubts))
+    last.map(|test| qualify(&headline, test)).unwrap_or(headline)
 }
 
 /// What the table must add to its row, in words that do not name the change.
@@ -181,7 +144,7 @@ pub(super) fn notes(row: &Row, root: &Path) -> Vec<String> {
     if last.results.identical {
         notes.push(format!("at {}, it played the same moves as the baseline", last.stage));
     }
-    notes.extend(last.results.doubts.iter().map(doubts::sentence));
+    notes.extend(doubts(last).into_iter().map(|doubt| doubt.text));
     notes.extend(way_on(row, root));
     notes
 }

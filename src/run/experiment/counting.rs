@@ -41,39 +41,30 @@ pub struct CountingRules {
 /// Something that changes the meaning of a result, and so belongs in its headline.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Doubt {
-    BookRanOut {
-        openings: u64,
-    },
-    BookCameRound {
-        openings: u64,
-    },
-    RepeatedPairs {
-        pairs: u64,
-    },
-    BaselineFaults {
-        pairs: u64,
-    },
-    CandidateFaults {
-        pairs: u64,
-    },
-    /// Where the games are not those of one candidate and its baseline.
-    Faults {
-        games: u64,
-    },
-    FewPairs {
-        pairs: u64,
-    },
+    /// The run ended because more games from its book would be no new evidence.
+    BookRanOut { openings: u64 },
+    /// Openings were played again, so their pairs weigh less.
+    BookCameRound { openings: u64 },
+    /// These pairs repeated earlier ones move for move, and did not count.
+    RepeatedPairs { pairs: u64 },
+    /// The baseline faulted in these pairs.
+    BaselineFaults { pairs: u64 },
+    /// The candidate faulted in these pairs.
+    CandidateFaults { pairs: u64 },
+    /// At least so many games of a round robin, a sweep or a PGN file ended by an engine's fault.
+    Faults { games: u64 },
+    /// The pairs are too few for sound intervals.
+    FewPairs { pairs: u64 },
+    /// The engines play the same moves, so they can differ only in speed, which the limit ignores.
     SpeedNotTested,
-    SpeedCouldOverturn {
-        elo_error: f64,
-    },
-    ChargeChangedNoGame {
-        ratio: f64,
-    },
-    UnpaidTime {
-        ratio: f64,
-    },
+    /// The error of the measured speed is large enough to change the verdict.
+    SpeedCouldOverturn { elo_error: f64 },
+    /// The charge for speed altered no game, so only the measured speed can decide.
+    ChargeChangedNoGame { ratio: f64 },
+    /// Despite the charge, the candidate's moves took so many times as long. Such a test is not accepted.
+    UnpaidTime { ratio: f64 },
 }
 
 /// What the pairs so far support.

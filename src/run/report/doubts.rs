@@ -1,37 +1,57 @@
-//! The sentences that doubts add to a headline, and the same as JSON.
+//! What changes the meaning of a result, as the sentences that follow its headline.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::input::words::many;
 use crate::run::experiment::Doubt;
 use crate::run::speed::Uncharged;
 
-pub fn sentence(doubt: &Doubt) -> String {
-    match *doubt {
-        Doubt::BookRanOut { openings } => {
-            format!(
-                "The book has only {}, and more games from it would be no new evidence.",
-                many(openings, "opening")
-            )
+/// What a sentence calls the two sides, where it does not name the engines.
+pub const ROLES: [&str; 2] = ["The candidate", "The baseline"];
+
+/// Something that changes the meaning of a result. It has a `kind`, and at most one number.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct StatedDoubt {
+    #[serde(flatten)]
+    doubt: Doubt,
+    /// Its sentence, as in the headline.
+    pub text: String,
+}
+
+pub fn stated(doubts: &[Doubt], sides: [&str; 2]) -> Vec<StatedDoubt> {
+    doubts.iter().map(|&doubt| StatedDoubt { doubt, text: sentence(doubt, sides) }).collect()
+}
+
+/// The headline, a sentence if speed does not count in it, and one for each doubt.
+pub fn qualify(headline: &str, uncharged: Option<Uncharged>, doubts: &[StatedDoubt]) -> String {
+    let limit = uncharged.map(|uncharged| match uncharged {
+        Uncharged::EqualNodes => "This is at equal nodes, where speed does not count.",
+        Uncharged::EqualDepth => {
+            "This is at equal depth, where speed counts no more than at equal nodes."
         }
-        Doubt::BookCameRound { openings } => {
-            format!(
-                "The book of {} came round, so its pairs weigh less than new ones.",
-                many(openings, "opening")
-            )
-        }
-        Doubt::RepeatedPairs { pairs } => {
-            format!(
-                "{} repeated earlier ones move for move and did not count.",
-                many(pairs, "pair")
-            )
-        }
-        Doubt::BaselineFaults { pairs } => {
-            format!("The baseline faulted in {}.", many(pairs, "pair"))
-        }
-        Doubt::CandidateFaults { pairs } => {
-            format!("The candidate faulted in {}.", many(pairs, "pair"))
-        }
+        Uncharged::UnequalLimits => "This is at unequal limits, with no charge for speed.",
+    });
+    let doubts = doubts.iter().map(|doubt| doubt.text.as_str());
+    [headline].into_iter().chain(limit).chain(doubts).collect::<Vec<_>>().join(" ")
+}
+
+fn sentence(doubt: Doubt, [first, second]: [&str; 2]) -> String {
+    match doubt {
+        Doubt::BookRanOut { openings } => format!(
+            "The book has only {}, and more games from it would be no new evidence.",
+            many(openings, "opening")
+        ),
+        Doubt::BookCameRound { openings } => format!(
+            "The book of {} came round, so its pairs weigh less than new ones.",
+            many(openings, "opening")
+        ),
+        Doubt::RepeatedPairs { pairs } => format!(
+            "{} repeated earlier ones move for move and did not count.",
+            many(pairs, "pair")
+        ),
+        Doubt::BaselineFaults { pairs } => format!("{second} faulted in {}.", many(pairs, "pair")),
+        Doubt::CandidateFaults { pairs } => format!("{first} faulted in {}.", many(pairs, "pair")),
         Doubt::SpeedNotTested => {
             "The engines play the same moves, so only their speed can differ.".into()
         }
@@ -51,31 +71,4 @@ pub fn sentence(doubt: &Doubt) -> String {
             format!("{} are too few for sound error bars.", many(2 * pairs, "game"))
         }
     }
-}
-
-/// The headline, and a sentence if speed does not count in it.
-pub fn with_limit(headline: &str, uncharged: Option<Uncharged>) -> String {
-    let limit = match uncharged {
-        None => return headline.into(),
-        Some(Uncharged::EqualNodes) => "at equal nodes, where speed does not count",
-        Some(Uncharged::EqualDepth) => {
-            "at equal depth, where speed counts no more than at equal nodes"
-        }
-        Some(Uncharged::UnequalLimits) => "at unequal limits, with no charge for speed",
-    };
-    format!("{headline} This is {limit}.")
-}
-
-/// The headline, and a sentence for each doubt.
-pub fn after(headline: &str, doubts: &[Doubt]) -> String {
-    doubts.iter().fold(headline.to_owned(), |text, doubt| text + " " + &sentence(doubt))
-}
-
-pub fn json(doubts: &[Doubt]) -> Value {
-    let entry = |doubt: &Doubt| {
-        let mut entry = json!(doubt);
-        entry["text"] = sentence(doubt).into();
-        entry
-    };
-    doubts.iter().map(entry).collect()
 }

@@ -1,7 +1,8 @@
 //! What sets the engines of a run apart: their settings, their LMR tables, their depth and speed.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
+use super::figures::{hundredths, tenths};
 use crate::engine::{PARAMETERS, Params};
 use crate::game::{Effort, EngineKind, EngineSpec};
 use crate::input::words;
@@ -11,13 +12,12 @@ use crate::run::Run;
 const LMR_DEPTHS: [u32; 10] = [1, 2, 3, 4, 5, 6, 8, 12, 16, 24];
 const LMR_MOVES: [u32; 11] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48];
 
-pub fn sections(run: &Run) -> Vec<Section> {
+pub fn sections(run: &Run) -> [Section; 2] {
     let specs = run.settings.engines();
-    let sections = [
-        differences(specs).map(|block| Section::new("What differs", vec![block])),
-        lmr_tables(specs).map(|blocks| Section::new("Late move reductions, in plies", blocks)),
-    ];
-    sections.into_iter().flatten().collect()
+    [
+        Section::new("What differs", [differences(specs)]),
+        Section::new("Late move reductions, in plies", lmr_tables(specs)),
+    ]
 }
 
 /// The limit that all share, or each engine's in turn.
@@ -30,55 +30,39 @@ pub fn limits(run: &Run) -> String {
     limits.join(" against ") + charged
 }
 
-/// The table of depth and speed.
-pub fn speed_summary(run: &Run) -> Option<Block> {
-    let mut table = Table::new(["Engine", "Depth", "Nodes/move", "ms/move", "Nodes/s"]);
-    let speeds = speeds(run);
-    for (spec, speed) in &speeds {
-        table.push([
-            spec.name.clone(),
-            format!("{:.1}", speed.depth),
-            words::count(speed.nodes_per_move as u64),
-            format!("{:.2}", speed.ms_per_move),
-            speed.nodes_per_second.map_or("-".into(), |nps| words::count(nps as u64)),
-        ]);
-    }
-    (!speeds.is_empty()).then_some(Block::Table(table))
-}
-
-pub fn speeds_json(run: &Run) -> Value {
-    let entry = |(spec, speed): (&EngineSpec, MoveMeans)| {
-        json!({
-            "engine": spec.name,
-            "moves": speed.sums.moves,
-            "depth": speed.depth,
-            "nodes_per_move": speed.nodes_per_move,
-            "ms_per_move": speed.ms_per_move,
-            "nodes_per_second": speed.nodes_per_second,
-        })
-    };
-    speeds(run).into_iter().map(entry).collect()
-}
-
-/// Means over an engine's moves.
-struct MoveMeans {
-    sums: Effort,
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct MoveMeans<'a> {
+    engine: &'a str,
+    moves: u64,
+    /// Means over its moves.
     depth: f64,
     nodes_per_move: f64,
     ms_per_move: f64,
     nodes_per_second: Option<f64>,
 }
 
-fn speeds(run: &Run) -> Vec<(&EngineSpec, MoveMeans)> {
-    let speed = |sums @ Effort { moves, depth, nodes, micros }: Effort| MoveMeans {
-        sums,
+pub fn speeds(run: &Run) -> Vec<MoveMeans<'_>> {
+    let efforts = run.settings.engines().iter().zip(&run.totals().effort);
+    let means = efforts.map(|(spec, &Effort { moves, depth, nodes, micros })| MoveMeans {
+        engine: &spec.name,
+        moves,
         depth: depth as f64 / moves as f64,
         nodes_per_move: nodes as f64 / moves as f64,
         ms_per_move: micros as f64 / 1e3 / moves as f64,
         nodes_per_second: (micros > 0 && nodes > 0).then(|| nodes as f64 * 1e6 / micros as f64),
-    };
-    let efforts = run.settings.engines().iter().zip(&run.totals().effort);
-    efforts.filter(|(_, e)| e.moves > 0).map(|(spec, effort)| (spec, speed(*effort))).collect()
+    });
+    means.filter(|means| means.moves > 0).collect()
+}
+
+pub fn speed_table(run: &Run) -> Table {
+    Table::of(&speeds(run))
+        .column("Engine", |it| it.engine)
+        .column("Depth", |it| tenths(it.depth))
+        .column("Nodes/move", |it| words::count(it.nodes_per_move as u64))
+        .column("ms/move", |it| hundredths(it.ms_per_move))
+        .optional("Nodes/s", |it| it.nodes_per_second.map(|nps| words::count(nps as u64)))
+        .table
 }
 
 fn facts(spec: &EngineSpec, with_parameters: bool) -> Vec<(String, String)> {
@@ -95,7 +79,7 @@ fn facts(spec: &EngineSpec, with_parameters: bool) -> Vec<(String, String)> {
     facts
 }
 
-fn differences(specs: &[EngineSpec]) -> Option<Block> {
+fn differences(specs: &[EngineSpec]) -> Table {
     let all_builtin = specs.iter().all(|spec| matches!(spec.kind, EngineKind::Builtin(_)));
     let facts: Vec<_> = specs.iter().map(|spec| facts(spec, all_builtin)).collect();
     let names = specs.iter().map(|spec| spec.name.as_str());
@@ -109,11 +93,11 @@ fn differences(specs: &[EngineSpec]) -> Option<Block> {
             table.push([key.as_str()].into_iter().chain(values));
         }
     }
-    (!table.rows.is_empty()).then_some(Block::Table(table))
+    table
 }
 
 /// One heat map an engine, on one scale, if the tables differ.
-fn lmr_tables(specs: &[EngineSpec]) -> Option<Vec<Block>> {
+fn lmr_tables(specs: &[EngineSpec]) -> Vec<Block> {
     let cells = |params: Params| {
         let is_on = params.get("lmr.enabled").is_ok_and(|value| value == "true");
         let plies = |depth, number| if is_on { params.lmr_table(depth, number) } else { 0.0 };
@@ -135,5 +119,5 @@ fn lmr_tables(specs: &[EngineSpec]) -> Option<Vec<Block>> {
             decimals: 1,
         })
     });
-    tables.iter().any(|table| table.1 != tables[0].1).then(|| maps.collect())
+    if tables.iter().all(|table| table.1 == tables[0].1) { Vec::new() } else { maps.collect() }
 }

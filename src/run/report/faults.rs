@@ -1,11 +1,11 @@
 //! Engine faults: how many of each kind, and what was said before each.
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use crate::game::EngineSpec;
+use crate::game::FaultKind;
 use crate::input::words;
-use crate::render::{Block, Section, Table};
+use crate::render::{Block, Table};
 use crate::run::Run;
 use crate::run::export::transcripts;
 use crate::store::Reader;
@@ -14,24 +14,45 @@ use crate::store::Reader;
 const LINES_SHOWN: usize = 40;
 const LINE_CHARACTERS: usize = 400;
 
-pub fn json(run: &Run) -> Value {
-    let entry = |(engine, kind, count)| json!({ "engine": engine, "kind": kind, "count": count });
-    counts(run).map(entry).collect()
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct FaultCount<'a> {
+    engine: &'a str,
+    count: u64,
+    /// What the engine did.
+    kind: FaultKind,
 }
 
-pub fn illegal_pvs_json(run: &Run) -> Value {
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct IllegalPvs<'a> {
+    engine: &'a str,
+    count: u64,
+}
+
+pub fn counts(run: &Run) -> Vec<FaultCount<'_>> {
+    let counted = run.totals().faults.iter().map(|(&(engine, kind), &count)| FaultCount {
+        engine: &run.settings.engines()[engine].name,
+        count,
+        kind,
+    });
+    counted.collect()
+}
+
+pub fn illegal_pvs(run: &Run) -> Vec<IllegalPvs<'_>> {
     let counts = run.settings.engines().iter().zip(&run.totals().illegal_pvs);
-    let entry = |(spec, count): (&EngineSpec, _)| json!({ "engine": spec.name, "count": count });
-    counts.filter(|(_, count)| **count > 0).map(entry).collect()
+    let all = counts.map(|(spec, &count)| IllegalPvs { engine: &spec.name, count });
+    all.filter(|illegal| illegal.count > 0).collect()
 }
 
-pub fn summary(run: &Run) -> Vec<Block> {
-    let totals = run.totals();
-    if totals.faults.is_empty() {
+pub fn summary(faults: &[FaultCount], run: &Run) -> Vec<Block> {
+    if faults.is_empty() {
         return Vec::new();
     }
-    let mut table = Table::new(["Engine", "Fault", "Count"]);
-    counts(run).for_each(|(engine, kind, count)| table.push([engine, kind, &words::count(count)]));
+    let table = Table::of(faults)
+        .column("Engine", |it| it.engine)
+        .column("Fault", |it| it.kind.name())
+        .column("Count", |it| words::count(it.count));
     let dir = run.dir.to_string_lossy();
     let rule = match run.settings.plan.design() {
         Some(_) => "A pair with a fault counts for no change.",
@@ -44,10 +65,10 @@ pub fn summary(run: &Run) -> Vec<Block> {
     if let Some(advice) = run.overload() {
         note = format!("{note} {advice}");
     }
-    vec![Block::Table(table), Block::Note(note)]
+    vec![table.into(), Block::Note(note)]
 }
 
-pub fn section(run: &Run, store: &Reader) -> Result<Option<Section>> {
+pub fn first_transcripts(run: &Run, store: &Reader) -> Result<Vec<Block>> {
     let mut blocks = Vec::new();
     for &job in &run.totals().first_faulty_jobs {
         store.played(job..job + 1, |job, played| {
@@ -56,12 +77,7 @@ pub fn section(run: &Run, store: &Reader) -> Result<Option<Section>> {
             Ok(())
         })?;
     }
-    Ok((!blocks.is_empty()).then(|| Section::new("The first faults", blocks)))
-}
-
-fn counts(run: &Run) -> impl Iterator<Item = (&str, &'static str, u64)> {
-    let name = |engine: usize| run.settings.engines()[engine].name.as_str();
-    run.totals().faults.iter().map(move |(&(engine, kind), &n)| (name(engine), kind.name(), n))
+    Ok(blocks)
 }
 
 fn tail(text: &str) -> String {

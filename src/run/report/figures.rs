@@ -1,95 +1,140 @@
 //! The figures of a set of pairs, as JSON and as the block for a commit.
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
 use crate::input::words::Figure;
+use crate::run::Run;
 use crate::run::experiment::Score;
-use crate::stats::{Margins, Model, Sprt, Strength, Tally, Verdict};
+use crate::stats::{Model, Pentanomial, Sprt, Strength, Tally, Verdict};
 
-pub struct Figures<'a> {
-    pub tally: &'a Tally,
-    pub strength: Option<Strength>,
-    /// With its LLR.
-    pub sprt: Option<(&'a Sprt, f64)>,
+/// Counts and Elo are from the side of the candidate, or of the first engine.
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Figures {
+    /// It is `null` where there is no SPRT.
+    pub verdict: Option<Verdict>,
+    /// The games that count.
+    pub games: u64,
+    pub wins: Option<u64>,
+    pub draws: Option<u64>,
+    pub losses: Option<u64>,
+    /// Five counts of pairs, from two losses to two wins.
+    pub pentanomial: Pentanomial,
+    /// The lead, in Elo and in normalized Elo. They allow for the stop of an SPRT, and are `null`
+    /// if one side won every game.
+    pub elo: Option<f64>,
+    pub nelo: Option<f64>,
+    /// Half of each 95% interval, or `null` when the pairs or the openings are too few for a sound one.
+    pub elo_error: Option<f64>,
+    pub nelo_error: Option<f64>,
+    /// The likelihood of superiority, from 0 to 1. It is `null` whenever the intervals are.
+    pub los: Option<f64>,
+    /// The LLR that decides, and the two values of it that reject and accept. Both are `null` where
+    /// there is no SPRT.
+    pub llr: Option<f64>,
+    pub bounds: Option<(f64, f64)>,
+    #[serde(skip)]
+    pub sprt: Option<Sprt>,
 }
 
-impl<'a> Figures<'a> {
-    pub fn new(score: &'a Score, sprt: Option<&'a Sprt>) -> Self {
-        let strength = score.strength(sprt);
-        Self { tally: &score.tally, strength, sprt: sprt.map(|sprt| (sprt, score.llr(sprt))) }
+impl Figures {
+    pub fn of(score: &Score, sprt: Option<&Sprt>, verdict: Option<Verdict>) -> Self {
+        let with_llr = sprt.map(|sprt| (*sprt, score.llr(sprt)));
+        Self::new(&score.tally, score.strength(sprt), with_llr, verdict)
     }
 
-    /// The fields from `verdict` to `bounds`; what cannot be known is `null`.
-    pub fn json(&self, verdict: Option<Verdict>) -> Map<String, Value> {
-        let Self { tally, strength, sprt } = *self;
+    pub fn new(
+        tally: &Tally,
+        strength: Option<Strength>,
+        with_llr: Option<(Sprt, f64)>,
+        verdict: Option<Verdict>,
+    ) -> Self {
+        let (sprt, llr) = with_llr.unzip();
         let margins = strength.and_then(|strength| strength.margins);
-        let games = |count: u64| json!(knows_games(tally).then_some(count));
-        let fields = [
-            ("verdict", json!(verdict)),
-            ("games", json!(tally.games())),
-            ("wins", games(tally.wins)),
-            ("draws", games(tally.draws)),
-            ("losses", games(tally.losses)),
-            ("pentanomial", json!(tally.pentanomial)),
-            ("elo", json!(strength.map(|strength| strength.elo))),
-            ("elo_error", json!(margins.map(|margins| margins.elo))),
-            ("nelo", json!(strength.map(|strength| strength.nelo))),
-            ("nelo_error", json!(margins.map(|margins| margins.nelo))),
-            ("los", json!(margins.map(|margins| margins.los))),
-            ("llr", json!(sprt.map(|(_, llr)| llr))),
-            ("bounds", json!(sprt.map(|(sprt, _)| sprt.bounds()))),
-        ];
-        fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+        // Counts of pairs alone do not tell two draws from a win and a loss.
+        let knows_games = tally.wins + tally.draws + tally.losses == tally.games();
+        Self {
+            verdict,
+            games: tally.games(),
+            wins: knows_games.then_some(tally.wins),
+            draws: knows_games.then_some(tally.draws),
+            losses: knows_games.then_some(tally.losses),
+            pentanomial: tally.pentanomial,
+            elo: strength.map(|strength| strength.elo),
+            nelo: strength.map(|strength| strength.nelo),
+            elo_error: margins.map(|margins| margins.elo),
+            nelo_error: margins.map(|margins| margins.nelo),
+            los: margins.map(|margins| margins.los),
+            llr,
+            bounds: sprt.map(|sprt| sprt.bounds()),
+            sprt,
+        }
     }
 
     /// Five lines, or three without an SPRT, with no newline after the last.
     pub fn block(&self, conditions: &str) -> String {
-        let Self { tally, sprt, .. } = *self;
-        let pairs = &tally.pentanomial;
         let conditions =
             if conditions.is_empty() { String::new() } else { format!(", {conditions}") };
         let mut lines = vec![format!("Elo   | {}", self.lead())];
-        let mut games = format!("Games | {}", tally.games());
-        if knows_games(tally) {
-            games += &format!(" (W {}, D {}, L {})", tally.wins, tally.draws, tally.losses);
+        let mut games = format!("Games | {}", self.games);
+        if let [Some(wins), Some(draws), Some(losses)] = [self.wins, self.draws, self.losses] {
+            games += &format!(" (W {wins}, D {draws}, L {losses})");
         }
-        if let Some((sprt, value)) = sprt {
-            lines.push(format!("SPRT  | {}{conditions}", hypotheses(sprt, tally)));
+        if let Some((sprt, value)) = self.sprt.zip(self.llr) {
+            lines.push(format!("SPRT  | {}{conditions}", hypotheses(&sprt, &self.pentanomial)));
             lines.push(format!("LLR   | {}", llr(value, sprt.bounds())));
         } else {
             games += &conditions;
         }
-        lines.extend([games, format!("Penta | {:?}", pairs.0)]);
+        lines.extend([games, format!("Penta | {:?}", self.pentanomial.0)]);
         lines.join("\n")
     }
 
     /// `+12.3 ± 4.5`, or `-`.
     pub fn elo(&self) -> String {
-        elo(self.strength.map(|it| it.elo), self.strength.and_then(|it| Some(it.margins?.elo)))
+        elo(self.elo, self.elo_error)
     }
 
     fn lead(&self) -> String {
-        match self.strength {
-            Some(Strength { elo, nelo, margins: Some(margins) }) => {
-                let Margins { elo: elo_error, nelo: nelo_error, los, .. } = margins;
-                format!(
-                    "{:+.2} ± {elo_error:.2} (95%), nElo {:+.2} ± {nelo_error:.2}, LOS {:.1}%",
-                    Figure(elo),
-                    Figure(nelo),
-                    100.0 * los
-                )
-            }
-            _ if self.tally.pentanomial.is_one_sided() => {
-                "unknown, as one side won every game".into()
-            }
+        match [self.elo, self.elo_error, self.nelo, self.nelo_error, self.los] {
+            [Some(elo), Some(elo_error), Some(nelo), Some(nelo_error), Some(los)] => format!(
+                "{:+.2} ± {elo_error:.2} (95%), nElo {:+.2} ± {nelo_error:.2}, LOS {:.1}%",
+                Figure(elo),
+                Figure(nelo),
+                100.0 * los
+            ),
+            _ if self.pentanomial.is_one_sided() => "unknown, as one side won every game".into(),
             _ => "unknown, with too little evidence for an interval".into(),
         }
     }
 }
 
+impl Run {
+    /// Those of its main score, if it has one, with the run's verdict.
+    pub fn figures(&self) -> Option<Figures> {
+        let (score, sprt) = self.fold.experiment.main_score()?;
+        Some(Figures::of(score, sprt, self.verdict()))
+    }
+}
+
 /// A figure without an interval would say more than the games do.
 pub fn elo(elo: Option<f64>, error: Option<f64>) -> String {
-    elo.zip(error).map_or("-".into(), |(elo, error)| format!("{:+.1} ± {error:.1}", Figure(elo)))
+    elo.zip(error).map_or("-".into(), |(elo, error)| format!("{} ± {error:.1}", signed(elo)))
+}
+
+/// `+12.3`.
+pub fn signed(elo: f64) -> String {
+    format!("{:+.1}", Figure(elo))
+}
+
+/// `4.5`.
+pub fn tenths(figure: f64) -> String {
+    format!("{figure:.1}")
+}
+
+/// `-1.25`.
+pub fn hundredths(figure: f64) -> String {
+    format!("{:.2}", Figure(figure))
 }
 
 /// `1.25 (-2.94, 2.94)`.
@@ -113,18 +158,13 @@ pub fn claim(sprt: &Sprt, verdict: Verdict) -> String {
     }
 }
 
-/// Counts of pairs alone do not tell two draws from a win and a loss.
-fn knows_games(tally: &Tally) -> bool {
-    tally.wins + tally.draws + tally.losses == tally.games()
-}
-
-fn hypotheses(sprt: &Sprt, tally: &Tally) -> String {
+fn hypotheses(sprt: &Sprt, pairs: &Pentanomial) -> String {
     let own = format!("[{}, {}] {}", sprt.elo0, sprt.elo1, sprt.model.unit());
     let other = match sprt.model {
         Model::Normalized => Model::Logistic,
         Model::Logistic => Model::Normalized,
     };
-    match sprt.other_scale(&tally.pentanomial).filter(|_| !tally.pentanomial.is_one_sided()) {
+    match sprt.other_scale(pairs).filter(|_| !pairs.is_one_sided()) {
         Some((low, high)) => format!("{own} = [{low:.2}, {high:.2}] {}", other.unit()),
         None => own,
     }

@@ -1,10 +1,5 @@
 //! What each kind of experiment must be able to say of itself.
 
-use std::io::Write;
-
-use anyhow::Result;
-use serde_json::{Map, Value};
-
 use crate::render::{Document, Table};
 use crate::run::Run;
 use crate::run::experiment::Settings;
@@ -13,31 +8,31 @@ pub trait Reportable {
     /// For the progress display, several times a second.
     fn status(&self) -> Status;
 
-    /// What is particular to this kind; [`super::of_run`] adds what all runs share.
-    fn report(&self, run: &Run) -> Report;
+    /// What is particular to this kind; [`super::RunFindings`] adds what all runs share.
+    fn findings<'a>(&'a self, run: &'a Run) -> Box<dyn Findings + 'a>;
 
     /// The engines and the particular flags of the command that repeats the run.
     fn arguments(&self, settings: &Settings) -> Vec<String>;
+}
+
+/// The result of one kind of run. Its fields are the JSON, `games` among them.
+pub trait Findings: erased_serde::Serialize {
+    fn document(&self, run: &Run) -> Document;
 
     /// What `--format csv` gives when a row is not a game.
-    fn csv(&self, _: &Settings) -> Option<Table> {
+    fn csv(&self) -> Option<Table> {
         None
     }
 
-    /// Writes the report's JSON; a kind with long lists adds them here, as a stream.
-    fn write_json(&self, _: &Run, json: &Map<String, Value>, out: &mut dyn Write) -> Result<()> {
-        Ok(serde_json::to_writer_pretty(out, json).map_err(std::io::Error::from)?)
+    /// Names and contents of files to leave in the run's folder, beside the page.
+    fn files(&self) -> Vec<(&'static str, String)> {
+        Vec::new()
     }
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Report {
-    pub document: Document,
-    pub json: Map<String, Value>,
-    /// Names and contents of files to leave in the run's folder, beside the page.
-    pub files: Vec<(&'static str, String)>,
-}
+erased_serde::serialize_trait_object!(Findings);
 
+/// How a run stands while it plays.
 #[derive(Clone, Debug, Default)]
 pub struct Status {
     pub gauge: Gauge,
@@ -63,4 +58,12 @@ pub enum Gauge {
 
 pub fn kind(run: &Run) -> &dyn Reportable {
     &*run.fold.experiment
+}
+
+impl Status {
+    /// Of a run that has done `done` jobs out of `all`, if there is a number to them.
+    pub fn of_jobs(done: u64, all: Option<u64>, figures: String) -> Self {
+        let gauge = all.map_or(Gauge::Endless, |all| Gauge::Share(done as f64 / all as f64));
+        Self { gauge, figures, table: None, jobs_left: all.map(|all| all as f64 - done as f64) }
+    }
 }

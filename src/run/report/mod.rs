@@ -1,4 +1,4 @@
-//! One result model, many formats.
+//! A run's findings, and its text, JSON, CSV and page, which all come from them.
 
 pub mod charge;
 pub mod command;
@@ -7,10 +7,12 @@ pub mod engine_file;
 pub mod engines;
 mod faults;
 pub mod figures;
+mod findings;
 mod kinds;
 pub mod notes;
 pub mod pairs;
 mod run;
 
-pub use kinds::{Gauge, Report, Reportable, Status, kind};
-pub use run::{brief, repeat, replace_file, write_files, write_run};
+pub use findings::RunFindings;
+pub use kinds::{Findings, Gauge, Reportable, Status, kind};
+pub use run::{repeat, replace_file, write_files, write_run};

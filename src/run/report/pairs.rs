@@ -1,31 +1,35 @@
 //! The course and the spread of the pairs between two engines.
 
-use crate::render::{Block, Chart, Point, Section, Series};
+use crate::render::{Block, Chart, Point, Section};
 use crate::run::experiment::Score;
 use crate::stats::Sprt;
 
-pub fn sections(score: &Score, sprt: Option<&Sprt>) -> Vec<Section> {
+pub const HEADINGS: [&str; 2] = ["Over time", "Pentanomial"];
+
+/// `headings` are those of the course and of the spread.
+pub fn sections(score: &Score, sprt: Option<&Sprt>, headings: [&str; 2]) -> Vec<Section> {
     if score.pairs() == 0 {
         return Vec::new();
     }
-    let charts =
-        sprt.map(|sprt| llr_chart(score, sprt)).into_iter().chain([elo_chart(score, sprt)]);
+    let llr = sprt.map(|sprt| llr_chart(sprt, "accept").line("LLR", llr_points(score, sprt)));
     let outcomes = ["two losses", "loss and draw", "level", "win and draw", "two wins"];
     let counts = score.tally.pentanomial.0.map(|count| count as f64);
     let bars = outcomes.map(String::from).into_iter().zip(counts).collect();
     vec![
-        Section::new("Over time", charts.map(Block::Chart).collect()),
-        Section::new("Pentanomial", vec![Block::Bars { title: "Pairs".into(), bars }]),
+        Section::new(headings[0], llr.into_iter().chain([elo_chart(score, sprt)])),
+        Section::new(headings[1], [Block::Bars { title: "Pairs".into(), bars }]),
     ]
 }
 
-fn llr_chart(score: &Score, sprt: &Sprt) -> Chart {
-    let points = score.llr_history(sprt).map(|(games, llr)| point(games, llr, None));
+/// With the bounds, and no line yet.
+pub fn llr_chart(sprt: &Sprt, upper_name: &str) -> Chart {
     let (lower, upper) = sprt.bounds();
-    Chart {
-        levels: vec![("accept".into(), upper), ("reject".into(), lower)],
-        ..over_games("Log-likelihood ratio", "LLR", points.collect())
-    }
+    let chart = Chart::new("Log-likelihood ratio", "games", "LLR");
+    chart.level(upper_name, upper).level("reject", lower)
+}
+
+pub fn llr_points(score: &Score, sprt: &Sprt) -> impl Iterator<Item = Point> {
+    score.llr_history(sprt).map(|(games, llr)| Point::at(games as f64, llr))
 }
 
 fn elo_chart(score: &Score, sprt: Option<&Sprt>) -> Chart {
@@ -36,24 +40,8 @@ fn elo_chart(score: &Score, sprt: Option<&Sprt>) -> Chart {
             true => score.strength(sprt)?,
             false => pairs.strength(pairs.margins(score.design_effect()), None)?,
         };
-        Some(point(2 * pairs.pairs(), strength.elo, Some(strength.margins?.elo)))
+        let games = 2.0 * pairs.pairs() as f64;
+        Some(Point { x: games, y: strength.elo, error: Some(strength.margins?.elo) })
     });
-    Chart {
-        levels: vec![("equal".into(), 0.0)],
-        ..over_games("Elo, with its 95% interval", "Elo", points.collect())
-    }
-}
-
-fn point(games: u64, y: f64, error: Option<f64>) -> Point {
-    Point { x: games as f64, y, error }
-}
-
-fn over_games(title: &str, y_label: &str, points: Vec<Point>) -> Chart {
-    Chart {
-        title: title.into(),
-        x_label: "games".into(),
-        y_label: y_label.into(),
-        series: vec![Series { name: y_label.into(), points, ..Series::default() }],
-        ..Chart::default()
-    }
+    Chart::new("Elo, with its 95% interval", "games", "Elo").line("Elo", points).level("equal", 0.0)
 }

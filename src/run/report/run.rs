@@ -1,14 +1,13 @@
-//! The whole report of a run: what its kind says, and what all runs share.
+//! Writes a run's findings in each format, and leaves its files in its folder.
 
 use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde_json::json;
 
-use super::{Report, command, doubts, engines, faults, kind, notes};
+use super::{RunFindings, command, engines, faults, kind};
 use crate::input::words;
-use crate::render::{self, Block, Section, Table};
+use crate::render::{self, Block, Document, Section, Table};
 use crate::request::Format;
 use crate::run::experiment::SourceChange;
 use crate::run::{Note, PAGE, Run, State, export};
@@ -16,55 +15,20 @@ use crate::store::Reader;
 
 const DIFF_FILE: &str = "change.diff";
 
-/// The title, the headline with its doubts, and the summary with its notes. It reads no game.
-pub fn brief(run: &Run) -> Report {
-    let mut report = kind(run).report(run);
-    let (doubts, notes) = (run.doubts(), notes::of_run(run));
-    let headline = doubts::with_limit(&report.document.headline, run.uncharged());
-    let mut headline = doubts::after(&headline, &doubts);
-    if let [first, second] = run.settings.engines()
-        && !run.settings.plan.has_candidate()
-    {
-        let named = |engine: &str| format!("{engine} faulted");
-        headline = headline.replace("The candidate faulted", &named(&first.name));
-        headline = headline.replace("The baseline faulted", &named(&second.name));
+fn document(found: RunFindings, run: &Run, store: &Reader) -> Result<Document> {
+    let reloads = found.state == State::Playing;
+    let mut document = Document { headline: found.headline, reloads, ..found.document };
+    if let Some(charges) = &found.charges {
+        document = charges.add_to(document, run);
     }
-    report.document.headline = headline;
-    super::charge::add_charges(run, &mut report);
-    report.json.insert("doubts".into(), doubts::json(&doubts));
-    report.json.insert("notes".into(), json!(notes));
-    report.document.summary.extend(notes.into_iter().map(Block::Note));
-    report
-}
-
-fn of_run(run: &Run, store: &Reader) -> Result<Report> {
-    let mut report = brief(run);
-    let Report { document, json, files } = &mut report;
-    document.summary.extend(faults::summary(run));
-    if let Some(change) = &run.settings.change {
-        document.sections.push(source_change(change));
-        json.insert("base_commit".into(), json!(change.base));
-        json.insert("commit".into(), json!(change.commit));
-        files.extend((!change.diff.is_cut).then(|| (DIFF_FILE, change.diff.text.clone())));
-    }
-    document.sections.extend(engines::sections(run));
-    document.sections.extend(endings(run));
-    document.sections.extend(faults::section(run, store)?);
-    document.sections.push(facts(run));
-    document.reloads = run.state() == State::Playing;
-    json.entry("games").or_insert(json!(run.totals().games));
-    let shared = [
-        ("faults", faults::json(run)),
-        ("illegal_pvs", faults::illegal_pvs_json(run)),
-        ("speeds", engines::speeds_json(run)),
-        ("state", json!(run.state())),
-        ("seconds", json!(run.seconds)),
-        ("seed", json!(run.settings.seed)),
-        ("digest", json!(run.totals().digest())),
-        ("run_dir", json!(run.dir.to_string_lossy())),
-    ];
-    json.extend(shared.map(|(key, value)| (key.to_string(), value)));
-    Ok(report)
+    Ok(document
+        .notes(found.notes)
+        .blocks(faults::summary(&found.faults, run))
+        .sections(run.settings.change.as_ref().map(source_change))
+        .sections(engines::sections(run))
+        .section("How the games ended", [endings(run)])
+        .section("The first faults", faults::first_transcripts(run, store)?)
+        .sections([facts(run)]))
 }
 
 /// The command that plays the run again.
@@ -79,22 +43,23 @@ pub fn write_run(run: &Run, store: &Reader, format: Format, out: &mut impl Write
         Format::Log => return export::log(run, store, out),
         Format::Pgn => return export::pgn(run, store, out),
         Format::Json => {
-            kind(run).write_json(run, &of_run(run, store)?.json, out).map(|()| String::new())?
+            // As a stream, since a suite's positions may be very many.
+            let written = serde_json::to_writer_pretty(&mut *out, &RunFindings::new(run));
+            written.map(|()| String::new()).map_err(std::io::Error::from)?
         }
-        format => render::document(&of_run(run, store)?.document, format),
+        format => render::document(&document(RunFindings::new(run), run, store)?, format),
     };
     Ok(writeln!(out, "{text}")?)
 }
 
 /// Leaves the page and the run's other files in its folder.
 pub fn write_files(run: &Run, store: &Reader) -> Result<()> {
-    let report = of_run(run, store)?;
-    let page = (PAGE, render::html(&report.document));
-    report
-        .files
-        .iter()
-        .chain([&page])
-        .try_for_each(|(name, content)| replace_file(&run.dir.join(name), content))
+    let found = RunFindings::new(run);
+    let mut files = found.kind.files();
+    let whole_diff = run.settings.change.iter().filter(|change| !change.diff.is_cut);
+    files.extend(whole_diff.map(|change| (DIFF_FILE, change.diff.text.clone())));
+    files.push((PAGE, render::html(&document(found, run, store)?)));
+    files.iter().try_for_each(|(name, content)| replace_file(&run.dir.join(name), content))
 }
 
 /// A browser that reloads the file never sees half of it.
@@ -114,19 +79,15 @@ fn source_change(SourceChange { base, commit, diff }: &SourceChange) -> Section 
         format!("The diff is also in `{DIFF_FILE}`, for `git apply`.")
     };
     let about = format!("Commit `{commit}` changes {files} of the base commit `{base}`. {rest}");
-    Section::new(
-        "The change",
-        vec![Block::Paragraph(about), Block::Code(diff.text.replace('\t', "    "))],
-    )
+    Section::new("The change", [about.into(), Block::Code(diff.text.replace('\t', "    "))])
 }
 
-fn endings(run: &Run) -> Option<Section> {
+fn endings(run: &Run) -> Block {
     let mut bars: Vec<(String, f64)> = (run.totals().endings.iter())
         .map(|(ending, &games)| (ending.name().replace('_', " "), games as f64))
         .collect();
     bars.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let blocks = (!bars.is_empty()).then(|| vec![Block::Bars { title: "Games".into(), bars }]);
-    Some(Section::new("How the games ended", blocks?))
+    Block::Bars { title: "Games".into(), bars }
 }
 
 fn facts(run: &Run) -> Section {

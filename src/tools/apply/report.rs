@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::{Edit, Patch};
 use crate::input::words;
@@ -19,29 +20,62 @@ pub fn caution(run: &Run) -> Option<&'static str> {
     }
 }
 
-pub fn text(patch: &Patch, is_dry_run: bool) -> String {
-    let names: HashSet<_> = patch.edits.iter().map(|edit| &edit.value.name).collect();
-    let values = words::many(names.len() as u64, "value");
-    let mut text = patch.diff();
-    for value in &patch.not_found {
-        text += &format!("Not found: {} (from {} to {})\n", value.name, value.from, value.to);
-    }
-    text + &match (patch.edits.is_empty(), is_dry_run) {
-        (true, _) => "There is nothing to change in these files.".into(),
-        (false, true) => format!("This would change {values}; nothing was written."),
-        (false, false) => format!("Changed {values}."),
-    }
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ApplyFindings<'a> {
+    /// A name has an entry for each place that changes, such as its variable and its printed default.
+    changes: Vec<Changed<'a>>,
+    /// The names that are in none of the files.
+    not_found: Vec<&'a str>,
+    /// The diff, and whether the files were changed.
+    diff: String,
+    written: bool,
+    #[serde(skip)]
+    patch: &'a Patch,
 }
 
-pub fn json(patch: &Patch, is_dry_run: bool) -> Value {
-    let change = |Edit { value, file, line, .. }: &Edit| {
-        let [from, to] = [&value.from, &value.to].map(|setting| engine_file::json(setting));
-        json!({"name": value.name, "file": file.to_string_lossy(), "line": line, "from": from, "to": to})
-    };
-    json!({
-        "changes": Vec::from_iter(patch.edits.iter().map(change)),
-        "not_found": Vec::from_iter(patch.not_found.iter().map(|value| &value.name)),
-        "written": !is_dry_run && !patch.edits.is_empty(),
-        "diff": patch.diff(),
-    })
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Changed<'a> {
+    name: &'a str,
+    file: String,
+    line: usize,
+    from: Value,
+    to: Value,
+}
+
+impl<'a> ApplyFindings<'a> {
+    pub fn new(patch: &'a Patch, is_dry_run: bool) -> Self {
+        let changed = |Edit { value, file, line, .. }: &'a Edit| {
+            let [from, to] = [&value.from, &value.to].map(|setting| engine_file::json(setting));
+            Changed {
+                name: &value.name,
+                file: file.to_string_lossy().into(),
+                line: *line,
+                from,
+                to,
+            }
+        };
+        Self {
+            changes: patch.edits.iter().map(changed).collect(),
+            not_found: patch.not_found.iter().map(|value| value.name.as_str()).collect(),
+            diff: patch.diff(),
+            written: !is_dry_run && !patch.edits.is_empty(),
+            patch,
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let names: HashSet<_> = self.changes.iter().map(|change| change.name).collect();
+        let values = words::many(names.len() as u64, "value");
+        let mut text = self.diff.clone();
+        for value in &self.patch.not_found {
+            text += &format!("Not found: {} (from {} to {})\n", value.name, value.from, value.to);
+        }
+        text + &match (self.changes.is_empty(), self.written) {
+            (true, _) => "There is nothing to change in these files.".into(),
+            (false, false) => format!("This would change {values}; nothing was written."),
+            (false, true) => format!("Changed {values}."),
+        }
+    }
 }

@@ -1,16 +1,21 @@
 //! What a check can find, and which of it fails the engine.
 
-#[derive(Clone, Debug)]
+use serde::Serialize;
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct EngineFinding {
+    /// What is wrong.
     pub kind: FindingKind,
-    /// Of the first case, as a sentence.
-    pub detail: String,
-    /// The first case's lines, marked as in a transcript.
-    pub lines: Vec<String>,
+    /// How often it was seen, a sentence on the first case, and that case's lines as in a transcript.
     pub count: u64,
+    pub detail: String,
+    pub lines: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[strum(serialize_all = "snake_case")]
 pub enum FindingKind {
     Crash,

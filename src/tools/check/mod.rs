@@ -15,6 +15,7 @@ mod tester;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::Serialize;
 
 pub use finding::{EngineFinding, FindingKind};
 use tester::{EngineLost, Tester};
@@ -44,27 +45,24 @@ pub struct CheckRequest {
     pub timeout: Duration,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CheckResult {
-    /// One for each kind, in the order found.
-    pub findings: Vec<EngineFinding>,
+    /// Its faults, one for each kind, in the order found.
+    #[serde(rename = "findings")]
+    pub faults: Vec<EngineFinding>,
+    /// The same for its warnings.
+    pub warnings: Vec<EngineFinding>,
+    /// False if the check ended early, because the engine never said `uciok`, or crashed or hung three times.
+    pub complete: bool,
+    /// The number of searches made, and its bench signature.
     pub searches: u64,
     pub bench: Option<u64>,
-    /// False if the engine crashed or hung so often that later steps were left out.
-    pub is_complete: bool,
 }
 
 impl CheckResult {
-    pub fn faults(&self) -> impl Iterator<Item = &EngineFinding> {
-        self.findings.iter().filter(|finding| finding.kind.is_fault())
-    }
-
-    pub fn warnings(&self) -> impl Iterator<Item = &EngineFinding> {
-        self.findings.iter().filter(|finding| !finding.kind.is_fault())
-    }
-
     pub fn passed(&self) -> bool {
-        self.faults().next().is_none()
+        self.faults.is_empty()
     }
 }
 

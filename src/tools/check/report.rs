@@ -1,75 +1,67 @@
-//! What `check` found, as a document and as JSON.
+//! What `check` found, as a document and on one line.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::{CheckResult, EngineFinding};
 use crate::input::words::{count, many};
 use crate::render::{Block, Document, Tone};
 
-pub fn document(name: &str, result: &CheckResult) -> Document {
-    let mut summary = Vec::new();
-    for finding in result.faults().chain(result.warnings()) {
-        let severity = if finding.kind.is_fault() { "Fault" } else { "Warning" };
-        let cases = match finding.count {
-            1 => String::new(),
-            cases => format!(", the first of {}", count(cases)),
-        };
-        let title = format!("{severity} {}{cases}: {}", finding.kind.name(), finding.detail);
-        summary.push(match finding.lines.is_empty() {
-            true => Block::Paragraph(title),
-            false => Block::Log { title, text: format!("  {}", finding.lines.join("\n  ")) },
-        });
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct CheckFindings {
+    /// The engine, and whether it has no fault.
+    name: String,
+    pub passed: bool,
+    #[serde(flatten)]
+    result: CheckResult,
+}
+
+impl CheckFindings {
+    pub fn new(name: String, result: CheckResult) -> Self {
+        Self { name, passed: result.passed(), result }
     }
-    if !result.is_complete {
-        summary.push(Block::Note(
-            "The engine crashed or hung, so the later steps were left out.".into(),
-        ));
-    }
-    summary.extend(result.bench.map(|nodes| Block::Paragraph(format!("Bench: {nodes}"))));
-    Document {
-        title: format!("The check of {name}"),
-        headline: format!(
-            "{name} {}: {}.",
-            if result.passed() { "passes" } else { "fails" },
-            tally(result)
-        ),
-        tone: if result.passed() { Tone::Good } else { Tone::Bad },
-        summary,
-        ..Document::default()
+
+    pub fn document(&self) -> Document {
+        let Self { name, passed, result } = self;
+        let (verb, tone) = if *passed { ("passes", Tone::Good) } else { ("fails", Tone::Bad) };
+        let cut_short = "The engine crashed or hung, so the later steps were left out.";
+        Document::new(format!("The check of {name}"), format!("{name} {verb}: {}.", result.tally()))
+            .tone(tone)
+            .blocks(result.faults.iter().map(|fault| block("Fault", fault)))
+            .blocks(result.warnings.iter().map(|warning| block("Warning", warning)))
+            .notes((!result.complete).then_some(cut_short))
+            .blocks(result.bench.map(|nodes| format!("Bench: {nodes}")))
     }
 }
 
-/// On one line, for a gate.
-pub fn detail(result: &CheckResult) -> String {
-    let first = result.faults().next().map(|fault| format!(". {}", fault.detail));
-    tally(result) + &first.unwrap_or_default()
-}
-
-fn tally(result: &CheckResult) -> String {
-    let listed = |findings: Vec<&EngineFinding>, thing: &str| {
-        let kinds: Vec<_> = findings.iter().map(|finding| finding.kind.name()).collect();
-        match kinds.len() {
-            0 => format!("no {thing}"),
-            number => format!("{} ({})", many(number as u64, thing), kinds.join(", ")),
-        }
+fn block(severity: &str, finding: &EngineFinding) -> Block {
+    let cases = match finding.count {
+        1 => String::new(),
+        cases => format!(", the first of {}", count(cases)),
     };
-    format!(
-        "{} and {} in {} searches",
-        listed(result.faults().collect(), "fault"),
-        listed(result.warnings().collect(), "warning"),
-        count(result.searches),
-    )
+    let title = format!("{severity} {}{cases}: {}", finding.kind.name(), finding.detail);
+    match finding.lines.is_empty() {
+        true => Block::Paragraph(title),
+        false => Block::Log { title, text: format!("  {}", finding.lines.join("\n  ")) },
+    }
 }
 
-pub fn json(name: &str, result: &CheckResult) -> Value {
-    let entry = |EngineFinding { kind, detail, lines, count }: &EngineFinding| json!({ "kind": kind.name(), "detail": detail, "count": count, "lines": lines });
-    json!({
-        "name": name,
-        "passed": result.passed(),
-        "findings": result.faults().map(entry).collect::<Value>(),
-        "warnings": result.warnings().map(entry).collect::<Value>(),
-        "complete": result.is_complete,
-        "searches": result.searches,
-        "bench": result.bench,
-    })
+impl CheckResult {
+    /// On one line, for a gate.
+    pub fn detail(&self) -> String {
+        let first = self.faults.first().map(|fault| format!(". {}", fault.detail));
+        self.tally() + &first.unwrap_or_default()
+    }
+
+    fn tally(&self) -> String {
+        let listed = |findings: &[EngineFinding], thing: &str| {
+            let kinds: Vec<_> = findings.iter().map(|finding| finding.kind.name()).collect();
+            match kinds.len() {
+                0 => format!("no {thing}"),
+                number => format!("{} ({})", many(number as u64, thing), kinds.join(", ")),
+            }
+        };
+        let [faults, warnings] = [listed(&self.faults, "fault"), listed(&self.warnings, "warning")];
+        format!("{faults} and {warnings} in {} searches", count(self.searches))
+    }
 }

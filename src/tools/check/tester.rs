@@ -52,9 +52,10 @@ impl<'a> Tester<'a> {
         }
     }
 
-    pub fn into_result(self, is_complete: bool) -> CheckResult {
+    pub fn into_result(self, complete: bool) -> CheckResult {
         let Self { findings, searches, bench, .. } = self;
-        CheckResult { findings: findings.0, searches, bench, is_complete }
+        let (faults, warnings) = findings.0.into_iter().partition(|it| it.kind.is_fault());
+        CheckResult { faults, warnings, complete, searches, bench }
     }
 
     pub fn connection(&mut self) -> Result<&mut UciConnection> {

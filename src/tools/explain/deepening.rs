@@ -1,158 +1,198 @@
-//! What `explain` found of engines that it sees only through UCI, as a document and as JSON.
+//! What `explain` found of engines that it sees only through UCI.
 
-use serde_json::{Value, json};
+use std::collections::BTreeSet;
+
+use serde::Serialize;
 
 use crate::game::{Deepening, DepthTotals};
 use crate::input::words::count;
-use crate::render::{Block, Chart, Document, Point, Section, Series, Table, Tone};
+use crate::render::{Block, Chart, Document, Point, Table};
+use crate::run::report::figures::hundredths;
 
-/// An engine's name and its searches.
-pub type NamedDeepening = (String, Deepening);
+/// What is known of any engine's searches.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Searched<'a> {
+    /// The engine, and how much it searched.
+    pub name: &'a str,
+    pub positions: usize,
+    pub nodes: u64,
+    /// The best move of each position, in UCI form.
+    pub moves: Vec<String>,
+    /// How many times the nodes grow from one depth to the next.
+    pub branching_factor: Option<f64>,
+}
 
-/// `conditions` names the positions and the limit.
-pub fn document(engines: &[NamedDeepening], conditions: &str) -> Document {
-    let clauses =
-        engines.iter().map(|(name, own)| format!("{name} searched {} nodes", count(own.nodes())));
-    let mut summary = vec![overview(engines)];
-    for (name, _) in engines.iter().filter(|(_, own)| own.typical_depths().is_empty()) {
-        let note = format!(
-            "{name} printed too few `info` lines with `depth` and `pv` to be followed by depth."
-        );
-        summary.push(Block::Note(note));
+/// If any engine is a UCI engine.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Deepenings<'a> {
+    /// In the order given.
+    engines: Vec<Followed<'a>>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Followed<'a> {
+    #[serde(flatten)]
+    searched: Searched<'a>,
+    /// The time of all its searches.
+    seconds: f64,
+    /// The share of the iterations that changed the best move.
+    best_move_change_rate: Option<f64>,
+    /// Each is summed over the positions that finished that depth.
+    depths: Vec<Depth>,
+    #[serde(skip)]
+    typical: Vec<DepthTotals>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Depth {
+    depth: u32,
+    positions: u64,
+    nodes: u64,
+    seconds: f64,
+    branching_factor: Option<f64>,
+    best_move_changes: u64,
+}
+
+/// A column's name, or `None` for that of its engine, and its cell at one depth.
+type Column<'a> = (Option<&'a str>, &'a dyn Fn(&DepthTotals) -> Option<String>);
+
+impl<'a> Searched<'a> {
+    pub fn headline(all: impl Iterator<Item = &'a Self>, conditions: &str) -> String {
+        let clauses = all.map(|it| format!("{} searched {} nodes", it.name, count(it.nodes)));
+        format!("On {conditions}, {}.", clauses.collect::<Vec<_>>().join("; "))
     }
-    Document {
-        title: format!("The search on {conditions}"),
-        headline: format!("On {conditions}, {}.", clauses.collect::<Vec<_>>().join("; ")),
-        tone: Tone::Neutral,
-        summary,
-        sections: vec![nodes(engines), time(engines), best_moves(engines)],
-        ..Document::default()
+}
+
+impl<'a> Deepenings<'a> {
+    pub fn new(engines: &'a [(String, Deepening)]) -> Self {
+        let depth = |totals: DepthTotals| Depth {
+            depth: totals.depth,
+            positions: totals.positions,
+            nodes: totals.nodes,
+            seconds: totals.time.as_secs_f64(),
+            branching_factor: totals.branching_factor(),
+            best_move_changes: totals.best_move_changes,
+        };
+        let followed = |(name, own): &'a (String, Deepening)| Followed {
+            searched: Searched {
+                name,
+                positions: own.searches.len(),
+                nodes: own.nodes(),
+                moves: own.searches.iter().map(|it| it.answer.best.to_string()).collect(),
+                branching_factor: own.branching_factor(),
+            },
+            seconds: own.time().as_secs_f64(),
+            best_move_change_rate: own.best_move_change_rate(),
+            depths: own.depths().into_iter().map(depth).collect(),
+            typical: own.typical_depths(),
+        };
+        Self { engines: engines.iter().map(followed).collect() }
     }
-}
 
-fn or_dash(value: Option<f64>, show: impl Fn(f64) -> String) -> String {
-    value.map_or("-".into(), show)
-}
-
-fn factor(factor: Option<f64>) -> String {
-    or_dash(factor, |factor| format!("{factor:.2}"))
-}
-
-fn percent(rate: Option<f64>) -> String {
-    or_dash(rate, |rate| format!("{:.1}%", 100.0 * rate))
-}
-
-fn overview(engines: &[NamedDeepening]) -> Block {
-    let mut table =
-        Table::new([""].into_iter().chain(engines.iter().map(|(name, _)| name.as_str())));
-    let mut row = |label: &str, cell: &dyn Fn(&Deepening) -> String| {
-        table.push([label.to_owned()].into_iter().chain(engines.iter().map(|(_, own)| cell(own))));
-    };
-    row("nodes", &|own| count(own.nodes()));
-    row("seconds", &|own| format!("{:.3}", own.time().as_secs_f64()));
-    row("effective branching factor", &|own| factor(own.branching_factor()));
-    row("iterations that change the best move", &|own| percent(own.best_move_change_rate()));
-    if let [(name, first), _, ..] = engines {
-        row(&format!("positions with the move of {name}"), &|own| {
-            let pairs = own.searches.iter().zip(&first.searches);
-            pairs.filter(|(a, b)| a.answer.best == b.answer.best).count().to_string()
+    /// `conditions` names the positions and the limit.
+    pub fn document(&self, conditions: &str) -> Document {
+        let headline = Searched::headline(self.engines.iter().map(|it| &it.searched), conditions);
+        let silent = self.engines.iter().filter(|it| it.typical.is_empty()).map(|it| {
+            let name = it.searched.name;
+            format!(
+                "{name} printed too few `info` lines with `depth` and `pv` to be followed by depth."
+            )
         });
+        Document::new(format!("The search on {conditions}"), headline)
+            .block(self.overview())
+            .notes(silent)
+            .section("Nodes by depth", self.nodes())
+            .section("Time by depth", self.time())
+            .section("Changes of the best move", self.best_moves())
     }
-    Block::Table(table)
-}
 
-/// A row for each depth. Each engine has a column under its name, and one for each of `more`.
-fn by_depth(
-    engines: &[NamedDeepening],
-    more: &[&str],
-    cells: impl Fn(&DepthTotals) -> Vec<String>,
-) -> Block {
-    let columns = engines
-        .iter()
-        .flat_map(|(name, _)| [name.as_str()].into_iter().chain(more.iter().copied()));
-    let mut table = Table::new(["depth"].into_iter().chain(columns));
-    let all: Vec<_> = engines.iter().map(|(_, own)| own.typical_depths()).collect();
-    let depths: std::collections::BTreeSet<_> = all.iter().flatten().map(|it| it.depth).collect();
-    for depth in depths {
-        let row = all.iter().flat_map(|own| {
-            own.iter().find(|it| it.depth == depth).map_or(vec!["-".into(); 1 + more.len()], &cells)
-        });
-        table.push([depth.to_string()].into_iter().chain(row));
+    fn overview(&self) -> Table {
+        let first = &self.engines[0].searched;
+        let agreeing = |it: &Followed| {
+            it.searched.moves.iter().zip(&first.moves).filter(|(a, b)| a == b).count()
+        };
+        Table::of(&self.engines)
+            .column("", |it| it.searched.name)
+            .column("nodes", |it| count(it.searched.nodes))
+            .column("seconds", |it| format!("{:.3}", it.seconds))
+            .optional("effective branching factor", |it| {
+                it.searched.branching_factor.map(hundredths)
+            })
+            .optional("iterations that change the best move", |it| {
+                it.best_move_change_rate.map(percent)
+            })
+            .column_if(
+                self.engines.len() > 1,
+                &format!("positions with the move of {}", first.name),
+                agreeing,
+            )
+            .transposed()
     }
-    Block::Table(table)
-}
 
-fn chart(engines: &[NamedDeepening], title: &str, unit: &str, y: fn(&DepthTotals) -> f64) -> Block {
-    let series = |(name, own): &NamedDeepening| {
-        let points = own.typical_depths().into_iter().map(|it| Point {
-            x: it.depth.into(),
-            y: y(&it),
-            error: None,
-        });
-        Series {
-            name: name.clone(),
-            points: points.filter(|point| point.y > 0.0).collect(),
-            ..Series::default()
+    fn nodes(&self) -> [Block; 3] {
+        let mean = |it: &DepthTotals| it.nodes as f64 / it.positions as f64;
+        let about = "Mean nodes to finish each depth, and the factor over the depth before.";
+        let table = self.by_depth(&[
+            (None, &|it| Some(count(mean(it).round() as u64))),
+            (Some("factor"), &|it| it.branching_factor().map(hundredths)),
+        ]);
+        [
+            Block::Paragraph(about.into()),
+            self.chart("Nodes to reach each depth", "nodes", mean),
+            table,
+        ]
+    }
+
+    fn time(&self) -> [Block; 3] {
+        let mean = |it: &DepthTotals| 1000.0 * it.time.as_secs_f64() / it.positions as f64;
+        let about = "Mean milliseconds to finish each depth.";
+        let chart = self.chart("Time to reach each depth", "milliseconds", mean);
+        [
+            Block::Paragraph(about.into()),
+            chart,
+            self.by_depth(&[(None, &|it| Some(hundredths(mean(it))))]),
+        ]
+    }
+
+    fn best_moves(&self) -> [Block; 2] {
+        let about = "The share of positions whose best move is not that of the depth before.";
+        let share = |it: &DepthTotals| {
+            (it.compared > 0).then(|| percent(it.best_move_changes as f64 / it.compared as f64))
+        };
+        [Block::Paragraph(about.into()), self.by_depth(&[(None, &share)])]
+    }
+
+    /// A row for each depth, and the `columns` for each engine.
+    fn by_depth(&self, columns: &[Column]) -> Block {
+        let depths = self.engines.iter().flat_map(|it| &it.typical).map(|it| it.depth);
+        let mut table = Table::of(BTreeSet::from_iter(depths)).column("depth", |depth| depth);
+        for Followed { searched, typical, .. } in &self.engines {
+            for (name, cell) in columns {
+                let at = |depth| cell(typical.iter().find(|it| it.depth == depth)?);
+                table = table.optional(name.unwrap_or(searched.name), at);
+            }
         }
-    };
-    Block::Chart(Chart {
-        title: title.into(),
-        x_label: "depth".into(),
-        y_label: unit.into(),
-        log_y: true,
-        series: engines.iter().map(series).collect(),
-        ..Chart::default()
-    })
+        table.into()
+    }
+
+    fn chart(&self, title: &str, unit: &str, y: fn(&DepthTotals) -> f64) -> Block {
+        let mut chart = by_depth_chart(title, unit);
+        for engine in &self.engines {
+            let points = engine.typical.iter().map(|it| Point::at(it.depth.into(), y(it)));
+            chart = chart.line(engine.searched.name, points.filter(|point| point.y > 0.0));
+        }
+        chart.into()
+    }
 }
 
-fn nodes(engines: &[NamedDeepening]) -> Section {
-    let mean = |totals: &DepthTotals| totals.nodes as f64 / totals.positions as f64;
-    let about = "Mean nodes to finish each depth, and the factor over the depth before.";
-    let table = by_depth(engines, &["factor"], |it| {
-        vec![count(mean(it).round() as u64), factor(it.branching_factor())]
-    });
-    let chart = chart(engines, "Nodes to reach each depth", "nodes", mean);
-    Section::new("Nodes by depth", vec![Block::Paragraph(about.into()), chart, table])
+pub fn by_depth_chart(title: &str, unit: &str) -> Chart {
+    Chart { log_y: true, ..Chart::new(title, "depth", unit) }
 }
 
-fn time(engines: &[NamedDeepening]) -> Section {
-    let mean = |totals: &DepthTotals| 1000.0 * totals.time.as_secs_f64() / totals.positions as f64;
-    let about = "Mean milliseconds to finish each depth.";
-    let table = by_depth(engines, &[], |totals| vec![format!("{:.2}", mean(totals))]);
-    let chart = chart(engines, "Time to reach each depth", "milliseconds", mean);
-    Section::new("Time by depth", vec![Block::Paragraph(about.into()), chart, table])
-}
-
-fn best_moves(engines: &[NamedDeepening]) -> Section {
-    let about = "The share of positions whose best move is not that of the depth before.";
-    let table = by_depth(engines, &[], |it| {
-        vec![percent((it.compared > 0).then(|| it.best_move_changes as f64 / it.compared as f64))]
-    });
-    Section::new("Changes of the best move", vec![Block::Paragraph(about.into()), table])
-}
-
-pub fn json(engines: &[NamedDeepening]) -> Value {
-    let depth = |totals: &DepthTotals| {
-        json!({
-            "depth": totals.depth,
-            "positions": totals.positions,
-            "nodes": totals.nodes,
-            "seconds": totals.time.as_secs_f64(),
-            "branching_factor": totals.branching_factor(),
-            "best_move_changes": totals.best_move_changes,
-        })
-    };
-    let engine = |(name, own): &NamedDeepening| {
-        json!({
-            "name": name,
-            "positions": own.searches.len(),
-            "moves": own.searches.iter().map(|it| it.answer.best.to_string()).collect::<Value>(),
-            "nodes": own.nodes(),
-            "seconds": own.time().as_secs_f64(),
-            "branching_factor": own.branching_factor(),
-            "best_move_change_rate": own.best_move_change_rate(),
-            "depths": own.depths().iter().map(depth).collect::<Value>(),
-        })
-    };
-    json!({ "engines": engines.iter().map(engine).collect::<Value>() })
+pub fn percent(rate: f64) -> String {
+    format!("{:.1}%", 100.0 * rate)
 }

@@ -1,14 +1,14 @@
-//! What `explain` found, as a document and as JSON.
+//! What `explain` found of built-in engines, as a document.
 
-mod json;
+mod findings;
 
-use super::Explained;
-use crate::engine::explain::{
-    Audit, DepthStats, LATE_MOVES, Mistake, NodeOutcome, SOURCES, SearchStats,
-};
+use super::deepening::{Searched, by_depth_chart, percent};
+use crate::engine::explain::{Audit, DepthStats, LATE_MOVES, Mistake, NodeOutcome, SOURCES};
 use crate::input::words::count;
-use crate::render::{Block, Board, Chart, Document, HeatMap, Point, Section, Series, Table, Tone};
-pub use json::json;
+use crate::render::{Block, Board, Document, HeatMap, Point, Section, Table, Tone};
+use crate::run::report::figures::hundredths;
+use findings::Tree;
+pub use findings::Trees;
 
 /// A cell of the heat map stays blank with fewer reductions than this.
 const MIN_REDUCTIONS: u64 = 20;
@@ -27,39 +27,16 @@ const OUTCOMES: [(NodeOutcome, &str, &str); 10] = [
     (NodeOutcome::Untouched, "untouched", "touched by none of these"),
 ];
 
-/// `conditions` names the positions and the limit.
-pub fn document(engines: &[Explained], conditions: &str) -> Document {
-    let mut sections = vec![growth(engines), outcomes(engines), cutoffs(engines)];
-    sections.extend(engines.iter().filter_map(researches));
-    sections.extend(engines.iter().filter_map(mistakes));
-    let clause = |engine: &Explained| {
-        format!("{} searched {} nodes", engine.name, count(engine.stats.nodes()))
-    };
-    Document {
-        title: format!("The search tree on {conditions}"),
-        headline: format!(
-            "On {conditions}, {}.",
-            engines.iter().map(clause).collect::<Vec<_>>().join("; ")
-        ),
-        tone: Tone::Neutral,
-        summary: vec![overview(engines)],
-        sections,
-        ..Document::default()
-    }
-}
-
-/// A table with a column for each engine.
-struct EngineColumns<'a>(Table, &'a [Explained]);
-
-impl<'a> EngineColumns<'a> {
-    fn new(corner: &str, engines: &'a [Explained]) -> Self {
-        let names = engines.iter().map(|engine| engine.name.as_str());
-        Self(Table::new([corner].into_iter().chain(names)), engines)
-    }
-
-    fn row(&mut self, label: &str, cell: impl Fn(&SearchStats) -> String) {
-        let cells = self.1.iter().map(|engine| cell(&engine.stats));
-        self.0.push([label.to_owned()].into_iter().chain(cells));
+impl Trees<'_> {
+    /// `conditions` names the positions and the limit.
+    pub fn document(&self, conditions: &str) -> Document {
+        let engines = &self.engines;
+        let headline = Searched::headline(engines.iter().map(|it| &it.searched), conditions);
+        Document::new(format!("The search tree on {conditions}"), headline)
+            .block(overview(engines))
+            .sections([growth(engines), outcomes(engines), cutoffs(engines)])
+            .sections(engines.iter().filter_map(researches))
+            .sections(engines.iter().map(mistakes))
     }
 }
 
@@ -67,122 +44,93 @@ fn rate(part: u64, whole: u64) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
 }
 
-fn percent(part: u64, whole: u64) -> String {
-    rate(part, whole).map_or("-".into(), |rate| format!("{:.1}%", 100.0 * rate))
-}
-
-fn factor(factor: Option<f64>) -> String {
-    factor.map_or("-".into(), |factor| format!("{factor:.2}"))
+fn share(part: u64, whole: u64) -> Option<String> {
+    rate(part, whole).map(percent)
 }
 
 fn move_label(number: usize) -> String {
     if number < LATE_MOVES { number.to_string() } else { format!("{number}+") }
 }
 
-fn overview(engines: &[Explained]) -> Block {
-    let mut table = EngineColumns::new("", engines);
-    table.row("nodes", |stats| count(stats.nodes()));
-    table.row("effective branching factor", |stats| factor(stats.branching_factor()));
-    table.row("beta cuts on the first move", |stats| {
-        percent(stats.cuts_by_move[0], stats.with_outcome(NodeOutcome::BetaCutoff))
-    });
-    table.row("null moves tried", |stats| count(stats.null_moves));
-    table.row("null moves that cut", |stats| {
-        percent(stats.with_outcome(NodeOutcome::NullMove), stats.null_moves)
-    });
-    table.row("null-move cuts audited", |stats| count(stats.null_audit.audited));
-    table.row("null-move cuts wrong", |stats| {
-        percent(stats.null_audit.wrong, stats.null_audit.audited)
-    });
-    table.row("moves reduced", |stats| count(stats.reductions.all));
-    table.row("reduced moves searched again", |stats| {
-        percent(stats.reductions.researched, stats.reductions.all)
-    });
-    table.row("reductions audited", |stats| count(stats.reduction_audit.audited));
-    table.row("reductions wrong", |stats| {
-        percent(stats.reduction_audit.wrong, stats.reduction_audit.audited)
-    });
-    Block::Table(table.0)
+fn overview(engines: &[Tree]) -> Table {
+    Table::of(engines)
+        .column("", |it| it.searched.name)
+        .column("nodes", |it| count(it.searched.nodes))
+        .optional("effective branching factor", |it| it.searched.branching_factor.map(hundredths))
+        .optional("beta cuts on the first move", |it| it.first_move_cutoff_rate.map(percent))
+        .column("null moves tried", |it| count(it.null_move.tried))
+        .optional("null moves that cut", |it| share(it.null_move.cutoffs, it.null_move.tried))
+        .column("null-move cuts audited", |it| count(it.null_move.audit.audited))
+        .optional("null-move cuts wrong", |it| wrong(it.null_move.audit))
+        .column("moves reduced", |it| count(it.lmr.reduced))
+        .optional("reduced moves searched again", |it| share(it.lmr.researched, it.lmr.reduced))
+        .column("reductions audited", |it| count(it.lmr.audit.audited))
+        .optional("reductions wrong", |it| wrong(it.lmr.audit))
+        .transposed()
 }
 
-fn growth(engines: &[Explained]) -> Section {
+fn wrong(audit: &Audit) -> Option<String> {
+    share(audit.wrong, audit.audited)
+}
+
+fn growth(engines: &[Tree]) -> Section {
     let mean = |level: &DepthStats| level.nodes as f64 / level.positions as f64;
     let minimal = |level: &DepthStats| level.minimal_nodes / level.positions as f64;
+    let points = |levels: &[DepthStats], y: &dyn Fn(&DepthStats) -> f64| {
+        Vec::from_iter(
+            (1..).zip(levels).map(|(depth, level)| Point::at(f64::from(depth), y(level))),
+        )
+    };
     let levels = engines.iter().map(|engine| engine.stats.typical_depths());
     let deepest = levels.max_by_key(|levels| levels.len()).unwrap_or_default();
 
-    let columns = engines.iter().flat_map(|engine| [engine.name.as_str(), "factor"]);
-    let mut table = Table::new(["depth", "minimal alpha-beta"].into_iter().chain(columns));
-    for (index, level) in deepest.iter().enumerate() {
-        let least = match minimal(level) {
-            nodes @ ..1e12 => count(nodes.round() as u64),
-            nodes => format!("{nodes:.1e}"),
-        };
-        let cells =
-            engines.iter().flat_map(|engine| match engine.stats.typical_depths().get(index) {
-                Some(level) => {
-                    [count(mean(level).round() as u64), factor(level.branching_factor())]
-                }
-                None => ["-".into(), "-".into()],
-            });
-        table.push([(index + 1).to_string(), least].into_iter().chain(cells));
+    let mut chart = by_depth_chart("Nodes to reach each depth", "nodes");
+    let mut table = Table::of(0..deepest.len()).column("depth", |at| at + 1);
+    table = table.column("minimal alpha-beta", |at| match minimal(&deepest[at]) {
+        nodes @ ..1e12 => count(nodes.round() as u64),
+        nodes => format!("{nodes:.1e}"),
+    });
+    for engine in engines {
+        let (name, levels) = (engine.searched.name, engine.stats.typical_depths());
+        chart = chart.line(name, points(levels, &mean));
+        table = table
+            .optional(name, |at| Some(count(mean(levels.get(at)?).round() as u64)))
+            .optional("factor", |at| levels.get(at)?.branching_factor().map(hundredths));
     }
-
-    let series = |name: &str, levels: &[DepthStats], y: &dyn Fn(&DepthStats) -> f64| {
-        let point = |(depth, level)| Point { x: f64::from(depth), y: y(level), error: None };
-        Series {
-            name: name.into(),
-            points: (1..).zip(levels).map(point).collect(),
-            ..Series::default()
-        }
-    };
-    let curves =
-        engines.iter().map(|engine| series(&engine.name, engine.stats.typical_depths(), &mean));
-    let chart = Chart {
-        title: "Nodes to reach each depth".into(),
-        x_label: "depth".into(),
-        y_label: "nodes".into(),
-        log_y: true,
-        series: curves.chain([series("minimal alpha-beta", deepest, &minimal)]).collect(),
-        ..Chart::default()
-    };
+    chart = chart.line("minimal alpha-beta", points(deepest, &minimal));
     let about = "Mean nodes to finish each depth, and the factor over the depth before. The minimal tree \
         is an estimate for alpha-beta with perfect ordering, no hash table and no capture search.";
-    Section::new(
-        "Nodes by depth",
-        vec![Block::Paragraph(about.into()), Block::Chart(chart), Block::Table(table)],
-    )
+    Section::new("Nodes by depth", [Block::Paragraph(about.into()), chart.into(), table.into()])
 }
 
-fn outcomes(engines: &[Explained]) -> Section {
-    let mut table = EngineColumns::new("", engines);
-    table.row("inner nodes", |stats| count(stats.inner_nodes()));
+fn outcomes(engines: &[Tree]) -> Section {
+    let mut table = Table::of(engines)
+        .column("", |it| it.searched.name)
+        .column("inner nodes", |it| count(it.stats.inner_nodes()));
     for (outcome, _, words) in OUTCOMES {
-        table.row(words, |stats| percent(stats.with_outcome(outcome), stats.inner_nodes()));
+        table = table
+            .optional(words, |it| share(it.stats.with_outcome(outcome), it.stats.inner_nodes()));
     }
-    Section::new("What became of the inner nodes", vec![Block::Table(table.0)])
+    Section::new("What became of the inner nodes", [table.transposed()])
 }
 
-fn cutoffs(engines: &[Explained]) -> Section {
-    let share =
-        |cuts: u64, stats: &SearchStats| percent(cuts, stats.with_outcome(NodeOutcome::BetaCutoff));
-    let mut by_move = EngineColumns::new("move number", engines);
-    for (first, last, label) in
-        [(1, 1, "1"), (2, 2, "2"), (3, 3, "3"), (4, 7, "4-7"), (8, LATE_MOVES, "8+")]
+fn cutoffs(engines: &[Tree]) -> Section {
+    let of_all = |cuts, it: &Tree| share(cuts, it.stats.with_outcome(NodeOutcome::BetaCutoff));
+    let mut by_move = Table::of(engines).column("move number", |it| it.searched.name);
+    for (label, moves) in
+        [("1", 0..1), ("2", 1..2), ("3", 2..3), ("4-7", 3..7), ("8+", 7..LATE_MOVES)]
     {
-        by_move.row(label, |stats| share(stats.cuts_by_move[first - 1..last].iter().sum(), stats));
+        by_move = by_move
+            .optional(label, |it| of_all(it.cutoffs_by_move[moves.clone()].iter().sum(), it));
     }
-    let mut by_stage = EngineColumns::new("stage", engines);
+    let mut by_stage = Table::of(engines).column("stage", |it| it.searched.name);
     for (index, source) in SOURCES.iter().enumerate() {
-        by_stage.row(source, |stats| share(stats.cuts_by_source[index], stats));
+        by_stage = by_stage.optional(source, |it| of_all(it.stats.cuts_by_source[index], it));
     }
-    Section::new(
-        "Which move made the beta cut",
-        vec![Block::Table(by_move.0), Block::Table(by_stage.0)],
-    )
+    Section::new("Which move made the beta cut", [by_move.transposed(), by_stage.transposed()])
 }
 
-fn researches(engine: &Explained) -> Option<Section> {
+fn researches(engine: &Tree) -> Option<Section> {
     let mut cells = engine.stats.reductions_at.clone();
     cells.retain(|_, cell| cell.all >= MIN_REDUCTIONS);
     let depths = cells.first_key_value()?.0.0..=cells.last_key_value()?.0.0;
@@ -201,15 +149,13 @@ fn researches(engine: &Explained) -> Option<Section> {
         cells,
         decimals: 0,
     };
-    Some(Section::new(format!("LMR re-searches: {}", engine.name), vec![Block::HeatMap(map)]))
+    Some(Section::new(format!("LMR re-searches: {}", engine.searched.name), [Block::HeatMap(map)]))
 }
 
-fn mistakes(engine: &Explained) -> Option<Section> {
-    let boards = |audit: &Audit| audit.examples.iter().map(board).collect::<Vec<_>>();
-    let audits = [&engine.stats.null_audit, &engine.stats.reduction_audit];
-    let blocks: Vec<_> =
-        audits.into_iter().filter(|audit| audit.wrong > 0).map(boards).map(Block::Boards).collect();
-    (!blocks.is_empty()).then(|| Section::new(format!("Wrong shortcuts: {}", engine.name), blocks))
+fn mistakes(engine: &Tree) -> Section {
+    let boards = |audit: &Audit| Block::Boards(audit.examples.iter().map(board).collect());
+    let audits = [engine.null_move.audit, engine.lmr.audit].into_iter().filter(|it| it.wrong > 0);
+    Section::new(format!("Wrong shortcuts: {}", engine.searched.name), audits.map(boards))
 }
 
 fn board(mistake: &Mistake) -> Board {

@@ -5,31 +5,41 @@ mod details;
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::GateCheckResult;
 use crate::input::words;
 use crate::render::{Block, Document, Table, Tone, printable};
 use crate::run::report::repeat;
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GateReport {
-    /// The gate's file.
-    name: String,
+    /// Whether every check passed.
+    pub passed: bool,
+    /// In the order of the file.
     checks: Vec<CheckReport>,
+    /// The gate's file.
+    #[serde(skip)]
+    name: String,
 }
 
-#[derive(serde::Serialize)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct CheckReport {
+    /// The check, its result and its time.
     name: String,
     passed: bool,
-    /// What was found beside what was wanted.
-    detail: String,
-    warning: Option<String>,
-    /// The warnings of its work, and the notes of its run.
-    notes: Vec<String>,
     seconds: f64,
-    /// The command that runs this check again.
+    /// What was found beside what was wanted, with any doubts.
+    detail: String,
+    /// The warning that its `games` is too small.
+    warning: Option<String>,
+    /// Its other warnings and the notes of its run, as sentences.
+    notes: Vec<String>,
+    /// The command that runs it again.
     repeat: String,
+    /// The folder of its run.
     run_dir: Option<String>,
 }
 
@@ -58,14 +68,8 @@ impl CheckReport {
 
 impl GateReport {
     pub fn new(name: String, checks: Vec<GateCheckResult>) -> Self {
-        Self {
-            checks: checks.into_iter().map(|checked| CheckReport::new(checked, &name)).collect(),
-            name,
-        }
-    }
-
-    pub fn passed(&self) -> bool {
-        self.failures().next().is_none()
+        let checks = Vec::from_iter(checks.into_iter().map(|it| CheckReport::new(it, &name)));
+        Self { passed: checks.iter().all(|check| check.passed), checks, name }
     }
 
     fn failures(&self) -> impl Iterator<Item = &CheckReport> {
@@ -73,41 +77,31 @@ impl GateReport {
     }
 
     pub fn document(&self) -> Document {
-        let mut table = Table::new(["Result", "Check", "Time", "Detail"]);
-        for CheckReport { name, passed, detail, seconds, .. } in &self.checks {
-            let result = if *passed { "passed" } else { "FAILED" };
-            table.push([result, name, &words::duration(*seconds), detail]);
-        }
-        let mut summary = vec![Block::Table(table)];
-        for check in &self.checks {
-            summary
-                .extend(check.remarks().map(|it| Block::Note(format!("\"{}\": {it}", check.name))));
-        }
-        for check in self.failures() {
-            let kept = check.run_dir.as_ref().map(|dir| format!(", whose run is in {dir}"));
-            summary.push(Block::Paragraph(format!(
-                "To repeat \"{}\"{}:",
-                check.name,
-                kept.unwrap_or_default()
-            )));
-            summary.push(Block::Code(check.repeat.clone()));
-        }
         let all = words::many(self.checks.len() as u64, "check");
-        let (headline, tone) = match self.failures().count() {
-            0 => (format!("The gate passed: {all}, none failed."), Tone::Good),
-            failed => (format!("The gate failed: {failed} of {all}."), Tone::Bad),
+        let headline = match self.failures().count() {
+            0 => format!("The gate passed: {all}, none failed."),
+            failed => format!("The gate failed: {failed} of {all}."),
         };
-        Document {
-            title: format!("plylab gate {}", self.name),
-            headline,
-            tone,
-            summary,
-            ..Document::default()
+        let table = Table::of(&self.checks)
+            .column("Result", |it| if it.passed { "passed" } else { "FAILED" })
+            .column("Check", |it| &it.name)
+            .column("Time", |it| words::duration(it.seconds))
+            .column("Detail", |it| &it.detail);
+        let mut document = Document::new(format!("plylab gate {}", self.name), headline)
+            .tone(if self.passed { Tone::Good } else { Tone::Bad })
+            .block(table);
+        for check in &self.checks {
+            document =
+                document.notes(check.remarks().map(|it| format!("\"{}\": {it}", check.name)));
         }
-    }
-
-    pub fn json(&self) -> Value {
-        json!({ "passed": self.passed(), "checks": self.checks })
+        for CheckReport { name, run_dir, repeat, .. } in self.failures() {
+            let kept =
+                run_dir.as_ref().map_or(String::new(), |dir| format!(", whose run is in {dir}"));
+            document = document
+                .block(format!("To repeat \"{name}\"{kept}:"))
+                .block(Block::Code(repeat.clone()));
+        }
+        document
     }
 
     pub fn junit(&self) -> String {

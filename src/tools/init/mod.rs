@@ -4,6 +4,7 @@ mod earlier;
 mod networks;
 mod night;
 mod recipes;
+pub mod report;
 mod savings;
 mod search;
 mod targets;
@@ -32,21 +33,23 @@ pub struct Given {
     pub cmd: Option<String>,
 }
 
-/// What `init` wrote.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct NewProject {
+    /// The project file that it wrote.
     pub file: PathBuf,
+    /// The baseline's token, and the tokens that build and start the engine.
     pub baseline: String,
-    /// The tokens that build and start the engine.
     pub each: Vec<String>,
-    /// Those outside git that its build needs.
+    /// The files outside git that the engine needs.
     pub files: Vec<String>,
-    /// Its `id name`, if it was found.
+    /// The name that the engine gives itself.
     pub engine: Option<String>,
-    /// A sentence on what a compiler cache would save.
+    /// A sentence on what ccache or sccache would save.
     pub advice: Option<String>,
+    /// The line that it could not write, if the file is not finished.
     pub to_fill_in: Option<FillIn>,
-    /// How far apart the bounds are, if `init` made them wider than usual.
+    /// How far apart the bounds are, if it made them wider than usual.
     pub wider_bounds: Option<u32>,
     /// Empty if the engine does not play.
     #[serde(skip)]
@@ -55,6 +58,7 @@ pub struct NewProject {
 
 /// The line that `init` could not write.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct FillIn {
     pub line: usize,
     pub reason: String,

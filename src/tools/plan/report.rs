@@ -1,132 +1,157 @@
 //! What a test will cost, as text and as JSON.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::{Cost, Spread, StageCost, TrialMatch};
 use crate::input::words;
 use crate::render::{self, Table};
+use crate::run::report::figures::signed;
 use crate::stats::{Forecast, Model, Sprt, USUAL_PAIRS};
 
-impl Cost {
-    fn seconds(&self, games: f64) -> Option<f64> {
-        self.pace.map(|pace| games / pace.games_per_second)
-    }
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct PlanFindings<'a> {
+    /// The test's settings.
+    sprt: Sprt,
+    /// One for each true strength. Games and hours are means.
+    strengths: Vec<Outlook>,
+    /// Midway between the bounds, 19 tests in 20 end within these.
+    worst_case_games: u64,
+    worst_case_hours: Option<f64>,
+    /// Those of the trial. Under `--no-trial` they are `null`, and so are all hours.
+    games_per_second: Option<f64>,
+    threads: Option<usize>,
+    #[serde(skip)]
+    cost: &'a Cost,
+}
 
-    pub fn json(&self) -> Value {
-        let hours = |games| self.seconds(games).map(|seconds| seconds / 3600.0);
-        let strength = |&Forecast { elo, nelo, accept_chance, games }: &Forecast| {
-            json!({
-                "elo": elo,
-                "nelo": nelo,
-                "accept_chance": accept_chance,
-                "games": games.round() as u64,
-                "hours": hours(games),
-            })
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Outlook {
+    elo: f64,
+    nelo: f64,
+    accept_chance: f64,
+    games: u64,
+    hours: Option<f64>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct StageFindings<'a> {
+    #[serde(flatten)]
+    plan: PlanFindings<'a>,
+    name: &'a str,
+    limit: String,
+    /// What a change that is worth nothing takes.
+    games: u64,
+    hours: Option<f64>,
+}
+
+/// It prints the fields of a plan. In a project they are those of the first stage, and it adds these.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ProjectPlan<'a> {
+    #[serde(flatten)]
+    #[cfg_attr(test, schemars(skip))]
+    first: Option<PlanFindings<'a>>,
+    /// The project's stages.
+    pub stages: Vec<StageFindings<'a>>,
+}
+
+impl Cost {
+    fn hours(&self, games: f64) -> Option<f64> {
+        self.pace.map(|pace| games / pace.games_per_second / 3600.0)
+    }
+}
+
+fn time(hours: Option<f64>) -> Option<String> {
+    hours.map(|hours| words::about(3600.0 * hours))
+}
+
+impl<'a> PlanFindings<'a> {
+    pub fn new(cost: &'a Cost) -> Self {
+        let outlook = |&Forecast { elo, nelo, accept_chance, games }: &Forecast| {
+            let hours = cost.hours(games);
+            Outlook { elo, nelo, accept_chance, games: games.round() as u64, hours }
         };
-        json!({
-            "sprt": self.sprt,
-            "strengths": self.forecasts.iter().map(strength).collect::<Value>(),
-            "worst_case_games": self.games_for_nearly_all.round() as u64,
-            "worst_case_hours": hours(self.games_for_nearly_all),
-            "games_per_second": self.pace.map(|pace| pace.games_per_second),
-            "threads": self.pace.map(|pace| pace.slots),
-        })
+        Self {
+            sprt: cost.sprt,
+            strengths: cost.forecasts.iter().map(outlook).collect(),
+            worst_case_games: cost.games_for_nearly_all.round() as u64,
+            worst_case_hours: cost.hours(cost.games_for_nearly_all),
+            games_per_second: cost.pace.map(|pace| pace.games_per_second),
+            threads: cost.pace.map(|pace| pace.slots),
+            cost,
+        }
     }
 
     pub fn text(&self) -> String {
         let Sprt { elo0, elo1, alpha, beta, model } = self.sprt;
-        let time = |games| self.seconds(games).map(words::about);
-        let header = ["True nElo", "True Elo", "Accepted", "Games"];
-        let mut table = Table::new(header.into_iter().chain(self.pace.map(|_| "Time")));
-        for forecast in &self.forecasts {
-            let cells = [
-                format!("{:+.1}", words::Figure(forecast.nelo)),
-                format!("{:+.1}", words::Figure(forecast.elo)),
-                format!("{:.1}%", 100.0 * forecast.accept_chance),
-                words::roughly(forecast.games),
-            ];
-            table.push(cells.into_iter().chain(time(forecast.games)));
-        }
-        let slowest = self.games_for_nearly_all;
+        let table = Table::of(&self.strengths)
+            .column("True nElo", |it| signed(it.nelo))
+            .column("True Elo", |it| signed(it.elo))
+            .column("Accepted", |it| format!("{:.1}%", 100.0 * it.accept_chance))
+            .column("Games", |it| words::roughly(it.games as f64))
+            .column_if(self.threads.is_some(), "Time", |it| time(it.hours).unwrap_or_default());
+        let depends = match model {
+            Model::Normalized => "The Elo column depends",
+            Model::Logistic => "The games depend",
+        };
+        let spread = match self.cost.spread {
+            Spread::Given => "is that of the pairs given",
+            Spread::Trial => "is that of the trial",
+            Spread::Assumed => "is assumed; --pentanomial sets it",
+        };
         let mut lines = vec![
             format!("SPRT [{elo0}, {elo1}] {}, alpha {alpha}, beta {beta}\n", model.unit()),
-            render::text_table(&table).trim_end().to_owned() + "\n",
+            render::text_table(&table.table) + "\n",
             format!(
                 "These are means. Midway between the bounds, 19 tests in 20 end within {} games{}.",
-                words::roughly(slowest),
-                time(slowest).map_or(String::new(), |time| format!(" ({time})"))
+                words::roughly(self.worst_case_games as f64),
+                time(self.worst_case_hours).map_or(String::new(), |time| format!(" ({time})"))
             ),
-            match model {
-                Model::Normalized => "The Elo column depends on the spread of results, which ",
-                Model::Logistic => "The games depend on the spread of results, which ",
-            }
-            .to_owned()
-                + match self.spread {
-                    Spread::Given => "is that of the pairs given",
-                    Spread::Trial => "is that of the trial",
-                    Spread::Assumed => "is assumed; --pentanomial sets it",
-                }
-                + ".",
+            format!("{depends} on the spread of results, which {spread}."),
         ];
-        lines.extend(self.trial.as_ref().map(describe));
+        lines.extend(self.cost.trial.as_ref().map(describe));
         lines.join("\n")
     }
 }
 
-impl StageCost {
-    /// What a change that is worth nothing takes.
-    fn usual_games(&self) -> f64 {
-        self.cost.sprt.forecast(0.0, &USUAL_PAIRS).map_or(0.0, |forecast| forecast.games)
+impl<'a> ProjectPlan<'a> {
+    pub fn new(stages: &'a [StageCost]) -> Self {
+        let stage = |StageCost { name, limit, cost }: &'a StageCost| {
+            let games = cost.sprt.forecast(0.0, &USUAL_PAIRS).map_or(0.0, |it| it.games);
+            StageFindings {
+                plan: PlanFindings::new(cost),
+                name,
+                limit: limit.to_string(),
+                games: games.round() as u64,
+                hours: cost.hours(games),
+            }
+        };
+        let first = stages.first().map(|first| PlanFindings::new(&first.cost));
+        Self { first, stages: stages.iter().map(stage).collect() }
     }
-}
 
-/// The first stage's fields are also at the top.
-pub fn stages_json(stages: &[StageCost]) -> Value {
-    let stage = |stage: &StageCost| {
-        let (mut json, games) = (stage.cost.json(), stage.usual_games());
-        json["name"] = json!(stage.name);
-        json["limit"] = json!(stage.limit.to_string());
-        json["games"] = json!(games.round() as u64);
-        json["hours"] = json!(stage.cost.seconds(games).map(|seconds| seconds / 3600.0));
-        json
-    };
-    let mut json = stages.first().map_or(json!({}), |first| first.cost.json());
-    json["stages"] = stages.iter().map(stage).collect();
-    json
+    pub fn text(&self) -> String {
+        let each = self.stages.iter().map(|it| format!("{}: {}", it.name, it.plan.text()));
+        [stages_table(&self.stages)].into_iter().chain(each).collect::<Vec<_>>().join("\n\n")
+    }
 }
 
 /// One line for each stage.
-pub fn stages_table(stages: &[StageCost]) -> String {
-    let mut table = Table::new(["Stage", "Limit", "Bounds", "Games", "Time"]);
-    for stage @ StageCost { name, limit, cost } in stages {
-        let (Sprt { elo0, elo1, .. }, games) = (cost.sprt, stage.usual_games());
-        let time = cost.seconds(games).map_or("-".into(), words::about);
-        let bounds = format!("[{elo0}, {elo1}]");
-        table.push([name.clone(), limit.to_string(), bounds, words::roughly(games), time]);
-    }
-    let slots = stages.first().and_then(|stage| stage.cost.pace).map(|pace| pace.slots as u64);
-    let place = slots.map(|slots| format!(" here, on {}", words::many(slots, "thread")));
-    let table = render::text_table(&table);
-    format!(
-        "What a change that is worth nothing takes{}:\n\n{}",
-        place.unwrap_or_default(),
-        table.trim_end()
-    )
-}
-
-/// What bounds that `init` has widened can still see, as a paragraph.
-pub fn wider_bounds(sprt: &Sprt) -> String {
-    let nelo = sprt.elo1;
-    let elo = sprt.forecast(nelo, &USUAL_PAIRS).map_or(0.0, |forecast| forecast.elo);
-    format!(
-        "The usual bounds would take more than a night here, so it has [0, {nelo}]. They accept a gain \
-         of {nelo} nElo, about {elo:.0} Elo, 19 times in 20, and one of half that only every second time.\n\n"
-    )
-}
-
-pub fn stages_text(stages: &[StageCost]) -> String {
-    let each = stages.iter().map(|stage| format!("{}: {}", stage.name, stage.cost.text()));
-    [stages_table(stages)].into_iter().chain(each).collect::<Vec<_>>().join("\n\n")
+pub fn stages_table(stages: &[StageFindings]) -> String {
+    let table = Table::of(stages)
+        .column("Stage", |it| it.name)
+        .column("Limit", |it| &it.limit)
+        .column("Bounds", |it| format!("[{}, {}]", it.plan.sprt.elo0, it.plan.sprt.elo1))
+        .column("Games", |it| words::roughly(it.games as f64))
+        .optional("Time", |it| time(it.hours));
+    let threads = stages.first().and_then(|stage| stage.plan.threads);
+    let place =
+        threads.map(|threads| format!(" here, on {}", words::many(threads as u64, "thread")));
+    let table = render::text_table(&table.table);
+    format!("What a change that is worth nothing takes{}:\n\n{table}", place.unwrap_or_default())
 }
 
 fn describe(trial: &TrialMatch) -> String {

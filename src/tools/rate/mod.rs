@@ -37,18 +37,25 @@ pub struct Anchor {
     pub elo: f64,
 }
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RatingList {
     /// Group by group, and best first in each; last, the engines of no group.
     pub standings: Vec<RatedEngine>,
-    /// The anchor of each group, if it has one.
-    pub anchors: Vec<Option<Anchor>>,
+    /// The number of games used, and of groups.
     pub games: u64,
+    pub groups: usize,
+    /// The games that were not used.
     pub left_out: LeftOut,
-    /// What the sources give cause to doubt.
+    /// What a reader of the numbers must know, as sentences.
     pub notes: Vec<String>,
+    /// The anchor of each group, if it has one.
+    #[serde(skip)]
+    pub anchors: Vec<Option<Anchor>>,
 }
 
 #[derive(Clone, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RatedEngine {
     pub name: String,
     pub games: u64,
@@ -106,13 +113,10 @@ pub fn rate(request: &RateRequest, control: &Control) -> Result<RatingList> {
         by_merit.then_with(|| a.name.cmp(&b.name))
     });
     let games = results.pairings.iter().map(|met| met.games).sum();
-    Ok(RatingList {
-        standings: engines,
-        anchors,
-        games,
-        notes: pool.notes(results.replayed_games()),
-        left_out: pool.left_out,
-    })
+    let mut notes = report::notes(&engines, anchors.len());
+    notes.extend(pool.notes(results.replayed_games()));
+    let (groups, left_out) = (anchors.len(), pool.left_out);
+    Ok(RatingList { standings: engines, games, groups, left_out, notes, anchors })
 }
 
 impl RatedEngine {

@@ -1,52 +1,77 @@
 //! The result of `plylab speed`.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::SpeedResult;
 use crate::input::words;
 use crate::render::{Block, Document, Table, Tone};
 use crate::run::experiment::speed::{ELO_PER_DOUBLING, Speed, elo_of_speed};
-use crate::run::report::charge::{effort, interval, likeness, measured_json};
+use crate::run::report::charge::{SpeedFigures, interval};
+use crate::run::report::figures::{hundredths, signed};
 use crate::stats::Ratio;
 
 /// Engines whose reported nodes differ by more than this do not keep or report a limit alike.
 const NOTABLE_NODE_GAP: f64 = 1.03;
 
-pub fn document(result: &SpeedResult) -> Document {
-    let SpeedResult { names: [candidate, baseline], speed, .. } = result;
-    let [elo, low, high] =
-        [speed.ratio.ratio, speed.ratio.low, speed.ratio.high].map(elo_of_speed).map(words::Figure);
-    let lines = [
-        format!("Speed  | {}", interval(&speed.ratio)),
-        format!(
-            "Elo    | about {elo:+.1} ({low:+.1} to {high:+.1}), at {ELO_PER_DOUBLING} Elo for twice the speed"
-        ),
-        format!("Search | {}", likeness(speed)),
-        format!("Timed  | {}, seed {}", effort(speed), result.seed),
-    ];
-    let mut table = Table::new(["Engine", "ms/search", "Nodes/search", "Nodes/s"]);
-    for (side, name) in result.names.iter().enumerate() {
-        let (seconds, nodes) = (speed.seconds[side], speed.reported_nodes[side]);
-        table.push([
-            name.clone(),
-            format!("{:.2}", 1e3 * seconds / speed.searches as f64),
-            words::count(nodes / speed.searches),
-            words::count((nodes as f64 / seconds) as u64),
-        ]);
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct SpeedFindings<'a> {
+    /// The engines' names.
+    candidate: &'a str,
+    baseline: &'a str,
+    #[serde(flatten)]
+    figures: SpeedFigures,
+    /// Whether it passed `--min-ratio`. Without the flag it is `null`.
+    passed: Option<bool>,
+    /// Remarks, as sentences.
+    notes: Vec<String>,
+    /// The seed, whether it was given or drawn.
+    seed: u64,
+    #[serde(skip)]
+    result: &'a SpeedResult,
+}
+
+impl<'a> SpeedFindings<'a> {
+    pub fn new(result: &'a SpeedResult) -> Self {
+        Self {
+            candidate: &result.names[0],
+            baseline: &result.names[1],
+            figures: SpeedFigures::new(result.speed.ratio, Some(&result.speed)),
+            passed: result.min_ratio.map(|_| !result.is_too_slow()),
+            notes: caveats(result),
+            seed: result.seed,
+            result,
+        }
     }
-    let mut summary = vec![Block::Code(lines.join("\n")), Block::Table(table)];
-    summary.extend(caveats(result).into_iter().map(Block::Note));
-    Document {
-        title: format!("The speed of {candidate} against {baseline}"),
-        headline: format!("{}.", finding(result)),
-        tone: match speed.ratio {
-            _ if result.is_too_slow() => Tone::Bad,
+
+    pub fn document(&self) -> Document {
+        let Self { candidate, baseline, result, seed, .. } = self;
+        let Speed { ratio, seconds, reported_nodes: nodes, searches, .. } = result.speed;
+        let [elo, low, high] = [ratio.ratio, ratio.low, ratio.high].map(elo_of_speed).map(signed);
+        let lines = [
+            format!("Speed  | {}", interval(&ratio)),
+            format!(
+                "Elo    | about {elo} ({low} to {high}), at {ELO_PER_DOUBLING} Elo for twice the speed"
+            ),
+            format!("Search | {}", likeness(&result.speed)),
+            format!("Timed  | {}, seed {seed}", effort(&result.speed)),
+        ];
+        let table = Table::of([0, 1])
+            .column("Engine", |side| [candidate, baseline][side])
+            .column("ms/search", |side| hundredths(1e3 * seconds[side] / searches as f64))
+            .column("Nodes/search", |side| words::count(nodes[side] / searches))
+            .column("Nodes/s", |side| words::count((nodes[side] as f64 / seconds[side]) as u64));
+        let tone = match ratio {
+            _ if self.passed == Some(false) => Tone::Bad,
             Ratio { low, .. } if low > 1.0 => Tone::Good,
             Ratio { high, .. } if high < 1.0 => Tone::Bad,
             _ => Tone::Neutral,
-        },
-        summary,
-        ..Document::default()
+        };
+        Document::new(format!("The speed of {candidate} against {baseline}"), finding(result) + ".")
+            .tone(tone)
+            .block(Block::Code(lines.join("\n")))
+            .block(table)
+            .notes(&self.notes)
     }
 }
 
@@ -75,13 +100,21 @@ pub fn finding(result: &SpeedResult) -> String {
     }
 }
 
-pub fn json(result: &SpeedResult) -> Value {
-    let mut json = measured_json(&result.speed);
-    [json["candidate"], json["baseline"]] = result.names.clone().map(Value::from);
-    json["passed"] = json!(result.min_ratio.map(|_| !result.is_too_slow()));
-    json["notes"] = json!(caveats(result));
-    json["seed"] = json!(result.seed);
-    json
+fn likeness(speed: &Speed) -> &'static str {
+    match (speed.same_search, speed.same_moves) {
+        (true, _) => "the same tree: every move, score, depth and node count was equal",
+        (false, true) => "the same moves, but other scores, depths or node counts",
+        (false, false) => "different trees",
+    }
+}
+
+fn effort(speed: &Speed) -> String {
+    format!(
+        "{} of about {}, in {}",
+        words::many(speed.searches, "position"),
+        words::many(speed.nodes, "node"),
+        words::many(speed.rounds, "round")
+    )
 }
 
 fn caveats(SpeedResult { speed, precision, .. }: &SpeedResult) -> Vec<String> {

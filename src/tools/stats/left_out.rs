@@ -1,6 +1,6 @@
 //! The games of a file of results that count for nothing, as warnings and as JSON.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::PgnResults;
 use crate::input::words;
@@ -13,6 +13,21 @@ const SHOWN: usize = 8;
 pub struct Unreadable {
     count: u64,
     pub first_causes: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct LeftOut {
+    /// With the result `*`.
+    unfinished: usize,
+    /// With no partner, as when openings were not repeated.
+    unpaired: usize,
+    /// In pairs that repeat an earlier one move for move.
+    repeated: usize,
+    /// With an illegal move, broken text, or no two names for the players.
+    unreadable: u64,
+    /// Between other players.
+    other_engines: u64,
 }
 
 impl Unreadable {
@@ -64,14 +79,14 @@ impl PgnResults {
         left_out.chain(by_order).chain(self.other_text.iter().cloned()).collect()
     }
 
-    pub fn left_out_json(&self) -> Value {
-        json!({
-            "unfinished": self.unfinished.len(),
-            "unpaired": self.paired.unpaired.len(),
-            "repeated": 2 * self.paired.repeated.len(),
-            "unreadable": self.unreadable.count,
-            "other_engines": self.of_other_engines,
-        })
+    pub fn left_out(&self) -> LeftOut {
+        LeftOut {
+            unfinished: self.unfinished.len(),
+            unpaired: self.paired.unpaired.len(),
+            repeated: 2 * self.paired.repeated.len(),
+            unreadable: self.unreadable.count,
+            other_engines: self.of_other_engines,
+        }
     }
 
     fn places(&self, lines: &[u64]) -> String {

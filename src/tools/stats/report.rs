@@ -1,47 +1,72 @@
 //! The figures of pairs that were played elsewhere.
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
+use super::PgnResults;
+use super::left_out::LeftOut;
 use crate::input::words;
 use crate::run::experiment::Doubt;
-use crate::run::report::doubts;
+use crate::run::report::doubts::{self, StatedDoubt};
 use crate::run::report::figures::Figures;
-use crate::stats::{Margins, Sprt, Strength, Tally, Verdict};
+use crate::stats::{Margins, Pentanomial, Sprt, Strength, Tally, Verdict};
 
 /// `stats` gives fishtest's own interval, so that the two can be compared, from so many pairs on.
 const FEWEST_PAIRS: u64 = 18;
 
-fn figures<'a>(tally: &'a Tally, sprt: &'a Sprt) -> Figures<'a> {
-    let pairs = &tally.pentanomial;
-    let strength = pairs.estimate().map(|estimate| Strength {
-        elo: estimate.elo,
-        nelo: estimate.nelo,
-        margins: (pairs.pairs() >= FEWEST_PAIRS).then(|| Margins::from(estimate)),
-    });
-    Figures { tally, strength, sprt: Some((sprt, sprt.llr(pairs))) }
+/// With `--pentanomial`, `wins`, `draws` and `losses` are `null`, since counts of pairs do not tell
+/// two draws from a win and a loss.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct StatsFindings<'a> {
+    #[serde(flatten)]
+    figures: Figures,
+    /// What changes the meaning of the result.
+    doubts: Vec<StatedDoubt>,
+    /// The engines' names, under `--pgn`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    candidate: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<&'a str>,
+    /// The games that were not used, under `--pgn`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    left_out: Option<LeftOut>,
+    #[serde(skip)]
+    headline: String,
 }
 
-/// `faults` are the games that a fault ended.
-fn doubts(tally: &Tally, faults: u64) -> Vec<Doubt> {
-    let pairs = tally.pentanomial.pairs();
-    let few =
-        (pairs > 0 && tally.pentanomial.is_small_sample()).then_some(Doubt::FewPairs { pairs });
-    (faults > 0).then_some(Doubt::Faults { games: faults }).into_iter().chain(few).collect()
-}
+impl<'a> StatsFindings<'a> {
+    /// Of the `games`, or without any of the `counts`.
+    pub fn new(games: Option<&'a PgnResults>, counts: Pentanomial, sprt: &Sprt) -> Self {
+        let tally = games.map_or(Tally { pentanomial: counts, ..Tally::default() }, |it| it.tally);
+        let pairs = &tally.pentanomial;
+        let strength = pairs.estimate().map(|estimate| Strength {
+            elo: estimate.elo,
+            nelo: estimate.nelo,
+            margins: (pairs.pairs() >= FEWEST_PAIRS).then(|| Margins::from(estimate)),
+        });
+        let faulty = games.filter(|games| games.faults > 0);
+        let mut doubts = Vec::from_iter(faulty.map(|games| Doubt::Faults { games: games.faults }));
+        if pairs.pairs() > 0 && pairs.is_small_sample() {
+            doubts.push(Doubt::FewPairs { pairs: pairs.pairs() });
+        }
+        let verdict = sprt.verdict(pairs);
+        Self {
+            figures: Figures::new(&tally, strength, Some((*sprt, sprt.llr(pairs))), Some(verdict)),
+            doubts: doubts::stated(&doubts, doubts::ROLES),
+            candidate: games.map(|games| games.candidate.as_str()),
+            baseline: games.map(|games| games.baseline.as_str()),
+            left_out: games.map(PgnResults::left_out),
+            headline: sentence(verdict, sprt, &tally),
+        }
+    }
 
-pub fn json(tally: &Tally, faults: u64, sprt: &Sprt) -> Map<String, Value> {
-    let mut fields = figures(tally, sprt).json(Some(sprt.verdict(&tally.pentanomial)));
-    fields.insert("doubts".into(), json!(doubts::json(&doubts(tally, faults))));
-    fields
-}
-
-pub fn text(tally: &Tally, faults: u64, sprt: &Sprt) -> String {
-    let headline = sentence(sprt.verdict(&tally.pentanomial), sprt, tally);
-    format!(
-        "{}\n\n{}",
-        doubts::after(&headline, &doubts(tally, faults)),
-        figures(tally, sprt).block("")
-    )
+    pub fn text(&self) -> String {
+        let names = self.candidate.zip(self.baseline);
+        let names =
+            names.map_or(String::new(), |(one, other)| format!("{one:?} against {other:?}\n"));
+        let headline = doubts::qualify(&self.headline, None, &self.doubts);
+        format!("{names}{headline}\n\n{}", self.figures.block(""))
+    }
 }
 
 fn sentence(verdict: Verdict, sprt: &Sprt, tally: &Tally) -> String {

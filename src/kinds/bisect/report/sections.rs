@@ -1,98 +1,73 @@
 //! The chart and the tables of a bisection: each commit's probability, and who played whom.
 
-use super::{elo_of_newer, percent};
+use super::findings::Condition;
+use super::{BisectFindings, elo_of_newer, percent};
 use crate::input::words;
-use crate::kinds::bisect::experiment::{Bisect, CommitState};
-use crate::render::{Block, Chart, Point, Section, Series, Style, Table};
+use crate::kinds::bisect::experiment::CommitState;
+use crate::render::{Block, Chart, Point, Section, Table};
 
 const LIKELIEST_SHOWN: usize = 3;
 /// Among more commits than this, the table leaves out the unlikely ones that were never tried.
 const ALL_SHOWN: usize = 100;
 const UNLIKELY: f64 = 0.005;
 
-pub fn all(bisect: &Bisect, probabilities: &[f64]) -> Vec<Section> {
-    let is_shown = |&commit: &usize| {
-        bisect.records.len() <= ALL_SHOWN
-            || probabilities[commit] >= UNLIKELY
-            || bisect.plan.commits[commit].state != CommitState::NotTried
-    };
-    let commits = table(bisect, probabilities, (0..bisect.records.len()).filter(is_shown));
-    let mut sections = vec![
-        Section::new(
-            "Where the strength was lost",
-            vec![Block::Chart(chart(probabilities)), Block::Table(commits)],
-        ),
-        Section::new("The pairings", vec![Block::Table(pairings(bisect))]),
-    ];
-    let failures = bisect.plan.commits.iter().enumerate().filter_map(|(index, commit)| {
-        let CommitState::Unusable { reason } = &commit.state else { return None };
-        Some(Block::Log {
-            title: format!("{} {}", bisect.name(index), commit.subject),
-            text: reason.clone(),
-        })
-    });
-    let failures: Vec<_> = failures.collect();
-    sections.extend(
-        (!failures.is_empty())
-            .then(|| Section::new("Commits that do not build or start", failures)),
-    );
-    sections
-}
-
-/// The culprits so far, and the likeliest commits up to a few in all.
-pub fn likeliest(bisect: &Bisect, probabilities: &[f64]) -> Table {
-    let mut commits: Vec<_> = (1..bisect.records.len()).collect();
-    commits.sort_by(|&one, &other| probabilities[other].total_cmp(&probabilities[one]));
-    let others = commits[1..].iter().take_while(|&&commit| probabilities[commit] >= UNLIKELY);
-    let shown = LIKELIEST_SHOWN.max(bisect.culprits().len());
-    table(bisect, probabilities, commits[..1].iter().chain(others).copied().take(shown))
-}
-
-fn table(bisect: &Bisect, probabilities: &[f64], commits: impl Iterator<Item = usize>) -> Table {
-    let mut table =
-        Table::new(["#", "Commit", "Probability", "Games", "Elo over parent", "Subject"]);
-    for commit in commits {
-        let direct =
-            commit.checked_sub(1).and_then(|parent| bisect.pairings.get(&[parent, commit]));
-        let record = &bisect.records[commit];
-        table.push([
-            commit.to_string(),
-            bisect.name(commit).into(),
-            percent(probabilities[commit]),
-            words::count(2 * record.pairs),
-            if record.is_left_out {
-                "left out".into()
-            } else {
-                direct.map_or("-".into(), elo_of_newer)
-            },
-            bisect.plan.commits[commit].subject.clone(),
-        ]);
+impl BisectFindings<'_> {
+    pub(super) fn sections(&self) -> [Section; 3] {
+        let Self { bisect, commits, .. } = self;
+        let shown = (0..commits.len()).filter(|&at| {
+            commits.len() <= ALL_SHOWN
+                || commits[at].probability >= UNLIKELY
+                || commits[at].state != Condition::NotBuilt
+        });
+        let dots =
+            (1..commits.len()).map(|at| Point::at(at as f64, 100.0 * commits[at].probability));
+        let chart = Chart::new("Each commit's probability", "commits after the good end", "%")
+            .dots("probability", dots)
+            .level("named", 95.0);
+        let numbered = |commit: usize| format!("#{commit} {}", bisect.name(commit));
+        let pairings = Table::of(&bisect.pairings)
+            .column("Older", |(commits, _)| numbered(commits[0]))
+            .column("Newer", |(commits, _)| numbered(commits[1]))
+            .column("Games", |(_, pairs)| words::count(2 * pairs.pairs()))
+            .column("Elo of the newer", |(_, pairs)| elo_of_newer(pairs));
+        let failures = bisect.plan.commits.iter().enumerate().filter_map(|(index, commit)| {
+            let CommitState::Unusable { reason } = &commit.state else { return None };
+            let title = format!("{} {}", bisect.name(index), commit.subject);
+            Some(Block::Log { title, text: reason.clone() })
+        });
+        [
+            Section::new(
+                "Where the strength was lost",
+                [Block::Chart(chart), self.table(shown).into()],
+            ),
+            Section::new("The pairings", [pairings]),
+            Section::new("Commits that do not build or start", failures),
+        ]
     }
-    table
-}
 
-fn chart(probabilities: &[f64]) -> Chart {
-    let point = |(commit, probability): (usize, &f64)| Point {
-        x: commit as f64,
-        y: 100.0 * probability,
-        error: None,
-    };
-    let points = probabilities.iter().enumerate().skip(1).map(point).collect();
-    Chart {
-        title: "Each commit's probability".into(),
-        x_label: "commits after the good end".into(),
-        y_label: "%".into(),
-        series: vec![Series { name: "probability".into(), style: Style::Dots, points }],
-        levels: vec![("named".into(), 95.0)],
-        ..Chart::default()
+    /// The culprits so far, and the likeliest commits up to a few in all.
+    pub(super) fn likeliest(&self) -> Table {
+        let probability = |commit: usize| self.commits[commit].probability;
+        let mut commits: Vec<_> = (1..self.commits.len()).collect();
+        commits.sort_by(|&one, &other| probability(other).total_cmp(&probability(one)));
+        let others = commits[1..].iter().take_while(|&&commit| probability(commit) >= UNLIKELY);
+        let shown = LIKELIEST_SHOWN.max(self.bisect.culprits().len());
+        self.table(commits[..1].iter().chain(others).copied().take(shown))
     }
-}
 
-fn pairings(bisect: &Bisect) -> Table {
-    let mut table = Table::new(["Older", "Newer", "Games", "Elo of the newer"]);
-    for (commits, pairs) in &bisect.pairings {
-        let [older, newer] = commits.map(|commit| format!("#{commit} {}", bisect.name(commit)));
-        table.push([older, newer, words::count(2 * pairs.pairs()), elo_of_newer(pairs)]);
+    fn table(&self, shown: impl Iterator<Item = usize>) -> Table {
+        let Self { bisect, commits, .. } = self;
+        let over_parent = |at: usize| match bisect.records[at].is_left_out {
+            true => Some("left out".into()),
+            false => bisect.pairings.get(&[at.checked_sub(1)?, at]).map(elo_of_newer),
+        };
+        Table::of(shown)
+            .column("#", |at| at)
+            .column("Commit", |at| bisect.name(at))
+            .column("Probability", |at| percent(commits[at].probability))
+            .column("Games", |at| words::count(commits[at].games))
+            .optional("Elo over parent", over_parent)
+            .column("Subject", |at| commits[at].subject)
+            .table
     }
-    table
 }

@@ -6,7 +6,6 @@ use crate::run::Run;
 use crate::run::experiment::{Experiment, Objection};
 use crate::run::report::{doubts, figures};
 use crate::stats::Verdict;
-use crate::tools::check::report as compliance;
 use crate::tools::gate::CheckFinding;
 use crate::tools::speed::report as speed;
 
@@ -18,7 +17,7 @@ pub fn detail(finding: &CheckFinding, run: Option<&Run>) -> String {
         (CheckFinding::Error(error), _) => return shortened(error),
         (CheckFinding::Signature(nodes), _) => format!("the bench signature is {nodes}"),
         (CheckFinding::Speed(result), _) => speed::finding(result),
-        (CheckFinding::Compliance(result), _) => compliance::detail(result),
+        (CheckFinding::Compliance(result), _) => result.detail(),
         (CheckFinding::Test(objection), Some((run, _))) => test(run, *objection),
         (&CheckFinding::Suite { min_solved, min_points, not_worse }, Some((run, Some(suite)))) => {
             let compared = not_worse.then(|| comparison(run, suite));
@@ -31,12 +30,11 @@ pub fn detail(finding: &CheckFinding, run: Option<&Run>) -> String {
     };
     let faults = run.map(|run| run.totals().fault_count()).filter(|&faults| faults > 0);
     let found = found + &faults.map_or(String::new(), |count| format!("; engine faults: {count}"));
-    match run.map_or((None, Vec::new()), |run| (run.uncharged(), run.doubts())) {
-        (None, doubts) if doubts.is_empty() => found,
-        (uncharged, doubts) => {
-            doubts::after(&doubts::with_limit(&format!("{found}."), uncharged), &doubts)
-        }
-    }
+    let Some(run) = run.filter(|run| run.uncharged().is_some() || !run.doubts().is_empty()) else {
+        return found;
+    };
+    let doubts = doubts::stated(&run.doubts(), doubts::ROLES);
+    doubts::qualify(&format!("{found}."), run.uncharged(), &doubts)
 }
 
 fn shortened(error: &str) -> String {
@@ -46,18 +44,19 @@ fn shortened(error: &str) -> String {
 }
 
 fn test(run: &Run, objection: Option<Objection>) -> String {
-    let summary = run.summary();
-    let word = summary.verdict.unwrap_or(Verdict::Undecided).participle();
-    let mut detail = format!("{word} after {} games", summary.games);
+    let Some(figures) = run.figures() else { return String::new() };
+    let word = figures.verdict.unwrap_or(Verdict::Undecided).participle();
+    let mut detail = format!("{word} after {} games", figures.games);
     if !run.settings.plan.plays_games() {
         detail = format!("{word} at once: both revisions build the same engine");
     } else if run.fold.experiment.main_score().is_some_and(|(it, _)| it.identical_pairs().is_some())
     {
         detail += ": the engines play the same moves";
-    } else if let Some((llr, sprt)) = summary.llr.zip(summary.sprt).filter(|_| summary.games > 0) {
-        let elo = summary.elo_error.map(|_| figures::elo(summary.elo, summary.elo_error));
-        let elo = elo.map_or(String::new(), |elo| format!("Elo {elo}, "));
-        detail += &format!(": {elo}LLR {}", figures::llr(llr, sprt.bounds()));
+    } else if let Some((llr, bounds)) =
+        figures.llr.zip(figures.bounds).filter(|_| figures.games > 0)
+    {
+        let elo = figures.elo_error.map_or(String::new(), |_| format!("Elo {}, ", figures.elo()));
+        detail += &format!(": {elo}LLR {}", figures::llr(llr, bounds));
     }
     if let Some(charge) = run.main_charge().filter(|charge| charge.factor.0.ratio != 1.0) {
         detail += &format!(", charged for a speed of {:.2}", charge.factor.0.ratio);
