@@ -41,13 +41,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::kinds::bisect::keys::BisectSpec;
-use crate::kinds::r#match::keys::MatchSpec;
-use crate::kinds::measure::keys::MeasureSpec;
-use crate::kinds::suite::keys::SuiteSpec;
-use crate::kinds::sweep::keys::SweepSpec;
-use crate::kinds::test::keys::TestSpec;
-use crate::kinds::tune::keys::TuneSpec;
+use crate::kinds;
+use crate::request::TestSpec;
 use crate::tools::check::keys::CheckSpec;
 use crate::tools::explain::keys::ExplainSpec;
 use crate::tools::plan::keys::PlanSpec;
@@ -74,82 +69,97 @@ struct Cli {
     command: Command,
 }
 
-#[derive(Subcommand)]
-enum Command {
+/// Gives each command one line: its name, what it is asked, and what runs it.
+macro_rules! commands {
+    ($($(#[$about:meta])* $name:ident $(($args:ident: $asked:ty))? => $run:expr,)*) => {
+        #[derive(Subcommand)]
+        enum Command {
+            $($(#[$about])* $name $(($asked))?,)*
+        }
+
+        fn dispatch(command: Command) -> Result<Exit> {
+            match command {
+                $(Command::$name $(($args))? => $run,)*
+            }
+        }
+    };
+}
+
+commands! {
     /// Write plylab.toml for the engine in this repository
-    Init(init::Args),
+    Init(args: init::Args) => init::run(args),
     /// Test one change through every stage of the project, now
-    Try(queue::TryArgs),
+    Try(args: queue::TryArgs) => queue::try_change(args),
     /// Line changes up and play them through the night; alone, show what to merge
-    Queue(queue::QueueArgs),
+    Queue(args: queue::QueueArgs) => queue::run(args),
     /// Accept or reject one change, by an SPRT of a candidate against a baseline
     #[command(after_help = AFTER_HELP)]
-    Test(Configured<TestSpec>),
+    Test(args: Configured<TestSpec>) => play::start(&args, "test"),
     /// Play a fixed number of games between two or more engines, and rate them
     #[command(after_help = AFTER_HELP)]
-    Match(Configured<MatchSpec>),
+    Match(args: Configured<kinds::r#match::keys::MatchSpec>) => play::start(&args, "match"),
     /// Give the Elo of many changes from one set of games
     #[command(after_help = AFTER_HELP)]
-    Measure(Configured<MeasureSpec>),
+    Measure(args: Configured<kinds::measure::keys::MeasureSpec>) => play::start(&args, "measure"),
     /// Find a winner among many values
-    Sweep(Configured<SweepSpec>),
+    Sweep(args: Configured<kinds::sweep::keys::SweepSpec>) => play::start(&args, "sweep"),
     /// Tune numeric parameters, then test the result
-    Tune(Configured<TuneSpec>),
+    Tune(args: Configured<kinds::tune::keys::TuneSpec>) => play::start(&args, "tune"),
     /// Write a tune's or a sweep's values into source files, and print the diff
-    Apply(apply::Args),
+    Apply(args: apply::Args) => apply::run(args),
     /// Find the commit that lost strength
-    Bisect(Configured<BisectSpec>),
+    Bisect(args: Configured<kinds::bisect::keys::BisectSpec>) => play::start(&args, "bisect"),
     /// Compare the speed of two engines, builds or settings
     #[command(after_help = AFTER_HELP)]
-    Speed(Configured<SpeedSpec>),
+    Speed(args: Configured<SpeedSpec>) => speed::run(args),
     /// Solve EPD test suites with one or more engines, side by side
-    Suite(Configured<SuiteSpec>),
+    Suite(args: Configured<kinds::suite::keys::SuiteSpec>) => play::start(&args, "suite"),
     /// Show how a search deepens; of the built-in engine, also what each heuristic cut
-    Explain(Configured<ExplainSpec>),
+    Explain(args: Configured<ExplainSpec>) => explain::run(args.read("explain")?),
     /// Find what is wrong with an engine: its UCI, its lines, its limits and its bench
     #[command(after_help = AFTER_HELP)]
-    Check(Configured<CheckSpec>),
+    Check(args: Configured<CheckSpec>) => check::run(args.read("check")?),
     /// Run the strength checks of a CI job from one file
-    Gate(gate::Args),
+    Gate(args: gate::Args) => gate::run(args),
     /// Go on with a run
-    Resume(play::ResumeArgs),
+    Resume(args: play::ResumeArgs) => play::resume(args),
     /// Print or export a run
-    Report(report::Args),
+    Report(args: report::Args) => report::run(args),
     /// List the runs
-    History(history::Args),
+    History(args: history::Args) => history::run(args),
     /// Make one rating list from any runs and PGN files
-    Rate(rate::Args),
+    Rate(args: rate::Args) => rate::run(args),
     /// Give the statistics of pair counts or of a PGN file
-    Stats(stats::Args),
+    Stats(args: stats::Args) => stats::run(args),
     /// Say how many games and hours a test will need
     #[command(
         after_help = "It also takes every flag of `plylab test`: write `plan` in place of `test`."
     )]
-    Plan(Configured<PlanSpec>),
+    Plan(args: Configured<PlanSpec>) => plan::run(&args),
     /// Generate an opening book
-    Book(book::Args),
+    Book(args: book::Args) => book::run(args),
     /// Mine a tactical suite from games
-    Mine(mine::Args),
+    Mine(args: mine::Args) => mine::run(args),
     /// List the built-in engine's parameters
-    Params(params::Args),
+    Params(args: params::Args) => params::run(args),
     /// Be the built-in engine, for a GUI or another match runner
-    Uci(uci::Args),
+    Uci(args: uci::Args) => uci::run(args),
     /// Run an engine's bench, and give its node signature and speed
-    Bench(bench::Args),
+    Bench(args: bench::Args) => bench::run(args),
     /// Count the built-in engine's legal moves to a depth
-    Perft(perft::Args),
+    Perft(args: perft::Args) => perft::run(args),
     /// Fit the built-in evaluation's weights to games
-    Fit(fit::Args),
+    Fit(args: fit::Args) => fit::run(args),
     /// Train the built-in engine's network on the games of runs
-    Train(train::Args),
+    Train(args: train::Args) => train::run(args),
     /// Run a pasted fastchess or cutechess-cli command line
-    Fastchess(fastchess::Args),
+    Fastchess(args: fastchess::Args) => fastchess::run(args),
     /// Play games for a run on another machine
-    Worker(worker::Args),
+    Worker(args: worker::Args) => worker::run(args),
     /// Print a shell's completion script
-    Completions(completions::Args),
+    Completions(args: completions::Args) => completions::run(args),
     /// Print the manual page
-    Man,
+    Man => completions::man(),
 }
 
 /// Runs the command line `args`, whose first item is the program's name.
@@ -165,44 +175,6 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
         Exit::Interrupted
     });
     ExitCode::from(exit as u8)
-}
-
-fn dispatch(command: Command) -> Result<Exit> {
-    match command {
-        Command::Init(args) => init::run(args),
-        Command::Try(args) => queue::try_change(args),
-        Command::Queue(args) => queue::run(args),
-        Command::Test(args) => play::start(&args.read("test")?),
-        Command::Match(args) => play::start(&args.read("match")?),
-        Command::Sweep(args) => play::start(&args.read("sweep")?),
-        Command::Tune(args) => play::start(&args.read("tune")?),
-        Command::Apply(args) => apply::run(args),
-        Command::Measure(args) => play::start(&args.read("measure")?),
-        Command::Bisect(args) => play::start(&args.read("bisect")?),
-        Command::Suite(args) => play::start(&args.read("suite")?),
-        Command::Explain(args) => explain::run(args.read("explain")?),
-        Command::Speed(args) => speed::run(args),
-        Command::Check(args) => check::run(args.read("check")?),
-        Command::Gate(args) => gate::run(args),
-        Command::Resume(args) => play::resume(args),
-        Command::Report(args) => report::run(args),
-        Command::History(args) => history::run(args),
-        Command::Rate(args) => rate::run(args),
-        Command::Stats(args) => stats::run(args),
-        Command::Plan(args) => plan::run(&args),
-        Command::Book(args) => book::run(args),
-        Command::Mine(args) => mine::run(args),
-        Command::Params(args) => params::run(args),
-        Command::Uci(args) => uci::run(args),
-        Command::Bench(args) => bench::run(args),
-        Command::Perft(args) => perft::run(args),
-        Command::Fit(args) => fit::run(args),
-        Command::Train(args) => train::run(args),
-        Command::Fastchess(args) => fastchess::run(args),
-        Command::Worker(args) => worker::run(args),
-        Command::Completions(args) => completions::run(args),
-        Command::Man => completions::man(),
-    }
 }
 
 #[cfg(test)]

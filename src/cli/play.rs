@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::flags::Flags;
+use super::flags::{Configured, Flags};
 use super::notify::{self, Notifier};
 use super::progress::Progress;
 use super::{Exit, output, signals};
-use crate::request::{Format, ResumeSpec, SessionSpec};
+use crate::request::{Format, Keyed, ResumeSpec, SessionSpec};
 use crate::run::{self, Cause, Ended, Listener, Run, Spec, report};
 use crate::store::Reader;
 
@@ -24,10 +24,11 @@ pub struct ResumeArgs {
     flags: Flags<ResumeSpec>,
 }
 
-pub fn start(spec: &dyn Spec) -> Result<Exit> {
+pub fn start(args: &Configured<impl Spec + Keyed>, command: &str) -> Result<Exit> {
+    let spec = args.read(command)?;
     let session = spec.session();
     let ended =
-        run::start(spec, &signals::control(session.quiet)?, &mut Terminal::new(session.quiet))?;
+        run::start(&spec, &signals::control(session.quiet)?, &mut Terminal::new(session.quiet))?;
     Ok(print(ended, session))
 }
 

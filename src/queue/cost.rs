@@ -7,10 +7,10 @@ use super::stage::Stage;
 use super::{Change, ChangeId, Queue, Test};
 use crate::game::Limit;
 use crate::input::words;
+use crate::kinds::test::pace;
 use crate::run::Run;
 use crate::run::shared::Design;
 use crate::stats::{Sprt, USUAL_PAIRS};
-use crate::tools::plan;
 
 /// The name under which the store keeps a [`Pace`] for each limit.
 const PACES: &str = "paces";
@@ -67,7 +67,7 @@ impl Queue {
             Some(Pace { seconds, ..*other })
         };
         let by_clock = || {
-            let plan::Pace { games_per_second, slots } = plan::pace_by_clock(&stage.spec.test)?;
+            let pace::Pace { games_per_second, slots } = pace::pace_by_clock(&stage.spec.test)?;
             Some(Pace { limit, seconds: 1.0 / games_per_second, slots, games: 0 })
         };
         let measured = paces.iter().find(|pace| pace.limit == limit).copied();
@@ -100,8 +100,8 @@ impl Queue {
         let mut parts = Vec::new();
         for (stage, games) in self.games_left(&change, &stages) {
             if self.pace(stage)?.is_none()
-                && let Some(plan::Pace { games_per_second, slots }) =
-                    plan::quick_pace(&stage.spec.test, &self.control)
+                && let Some(pace::Pace { games_per_second, slots }) =
+                    pace::quick_pace(&stage.spec.test, &self.control)
             {
                 let limit = stage.terms(false).limit;
                 self.keep_pace(Pace { limit, seconds: 1.0 / games_per_second, slots, games: 0 })?;

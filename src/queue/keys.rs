@@ -2,9 +2,8 @@
 
 use anyhow::{Result, ensure};
 
-use crate::kinds::test::keys::TestSpec;
 use crate::request::values::whole;
-use crate::request::{Assignments, ProjectSpec, Setting, Tokens, keys};
+use crate::request::{Assignments, ProjectSpec, Setting, TestSpec, Tokens, keys};
 
 keys! {
     /// A change to line up.

@@ -13,8 +13,7 @@ use super::policy::{Entry, Step, StepKind};
 use crate::build::hash_of;
 use crate::control::{Cancel, Control};
 use crate::game::EngineSpec;
-use crate::kinds::test::keys::TestSpec;
-use crate::request::{EngineSetting, Tokens};
+use crate::request::{EngineSetting, TestSpec, Tokens};
 use crate::run::experiment::Settings;
 use crate::run::{
     self, Ended, Launch, NewRun, Spec, StoppedRun, engines, is_trouble_with_the_machine,

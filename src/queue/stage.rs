@@ -8,8 +8,7 @@ use serde_json::{Value, json};
 
 use crate::build::hash_of;
 use crate::game::Limit;
-use crate::kinds::test::keys::TestSpec;
-use crate::request::{Assignments, Each, Project, StageSpec, Token, Tokens};
+use crate::request::{Assignments, Each, Project, StageSpec, TestSpec, Token, Tokens};
 use crate::stats::Sprt;
 
 #[derive(Clone)]

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{GamesSpec, Roster};
 use crate::game::Limit;
-use crate::run::experiment::charge::Factor;
+use crate::stats::Factor;
 
 impl GamesSpec {
     /// Whether a node limit is to be charged for speed.

@@ -8,7 +8,7 @@ use super::run::FAULTS;
 use super::values::{games, on_or_off, whole};
 use super::{Setting, charge, keys};
 use crate::game::{BookOrder, DrawRule, ResignRule, Rules};
-use crate::run::experiment::charge::Factor;
+use crate::stats::Factor;
 
 /// No game is resigned by default: that would hide an engine's failure to win a won game.
 const DEFAULT_DRAW: DrawRule = DrawRule { from_move: 40, moves: 8, centipawns: 10 };

@@ -7,12 +7,12 @@ use anyhow::{Context, Result, bail, ensure};
 use super::engines::Inherited;
 use super::sprt::{bounds, written_bounds};
 use super::{
-    Assignments, Each, EngineSetting, KeyShape, Keyed, Origin, Setting, Tokens, Word, keys,
+    Assignments, Each, EngineSetting, KeyShape, Keyed, Origin, Setting, TestSpec, Tokens, Word,
+    keys,
 };
 pub use crate::build::PROJECT_FILE;
 use crate::build::listed_files;
 use crate::input::{Entry, Item, Value, read_toml};
-use crate::kinds::test::keys::TestSpec;
 
 const MAX_STAGES: usize = 10;
 const DEFAULT_SIMPLIFY: (f64, f64) = (-5.0, 0.0);

@@ -8,7 +8,6 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use rand::TryRng;
 
-use super::experiment::charge::Factor;
 use super::experiment::{Counting, Settings, SourceChange};
 use super::{Driver, Ended, Listener, Plan, Run, engines, folder, speed};
 use crate::control::Control;
@@ -16,6 +15,7 @@ use crate::game::book::Book;
 use crate::game::{BookSpec, EngineKind, EngineSpec, Openings, Referee, Start};
 use crate::request::{GamesSpec, Roster, RunSpec, SessionSpec, Tokens};
 use crate::runner::Setup;
+use crate::stats::Factor;
 
 const DEFAULT_MAX_FAULTS: u64 = 10;
 

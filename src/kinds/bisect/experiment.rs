@@ -18,10 +18,9 @@ use std::ops::ControlFlow;
 use serde::{Deserialize, Serialize};
 
 use crate::kinds::test::experiment::{SprtTest, Stop};
-use crate::run::experiment::charge::Factor;
 use crate::run::experiment::{Counting, CountingRules, Doubt, Experiment, LookAhead, Score};
 use crate::runner::{Job, Outcome, PairSummary, Seat};
-use crate::stats::{Pentanomial, Sprt, Verdict};
+use crate::stats::{Factor, Pentanomial, Sprt, Verdict};
 pub use findings::Culprit;
 pub use search::CommitSearch;
 use stretch::{Stretch, StretchState};

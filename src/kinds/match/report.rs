@@ -6,11 +6,10 @@ use super::experiment::Tournament;
 use crate::input::words;
 use crate::render::{Block, Document, Table};
 use crate::run::experiment::{Score, Settings};
-use crate::run::report::figures::{Figures, signed, tenths};
+use crate::run::report::figures::{Figures, elo_or_bound, signed, tenths};
 use crate::run::report::{Findings, Reportable, Status, command, engines, pairs};
 use crate::run::{Run, State};
 use crate::stats::Tally;
-use crate::tools::rate::report::elo_or_bound;
 pub use findings::MatchFindings;
 use findings::{Field, Standing, percentage};
 

@@ -1,9 +1,9 @@
 //! `plylab test`: pairs between a candidate and a baseline until the SPRT decides.
 
-use crate::run::experiment::charge::{Charge, Factor};
+use crate::run::experiment::charge::Charge;
 use crate::run::experiment::{CountingRules, Doubt, Experiment, Objection, Score, Support};
 use crate::runner::{Job, Outcome, PairSummary, Seat};
-use crate::stats::{Ratio, Sprt, Verdict};
+use crate::stats::{Factor, Ratio, Sprt, Verdict};
 
 /// Engines whose first so many pairs are each the same game twice are taken to be the same.
 pub const IDENTICAL_PAIRS: u64 = 500;

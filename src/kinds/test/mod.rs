@@ -5,7 +5,7 @@ pub mod closing_report;
 #[cfg(test)]
 mod error_rates;
 pub mod experiment;
-pub mod keys;
+pub mod pace;
 pub mod plan;
 mod prepare;
 pub mod report;

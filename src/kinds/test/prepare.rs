@@ -2,10 +2,9 @@
 
 use anyhow::{Result, ensure};
 
-use super::keys::TestSpec;
 use super::plan::TestPlan;
 use crate::control::Control;
-use crate::request::SessionSpec;
+use crate::request::{SessionSpec, TestSpec};
 use crate::run::{Launch, NewRun, Spec, engines};
 
 impl Spec for TestSpec {

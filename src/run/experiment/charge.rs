@@ -1,9 +1,5 @@
 //! The charge for speed: node limits scaled so that every engine of a run takes the same time.
 
-use std::fmt;
-use std::str::FromStr;
-
-use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -12,10 +8,8 @@ use super::speed::{Speed, SpeedSample, elo_of_speed};
 use super::speed_goal::{USUAL_NELO_PER_ELO, units_per_elo};
 use crate::game::speed::varied_nodes;
 use crate::runner::{Job, NODES, Seat};
-use crate::stats::{Model, Pentanomial, Ratio, Sprt, Verdict};
+use crate::stats::{Factor, Model, Pentanomial, Ratio, Sprt, Verdict};
 
-/// A ratio past this, or below its inverse, is surely a slip.
-const MAX_RATIO: f64 = 1e4;
 /// Between searches of some thousand nodes, speed is worth up to this many times the usual.
 const WORTH_AT_FEW_NODES: f64 = 2.0;
 
@@ -34,11 +28,6 @@ pub struct Charge {
     pub is_closing: bool,
 }
 
-/// What a node limit is multiplied by, and the interval of the true ratio of speeds.
-/// As text it is `RATIO` or `RATIO:LOW:HIGH`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Factor(pub Ratio);
-
 impl Charge {
     /// By the `given` factor, or else by one that is yet to be measured.
     pub fn new(seat: Seat, given: Option<Factor>) -> Self {
@@ -55,7 +44,7 @@ impl Charge {
         let ratio = if speed.differs() && ratio.ln().abs() > precision { ratio } else { 1.0 };
         // Rounded, so that the command that repeats the run is short and exact.
         let [ratio, low, high] = [ratio, low.min(ratio), high.max(ratio)]
-            .map(|value| (value.clamp(1.0 / MAX_RATIO, MAX_RATIO) * 1e4).round() / 1e4);
+            .map(|value| (value.clamp(1.0 / Factor::MAX, Factor::MAX) * 1e4).round() / 1e4);
         self.factor = Factor(Ratio { ratio, low, high });
         (self.measured, self.unfinished) = (Some(speed), None);
     }
@@ -160,40 +149,9 @@ impl Settings {
     }
 }
 
-impl FromStr for Factor {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let numbers: Option<Vec<f64>> = text.split(':').map(|n| n.trim().parse().ok()).collect();
-        let ratio = numbers.and_then(|numbers| match numbers[..] {
-            [ratio] => Some(Ratio { ratio, low: ratio, high: ratio }),
-            [ratio, low, high] => Some(Ratio { ratio, low, high }),
-            _ => None,
-        });
-        let ratio = ratio.with_context(|| {
-            format!("\"{text}\" is no speed ratio; write RATIO or RATIO:LOW:HIGH, as in 0.85")
-        })?;
-        ensure!(
-            ratio.low >= 1.0 / MAX_RATIO && ratio.holds(ratio.ratio) && ratio.high <= MAX_RATIO,
-            "the speed ratio {text} is out of range; it lies within its interval, and that \
-             between {} and {MAX_RATIO}",
-            1.0 / MAX_RATIO
-        );
-        Ok(Self(ratio))
-    }
-}
-
-impl fmt::Display for Factor {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Ratio { ratio, low, high } = self.0;
-        if low == high { write!(f, "{ratio}") } else { write!(f, "{ratio}:{low}:{high}") }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::input::{damaged, seeded};
     use crate::run::experiment::speed::tests::simulated;
     use crate::stats::simulation::{is_within, rng, trials};
 
@@ -230,22 +188,5 @@ mod tests {
         let (factor, all_lost) =
             ("1:0.98:1.02".parse::<Factor>().unwrap(), Pentanomial([287, 0, 0, 0, 0]));
         assert!(!factor.could_overturn(&normalized, &all_lost));
-    }
-
-    #[test]
-    fn a_ratio_that_no_engine_has_is_refused() {
-        for text in ["", "0", "-1", "nan", "inf", "1e9", "1:2:3", "1:0.9", "0,85", "1:nan:2"] {
-            assert!(text.parse::<Factor>().is_err(), "{text}");
-        }
-    }
-
-    proptest::proptest! {
-        #![proptest_config(seeded(256))]
-        #[test]
-        fn a_damaged_factor_is_refused_or_reads_back(text in damaged("0.8312:0.827:0.8354")) {
-            if let Ok(factor) = text.parse::<Factor>() {
-                assert_eq!(factor.to_string().parse::<Factor>().unwrap(), factor);
-            }
-        }
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::input::words::Figure;
 use crate::run::Run;
 use crate::run::experiment::Score;
-use crate::stats::{Model, Pentanomial, Sprt, Strength, Tally, Verdict};
+use crate::stats::{Model, Pentanomial, Rating, Sprt, Strength, Tally, Verdict};
 
 /// Counts and Elo are from the side of the candidate, or of the first engine.
 #[derive(Clone, Copy, Serialize)]
@@ -135,6 +135,11 @@ pub fn tenths(figure: f64) -> String {
 /// `-1.25`.
 pub fn hundredths(figure: f64) -> String {
     format!("{:.2}", Figure(figure))
+}
+
+pub fn elo_or_bound(rating: &Rating, show: fn(f64) -> String) -> Option<String> {
+    let shown = |mark: &str, elo: Option<f64>| elo.map(|elo| format!("{mark}{}", show(elo)));
+    shown("", rating.elo).or(shown("> ", rating.elo_at_least)).or(shown("< ", rating.elo_at_most))
 }
 
 /// `1.25 (-2.94, 2.94)`.

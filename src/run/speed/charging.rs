@@ -7,8 +7,9 @@ use crate::control::{Cancelled, Control};
 use crate::game::speed::Variant;
 use crate::game::{EngineSpec, Openings, Rules};
 use crate::run::experiment::Settings;
-use crate::run::experiment::charge::{Charge, Factor};
+use crate::run::experiment::charge::Charge;
 use crate::runner::Seat;
+use crate::stats::Factor;
 
 /// Enough to see an engine at work.
 const TRIAL_NODES: u64 = 20_000;

@@ -1,8 +1,8 @@
 //! The narrowest bounds under which a project's first stage ends within a night.
 
 use super::template::USUAL_WIDTH;
+use crate::kinds::test::pace::Pace;
 use crate::stats::{Model, Sprt, USUAL_PAIRS};
-use crate::tools::plan::Pace;
 
 const NIGHT_SECONDS: f64 = 8.0 * 3600.0;
 /// In normalized Elo. A machine too slow for the last is given that all the same.

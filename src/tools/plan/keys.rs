@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use crate::kinds::test::keys::TestSpec;
 use crate::request::values::{pentanomial, written_pentanomial};
-use crate::request::{Setting, Word, keys};
+use crate::request::{Setting, TestSpec, Word, keys};
 use crate::stats::Pentanomial;
 
 keys! {

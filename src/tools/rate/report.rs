@@ -3,8 +3,7 @@
 use super::{RatedEngine, RatingList};
 use crate::input::words;
 use crate::render::{Chart, Document, Table, csv_table};
-use crate::run::report::figures::tenths;
-use crate::stats::Rating;
+use crate::run::report::figures::{elo_or_bound, tenths};
 
 /// The characters of an interval drawn as text.
 const PLOT_WIDTH: usize = 31;
@@ -108,11 +107,6 @@ fn table(engines: &[RatedEngine], draws_in_text: bool) -> Table {
         .column("Score", |(_, it)| format!("{:.1}%", 100.0 * it.points / it.games as f64))
         .column_if(draws_in_text, "", |(_, it)| drawn(it))
         .table
-}
-
-pub fn elo_or_bound(rating: &Rating, show: fn(f64) -> String) -> Option<String> {
-    let shown = |mark: &str, elo: Option<f64>| elo.map(|elo| format!("{mark}{}", show(elo)));
-    shown("", rating.elo).or(shown("> ", rating.elo_at_least)).or(shown("< ", rating.elo_at_most))
 }
 
 /// Its low end, the rating and its high end.

@@ -6,9 +6,8 @@ use anyhow::{Context, Result, ensure};
 
 use crate::game::Limit;
 use crate::kinds::suite::keys::SuiteSpec;
-use crate::kinds::test::keys::TestSpec;
 use crate::request::values::{signature, whole};
-use crate::request::{Each, Roster, Setting, Tokens, keys};
+use crate::request::{Each, Roster, Setting, TestSpec, Tokens, keys};
 use crate::tools::check::keys::EngineCheckSpec;
 use crate::tools::speed::keys::SpeedSpec;
 

@@ -1,6 +1,7 @@
-//! What `plylab test` is asked.
+//! What `plylab test` is asked. A stage of a project has the same keys, so they are here and not in
+//! `kinds/test`.
 
-use crate::request::{GamesSpec, RunSpec, SprtSpec, Tokens, keys};
+use super::{GamesSpec, RunSpec, SprtSpec, Tokens, keys};
 
 keys! {
     pub struct TestSpec {
