@@ -21,7 +21,7 @@ use super::{Change, Queue, Test};
 use crate::request::Tokens;
 use crate::run::shared::ChangeSet;
 use crate::stats::Verdict;
-use order::{Need, Turn};
+use order::{Need, Pause, Turn};
 
 /// The name under which the store keeps the seed of stages that name none.
 pub const SEED: &str = "seed";
@@ -132,15 +132,17 @@ impl Queue {
 
     fn step_alone(&self, turn: &Turn, entry: Entry) -> Result<Step> {
         let stage = self.asked.list.iter().find(|stage| stage.name == entry.test.stage);
+        let stage = stage.unwrap_or(&self.asked.list[0]).clone();
+        let pause_at = turn.pause.map(|_| Pause::alone(&stage, entry.test.results.played).at);
         let is_recheck = turn.need == Need::Line;
         Ok(Step {
             kind: StepKind::Alone {
                 passed_before: if is_recheck { self.passed_before(&entry)? } else { None },
             },
-            stage: stage.unwrap_or(&self.asked.list[0]).clone(),
+            stage,
             dir: entry.test.run_dir.clone(),
             entries: vec![entry],
-            pause_at: turn.pause_at,
+            pause_at,
             may_overtake: !self.shares_games(),
         })
     }

@@ -109,7 +109,7 @@ impl Queue {
 
         let is_awaited = |&place: &usize| {
             let turn = &group[place].0;
-            (turn.priority, turn.pauses) == (first_turn.priority, first_turn.pauses)
+            (turn.priority, turn.pauses()) == (first_turn.priority, first_turn.pauses())
         };
         let awaited = (0..group.len()).filter(is_awaited).collect();
         let is_last_stage = index + 1 == self.asked.list.len();
@@ -129,7 +129,7 @@ impl Queue {
             kind,
             stage: stage.clone(),
             entries,
-            pause_at: first_turn.pause_at,
+            pause_at: first_turn.pause.map(|pause| pause.at),
             may_overtake: false,
         })
     }
@@ -194,10 +194,9 @@ impl Step {
         if let StepKind::Shared { awaited, is_last_stage, has_places_to_fill } = self.kind {
             self.go_on_from_counts(&mut plan, awaited, openings);
             plan.purpose = if is_last_stage { Purpose::LastStage } else { Purpose::Screen };
-            let has_builds = plan.design.engines.len() > 1;
             plan.ends_at_undecided = match self.entries.len() {
                 changes if has_places_to_fill => changes / 2,
-                changes => usize::from(has_builds && changes > 1),
+                changes => usize::from(changes > 1),
             };
         }
         plan

@@ -1,8 +1,9 @@
 //! The order of play.
 //!
 //! Without shared games it is by priority, and then by age. With them, earlier stages are shared
-//! first, so that many changes share the later ones. But a test that takes unusually long gives way
-//! to all that have had less, so it holds up no winner.
+//! first, so that many changes share the later ones. But a change that has no company there goes
+//! after those that have come further, and a test that takes unusually long gives way to all that
+//! have had less. So no slow change holds up the winners.
 
 use std::cmp::Reverse;
 
@@ -12,8 +13,10 @@ use crate::queue::{Change, ChangeId, Queue};
 use crate::run::shared::MAX_CHANGES;
 use crate::stats::USUAL_PAIRS;
 
-/// A test first gives way after so many times the usual length, and again each time that doubles.
-const USUAL_TESTS_BEFORE_A_PAUSE: f64 = 2.0;
+/// Tests that share their games first give way after so many times the usual length, and a test
+/// alone after once that. They do so again each time that their length doubles. Sooner pauses
+/// would split the winners of a stage, which then share the next one less.
+const USUAL_TESTS_IN_COMPANY: u64 = 4;
 /// Shorter stretches would be spent on starting runs.
 const FEWEST_PAIRS_BEFORE_A_PAUSE: u64 = 64;
 
@@ -23,10 +26,17 @@ pub struct Turn {
     pub change: ChangeId,
     pub need: Need,
     pub priority: i64,
-    /// How often its test has given way.
-    pub pauses: u32,
+    /// `None` in a queue that shares no games, and for a recheck.
+    pub pause: Option<Pause>,
+}
+
+/// When a test gives way.
+#[derive(Clone, Copy)]
+pub struct Pause {
+    /// How often it has.
+    pub earlier: u32,
     /// The pairs at which it next does.
-    pub pause_at: Option<u64>,
+    pub at: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,11 +56,35 @@ enum Rank {
     Winner {
         pairs: u64,
     },
-    /// `shared_stage` is `None` where it has no more company to wait for.
     Playing {
         pauses: u32,
-        shared_stage: Option<usize>,
+        company: Company,
     },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Company {
+    /// It plays this stage alone, or in a full group, and may share a later one.
+    NotAwaited,
+    AtStage(usize),
+    None(Reverse<usize>),
+}
+
+impl Pause {
+    fn of(played: u64, first: u64) -> Self {
+        let earlier = (2 * (played / first)).checked_ilog2().unwrap_or(0);
+        Self { earlier, at: first << earlier }
+    }
+
+    pub fn alone(stage: &Stage, played: u64) -> Self {
+        Self::of(played, usual_pairs(stage))
+    }
+}
+
+impl Turn {
+    pub fn pauses(&self) -> u32 {
+        self.pause.map_or(0, |pause| pause.earlier)
+    }
 }
 
 impl Queue {
@@ -65,54 +99,50 @@ impl Queue {
     }
 
     pub(super) fn turns(&self, line: &Line) -> Vec<Turn> {
-        let first_pauses: Vec<u64> = self.asked.list.iter().map(first_pause).collect();
-        let turn = |change: &Change| {
-            let need = self.need(change, line).filter(|_| self.is_mine(change))?;
-            let priority = change.priority;
-            let mut turn = Turn { change: change.id, need, priority, pauses: 0, pause_at: None };
-            if let Need::Stage(index) = need
-                && self.shares_games()
-            {
-                let begun = self.begun(change, &self.asked.list[index]);
-                let played = begun.map_or(0, |test| test.results.played);
-                turn.pauses = (2 * (played / first_pauses[index])).checked_ilog2().unwrap_or(0);
-                turn.pause_at = Some(first_pauses[index] << turn.pauses);
-            }
-            Some(turn)
+        let need =
+            |change| Some((change, self.need(change, line).filter(|_| self.is_mine(change))?));
+        let needs: Vec<(&Change, Need)> = self.store.changes().filter_map(need).collect();
+        let stages = &self.asked.list;
+        let fit_at = |index| {
+            let fit = needs.iter().filter(|(change, _)| change.sharing.why_alone.is_none());
+            fit.filter(|(_, need)| *need == Need::Stage(index)).count()
         };
-        let mut turns: Vec<Turn> = self.store.changes().filter_map(turn).collect();
-        let mut at_stage = vec![0; first_pauses.len()];
-        for turn in &turns {
-            if let Need::Stage(index) = turn.need {
-                at_stage[index] += 1;
-            }
-        }
-        turns.sort_by_cached_key(|turn| {
-            (Reverse(turn.priority), self.rank(turn, &at_stage), turn.change)
-        });
-        turns
-    }
-
-    /// `at_stage` counts the changes at each stage.
-    fn rank(&self, turn: &Turn, at_stage: &[usize]) -> Option<Rank> {
-        let change = self.store.change(turn.change).ok()?;
-        Some(match (turn.need, change.place) {
-            (Need::Line, Some(place)) => Rank::InLine { place },
-            // A change may have overtaken others, so how far it has come must not count.
-            _ if !self.shares_games() => Rank::Playing { pauses: 0, shared_stage: None },
-            (Need::Line, None) => {
-                Rank::Winner { pairs: self.store.test(change.tests.last()?)?.results.played }
-            }
-            (Need::Stage(index), _) => {
-                let shares =
-                    self.asked.list[index].spec.share && change.sharing.why_alone.is_none();
-                let has_room = index == 0 || at_stage[index] < MAX_CHANGES;
-                Rank::Playing {
-                    pauses: turn.pauses,
-                    shared_stage: (shares && has_room).then_some(index),
+        let fit: Vec<usize> = (0..stages.len()).map(fit_at).collect();
+        let usual: Vec<u64> = stages.iter().map(usual_pairs).collect();
+        let mut ranked = Vec::new();
+        for &(change, need) in &needs {
+            let mut turn = Turn { change: change.id, need, priority: change.priority, pause: None };
+            let rank = match (need, change.place) {
+                (Need::Line, Some(place)) => Rank::InLine { place },
+                // A change may have overtaken others, so how far it has come must not count.
+                _ if !self.shares_games() => {
+                    Rank::Playing { pauses: 0, company: Company::NotAwaited }
                 }
-            }
-        })
+                (Need::Line, None) => {
+                    let last = change.tests.last().and_then(|key| self.store.test(key));
+                    Rank::Winner { pairs: last.map_or(0, |test| test.results.played) }
+                }
+                (Need::Stage(index), _) => {
+                    let shares = stages[index].spec.share;
+                    let is_fit = change.sharing.why_alone.is_none();
+                    let has_company = shares && is_fit && fit[index] > 1;
+                    let company = match has_company {
+                        true if index > 0 && fit[index] >= MAX_CHANGES => Company::NotAwaited,
+                        true => Company::AtStage(index),
+                        false if is_fit && !shares => Company::NotAwaited,
+                        false => Company::None(Reverse(index)),
+                    };
+                    let played =
+                        self.begun(change, &stages[index]).map_or(0, |it| it.results.played);
+                    let tests = if has_company { USUAL_TESTS_IN_COMPANY } else { 1 };
+                    turn.pause = Some(Pause::of(played, tests * usual[index]));
+                    Rank::Playing { pauses: turn.pauses(), company }
+                }
+            };
+            ranked.push(((Reverse(change.priority), rank, change.id), turn));
+        }
+        ranked.sort_by(|(one, _), (other, _)| one.cmp(other));
+        ranked.into_iter().map(|(_, turn)| turn).collect()
     }
 
     fn need(&self, change: &Change, line: &Line) -> Option<Need> {
@@ -134,11 +164,11 @@ impl Queue {
     }
 }
 
-fn first_pause(stage: &Stage) -> u64 {
-    let usual_pairs = |simplify| {
+/// Of the quicker of its two kinds of test.
+fn usual_pairs(stage: &Stage) -> u64 {
+    let pairs = |simplify| {
         let sprt = stage.terms(simplify).sprt;
         sprt.forecast(sprt.elo0, &USUAL_PAIRS).map_or(0.0, |usual| usual.games / 2.0)
     };
-    let pairs = USUAL_TESTS_BEFORE_A_PAUSE * usual_pairs(false).min(usual_pairs(true));
-    (pairs as u64).max(FEWEST_PAIRS_BEFORE_A_PAUSE)
+    (pairs(false).min(pairs(true)) as u64).max(FEWEST_PAIRS_BEFORE_A_PAUSE)
 }

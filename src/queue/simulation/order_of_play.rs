@@ -28,7 +28,8 @@ fn a_change_with_no_company_plays_ordinary_tests_and_no_recheck() {
 #[test]
 fn a_lone_survivor_plays_the_baseline() {
     let played = simulator().shared(&TrueEffects::of(&[LOSS, GAIN, LOSS]));
-    assert_eq!(played.steps[1..], ["shared 0 1 2 at short", "alone 1 at long"]);
+    assert_eq!(played.steps[1], "shared 0 1 2 at short");
+    assert!(played.steps.contains(&"alone 1 at long".into()), "{:?}", played.steps);
     assert_eq!(played.accepted(), [1]);
 }
 
@@ -41,12 +42,12 @@ fn each_later_winner_is_rechecked_at_the_first_stage_and_need_only_lose_nothing(
 
 #[test]
 fn the_first_winner_of_shared_games_must_gain_by_itself_and_so_must_each_after_an_only_stage() {
-    let truth = TrueEffects::of(&[GAIN, GAIN]);
+    let truth = TrueEffects::of(&[GAIN; 3]);
     let bounds = |played: Simulated| {
         Vec::from_iter(played.accepted().into_iter().flat_map(|it| recheck_bounds(&played, it)))
     };
-    assert_eq!(bounds(simulator().shared(&truth)), [0.0, -25.0]);
-    assert_eq!(bounds(Simulator::with_stages(25.0, 1, "").shared(&truth)), [0.0, 0.0]);
+    assert_eq!(bounds(simulator().shared(&truth)), [0.0, -25.0, -25.0]);
+    assert_eq!(bounds(Simulator::with_stages(25.0, 1, "").shared(&truth)), [0.0; 3]);
 }
 
 #[test]
@@ -71,8 +72,8 @@ fn the_pretest_sets_apart_what_faults_rarely_acts_or_is_lopsided() {
     ] {
         let played = simulator().shared(&truth);
         assert_eq!(played.queue.store.change(1).unwrap().sharing.why_alone, Some(why));
-        assert_eq!(played.steps[1], "alone 0 at short");
-        assert!(played.steps.contains(&"shared 1 2 at short".into()), "{:?}", played.steps);
+        assert_eq!(played.steps[1], "shared 1 2 at short");
+        assert!(played.steps.contains(&"alone 0 at short".into()), "{:?}", played.steps);
     }
 }
 
@@ -100,7 +101,7 @@ fn a_change_that_takes_for_ever_holds_up_no_winner() {
             assert!(simulator.play_step(&mut queue, u64::MAX));
         }
         // A usual test takes about 500 pairs.
-        assert!(queue.cost < 4000.0 && queue.standing(0) == Standing::InStages, "{}", queue.cost);
+        assert!(queue.cost < 2000.0 && queue.standing(0) == Standing::InStages, "{}", queue.cost);
     }
 }
 
