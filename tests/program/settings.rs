@@ -1,5 +1,7 @@
 //! Config files, files of tokens, and what is said when either is wrong.
 
+mod project_rule;
+
 use crate::support::common::{Lab, project};
 
 const SHORT: &str = "--nodes 200 --games 4 --seed 3";

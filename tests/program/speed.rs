@@ -94,7 +94,10 @@ fn presets_are_compared_beside_the_project_file_of_another_engine() {
         "--each textbook --candidate lmr.enabled=true",
         "--candidate textbook --baseline textbook name=old",
     ] {
-        let found = lab.run(&format!("speed {engines} --for 1ms --seed 1 --json")).exits(0).json();
+        let found = lab
+            .run(&format!("speed {engines} --project plylab.toml --for 1ms --seed 1 --json"))
+            .exits(0)
+            .json();
         assert_eq!((&found["same_search"], &found["nodes"]), (&true.into(), &50.into()));
     }
 }

@@ -180,7 +180,7 @@ fn a_tune_of_nothing_but_unread_parameters_ends_at_once_and_its_command_repeats_
 }
 
 #[test]
-fn a_project_file_gives_the_engine_and_the_first_stage_only_when_it_is_named() {
+fn a_project_file_gives_the_engine_and_the_first_stage() {
     let lab = Lab::new();
     lab.write(
         "plylab.toml",
@@ -193,10 +193,13 @@ fn a_project_file_gives_the_engine_and_the_first_stage_only_when_it_is_named() {
         assert!(number(&result["speeds"][0]["nodes_per_move"]) <= 40.0);
         [0, 1].map(|index| result["parameters"][index]["start"].clone())
     };
-    assert_eq!(starts("--project plylab.toml --engine lmr.base=2"), [1, 2]);
+    assert_eq!(starts("--engine lmr.base=2"), [1, 2]);
     let defaults = lab.run("params --json").exits(0).json();
     let usual = defaults.as_array().unwrap().iter().find(|it| it["key"] == "null_move.r").unwrap();
-    assert_eq!(starts("--nodes 20 --engine lmr.base=2"), [usual["value"].clone(), json!(2)]);
+    assert_eq!(
+        starts("--nodes 20 --engine default lmr.base=2"),
+        [usual["value"].clone(), json!(2)]
+    );
 
     // The project's `games` caps a test, and is not the length of a tuning.
     let unread = "tune --project plylab.toml --param time.move_overhead_ms --json";
