@@ -5,26 +5,24 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::{Exit, output, signals};
+use crate::request::keys;
 use crate::run::Run;
 use crate::stats::Verdict;
 use crate::tools::apply::{Patch, report as apply};
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// The folder of a tune or a sweep
-    run: PathBuf,
-    /// The C, C++, Rust or TOML files that declare the parameters
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
-    /// Apply the values even though the run's closing test rejected them
-    #[arg(long)]
-    force: bool,
-    /// Print the diff, and write nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Print one JSON object in place of the text
-    #[arg(long)]
-    json: bool,
+keys! {
+    pub struct Args {
+        /// The folder of a tune or a sweep
+        run: PathBuf = path("RUN").positional().required(),
+        /// The C, C++, Rust or TOML files that declare the parameters
+        files: Vec<PathBuf> = paths("FILE").required(),
+        /// Apply the values even though the run's closing test rejected them
+        force: bool = switch(),
+        /// Print the diff, and write nothing
+        dry_run: bool = switch(),
+        /// Print one JSON object in place of the text
+        json: bool = switch(),
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {

@@ -3,27 +3,25 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use clap::value_parser;
 
 use super::output;
 use crate::control::Control;
 use crate::engine::Params;
+use crate::request::values::{MAX_THREADS, whole};
+use crate::request::{Tokens, keys};
 use crate::run::engines;
 
-#[derive(clap::Args)]
-pub struct BatchFlags {
-    /// The settings of the built-in engine, which judges the positions
-    #[arg(long, value_name = "TOKEN", num_args = 1..)]
-    engine: Vec<String>,
-    /// Searches at once [default: the cores that plylab may use]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
-    pub threads: Option<u16>,
-    /// Write to this new file in place of standard output
-    #[arg(long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// Show no progress
-    #[arg(long)]
-    quiet: bool,
+keys! {
+    pub struct BatchFlags {
+        /// The settings of the built-in engine, which judges the positions
+        engine: Tokens = engine(),
+        /// Searches at once [default: the cores that plylab may use]
+        pub threads: Option<u16> = one("N", whole(1..=MAX_THREADS)),
+        /// Write to this new file in place of standard output
+        pub output: Option<PathBuf> = path("FILE"),
+        /// Show no progress
+        quiet: bool = switch(),
+    }
 }
 
 impl BatchFlags {

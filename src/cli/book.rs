@@ -1,44 +1,36 @@
 //! `plylab book`.
 
 use anyhow::Result;
-use clap::value_parser;
 
 use super::batch::BatchFlags;
 use super::{Exit, output};
 use crate::game::book::Recipe;
 use crate::input::words;
-use crate::request::Format;
+use crate::request::values::{MAX_NODES, whole};
+use crate::request::{Format, keys};
 use crate::run::seed_or_drawn;
 use crate::tools::book;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// How many openings, each reaching a position of its own
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u32).range(1..=2_000_000))]
-    count: u32,
-    /// The length of each opening in half-moves
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u8).range(1..=40))]
-    plies: u8,
-    /// The nodes of the search that checks each position
-    #[arg(long, value_name = "N", default_value_t = 2000, value_parser = value_parser!(u64).range(100..1 << 53))]
-    nodes: u64,
-    /// The least advantage of either side; raise it for an unbalanced book with fewer draws
-    #[arg(long, value_name = "CP", default_value_t = 0)]
-    min_cp: u16,
-    /// The greatest advantage of either side
-    #[arg(long, value_name = "CP", default_value_t = 100)]
-    max_cp: u16,
-    /// Begin from the 960 starts of Chess960
-    #[arg(long)]
-    chess960: bool,
-    /// The same seed and settings give the same book [default: drawn at random]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Final positions or whole lines [default: pgn for a .pgn file, else epd]
-    #[arg(long, value_name = "epd|pgn", value_parser = Format::among(book::FORMATS))]
-    format: Option<Format>,
-    #[command(flatten)]
-    batch: BatchFlags,
+keys! {
+    pub struct Args {
+        /// How many openings, each reaching a position of its own
+        count: u32 = one("N", whole(1..=2_000_000)).or("1000"),
+        /// The length of each opening in half-moves
+        plies: u8 = one("N", whole(1..=40)).or("10"),
+        /// The nodes of the search that checks each position
+        nodes: u64 = one("N", whole(100..=MAX_NODES)).or("2000"),
+        /// The least advantage of either side; raise it for an unbalanced book with fewer draws
+        min_cp: u16 = one("CP", whole(0..=u16::MAX)).or("0"),
+        /// The greatest advantage of either side
+        max_cp: u16 = one("CP", whole(0..=u16::MAX)).or("100"),
+        /// Begin from the 960 starts of Chess960
+        chess960: bool = switch(),
+        /// The same seed and settings give the same book [default: drawn at random]
+        seed: Option<u64> = one("N", whole(0..=u64::MAX)),
+        /// Final positions or whole lines [default: pgn for a .pgn file, else epd]
+        format: Option<Format> = one("epd|pgn", Format::among(book::FORMATS)),
+        batch: BatchFlags = part(),
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {

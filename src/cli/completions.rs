@@ -2,24 +2,31 @@
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::{Cli, Exit, output};
+use crate::request::keys;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// The shell that will read the script
-    #[arg(ignore_case = true)]
-    shell: Shell,
+keys! {
+    pub struct Args {
+        /// The shell that will read the script
+        shell: Option<Shell> =
+            one("bash|elvish|fish|powershell|zsh", shell).positional().required(),
+    }
+}
+
+fn shell(name: &str) -> Result<Shell> {
+    name.to_lowercase().parse().ok().context("expected bash, elvish, fish, powershell or zsh")
 }
 
 pub fn run(args: Args) -> Result<Exit> {
+    let shell = args.shell.context("name a shell")?;
     // Into memory first, because the generator panics on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "plylab", &mut script);
+    clap_complete::generate(shell, &mut Cli::command(), "plylab", &mut script);
     output::stream(None, |out| Ok(out.write_all(&script)?))?;
     Ok(Exit::Done)
 }

@@ -7,25 +7,23 @@ use anyhow::Result;
 
 use super::{Exit, output};
 use crate::engine::fit::Training;
+use crate::request::keys;
+use crate::request::values::{number, whole};
 use crate::tools::fit::fit;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// PGN files, such as `plylab report --format pgn` writes
-    #[arg(value_name = "PGN", required = true)]
-    files: Vec<PathBuf>,
-    /// Write the weights here; the engine is built from src/engine/eval/weights.rs
-    #[arg(long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Passes over the games
-    #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    epochs: u32,
-    /// From 0, which fits a position to the next one, to 1, which fits it to the result
-    #[arg(long, default_value_t = 0.92)]
-    lambda: f32,
-    /// From 0 to 1: how firmly weights are held near those built in
-    #[arg(long, default_value_t = 0.0005)]
-    anchor: f32,
+keys! {
+    pub struct Args {
+        /// PGN files, such as `plylab report --format pgn` writes
+        files: Vec<PathBuf> = paths("PGN").required(),
+        /// Write the weights here; the engine is built from src/engine/eval/weights.rs
+        output: Option<PathBuf> = path("FILE"),
+        /// Passes over the games
+        epochs: u32 = one("N", whole(1..=100_000)).or("40"),
+        /// From 0, which fits a position to the next one, to 1, which fits it to the result
+        lambda: f32 = one("SHARE", number).or("0.92"),
+        /// From 0 to 1: how firmly weights are held near those built in
+        anchor: f32 = one("SHARE", number).or("0.0005"),
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {

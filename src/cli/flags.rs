@@ -1,13 +1,15 @@
 //! The keys of a spec as flags.
 
+use std::ffi::OsStr;
 use std::marker::PhantomData;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint};
 
-use crate::request::{self, Assignments, Key, KeyShape, Keyed, WithProject, Word};
+use crate::request::{self, Assignments, Key, KeyShape, Keyed, WithProject, Word, keys};
 
 /// What the command line gives to the keys of `T`.
 pub struct Flags<T> {
@@ -15,13 +17,19 @@ pub struct Flags<T> {
     spec: PhantomData<T>,
 }
 
+keys! {
+    struct ConfigSpec {
+        /// These same settings from a file; flags win
+        config: Option<PathBuf> = path("FILE.toml"),
+    }
+}
+
 /// The same, over a config file and the project.
 #[derive(Args)]
 #[group(skip)]
 pub struct Configured<T: Keyed> {
-    /// These same settings from a file; flags win
-    #[arg(long, value_name = "FILE.toml")]
-    config: Option<PathBuf>,
+    #[command(flatten)]
+    config: Flags<ConfigSpec>,
     #[command(flatten)]
     flags: Flags<WithProject<T>>,
 }
@@ -34,10 +42,8 @@ impl<T: Keyed> Flags<T> {
 
 impl<T: Keyed> Configured<T> {
     pub fn assignments(&self, command: &str) -> Result<Assignments> {
-        let file = self
-            .config
-            .as_ref()
-            .map(|file| Assignments::from_config::<WithProject<T>>(file, command));
+        let ConfigSpec { config } = self.config.read()?;
+        let file = config.map(|file| Assignments::from_config::<WithProject<T>>(&file, command));
         Ok(self.flags.given.over(&file.transpose()?.unwrap_or_default()))
     }
 
@@ -54,16 +60,40 @@ fn argument(key: &Key) -> Arg {
         return arg.action(ArgAction::SetTrue);
     }
     let hint = match key.value_name {
-        "FILE" => ValueHint::FilePath,
+        "FILE" | "FILE.toml" | "PGN" => ValueHint::FilePath,
+        "RUN" | "GAMES" | "RUN|PGN" => ValueHint::AnyPath,
         "DIR" => ValueHint::DirPath,
         _ => ValueHint::Unknown,
     };
     let arg = arg.value_name(key.value_name).value_hint(hint).default_value(key.default);
     let arg = arg.allow_negative_numbers(true).allow_hyphen_values(key.takes_hyphen);
+    let arg = arg.value_parser(Suggested(key.value_name)).hide_possible_values(true);
     match key.shape {
         KeyShape::Tokens if !key.is_positional => arg.action(ArgAction::Append).num_args(1..),
         KeyShape::Tokens | KeyShape::Many => arg.action(ArgAction::Append),
         KeyShape::One | KeyShape::Switch => arg,
+    }
+}
+
+/// Takes any text, since the key reads it. A shell completes the words of a name such as `on|off`.
+#[derive(Clone)]
+struct Suggested(&'static str);
+
+impl TypedValueParser for Suggested {
+    type Value = String;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        arg: Option<&Arg>,
+        value: &OsStr,
+    ) -> Result<String, clap::Error> {
+        StringValueParser::new().parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        let lists_words = self.0.starts_with(char::is_lowercase);
+        lists_words.then(|| Box::new(self.0.split('|').map(PossibleValue::new)) as _)
     }
 }
 

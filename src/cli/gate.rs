@@ -6,46 +6,40 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use clap::value_parser;
 
 use super::play::Terminal;
 use super::{Exit, output, signals};
 use crate::render;
-use crate::request::values::span;
+use crate::request::values::{MAX_THREADS, whole};
+use crate::request::{Word, keys};
 use crate::tools::gate::Gate;
 use crate::tools::gate::report::GateReport;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// A TOML file with a [[check]] table for each check
-    file: PathBuf,
-    /// Run only the check of this name; repeat for more
-    #[arg(long, value_name = "NAME")]
-    check: Vec<String>,
-    /// The time for the whole gate, as in 10m; a check that it cuts short fails
-    #[arg(long = "for", value_name = "TIME", value_parser = span)]
-    time: Option<Duration>,
-    /// Games or searches at once, in every check
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    /// Write JUnit XML to this file
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-    /// Write Markdown to this file; it is also added to GITHUB_STEP_SUMMARY, where that is set
-    #[arg(long, value_name = "FILE")]
-    markdown: Option<PathBuf>,
-    /// Print one JSON object in place of the text
-    #[arg(long)]
-    json: bool,
-    /// Show no progress
-    #[arg(long)]
-    quiet: bool,
+keys! {
+    pub struct Args {
+        /// A TOML file with a [[check]] table for each check
+        file: PathBuf = path("FILE").positional().required(),
+        /// Run only the check of this name; repeat for more
+        check: Vec<Word> = many("NAME"),
+        /// The time for the whole gate, as in 10m; a check that it cuts short fails
+        time: Option<Duration> = time().named("for"),
+        /// Games or searches at once, in every check
+        threads: Option<u16> = one("N", whole(1..=MAX_THREADS)),
+        /// Write JUnit XML to this file
+        junit: Option<PathBuf> = path("FILE"),
+        /// Write Markdown to this file; it is also added to GITHUB_STEP_SUMMARY, where that is set
+        markdown: Option<PathBuf> = path("FILE"),
+        /// Print one JSON object in place of the text
+        json: bool = switch(),
+        /// Show no progress
+        quiet: bool = switch(),
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let began = Instant::now();
     let mut file = crate::tools::gate::keys::read(&args.file)?;
-    file.choose(&args.check, &args.file)?;
+    file.choose(&Word::texts(&args.check), &args.file)?;
     let outputs = ReportFiles::open(&args)?;
     let (control, listener) = (&signals::control(args.quiet)?, &mut Terminal::new(args.quiet));
     let deadline = args.time.or(file.time).map(|time| began + time);

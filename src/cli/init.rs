@@ -5,23 +5,21 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Exit, output, signals};
+use crate::request::keys;
 use crate::tools::init::report::InitFindings;
 use crate::tools::init::{FillIn, Given, init};
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// The build command, run at the top of the repository [default: found by trying]
-    #[arg(long, value_name = "COMMAND")]
-    build: Option<String>,
-    /// The engine's program, from the top of the repository [default: found by trying]
-    #[arg(long, value_name = "PATH")]
-    cmd: Option<String>,
-    /// Print one JSON object in place of the text
-    #[arg(long)]
-    json: bool,
-    /// Show no progress
-    #[arg(long)]
-    quiet: bool,
+keys! {
+    pub struct Args {
+        /// The build command, run at the top of the repository [default: found by trying]
+        build: Option<String> = text("COMMAND"),
+        /// The engine's program, from the top of the repository [default: found by trying]
+        cmd: Option<String> = text("PATH"),
+        /// Print one JSON object in place of the text
+        json: bool = switch(),
+        /// Show no progress
+        quiet: bool = switch(),
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {

@@ -48,7 +48,7 @@ use crate::tools::explain::keys::ExplainSpec;
 use crate::tools::plan::keys::PlanSpec;
 use crate::tools::speed::keys::SpeedSpec;
 use exit::Exit;
-use flags::Configured;
+use flags::{Configured, Flags};
 
 const AFTER_HELP: &str = "\
 An engine is a list of tokens, applied left to right:
@@ -87,7 +87,7 @@ macro_rules! commands {
 
 commands! {
     /// Write plylab.toml for the engine in this repository
-    Init(args: init::Args) => init::run(args),
+    Init(args: Flags<init::Args>) => init::run(args.read()?),
     /// Test one change through every stage of the project, now
     Try(args: queue::TryArgs) => queue::try_change(args),
     /// Line changes up and play them through the night; alone, show what to merge
@@ -106,7 +106,7 @@ commands! {
     /// Tune numeric parameters, then test the result
     Tune(args: Configured<kinds::tune::keys::TuneSpec>) => play::start(&args, "tune"),
     /// Write a tune's or a sweep's values into source files, and print the diff
-    Apply(args: apply::Args) => apply::run(args),
+    Apply(args: Flags<apply::Args>) => apply::run(args.read()?),
     /// Find the commit that lost strength
     Bisect(args: Configured<kinds::bisect::keys::BisectSpec>) => play::start(&args, "bisect"),
     /// Compare the speed of two engines, builds or settings
@@ -120,44 +120,44 @@ commands! {
     #[command(after_help = AFTER_HELP)]
     Check(args: Configured<CheckSpec>) => check::run(args.read("check")?),
     /// Run the strength checks of a CI job from one file
-    Gate(args: gate::Args) => gate::run(args),
+    Gate(args: Flags<gate::Args>) => gate::run(args.read()?),
     /// Go on with a run
-    Resume(args: play::ResumeArgs) => play::resume(args),
+    Resume(args: Flags<play::ResumeArgs>) => play::resume(args.read()?),
     /// Print or export a run
-    Report(args: report::Args) => report::run(args),
+    Report(args: Flags<report::Args>) => report::run(args.read()?),
     /// List the runs
-    History(args: history::Args) => history::run(args),
+    History(args: Flags<history::Args>) => history::run(args.read()?),
     /// Make one rating list from any runs and PGN files
-    Rate(args: rate::Args) => rate::run(args),
+    Rate(args: Flags<rate::Args>) => rate::run(args.read()?),
     /// Give the statistics of pair counts or of a PGN file
-    Stats(args: stats::Args) => stats::run(args),
+    Stats(args: Flags<stats::Args>) => stats::run(args.read()?),
     /// Say how many games and hours a test will need
     #[command(
         after_help = "It also takes every flag of `plylab test`: write `plan` in place of `test`."
     )]
     Plan(args: Configured<PlanSpec>) => plan::run(&args),
     /// Generate an opening book
-    Book(args: book::Args) => book::run(args),
+    Book(args: Flags<book::Args>) => book::run(args.read()?),
     /// Mine a tactical suite from games
-    Mine(args: mine::Args) => mine::run(args),
+    Mine(args: Flags<mine::Args>) => mine::run(args.read()?),
     /// List the built-in engine's parameters
-    Params(args: params::Args) => params::run(args),
+    Params(args: Flags<params::Args>) => params::run(args.read()?),
     /// Be the built-in engine, for a GUI or another match runner
-    Uci(args: uci::Args) => uci::run(args),
+    Uci(args: Flags<uci::Args>) => uci::run(args.read()?),
     /// Run an engine's bench, and give its node signature and speed
     Bench(args: bench::Args) => bench::run(args),
     /// Count the built-in engine's legal moves to a depth
-    Perft(args: perft::Args) => perft::run(args),
+    Perft(args: Flags<perft::Args>) => perft::run(args.read()?),
     /// Fit the built-in evaluation's weights to games
-    Fit(args: fit::Args) => fit::run(args),
+    Fit(args: Flags<fit::Args>) => fit::run(args.read()?),
     /// Train the built-in engine's network on the games of runs
-    Train(args: train::Args) => train::run(args),
+    Train(args: Flags<train::Args>) => train::run(args.read()?),
     /// Run a pasted fastchess or cutechess-cli command line
     Fastchess(args: fastchess::Args) => fastchess::run(args),
     /// Play games for a run on another machine
-    Worker(args: worker::Args) => worker::run(args),
+    Worker(args: Flags<worker::Args>) => worker::run(args.read()?),
     /// Print a shell's completion script
-    Completions(args: completions::Args) => completions::run(args),
+    Completions(args: Flags<completions::Args>) => completions::run(args.read()?),
     /// Print the manual page
     Man => completions::man(),
 }

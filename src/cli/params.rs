@@ -4,20 +4,19 @@ use anyhow::Result;
 
 use super::{Exit, output};
 use crate::render::text_table;
+use crate::request::{Tokens, keys};
 use crate::run::engines;
 use crate::tools::params;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// A preset, TOML files and KEY=VALUE settings, later over earlier
-    #[arg(value_name = "TOKEN")]
-    tokens: Vec<String>,
-    /// Print a JSON list, with each parameter's default, help, and range or choices
-    #[arg(long)]
-    json: bool,
-    /// Print the LMR table in force as CSV: a row for each depth, a column for each move number
-    #[arg(long, conflicts_with = "json")]
-    lmr_table: bool,
+keys! {
+    pub struct Args {
+        /// A preset, TOML files and KEY=VALUE settings, later over earlier
+        tokens: Tokens = engine().positional(),
+        /// Print a JSON list, with each parameter's default, help, and range or choices
+        json: bool = switch(),
+        /// Print the LMR table in force as CSV: a row for each depth, a column for each move number
+        lmr_table: bool = switch().not_with(&["json"]),
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {

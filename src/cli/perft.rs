@@ -3,19 +3,19 @@
 use anyhow::Result;
 
 use super::{Exit, output};
+use crate::request::keys;
+use crate::request::values::whole;
 use crate::tools::perft::perft;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// The length of the lines, in plies
-    #[arg(value_parser = clap::value_parser!(u32).range(0..=20))]
-    depth: u32,
-    /// The position, if not the start of the game
-    #[arg(long)]
-    fen: Option<String>,
-    /// Castle by the rules of Chess960
-    #[arg(long)]
-    chess960: bool,
+keys! {
+    pub struct Args {
+        /// The length of the lines, in plies
+        depth: u32 = one("DEPTH", whole(0..=20)).positional().required(),
+        /// The position, if not the start of the game
+        fen: Option<String> = text("FEN"),
+        /// Castle by the rules of Chess960
+        chess960: bool = switch(),
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {

@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::flags::{Configured, Flags};
+use super::flags::Configured;
 use super::notify::{self, Notifier};
 use super::progress::Progress;
 use super::{Exit, output, signals};
+use crate::request::keys;
 use crate::request::{Format, Keyed, ResumeSpec, SessionSpec};
 use crate::run::{self, Cause, Ended, Listener, Run, Spec, report};
 use crate::store::Reader;
@@ -16,12 +17,12 @@ use crate::store::Reader;
 /// A playing run's page is written at most this often, and takes at most a hundredth of the time.
 const PAGE_EVERY: Duration = Duration::from_secs(4);
 
-#[derive(clap::Args)]
-pub struct ResumeArgs {
-    /// The run's folder
-    run: PathBuf,
-    #[command(flatten)]
-    flags: Flags<ResumeSpec>,
+keys! {
+    pub struct ResumeArgs {
+        /// The run's folder
+        run: PathBuf = path("RUN").positional().required(),
+        flags: ResumeSpec = part(),
+    }
 }
 
 pub fn start(args: &Configured<impl Spec + Keyed>, command: &str) -> Result<Exit> {
@@ -33,7 +34,7 @@ pub fn start(args: &Configured<impl Spec + Keyed>, command: &str) -> Result<Exit
 }
 
 pub fn resume(args: ResumeArgs) -> Result<Exit> {
-    let spec = args.flags.read()?;
+    let spec = args.flags;
     let quiet = spec.session.quiet;
     let ended =
         run::resume(&args.run, &spec, &signals::control(quiet)?, &mut Terminal::new(quiet))?;

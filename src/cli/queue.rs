@@ -10,8 +10,27 @@ use crate::queue::keys::{ChangeSpec, QueueSpec, StageFlags, sprt_for_either_kind
 use crate::queue::report::findings::{ChangeFindings, Changes, CommitMessage, QueueFindings};
 use crate::queue::{ChangeId, ChangeState, Queue, QueueEnd, Row, report};
 use crate::render;
-use crate::request::{Assignments, Project, SessionSpec};
+use crate::request::{Assignments, Project, SessionSpec, Word, keys};
 use terminal::{QueueTerminal, write_page};
+
+keys! {
+    struct RunManner {
+        /// Let the changes share their games
+        share: bool = switch(),
+        /// When nothing is left, wait for more
+        wait: bool = switch(),
+    }
+
+    struct ChangeNames {
+        /// The changes, as `plylab queue` names them
+        names: Vec<Word> = many("NAME").positional().required(),
+    }
+
+    struct ChangeName {
+        /// The change, as `plylab queue` names it
+        name: String = text("NAME").positional().required(),
+    }
+}
 
 #[derive(clap::Args)]
 pub struct TryArgs {
@@ -41,27 +60,22 @@ enum QueueCommand {
     },
     /// Play until nothing is left; given again, it goes on
     Run {
-        /// Let the changes share their games
-        #[arg(long)]
-        share: bool,
-        /// When nothing is left, wait for more
-        #[arg(long)]
-        wait: bool,
+        #[command(flatten)]
+        manner: Flags<RunManner>,
         #[command(flatten)]
         stages: Flags<StageFlags>,
     },
     /// Stop changes, and keep their games
     Drop {
-        /// The changes, as `plylab queue` names them
-        #[arg(required = true, value_name = "NAME")]
-        names: Vec<String>,
+        #[command(flatten)]
+        changes: Flags<ChangeNames>,
         #[command(flatten)]
         flags: Flags<QueueSpec>,
     },
     /// Print the message for a change's commit, with its bench signature, for `git commit -F -`
     Message {
-        /// The change, as `plylab queue` names it
-        name: String,
+        #[command(flatten)]
+        change: Flags<ChangeName>,
         #[command(flatten)]
         flags: Flags<QueueSpec>,
     },
@@ -78,13 +92,13 @@ pub fn run(args: QueueArgs) -> Result<Exit> {
             let id = queue.add(&change.read()?)?;
             print_changes(&queue, &[id], json, "Added")?;
         }
-        Some(QueueCommand::Drop { names, flags }) => {
+        Some(QueueCommand::Drop { changes, flags }) => {
             let (mut queue, json) = open(&flags)?;
-            let ids = queue.drop_changes(&names)?;
+            let ids = queue.drop_changes(&Word::texts(&changes.read()?.names))?;
             print_changes(&queue, &ids, json, "Dropped")?;
         }
-        Some(QueueCommand::Message { name, flags }) => message(&name, &flags)?,
-        Some(QueueCommand::Run { share, wait, stages }) => return play(share, wait, &stages),
+        Some(QueueCommand::Message { change, flags }) => message(&change.read()?.name, &flags)?,
+        Some(QueueCommand::Run { manner, stages }) => return play(manner.read()?, &stages),
     }
     Ok(Exit::Done)
 }
@@ -110,7 +124,7 @@ fn open_to_play(mut given: Assignments) -> Result<(Queue, SessionSpec)> {
     Ok((Queue::open(&project, &given, &signals::control(session.quiet)?)?, session))
 }
 
-fn play(share: bool, wait: bool, flags: &Flags<StageFlags>) -> Result<Exit> {
+fn play(RunManner { share, wait }: RunManner, flags: &Flags<StageFlags>) -> Result<Exit> {
     let (mut queue, session) = open_to_play(flags.given.clone())?;
     let mut terminal = QueueTerminal::new(&session, false);
     let end = queue.play(share, wait, session.time.get(), &mut terminal);

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Exit, output};
 use crate::render;
-use crate::request::Format;
+use crate::request::{Format, Word, keys};
 use crate::run::export;
 use crate::store::DATABASE;
 use crate::tools::rate::{Anchor, RateRequest, rate, report};
@@ -15,33 +15,29 @@ use crate::tools::rate::{Anchor, RateRequest, rate, report};
 const FORMATS: &[Format] =
     &[Format::Text, Format::Markdown, Format::Html, Format::Csv, Format::Json];
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Runs, folders that hold runs, and PGN files
-    #[arg(value_name = "RUN|PGN", required = true)]
-    sources: Vec<PathBuf>,
-    /// Give an engine this rating; repeat the flag for groups that never met [default: a mean of 0]
-    #[arg(long, value_name = "NAME=ELO", value_parser = str::parse::<Anchor>)]
-    anchor: Vec<Anchor>,
-    /// Rate an engine once, whatever the limits of its runs
-    #[arg(long)]
-    pool_limits: bool,
-    /// The rating difference for a score of 76%; Ordo's is 202 [default: 200.24, as in all of plylab]
-    #[arg(long, value_name = "ELO", value_parser = scale)]
-    scale: Option<f64>,
-    /// text, markdown, html (with a chart), csv or json [default: by the ending of --output, else text]
-    #[arg(long, value_parser = Format::among(FORMATS))]
-    format: Option<Format>,
-    /// Write to this file, not to standard output
-    #[arg(long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// The same as --format json
-    #[arg(long, conflicts_with = "format")]
-    json: bool,
+keys! {
+    pub struct Args {
+        /// Runs, folders that hold runs, and PGN files
+        sources: Vec<PathBuf> = paths("RUN|PGN").required(),
+        /// Give an engine this rating; repeat the flag for groups that never met [default: a mean of 0]
+        anchor: Vec<Word> = many("NAME=ELO"),
+        /// Rate an engine once, whatever the limits of its runs
+        pool_limits: bool = switch(),
+        /// The rating difference for a score of 76%; Ordo's is 202 [default: 200.24, as in all of plylab]
+        scale: Option<f64> = one("ELO", scale),
+        /// text, markdown, html (with a chart), csv or json [default: by the ending of --output, else text]
+        format: Option<Format> = one("text|markdown|html|csv|json", Format::among(FORMATS)),
+        /// Write to this file, not to standard output
+        output: Option<PathBuf> = path("FILE"),
+        /// The same as --format json
+        json: bool = switch().not_with(&["format"]),
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let Args { sources, anchor: anchors, pool_limits, scale, format, output: file, json } = args;
+    let Args { sources, anchor, pool_limits, scale, format, output: file, json } = args;
+    let anchors = anchor.iter().map(|it| it.text.parse::<Anchor>().context(it.place("anchor")));
+    let anchors = anchors.collect::<Result<_>>()?;
     let format = Format::choose(format.or(json.then_some(Format::Json)), file.as_deref(), FORMATS);
     if let Some(file) = file.as_ref().and_then(|file| file.canonicalize().ok()) {
         ensure!(

@@ -26,11 +26,6 @@ fn flag(arg: &Arg) -> Flag {
         for default in arg.get_default_values() {
             write!(meaning, " [default: {}]", default.display()).unwrap();
         }
-        let values = arg.get_possible_values();
-        let names: Vec<_> = values.iter().map(|value| value.get_name()).collect();
-        if !names.is_empty() {
-            write!(meaning, " [one of: {}]", names.join(", ")).unwrap();
-        }
     }
     let usage = arg.to_string().replace('|', r"\|");
     Flag {

@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use strum::VariantNames;
+use anyhow::{Context, Result, ensure};
 
 use super::{Exit, output};
-use crate::request::Format;
+use crate::request::values::named;
+use crate::request::{Format, Word, keys};
 use crate::run::export::PositionKind;
 use crate::run::{Run, export, report};
 
@@ -22,27 +21,27 @@ const FORMATS: &[Format] = &[
     Format::Positions,
 ];
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// The run's folder
-    run: PathBuf,
-    /// text, markdown, json, html, csv (a row a game or position), pgn, log (UCI traffic), or
-    /// positions (`FEN | score | result` lines, to train on)
-    /// [default: by the ending of --output, else text]
-    #[arg(long, value_parser = Format::among(FORMATS))]
-    format: Option<Format>,
-    /// With --format positions, keep those that are left out otherwise
-    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = position_kind())]
-    keep: Vec<PositionKind>,
-    /// Write to this file, not to standard output
-    #[arg(long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// The same as --format json
-    #[arg(long, conflicts_with = "format")]
-    json: bool,
+keys! {
+    pub struct Args {
+        /// The run's folder
+        run: PathBuf = path("RUN").positional().required(),
+        /// text, markdown, json, html, csv (a row a game or position), pgn, log (UCI traffic), or
+        /// positions (`FEN | score | result` lines, to train on)
+        /// [default: by the ending of --output, else text]
+        format: Option<Format> = one("FORMAT", Format::among(FORMATS)),
+        /// With --format positions, keep those that are left out otherwise: book, checks,
+        /// captures, mates or faults
+        keep: Vec<Word> = many("KIND,..."),
+        /// Write to this file, not to standard output
+        output: Option<PathBuf> = path("FILE"),
+        /// The same as --format json
+        json: bool = switch().not_with(&["format"]),
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {
+    let kinds = args.keep.iter().flat_map(|word| word.text.split(','));
+    let keep: Vec<PositionKind> = kinds.map(named).collect::<Result<_>>().context("--keep")?;
     let (run, store) = Run::open(&args.run)?;
     store.verify(run.totals().jobs)?;
     let file = args.output.as_deref();
@@ -51,15 +50,11 @@ pub fn run(args: Args) -> Result<Exit> {
         run.settings.book.is_some() || !matches!(format, Format::Pgn | Format::Positions),
         "this run played no games, so it has no PGN or positions; try --format csv"
     );
-    ensure!(args.keep.is_empty() || format == Format::Positions, "--keep needs --format positions");
+    ensure!(keep.is_empty() || format == Format::Positions, "--keep needs --format positions");
     output::stream(file, |out| match format {
-        Format::Positions => export::positions(&run, &store, &args.keep, out)
+        Format::Positions => export::positions(&run, &store, &keep, out)
             .map(|counts| counts.warnings().into_iter().for_each(output::warn)),
         _ => report::write_run(&run, &store, format, out),
     })?;
     Ok(Exit::Done)
-}
-
-fn position_kind() -> impl TypedValueParser<Value = PositionKind> {
-    PossibleValuesParser::new(PositionKind::VARIANTS).try_map(|name| name.parse::<PositionKind>())
 }

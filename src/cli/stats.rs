@@ -2,41 +2,35 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::flags::Flags;
 use super::{Exit, output};
-use crate::request::SprtSpec;
-use crate::request::values::pentanomial;
+use crate::request::values::{pentanomial, written_pentanomial};
+use crate::request::{SprtSpec, keys};
 use crate::stats::Pentanomial;
 use crate::tools::stats as pgn;
 use crate::tools::stats::report::StatsFindings;
 
-#[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("source").required(true))]
-pub struct Args {
-    /// The pairs in which the candidate took 0, ½, 1, 1½ and 2 points
-    #[arg(long, value_name = "A,B,C,D,E", group = "source")]
-    #[arg(value_parser = pentanomial, allow_hyphen_values = true)]
-    pentanomial: Option<Pentanomial>,
-    /// Games of two engines, as plylab, fastchess, cutechess or fishtest write them
-    #[arg(long, value_name = "FILE", group = "source")]
-    pgn: Option<PathBuf>,
-    /// The engine whose side the figures take [default: White in the first round]
-    #[arg(long, value_name = "NAME", conflicts_with = "pentanomial")]
-    candidate: Option<String>,
-    /// Its opponent, when the file holds more than two engines
-    #[arg(long, value_name = "NAME", conflicts_with = "pentanomial")]
-    baseline: Option<String>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    sprt: Flags<SprtSpec>,
+keys! {
+    pub struct Args {
+        /// The pairs in which the candidate took 0, ½, 1, 1½ and 2 points
+        pentanomial: Option<Pentanomial> =
+            written("A,B,C,D,E", pentanomial, written_pentanomial).with_hyphen(),
+        /// Games of two engines, as plylab, fastchess, cutechess or fishtest write them
+        pgn: Option<PathBuf> = path("FILE").not_with(&["pentanomial"]),
+        /// The engine whose side the figures take [default: White in the first round]
+        candidate: Option<String> = text("NAME").not_with(&["pentanomial"]),
+        /// Its opponent, when the file holds more than two engines
+        baseline: Option<String> = text("NAME").not_with(&["pentanomial"]),
+        /// Print one JSON object
+        json: bool = switch(),
+        sprt: SprtSpec = part(),
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let sprt = args.sprt.read()?.resolve()?;
+    ensure!(args.pentanomial.is_some() || args.pgn.is_some(), "give --pentanomial or --pgn");
+    let sprt = args.sprt.resolve()?;
     let read = |path| pgn::read(path, args.candidate.as_deref(), args.baseline.as_deref());
     let games = args.pgn.as_deref().map(read).transpose()?;
     games.iter().flat_map(pgn::PgnResults::warnings).for_each(output::warn);

@@ -6,22 +6,21 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Exit, output};
+use crate::request::keys;
+use crate::request::values::{number, whole};
 use crate::tools::train::{TrainSpec, train};
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Folders of runs. Their scores should be on the built-in engine's scale
-    #[arg(value_name = "RUN", required = true)]
-    runs: Vec<PathBuf>,
-    /// Write the network here; the engine is built from src/engine/eval/network.bin
-    #[arg(long, value_name = "FILE")]
-    output: PathBuf,
-    /// Passes over the positions
-    #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=10_000))]
-    epochs: u32,
-    /// From 0, which fits a position to its own score, to 1, which fits it to the game's result
-    #[arg(long, default_value_t = 0.65)]
-    lambda: f32,
+keys! {
+    pub struct Args {
+        /// Folders of runs. Their scores should be on the built-in engine's scale
+        runs: Vec<PathBuf> = paths("RUN").required(),
+        /// Write the network here; the engine is built from src/engine/eval/network.bin
+        output: PathBuf = path("FILE").required(),
+        /// Passes over the positions
+        epochs: u32 = one("N", whole(1..=10_000)).or("8"),
+        /// From 0, which fits a position to its own score, to 1, which fits it to the game's result
+        lambda: f32 = one("SHARE", number).or("0.65"),
+    }
 }
 
 pub fn run(Args { runs, output: file, epochs, lambda }: Args) -> Result<Exit> {

@@ -5,14 +5,15 @@ use std::io;
 use anyhow::Result;
 
 use super::{Exit, output};
+use crate::request::{Tokens, keys};
 use crate::run::engines;
 use crate::uci::server::serve;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// A preset, TOML files and KEY=VALUE settings, later over earlier
-    #[arg(value_name = "TOKEN")]
-    tokens: Vec<String>,
+keys! {
+    pub struct Args {
+        /// A preset, TOML files and KEY=VALUE settings, later over earlier
+        tokens: Tokens = engine().positional(),
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {

@@ -3,20 +3,20 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Result, ensure};
-use clap::value_parser;
 
 use super::{Exit, signals};
 use crate::control::Control;
+use crate::request::keys;
+use crate::request::values::{MAX_THREADS, whole};
 use crate::runner::remote;
 
-#[derive(clap::Args, Clone, Copy)]
-pub struct Args {
-    /// Games at once [default: the cores of the Slurm job or of the machine, over the engines' Threads]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    /// Pin each game to cores of its own
-    #[arg(long)]
-    affinity: bool,
+keys! {
+    pub struct Args {
+        /// Games at once [default: the cores of the Slurm job or of the machine, over the engines' Threads]
+        threads: Option<u16> = one("N", whole(1..=MAX_THREADS)),
+        /// Pin each game to cores of its own
+        affinity: bool = switch(),
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {

@@ -85,8 +85,8 @@ pub(super) enum KeyRole<'a> {
 /// Takes the words of each use of a flag.
 type Setter<'a> = Box<dyn FnMut(&Label, &[Vec<Word>]) -> Result<()> + 'a>;
 
-/// What a message calls a key.
-type Label = [&'static str; 2];
+/// What a message calls a key: on the command line, and in a file.
+type Label = [String; 2];
 
 pub struct Key<'a> {
     pub name: &'static str,
@@ -120,7 +120,8 @@ impl Key<'_> {
     }
 
     pub(super) fn set(&mut self, uses: &[Vec<Word>]) -> Result<()> {
-        (self.set)(&[self.name, self.value_name], uses)
+        let flag = if self.is_positional { String::new() } else { format!("--{} ", self.flag()) };
+        (self.set)(&[format!("{flag}<{}>", self.value_name), self.name.into()], uses)
     }
 }
 

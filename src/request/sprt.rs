@@ -20,6 +20,17 @@ keys! {
     }
 }
 
+impl From<Sprt> for SprtSpec {
+    fn from(Sprt { elo0, elo1, alpha, beta, model }: Sprt) -> Self {
+        Self {
+            bounds: Some((elo0, elo1)).into(),
+            alpha: Some(alpha).into(),
+            beta: Some(beta).into(),
+            model: Some(model).into(),
+        }
+    }
+}
+
 impl SprtSpec {
     pub fn resolve(&self) -> Result<Sprt> {
         let (elo0, elo1) = self.bounds.get().unwrap_or((0.0, 5.0));

@@ -28,6 +28,15 @@ where
     }
 }
 
+pub fn number(text: &str) -> Result<f32> {
+    text.trim().parse().ok().context("expected a number")
+}
+
+/// A variant by its name.
+pub fn named<T: FromStr + strum::VariantNames>(text: &str) -> Result<T> {
+    text.parse().ok().with_context(|| format!("expected one of {}", T::VARIANTS.join(", ")))
+}
+
 pub fn games(text: &str) -> Result<u64> {
     whole(1..=MAX_GAMES)(text)
 }

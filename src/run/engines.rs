@@ -10,7 +10,7 @@ use crate::control::Control;
 use crate::engine::{self, Params};
 use crate::game::external::External;
 use crate::game::{Builtin, EngineKind, EngineSpec, Limit, Rules, Start};
-use crate::request::{Each, EngineRequest, Roster, Tokens, Word};
+use crate::request::{Each, EngineRequest, Roster, Tokens};
 
 pub const ONLY_NEW_FILES: &str =
     "the only change is new files, which git=. leaves out until `git add -N FILE` adds them";
@@ -170,8 +170,8 @@ pub fn builtin_params(roster: Roster, control: &Control) -> Result<Vec<Params>> 
 }
 
 /// The built-in engine that the tokens of a command line make.
-pub fn params(tokens: &[String], control: &Control) -> Result<Params> {
-    let engine = Each::from(Tokens::read(&Word::list(tokens))?).baseline(Limit::default())?;
+pub fn params(tokens: &Tokens, control: &Control) -> Result<Params> {
+    let engine = Each::from(tokens.clone()).baseline(Limit::default())?;
     let limit = engine.limit;
     ensure!(!limit.is_set(), "{limit} has no effect on this command; drop it");
     Ok(builtin_params(engine.into(), control)?.remove(0))

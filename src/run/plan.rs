@@ -28,6 +28,10 @@ pub trait Plan: Any + Debug + Send + Sync {
     /// The command that starts such a run.
     fn command(&self) -> &'static str;
 
+    /// Those of the command that starts the same run again; `None` if there is none. Fill in the
+    /// kind's spec with no `..`, so that a new key cannot be forgotten here.
+    fn arguments(&self, settings: &Settings) -> Option<Vec<String>>;
+
     /// As it stands before the first result.
     fn experiment(&self, settings: &Settings) -> Box<dyn AnyExperiment>;
 
@@ -99,11 +103,6 @@ pub trait Plan: Any + Debug + Send + Sync {
     /// The run is then replayed under the settings that this gives.
     fn build(&self, _wanted: usize, _: Settings, _dir: &Path, _: &Control) -> Result<Settings> {
         bail!("a run of `plylab {}` builds nothing as it plays", self.command())
-    }
-
-    /// Whether one command starts the same run again.
-    fn can_be_repeated(&self) -> bool {
-        true
     }
 }
 

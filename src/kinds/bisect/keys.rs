@@ -8,11 +8,11 @@ use crate::stats::Sprt;
 keys! {
     pub struct BisectSpec {
         /// An earlier commit, which was stronger
-        good: Setting<String> = one("REF", revision),
+        pub good: Setting<String> = one("REF", revision),
         /// A later one, or . for the working tree
-        bad: Setting<String> = one("REF", revision),
+        pub bad: Setting<String> = one("REF", revision),
         pub run: RunSpec = part(),
-        sprt: SprtSpec = part(),
+        pub sprt: SprtSpec = part(),
         pub games: GamesSpec = part(),
     }
 }

@@ -5,8 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::experiment::{Bisect, BisectPlan};
+use super::keys::BisectSpec;
 use super::prepare::with_commit;
 use crate::control::Control;
+use crate::request::Keyed;
 use crate::run::experiment::Settings;
 use crate::run::{AnyExperiment, ChargedTest, Plan};
 
@@ -17,6 +19,18 @@ const BISECTED_COMMITS: usize = 8;
 impl Plan for BisectPlan {
     fn command(&self) -> &'static str {
         "bisect"
+    }
+
+    fn arguments(&self, settings: &Settings) -> Option<Vec<String>> {
+        let engine = settings.tokens_of(0).without(|it| it.is_git() || it.is_name());
+        let spec = BisectSpec {
+            good: self.commits.first().map(|commit| commit.hash.clone()).into(),
+            bad: self.commits.last().map(|commit| commit.hash.clone()).into(),
+            run: settings.run_spec(engine),
+            sprt: self.sprt.into(),
+            games: settings.games_spec(),
+        };
+        Some(spec.arguments())
     }
 
     fn experiment(&self, settings: &Settings) -> Box<dyn AnyExperiment> {

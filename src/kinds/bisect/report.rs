@@ -6,8 +6,8 @@ mod sections;
 use super::experiment::{Bisect, BisectStop, CommitSearch, Culprit, short_hash};
 use crate::input::words;
 use crate::render::{Block, Document};
-use crate::run::experiment::{Experiment, Settings};
-use crate::run::report::{Findings, Gauge, Reportable, Status, command, engines, figures, notes};
+use crate::run::experiment::Experiment;
+use crate::run::report::{Findings, Gauge, Reportable, Status, engines, figures, notes};
 use crate::run::{Run, State};
 use crate::stats::{Pentanomial, Verdict};
 pub use findings::BisectFindings;
@@ -43,14 +43,6 @@ impl Reportable for Bisect {
 
     fn findings<'a>(&'a self, run: &'a Run) -> Box<dyn Findings + 'a> {
         Box::new(BisectFindings::new(self, run))
-    }
-
-    fn arguments(&self, settings: &Settings) -> Vec<String> {
-        let [good, bad] = self.both_ends().map(|end| self.plan.commits[end].hash.clone());
-        let mut each = command::engine("--each", &settings.engines()[0]);
-        each.retain(|token| !token.starts_with("git=") && !token.starts_with("name="));
-        [vec!["--good".into(), good, "--bad".into(), bad], each, command::sprt(&self.plan.sprt)]
-            .concat()
     }
 }
 

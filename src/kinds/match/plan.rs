@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::experiment::Tournament;
+use super::keys::MatchSpec;
+use crate::request::{Keyed, Tokens};
 use crate::run::experiment::Settings;
 use crate::run::{AnyExperiment, Plan};
 
@@ -19,6 +21,17 @@ pub struct MatchPlan {
 impl Plan for MatchPlan {
     fn command(&self) -> &'static str {
         "match"
+    }
+
+    fn arguments(&self, settings: &Settings) -> Option<Vec<String>> {
+        let spec = MatchSpec {
+            engines: settings.tokens_of_all(),
+            gauntlet: self.gauntlet,
+            each_opening_once: self.each_opening_once,
+            run: settings.run_spec(Tokens::default()),
+            games: settings.games_spec(),
+        };
+        Some(spec.arguments())
     }
 
     fn experiment(&self, settings: &Settings) -> Box<dyn AnyExperiment> {

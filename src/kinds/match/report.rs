@@ -5,9 +5,9 @@ mod findings;
 use super::experiment::Tournament;
 use crate::input::words;
 use crate::render::{Block, Document, Table};
-use crate::run::experiment::{Score, Settings};
+use crate::run::experiment::Score;
 use crate::run::report::figures::{Figures, elo_or_bound, signed, tenths};
-use crate::run::report::{Findings, Reportable, Status, command, engines, pairs};
+use crate::run::report::{Findings, Reportable, Status, engines, pairs};
 use crate::run::{Run, State};
 use crate::stats::Tally;
 pub use findings::MatchFindings;
@@ -28,12 +28,6 @@ impl Reportable for Tournament {
 
     fn findings<'a>(&'a self, run: &'a Run) -> Box<dyn Findings + 'a> {
         Box::new(MatchFindings::new(self, run))
-    }
-
-    fn arguments(&self, settings: &Settings) -> Vec<String> {
-        let engines = settings.engines().iter().flat_map(|e| command::engine("--engine", e));
-        let once = (settings.plan.openings_per_pair() > 1).then(|| "--each-opening-once".into());
-        engines.chain(self.gauntlet.then(|| "--gauntlet".into())).chain(once).collect()
     }
 }
 

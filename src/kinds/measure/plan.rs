@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::experiment::Measure;
+use super::keys::MeasureSpec;
+use crate::request::{EngineSetting, Keyed, Tokens};
 use crate::run::experiment::Settings;
-use crate::run::shared::Design;
+use crate::run::shared::{Design, SharedChange};
 use crate::run::{AnyExperiment, ChargedTest, Plan};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -15,6 +17,15 @@ pub struct MeasurePlan(pub Design);
 impl Plan for MeasurePlan {
     fn command(&self) -> &'static str {
         "measure"
+    }
+
+    fn arguments(&self, settings: &Settings) -> Option<Vec<String>> {
+        let spec = MeasureSpec {
+            changes: self.0.changes.iter().map(named_tokens).collect(),
+            run: settings.run_spec(settings.tokens_of(0)),
+            games: settings.games_spec(),
+        };
+        Some(spec.arguments())
     }
 
     fn experiment(&self, settings: &Settings) -> Box<dyn AnyExperiment> {
@@ -33,4 +44,13 @@ impl Plan for MeasurePlan {
     fn charged_test(&self, _: usize, pair_cap: Option<u64>) -> ChargedTest {
         ChargedTest { sprt: None, pair_cap, ratios: self.0.changes.len() }
     }
+}
+
+/// A change that is named by its one token needs no `name=`.
+fn named_tokens(change: &SharedChange) -> Tokens {
+    let tokens = Tokens::stored(&change.tokens);
+    if change.tokens == [change.name.as_str()] {
+        return tokens;
+    }
+    tokens.with(EngineSetting::Name(change.name.chars().take(100).collect()))
 }

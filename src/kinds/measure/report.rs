@@ -3,12 +3,10 @@
 use serde::Serialize;
 
 use super::experiment::{Effect, Measure};
-use crate::engine::PRESETS;
 use crate::input::words;
 use crate::render::{Chart, Document, Table, csv_table};
-use crate::run::experiment::Settings;
 use crate::run::report::figures::{signed, tenths};
-use crate::run::report::{Findings, Reportable, Status, command, engines, notes};
+use crate::run::report::{Findings, Reportable, Status, engines, notes};
 use crate::run::shared::{Blame, Design};
 use crate::run::{Run, State};
 
@@ -57,10 +55,6 @@ impl Reportable for Measure {
             changes: changes.collect(),
             measure: self,
         })
-    }
-
-    fn arguments(&self, settings: &Settings) -> Vec<String> {
-        arguments(&self.design, settings)
     }
 }
 
@@ -141,22 +135,4 @@ pub fn faults(blame: &Blame, design: &Design) -> Option<String> {
         sentence += &format!("; the side that faulted {how} had {}", words::some_of(&names, 3));
     }
     Some(sentence + ".")
-}
-
-/// The baseline and the changes, as `measure` takes them.
-pub fn arguments(design: &Design, settings: &Settings) -> Vec<String> {
-    let mut arguments = command::engine("--each", &settings.engines()[0]);
-    // With no engine named, the project file of the folder would supply one.
-    if !arguments.iter().any(|token| token.starts_with("cmd=") || PRESETS.contains(&token.as_str()))
-    {
-        arguments.insert(1, "default".into());
-    }
-    for change in &design.changes {
-        let tokens = change.tokens.iter().filter(|token| !token.starts_with("name="));
-        arguments.extend(std::iter::once("--change".into()).chain(tokens.cloned()));
-        let is_plain = change.tokens == [change.name.as_str()];
-        let short: String = change.name.chars().take(100).collect();
-        arguments.extend((!is_plain).then(|| format!("name={short}")));
-    }
-    arguments
 }

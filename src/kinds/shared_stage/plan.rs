@@ -11,6 +11,11 @@ impl Plan for SharedPlan {
         "queue"
     }
 
+    /// It goes on from the runs before it.
+    fn arguments(&self, _: &Settings) -> Option<Vec<String>> {
+        None
+    }
+
     fn experiment(&self, settings: &Settings) -> Box<dyn AnyExperiment> {
         Box::new(SharedStage::new(self.clone(), settings.seed))
     }
@@ -22,10 +27,5 @@ impl Plan for SharedPlan {
     fn charged_test(&self, place: usize, _: Option<u64>) -> ChargedTest {
         let entry = &self.entries[place];
         ChargedTest { sprt: Some(entry.sprt), pair_cap: entry.pair_cap, ratios: self.entries.len() }
-    }
-
-    /// It goes on from the runs before it.
-    fn can_be_repeated(&self) -> bool {
-        false
     }
 }

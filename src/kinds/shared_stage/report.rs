@@ -7,7 +7,6 @@ use crate::input::words;
 use crate::kinds::measure::report as measure;
 use crate::render::{Chart, Document, Table};
 use crate::run::Run;
-use crate::run::experiment::Settings;
 use crate::run::report::figures::{Figures, hundredths};
 use crate::run::report::{Findings, Gauge, Reportable, Status, engines, pairs};
 use crate::stats::Verdict;
@@ -55,10 +54,6 @@ impl Reportable for SharedStage {
     fn findings<'a>(&'a self, run: &'a Run) -> Box<dyn Findings + 'a> {
         let changes = (0..self.shares.len()).map(|change| self.change(change)).collect();
         Box::new(SharedFindings { games: run.totals().games, changes, stage: self })
-    }
-
-    fn arguments(&self, _: &Settings) -> Vec<String> {
-        Vec::new()
     }
 }
 

@@ -7,8 +7,8 @@ use super::experiment::{SuitePlan, SuiteRun};
 use crate::input::words;
 use crate::render::{Document, Table};
 use crate::run::Run;
-use crate::run::experiment::{Experiment, Settings};
-use crate::run::report::{Findings, Reportable, Status, command, engines};
+use crate::run::experiment::Experiment;
+use crate::run::report::{Findings, Reportable, Status, engines};
 use crate::stats::Verdict;
 use findings::Compared;
 pub use findings::SuiteFindings;
@@ -26,17 +26,6 @@ impl Reportable for SuiteRun {
 
     fn findings<'a>(&'a self, run: &'a Run) -> Box<dyn Findings + 'a> {
         Box::new(SuiteFindings::new(self, run))
-    }
-
-    fn arguments(&self, settings: &Settings) -> Vec<String> {
-        let files = self.plan.files.iter().map(|file| file.display().to_string());
-        let engines = settings.engines().iter().flat_map(|e| command::engine("--engine", e));
-        let flags = command::flag("--min-solved", self.plan.min_solved);
-        files
-            .chain(engines)
-            .chain(flags)
-            .chain(self.plan.chess960.then(|| "--chess960".into()))
-            .collect()
     }
 }
 

@@ -16,7 +16,7 @@ keys! {
     pub struct SweepSpec {
         /// A parameter or option.NAME and its values, as in see,none or 1..4 or 1.5..3:0.5; repeat
         /// the flag for a grid
-        vary: Vec<Word> = many("KEY=VALUES"),
+        pub vary: Vec<Word> = many("KEY=VALUES"),
         /// Pairs that go to one candidate at a time [default: 50]
         pub batch: Setting<u64> = one("PAIRS", whole(1..=MAX_LOOK_AHEAD)),
         /// Pairs that are planned before their results are in; allow four for each thread

@@ -1,7 +1,9 @@
 //! A sweep as a kind of run.
 
-use super::experiment::{Sweep, SweepPlan};
+use super::experiment::{Sweep, SweepPlan, UNCAPPED};
+use super::keys::SweepSpec;
 use crate::game::Override;
+use crate::request::{Keyed, Word};
 use crate::run::experiment::Settings;
 use crate::run::{AnyExperiment, ChargedTest, Plan};
 use crate::runner::Seat;
@@ -14,6 +16,23 @@ const MAX_CHARGED: usize = 256;
 impl Plan for SweepPlan {
     fn command(&self) -> &'static str {
         "sweep"
+    }
+
+    fn arguments(&self, settings: &Settings) -> Option<Vec<String>> {
+        let varied = self.grid.0.iter().map(|axis| {
+            let labels: Vec<&str> = axis.values.iter().map(|value| value.label.as_str()).collect();
+            format!("{}={}", axis.key, labels.join(","))
+        });
+        let spec = SweepSpec {
+            vary: Word::list(varied),
+            batch: Some(self.batch).into(),
+            look_ahead: Some(self.look_ahead).into(),
+            confirm: (self.closing_pairs != UNCAPPED).then(|| 2 * self.closing_pairs).into(),
+            run: settings.run_spec(settings.tokens_of(1)),
+            sprt: self.sprt.into(),
+            games: settings.games_spec(),
+        };
+        Some(spec.arguments())
     }
 
     fn experiment(&self, settings: &Settings) -> Box<dyn AnyExperiment> {

@@ -4,14 +4,14 @@ mod findings;
 mod plots;
 mod winner;
 
-use super::experiment::{CandidateState, IDENTICAL_PAIRS, Sweep, UNCAPPED};
+use super::experiment::{CandidateState, IDENTICAL_PAIRS, Sweep};
 use crate::input::words;
 use crate::kinds::test::closing_report as closing;
 use crate::kinds::test::experiment::Stop;
 use crate::render::{Document, Table};
-use crate::run::experiment::{Experiment, Settings};
+use crate::run::experiment::Experiment;
 use crate::run::report::figures::{self, hundredths, signed, tenths};
-use crate::run::report::{Findings, Gauge, Reportable, Status, command, engine_file, notes};
+use crate::run::report::{Findings, Gauge, Reportable, Status, engine_file, notes};
 use crate::run::{Run, State};
 use crate::stats::Verdict;
 use findings::Ranked;
@@ -46,20 +46,6 @@ impl Reportable for Sweep {
 
     fn findings<'a>(&'a self, _: &'a Run) -> Box<dyn Findings + 'a> {
         Box::new(SweepFindings::new(self))
-    }
-
-    fn arguments(&self, settings: &Settings) -> Vec<String> {
-        let mut arguments = command::engine("--each", &settings.engines()[1]);
-        for axis in &self.plan.grid.0 {
-            let labels: Vec<&str> = axis.values.iter().map(|value| value.label.as_str()).collect();
-            arguments.extend(["--vary".into(), format!("{}={}", axis.key, labels.join(","))]);
-        }
-        arguments.extend(command::flag("--batch", Some(self.plan.batch)));
-        arguments.extend(command::flag("--look-ahead", Some(self.plan.look_ahead)));
-        let closing_games =
-            (self.plan.closing_pairs != UNCAPPED).then(|| 2 * self.plan.closing_pairs);
-        arguments.extend(command::flag("--confirm", closing_games));
-        [arguments, command::sprt(&self.plan.sprt)].concat()
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::experiment::SprtTest;
+use crate::request::{Keyed, TestSpec, Tokens};
 use crate::run::experiment::{Experiment, Settings};
 use crate::run::{AnyExperiment, ChargedTest, Plan};
 use crate::stats::Sprt;
@@ -20,6 +21,17 @@ pub struct TestPlan {
 impl Plan for TestPlan {
     fn command(&self) -> &'static str {
         "test"
+    }
+
+    fn arguments(&self, settings: &Settings) -> Option<Vec<String>> {
+        let spec = TestSpec {
+            candidate: settings.tokens_of(0),
+            baseline: settings.tokens_of(1),
+            run: settings.run_spec(Tokens::default()),
+            sprt: self.sprt.into(),
+            games: settings.games_spec(),
+        };
+        Some(spec.arguments())
     }
 
     fn experiment(&self, settings: &Settings) -> Box<dyn AnyExperiment> {

@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::experiment::{IDENTICAL_PAIRS, SprtTest, Stop};
 use crate::input::words;
 use crate::render::{Block, Document, Tone};
-use crate::run::experiment::{Experiment, Settings};
+use crate::run::experiment::Experiment;
 use crate::run::report::figures::{self, Figures};
-use crate::run::report::{Findings, Gauge, Reportable, Status, command, engines, notes, pairs};
+use crate::run::report::{Findings, Gauge, Reportable, Status, engines, notes, pairs};
 use crate::run::{Run, State};
 use crate::stats::Verdict;
 
@@ -47,12 +47,6 @@ impl Reportable for SprtTest {
             baseline: &run.settings.engines()[1].name,
             test: self,
         })
-    }
-
-    fn arguments(&self, settings: &Settings) -> Vec<String> {
-        let roles = ["--candidate", "--baseline"].into_iter().zip(settings.engines());
-        let engines = roles.flat_map(|(role, engine)| command::engine(role, engine));
-        engines.chain(command::sprt(&self.sprt)).collect()
     }
 }
 

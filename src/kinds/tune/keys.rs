@@ -24,9 +24,9 @@ keys! {
         pub engine: Tokens = engine(),
         /// A parameter or option.NAME to tune; repeat the flag for each. With no C_END or R_END, a
         /// pilot finds the step
-        param: Vec<Word> = many("KEY[=START,MIN,MAX[,C_END[,R_END]]]"),
+        pub param: Vec<Word> = many("KEY[=START,MIN,MAX[,C_END[,R_END]]]"),
         /// Parameters as fishtest's or OpenBench's lines
-        params: Setting<PathBuf> = path("FILE"),
+        pub params: Setting<PathBuf> = path("FILE"),
         /// A cap on the games of the closing test; 0 skips it. --games are those of tuning, 20000
         /// unless given
         pub confirm: Setting<u64> = one("GAMES", whole(0..=MAX_GAMES)).in_project_as("games"),

@@ -1,7 +1,9 @@
 //! A tune as a kind of run.
 
-use super::experiment::{Tune, TunePlan};
+use super::experiment::{Tune, TunePlan, TunedParameter};
+use super::keys::TuneSpec;
 use crate::game::Override;
+use crate::request::{GamesSpec, Keyed, Tokens, Word};
 use crate::run::experiment::Settings;
 use crate::run::{AnyExperiment, Plan};
 use crate::runner::Seat;
@@ -10,6 +12,25 @@ use crate::runner::Seat;
 impl Plan for TunePlan {
     fn command(&self) -> &'static str {
         "tune"
+    }
+
+    fn arguments(&self, settings: &Settings) -> Option<Vec<String>> {
+        let tuned = self.parameters.iter().map(|parameter| {
+            let TunedParameter { key, start, min, max, c_end, r_end, finds_step, .. } = parameter;
+            let steps = if *finds_step { String::new() } else { format!(",{c_end},{r_end}") };
+            format!("{key}={start},{min},{max}{steps}")
+        });
+        let spec = TuneSpec {
+            engine: settings.tokens_of(1),
+            param: Word::list(tuned),
+            params: None.into(),
+            confirm: settings.games.into(),
+            look_ahead: Some(self.look_ahead).into(),
+            run: settings.run_spec(Tokens::default()),
+            sprt: self.sprt.into(),
+            games: GamesSpec { games: Some(2 * self.pairs).into(), ..settings.games_spec() },
+        };
+        Some(spec.arguments())
     }
 
     fn experiment(&self, settings: &Settings) -> Box<dyn AnyExperiment> {

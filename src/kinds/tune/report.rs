@@ -4,13 +4,12 @@ mod evidence;
 mod findings;
 mod parameters;
 
-use super::experiment::{SCREENING_PAIRS, Tune, TunedParameter};
+use super::experiment::{SCREENING_PAIRS, Tune};
 use crate::input::words;
 use crate::kinds::test::closing_report as closing;
 use crate::kinds::test::experiment::Stop;
 use crate::render::{Block, Document};
-use crate::run::experiment::Settings;
-use crate::run::report::{Findings, Reportable, Status, command, engine_file, engines, notes};
+use crate::run::report::{Findings, Reportable, Status, engine_file, engines, notes};
 use crate::run::{Run, State};
 pub use findings::TuneFindings;
 use findings::Tuned;
@@ -36,18 +35,6 @@ impl Reportable for Tune {
 
     fn findings<'a>(&'a self, _: &'a Run) -> Box<dyn Findings + 'a> {
         Box::new(TuneFindings::new(self))
-    }
-
-    fn arguments(&self, settings: &Settings) -> Vec<String> {
-        let mut arguments = command::engine("--engine", &settings.engines()[1]);
-        for parameter in &self.plan.parameters {
-            let TunedParameter { key, start, min, max, c_end, r_end, finds_step, .. } = parameter;
-            let steps = if *finds_step { String::new() } else { format!(",{c_end},{r_end}") };
-            arguments.extend(["--param".into(), format!("{key}={start},{min},{max}{steps}")]);
-        }
-        arguments.extend(command::flag("--games", Some(2 * self.plan.pairs)));
-        arguments.extend(command::flag("--look-ahead", Some(self.plan.look_ahead)));
-        [arguments, command::sprt(&self.plan.sprt)].concat()
     }
 }
 

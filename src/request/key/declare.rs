@@ -196,13 +196,9 @@ impl Declared {
     }
 }
 
-fn invalid([name, value_name]: &Label, Word { text, origin }: &Word) -> String {
-    match origin {
-        Origin::CommandLine => {
-            format!("invalid value '{text}' for '--{} <{value_name}>'", name.replace('_', "-"))
-        }
-        _ => format!("invalid value '{text}' for '{name}'"),
-    }
+fn invalid([flag, key]: &Label, Word { text, origin }: &Word) -> String {
+    let name = if *origin == Origin::CommandLine { flag } else { key };
+    format!("invalid value '{text}' for '{name}'")
 }
 
 impl<T> Slot<T> for T {

@@ -1,35 +1,15 @@
-//! The command line that repeats a run, with today's defaults written out.
+//! The command line that repeats a run: its settings become a spec again, whose keys write it out.
 
 use std::time::Duration;
 
-use crate::game::{BookOrder, BookSpec, EngineSpec, Rules};
+use crate::game::{BookOrder, Rules};
+use crate::request::{EngineSetting, GamesSpec, RunSpec, SessionSpec, Tokens};
 use crate::run::experiment::{Counting, Settings};
-use crate::stats::Sprt;
 
-/// `own` are the arguments particular to the run's command.
-pub fn repeat(settings: &Settings, own: Vec<String>) -> String {
-    let mut words = vec!["plylab".to_string(), settings.plan.command().into()];
-    words.extend(own);
-    if let Some(book) = &settings.book {
-        words.extend(book_flags(book));
-        words.extend(adjudication_flags(&settings.setup.rules));
-        // In a tune `--games` is part of the plan, and the cap is that of the closing test.
-        let cap = if settings.plan.tuning_pairs().is_some() { "--confirm" } else { "--games" };
-        words.extend(flag(cap, settings.games));
-        words.extend(
-            (settings.counting == Counting::CheckedWithFaults).then(|| "--count-faults".into()),
-        );
-        words.extend(charge_flags(settings));
-        words.extend(flag("--seed", Some(settings.seed)));
-    }
-    let (rules, usual) = (&settings.setup.rules, Rules::default());
-    let unusual = |value, usual| Some(value).filter(|&value| value != usual);
-    words.extend(flag("--time-margin", unusual(rules.time_margin_ms, usual.time_margin_ms)));
-    let timeout = unusual(rules.timeout_ms, usual.timeout_ms);
-    words.extend(flag("--timeout", timeout.map(|ms| ms as f64 / 1000.0)));
-    let time = settings.seconds.map(Duration::from_secs_f64).map(humantime::format_duration);
-    words.extend(flag("--for", time));
-    shell_line(&words)
+/// With today's defaults written out.
+pub fn repeat(settings: &Settings) -> Option<String> {
+    let start = vec!["plylab".to_string(), settings.plan.command().into()];
+    Some(shell_line(&[start, settings.plan.arguments(settings)?].concat()))
 }
 
 /// Words as a shell must be given them. `KEY=VALUE` stays bare, where `shell_words` would quote it.
@@ -42,66 +22,73 @@ pub fn shell_line(words: &[String]) -> String {
     quoted.collect::<Vec<_>>().join(" ")
 }
 
-/// `name` and the engine's tokens, its limit among them. A branch moves, so its commit is named.
-pub fn engine(name: &str, engine: &EngineSpec) -> Vec<String> {
-    let (limit, mut tokens) = (engine.limit.to_string(), engine.tokens_today());
-    if let Some(commit) = engine.commit() {
-        tokens.retain(|token| !token.to_lowercase().starts_with("git="));
-        tokens.push(format!("git={commit}"));
+impl Settings {
+    /// With its limit. A branch moves, so its commit is named. It always has a preset or `cmd=`, so
+    /// that no project file changes it.
+    pub fn tokens_of(&self, engine: usize) -> Tokens {
+        let engine = &self.engines()[engine];
+        let mut tokens = Tokens::stored(engine.tokens_today());
+        if !tokens.has(EngineSetting::names_an_engine) {
+            tokens = Tokens::from(EngineSetting::Preset("default".into())).then(&tokens);
+        }
+        if let Some(commit) = engine.commit() {
+            tokens.set(EngineSetting::Git(commit.into()));
+        }
+        tokens.then(&Tokens::of_limit(engine.limit))
     }
-    let tokens = tokens.iter().map(String::as_str).chain(limit.split_whitespace());
-    std::iter::once(name).chain(tokens).map(String::from).collect()
-}
 
-pub fn sprt(sprt: &Sprt) -> Vec<String> {
-    let Sprt { elo0, elo1, alpha, beta, model } = sprt;
-    let flags = format!("--sprt {elo0},{elo1} --alpha {alpha} --beta {beta} --model {model}");
-    flags.split(' ').map(String::from).collect()
-}
-
-/// The flag and its value, or nothing.
-pub fn flag(name: &str, value: Option<impl ToString>) -> Vec<String> {
-    value.map_or(Vec::new(), |value| vec![name.into(), value.to_string()])
-}
-
-fn charge_flags(settings: &Settings) -> Vec<String> {
-    let charges = &settings.charges;
-    let known = charges.iter().take_while(|charge| charge.is_known());
-    let factors: Vec<_> = known.map(|charge| charge.factor.to_string()).collect();
-    // A bisection measures the ratios that it is not given, and a sweep can do without its last.
-    let suffice = settings.plan.adds_engines()
-        || charges[factors.len()..].iter().all(|charge| charge.is_closing);
-    let has_nodes = |engine: &EngineSpec| engine.limit.nodes.is_some() && !engine.limit.is_timed();
-    let is_charged_unasked = settings.plan.has_candidate()
-        && settings.plan.plays_games()
-        && settings.engines().iter().all(has_nodes);
-    if suffice && !factors.is_empty() {
-        flag("--speed-ratio", Some(factors.join(",")))
-    } else if !charges.is_empty() {
-        vec!["--charge-speed".into()]
-    } else {
-        Vec::from_iter(is_charged_unasked.then(|| "--no-charge-speed".into()))
+    pub fn tokens_of_all(&self) -> Vec<Tokens> {
+        (0..self.engines().len()).map(|engine| self.tokens_of(engine)).collect()
     }
-}
 
-fn book_flags(book: &BookSpec) -> Vec<String> {
-    [
-        flag("--book", book.path.as_ref().map(|path| path.display())),
-        flag("--book-plies", book.plies),
-        flag("--book-order", (book.order == BookOrder::Sequential).then_some("sequential")),
-        flag("--book-skip", Some(book.skip).filter(|&skip| skip > 0)),
-        Vec::from_iter(book.chess960.then(|| "--chess960".into())),
-    ]
-    .concat()
-}
+    /// Without what changes no game.
+    pub fn run_spec(&self, each: Tokens) -> RunSpec {
+        let (rules, usual) = (&self.setup.rules, Rules::default());
+        let margin = Some(rules.time_margin_ms).filter(|&ms| ms != usual.time_margin_ms);
+        RunSpec {
+            each: each.into(),
+            limit: Default::default(),
+            time_margin_ms: margin.and_then(|ms| u32::try_from(ms).ok()).into(),
+            timeout: Some(rules.timeout()).filter(|&wait| wait != usual.timeout()).into(),
+            engine_log: false,
+            out: None.into(),
+            session: SessionSpec {
+                time: self.seconds.map(Duration::from_secs_f64).into(),
+                ..SessionSpec::default()
+            },
+            base_rules: usual,
+        }
+    }
 
-fn adjudication_flags(rules: &Rules) -> Vec<String> {
-    [
-        flag("--adjudicate", rules.draw.is_none().then_some("off")),
-        flag("--resign", rules.resign),
-        flag("--draw", rules.draw),
-        flag("--max-moves", rules.max_moves),
-        flag("--syzygy", rules.syzygy.as_ref().map(|path| path.display())),
-    ]
-    .concat()
+    pub fn games_spec(&self) -> GamesSpec {
+        let Some(book) = &self.book else { return GamesSpec::default() };
+        let rules = &self.setup.rules;
+        let known = self.charges.iter().take_while(|charge| charge.is_known());
+        let factors: Vec<_> = known.map(|charge| charge.factor).collect();
+        // A bisection measures the ratios that it is not given, and a sweep can do without its last.
+        let needs_no_more = self.plan.adds_engines()
+            || self.charges[factors.len()..].iter().all(|charge| charge.is_closing);
+        let has_ratios = needs_no_more && !factors.is_empty();
+        let is_charged_unasked = self.plan.has_candidate()
+            && self.plan.plays_games()
+            && self.engines().iter().all(|engine| engine.limit.is_of_nodes());
+        GamesSpec {
+            games: self.games.into(),
+            seed: Some(self.seed).into(),
+            book: book.path.clone().into(),
+            book_plies: book.plies.into(),
+            book_order: Some(book.order).filter(|&order| order != BookOrder::Random).into(),
+            book_skip: Some(book.skip).filter(|&skip| skip > 0).into(),
+            chess960: book.chess960,
+            count_faults: self.counting == Counting::CheckedWithFaults,
+            charge_speed: Some(!has_ratios && !self.charges.is_empty()),
+            no_charge_speed: self.charges.is_empty() && is_charged_unasked,
+            speed_ratio: has_ratios.then_some(factors).into(),
+            resign: rules.resign.into(),
+            draw: rules.draw.into(),
+            max_moves: rules.max_moves.into(),
+            syzygy: rules.syzygy.clone().into(),
+            adjudicate: rules.draw.is_none().then_some(false).into(),
+        }
+    }
 }

@@ -2,7 +2,6 @@
 
 use crate::render::{Document, Table};
 use crate::run::Run;
-use crate::run::experiment::Settings;
 
 pub trait Reportable {
     /// For the progress display, several times a second.
@@ -10,9 +9,6 @@ pub trait Reportable {
 
     /// What is particular to this kind; [`super::RunFindings`] adds what all runs share.
     fn findings<'a>(&'a self, run: &'a Run) -> Box<dyn Findings + 'a>;
-
-    /// The engines and the particular flags of the command that repeats the run.
-    fn arguments(&self, settings: &Settings) -> Vec<String>;
 }
 
 /// The result of one kind of run. Its fields are the JSON, `games` among them.

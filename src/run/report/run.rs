@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{RunFindings, command, engines, faults, kind};
+use super::{RunFindings, command, engines, faults};
 use crate::input::words;
 use crate::render::{self, Block, Document, Section, Table};
 use crate::request::Format;
@@ -33,7 +33,7 @@ fn document(found: RunFindings, run: &Run, store: &Reader) -> Result<Document> {
 
 /// The command that plays the run again.
 pub fn repeat(run: &Run) -> String {
-    command::repeat(&run.settings, kind(run).arguments(&run.settings))
+    command::repeat(&run.settings).unwrap_or_default()
 }
 
 /// The run in one of the formats of `plylab report`.
@@ -112,8 +112,8 @@ fn facts(run: &Run) -> Section {
         "This repeats the run; deterministic engines play the same games again:"
     };
     let mut blocks = vec![Block::Table(table)];
-    if settings.plan.can_be_repeated() {
-        blocks.extend([Block::Paragraph(promise.into()), Block::Code(repeat(run))]);
+    if let Some(line) = command::repeat(settings) {
+        blocks.extend([Block::Paragraph(promise.into()), Block::Code(line)]);
     }
     Section::new("The run", blocks)
 }

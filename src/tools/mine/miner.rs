@@ -20,10 +20,21 @@ const HINDSIGHT_PLIES: usize = 6;
 const ZUGZWANG_PIECES: usize = 2;
 const LONGEST_MATE: i32 = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::IntoStaticStr)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantNames,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum MineKind {
     /// One move wins or saves the game, and a one-ply search does not see it
+    #[default]
     Tactics,
     /// One move mates soonest, in two moves or more
     Mates,

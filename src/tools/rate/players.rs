@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::game::{EngineKind, EngineSpec, Override};
 use crate::input::words;
+use crate::request::{EngineSetting, Tokens};
 
 const MAX_PLAYERS: usize = 10_000;
 
@@ -55,8 +56,7 @@ impl RatedPlayers {
     ) -> Result<usize> {
         let name = spec.name_with(overrides);
         let (version, limit) = (Some(version(spec, overrides)), spec.limit.to_string());
-        let has_given_name =
-            spec.tokens.iter().any(|token| token.to_lowercase().starts_with("name="));
+        let has_given_name = Tokens::stored(&spec.tokens).has(EngineSetting::is_name);
         let is_same = |&at: &usize| {
             let known = &self.players[at];
             known.version == version
