@@ -47,7 +47,7 @@ pub struct StageFindings<'a> {
     hours: Option<f64>,
 }
 
-/// It prints the fields of a plan. In a project they are those of the first stage, and it adds these.
+/// It prints the fields of [a plan](#a-plan). In a project they are those of the first stage, and it adds these.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ProjectPlan<'a> {

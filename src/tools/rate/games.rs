@@ -26,6 +26,7 @@ pub struct LeftOut {
     pub unreadable: u64,
     /// Those of a player against itself.
     pub self_play: u64,
+    /// Those that repeat an earlier game move for move.
     pub repeated: u64,
 }
 
