@@ -25,6 +25,7 @@ pub struct MatchFindings<'a> {
 #[derive(Serialize)]
 #[serde(untagged)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[expect(clippy::large_enum_variant, reason = "a report has only one")]
 pub enum Field {
     /// With two engines. `identical` says whether each pair was the same game twice.
     Two {
