@@ -111,31 +111,34 @@ fn a_rout_or_a_crash_leaves_the_verdicts_of_the_others_as_they_were() {
     }
 }
 
+/// The sum of the second figures over that of the first, and its standard error.
+fn ratio(pairs: &[[f64; 2]]) -> (f64, f64) {
+    let [below, above] = [0, 1].map(|place| pairs.iter().map(|pair| pair[place]).sum::<f64>());
+    let squares: f64 = pairs.iter().map(|[b, a]| (a - above / below * b).powi(2)).sum();
+    (above / below, squares.sqrt() / below)
+}
+
 #[test]
 fn sharing_saves_cpu_and_keeps_the_elo() {
     for (changes, deviation, saving, quick) in
         [(15, 4.0, 1.7, 40), (15, 8.0, 1.7, 15), (60, 4.0, 3.5, 8), (60, 8.0, 3.5, 4)]
     {
         let (trials, (mut simulator, scale)) = (trials(quick), simulator(3.0, 5));
-        let (mut costs, mut gains) = ([0.0; 2], Vec::new());
+        let (mut costs, mut gains) = (Vec::new(), Vec::new());
         for _ in 0..trials {
             let nelos: Vec<f64> = (0..changes).map(|_| simulator.normal(-3.0, deviation)).collect();
             let truth = truth(&nelos, scale);
             let queues = [simulator.alone(&truth), simulator.shared(&truth)];
-            (0..2).for_each(|way| costs[way] += queues[way].cost);
+            costs.push([queues[1].cost, queues[0].cost]);
             gains.push(queues.map(|queue| truth.strength(queue.accepted().into_iter().collect())));
         }
-        let [alone, shared] = [0, 1].map(|way| gains.iter().map(|gain| gain[way]).sum::<f64>());
-        let (saved, kept) = (costs[0] / costs[1], shared / alone);
-        let squares: f64 = gains.iter().map(|[a, s]| (s - kept * a).powi(2)).sum();
-        let error = squares.sqrt() / alone;
+        let ((saved, saved_error), (kept, error)) = (ratio(&costs), ratio(&gains));
         println!(
             "{changes} from N(-3, {deviation}), {trials} queues: {saved:.2} times less CPU, \
              {kept:.3} ± {:.3} of the Elo",
             1.96 * error
         );
-        // One queue's saving varies by about 40%.
-        assert!(saved * (1.0 + 3.0 * 0.4 / f64::from(trials).sqrt()) >= saving);
+        assert!(saved + 3.0 * saved_error >= saving, "{saved} ± {saved_error}");
         assert!(kept + 3.0 * error >= 0.95);
     }
 }
