@@ -47,6 +47,8 @@ pub struct Change {
     pub rechecks: Vec<TestKey>,
     /// Why its merge, its build or its games failed.
     pub failure: Option<String>,
+    /// The winners that it had beside it then.
+    pub failed_on_top_of: Vec<ChangeId>,
     /// Winners are numbered as they come to the line.
     pub place: Option<u64>,
     /// The last baseline that was seen to hold it: a commit, or else empty.

@@ -2,20 +2,22 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::baseline::Engine;
 use super::change::{Sharing, WhyAlone};
 use super::evidence::{Matchup, Results, Version};
 use super::policy::{SEED, SharedRun, shared_run_fact};
 use super::stage::{CHARGED, Terms};
 use super::{Change, ChangeId, Queue, Test};
-use crate::game::Limit;
+use crate::game::{EngineKind, EngineSpec, Limit};
 use crate::request::{EngineSetting, Tokens};
 use crate::run::experiment::Doubt;
+use crate::run::experiment::Settings;
 use crate::stats::{Sprt, Verdict};
 use crate::store::Reader;
 
@@ -143,12 +145,11 @@ impl Queue {
         self.store.put(change)
     }
 
-    /// Its keys are known if it may still matter, and the baseline's tokens are as they were.
+    /// Its keys are known if it may still matter, and its tokens and files are as they were.
     fn old_matchup(&self, old: &OldChange, is_open: bool) -> Matchup {
         let (baseline, base) = (&self.project.baseline, old.base.as_deref());
         let engines = old.stages.first().and_then(|stage| {
-            let header = Reader::open(&self.root.join(&stage.run_dir)).ok()?.header().ok()?;
-            let settings = crate::run::upgrade::read_settings(&header.settings).ok()?;
+            let settings = self.settings_of(&stage.run_dir)?;
             let engines = settings.engines();
             Some((engines[0].clone(), engines.get(settings.speed_baseline())?.clone()))
         });
@@ -170,6 +171,10 @@ impl Queue {
             && matters
             && !old.stages.is_empty()
             && let Ok(sides) = baseline.sides(base, &[], &old.change)
+            && engines.as_ref().is_none_or(|(candidate, baseline)| {
+                has_same_files(baseline, &sides[1])
+                    && (old.stages[0].shared || has_same_files(candidate, &sides[0]))
+            })
         {
             return Matchup::from(&sides);
         }
@@ -177,6 +182,11 @@ impl Queue {
         let is_alone = old.stages.first().is_some_and(|stage| !stage.shared);
         let tested = engines.filter(|_| is_alone).and_then(|(it, _)| it.commit().map(String::from));
         Matchup { candidate: unknown(tested), baseline: unknown(old.base.clone()) }
+    }
+
+    fn settings_of(&self, run_dir: &Path) -> Option<Settings> {
+        let header = Reader::open(&self.root.join(run_dir)).ok()?.header().ok()?;
+        crate::run::upgrade::read_settings(&header.settings).ok()
     }
 
     /// Settings that were not stored are taken to be the stage's.
@@ -193,6 +203,17 @@ impl Queue {
         if shared || verdict != Verdict::Undecided {
             let is_charged = results.conditions.contains("charged for speed");
             terms.settings.insert(CHARGED.into(), is_charged.into());
+        }
+        if let Some(Settings { setup, book, .. }) = self.settings_of(&run_dir) {
+            let played = [
+                ("max_moves", json!(setup.rules.max_moves)),
+                ("resign", json!(setup.rules.resign)),
+                ("draw", json!(setup.rules.draw)),
+                ("book_plies", json!(book.and_then(|book| book.plies))),
+            ];
+            for (key, value) in played {
+                terms.settings.entry(key.into()).and_modify(|stated| *stated = value);
+            }
         }
         results.played = results.tally.pentanomial.pairs();
         results.is_capped = !results.doubts.iter().any(|doubt| {
@@ -231,4 +252,13 @@ impl Queue {
         let run = schedule["steps"].as_array().into_iter().flatten().find_map(in_progress);
         self.store.set_fact(&shared_run_fact(None), &run)
     }
+}
+
+/// Whether a program outside git is still the one that played.
+fn has_same_files(then: &EngineSpec, now: &Engine) -> bool {
+    let EngineKind::External(external) = &then.kind else { return true };
+    let binary = external.facts().into_iter().filter(|(key, _)| key == "binary");
+    let mut hashes = binary.map(|(_, hash)| hash).chain(external.input_hashes().map(String::from));
+    external.git.is_some()
+        || hashes.all(|hash| now.fingerprint.files.iter().any(|file| file.1 == hash))
 }

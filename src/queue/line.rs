@@ -92,7 +92,13 @@ impl Queue {
     pub(super) fn own_passes<'a>(&'a self, change: &Change) -> Vec<&'a Test> {
         let mut passes = self.progress(change, &self.project.list).passes;
         let rechecks = self.store.tests_of(&change.rechecks).into_iter();
-        passes.extend(rechecks.filter(|test| self.recheck_verdict(change, test) == test.verdict));
+        let counts = |test: &&Test| {
+            let mut stages = self.project.list.iter().filter(|stage| stage.name == test.stage);
+            stages.any(|it| {
+                it.is_met_by(&test.terms, true) || it.is_met_by(&test.terms, change.simplify)
+            }) && self.recheck_verdict(change, test) == test.verdict
+        };
+        passes.extend(rechecks.filter(counts));
         passes.retain(|test| test.is_own_pass());
         passes
     }
@@ -126,6 +132,14 @@ impl Queue {
             }
             line.standings.insert(change.id, standing);
         }
+        for change in &winners {
+            let has_left = |id: &ChangeId| {
+                matches!(line.standings.get(id), Some(Standing::Dropped | Standing::Replaced))
+            };
+            if self.lost_on_top_of(change).iter().any(has_left) {
+                line.standings.insert(change.id, Standing::NeedsRecheck);
+            }
+        }
         winners.sort_by_key(|change| (change.place.unwrap_or(u64::MAX), change.id));
         if let Err(error) = self.line_up(&mut line, winners) {
             let trouble = format!("{error:#}");
@@ -158,6 +172,16 @@ impl Queue {
         } else {
             Standing::InStages
         })
+    }
+
+    /// The winners beside which it has failed, or has not passed its recheck.
+    fn lost_on_top_of(&self, change: &Change) -> Vec<ChangeId> {
+        let last = change.rechecks.last().and_then(|key| self.store.test(key));
+        match self.standing_after_recheck(change) {
+            Standing::Failed(_) => change.failed_on_top_of.clone(),
+            Standing::Ended(_) => last.and_then(|test| test.on_top_of.clone()).unwrap_or_default(),
+            _ => Vec::new(),
+        }
     }
 
     /// Of a winner that is not in the line.
@@ -238,7 +262,7 @@ impl Queue {
 
     pub(super) fn cannot_merge(&self, why: &str) -> String {
         let onto = self.asked.baseline.name().unwrap_or("the baseline");
-        format!("it cannot be merged onto {onto}: {why}")
+        format!("it cannot be merged onto {onto}: {why}; rebase it, and add it again")
     }
 
     pub fn names(&self, ids: impl IntoIterator<Item = ChangeId>) -> String {
@@ -279,7 +303,11 @@ impl Queue {
         let became_baseline = |test: &&Test| {
             test.matchup.candidate.key == today && test.matchup.baseline.key != today
         };
-        if self.own_passes(change).iter().any(became_baseline) {
+        // A later winner may have replaced its value, and been merged in its place.
+        let was_below = |test: &&Test| test.on_top_of.iter().flatten().any(|&id| id == change.id);
+        if self.own_passes(change).iter().any(became_baseline)
+            || self.store.tests().filter(became_baseline).any(|test| was_below(&test))
+        {
             return Ok(true);
         }
         let is_open = self.standing_after_recheck(change) == Standing::NeedsRecheck;

@@ -280,7 +280,7 @@ impl QueueLoop<'_> {
                     !is_baseline_at_fault(&run),
                     "{faults}; mend the baseline, or raise max_faults"
                 );
-                recorded.and_then(|()| self.queue.fail(step.entries[0].change.id, faults))
+                recorded.and_then(|()| self.queue.fail_in(&step.entries[0], faults))
             }
         }
     }

@@ -185,7 +185,28 @@ impl Queue {
         let stage = passes.iter().position(|test| !test.results.says_nothing).unwrap_or(0);
         let must_gain =
             self.own_passes(change).is_empty() && (line.accepted.is_empty() || passes.len() == 1);
-        (stage, change.simplify || !must_gain)
+        (stage, change.simplify || !(must_gain || self.has_passed_with_anothers_gain(change, line)))
+    }
+
+    /// Whether its stages judged more than it now adds: a branch that holds an earlier winner, or
+    /// a value that replaces one. It must then show a gain of its own, once.
+    fn has_passed_with_anothers_gain(&self, change: &Change, line: &Line) -> bool {
+        let (baseline, passes) = (&self.project.baseline, self.own_passes(change));
+        let Some((first, base)) =
+            self.store.tests_of(&change.tests).pop().zip(baseline.commit().ok())
+        else {
+            return false;
+        };
+        let is_own_gain =
+            |test: &&Test| test.on_top_of.is_some() && test.terms.sprt == first.terms.sprt;
+        let key =
+            |changes: &[&Change]| Some(baseline.with(base.as_deref(), changes).ok()?.version.key);
+        let alone = key(&[change]);
+        let mut ahead = line.accepted.iter().flat_map(|&id| self.store.change(id));
+        let holds_the_baselines_gain = alone.as_ref() == Some(&first.matchup.candidate.key)
+            && key(&[]).as_ref() != Some(&first.matchup.baseline.key);
+        !passes.iter().any(is_own_gain)
+            && (holds_the_baselines_gain || ahead.any(|winner| key(&[winner, change]) == alone))
     }
 
     fn recheck_entry(&self, change: &Change, line: &Line) -> Result<Entry> {
@@ -232,7 +253,7 @@ impl Queue {
             test.is_shared && test.verdict.is_none() && change.sharing.why_alone.is_some()
         };
         let test = match self.store.test(&key).filter(|test| !must_start_alone(test)) {
-            Some(test) => test.clone(),
+            Some(test) => Test { on_top_of, ..test.clone() },
             None => {
                 let of_queue = self.store.fact::<u64>(SEED)?.wrapping_add(index as u64);
                 let seed = stage.spec.test.games.seed.get().unwrap_or(of_queue);

@@ -150,7 +150,7 @@ impl Queue {
     pub(super) fn record_finding(&mut self, step: &Step, finding: Finding) -> Result<()> {
         let first = step.entries.first().context("a step has a change")?;
         self.transaction(|queue| match finding {
-            Finding::Failed(why) => queue.fail(first.change.id, why),
+            Finding::Failed(why) => queue.fail_in(first, why),
             Finding::BuildsAsBefore => {
                 let mut entry = first.clone();
                 entry.test.verdict = Some(Verdict::Accept);
@@ -179,6 +179,14 @@ impl Queue {
     pub(super) fn fail(&mut self, id: ChangeId, why: String) -> Result<()> {
         self.control.cancel.check()?;
         self.store.update(id, |change| change.failure = Some(why))
+    }
+
+    pub(super) fn fail_in(&mut self, entry: &Entry, why: String) -> Result<()> {
+        let (id, ahead) = (entry.change.id, entry.test.on_top_of.clone().unwrap_or_default());
+        self.transaction(|queue| {
+            queue.fail(id, why)?;
+            queue.store.update(id, |change| change.failed_on_top_of = ahead)
+        })
     }
 
     /// An undecided test goes on if `plylab resume` has since played more of its run.

@@ -11,6 +11,9 @@ use crate::game::Limit;
 use crate::request::{Assignments, Each, Project, StageSpec, TestSpec, Token, Tokens};
 use crate::stats::Sprt;
 
+/// Settings that can win a test for its candidate, and so count even where a stage has none.
+const FAVOUR_A_SIDE: [&str; 2] = ["speed_ratio", "count_faults"];
+
 #[derive(Clone)]
 pub struct Stage {
     pub name: String,
@@ -71,15 +74,17 @@ impl Stage {
         &self.terms[usize::from(simplify)]
     }
 
-    /// Whether a pass under `terms` is at least as hard as all that this stage states.
+    /// Whether a pass under `terms` is at least as hard as this stage's bounds, and as all else
+    /// that it states.
     pub fn is_met_by(&self, terms: &Terms, simplify: bool) -> bool {
-        let (own, sprt) = (self.terms(simplify), &self.spec.test.sprt);
-        let has_bounds = if simplify { self.spec.simplify.is_set() } else { sprt.bounds.is_set() };
+        let own = self.terms(simplify);
         let is_one_scale = terms.sprt.model == own.sprt.model || own.sprt.elo0 == 0.0;
+        let agree = |key: &str| terms.settings.get(key) == own.settings.get(key);
         (!own.limit.is_set() || terms.limit.is_at_least(&own.limit))
-            && (!has_bounds || (is_one_scale && terms.sprt.elo0 >= own.sprt.elo0))
-            && (!(has_bounds || sprt.alpha.is_set()) || terms.sprt.alpha <= own.sprt.alpha)
-            && self.stated.iter().all(|&key| terms.settings.get(key) == own.settings.get(key))
+            && (is_one_scale && terms.sprt.elo0 >= own.sprt.elo0)
+            && terms.sprt.alpha <= own.sprt.alpha
+            && FAVOUR_A_SIDE.into_iter().all(agree)
+            && self.stated.iter().copied().all(agree)
     }
 
     /// The cap on one test, in pairs.

@@ -232,6 +232,7 @@ impl QueueStore {
     pub fn put_entry(&mut self, Entry { change, test, .. }: &Entry) -> Result<()> {
         self.put_test(test.clone())?;
         self.update(change.id, |stored| {
+            stored.failure = None;
             stored.tests.clone_from(&change.tests);
             stored.rechecks.clone_from(&change.rechecks);
         })

@@ -23,6 +23,26 @@ fn of_two_that_gain_alone_and_lose_together_one_is_offered() {
     assert!(lab.run("queue").stdout.contains("but not its recheck on top of A=13"));
     lab.run("queue drop A=13").exits(0);
     assert_eq!(states(&queue(&lab)), ["B=13 accepted", "A=13 dropped"]);
+    edit_project(&lab, "arg=", "option.C=1 arg=");
+    assert_eq!(states(&lab.run("queue run --json").exits(0).json())[0], "B=13 accepted");
+}
+
+#[test]
+fn a_recheck_under_easier_bounds_than_todays_counts_for_nothing() {
+    let lab = project("arg=clash=-36", "", &["A=25", "B=25"]);
+    edit_project(&lab, "[-70, 0]", "[-200, -180]");
+    assert_eq!(states(&lab.run("queue run --json").exits(0).json())[1], "B=25 accepted");
+    edit_project(&lab, "[-200, -180]", "[-40, 0]");
+    assert_eq!(states(&lab.run("queue run --json").exits(0).json())[1], "B=25 rejected");
+}
+
+#[test]
+fn a_value_that_replaces_a_winners_must_beat_it_and_is_then_merged_in_its_place() {
+    let lab = project("", "", &["A=20", "A=19", "A=40"]);
+    let played = lab.run("queue run --json").exits(0).json();
+    assert_eq!(states(&played), ["A=20 accepted", "A=40 accepted", "A=19 rejected"]);
+    edit_project(&lab, "_engine", "_engine option.A=40");
+    assert!(lab.run("queue run").exits(0).stdout.starts_with("Nothing to merge"));
 }
 
 #[test]
@@ -62,7 +82,10 @@ fn a_pass_under_easier_settings_than_the_projects_is_only_a_first_look() {
     assert!(table.starts_with("Nothing to merge; 5 dropped; 1 left"), "{table}");
     assert_eq!(table.matches("a later version has taken its place").count(), 1, "{table}");
     assert_eq!(states(&lab.run("queue run --json").exits(0).json())[0], "option.A=30 accepted");
-    assert_eq!(lab.run("try option.A=40 --nodes 99 --json").exits(0).json()["state"], "accepted");
+    edit_project(&lab, "sprt = [0, 70]", "");
+    assert_eq!(lab.run("try option.C=30 --sprt -70,0 --json").exits(0).json()["state"], "waiting");
+    edit_project(&lab, "seed = 1", "seed = 1\nsprt = [0, 70]");
+    assert_eq!(lab.run("try option.A=45 --nodes 99 --json").exits(0).json()["state"], "accepted");
 }
 
 #[test]
