@@ -4,9 +4,12 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value};
 
+use crate::engine;
+use crate::kinds;
 use crate::queue::report::findings as queue;
 use crate::run::report::{RunFindings, charge, doubts, figures};
-use crate::{engine, kinds, stats, tools};
+use crate::stats;
+use crate::tools;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference/json.md");
 const OPENING: &str = "\

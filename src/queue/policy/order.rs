@@ -13,7 +13,7 @@ use crate::queue::{Change, ChangeId, Queue};
 use crate::run::shared::MAX_CHANGES;
 use crate::stats::USUAL_PAIRS;
 
-/// Tests that share their games first give way after so many times the usual length, and a test
+/// Tests that may share their games first give way after so many times the usual length, and a test
 /// alone after once that. They do so again each time that their length doubles. Sooner pauses
 /// would split the winners of a stage, which then share the next one less.
 const USUAL_TESTS_IN_COMPANY: u64 = 4;
@@ -134,7 +134,8 @@ impl Queue {
                     };
                     let played =
                         self.begun(change, &stages[index]).map_or(0, |it| it.results.played);
-                    let tests = if has_company { USUAL_TESTS_IN_COMPANY } else { 1 };
+                    let is_alone = matches!(company, Company::None(_));
+                    let tests = if is_alone { 1 } else { USUAL_TESTS_IN_COMPANY };
                     turn.pause = Some(Pause::of(played, tests * usual[index]));
                     Rank::Playing { pauses: turn.pauses(), company }
                 }
