@@ -79,7 +79,9 @@ impl Queue {
                     && !own.results.says_nothing
             })
         };
-        test.stage == stage.name && stage.is_met_by(&test.terms, simplify) && !is_undone()
+        test.stage == stage.name
+            && stage.is_met_by(&test.terms, simplify)
+            && (test.verdict == Some(Verdict::Reject) || !is_undone())
     }
 
     /// Whether it is under settings that the project's stage of that name does not take.

@@ -6,6 +6,7 @@
 mod assignments;
 mod change;
 mod charge;
+pub mod earlier_keys;
 mod engines;
 mod format;
 pub mod games;

@@ -70,7 +70,7 @@ impl Project {
         entries.retain(|entry| !entry.key.eq_ignore_ascii_case("files"));
         let tables: Vec<_> =
             entries.extract_if(.., |entry| entry.key.eq_ignore_ascii_case("stage")).collect();
-        let mut top = Assignments::from_entries::<StageSpec>(&entries, "try")?;
+        let mut top = read_keys(&entries)?;
         let mut each = top.remove("each");
         for (path, line) in files {
             each.push(Word {
@@ -172,7 +172,13 @@ fn read_stage(item: &Item, number: usize) -> Result<(String, Assignments)> {
     let name = names.first().map(|entry| entry.item.text()).transpose()?.map(str::trim);
     ensure!(name != Some(""), "{}: this stage's name is empty", item.origin);
     let name = name.map_or_else(|| format!("stage {number}"), String::from);
-    Ok((name, Assignments::from_entries::<StageSpec>(&keys, "try")?))
+    Ok((name, read_keys(&keys)?))
+}
+
+fn read_keys(entries: &[Entry]) -> Result<Assignments> {
+    let mut keys = Assignments::from_entries::<StageSpec>(entries, "try")?;
+    super::earlier_keys::translate_project(&mut keys);
+    Ok(keys)
 }
 
 #[cfg(test)]
@@ -202,6 +208,18 @@ mod tests {
         let flagged = project.stage(1, &flags).unwrap().into_test(false);
         assert_eq!(flagged.run.limit.resolve().to_string(), "depth=3");
         assert_eq!(flagged.sprt.bounds.get(), Some((0.0, 4.0)));
+    }
+
+    #[test]
+    fn a_file_with_keys_that_have_since_been_renamed_or_split_opens() {
+        let text = "baseline = ['quiescence.delta=0']\n[[stage]]\neach = ['time.overhead_ms=7']";
+        let stage = project(text).unwrap().stage(0, &Assignments::default()).unwrap();
+        let expected = [
+            "quiescence.delta_margin=0",
+            "quiescence.evasion_pruning=false",
+            "time.move_overhead_ms=7",
+        ];
+        assert_eq!(stage.test.run.each.tokens.texts(), expected);
     }
 
     proptest::proptest! {

@@ -1,12 +1,11 @@
-//! Turns the JSON that an earlier plylab stored into today's. No other code knows its keys or rules.
-
-mod keys;
+//! Turns the JSON that an earlier plylab stored into today's. No other code knows its rules.
 
 use anyhow::Result;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::experiment::Settings;
+use crate::request::earlier_keys;
 
 /// The fields that earlier runs lack, each with its object and the rule by which they were played.
 fn earlier_rules() -> [(&'static str, &'static str, Value); 4] {
@@ -21,7 +20,7 @@ fn earlier_rules() -> [(&'static str, &'static str, Value); 4] {
 /// The settings of a run.
 pub fn read_settings(text: &str) -> Result<Settings> {
     // Those of a suite can be large, so what needs no change is spared a tree of values.
-    if !keys::may_be_in(text)
+    if !earlier_keys::may_be_in(text)
         && let Ok(settings) = serde_json::from_str(text)
     {
         return Ok(settings);
@@ -32,17 +31,17 @@ pub fn read_settings(text: &str) -> Result<Settings> {
             fields.entry(field).or_insert(rule);
         }
     }
-    keys::translate(&mut stored);
+    earlier_keys::translate(&mut stored);
     Ok(serde_json::from_value(stored)?)
 }
 
 /// Anything else that may hold an engine's tokens, such as a change in a queue.
 pub fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
-    if !keys::may_be_in(text) {
+    if !earlier_keys::may_be_in(text) {
         return Ok(serde_json::from_str(text)?);
     }
     let mut stored = serde_json::from_str(text)?;
-    keys::translate(&mut stored);
+    earlier_keys::translate(&mut stored);
     Ok(serde_json::from_value(stored)?)
 }
 

@@ -23,7 +23,7 @@ pub const QUIT_GRACE: Duration = Duration::from_secs(10);
 pub struct Invocation<'a> {
     pub program: &'a Path,
     /// The program's idea of its own path, by which many engines find their files.
-    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix can set it"))]
+    #[cfg_attr(not(unix), allow(dead_code, reason = "only Unix can set it"))]
     pub known_as: &'a Path,
     pub args: &'a [String],
     pub dir: &'a Path,

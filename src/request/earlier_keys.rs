@@ -1,7 +1,9 @@
-//! The built-in engine's keys that have since been renamed, or split into several.
+//! The built-in engine's keys that have since been renamed, or split into several. They are
+//! translated in what was stored: runs, queues and project files.
 
 use serde_json::{Value, json};
 
+use super::{Assignments, Word};
 use crate::game::Override;
 
 const RENAMED: [(&str, &str); 7] = [
@@ -40,6 +42,24 @@ pub fn translate(stored: &mut Value) {
             }
         }
         _ => {}
+    }
+}
+
+/// The tokens of a project file's top, or of one of its stages.
+pub(super) fn translate_project(keys: &mut Assignments) {
+    let words =
+        |word: Word| match word.text.split_once('=').and_then(|(key, value)| today(key, value)) {
+            Some(parts) => {
+                let texts = parts.into_iter().map(|(key, value)| format!("{key}={value}"));
+                texts.map(|text| Word { text, origin: word.origin.clone() }).collect()
+            }
+            None => vec![word],
+        };
+    for key in ["baseline", "each"] {
+        if keys.has(key) {
+            let translated = keys.remove(key).into_iter().flat_map(words).collect();
+            keys.assign(key, vec![translated]);
+        }
     }
 }
 
