@@ -73,7 +73,7 @@ impl Driver {
 
     /// Leaves no run behind, on disk or in the executor, if either refuses it.
     fn create_store(&mut self, run: &mut Run) -> Result<(Writer, RunId)> {
-        let is_new_folder = !run.dir.exists();
+        let is_new_folder = !folder::holds_files(&run.dir);
         let mut opened = None;
         let created = Writer::create(&run.dir, || {
             keep_engines(&mut run.settings, &run.dir)?;

@@ -24,11 +24,12 @@ pub fn check_free(dir: &Path) -> Result<()> {
 
 /// Creates the folder if need be, and then hides it from git: it may lie in the user's repository.
 pub fn create_ignored(dir: &Path) -> std::io::Result<()> {
-    if dir.is_dir() && dir.read_dir()?.next().is_some() {
-        return Ok(());
-    }
-    fs::create_dir_all(dir)?;
-    hide_from_git(dir)
+    if holds_files(dir) { Ok(()) } else { fs::create_dir_all(dir).and(hide_from_git(dir)) }
+}
+
+/// Such a folder may be the user's own, and so is not hidden from git.
+pub fn holds_files(dir: &Path) -> bool {
+    dir.read_dir().is_ok_and(|mut entries| entries.next().is_some())
 }
 
 pub fn hide_from_git(dir: &Path) -> std::io::Result<()> {
@@ -40,7 +41,7 @@ pub fn create_new(settings: &Settings) -> Result<PathBuf> {
     let minute: String = settings.started.chars().take(16).filter(|&c| c != ':').collect();
     let name = format!("{}-{}", minute.replace('T', "-"), settings.plan.command());
     let cannot = || format!("cannot create a folder in {RUNS}; name another with --out");
-    create_ignored(Path::new(RUNS)).with_context(cannot)?;
+    fs::create_dir_all(RUNS).with_context(cannot)?;
     let mut dir = Path::new(RUNS).join(&name);
     for number in 2.. {
         match fs::create_dir(&dir) {

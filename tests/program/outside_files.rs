@@ -29,6 +29,8 @@ fn a_new_file_is_named_once_and_never_read() {
 
     sh(&lab, "echo new > search; git init -q keys");
     let said = run_in_repo(&lab, "try").stderr;
+    run_in_repo(&lab, "test --candidate textbook --baseline default --nodes 9 --games 2").exits(3);
+    assert_eq!(sh(&lab, "git status --porcelain results").trim(), "");
     assert_eq!(said.matches("does not track: .env, games, keys/").count(), 1, "{said}");
     assert_eq!(lab.read("seen"), ".git\nengine\nplylab.toml\nsearch\n");
     let blob = sh(&lab, "git hash-object .env");
