@@ -35,6 +35,7 @@ pub use self::{
     cache::CacheEntry,
     checkout::programs_made,
     compile::{Build, BuildFailed, CannotBuild},
+    git::scratch_file,
     history::{Commit, Diff},
     merge::Conflict,
     networks::{is_network, may_be_copied_unasked},

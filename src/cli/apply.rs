@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::{Exit, output, signals};
+use super::{output, signals};
 use crate::request::keys;
 use crate::run::Run;
 use crate::stats::Verdict;
@@ -25,7 +25,7 @@ keys! {
     }
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: Args) -> Result<()> {
     let (run, _) = Run::open(&args.run)?;
     let values = run.new_values()?;
     ensure!(
@@ -42,6 +42,5 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     apply::caution(&run).into_iter().for_each(output::warn);
     let found = apply::ApplyFindings::new(&patch, args.dry_run);
-    output::show(args.json, &found, found.text())?;
-    Ok(Exit::Done)
+    output::show(args.json, &found, found.text())
 }

@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::{Cli, Exit, output};
+use super::output;
+use super::program::program;
 use crate::request::keys;
 
 keys! {
@@ -16,24 +16,25 @@ keys! {
         shell: Option<Shell> =
             one("bash|elvish|fish|powershell|zsh", shell).positional().required(),
     }
+
+    pub struct NoArgs {}
 }
 
 fn shell(name: &str) -> Result<Shell> {
     name.to_lowercase().parse().ok().context("expected bash, elvish, fish, powershell or zsh")
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: Args) -> Result<()> {
     let shell = args.shell.context("name a shell")?;
     // Into memory first, because the generator panics on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "plylab", &mut script);
-    output::stream(None, |out| Ok(out.write_all(&script)?))?;
-    Ok(Exit::Done)
+    clap_complete::generate(shell, &mut program(), "plylab", &mut script);
+    output::stream(None, |out| Ok(out.write_all(&script)?))
 }
 
 /// One page for all commands, so that there is one file to install and to search.
-pub fn man() -> Result<Exit> {
-    let mut program = Cli::command().disable_help_subcommand(true);
+pub fn man(_: NoArgs) -> Result<()> {
+    let mut program = program().disable_help_subcommand(true);
     program.build();
     output::stream(None, |out| {
         let page = Man::new(program.clone());
@@ -51,6 +52,5 @@ pub fn man() -> Result<Exit> {
             write!(out, ".SH \"PLYLAB {}\"\n{text}", command.get_name().to_uppercase())?;
         }
         Ok(())
-    })?;
-    Ok(Exit::Done)
+    })
 }

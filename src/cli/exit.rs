@@ -17,6 +17,12 @@ pub enum Exit {
     Interrupted = 130,
 }
 
+impl From<()> for Exit {
+    fn from((): ()) -> Self {
+        Self::Done
+    }
+}
+
 impl Exit {
     pub fn of(verdict: Option<Verdict>) -> Self {
         match verdict {

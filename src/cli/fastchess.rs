@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use super::play::{self, Terminal};
 use super::{Exit, output, signals};
 use crate::control::Control;
+use crate::request::{Word, keys};
 use crate::run::{Cause, Ended, Listener, Run, State, report};
 use crate::runner::{Done, Job, Outcome, Played};
 use crate::tools::fastchess::keys::FastchessSpec;
@@ -17,7 +18,7 @@ use crate::tools::fastchess::{
     keys as fastchess, leave_unstored, remove_engine_copies_if_finished,
 };
 
-const FLAGS: &str = "\
+pub const FLAGS: &str = "\
 It takes, with fastchess's meanings and defaults:
   -engine, -each   cmd= name= dir= args= arg= option.NAME= tc= st= nodes= depth= plies= timemargin= restart=
                    stderr= debug trust
@@ -36,12 +37,11 @@ It takes, with fastchess's meanings and defaults:
 /// OpenBench reads the first number of the output, and fishtest the end of this line.
 const COMPATIBLE_WITH: &str = "fastchess alpha 1.8.1 20260606-58072f23";
 
-#[derive(clap::Args)]
-#[command(after_help = FLAGS)]
-pub struct Args {
-    /// The arguments of fastchess or cutechess-cli
-    #[arg(value_name = "ARGS", required = true, allow_hyphen_values = true)]
-    line: Vec<String>,
+keys! {
+    pub struct Args {
+        /// The arguments of fastchess or cutechess-cli
+        line: Vec<Word> = many("ARGS").positional().required().with_hyphen(),
+    }
 }
 
 /// Under the names that fishtest and OpenBench give fastchess, plylab is this command.
@@ -54,13 +54,13 @@ pub fn implied_by_name(mut args: Vec<OsString>) -> Vec<OsString> {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    if matches!(&args.line[..], [word] if ["--version", "-version", "--v", "-v"].contains(&&**word))
-    {
+    let line = Word::texts(&args.line);
+    if matches!(&line[..], [word] if ["--version", "-version", "--v", "-v"].contains(&&**word)) {
         let version = env!("CARGO_PKG_VERSION");
         output::print(format_args!("plylab, compatible with {COMPATIBLE_WITH}\nplylab {version}"))?;
         return Ok(Exit::Done);
     }
-    let FastchessSpec { spec, style, files, is_stored, warning } = fastchess::read(&args.line)?;
+    let FastchessSpec { spec, style, files, is_stored, warning } = fastchess::read(&line)?;
     warning.into_iter().for_each(output::warn);
     let mut control = signals::control(true)?;
     if style.test_env {
@@ -78,7 +78,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let ended = new.play(&control, &mut listener)?;
     let is_finished = ended.run.state() == State::Finished;
     let printed =
-        output::print(listener.printer.finish(&ended.run, is_finished, failure(&ended.cause)));
+        output::print(listener.printer.finish(&ended.run, is_finished, ended.cause.error()));
     let exit = match ended.cause {
         _ if is_stored => end_stored(&ended, &control),
         Cause::BrokeOff(error) | Cause::Faults(error) => return Ok(Exit::BrokeOff.because(error)),
@@ -97,13 +97,6 @@ fn end_stored(ended @ Ended { run, .. }: &Ended, control: &Control) -> Exit {
         output::warn(report::RunFindings::new(run).headline);
     }
     play::exit(ended)
-}
-
-fn failure(cause: &Cause) -> Option<&anyhow::Error> {
-    match cause {
-        Cause::BrokeOff(error) | Cause::Faults(error) => Some(error),
-        Cause::Ran | Cause::Cancelled => None,
-    }
 }
 
 struct PairsInOrder {

@@ -1,55 +1,65 @@
 //! The keys of a spec as flags.
 
 use std::ffi::OsStr;
-use std::marker::PhantomData;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use clap::parser::ValueSource;
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint};
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 
-use crate::request::{self, Assignments, Key, KeyShape, Keyed, WithProject, Word, keys};
-
-/// What the command line gives to the keys of `T`.
-pub struct Flags<T> {
-    pub given: Assignments,
-    spec: PhantomData<T>,
-}
+use crate::input::read_toml;
+use crate::request::{Assignments, Key, KeyShape, Keyed, ProjectSpec, Word, keys};
 
 keys! {
-    struct ConfigSpec {
+    pub struct ConfigSpec {
         /// These same settings from a file; flags win
         config: Option<PathBuf> = path("FILE.toml"),
     }
 }
 
-/// The same, over a config file and the project.
-#[derive(Args)]
-#[group(skip)]
-pub struct Configured<T: Keyed> {
-    #[command(flatten)]
-    config: Flags<ConfigSpec>,
-    #[command(flatten)]
-    flags: Flags<WithProject<T>>,
+/// The keys of a command that takes a config file and the project.
+pub type Configured<T> = (ConfigSpec, (T, ProjectSpec));
+
+pub struct CommandLine {
+    pub command: String,
+    pub matches: ArgMatches,
 }
 
-impl<T: Keyed> Flags<T> {
-    pub fn read(&self) -> Result<T> {
-        self.given.read()
+impl CommandLine {
+    /// What it gives to the keys of `T`.
+    pub fn given<T: Keyed>(&self) -> Assignments {
+        let mut given = Assignments::default();
+        for Key { name, shape, .. } in T::default().keys() {
+            if self.matches.value_source(name) != Some(ValueSource::CommandLine) {
+                continue;
+            }
+            let uses = || self.matches.get_occurrences::<String>(name).into_iter().flatten();
+            let values = match shape {
+                KeyShape::Switch => vec![Word::list(["true"])],
+                _ => uses().map(Word::list).collect(),
+            };
+            given.assign(name, values);
+        }
+        given
+    }
+
+    pub fn read<T: Keyed>(&self) -> Result<T> {
+        self.given::<T>().read()
+    }
+
+    /// For a command whose keys are `Configured<T>`.
+    pub fn over_config<T: Keyed>(&self) -> Result<Assignments> {
+        let flags = self.given::<(T, ProjectSpec)>();
+        let Some(file) = self.read::<ConfigSpec>()?.config else { return Ok(flags) };
+        let config =
+            Assignments::from_entries::<(T, ProjectSpec)>(&read_toml(&file)?, &self.command);
+        Ok(flags.over(&config?))
     }
 }
 
-impl<T: Keyed> Configured<T> {
-    pub fn assignments(&self, command: &str) -> Result<Assignments> {
-        let ConfigSpec { config } = self.config.read()?;
-        let file = config.map(|file| Assignments::from_config::<WithProject<T>>(&file, command));
-        Ok(self.flags.given.over(&file.transpose()?.unwrap_or_default()))
-    }
-
-    pub fn read(&self, command: &str) -> Result<T> {
-        request::read(&self.assignments(command)?)
-    }
+pub fn arguments<T: Keyed>() -> Vec<Arg> {
+    T::default().keys().into_iter().map(|key| argument(&key)).collect()
 }
 
 fn argument(key: &Key) -> Arg {
@@ -94,40 +104,5 @@ impl TypedValueParser for Suggested {
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
         let lists_words = self.0.starts_with(char::is_lowercase);
         lists_words.then(|| Box::new(self.0.split('|').map(PossibleValue::new)) as _)
-    }
-}
-
-impl<T: Keyed> Args for Flags<T> {
-    fn augment_args(command: Command) -> Command {
-        command.args(T::default().keys().into_iter().map(|key| argument(&key)))
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Self::augment_args(command)
-    }
-}
-
-impl<T: Keyed> FromArgMatches for Flags<T> {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut given = Assignments::default();
-        for Key { name, shape, .. } in T::default().keys() {
-            if matches.value_source(name) == Some(ValueSource::CommandLine) {
-                let uses = || matches.get_occurrences::<String>(name).into_iter().flatten();
-                let is_switch = shape == KeyShape::Switch;
-                given.assign(
-                    name,
-                    if is_switch {
-                        vec![Word::list(["true"])]
-                    } else {
-                        uses().map(Word::list).collect()
-                    },
-                );
-            }
-        }
-        Ok(Self { given, spec: PhantomData })
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|flags| *self = flags)
     }
 }

@@ -40,12 +40,12 @@ pub fn run(args: Args) -> Result<Exit> {
     let began = Instant::now();
     let mut file = crate::tools::gate::keys::read(&args.file)?;
     file.choose(&Word::texts(&args.check), &args.file)?;
-    let outputs = ReportFiles::open(&args)?;
+    let mut reports = open_reports(&args)?;
     let (control, listener) = (&signals::control(args.quiet)?, &mut Terminal::new(args.quiet));
     let deadline = args.time.or(file.time).map(|time| began + time);
     let checks = Gate { threads: args.threads, deadline, control, listener }.run(&file.checks);
     let gate = GateReport::new(args.file.display().to_string(), checks);
-    let written = outputs.write(&gate);
+    let written = reports.iter_mut().try_for_each(|write| write(&gate));
     let printed = output::show(args.json, &gate, render::text(&gate.document()));
     if let Err(error) = written.and(printed) {
         return Ok(Exit::BrokeOff.because(error));
@@ -58,41 +58,23 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 /// Opened before any check: a wrong path shows at once, and no earlier result is left standing.
-struct ReportFiles(Vec<ReportFile>);
-
-struct ReportFile {
-    path: PathBuf,
-    file: File,
-    format: fn(&GateReport) -> String,
-}
-
-impl ReportFiles {
-    fn open(args: &Args) -> Result<Self> {
-        let markdown: fn(&GateReport) -> String = |gate| render::markdown(&gate.document());
-        let summary = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());
-        let summary = summary.map(PathBuf::from);
-        let own_markdown = args.markdown.clone().filter(|path| Some(path) != summary.as_ref());
-        let wanted = [
-            (args.junit.clone(), GateReport::junit as _, false),
-            (own_markdown, markdown, false),
-            (summary, markdown, true),
-        ];
-        let mut outputs = Vec::new();
-        for (path, format, append) in wanted {
-            let Some(path) = path else { continue };
-            let file = create(&path, append)
-                .with_context(|| format!("cannot write to {}", path.display()))?;
-            outputs.push(ReportFile { path, file, format });
-        }
-        Ok(Self(outputs))
+fn open_reports(args: &Args) -> Result<Vec<impl FnMut(&GateReport) -> Result<()>>> {
+    let markdown: fn(&GateReport) -> String = |gate| render::markdown(&gate.document());
+    let summary = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());
+    let summary = summary.map(PathBuf::from);
+    let own_markdown = args.markdown.clone().filter(|path| Some(path) != summary.as_ref());
+    let mut writers = Vec::new();
+    for (path, format, append) in [
+        (args.junit.clone(), GateReport::junit as _, false),
+        (own_markdown, markdown, false),
+        (summary, markdown, true),
+    ] {
+        let Some(path) = path else { continue };
+        let cannot = format!("cannot write to {}", path.display());
+        let mut file = create(&path, append).context(cannot.clone())?;
+        writers.push(move |gate: &_| writeln!(file, "{}", format(gate)).context(cannot.clone()));
     }
-
-    fn write(self, gate: &GateReport) -> Result<()> {
-        self.0.into_iter().try_for_each(|ReportFile { path, mut file, format }| {
-            writeln!(file, "{}", format(gate))
-                .with_context(|| format!("cannot write to {}", path.display()))
-        })
-    }
+    Ok(writers)
 }
 
 fn create(path: &Path, append: bool) -> std::io::Result<File> {

@@ -1,14 +1,16 @@
 //! Runs the user's `notify` command, so that nothing it does can disturb the games.
 
-use std::io::{Seek, Write};
 use std::process::Stdio;
 use std::sync::mpsc;
+use std::thread::{Builder, JoinHandle};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use serde::Serialize;
+use serde_json::to_string;
 
 use super::output;
+use crate::build::scratch_file;
 use crate::process::{ProcessGroup, shell};
 
 /// A command that takes longer is ended.
@@ -19,62 +21,59 @@ const LONGEST_WAIT_IN_LINE: Duration = Duration::from_secs(1);
 /// Dropping it waits for the commands that still run.
 pub struct Notifier {
     command: Option<String>,
-    /// Of each command so far: a channel that closes when it has ended.
-    ends: Vec<mpsc::Receiver<()>>,
+    running: Vec<JoinHandle<()>>,
+    /// It closes when the last command has ended.
     last_end: Option<mpsc::Receiver<()>>,
 }
 
-/// The JSON of `findings`. Whoever is notified must also hear of the `error` that broke the work off.
-pub fn message(findings: &impl Serialize, error: Option<&anyhow::Error>) -> Result<String> {
-    #[derive(Serialize)]
-    struct Message<T> {
-        #[serde(flatten)]
-        findings: T,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        error: Option<String>,
-    }
-    let error = error.map(|error| format!("{error:#}"));
-    Ok(serde_json::to_string(&Message { findings, error })?)
+/// Whoever is notified must also hear of the error that broke the work off.
+#[derive(Serialize)]
+struct Message<T> {
+    #[serde(flatten)]
+    findings: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
 }
 
 impl Notifier {
     pub fn new(command: Option<String>) -> Self {
         let command = command.filter(|line| !line.trim().is_empty());
-        Self { command, ends: Vec::new(), last_end: None }
+        Self { command, running: Vec::new(), last_end: None }
     }
 
-    /// `json` is asked for only if there is a command.
-    pub fn send(&mut self, json: impl FnOnce() -> Result<String>) {
+    /// `findings` are asked for only if there is a command.
+    pub fn send<T: Serialize>(
+        &mut self,
+        findings: impl FnOnce() -> Result<T>,
+        error: Option<&Error>,
+    ) {
         let Some(line) = self.command.clone() else { return };
-        let json = json();
-        let [(for_next, next_waits), (for_drop, drop_waits)] =
-            [(); 2].map(|()| mpsc::channel::<()>());
+        let error = error.map(|error| format!("{error:#}"));
+        let json = findings().and_then(|findings| Ok(to_string(&Message { findings, error })?));
+        let (end, next_waits) = mpsc::channel();
         let earlier = self.last_end.replace(next_waits);
-        self.ends.push(drop_waits);
         let work = move || {
             let _ = earlier.map(|earlier| earlier.recv_timeout(LONGEST_WAIT_IN_LINE));
-            if let Err(error) = json.and_then(|json| run(&line, &json)) {
-                output::warn(format_args!("notify: {error:#}"));
-            }
-            drop((for_next, for_drop));
+            json.and_then(|json| run(&line, json)).unwrap_or_else(warn);
+            drop(end);
         };
-        if let Err(error) = std::thread::Builder::new().spawn(work) {
-            output::warn(format_args!("notify: {error}"));
-        }
+        self.running.extend(Builder::new().spawn(work).map_err(|error| warn(error.into())));
     }
+}
+
+fn warn(error: Error) {
+    output::warn(format_args!("notify: {error:#}"));
 }
 
 impl Drop for Notifier {
     fn drop(&mut self) {
-        self.ends.iter().for_each(|end| _ = end.recv());
+        self.running.drain(..).for_each(|thread| _ = thread.join());
     }
 }
 
 /// Its input is a file, which it need not read, and its output stays out of plylab's JSON.
-fn run(line: &str, json: &str) -> Result<()> {
-    let mut input = tempfile::tempfile()?;
-    writeln!(input, "{json}")?;
-    input.rewind()?;
+fn run(line: &str, json: String) -> Result<()> {
+    let input = scratch_file((json + "\n").as_bytes())?;
     let mut command = shell(line);
     command.stdin(input).stdout(Stdio::from(std::io::stderr()));
     let status = ProcessGroup::spawn(&mut command)?.wait_within(LONGEST, || false)?;

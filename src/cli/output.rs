@@ -1,8 +1,5 @@
 //! Results go to standard output, warnings to standard error; a closed pipe is no panic.
 
-#[cfg(test)]
-mod json_reference;
-
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};

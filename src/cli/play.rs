@@ -5,12 +5,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::flags::Configured;
-use super::notify::{self, Notifier};
+use super::notify::Notifier;
 use super::progress::Progress;
 use super::{Exit, output, signals};
-use crate::request::keys;
-use crate::request::{Format, Keyed, ResumeSpec, SessionSpec};
+use crate::request::{Format, ResumeSpec, SessionSpec, keys};
 use crate::run::{self, Cause, Ended, Listener, Run, Spec, report};
 use crate::store::Reader;
 
@@ -25,20 +23,16 @@ keys! {
     }
 }
 
-pub fn start(args: &Configured<impl Spec + Keyed>, command: &str) -> Result<Exit> {
-    let spec = args.read(command)?;
-    let session = spec.session();
-    let ended =
-        run::start(&spec, &signals::control(session.quiet)?, &mut Terminal::new(session.quiet))?;
-    Ok(print(ended, session))
+pub fn start<T: Spec>(spec: T) -> Result<Exit> {
+    let quiet = spec.session().quiet;
+    let ended = run::start(&spec, &signals::control(quiet)?, &mut Terminal::new(quiet))?;
+    Ok(print(ended, spec.session()))
 }
 
-pub fn resume(args: ResumeArgs) -> Result<Exit> {
-    let spec = args.flags;
-    let quiet = spec.session.quiet;
-    let ended =
-        run::resume(&args.run, &spec, &signals::control(quiet)?, &mut Terminal::new(quiet))?;
-    Ok(print(ended, &spec.session))
+pub fn resume(ResumeArgs { run, flags }: ResumeArgs) -> Result<Exit> {
+    let quiet = flags.session.quiet;
+    let ended = run::resume(&run, &flags, &signals::control(quiet)?, &mut Terminal::new(quiet))?;
+    Ok(print(ended, &flags.session))
 }
 
 /// Shows the progress of the earliest run that plays, and keeps each run's page up to date.
@@ -97,11 +91,7 @@ impl Listener for Terminal {
 /// Prints the result as text or JSON. Games were played, so no failure here is bad input.
 pub fn print(mut ended: Ended, session: &SessionSpec) -> Exit {
     let mut notifier = Notifier::new(session.notify.get());
-    let error = match &ended.cause {
-        Cause::BrokeOff(error) | Cause::Faults(error) => Some(error),
-        _ => None,
-    };
-    notifier.send(|| notify::message(&report::RunFindings::new(&ended.run), error));
+    notifier.send(|| Ok(report::RunFindings::new(&ended.run)), ended.cause.error());
     let format = if session.json { Format::Json } else { Format::Text };
     let printed =
         output::stream(None, |out| report::write_run(&ended.run, ended.reader()?, format, out));

@@ -3,9 +3,10 @@
 mod terminal;
 
 use anyhow::{Result, anyhow};
+use serde_json::json;
 
-use super::flags::Flags;
-use super::{Exit, notify, output, signals};
+use super::flags::CommandLine;
+use super::{Exit, output, signals};
 use crate::queue::keys::{ChangeSpec, QueueSpec, StageFlags, sprt_for_either_kind};
 use crate::queue::report::findings::{ChangeFindings, Changes, CommitMessage, QueueFindings};
 use crate::queue::{ChangeId, ChangeState, Queue, QueueEnd, Row, report};
@@ -14,105 +15,43 @@ use crate::request::{Assignments, Project, SessionSpec, Word, keys};
 use terminal::{QueueTerminal, write_page};
 
 keys! {
-    struct RunManner {
+    pub struct RunManner {
         /// Let the changes share their games
         share: bool = switch(),
         /// When nothing is left, wait for more
         wait: bool = switch(),
     }
 
-    struct ChangeNames {
+    pub struct ChangeNames {
         /// The changes, as `plylab queue` names them
         names: Vec<Word> = many("NAME").positional().required(),
     }
 
-    struct ChangeName {
+    pub struct ChangeName {
         /// The change, as `plylab queue` names it
         name: String = text("NAME").positional().required(),
     }
 }
 
-#[derive(clap::Args)]
-pub struct TryArgs {
-    #[command(flatten)]
-    change: Flags<ChangeSpec>,
-    #[command(flatten)]
-    stages: Flags<StageFlags>,
+pub fn show(spec: QueueSpec) -> Result<()> {
+    print_queue(&mut open(&spec)?, spec.json)
 }
 
-#[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
-pub struct QueueArgs {
-    #[command(subcommand)]
-    command: Option<QueueCommand>,
-    #[command(flatten)]
-    flags: Flags<QueueSpec>,
+pub fn add((change, spec): (ChangeSpec, QueueSpec)) -> Result<()> {
+    let mut queue = open(&spec)?;
+    let id = queue.add(&change)?;
+    print_changes(&queue, &[id], spec.json, "Added")
 }
 
-#[derive(clap::Subcommand)]
-enum QueueCommand {
-    /// Line a change up, also while the queue plays
-    Add {
-        #[command(flatten)]
-        change: Flags<ChangeSpec>,
-        #[command(flatten)]
-        flags: Flags<QueueSpec>,
-    },
-    /// Play until nothing is left; given again, it goes on
-    Run {
-        #[command(flatten)]
-        manner: Flags<RunManner>,
-        #[command(flatten)]
-        stages: Flags<StageFlags>,
-    },
-    /// Stop changes, and keep their games
-    Drop {
-        #[command(flatten)]
-        changes: Flags<ChangeNames>,
-        #[command(flatten)]
-        flags: Flags<QueueSpec>,
-    },
-    /// Print the message for a change's commit, with its bench signature, for `git commit -F -`
-    Message {
-        #[command(flatten)]
-        change: Flags<ChangeName>,
-        #[command(flatten)]
-        flags: Flags<QueueSpec>,
-    },
+pub fn drop_changes((changes, spec): (ChangeNames, QueueSpec)) -> Result<()> {
+    let mut queue = open(&spec)?;
+    let ids = queue.drop_changes(&Word::texts(&changes.names))?;
+    print_changes(&queue, &ids, spec.json, "Dropped")
 }
 
-pub fn run(args: QueueArgs) -> Result<Exit> {
-    match args.command {
-        None => {
-            let (mut queue, json) = open(&args.flags)?;
-            print_queue(&mut queue, json)?;
-        }
-        Some(QueueCommand::Add { change, flags }) => {
-            let (mut queue, json) = open(&flags)?;
-            let id = queue.add(&change.read()?)?;
-            print_changes(&queue, &[id], json, "Added")?;
-        }
-        Some(QueueCommand::Drop { changes, flags }) => {
-            let (mut queue, json) = open(&flags)?;
-            let ids = queue.drop_changes(&Word::texts(&changes.read()?.names))?;
-            print_changes(&queue, &ids, json, "Dropped")?;
-        }
-        Some(QueueCommand::Message { change, flags }) => message(&change.read()?.name, &flags)?,
-        Some(QueueCommand::Run { manner, stages }) => return play(manner.read()?, &stages),
-    }
-    Ok(Exit::Done)
-}
-
-fn open(flags: &Flags<QueueSpec>) -> Result<(Queue, bool)> {
-    let QueueSpec { project, json } = flags.read()?;
-    Ok((
-        Queue::open(
-            &Project::find(project.file)?,
-            &Assignments::default(),
-            &output::control(false),
-        )?,
-        json,
-    ))
+fn open(spec: &QueueSpec) -> Result<Queue> {
+    let project = Project::find(spec.project.file.clone())?;
+    Queue::open(&project, &Assignments::default(), &output::control(false))
 }
 
 /// The queue under these flags, and how to show it. `--for` is the whole command's, not a stage's.
@@ -124,27 +63,26 @@ fn open_to_play(mut given: Assignments) -> Result<(Queue, SessionSpec)> {
     Ok((Queue::open(&project, &given, &signals::control(session.quiet)?)?, session))
 }
 
-fn play(RunManner { share, wait }: RunManner, flags: &Flags<StageFlags>) -> Result<Exit> {
-    let (mut queue, session) = open_to_play(flags.given.clone())?;
+pub fn play(line: &CommandLine) -> Result<Exit> {
+    let RunManner { share, wait } = line.read()?;
+    let (mut queue, session) = open_to_play(line.given::<StageFlags>())?;
     let mut terminal = QueueTerminal::new(&session, false);
     let end = queue.play(share, wait, session.time.get(), &mut terminal);
-    terminal
-        .notifier
-        .send(|| notify::message(&QueueFindings::new(&queue.overview()?), error(&end)));
+    terminal.notifier.send(|| Ok(json!(QueueFindings::new(&queue.overview()?))), error(&end));
     let end = end?;
     let end = print_queue(&mut queue, session.json).map_or_else(QueueEnd::BrokeOff, |()| end);
     Ok(exit(end, "`plylab queue run` goes on").unwrap_or(Exit::Done))
 }
 
-pub fn try_change(args: TryArgs) -> Result<Exit> {
-    let (mut queue, session) = open_to_play(sprt_for_either_kind(&args.stages.given))?;
+pub fn try_change(line: &CommandLine) -> Result<Exit> {
+    let (mut queue, session) = open_to_play(sprt_for_either_kind(&line.given::<StageFlags>()))?;
     let mut terminal = QueueTerminal::new(&session, true);
-    let (id, end) = queue.try_change(&args.change.read()?, session.time.get(), &mut terminal)?;
+    let (id, end) = queue.try_change(&line.read()?, session.time.get(), &mut terminal)?;
     let overview = queue.overview()?;
     write_page(&queue, &overview);
     let row = overview.row(id);
     let found = ChangeFindings::new(row, &queue.root);
-    terminal.notifier.send(|| notify::message(&found, error(&end)));
+    terminal.notifier.send(|| Ok(&found), error(&end));
     let end = end?;
     let printed = output::show(session.json, &found, report::outcome(row, &queue.root));
     let end = printed.map_or_else(QueueEnd::BrokeOff, |()| end);
@@ -185,16 +123,16 @@ fn exit_of(row: &Row) -> Exit {
     }
 }
 
-fn message(name: &str, flags: &Flags<QueueSpec>) -> Result<()> {
-    let (mut queue, json) = open(flags)?;
-    let id = queue.named(name)?;
+pub fn message((ChangeName { name }, spec): (ChangeName, QueueSpec)) -> Result<()> {
+    let mut queue = open(&spec)?;
+    let id = queue.named(&name)?;
     queue.note_merged()?;
     let engine = queue.engine_to_commit(id)?;
     let no_bench =
         |error: &anyhow::Error| output::warn(format_args!("there is no Bench line: {error:#}"));
     let bench = queue.bench(&engine).inspect_err(no_bench).ok();
     let text = report::commit_message(queue.overview()?.row(id), bench);
-    output::show(json, &CommitMessage { name, message: &text, bench }, &text)
+    output::show(spec.json, &CommitMessage { name: &name, message: &text, bench }, &text)
 }
 
 fn print_queue(queue: &mut Queue, json: bool) -> Result<()> {

@@ -1,10 +1,11 @@
 //! Keeps `docs/reference/flags.md` true to the flags as clap knows them.
 
+pub mod json;
+
 use std::fmt::Write;
 
-use clap::{Arg, Command, CommandFactory};
+use clap::{Arg, Command};
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference/flags.md");
 const OPENING: &str = "\
 # Commands and flags
 
@@ -22,6 +23,7 @@ struct Flag {
 
 fn flag(arg: &Arg) -> Flag {
     let mut meaning = arg.get_help().map(ToString::to_string).unwrap_or_default();
+    assert!(!meaning.is_empty(), "{arg} needs a doc comment");
     if arg.get_action().takes_values() {
         for default in arg.get_default_values() {
             write!(meaning, " [default: {}]", default.display()).unwrap();
@@ -78,8 +80,7 @@ impl Group {
             (some, others) if some <= others => format!(" (only {})", names(&taken)),
             _ => format!(" (without {})", names(&lacking)),
         };
-        let anchor = self.heading.to_lowercase().replace(' ', "-");
-        Some(format!("[{}](#{anchor}){part}", self.heading))
+        Some(link(&self.heading) + &part)
     }
 }
 
@@ -104,7 +105,8 @@ fn describe(page: &mut String, parent: &str, command: &Command, groups: &[Group]
 
 #[test]
 fn the_reference_lists_every_flag_as_it_is() {
-    let mut program = super::Cli::command().disable_help_subcommand(true);
+    let mut program = super::program::program().disable_help_subcommand(true);
+    program.clone().debug_assert();
     program.build();
     let groups = Group::all(&program);
     let mut page = OPENING.to_owned();
@@ -115,9 +117,18 @@ fn the_reference_lists_every_flag_as_it_is() {
     for group in &groups {
         write!(page, "\n### {}\n{}", group.heading, table(group.flags.iter())).unwrap();
     }
+    check_page("flags.md", &page);
+}
+
+fn link(heading: &str) -> String {
+    format!("[{heading}](#{})", heading.to_lowercase().replace(' ', "-"))
+}
+
+fn check_page(name: &str, page: &str) {
+    let file = format!("{}/docs/reference/{name}", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("PLYLAB_WRITE_DOCS").is_some() {
-        std::fs::write(PAGE, &page).unwrap();
+        std::fs::write(&file, page).unwrap();
     }
-    let written = std::fs::read_to_string(PAGE).unwrap_or_default();
+    let written = std::fs::read_to_string(file).unwrap_or_default();
     assert!(written == page, "run `PLYLAB_WRITE_DOCS=1 cargo test reference`");
 }

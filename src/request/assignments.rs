@@ -1,11 +1,9 @@
 //! What one source, such as the flags or a config file, gives to keys, and how sources are layered.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{KeyShape, Keyed, Origin, Word};
-use crate::input::{Entry, Item, Value, did_you_mean, read_toml};
+use crate::input::{Entry, Item, Value, did_you_mean};
 
 /// One of these replaces all of them in the sources below.
 const LIMITS: [&str; 4] = ["nodes", "depth", "movetime", "tc"];
@@ -69,11 +67,7 @@ impl Assignments {
         Ok(spec)
     }
 
-    /// A config file for `plylab COMMAND`.
-    pub fn from_config<T: Keyed>(file: &Path, command: &str) -> Result<Self> {
-        Self::from_entries::<T>(&read_toml(file)?, command)
-    }
-
+    /// Those of a config file for `plylab COMMAND`.
     pub fn from_entries<T: Keyed>(entries: &[Entry], command: &str) -> Result<Self> {
         let (mut spec, mut assignments) = (T::default(), Self::default());
         let keys = Vec::from_iter(spec.keys());

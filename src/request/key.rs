@@ -30,11 +30,11 @@ macro_rules! keys {
 
         impl $crate::request::Keyed for $spec {
             fn keys(&mut self) -> $crate::request::Keys<'_> {
-                let mut keys = $crate::request::Keys::default();
+                let keys = $crate::request::Keys::default();
                 $(
                     let _declared =
                         $crate::request::Declared::new(stringify!($field), concat!($($help),*));
-                    $(keys = keys.and(
+                    $(let keys = keys.and(
                         _declared.$shape(&mut self.$field, $($argument),*)$(.$method($($value),*))*
                     );)?
                 )*
@@ -59,6 +59,12 @@ pub trait Keyed: Default {
             }
         }
         words
+    }
+}
+
+impl<A: Keyed, B: Keyed> Keyed for (A, B) {
+    fn keys(&mut self) -> Keys<'_> {
+        self.0.keys().and(self.1.keys())
     }
 }
 

@@ -32,7 +32,7 @@ pub use key::{Declared, Key, KeyShape, Keyed, Keys};
 pub use origin::{Origin, Setting, Word};
 pub use project::{PROJECT_FILE, Project, StageSpec};
 pub use resume::ResumeSpec;
-pub use rule::{ProjectSpec, WithProject, project_of, read, read_with_build};
+pub use rule::{ProjectSpec, project_of, read, read_with_build};
 pub use run::{RunSpec, SessionSpec};
 pub use sprt::SprtSpec;
 pub use test::TestSpec;

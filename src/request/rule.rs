@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::engines::Inherited;
 use super::key::KeyRole;
-use super::{Assignments, EngineSetting, Keyed, Keys, Project, Tokens, keys};
+use super::{Assignments, EngineSetting, Keyed, Project, Tokens, keys};
 
 keys! {
     pub struct ProjectSpec {
@@ -18,16 +18,6 @@ keys! {
         pub file: Option<PathBuf> = path("FILE").named("project"),
         /// Take nothing from a project file
         no_project: bool = switch().not_with(&["project"]),
-    }
-}
-
-/// All the keys of a command that follows the rule.
-#[derive(Default)]
-pub struct WithProject<T>(T, ProjectSpec);
-
-impl<T: Keyed> Keyed for WithProject<T> {
-    fn keys(&mut self) -> Keys<'_> {
-        self.0.keys().and(self.1.keys())
     }
 }
 
@@ -43,7 +33,7 @@ pub fn read<T: Keyed>(given: &Assignments) -> Result<T> {
 
 /// The project that a command reads, if any. One that is named is read whatever the engines are.
 pub fn project_of<T: Keyed>(given: &Assignments) -> Result<Option<Project>> {
-    let WithProject::<T>(mut spec, ProjectSpec { file, no_project }) = given.read()?;
+    let (mut spec, ProjectSpec { file, no_project }): (T, _) = given.read()?;
     let stands_alone = |tokens: &Tokens| tokens.has(EngineSetting::names_an_engine);
     if no_project || (file.is_none() && engines_of(&mut spec).iter().all(stands_alone)) {
         return Ok(None);

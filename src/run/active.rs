@@ -53,6 +53,12 @@ pub enum Cause {
     BrokeOff(anyhow::Error),
 }
 
+impl Cause {
+    pub fn error(&self) -> Option<&anyhow::Error> {
+        if let Self::Faults(error) | Self::BrokeOff(error) = self { Some(error) } else { None }
+    }
+}
+
 impl Ended {
     pub fn reader(&self) -> Result<&Reader> {
         self.store.as_ref().map(Writer::reader).context("the run was not stored")

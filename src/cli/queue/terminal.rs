@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use crate::cli::notify::{self, Notifier};
+use crate::cli::notify::Notifier;
 use crate::cli::output;
 use crate::cli::play::Terminal;
 use crate::queue::report::findings::ChangeFindings;
@@ -62,7 +62,7 @@ impl QueueTerminal {
             if !self.quiet {
                 output::tell(crate::queue::report::headline_of(row));
             }
-            self.notifier.send(|| notify::message(&ChangeFindings::new(row, overview.root), None));
+            self.notifier.send(|| Ok(ChangeFindings::new(row, overview.root)), None);
         }
         let open = overview.rows.iter().filter(|row| row.is_mine);
         self.open = open.map(|row| row.change.id).collect();

@@ -11,7 +11,6 @@ use crate::run::report::{RunFindings, charge, doubts, figures};
 use crate::stats;
 use crate::tools;
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference/json.md");
 const OPENING: &str = "\
 # JSON
 
@@ -29,27 +28,19 @@ with one more field, `error`, if the work broke off.
 Later in the same row, `.c` stands for `a[].c`. The [glossary](glossary.md) explains the terms.
 ";
 
-struct Part {
+pub struct Part {
     heading: &'static str,
     schema: Value,
 }
 
-fn part<T: JsonSchema>(heading: &'static str) -> Part {
+pub fn part<T: JsonSchema>(heading: &'static str) -> Part {
     let settings = SchemaSettings::default().for_serialize().with(|it| it.inline_subschemas = true);
     Part { heading, schema: settings.into_generator().into_root_schema_for::<T>().to_value() }
 }
 
 /// Where an object has all the fields of one of these, the page links to the first such.
 fn parts() -> Vec<Part> {
-    vec![
-        part::<RunFindings>("Every run"),
-        part::<kinds::test::report::TestFindings>("`test`"),
-        part::<kinds::r#match::report::MatchFindings>("`match`"),
-        part::<kinds::sweep::report::SweepFindings>("`sweep`"),
-        part::<kinds::tune::report::TuneFindings>("`tune`"),
-        part::<kinds::measure::report::MeasureFindings>("`measure`"),
-        part::<kinds::bisect::report::BisectFindings>("`bisect`"),
-        part::<kinds::suite::report::SuiteFindings>("`suite`"),
+    let others = [
         part::<kinds::shared_stage::report::SharedFindings>("Shared games"),
         part::<queue::QueueFindings>("`try` and `queue`"),
         part::<queue::CommitMessage>("`queue message`"),
@@ -66,7 +57,10 @@ fn parts() -> Vec<Part> {
         part::<tools::rate::RatingList>("`rate`"),
         part::<tools::speed::report::SpeedFindings>("`speed`"),
         part::<tools::stats::report::StatsFindings>("`stats`"),
-    ]
+    ];
+    let runs =
+        [part::<RunFindings>("Every run")].into_iter().chain(crate::cli::findings_of_kinds());
+    runs.chain(others).collect()
 }
 
 /// Given once, at the end. One that holds another comes before it.
@@ -105,8 +99,7 @@ impl Rows<'_> {
         let part = self.shared.iter().find(is_held)?;
         let own = properties(&part.schema);
         fields.retain(|name, _| !own.contains_key(name));
-        let anchor = part.heading.to_lowercase().replace(' ', "-");
-        Some(format!("[{}](#{anchor})", part.heading))
+        Some(super::link(part.heading))
     }
 
     fn add_object(&mut self, path: &str, object: &Value) {
@@ -209,9 +202,5 @@ fn the_reference_lists_every_json_field_as_it_is() {
     let mut page = OPENING.to_owned();
     page.extend(parts().iter().map(|part| section(part, &shared)));
     page.extend(shared.iter().enumerate().map(|(at, part)| section(part, &shared[at + 1..])));
-    if std::env::var_os("PLYLAB_WRITE_DOCS").is_some() {
-        std::fs::write(PAGE, &page).unwrap();
-    }
-    let written = std::fs::read_to_string(PAGE).unwrap_or_default();
-    assert!(written == page, "run `PLYLAB_WRITE_DOCS=1 cargo test reference`");
+    super::check_page("json.md", &page);
 }
