@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::change::{ChangeFailed, Revision};
 use super::evidence::{Matchup, Version};
@@ -158,15 +158,18 @@ impl Baseline {
         let Some((repo, base)) = self.repo_of(last)?.zip(base) else {
             return Ok(Some(last.commit.clone()));
         };
-        let ahead = self.with(Some(base), &changes[..changes.len() - 1])?.version.commit;
-        let own: Vec<_> = changes.last().iter().flat_map(|it| &it.revision).collect();
-        let commits: Vec<&str> = own.iter().map(|revision| revision.commit.as_str()).collect();
-        repo.merge(ahead.as_deref().unwrap_or(base), &commits).map(Some).map_err(
-            |error| match error.is::<Conflict>() {
-                true => ChangeFailed(format!("{error:#}")).into(),
-                false => error,
-            },
-        )
+        let (change, earlier) = changes.split_last().context("a revision has a change")?;
+        let ahead = self.with(Some(base), earlier)?.version.commit;
+        let own = Vec::from_iter(change.revision.iter().map(|it| it.commit.as_str()));
+        let why = match repo.merge(ahead.as_deref().unwrap_or(base), &own) {
+            Err(error) if error.is::<Conflict>() => format!("{error:#}"),
+            merged => return merged.map(Some),
+        };
+        bail!(ChangeFailed(match self.name().filter(|_| earlier.is_empty()) {
+            Some(onto) =>
+                format!("it cannot be merged onto {onto}: {why}; rebase it, and add it again"),
+            None => why,
+        }))
     }
 
     /// A file of the change that is no longer the one with which it was added.

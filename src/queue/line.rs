@@ -247,7 +247,7 @@ impl Queue {
     ) -> Result<Standing> {
         let baseline = &self.project.baseline;
         if let Err(why) = unless_failed(baseline.with(base, &[change]))? {
-            return Ok(Standing::Failed(self.cannot_merge(&why)));
+            return Ok(Standing::Failed(why));
         }
         let ahead_names = self.names(ahead.iter().map(|change| change.id));
         Ok(match unless_failed(baseline.sides(base, ahead, change))? {
@@ -260,11 +260,6 @@ impl Queue {
                  that you do not want"
             )),
         })
-    }
-
-    pub(super) fn cannot_merge(&self, why: &str) -> String {
-        let onto = self.asked.baseline.name().unwrap_or("the baseline");
-        format!("it cannot be merged onto {onto}: {why}; rebase it, and add it again")
     }
 
     pub fn names(&self, ids: impl IntoIterator<Item = ChangeId>) -> String {

@@ -3,7 +3,6 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::baseline::Engine;
-use super::line::unless_failed;
 use super::{Change, ChangeId, Queue, Test};
 use crate::build::Repo;
 use crate::control::Control;
@@ -68,10 +67,8 @@ impl Queue {
             return Ok(head);
         }
         let baseline = &self.project.baseline;
-        match unless_failed(baseline.with(baseline.commit()?.as_deref(), &[change]))? {
-            Ok(merged) => Ok(merged.version.commit.unwrap_or(head)),
-            Err(why) => bail!("\"{}\": {}", change.name, self.cannot_merge(&why)),
-        }
+        let merged = baseline.with(baseline.commit()?.as_deref(), &[change]);
+        Ok(merged.with_context(|| format!("\"{}\"", change.name))?.version.commit.unwrap_or(head))
     }
 
     fn check_holds_no_other_winner(

@@ -8,7 +8,7 @@ mod order;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 
 pub use group::{SharedRun, shared_run_fact};
 
@@ -94,7 +94,7 @@ impl Queue {
     fn choose(&mut self, most: usize) -> Result<Option<Vec<Step>>> {
         let line = self.line();
         if let Some(trouble) = &line.trouble {
-            return Err(anyhow!(trouble.clone()));
+            bail!("{trouble}");
         }
         let (turns, mut entries) = (self.turns(&line), Vec::new());
         let looked_at = if self.shares_games() { LOOKED_AT } else { most };
@@ -154,13 +154,10 @@ impl Queue {
         let begun = self.begun(change, stage).or(passes.last().copied());
         let base = begun.and_then(|test| test.matchup.baseline.commit.clone());
         let base = base.map_or_else(|| baseline.commit(), |base| Ok(Some(base)))?;
-        let sides = unless_failed(baseline.sides(base.as_deref(), &[], change))?;
-        let sides = sides.map_err(|why| ChangeFailed(self.cannot_merge(&why)))?;
+        let sides = baseline.sides(base.as_deref(), &[], change)?;
         if change.tokens.is_empty() && sides[0].is_same_as(&sides[1]) {
             let name = baseline.name().unwrap_or("the baseline");
-            return Err(
-                ChangeFailed(format!("it changes nothing, as {name} already holds it")).into()
-            );
+            bail!(ChangeFailed(format!("it changes nothing, as {name} already holds it")));
         }
         let mut entry = self.entry(change, index, change.simplify, sides, None)?;
         let keys = passes.iter().map(|test| test.key.clone());
@@ -192,19 +189,19 @@ impl Queue {
     /// a value that replaces one. It must then show a gain of its own, once.
     fn has_passed_with_anothers_gain(&self, change: &Change, line: &Line) -> bool {
         let (baseline, passes) = (&self.project.baseline, self.own_passes(change));
-        let Some((first, base)) =
+        let Some((last, base)) =
             self.store.tests_of(&change.tests).pop().zip(baseline.commit().ok())
         else {
             return false;
         };
         let is_own_gain =
-            |test: &&Test| test.on_top_of.is_some() && test.terms.sprt == first.terms.sprt;
+            |test: &&Test| test.on_top_of.is_some() && !self.is_first_look(test, change);
         let key =
             |changes: &[&Change]| Some(baseline.with(base.as_deref(), changes).ok()?.version.key);
         let alone = key(&[change]);
         let mut ahead = line.accepted.iter().flat_map(|&id| self.store.change(id));
-        let holds_the_baselines_gain = alone.as_ref() == Some(&first.matchup.candidate.key)
-            && key(&[]).as_ref() != Some(&first.matchup.baseline.key);
+        let holds_the_baselines_gain = alone.as_ref() == Some(&last.matchup.candidate.key)
+            && key(&[]).as_ref() != Some(&last.matchup.baseline.key);
         !passes.iter().any(is_own_gain)
             && (holds_the_baselines_gain || ahead.any(|winner| key(&[winner, change]) == alone))
     }

@@ -7,6 +7,7 @@ use crate::stats::Verdict;
 
 const GAIN: f64 = 70.0;
 const LOSS: f64 = -50.0;
+const TWO_STAGES: &str = "[[stage]]\nname = 'short'\n[[stage]]\nname = 'long'";
 
 fn simulator() -> Simulator {
     Simulator::new(25.0, 1)
@@ -51,6 +52,17 @@ fn the_first_winner_of_shared_games_must_gain_by_itself_and_so_must_each_after_a
 }
 
 #[test]
+fn a_value_that_replaces_a_winners_shows_its_own_gain_once_though_the_stages_bounds_differ() {
+    let mut simulator = Simulator::with_stages(25.0, 1, &format!("{TWO_STAGES}\nsprt = [0, 20]"));
+    let mut queue = simulator.queue(&TrueEffects::of(&[GAIN, GAIN]), false);
+    queue.edit(1, |change| change.tokens = vec!["option.Change0=2".into()]);
+    let played = simulator.play_out(queue);
+    assert_eq!(recheck_bounds(&played, 1), [0.0]);
+    let queue = played.queue;
+    assert_eq!(queue.recheck_of(queue.store.change(2).unwrap(), &queue.line()), (0, true));
+}
+
+#[test]
 fn a_winner_that_loses_on_top_of_another_is_offered_once_that_is_dropped() {
     let truth = TrueEffects { interaction: -3.0 * GAIN, ..TrueEffects::of(&[GAIN, GAIN]) };
     let mut played = simulator().alone(&truth);
@@ -88,8 +100,7 @@ fn a_higher_priority_goes_through_its_stages_without_waiting_for_the_rest() {
 
 #[test]
 fn a_change_that_takes_for_ever_holds_up_no_winner() {
-    let stages = "[[stage]]\nname = 'short'\n[[stage]]\nname = 'long'";
-    let mut simulator = Simulator::with_stages(25.0, 1, stages);
+    let mut simulator = Simulator::with_stages(25.0, 1, TWO_STAGES);
     let file = simulator.folder.path().join("plylab.toml");
     let text = std::fs::read_to_string(&file).unwrap().replace("[-25, 0]", "[-0.01, 0]");
     std::fs::write(file, text).unwrap();
@@ -122,7 +133,7 @@ fn when_a_change_joins_the_others_go_on_from_their_counts_on_fresh_openings() {
 
 #[test]
 fn a_long_stage_is_shared_though_the_short_one_is_not() {
-    let stages = "[[stage]]\nname = 'short'\n[[stage]]\nname = 'long'\nshare = true";
+    let stages = &format!("{TWO_STAGES}\nshare = true");
     let played = Simulator::with_stages(25.0, 1, stages).alone(&TrueEffects::of(&[GAIN, GAIN]));
     let expected =
         ["alone 0 at short", "alone 1 at short", "pretest 0 1 at long", "shared 0 1 at long"];
