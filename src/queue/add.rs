@@ -33,9 +33,9 @@ impl Queue {
         self.create()?;
         self.transaction(|queue| {
             let id = queue.insert(change, spec, true)?;
-            queue.store.update(id, |change| change.is_tried = true)?;
+            queue.update(id, |change| change.is_tried = true)?;
             let lock = queue.store.lock(Some(id))?;
-            let taken = || format!("another plylab is already trying \"{}\"", queue.names([id]));
+            let taken = || format!("another plylab is already trying \"{}\"", queue.names(&[id]));
             Ok((id, lock.with_context(taken)?))
         })
     }

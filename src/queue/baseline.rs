@@ -172,13 +172,10 @@ impl Baseline {
         }))
     }
 
-    /// A file of the change that is no longer the one with which it was added.
-    pub fn changed_file<'a>(&self, change: &'a Change) -> Option<&'a Path> {
+    /// A file's hash when it was first asked for.
+    pub fn hash_of(&self, file: &Path) -> Option<String> {
         let hashes = &mut self.known.borrow_mut().hashes;
-        let mut has_changed = |(path, hash): &&(PathBuf, String)| {
-            hashes.entry(path.clone()).or_insert_with(|| hash_of(path).ok()).as_ref() != Some(hash)
-        };
-        change.files.iter().find(|file| has_changed(file)).map(|(path, _)| path.as_path())
+        hashes.entry(file.into()).or_insert_with(|| hash_of(file).ok()).clone()
     }
 }
 

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::evidence::TestKey;
@@ -102,6 +103,13 @@ impl Change {
         self.sharing.clashes.contains(&other.id)
             || other.sharing.clashes.contains(&self.id)
             || self.scope.clashes_with(&other.scope)
+    }
+
+    /// Fails if one of its files is no longer the one with which it was added.
+    pub(super) fn check_files(&self, hash_of: impl Fn(&Path) -> Option<String>) -> Result<()> {
+        let changed = self.files.iter().find(|(path, hash)| hash_of(path).as_ref() != Some(hash));
+        changed
+            .map_or(Ok(()), |(path, _)| bail!("{} has changed since it was added", path.display()))
     }
 
     /// Makes its paths follow a project that has moved.

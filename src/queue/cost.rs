@@ -7,12 +7,12 @@ use super::stage::Stage;
 use super::{Change, ChangeId, Queue, Test};
 use crate::game::Limit;
 use crate::input::words;
-use crate::kinds::test::pace;
+use crate::kinds::test::pace::{Pace, pace_by_clock, quick_pace};
 use crate::run::Run;
 use crate::run::shared::Design;
-use crate::stats::{Sprt, USUAL_PAIRS};
+use crate::stats::Sprt;
 
-/// The name under which the store keeps a [`Pace`] for each limit.
+/// The name under which the store keeps a [`Timing`] for each limit.
 const PACES: &str = "paces";
 /// A run with so many games tells its pace as well as any.
 const TELLING_GAMES: u64 = 100;
@@ -21,8 +21,9 @@ const PASS_RATE: f64 = 1.0 / 3.0;
 /// A quicker build counts as free, so that the noise of timing it decides nothing.
 const FREE_BUILD_SECONDS: f64 = 1.0;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Pace {
+/// A limit's [`Pace`] as it is stored.
+#[derive(Serialize, Deserialize)]
+struct Timing {
     limit: Limit,
     /// From one game to the next, with `slots` at once.
     seconds: f64,
@@ -31,65 +32,48 @@ pub struct Pace {
     games: u64,
 }
 
-impl Pace {
-    pub fn seconds_for(&self, games: f64) -> f64 {
-        self.seconds * games
-    }
-
-    pub fn core_seconds(&self) -> f64 {
-        self.seconds * self.slots as f64
-    }
-}
-
 impl Queue {
     pub(super) fn note_pace(&mut self, stage: &Stage, run: &Run) -> Result<()> {
         let games = run.totals().games;
         let slots = run.slots.min(games as usize / 2);
-        let seconds = run.seconds / games as f64;
-        let pace = Pace { limit: stage.terms(false).limit, seconds, slots, games };
-        if slots > 0 { self.keep_pace(pace) } else { Ok(()) }
+        let pace = Pace { games_per_second: games as f64 / run.seconds, slots };
+        if slots > 0 { self.keep_pace(stage, pace, games) } else { Ok(()) }
     }
 
-    fn keep_pace(&mut self, pace: Pace) -> Result<()> {
-        let mut paces: Vec<Pace> = self.store.fact(PACES)?;
-        paces.retain(|it| it.limit != pace.limit || pace.games < it.games.min(TELLING_GAMES));
-        if paces.iter().all(|known| known.limit != pace.limit) {
-            paces.push(pace);
+    fn keep_pace(&mut self, stage: &Stage, pace: Pace, games: u64) -> Result<()> {
+        let (mut known, limit) = (self.store.fact::<Vec<Timing>>(PACES)?, stage.terms(false).limit);
+        known.retain(|it| it.limit != limit || games < it.games.min(TELLING_GAMES));
+        if known.iter().all(|it| it.limit != limit) {
+            let seconds = 1.0 / pace.games_per_second;
+            known.push(Timing { limit, seconds, slots: pace.slots, games });
         }
-        self.store.set_fact(PACES, &paces)
+        self.store.set_fact(PACES, &known)
     }
 
     /// As this stage has played; before that, as another node limit or its clock suggests.
     pub(super) fn pace(&self, stage: &Stage) -> Result<Option<Pace>> {
-        let (paces, limit) = (self.store.fact::<Vec<Pace>>(PACES)?, stage.terms(false).limit);
-        let by_nodes = |other: &Pace| {
-            let seconds = other.seconds * limit.nodes? as f64 / other.limit.nodes? as f64;
-            Some(Pace { seconds, ..*other })
+        let (known, limit) = (self.store.fact::<Vec<Timing>>(PACES)?, stage.terms(false).limit);
+        let scaled = |it: &Timing, factor: f64| Pace {
+            games_per_second: factor / it.seconds,
+            slots: it.slots,
         };
-        let by_clock = || {
-            let pace::Pace { games_per_second, slots } = pace::pace_by_clock(&stage.spec.test)?;
-            Some(Pace { limit, seconds: 1.0 / games_per_second, slots, games: 0 })
-        };
-        let measured = paces.iter().find(|pace| pace.limit == limit).copied();
-        Ok(measured.or_else(|| paces.iter().rev().find_map(by_nodes)).or_else(by_clock))
+        let by_nodes = |it: &Timing| Some(scaled(it, it.limit.nodes? as f64 / limit.nodes? as f64));
+        let measured = known.iter().find(|it| it.limit == limit).map(|it| scaled(it, 1.0));
+        let timed = measured.or_else(|| known.iter().rev().find_map(by_nodes));
+        Ok(timed.or_else(|| pace_by_clock(&stage.spec.test)))
     }
 
-    /// Each stage that it has yet to pass, and the games that it is expected to play there.
-    fn games_left<'a>(&self, change: &Change, stages: &'a [Stage]) -> Vec<(&'a Stage, f64)> {
-        let passed = self.progress(change, stages).passes.len();
-        let left = |stage: &'a Stage| {
-            (stage, games_left(stage, change.simplify, self.begun(change, stage)))
-        };
-        stages[passed..].iter().map(left).collect()
-    }
-
-    /// `paces` are those of the project's stages.
-    pub(super) fn seconds_left(&self, change: &Change, paces: &[Option<Pace>]) -> Option<f64> {
-        let left = self.games_left(change, &self.project.list);
+    /// For the project's stages from `first` on. `paces` are those of all its stages.
+    pub(super) fn seconds_left(
+        &self,
+        change: &Change,
+        first: usize,
+        paces: &[Option<Pace>],
+    ) -> Option<f64> {
         let mut seconds = 0.0;
-        for (later, (_, games)) in left.iter().enumerate() {
-            let pace = paces[paces.len() - left.len() + later]?;
-            seconds += PASS_RATE.powi(later as i32) * games * pace.seconds;
+        for (later, (stage, pace)) in self.project.list.iter().zip(paces).skip(first).enumerate() {
+            let games = games_left(stage, change.simplify, self.begun(change, stage));
+            seconds += PASS_RATE.powi(later as i32) * games / (*pace)?.games_per_second;
         }
         Some(seconds)
     }
@@ -98,21 +82,20 @@ impl Queue {
     pub(super) fn tell_cost(&mut self, id: ChangeId) -> Result<()> {
         let (change, stages) = (self.store.change(id)?.clone(), self.asked.list.clone());
         let mut parts = Vec::new();
-        for (stage, games) in self.games_left(&change, &stages) {
+        for stage in &stages[self.progress(&change, &stages).passes.len()..] {
             if self.pace(stage)?.is_none()
-                && let Some(pace::Pace { games_per_second, slots }) =
-                    pace::quick_pace(&stage.spec.test, &self.control)
+                && let Some(pace) = quick_pace(&stage.spec.test, &self.control)
             {
-                let limit = stage.terms(false).limit;
-                self.keep_pace(Pace { limit, seconds: 1.0 / games_per_second, slots, games: 0 })?;
+                self.keep_pace(stage, pace, 0)?;
             }
-            let count = format!("{} games", words::roughly(games));
-            parts.push(match self.pace(stage)? {
-                Some(pace) => {
-                    format!("{} at {} ({count})", words::about(games * pace.seconds), stage.name)
-                }
-                None => format!("{count} at {}", stage.name),
-            });
+            let games = games_left(stage, change.simplify, self.begun(&change, stage));
+            let (count, name) = (words::roughly(games), &stage.name);
+            parts.push(
+                match self.pace(stage)?.map(|it| words::about(games / it.games_per_second)) {
+                    Some(time) => format!("{time} at {name} ({count} games)"),
+                    None => format!("{count} games at {name}"),
+                },
+            );
         }
         if !parts.is_empty() {
             self.control.tell(format_args!(
@@ -127,7 +110,7 @@ impl Queue {
 /// A test that has not begun is taken to be of a change that is worth nothing.
 pub fn games_left(stage: &Stage, simplify: bool, begun: Option<&Test>) -> f64 {
     let (sprt, tally) = (stage.terms(simplify).sprt, begun.map(|test| test.results.tally));
-    let of_new = || sprt.forecast(0.0, &USUAL_PAIRS).map_or(0.0, |forecast| forecast.games / 2.0);
+    let of_new = || sprt.usual_games(0.0) / 2.0;
     let pairs = tally.and_then(|it| sprt.pairs_left(&it.pentanomial)).unwrap_or_else(of_new);
     let played = tally.map_or(0, |tally| tally.pentanomial.pairs());
     2.0 * pairs.min(stage.pair_cap().map_or(f64::MAX, |cap| cap.saturating_sub(played) as f64))
@@ -148,7 +131,7 @@ pub fn until_the_last_ends(seconds: &[f64]) -> f64 {
 /// Whether the design saves more time in games than its builds of several changes take.
 pub fn builds_pay(design: &Design, sprt: &Sprt, seconds_a_build: f64, seconds_a_pair: f64) -> bool {
     let builds = design.engines.iter().filter(|changes| changes.len() > 1).count();
-    let usual_pairs = sprt.forecast(sprt.elo0, &USUAL_PAIRS).map_or(0.0, |usual| usual.games / 2.0);
+    let usual_pairs = sprt.usual_games(sprt.elo0) / 2.0;
     builds == 0
         || seconds_a_build < FREE_BUILD_SECONDS
         || builds as f64 * seconds_a_build <= tests_saved(design) * usual_pairs * seconds_a_pair

@@ -93,6 +93,10 @@ impl Matchup {
 }
 
 impl Test {
+    pub(super) fn ahead(&self) -> &[ChangeId] {
+        self.on_top_of.as_deref().unwrap_or_default()
+    }
+
     pub fn llr(&self) -> f64 {
         let of_tally = || self.terms.sprt.deciding_llr(&self.results.tally.pentanomial, 1.0);
         self.results.llr.unwrap_or_else(of_tally)

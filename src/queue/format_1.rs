@@ -1,7 +1,6 @@
 //! Brings a queue of format 1 up to date. That kept each change's state and figures in the change.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -11,13 +10,13 @@ use serde_json::{Value, json};
 use super::baseline::Engine;
 use super::change::{Sharing, WhyAlone};
 use super::evidence::{Matchup, Results, Version};
-use super::policy::{SEED, SharedRun, shared_run_fact};
+use super::policy::{SharedRun, shared_run_fact};
 use super::stage::{CHARGED, Terms};
+use super::store::SEED;
 use super::{Change, ChangeId, Queue, Test};
 use crate::game::{EngineKind, EngineSpec, Limit};
 use crate::request::{EngineSetting, Tokens};
-use crate::run::experiment::Doubt;
-use crate::run::experiment::Settings;
+use crate::run::experiment::{Doubt, Settings};
 use crate::stats::{Sprt, Verdict};
 use crate::store::Reader;
 
@@ -128,8 +127,7 @@ impl Queue {
                 test.verdict = None;
             }
             if let Some(counts) = carried.as_ref().filter(|_| test.verdict.is_none()) {
-                test.results.fresh_openings =
-                    Range { start: counts.next_opening, end: counts.end_of_book };
+                test.results.fresh_openings = counts.next_opening..counts.end_of_book;
             }
             // These stay the change's own, and no other comes to them: a stage that was played
             // twice, a test that another change had played, and one that said nothing.
@@ -222,7 +220,6 @@ impl Queue {
                 Doubt::BookRanOut { .. } | Doubt::BaselineFaults { .. } | Doubt::UnpaidTime { .. }
             )
         });
-        let of_queue = self.store.fact::<u64>(SEED)?.wrapping_add(index as u64);
         Ok(Test {
             key: matchup.key(&name, &terms, false),
             matchup,
@@ -230,7 +227,7 @@ impl Queue {
             terms,
             on_top_of: None,
             run_dir,
-            seed: stage.spec.test.games.seed.get().unwrap_or(of_queue),
+            seed: self.seed(stage, index)?,
             is_shared: shared,
             verdict: Some(verdict),
             results,

@@ -10,10 +10,7 @@ use anyhow::Result;
 use super::change::ChangeFailed;
 use super::stage::Stage;
 use super::{Change, ChangeId, Queue, Test};
-use crate::input::words::some_of;
 use crate::stats::Verdict;
-
-const NAMES_SHOWN: usize = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Standing {
@@ -107,7 +104,7 @@ impl Queue {
 
     /// A change that no longer alters a move is judged by its own bounds, so a gain is rejected.
     pub(super) fn recheck_verdict(&self, change: &Change, recheck: &Test) -> Option<Verdict> {
-        let own = change.tests.last().and_then(|key| self.store.test(key));
+        let own = self.store.tests_of(&change.tests).pop();
         let at_zero = own.map(|test| test.terms.sprt.verdict_at_zero());
         recheck.verdict.map(|it| at_zero.filter(|_| recheck.results.says_nothing).unwrap_or(it))
     }
@@ -156,7 +153,7 @@ impl Queue {
     fn standing_in_stages(&self, change: &Change) -> Option<Standing> {
         let Progress { passes, end } = self.progress(change, &self.project.list);
         let has_passed = passes.len() == self.project.list.len();
-        let last = change.tests.last().and_then(|key| self.store.test(key));
+        let last = self.store.tests_of(&change.tests).pop();
         Some(if change.is_dropped {
             Standing::Dropped
         } else if change.merged_in.is_some() {
@@ -165,8 +162,8 @@ impl Queue {
             Standing::Failed(failure)
         } else if let Some(verdict) = end {
             Standing::Ended(verdict)
-        } else if let Some(file) = self.project.baseline.changed_file(change) {
-            Standing::Failed(format!("{} has changed since it was added", file.display()))
+        } else if let Err(why) = change.check_files(|file| self.project.baseline.hash_of(file)) {
+            Standing::Failed(why.to_string())
         } else if has_passed {
             return None;
         } else if last.is_some_and(|test| self.is_first_look(test, change)) {
@@ -178,17 +175,17 @@ impl Queue {
 
     /// The winners beside which it has failed, or has not passed its recheck.
     fn lost_on_top_of(&self, change: &Change) -> Vec<ChangeId> {
-        let last = change.rechecks.last().and_then(|key| self.store.test(key));
+        let last = self.store.tests_of(&change.rechecks).pop();
         match self.standing_after_recheck(change) {
             Standing::Failed(_) => change.failed_on_top_of.clone(),
-            Standing::Ended(_) => last.and_then(|test| test.on_top_of.clone()).unwrap_or_default(),
+            Standing::Ended(_) => last.map(|test| test.ahead().to_vec()).unwrap_or_default(),
             _ => Vec::new(),
         }
     }
 
     /// Of a winner that is not in the line.
     fn standing_after_recheck(&self, change: &Change) -> Standing {
-        let last = change.rechecks.last().and_then(|key| self.store.test(key));
+        let last = self.store.tests_of(&change.rechecks).pop();
         match (&change.failure, last.and_then(|test| self.recheck_verdict(change, test))) {
             (Some(failure), _) => Standing::Failed(failure.clone()),
             (_, None | Some(Verdict::Accept)) => Standing::NeedsRecheck,
@@ -201,29 +198,40 @@ impl Queue {
             return Ok(());
         }
         let base = self.project.baseline.commit()?;
-        let mut ahead = Vec::new();
-        while let Some(next) = self.next_in_line(base.as_deref(), &ahead, &winners)? {
-            let change = winners.remove(next);
-            line.standings.insert(change.id, Standing::Accepted);
-            line.accepted.push(change.id);
-            ahead.push(change);
+        let (baseline, base) = (&self.project.baseline, base.as_deref());
+        while let Some(next) = self.next_in_line(base, line, &winners)? {
+            let id = winners.remove(next).id;
+            line.standings.insert(id, Standing::Accepted);
+            line.accepted.push(id);
         }
+        winners.retain(|change| line.standings[&change.id] == Standing::NeedsRecheck);
+        let (ahead, names) = (self.store.changes_of(&line.accepted), self.names(&line.accepted));
         for change in winners {
-            if line.standings[&change.id] == Standing::NeedsRecheck {
-                let standing = self.standing_behind(base.as_deref(), &ahead, change)?;
-                line.standings.insert(change.id, standing);
-            }
+            let alone = unless_failed(baseline.with(base, &[change]))?;
+            let standing = match (alone, unless_failed(baseline.sides(base, &ahead, change))?) {
+                (Err(why), _) => Standing::Failed(why),
+                (_, Ok([with, without])) if with.is_same_as(&without) => {
+                    Standing::Blocked(format!("it adds nothing to {names}"))
+                }
+                (_, Ok(_)) => Standing::NeedsRecheck,
+                (_, Err(why)) => Standing::Blocked(format!(
+                    "it has passed, but cannot be merged on top of {names}: {why}; drop the one \
+                     that you do not want"
+                )),
+            };
+            line.standings.insert(change.id, standing);
         }
         Ok(())
     }
 
+    /// The place of the first of `winners` that has passed on top of the whole line.
     fn next_in_line(
         &self,
         base: Option<&str>,
-        ahead: &[&Change],
+        line: &Line,
         winners: &[&Change],
     ) -> Result<Option<usize>> {
-        let baseline = &self.project.baseline;
+        let (baseline, ahead) = (&self.project.baseline, &self.store.changes_of(&line.accepted));
         let below = baseline.with(base, ahead)?.version.key;
         for (place, change) in winners.iter().enumerate() {
             let mut passes = self.own_passes(change);
@@ -236,35 +244,6 @@ impl Queue {
             }
         }
         Ok(None)
-    }
-
-    /// Of a winner that has not passed on top of `ahead`.
-    fn standing_behind(
-        &self,
-        base: Option<&str>,
-        ahead: &[&Change],
-        change: &Change,
-    ) -> Result<Standing> {
-        let baseline = &self.project.baseline;
-        if let Err(why) = unless_failed(baseline.with(base, &[change]))? {
-            return Ok(Standing::Failed(why));
-        }
-        let ahead_names = self.names(ahead.iter().map(|change| change.id));
-        Ok(match unless_failed(baseline.sides(base, ahead, change))? {
-            Ok([with, without]) if with.is_same_as(&without) => {
-                Standing::Blocked(format!("it adds nothing to {ahead_names}"))
-            }
-            Ok(_) => Standing::NeedsRecheck,
-            Err(why) => Standing::Blocked(format!(
-                "it has passed, but cannot be merged on top of {ahead_names}: {why}; drop the one \
-                 that you do not want"
-            )),
-        })
-    }
-
-    pub fn names(&self, ids: impl IntoIterator<Item = ChangeId>) -> String {
-        let changes = ids.into_iter().flat_map(|id| self.store.change(id));
-        some_of(&changes.map(|change| change.name.as_str()).collect::<Vec<_>>(), NAMES_SHOWN)
     }
 
     /// Notes the winners that the baseline holds. Later commits may hide that it does.
@@ -291,7 +270,7 @@ impl Queue {
             news.push((change.id, is_merged.then(|| today.clone())));
         }
         news.retain(|(id, now)| self.store.change(*id).is_ok_and(|it| it.merged_in != *now));
-        news.into_iter().try_for_each(|(id, now)| self.store.update(id, |it| it.merged_in = now))
+        news.into_iter().try_for_each(|(id, now)| self.update(id, |it| it.merged_in = now))
     }
 
     fn holds(&self, base: Option<&str>, change: &Change) -> Result<bool> {
@@ -301,7 +280,7 @@ impl Queue {
             test.matchup.candidate.key == today && test.matchup.baseline.key != today
         };
         // A later winner may have replaced its value, and been merged in its place.
-        let was_below = |test: &&Test| test.on_top_of.iter().flatten().any(|&id| id == change.id);
+        let was_below = |test: &&Test| test.ahead().contains(&change.id);
         if self.own_passes(change).iter().any(became_baseline)
             || self.store.tests().filter(became_baseline).any(|test| was_below(&test))
         {

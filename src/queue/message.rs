@@ -78,9 +78,9 @@ impl Queue {
         played: &[&Test],
     ) -> Result<()> {
         let head = repo.pin("HEAD")?;
-        let mut ahead = Vec::new();
+        let mut ahead = &[][..];
         for test in played {
-            ahead = test.on_top_of.clone().unwrap_or_default();
+            ahead = test.ahead();
             let below = test.matchup.baseline.commit.as_deref().unwrap_or(&head);
             if ahead.is_empty() || commit == head || differences(repo, below, &head)?.is_empty() {
                 return Ok(());
@@ -91,8 +91,7 @@ impl Queue {
 
     /// A recheck had the tokens of the winners before it, which the project may lack as yet.
     fn has_same_settings(&self, test: &Test, change: &Change, engine: &Engine) -> bool {
-        let ahead = test.on_top_of.iter().flatten().flat_map(|&id| self.store.change(id));
-        let changes: Vec<&Change> = ahead.chain([change]).collect();
+        let changes = [self.store.changes_of(test.ahead()), vec![change]].concat();
         let on_top = self.project.baseline.at(engine.version.commit.as_deref(), &changes);
         let key = &test.matchup.candidate.key;
         key.is_empty()

@@ -34,7 +34,7 @@ pub use overview::{ChangeState, Overview, Row};
 pub use play::{QueueEnd, QueueListener};
 
 use crate::control::Control;
-use crate::input::did_you_mean;
+use crate::input::{did_you_mean, words};
 use crate::request::{Assignments, Project};
 use baseline::Baseline;
 use stage::Stage;
@@ -42,6 +42,7 @@ use store::QueueStore;
 
 /// Under the project's folder, beside its runs.
 const FOLDER: &str = "results/queue";
+const NAMES_SHOWN: usize = 4;
 
 pub struct Queue {
     /// The project's folder, as a path from the working folder.
@@ -89,7 +90,7 @@ impl Queue {
 
     /// The page that shows the queue, once there is one.
     pub fn page(&self) -> Option<PathBuf> {
-        self.store.is_on_disk().then(|| self.root.join(FOLDER).join("queue.html"))
+        self.store.is_on_disk.then(|| self.root.join(FOLDER).join("queue.html"))
     }
 
     pub fn named(&self, name: &str) -> Result<ChangeId> {
@@ -100,11 +101,19 @@ impl Queue {
         })
     }
 
+    fn names_of(&self, ids: &[ChangeId]) -> Vec<&str> {
+        self.store.changes_of(ids).iter().map(|change| change.name.as_str()).collect()
+    }
+
+    fn names(&self, ids: &[ChangeId]) -> String {
+        words::some_of(&self.names_of(ids), NAMES_SHOWN)
+    }
+
     /// All of them or none. Their games are kept, and a queue that plays notices within a second.
     pub fn drop_changes(&mut self, names: &[String]) -> Result<Vec<ChangeId>> {
         let ids: Vec<_> = names.iter().map(|name| self.named(name)).collect::<Result<_>>()?;
-        self.store.transaction(|store| {
-            ids.iter().try_for_each(|&id| store.update(id, |change| change.is_dropped = true))
+        self.transaction(|queue| {
+            ids.iter().try_for_each(|&id| queue.update(id, |change| change.is_dropped = true))
         })?;
         Ok(ids)
     }

@@ -7,10 +7,11 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::change::WhyAlone;
-use super::cost::{self, Pace};
+use super::cost;
 use super::format_1::{CLOSING_TESTS, ClosingTest};
 use super::line::{Line, Standing};
 use super::{Change, ChangeId, Queue, Test};
+use crate::kinds::test::pace::Pace;
 use crate::stats::Verdict;
 use crate::store::is_held;
 
@@ -114,12 +115,15 @@ impl Queue {
         let (next, seconds_left) = match standing {
             Standing::InStages | Standing::FirstLook => {
                 let passed = self.progress(change, &self.project.list).passes.len();
-                (Some(self.project.list[passed].name.as_str()), self.seconds_left(change, paces))
+                (
+                    Some(self.project.list[passed].name.as_str()),
+                    self.seconds_left(change, passed, paces),
+                )
             }
             Standing::NeedsRecheck => {
                 let (index, simplify) = self.recheck_of(change, line);
                 let games = cost::games_left(&self.project.list[index], simplify, in_play);
-                (Some("recheck"), paces[index].map(|pace| pace.seconds_for(games)))
+                (Some("recheck"), paces[index].map(|pace| games / pace.games_per_second))
             }
             _ => (None, None),
         };
@@ -142,8 +146,7 @@ impl Queue {
             state != ChangeState::Accepted
                 && self.recheck_verdict(change, test) != Some(Verdict::Accept)
         });
-        let with_names =
-            |test: &'a Test| (test, self.names(test.on_top_of.clone().unwrap_or_default()));
+        let with_names = |test: &'a Test| (test, self.names(test.ahead()));
         Row {
             change,
             state,
@@ -172,7 +175,7 @@ impl Queue {
                 first_look.into()
             }
             Standing::NeedsRecheck if !line.accepted.is_empty() => {
-                format!("it needs a recheck on top of {}", self.names(line.accepted.clone()))
+                format!("it needs a recheck on top of {}", self.names(&line.accepted))
             }
             Standing::NeedsRecheck if self.own_passes(change).is_empty() => {
                 "it has passed only in shared games, and needs a recheck alone".into()
@@ -184,20 +187,15 @@ impl Queue {
 
     fn together(&self) -> Result<Vec<(Vec<&str>, Test)>> {
         let closing = self.store.fact::<Vec<ClosingTest>>(CLOSING_TESTS)?;
-        let mut all: Vec<_> = closing.into_iter().map(|it| (it.changes, it.test)).collect();
+        let mut all: Vec<_> =
+            closing.into_iter().map(|it| (self.names_of(&it.changes), it.test)).collect();
         for change in self.store.changes() {
-            for test in self.store.tests_of(&change.rechecks) {
-                let ahead = test.on_top_of.clone().filter(|ahead| !ahead.is_empty());
-                all.extend(ahead.map(|ahead| ([ahead, vec![change.id]].concat(), test.clone())));
+            let rechecks = self.store.tests_of(&change.rechecks).into_iter();
+            for test in rechecks.filter(|test| !test.ahead().is_empty()) {
+                all.push((self.names_of(&[test.ahead(), &[change.id]].concat()), test.clone()));
             }
         }
-        let names = |ids: Vec<ChangeId>| {
-            ids.into_iter()
-                .flat_map(|id| self.store.change(id))
-                .map(|it| it.name.as_str())
-                .collect()
-        };
-        Ok(all.into_iter().map(|(ids, test)| (names(ids), test)).collect())
+        Ok(all)
     }
 
     /// Changes that share their games play at the same time.

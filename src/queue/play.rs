@@ -7,9 +7,10 @@ use anyhow::{Context, Result, ensure};
 use super::baseline::PIN_EVERY;
 use super::keys::ChangeSpec;
 use super::policy::Step;
-use super::prepare::{Preparation, Prepared, Surroundings};
+use super::prepare::{Prepared, Surroundings};
 use super::{ChangeId, Queue};
 use crate::input::words;
+use crate::run::background::Background;
 use crate::run::{Cause, Driver, Ended, Listener, Run};
 use crate::runner::{Machines, cores};
 use crate::store::{DATABASE, is_held};
@@ -25,7 +26,10 @@ const ORDER_GRACE: Duration = Duration::from_millis(500);
 const AHEAD: usize = 3;
 const MAX_AHEAD: usize = 8;
 
-pub trait QueueListener: Listener {
+pub trait QueueListener {
+    /// What follows its runs.
+    fn runs(&mut self) -> &mut dyn Listener;
+
     fn began(&mut self, queue: &Queue);
 
     /// A change's state or figures may be new.
@@ -38,6 +42,12 @@ pub enum QueueEnd {
     OutOfTime,
     Cancelled,
     BrokeOff(anyhow::Error),
+}
+
+struct Preparation {
+    step: Step,
+    began: Instant,
+    work: Background<Prepared>,
 }
 
 struct QueueLoop<'a> {
@@ -125,8 +135,8 @@ impl QueueLoop<'_> {
     fn play(&mut self, wait: bool, deadline: Option<Instant>) -> Result<QueueEnd> {
         let (mut looked, mut recorded) = (Instant::now(), Instant::now());
         while !self.queue.control.cancel.is_set() {
-            let could_start =
-                self.driver.runs().count() == 0 && self.preparing.iter().any(Preparation::is_ready);
+            let could_start = self.driver.runs().count() == 0
+                && self.preparing.iter().any(|it| it.work.has_ended());
             if could_start || self.wanted.is_none() || looked.elapsed() >= LOOK_EVERY {
                 let is_empty = !self.arrange()?;
                 let is_late = deadline.is_some_and(|end| Instant::now() >= end);
@@ -140,7 +150,7 @@ impl QueueLoop<'_> {
             let is_idle =
                 self.playing.is_empty() && (self.wanted.is_none() || !self.preparing.is_empty());
             let longest_wait = if is_idle { HURRY } else { LOOK_EVERY / 2 };
-            let ended = self.driver.step_within(longest_wait, self.listener);
+            let ended = self.driver.step_within(longest_wait, self.listener.runs());
             ended.into_iter().map(|ended| self.take(ended)).fold(Ok(()), Result::and)?;
             ensure!(self.driver.can_play(), "no worker is left");
             if self.driver.has_room() && self.may_start_beside() {
@@ -157,7 +167,7 @@ impl QueueLoop<'_> {
     /// Whether a run is ready to take the threads that the last games of another leave idle.
     fn may_start_beside(&self) -> bool {
         !self.playing.is_empty()
-            && self.preparing.iter().any(|it| it.step.may_overtake && it.is_ready())
+            && self.preparing.iter().any(|it| it.step.may_overtake && it.work.has_ended())
     }
 
     fn wanted(&mut self) -> Result<Vec<Step>> {
@@ -196,22 +206,20 @@ impl QueueLoop<'_> {
             let Some(known) = known else {
                 // Opening a stored run locks it, and so waits for its turn and for other processes.
                 if !dir.join(DATABASE).exists() || (may_start && !is_held(&dir)) {
-                    let around = self.surroundings(step)?;
-                    let preparation = Preparation::start(step.clone(), around, &self.queue.control);
-                    self.preparing.push(preparation?);
+                    self.preparing.push(self.prepare(step)?);
                     may_start = false;
                 }
                 continue;
             };
             let preparation = &self.preparing[known];
-            if !preparation.is_ready() {
+            if !preparation.work.has_ended() {
                 let needs_build = step.entries[0].test.matchup.candidate.commit.is_some();
                 may_start &= needs_build && preparation.began.elapsed() >= ORDER_GRACE;
             } else if may_start {
                 self.stop(|playing| is_among(&wanted[position..], playing))?;
                 if self.playing.is_empty() || machines(step) == self.machines {
-                    let preparation = self.preparing.remove(known);
-                    self.start(step, preparation.finish()?)?;
+                    let prepared = self.preparing.remove(known).work.take()?;
+                    self.start(step, prepared.context("a preparation has not ended")?)?;
                 }
                 may_start = false;
             }
@@ -219,14 +227,17 @@ impl QueueLoop<'_> {
         Ok(has_work)
     }
 
-    fn surroundings(&self, step: &Step) -> Result<Surroundings> {
-        let queue = &*self.queue;
-        Ok(Surroundings {
+    fn prepare(&self, step: &Step) -> Result<Preparation> {
+        let (queue, own) = (&*self.queue, step.clone());
+        let pace = queue.pace(&step.stage)?;
+        let around = Surroundings {
             dir: queue.root.join(&step.dir),
             baseline_name: queue.asked.baseline.name().map(String::from),
-            on_top_of: queue.names(step.entries[0].test.on_top_of.clone().unwrap_or_default()),
-            core_seconds_a_pair: 2.0 * queue.pace(&step.stage)?.map_or(0.0, |it| it.core_seconds()),
-        })
+            on_top_of: queue.names(step.entries[0].test.ahead()),
+            core_seconds_a_pair: pace.map_or(0.0, |it| 2.0 * it.slots as f64 / it.games_per_second),
+        };
+        let work = Background::start(&queue.control, move |control| own.prepare(&around, control))?;
+        Ok(Preparation { step: step.clone(), began: Instant::now(), work })
     }
 
     fn start(&mut self, step: &Step, prepared: Prepared) -> Result<()> {
@@ -243,8 +254,8 @@ impl QueueLoop<'_> {
         }
         self.queue.begin(step)?;
         match prepared {
-            Prepared::New(new) => self.driver.start(*new, self.listener)?,
-            Prepared::Stopped(stopped) => self.driver.go_on(*stopped, self.listener)?,
+            Prepared::New(new) => self.driver.start(*new, self.listener.runs())?,
+            Prepared::Stopped(stopped) => self.driver.go_on(*stopped, self.listener.runs())?,
             Prepared::Finished(ended) => return self.queue.record(step, &ended.run),
             Prepared::Found(_) => {}
         }
@@ -257,7 +268,7 @@ impl QueueLoop<'_> {
         let stopped = self.playing.iter().filter(|step| is_stopped(step));
         let dirs: Vec<_> = stopped.map(|step| self.queue.root.join(&step.dir)).collect();
         let ended: Vec<_> =
-            dirs.iter().flat_map(|it| self.driver.stop(it, self.listener)).collect();
+            dirs.iter().flat_map(|it| self.driver.stop(it, self.listener.runs())).collect();
         ended.into_iter().map(|ended| self.take(ended)).fold(Ok(()), Result::and)
     }
 
@@ -271,16 +282,15 @@ impl QueueLoop<'_> {
             Cause::Ran | Cause::Cancelled => recorded,
             // On a full disk the record fails too, and the run's own error says more.
             Cause::BrokeOff(error) => {
-                let names = self.queue.names(step.entries.iter().map(|entry| entry.change.id));
-                Err(error.context(format!("cannot go on with {names} at {}", step.stage.name)))
+                Err(error.context(format!("cannot go on with {}", step.title())))
             }
             Cause::Faults(_) => {
-                let faults = faults(&run);
+                let (faults, first) = (faults(&run), &step.entries[0]);
                 ensure!(
                     !is_baseline_at_fault(&run),
                     "{faults}; mend the baseline, or raise max_faults"
                 );
-                recorded.and_then(|()| self.queue.fail_in(&step.entries[0], faults))
+                recorded.and_then(|()| self.queue.fail(first.change.id, first.test.ahead(), faults))
             }
         }
     }
@@ -289,7 +299,6 @@ impl QueueLoop<'_> {
         for (run, step) in self.driver.runs().zip(&self.playing) {
             self.queue.record(step, run)?;
         }
-        self.listener.queue_changed(self.queue);
         Ok(())
     }
 }

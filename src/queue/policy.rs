@@ -14,7 +14,7 @@ pub use group::{SharedRun, shared_run_fact};
 
 use super::baseline::Engine;
 use super::change::ChangeFailed;
-use super::evidence::{Matchup, Results};
+use super::evidence::{Matchup, Results, Version};
 use super::line::{Line, Standing, unless_failed};
 use super::stage::Stage;
 use super::{Change, Queue, Test};
@@ -23,8 +23,6 @@ use crate::run::shared::ChangeSet;
 use crate::stats::Verdict;
 use order::{Need, Pause, Turn};
 
-/// The name under which the store keeps the seed of stages that name none.
-pub const SEED: &str = "seed";
 /// A recheck's seed is this far from its stage's, so that it has openings of its own.
 const RECHECK_SEED: u64 = 100;
 /// So many of the first changes are looked at for a group, whatever the machine.
@@ -107,7 +105,7 @@ impl Queue {
                 Need::Line if change.place.is_none() => {
                     let last = self.store.changes().filter_map(|it| it.place).max();
                     let place = last.map_or(1, |last| last + 1);
-                    self.store.update(turn.change, |change| change.place = Some(place))?;
+                    self.update(turn.change, |change| change.place = Some(place))?;
                     return Ok(None);
                 }
                 Need::Line => self.recheck_entry(change, &line),
@@ -116,7 +114,7 @@ impl Queue {
             match unless_failed(entry).map_err(named)? {
                 Ok(entry) if entry.test.verdict.is_none() => entries.push((turn, entry)),
                 Ok(entry) => return self.take_up_earlier_test(entry).map(|()| None),
-                Err(why) => return self.fail(turn.change, why).map(|()| None),
+                Err(why) => return self.fail(turn.change, &[], why).map(|()| None),
             }
         }
         let mut steps: Vec<Step> = Vec::from_iter(self.first_group(&entries));
@@ -124,27 +122,26 @@ impl Queue {
             let is_taken =
                 |step: &Step| step.entries.iter().any(|it| it.test.key == entry.test.key);
             if steps.len() < most && !entry.test.is_shared && !steps.iter().any(is_taken) {
-                steps.push(self.step_alone(turn, entry.clone())?);
+                steps.push(self.step_alone(turn, entry, &line));
             }
         }
         Ok(Some(steps))
     }
 
-    fn step_alone(&self, turn: &Turn, entry: Entry) -> Result<Step> {
-        let stage = self.asked.list.iter().find(|stage| stage.name == entry.test.stage);
-        let stage = stage.unwrap_or(&self.asked.list[0]).clone();
-        let pause_at = turn.pause.map(|_| Pause::alone(&stage, entry.test.results.played).at);
-        let is_recheck = turn.need == Need::Line;
-        Ok(Step {
-            kind: StepKind::Alone {
-                passed_before: if is_recheck { self.passed_before(&entry)? } else { None },
-            },
-            stage,
+    fn step_alone(&self, turn: &Turn, entry: &Entry, line: &Line) -> Step {
+        let (index, passed_before) = match turn.need {
+            Need::Stage(index) => (index, None),
+            Need::Line => (self.recheck_of(&entry.change, line).0, self.passed_before(entry)),
+        };
+        let stage = &self.asked.list[index];
+        Step {
+            kind: StepKind::Alone { passed_before },
+            stage: stage.clone(),
             dir: entry.test.run_dir.clone(),
-            entries: vec![entry],
-            pause_at,
+            entries: vec![entry.clone()],
+            pause_at: turn.pause.map(|_| Pause::alone(stage, entry.test.results.played).at),
             may_overtake: !self.shares_games(),
-        })
+        }
     }
 
     /// A change keeps one baseline commit through all its stages.
@@ -199,7 +196,7 @@ impl Queue {
         let key =
             |changes: &[&Change]| Some(baseline.with(base.as_deref(), changes).ok()?.version.key);
         let alone = key(&[change]);
-        let mut ahead = line.accepted.iter().flat_map(|&id| self.store.change(id));
+        let mut ahead = self.store.changes_of(&line.accepted).into_iter();
         let holds_the_baselines_gain = alone.as_ref() == Some(&last.matchup.candidate.key)
             && key(&[]).as_ref() != Some(&last.matchup.baseline.key);
         !passes.iter().any(is_own_gain)
@@ -208,8 +205,7 @@ impl Queue {
 
     fn recheck_entry(&self, change: &Change, line: &Line) -> Result<Entry> {
         debug_assert_eq!(line.standings[&change.id], Standing::NeedsRecheck);
-        let ahead = line.accepted.iter().map(|&id| self.store.change(id));
-        let (ahead, baseline) = (ahead.collect::<Result<Vec<_>>>()?, &self.project.baseline);
+        let (ahead, baseline) = (self.store.changes_of(&line.accepted), &self.project.baseline);
         let sides = baseline.sides(baseline.commit()?.as_deref(), &ahead, change)?;
         let (stage, simplify) = self.recheck_of(change, line);
         let mut entry = self.entry(change, stage, simplify, sides, Some(line.accepted.clone()))?;
@@ -221,17 +217,16 @@ impl Queue {
     }
 
     /// The tokens of its last pass, if only the commits have changed since.
-    fn passed_before(&self, entry: &Entry) -> Result<Option<[Tokens; 2]>> {
-        let Some(pass) = self.own_passes(&entry.change).pop() else { return Ok(None) };
-        let ahead = entry.test.on_top_of.iter().flatten().map(|&id| self.store.change(id));
-        let mut changes: Vec<&Change> = ahead.collect::<Result<_>>()?;
-        let then = |version: &super::evidence::Version, changes: &[&Change]| {
+    fn passed_before(&self, entry: &Entry) -> Option<[Tokens; 2]> {
+        let pass = self.own_passes(&entry.change).pop()?;
+        let mut changes = self.store.changes_of(entry.test.ahead());
+        let then = |version: &Version, changes: &[&Change]| {
             let engine = self.project.baseline.at(Some(version.commit.as_ref()?), changes).ok()?;
             (engine.version.key == version.key).then_some(engine.tokens)
         };
-        let baseline = then(&pass.matchup.baseline, &changes);
+        let baseline = then(&pass.matchup.baseline, &changes)?;
         changes.push(&entry.change);
-        Ok(then(&pass.matchup.candidate, &changes).zip(baseline).map(Into::into))
+        Some([then(&pass.matchup.candidate, &changes)?, baseline])
     }
 
     /// With the test that the queue already has of these sides, or else a new one.
@@ -252,8 +247,7 @@ impl Queue {
         let test = match self.store.test(&key).filter(|test| !must_start_alone(test)) {
             Some(test) => Test { on_top_of, ..test.clone() },
             None => {
-                let of_queue = self.store.fact::<u64>(SEED)?.wrapping_add(index as u64);
-                let seed = stage.spec.test.games.seed.get().unwrap_or(of_queue);
+                let seed = self.seed(stage, index)?;
                 let label = match is_recheck {
                     true => "recheck".into(),
                     false => format!("{}-{:.40}", index + 1, stage.name),
@@ -289,6 +283,6 @@ impl Queue {
         if entry.test.verdict == Some(Verdict::Undecided) && entry.test.results.is_capped {
             entry.test.verdict = None;
         }
-        self.store.transaction(|store| store.put_entry(&entry))
+        self.put_entry(&entry)
     }
 }

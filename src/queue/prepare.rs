@@ -3,22 +3,20 @@
 mod shared;
 
 use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
-use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
-use super::ChangeId;
 use super::policy::{Entry, Step, StepKind};
+use super::{ChangeId, NAMES_SHOWN};
 use crate::build::hash_of;
-use crate::control::{Cancel, Control};
+use crate::control::Control;
 use crate::game::EngineSpec;
+use crate::input::words::some_of;
 use crate::request::{EngineSetting, TestSpec, Tokens};
 use crate::run::experiment::Settings;
 use crate::run::{
     self, Ended, Launch, NewRun, Spec, StoppedRun, engines, is_trouble_with_the_machine,
 };
-use crate::runner::engine_thread;
 use crate::store::{DATABASE, Reader};
 
 pub enum Prepared {
@@ -42,14 +40,6 @@ pub enum Finding {
     BuildsAsBefore,
 }
 
-/// A step on its thread. Dropping it cancels the work.
-pub struct Preparation {
-    pub step: Step,
-    pub began: Instant,
-    cancel: Cancel,
-    thread: Option<JoinHandle<Result<Prepared>>>,
-}
-
 /// What a preparation knows of the queue beside its step.
 pub struct Surroundings {
     /// The step's folder, from the working folder.
@@ -61,42 +51,22 @@ pub struct Surroundings {
     pub core_seconds_a_pair: f64,
 }
 
-impl Preparation {
-    pub fn start(step: Step, around: Surroundings, control: &Control) -> Result<Self> {
-        let control = control.part(None);
-        let (cancel, own) = (control.cancel.clone(), step.clone());
-        let thread = engine_thread().spawn(move || {
-            let names: Vec<&str> = own.entries.iter().map(|it| it.change.name.as_str()).collect();
-            let prepared = match own.kind {
-                _ if around.dir.join(DATABASE).exists() => own.open(&around.dir, &control),
-                StepKind::Alone { .. } => own.prepare_test(&around, &control),
-                _ => own.prepare_shared(&around, &control),
-            };
-            let names = crate::input::words::some_of(&names, 4);
-            prepared.with_context(|| format!("cannot play {names} at {}", own.stage.name))
-        })?;
-        Ok(Self { step, began: Instant::now(), cancel, thread: Some(thread) })
-    }
-
-    pub fn is_ready(&self) -> bool {
-        self.thread.as_ref().is_some_and(JoinHandle::is_finished)
-    }
-
-    pub fn finish(mut self) -> Result<Prepared> {
-        let joined = self.thread.take().and_then(|thread| thread.join().ok());
-        joined.unwrap_or_else(|| Err(anyhow!("a build's thread failed; this is a bug in plylab")))
-    }
-}
-
-impl Drop for Preparation {
-    fn drop(&mut self) {
-        if self.thread.is_some() {
-            self.cancel.set();
-        }
-    }
-}
-
 impl Step {
+    pub fn prepare(&self, around: &Surroundings, control: &Control) -> Result<Prepared> {
+        let prepared = match self.kind {
+            _ if around.dir.join(DATABASE).exists() => self.open(&around.dir, control),
+            StepKind::Alone { .. } => self.prepare_test(around, control),
+            _ => self.prepare_shared(around, control),
+        };
+        prepared.with_context(|| format!("cannot play {}", self.title()))
+    }
+
+    /// As in "a, b at short".
+    pub fn title(&self) -> String {
+        let names = Vec::from_iter(self.entries.iter().map(|entry| entry.change.name.as_str()));
+        format!("{} at {}", some_of(&names, NAMES_SHOWN), self.stage.name)
+    }
+
     /// Gives an ordinary test today's caps, when it has `counted` pairs.
     pub fn set_caps(&self, settings: &mut Settings, counted: u64) {
         if let StepKind::Alone { .. } = self.kind {
@@ -143,7 +113,7 @@ impl Step {
     }
 
     fn prepare_test(&self, around: &Surroundings, control: &Control) -> Result<Prepared> {
-        let entry @ Entry { change, test, tokens } = &self.entries[0];
+        let Entry { change, test, tokens } = &self.entries[0];
         let mut spec = self.test_spec();
         [spec.candidate, spec.baseline] = tokens.clone();
         spec.candidate.set(EngineSetting::Name(change.name.clone()));
@@ -159,7 +129,8 @@ impl Step {
             spec.baseline.set(EngineSetting::Name(name));
         }
         let quiet = Control::new(control.cancel.clone(), drop);
-        let prepared = check_files(entry).and_then(|()| spec.prepare(control));
+        let prepared =
+            change.check_files(|file| hash_of(file).ok()).and_then(|()| spec.prepare(control));
         let mut new = match prepared {
             Ok(new) => new,
             Err(error) => return self.blame(error, &spec, around, &quiet),
@@ -201,17 +172,6 @@ impl Step {
                 format!("stage {} cannot be played even by the baseline", self.stage.name)
             })
     }
-}
-
-fn check_files(entry: &Entry) -> Result<()> {
-    for (path, hash) in &entry.change.files {
-        anyhow::ensure!(
-            hash_of(path)? == *hash,
-            "{} has changed since it was added",
-            path.display()
-        );
-    }
-    Ok(())
 }
 
 /// An earlier engine that no longer builds is not the same.

@@ -1,6 +1,6 @@
 //! The one way by which a run becomes evidence. A run may be recorded again as it plays on.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::change::WhyAlone;
 use super::evidence::Results;
@@ -21,8 +21,8 @@ const SPEED_BY_CHANCE: f64 = 0.03;
 impl Queue {
     /// Before the step's run is made, so that a queue which is killed finds it again.
     pub(super) fn begin(&mut self, step: &Step) -> Result<()> {
-        let (fact, mut entries) = (shared_run_fact(self.tried), step.entries.clone());
-        self.store.transaction(|store| {
+        let mut entries = step.entries.clone();
+        self.transaction(|queue| {
             match step.kind {
                 StepKind::Alone { .. } => {}
                 StepKind::Pretest => return Ok(()),
@@ -32,12 +32,12 @@ impl Queue {
                         test.is_shared = true;
                     }
                     let tests = entries.iter().map(|it| (it.change.id, it.test.key.clone()));
-                    let newest = store.changes().next_back().map_or(0, |change| change.id);
+                    let newest = queue.store.changes().next_back().map_or(0, |change| change.id);
                     let run = SharedRun { dir: step.dir.clone(), tests: tests.collect(), newest };
-                    store.set_fact(&fact, &run)?;
+                    queue.store.set_fact(&shared_run_fact(queue.tried), &run)?;
                 }
             }
-            entries.iter().try_for_each(|entry| store.put_entry(entry))
+            entries.iter().try_for_each(|entry| queue.put_entry(entry))
         })
     }
 
@@ -98,7 +98,7 @@ impl Queue {
     fn record_pretest(&mut self, step: &Step, stage: &SharedStage) -> Result<()> {
         for (place, (entry, share)) in step.entries.iter().zip(&stage.shares).enumerate() {
             let has_faults = stage.blamed.contains(place).then_some(WhyAlone::Faults);
-            self.store.update(entry.change.id, |change| {
+            self.update(entry.change.id, |change| {
                 change.sharing.has_pretested = true;
                 change.sharing.why_alone = has_faults.or_else(|| why_alone(share));
             })?;
@@ -140,7 +140,7 @@ impl Queue {
             test.verdict = verdict.filter(|_| !is_book_spent);
             self.store.put_test(Test { results, ..test })?;
             if why_alone.is_some() {
-                self.store.update(entry.change.id, |it| it.sharing.why_alone = why_alone)?;
+                self.update(entry.change.id, |it| it.sharing.why_alone = why_alone)?;
             }
         }
         if is_over { self.store.set_fact(&fact, &None::<SharedRun>) } else { Ok(()) }
@@ -148,27 +148,27 @@ impl Queue {
 
     /// What a preparation has found in place of a run.
     pub(super) fn record_finding(&mut self, step: &Step, finding: Finding) -> Result<()> {
-        let first = step.entries.first().context("a step has a change")?;
+        let first = &step.entries[0];
         self.transaction(|queue| match finding {
-            Finding::Failed(why) => queue.fail_in(first, why),
+            Finding::Failed(why) => queue.fail(first.change.id, first.test.ahead(), why),
             Finding::BuildsAsBefore => {
                 let mut entry = first.clone();
                 entry.test.verdict = Some(Verdict::Accept);
                 entry.test.results.builds_as_before = true;
-                queue.store.put_entry(&entry)
+                queue.put_entry(&entry)
             }
             Finding::Unprepared(id) => {
-                queue.store.update(id, |it| it.sharing.why_alone = Some(WhyAlone::Unprepared))
+                queue.update(id, |it| it.sharing.why_alone = Some(WhyAlone::Unprepared))
             }
             Finding::SlowBuilds(ids) => ids.into_iter().try_for_each(|id| {
                 let stage = Some(step.stage.name.clone());
-                queue.store.update(id, |change| change.sharing.slow_builds_at = stage)
+                queue.update(id, |change| change.sharing.slow_builds_at = stage)
             }),
             Finding::Clashes(clashes) => clashes.into_iter().try_for_each(|([a, b], why)| {
                 let why = why.lines().next().unwrap_or_default().trim_end_matches([':', '.']);
                 let remark = format!("{why}. They take turns.");
                 queue.control.tell(&remark);
-                queue.store.update(a.max(b), |change| {
+                queue.update(a.max(b), |change| {
                     change.sharing.clashes.insert(a.min(b));
                     change.sharing.remarks.push(remark);
                 })
@@ -176,16 +176,12 @@ impl Queue {
         })
     }
 
-    pub(super) fn fail(&mut self, id: ChangeId, why: String) -> Result<()> {
+    /// `ahead` are the winners that it had beside it.
+    pub(super) fn fail(&mut self, id: ChangeId, ahead: &[ChangeId], why: String) -> Result<()> {
         self.control.cancel.check()?;
-        self.store.update(id, |change| change.failure = Some(why))
-    }
-
-    pub(super) fn fail_in(&mut self, entry: &Entry, why: String) -> Result<()> {
-        let (id, ahead) = (entry.change.id, entry.test.on_top_of.clone().unwrap_or_default());
-        self.transaction(|queue| {
-            queue.fail(id, why)?;
-            queue.store.update(id, |change| change.failed_on_top_of = ahead)
+        self.update(id, |change| {
+            change.failure = Some(why);
+            change.failed_on_top_of = ahead.into();
         })
     }
 

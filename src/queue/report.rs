@@ -3,7 +3,7 @@
 mod change;
 pub mod findings;
 
-use super::{ChangeState, Overview, Row};
+use super::{ChangeState, Overview, Row, Test};
 use crate::input::words;
 use crate::render::{Document, Section, Table, Tone};
 use crate::run::report::{doubts, figures};
@@ -57,34 +57,28 @@ fn headline(overview: &Overview) -> String {
 }
 
 fn table(overview: &Overview) -> Table {
-    let mut table = Table::new(["Change", "State", "Kind", "Stage", "Games", "Elo", "LLR", "Left"]);
-    table.stacks = true;
     let has_order = overview.rows.iter().any(|row| row.order == Some(2));
-    for row in &overview.rows {
-        let last = row.last_test.filter(|_| row.next.is_none());
-        let stage = last.map(|test| match test.on_top_of {
-            Some(_) => "recheck".into(),
-            None if test.is_shared => format!("{} (shared)", test.stage),
-            None => test.stage.clone(),
-        });
-        let state = match row.order {
+    let stage = |test: &Test| match test.on_top_of {
+        Some(_) => "recheck".into(),
+        None if test.is_shared => format!("{} (shared)", test.stage),
+        None => test.stage.clone(),
+    };
+    let rows = overview.rows.iter().map(|row| (row, row.last_test.filter(|_| row.next.is_none())));
+    let columns = Table::of(rows)
+        .column("Change", |(row, _)| &row.change.name)
+        .column("State", |(row, _)| match row.order {
             Some(order) if has_order => format!("accepted: merge #{order}"),
             Some(_) => "accepted: merge".into(),
             None if row.is_merged() => "merged".into(),
             None => row.state.to_string(),
-        };
-        let cells = [
-            stage.or(row.next.map(String::from)),
-            last.map(|test| words::count(test.results.tally.games())),
-            last.map(|test| change::figures(test).elo()),
-            last.map(|test| figures::hundredths(test.llr())),
-            row.seconds_left.map(words::about),
-        ];
-        let kind = if row.change.simplify { "simplification" } else { "gain" };
-        let cells = cells.map(|cell| cell.unwrap_or("-".into()));
-        table.push([row.change.name.clone(), state, kind.into()].into_iter().chain(cells));
-    }
-    table
+        })
+        .column("Kind", |(row, _)| if row.change.simplify { "simplification" } else { "gain" })
+        .optional("Stage", |(row, last)| last.map(stage).or(row.next.map(String::from)))
+        .optional("Games", |(_, last)| Some(words::count(last?.results.tally.games())))
+        .optional("Elo", |(_, last)| Some(change::figures(last?).elo()))
+        .optional("LLR", |(_, last)| Some(figures::hundredths(last?.llr())))
+        .optional("Left", |(row, _)| row.seconds_left.map(words::about));
+    Table { stacks: true, ..columns.table }
 }
 
 /// Each is given once, after the names of all the changes that it is about.

@@ -150,7 +150,7 @@ impl Simulator {
             (run.totals().jobs * step.entries[0].test.terms.limit.nodes.unwrap()) as f64;
         simulated.queue.record(&step, &run).unwrap();
         if has_failed(&run) {
-            simulated.queue.fail(step.entries[0].change.id, "faults".into()).unwrap();
+            simulated.queue.fail(step.entries[0].change.id, &[], "faults".into()).unwrap();
         }
         simulated.queue.store.read_again().unwrap();
         true
@@ -229,7 +229,7 @@ impl Simulated {
     }
 
     fn edit(&mut self, number: usize, edit: impl FnOnce(&mut Change)) {
-        self.queue.store.update(number as ChangeId + 1, edit).unwrap();
+        self.queue.update(number as ChangeId + 1, edit).unwrap();
     }
 
     /// In the order to merge in.
@@ -252,8 +252,7 @@ fn sides(step: &Step, run: &Run) -> Sides {
     if let Some(stage) = run.experiment_as::<SharedStage>() {
         return stage.next_sides().map(|side| side.iter().map(number).collect());
     }
-    let ahead: ChangeSet =
-        step.entries[0].test.on_top_of.iter().flatten().map(|&id| number_of(id)).collect();
+    let ahead: ChangeSet = step.entries[0].test.ahead().iter().map(|&id| number_of(id)).collect();
     [ahead | ChangeSet::only(number(0)), ahead]
 }
 

@@ -6,16 +6,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use rusqlite::{Connection, OptionalExtension, ToSql, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, ToSql, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::evidence::TestKey;
-use super::policy::{Entry, SEED};
+use super::policy::Entry;
+use super::stage::Stage;
 use super::{Change, ChangeId, Queue, Test};
 use crate::run::{create_ignored, seed_or_drawn};
 
 const DATABASE: &str = "queue.sqlite";
+/// The name under which the store keeps the seed of stages that name none.
+pub const SEED: &str = "seed";
 /// `PRAGMA user_version`. Every earlier format must stay readable.
 const FORMAT: i64 = 2;
 /// `PRAGMA application_id`: "plyq".
@@ -34,7 +37,7 @@ pub struct QueueStore {
     dir: PathBuf,
     /// In memory while there is no file.
     connection: Connection,
-    is_on_disk: bool,
+    pub is_on_disk: bool,
     changes: BTreeMap<ChangeId, Change>,
     tests: BTreeMap<TestKey, Test>,
     /// SQLite's count of other processes' writes, when those were read.
@@ -47,10 +50,16 @@ impl Queue {
     /// get a second draw of the openings.
     pub(super) fn create(&mut self) -> Result<()> {
         self.store.create()?;
-        self.store.transaction(|store| match store.fact::<Option<u64>>(SEED)? {
+        self.transaction(|Self { store, .. }| match store.fact::<Option<u64>>(SEED)? {
             Some(_) => Ok(()),
             None => store.set_fact(SEED, &seed_or_drawn(None)?),
         })
+    }
+
+    /// Of the stage at this `index`.
+    pub(super) fn seed(&self, stage: &Stage, index: usize) -> Result<u64> {
+        let of_queue = self.store.fact::<u64>(SEED)?.wrapping_add(index as u64);
+        Ok(stage.spec.test.games.seed.get().unwrap_or(of_queue))
     }
 
     /// Whether another process has written since this was last asked.
@@ -63,14 +72,45 @@ impl Queue {
         Ok(has_news)
     }
 
-    /// As [`QueueStore::transaction`].
+    /// Lets `edit` change one change as it is on disk now.
+    pub(super) fn update(&mut self, id: ChangeId, edit: impl FnOnce(&mut Change)) -> Result<()> {
+        self.transaction(|Self { store, .. }| {
+            let mut change = store.change(id)?.clone();
+            edit(&mut change);
+            store.put(change)
+        })
+    }
+
+    /// The test, and that it is among its change's.
+    pub(super) fn put_entry(&mut self, Entry { change, test, .. }: &Entry) -> Result<()> {
+        self.transaction(|queue| {
+            queue.store.put_test(test.clone())?;
+            queue.update(change.id, |stored| {
+                stored.failure = None;
+                stored.tests.clone_from(&change.tests);
+                stored.rechecks.clone_from(&change.rechecks);
+            })
+        })
+    }
+
+    /// All that `work` writes reaches the disk or none of it, and no other process writes meanwhile.
     pub(super) fn transaction<T>(
         &mut self,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let is_outermost = self.store.begin()?;
+        if !self.store.connection.is_autocommit() {
+            return work(self);
+        }
+        self.store.execute("BEGIN IMMEDIATE")?;
         let done = self.store.refresh().and_then(|()| work(self));
-        if is_outermost { self.store.end(done) } else { done }
+        let done = done.and_then(|result| self.store.execute("COMMIT").map(|()| result));
+        if done.is_err() {
+            // After a full disk SQLite has rolled back by itself, and this then fails.
+            let _ = self.store.execute("ROLLBACK");
+            self.store.read_at = None;
+            let _ = self.store.refresh();
+        }
+        done
     }
 }
 
@@ -99,10 +139,6 @@ impl QueueStore {
             connect(&file).with_context(|| format!("cannot open {}", file.display()))?;
         (self.is_on_disk, self.read_at) = (true, None);
         self.refresh()
-    }
-
-    pub fn is_on_disk(&self) -> bool {
-        self.is_on_disk
     }
 
     /// Reads everything again if another process has written.
@@ -146,8 +182,7 @@ impl QueueStore {
             return Ok(None);
         }
         let changes = self.rows("changes")?;
-        let emptied = format!("{SCHEMA} DELETE FROM changes; PRAGMA user_version = {FORMAT};");
-        self.connection.execute_batch(&emptied).with_context(|| self.trouble("write"))?;
+        self.execute(&format!("{SCHEMA} DELETE FROM changes; PRAGMA user_version = {FORMAT};"))?;
         Ok(Some(changes))
     }
 
@@ -158,6 +193,10 @@ impl QueueStore {
 
     pub fn change(&self, id: ChangeId) -> Result<&Change> {
         self.changes.get(&id).with_context(|| format!("the queue has lost change {id}"))
+    }
+
+    pub fn changes_of(&self, ids: &[ChangeId]) -> Vec<&Change> {
+        ids.iter().filter_map(|id| self.changes.get(id)).collect()
     }
 
     pub fn tests(&self) -> impl Iterator<Item = &Test> {
@@ -172,44 +211,8 @@ impl QueueStore {
         keys.iter().filter_map(|key| self.test(key)).collect()
     }
 
-    /// Lets `edit` change one change as it is on disk now.
-    pub fn update(&mut self, id: ChangeId, edit: impl FnOnce(&mut Change)) -> Result<()> {
-        self.transaction(|store| {
-            let mut change = store.change(id)?.clone();
-            edit(&mut change);
-            store.put(change)
-        })
-    }
-
-    /// All that `work` writes reaches the disk or none of it, and no other process writes meanwhile.
-    pub fn transaction<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let is_outermost = self.begin()?;
-        let done = self.refresh().and_then(|()| work(self));
-        if is_outermost { self.end(done) } else { done }
-    }
-
-    /// False within a transaction.
-    fn begin(&mut self) -> Result<bool> {
-        let is_outermost = self.connection.is_autocommit();
-        if is_outermost {
-            self.connection
-                .execute_batch("BEGIN IMMEDIATE")
-                .with_context(|| self.trouble("write"))?;
-        }
-        Ok(is_outermost)
-    }
-
-    fn end<T>(&mut self, done: Result<T>) -> Result<T> {
-        let commit =
-            || self.connection.execute_batch("COMMIT").with_context(|| self.trouble("write"));
-        let done = done.and_then(|result| commit().map(|()| result));
-        if done.is_err() {
-            // After a full disk SQLite has rolled back by itself, and this then fails.
-            let _ = self.connection.execute_batch("ROLLBACK");
-            self.read_at = None;
-            let _ = self.refresh();
-        }
-        done
+    fn execute(&self, sql: &str) -> Result<()> {
+        self.connection.execute_batch(sql).with_context(|| self.trouble("write"))
     }
 
     pub fn put(&mut self, change: Change) -> Result<()> {
@@ -228,16 +231,6 @@ impl QueueStore {
         Ok(())
     }
 
-    /// The test, and that it is among its change's.
-    pub fn put_entry(&mut self, Entry { change, test, .. }: &Entry) -> Result<()> {
-        self.put_test(test.clone())?;
-        self.update(change.id, |stored| {
-            stored.failure = None;
-            stored.tests.clone_from(&change.tests);
-            stored.rechecks.clone_from(&change.rechecks);
-        })
-    }
-
     fn write(&self, table: &str, key: impl ToSql, value: impl ToSql) -> Result<()> {
         let insert = format!("INSERT OR REPLACE INTO {table} VALUES (?, ?)");
         let written = self.connection.execute(&insert, params![key, value]);
@@ -250,9 +243,8 @@ impl QueueStore {
 
     /// Of all the queue's runs.
     pub fn games(&self) -> Result<u64> {
-        Ok(self
-            .connection
-            .query_row("SELECT coalesce(sum(games), 0) FROM runs", [], |row| row.get(0))?)
+        let query = "SELECT coalesce(sum(games), 0) FROM runs";
+        Ok(self.connection.query_row(query, [], |row| row.get(0))?)
     }
 
     /// Something that belongs to no one change.
@@ -289,14 +281,12 @@ impl QueueStore {
 }
 
 fn connect(file: &Path) -> Result<Connection> {
-    let mut connection = Connection::open(file)?;
+    let connection = Connection::open(file)?;
     connection.busy_timeout(Duration::from_secs(30))?;
     if pragma(&connection, "user_version")? == 0 {
-        let first = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        first.execute_batch(&format!(
-            "{SCHEMA} PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT};"
-        ))?;
-        first.commit()?;
+        let marks =
+            format!("PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT};");
+        connection.execute_batch(&format!("BEGIN IMMEDIATE; {SCHEMA} {marks} COMMIT"))?;
     }
     ensure!(pragma(&connection, "application_id")? == APPLICATION, "it is no plylab queue");
     let format = pragma(&connection, "user_version")?;

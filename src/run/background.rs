@@ -24,6 +24,10 @@ impl<T: Send + 'static> Background<T> {
         Ok(Self { cancel, thread: Some(thread) })
     }
 
+    pub fn has_ended(&self) -> bool {
+        self.thread.as_ref().is_some_and(JoinHandle::is_finished)
+    }
+
     /// What the work gave, once, when it has ended.
     pub fn take(&mut self) -> Result<Option<T>> {
         let Some(thread) = self.thread.take_if(|thread| thread.is_finished()) else {

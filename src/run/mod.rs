@@ -1,7 +1,7 @@
 //! A spec becomes a run: engines built and checked, a folder, the one loop, and its findings.
 
 mod active;
-mod background;
+pub mod background;
 mod cautions;
 mod driver;
 pub mod engines;

@@ -31,6 +31,11 @@ impl Sprt {
         Some(Forecast { elo, nelo, games, accept_chance: walk.chance_of_upper() })
     }
 
+    /// The expected games at a true strength of `elo`, with the usual spread of pairs.
+    pub fn usual_games(&self, elo: f64) -> f64 {
+        self.forecast(elo, &USUAL_PAIRS).map_or(0.0, |forecast| forecast.games)
+    }
+
     /// The games within which 19 tests in 20 end, at the strength that is slowest to decide.
     pub fn games_for_nearly_all(&self, like: &Pentanomial) -> Option<f64> {
         let walk = self.whole_walk((self.elo0 + self.elo1) / 2.0, like)?;

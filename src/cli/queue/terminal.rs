@@ -10,8 +10,7 @@ use crate::queue::report::findings::ChangeFindings;
 use crate::queue::{ChangeId, ChangeState, Overview, Queue, QueueListener, Row};
 use crate::render;
 use crate::request::SessionSpec;
-use crate::run::{Ended, Listener, Run, report};
-use crate::store::Reader;
+use crate::run::{Listener, report};
 
 /// The page is written at most this often, and takes at most a hundredth of the time.
 const PAGE_EVERY: Duration = Duration::from_secs(2);
@@ -70,25 +69,11 @@ impl QueueTerminal {
     }
 }
 
-impl Listener for QueueTerminal {
-    fn started(&mut self, run: &Run) {
-        self.runs.started(run);
-    }
-
-    fn ticked(&mut self, run: &Run) {
-        self.runs.ticked(run);
-    }
-
-    fn saved(&mut self, run: &Run, store: &Reader) {
-        self.runs.saved(run, store);
-    }
-
-    fn ended(&mut self, ended: &Ended) {
-        self.runs.ended(ended);
-    }
-}
-
 impl QueueListener for QueueTerminal {
+    fn runs(&mut self) -> &mut dyn Listener {
+        &mut self.runs
+    }
+
     fn began(&mut self, queue: &Queue) {
         if let Some(page) = queue.page() {
             queue.control.tell(format_args!("The queue's page is {}", page.display()));

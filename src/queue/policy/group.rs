@@ -12,7 +12,6 @@ use crate::kinds::shared_stage::experiment::{Purpose, SharedPlan, SharedTest};
 use crate::queue::evidence::TestKey;
 use crate::queue::{Change, ChangeId, Queue};
 use crate::run::shared::{ChangeSet, Design, MAX_CHANGES, SharedChange};
-use crate::stats::{Sprt, USUAL_PAIRS};
 use crate::store::DATABASE;
 
 /// Of the changes that need engines of their own, so many share a run: they take 32 builds.
@@ -180,11 +179,13 @@ impl Step {
             pair_cap: Some(PRETEST_PAIRS),
             end_of_book: u64::MAX,
         };
+        let sprt = self.entries[0].test.terms.sprt;
         let mut plan = SharedPlan {
             entries: self.entries.iter().map(pretest).collect(),
             purpose: Purpose::Pretest,
             first_opening: 0,
-            look_ahead: look_ahead(&self.entries[0].test.terms.sprt),
+            // A sixteenth of a usual test's pairs, so that little is played beside decided changes.
+            look_ahead: ((sprt.usual_games(sprt.elo0) / 32.0) as u64).clamp(64, 1024),
             ends_at_undecided: 0,
             awaited: design.all(),
             pause_at: None,
@@ -216,10 +217,4 @@ impl Step {
         plan.awaited = awaited;
         plan.pause_at = self.pause_at;
     }
-}
-
-/// A sixteenth of a usual test, so that little is played beside changes that are decided.
-fn look_ahead(sprt: &Sprt) -> u64 {
-    let games = sprt.forecast(sprt.elo0, &USUAL_PAIRS).map_or(0.0, |forecast| forecast.games);
-    ((games / 32.0) as u64).clamp(64, 1024)
 }

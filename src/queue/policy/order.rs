@@ -11,7 +11,6 @@ use crate::queue::line::{Line, Progress, Standing};
 use crate::queue::stage::Stage;
 use crate::queue::{Change, ChangeId, Queue};
 use crate::run::shared::MAX_CHANGES;
-use crate::stats::USUAL_PAIRS;
 
 /// Tests that may share their games first give way after so many times the usual length, and a test
 /// alone after once that. They do so again each time that their length doubles. Sooner pauses
@@ -49,17 +48,12 @@ pub enum Need {
 /// Among equal priorities, the lowest plays first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
-    InLine {
-        place: u64,
-    },
-    /// The first in line must gain by itself, so the one that needed the fewest pairs goes there.
-    Winner {
-        pairs: u64,
-    },
-    Playing {
-        pauses: u32,
-        company: Company,
-    },
+    /// By its place.
+    InLine(u64),
+    /// By its pairs. The first in line must gain by itself, so the quickest winner goes there.
+    Winner(u64),
+    /// By how often it has given way.
+    Playing(u32, Company),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -113,15 +107,12 @@ impl Queue {
         for &(change, need) in &needs {
             let mut turn = Turn { change: change.id, need, priority: change.priority, pause: None };
             let rank = match (need, change.place) {
-                (Need::Line, Some(place)) => Rank::InLine { place },
+                (Need::Line, Some(place)) => Rank::InLine(place),
                 // A change may have overtaken others, so how far it has come must not count.
-                _ if !self.shares_games() => {
-                    Rank::Playing { pauses: 0, company: Company::NotAwaited }
-                }
-                (Need::Line, None) => {
-                    let last = change.tests.last().and_then(|key| self.store.test(key));
-                    Rank::Winner { pairs: last.map_or(0, |test| test.results.played) }
-                }
+                _ if !self.shares_games() => Rank::Playing(0, Company::NotAwaited),
+                (Need::Line, None) => Rank::Winner(
+                    self.store.tests_of(&change.tests).pop().map_or(0, |it| it.results.played),
+                ),
                 (Need::Stage(index), _) => {
                     let shares = stages[index].spec.share;
                     let is_fit = change.sharing.why_alone.is_none();
@@ -137,7 +128,7 @@ impl Queue {
                     let is_alone = matches!(company, Company::None(_));
                     let tests = if is_alone { 1 } else { USUAL_TESTS_IN_COMPANY };
                     turn.pause = Some(Pause::of(played, tests * usual[index]));
-                    Rank::Playing { pauses: turn.pauses(), company }
+                    Rank::Playing(turn.pauses(), company)
                 }
             };
             ranked.push(((Reverse(change.priority), rank, change.id), turn));
@@ -167,9 +158,7 @@ impl Queue {
 
 /// Of the quicker of its two kinds of test.
 fn usual_pairs(stage: &Stage) -> u64 {
-    let pairs = |simplify| {
-        let sprt = stage.terms(simplify).sprt;
-        sprt.forecast(sprt.elo0, &USUAL_PAIRS).map_or(0.0, |usual| usual.games / 2.0)
-    };
-    (pairs(false).min(pairs(true)) as u64).max(FEWEST_PAIRS_BEFORE_A_PAUSE)
+    let [gain, simplification] = [false, true].map(|it| stage.terms(it).sprt);
+    let games = gain.usual_games(gain.elo0).min(simplification.usual_games(simplification.elo0));
+    (games as u64 / 2).max(FEWEST_PAIRS_BEFORE_A_PAUSE)
 }

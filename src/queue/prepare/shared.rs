@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::{Finding, Prepared, Surroundings, check_files};
+use super::{Finding, Prepared, Surroundings};
+use crate::build::hash_of;
 use crate::control::Control;
 use crate::queue::cost::builds_pay;
 use crate::queue::policy::{Entry, Step, StepKind};
 use crate::request::{ChangeRequest, EngineSetting};
-use crate::run::shared::Design;
 use crate::run::shared::combine::{Clash, Combiner, Obstacle};
 
 impl Step {
@@ -24,9 +24,9 @@ impl Step {
         spec.games.no_charge_speed |= is_pretest;
         let mut launch = self.launch_baseline(&spec, control)?;
         let mut combiner = Combiner::new(&spec.run, &launch, control)?;
-        for (place, entry @ Entry { change, tokens, .. }) in self.entries.iter().enumerate() {
-            let request =
-                check_files(entry).and_then(|()| ChangeRequest::read(&spec.run, &tokens[0]));
+        for (place, Entry { change, tokens, .. }) in self.entries.iter().enumerate() {
+            let checked = change.check_files(|file| hash_of(file).ok());
+            let request = checked.and_then(|()| ChangeRequest::read(&spec.run, &tokens[0]));
             if let Err(error) = request.and_then(|it| combiner.add(change.name.clone(), it)) {
                 return self.found(Obstacle::of_change(place, error));
             }
@@ -46,7 +46,9 @@ impl Step {
         };
         let sprt = &self.entries[0].test.terms.sprt;
         if !builds_pay(&design, sprt, seconds_a_build, around.core_seconds_a_pair) {
-            return Ok(Prepared::Found(self.slow_builds(&design)));
+            let built_in = self.entries.iter().zip(&design.changes).filter(|it| it.1.needs_engine);
+            let ids = built_in.map(|(entry, _)| entry.change.id).collect();
+            return Ok(Prepared::Found(Finding::SlowBuilds(ids)));
         }
         if launch.is_charged() {
             design.add_engines_of_one_change();
@@ -79,10 +81,5 @@ impl Step {
     fn clashes(&self, clashes: Vec<Clash>) -> Finding {
         let ids = |places: [usize; 2]| places.map(|place| self.entries[place].change.id);
         Finding::Clashes(clashes.into_iter().map(|it| (ids(it.changes), it.why)).collect())
-    }
-
-    fn slow_builds(&self, design: &Design) -> Finding {
-        let built_in = self.entries.iter().zip(&design.changes).filter(|(_, it)| it.needs_engine);
-        Finding::SlowBuilds(built_in.map(|(entry, _)| entry.change.id).collect())
     }
 }
