@@ -92,7 +92,6 @@ pub fn fit(args: FitArgs) -> Result<()> {
 
 pub fn train(TrainArgs { runs, output: file, epochs, lambda }: TrainArgs) -> Result<()> {
     output::check_output(&file)?;
-    let network =
-        train::train(&train::TrainSpec { runs, epochs, lambda }, &output::control(false))?;
+    let network = train::train(&runs, epochs, lambda, &output::control(false))?;
     output::stream(Some(&file), |out| Ok(out.write_all(&network)?))
 }

@@ -7,11 +7,10 @@ use super::{Exit, output, signals};
 use crate::render;
 use crate::request;
 use crate::tools::bench::{self, BenchFindings, BenchSpec};
-use crate::tools::check::{self, keys::CheckSpec, report::CheckFindings};
-use crate::tools::explain::{self, Explanation, deepening::Deepenings, keys::ExplainSpec};
-use crate::tools::plan::report::{PlanFindings, ProjectPlan};
-use crate::tools::plan::{cost, keys::PlanSpec, stage_costs};
-use crate::tools::speed::{compare, keys::SpeedSpec, report::SpeedFindings};
+use crate::tools::check::{self, keys::CheckSpec};
+use crate::tools::explain::{self, keys::ExplainSpec};
+use crate::tools::plan::{self, keys::PlanSpec, report::ProjectPlan};
+use crate::tools::speed::{compare, keys::SpeedSpec};
 
 /// Other programs call `plylab bench` for the built-in engine's, from any folder.
 pub fn bench(line: &CommandLine) -> Result<()> {
@@ -23,9 +22,7 @@ pub fn bench(line: &CommandLine) -> Result<()> {
 
 pub fn check(spec: CheckSpec) -> Result<Exit> {
     let (format, file) = (spec.document.format()?, spec.document.output.get());
-    let (name, result) =
-        check::prepare::check(&spec.check, &signals::control(spec.document.quiet)?)?;
-    let found = CheckFindings::new(name, result);
+    let found = check::check(&spec.check, &signals::control(spec.document.quiet)?)?;
     output::write_document(file.as_deref(), format, &found.document(), &found)?;
     Ok(if found.passed { Exit::Done } else { Exit::Rejected })
 }
@@ -35,26 +32,16 @@ pub fn explain(spec: ExplainSpec) -> Result<Exit> {
     let is_a_suite = file.as_ref().is_some_and(|file| output::is_among(file, &spec.files));
     ensure!(!is_a_suite, "--output would overwrite a suite");
     let format = spec.document.format()?;
-    let (engines, conditions) = explain::explain(&spec, &output::control(spec.document.quiet))?;
-    match &engines {
-        Explanation::Inside(engines) => {
-            let found = explain::report::Trees::new(engines);
-            output::write_document(file.as_deref(), format, &found.document(&conditions), &found)?;
-        }
-        Explanation::Uci(engines) => {
-            let found = Deepenings::new(engines);
-            output::write_document(file.as_deref(), format, &found.document(&conditions), &found)?;
-        }
-    }
+    let (document, found) = explain::explain(&spec, &output::control(spec.document.quiet))?;
+    output::write_document(file.as_deref(), format, &document, &found)?;
     Ok(Exit::Done)
 }
 
 pub fn speed(line: &CommandLine) -> Result<Exit> {
     let spec = SpeedSpec::of_command(&line.over_config::<SpeedSpec>()?)?;
-    let result = compare(&spec, &signals::control(spec.run.session.quiet)?)?;
-    let found = SpeedFindings::new(&result);
+    let found = compare(&spec, &signals::control(spec.run.session.quiet)?)?;
     output::show(spec.run.session.json, &found, render::text(&found.document()))?;
-    Ok(if result.is_too_slow() { Exit::Rejected } else { Exit::Done })
+    Ok(if found.passed == Some(false) { Exit::Rejected } else { Exit::Done })
 }
 
 pub fn plan(line: &CommandLine) -> Result<()> {
@@ -65,12 +52,11 @@ pub fn plan(line: &CommandLine) -> Result<()> {
     let names_engines = given.has("candidate") || given.has("baseline");
 
     if let Some(project) = request::project_of::<PlanSpec>(&given)?.filter(|_| !names_engines) {
-        let stages = stage_costs(&project, &given, &control)?;
+        let stages = plan::plan_stages(&project, &given, &[], &control)?;
         let found = ProjectPlan::new(&stages);
         output::show(session.json, &found, found.text())
     } else {
-        let cost = cost(&spec, &control)?;
-        let found = PlanFindings::new(&cost);
+        let found = plan::plan(&spec, &control)?;
         output::show(session.json, &found, found.text())
     }
 }

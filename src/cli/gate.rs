@@ -43,8 +43,9 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut reports = open_reports(&args)?;
     let (control, listener) = (&signals::control(args.quiet)?, &mut Terminal::new(args.quiet));
     let deadline = args.time.or(file.time).map(|time| began + time);
-    let checks = Gate { threads: args.threads, deadline, control, listener }.run(&file.checks);
-    let gate = GateReport::new(args.file.display().to_string(), checks);
+    let name = args.file.display().to_string();
+    let gate =
+        Gate { file: &name, threads: args.threads, deadline, control, listener }.run(&file.checks);
     let written = reports.iter_mut().try_for_each(|write| write(&gate));
     let printed = output::show(args.json, &gate, render::text(&gate.document()));
     if let Err(error) = written.and(printed) {

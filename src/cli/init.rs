@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::{Exit, output, signals};
 use crate::request::keys;
-use crate::tools::init::report::InitFindings;
-use crate::tools::init::{FillIn, Given, init};
+use crate::tools::init::report::FillIn;
+use crate::tools::init::{Given, init};
 
 keys! {
     pub struct Args {
@@ -27,8 +27,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let project = init(Path::new("."), &given, &signals::control(args.quiet)?)?;
     let file = project.file.display();
     if args.json || project.to_fill_in.is_none() {
-        let found = InitFindings::new(&project);
-        output::show(args.json, &found, found.text())?;
+        output::show(args.json, &project, project.text())?;
     }
     let Some(FillIn { line, reason }) = &project.to_fill_in else { return Ok(Exit::Done) };
     output::tell(format_args!(

@@ -149,7 +149,7 @@ pub fn stats(args: StatsArgs) -> Result<()> {
     let sprt = args.sprt.resolve()?;
     let read = |path| stats::read(path, args.candidate.as_deref(), args.baseline.as_deref());
     let games = args.pgn.as_deref().map(read).transpose()?;
-    games.iter().flat_map(stats::PgnResults::warnings).for_each(output::warn);
+    games.iter().flat_map(|games| &games.warnings).for_each(output::warn);
     let found = StatsFindings::new(games.as_ref(), args.pentanomial.unwrap_or_default(), &sprt);
     output::show(args.json, &found, found.text())
 }

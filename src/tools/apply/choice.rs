@@ -46,11 +46,16 @@ pub fn declarations_of<'a>(
 fn drop_uses(value: &NewValue, found: &mut Vec<Found>) {
     let is_variable = |it: &&Declaration| {
         it.role == Role::Global
-            && !matches!(it.form, ValueForm::Pair { .. } | ValueForm::Listed { .. })
+            && !matches!(
+                it.form,
+                ValueForm::Pair { .. } | ValueForm::Expression { is_listed: true, .. }
+            )
     };
     let variables: Vec<_> = found.iter().map(|(_, it)| *it).filter(is_variable).collect();
     found.retain(|(_, it)| match &it.form {
-        ValueForm::Listed { .. } => variables.iter().all(|other| other.path != it.path),
+        ValueForm::Expression { is_listed: true, .. } => {
+            variables.iter().all(|other| other.path != it.path)
+        }
         ValueForm::Pair { first, second } => {
             let ends = first.value.as_number().map(|first| (first, *second));
             let site = Site { literal: first, range: None, others: &[*second] };

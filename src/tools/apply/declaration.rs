@@ -41,13 +41,11 @@ pub enum ValueForm {
         first: Literal,
         second: f64,
     },
-    /// The first of a macro's arguments, which are all names, as in Stockfish's `TUNE(a, b, c, d)`.
-    Listed {
-        offset: usize,
-    },
     /// It is never changed, but it puts any other declaration of the name in doubt.
     Expression {
         offset: usize,
+        /// It is the first of a macro's arguments, all names, as in Stockfish's `TUNE(a, b, c, d)`.
+        is_listed: bool,
     },
 }
 
@@ -60,7 +58,7 @@ impl ValueForm {
         match self {
             Self::Literal { literal, .. } | Self::Pair { first: literal, .. } => Some(literal),
             Self::Arguments(call) => call.literals.first(),
-            Self::Listed { .. } | Self::Expression { .. } => None,
+            Self::Expression { .. } => None,
         }
     }
 
@@ -70,7 +68,7 @@ impl ValueForm {
                 std::slice::from_mut(literal)
             }
             Self::Arguments(call) => &mut call.literals,
-            Self::Listed { .. } | Self::Expression { .. } => &mut [],
+            Self::Expression { .. } => &mut [],
         }
     }
 
@@ -78,7 +76,7 @@ impl ValueForm {
         match self {
             Self::Literal { literal, .. } | Self::Pair { first: literal, .. } => literal.span.start,
             Self::Arguments(call) => call.literals[0].span.start,
-            Self::Listed { offset } | Self::Expression { offset } => *offset,
+            Self::Expression { offset, .. } => *offset,
         }
     }
 }

@@ -38,8 +38,6 @@ pub struct NewValue {
 
 pub struct Edit {
     pub value: NewValue,
-    pub file: PathBuf,
-    pub line: usize,
     file_index: usize,
     span: Range<usize>,
     text: String,
@@ -180,8 +178,7 @@ fn edit(
         site.range.zip(number).is_none_or(|(range, number)| range.contains(&number)),
         "{place}: {name} would be {new}, outside the range declared there; widen the range"
     );
-    let line = file.line(span.start);
-    Ok(Edit { value: value.clone(), file: file.path.clone(), line, file_index, span, text })
+    Ok(Edit { value: value.clone(), file_index, span, text })
 }
 
 fn site<'a>(form: &'a ValueForm, orders: &ArgumentOrders<'a>) -> Result<Site<'a>> {
@@ -196,9 +193,7 @@ fn site<'a>(form: &'a ValueForm, orders: &ArgumentOrders<'a>) -> Result<Site<'a>
         ValueForm::Pair { first, second } => {
             Site { literal: first, range: None, others: std::slice::from_ref(second) }
         }
-        ValueForm::Listed { .. } | ValueForm::Expression { .. } => {
-            bail!("it is an expression; edit it by hand")
-        }
+        ValueForm::Expression { .. } => bail!("it is an expression; edit it by hand"),
     })
 }
 

@@ -46,15 +46,11 @@ struct Changed<'a> {
 
 impl<'a> ApplyFindings<'a> {
     pub fn new(patch: &'a Patch, is_dry_run: bool) -> Self {
-        let changed = |Edit { value, file, line, .. }: &'a Edit| {
+        let changed = |Edit { value, file_index, span, .. }: &'a Edit| {
             let [from, to] = [&value.from, &value.to].map(|setting| engine_file::json(setting));
-            Changed {
-                name: &value.name,
-                file: file.to_string_lossy().into(),
-                line: *line,
-                from,
-                to,
-            }
+            let source = &patch.files[*file_index];
+            let (file, line) = (source.path.to_string_lossy().into(), source.line(span.start));
+            Changed { name: &value.name, file, line, from, to }
         };
         Self {
             changes: patch.edits.iter().map(changed).collect(),

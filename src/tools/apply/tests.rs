@@ -112,10 +112,11 @@ fn comments_strings_and_uses_of_the_name_are_left_alone() {
     );
 }
 
-#[test]
-fn the_counter_of_a_loop_is_no_parameter() {
-    let source = b"void f() { for (int mult = 2; mult < 9; mult++) {} }";
-    assert_eq!(patch("a.c", source, &[["Mult", "2", "3"]]).unwrap().not_found.len(), 1);
+fn assert_not_found(file: &str, name: &str, sources: &[&str]) {
+    for source in sources {
+        let patch = patch(file, source.as_bytes(), &[[name, "50", "63"]]).unwrap();
+        assert_eq!((patch.edits.len(), patch.not_found.len()), (0, 1), "{source}");
+    }
 }
 
 #[test]
@@ -236,12 +237,11 @@ fn an_expression_is_a_second_declaration() {
 }
 
 #[test]
-fn the_arguments_of_a_function_are_no_value() {
+fn the_arguments_of_a_function_and_the_counter_of_a_loop_are_no_values() {
     for call in ["std::max(50, 10, 300)", "MAX(50, 10, 300)", "scale(50)", "Scale(50)"] {
-        let source = format!("int A = {call};");
-        let patch = patch("a.cpp", source.as_bytes(), &[["A", "50", "63"]]).unwrap();
-        assert_eq!((patch.edits.len(), patch.not_found.len()), (0, 1), "{call}");
+        assert_not_found("a.cpp", "A", &[&format!("int A = {call};")]);
     }
+    assert_not_found("a.c", "A", &["void f() { for (int a = 50; a < 90; a++) {} }"]);
 }
 
 #[test]

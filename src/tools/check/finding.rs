@@ -13,7 +13,7 @@ pub struct EngineFinding {
     pub lines: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[strum(serialize_all = "snake_case")]
@@ -39,6 +39,7 @@ pub enum FindingKind {
     UnstableBench,
     WrongBench,
 
+    // From here on they are warnings: they cost no game and falsify no result.
     MalformedOption,
     ShortMatePv,
     BestmoveNotPv,
@@ -53,38 +54,7 @@ pub enum FindingKind {
 }
 
 impl FindingKind {
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-
-    /// The others are warnings: they cost no game and falsify no result.
     pub fn is_fault(self) -> bool {
-        !matches!(
-            self,
-            Self::MalformedOption
-                | Self::ShortMatePv
-                | Self::BestmoveNotPv
-                | Self::EndsInfiniteSearch
-                | Self::BusyWhileSearching
-                | Self::OvershootsNodes
-                | Self::IgnoresQuit
-                | Self::SeveralThreads
-                | Self::NoBench
-                | Self::NoNodes
-                | Self::IllegalPonder
-        )
-    }
-}
-
-/// Keeps the first case of each kind, and counts the rest.
-#[derive(Default)]
-pub struct Findings(pub Vec<EngineFinding>);
-
-impl Findings {
-    pub fn add(&mut self, kind: FindingKind, detail: String, lines: Vec<String>) {
-        match self.0.iter_mut().find(|finding| finding.kind == kind) {
-            Some(finding) => finding.count += 1,
-            None => self.0.push(EngineFinding { kind, detail, lines, count: 1 }),
-        }
+        self < Self::MalformedOption
     }
 }

@@ -49,6 +49,7 @@ impl SearchRoot {
 
     pub fn play(&mut self, played: Move) {
         self.position.play_unchecked(played);
+        self.keys.retain(|_| !played.is_zeroing());
         self.keys.push(position_key(&self.position));
     }
 
@@ -74,22 +75,16 @@ pub fn judge(info: &Info, root: &SearchRoot) -> Option<(FindingKind, String)> {
         words.iter().skip_while(|&&word| word != "pv").skip(1).take_while(|word| !is_field(word));
     let (mut end, mut plies) = (root.clone(), 0);
     for word in pv {
-        let Some(legal) =
-            word.parse::<UciMove>().ok().and_then(|it| it.to_move(&end.position).ok())
-        else {
+        let Some(legal) = legal_move(word, &end.position) else {
             let place = fen(&end.position);
-            return Some(match end.position.legal_moves().is_empty() {
-                true => (
-                    FindingKind::OverlongPv,
-                    format!(
-                        "Its line goes on with {word:.20} after the game has ended in {place}."
-                    ),
-                ),
-                false => (
-                    FindingKind::IllegalPv,
-                    format!("Its line has {word:.20}, which is no legal move in {place}."),
-                ),
-            });
+            if end.position.legal_moves().is_empty() {
+                let detail = format!(
+                    "Its line goes on with {word:.20} after the game has ended in {place}."
+                );
+                return Some((FindingKind::OverlongPv, detail));
+            }
+            let detail = format!("Its line has {word:.20}, which is no legal move in {place}.");
+            return Some((FindingKind::IllegalPv, detail));
         };
         if let Some(rule) = end.drawn_by() {
             let detail = format!("Its line goes on with {word} after a draw by {rule}.");
@@ -107,6 +102,10 @@ pub fn judge(info: &Info, root: &SearchRoot) -> Option<(FindingKind, String)> {
         }
         _ => None,
     }
+}
+
+pub fn legal_move(text: &str, position: &Chess) -> Option<Move> {
+    text.parse::<UciMove>().ok()?.to_move(position).ok()
 }
 
 /// shakmaty reads both ways to write castling, but other referees take only that of the variant.

@@ -112,7 +112,7 @@ pub fn depth_and_nodes(tester: &mut Tester) -> Result<()> {
         tester.note(FindingKind::OvershootsNodes, detail);
     }
 
-    let given = tester.request.limit.per_move();
+    let given = tester.engine.limit.per_move();
     if given != Limits::default() {
         tester.limits = given;
     } else if keeps_depth {

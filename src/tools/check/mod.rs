@@ -6,7 +6,6 @@ pub mod keys;
 mod limits;
 mod options;
 mod positions;
-pub mod prepare;
 mod protocol;
 mod repeats;
 pub mod report;
@@ -15,56 +14,20 @@ mod tester;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Serialize;
 
 pub use finding::{EngineFinding, FindingKind};
-use tester::{EngineLost, Tester};
+pub(super) use info::SearchRoot;
+use keys::EngineCheckSpec;
+use report::CheckFindings;
+use tester::Tester;
 
 use crate::control::Control;
-use crate::engine::Params;
 use crate::game::Limit;
-use crate::game::external::External;
+use crate::request::Roster;
 
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// An engine that has crashed or hung this often is not started again.
 const MAX_LOST_PROCESSES: usize = 3;
-
-pub enum CheckedEngine {
-    /// It is checked through its UCI side, as a GUI would meet it.
-    Builtin(Box<Params>),
-    /// As its tokens gave it: the check finds or builds the program itself.
-    External(Box<External>),
-}
-
-pub struct CheckRequest {
-    pub engine: CheckedEngine,
-    /// For the searches whose lines are judged. If it is not set, a small depth is chosen.
-    pub limit: Limit,
-    /// The bench signature that it must have.
-    pub bench: Option<u64>,
-    /// The longest silence before a reply.
-    pub timeout: Duration,
-}
-
-#[derive(Debug, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct CheckResult {
-    /// Its faults, one for each kind, in the order found.
-    #[serde(rename = "findings")]
-    pub faults: Vec<EngineFinding>,
-    /// The same for its warnings.
-    pub warnings: Vec<EngineFinding>,
-    /// False if the check ended early, because the engine never said `uciok`, or crashed or hung three times.
-    pub complete: bool,
-    /// The number of searches made, and its bench signature.
-    pub searches: u64,
-    pub bench: Option<u64>,
-}
-
-impl CheckResult {
-    pub fn passed(&self) -> bool {
-        self.faults.is_empty()
-    }
-}
 
 type CheckStep = fn(&mut Tester) -> Result<()>;
 
@@ -82,28 +45,38 @@ const STEPS: [(&str, CheckStep); 10] = [
 ];
 
 /// An error means that there was nothing to check: a failed build, no such program, a wrong option.
-pub fn check_engine(mut request: CheckRequest, control: &Control) -> Result<CheckResult> {
-    if let CheckedEngine::External(external) = &mut request.engine {
-        external.find_or_build(control)?;
+pub fn check(spec: &EngineCheckSpec, control: &Control) -> Result<CheckFindings> {
+    let mut roster = Roster::from(spec.each.engine(&spec.engine, Limit::default())?);
+    roster.warnings.iter().for_each(|warning| control.warn(warning));
+    let (name, mut engine) = (roster.names().remove(0), roster.engines.remove(0));
+    if engine.is_external {
+        engine.external.find_or_build(control)?;
     }
-    let mut tester = Tester::new(request, &control.cancel);
-    if !survives(protocol::greeting(&mut tester))? {
-        return Ok(tester.into_result(false));
-    }
-    let mut lost = 0;
-    for (subject, step) in STEPS {
-        if lost == MAX_LOST_PROCESSES {
-            return Ok(tester.into_result(false));
-        }
-        control.tell(format_args!("checking {subject}"));
-        lost += usize::from(!survives(step(&mut tester))?);
-    }
-    Ok(tester.into_result(true))
+    let timeout = spec.timeout.get().unwrap_or(DEFAULT_TIMEOUT);
+    let mut tester = Tester::new(engine, timeout, &control.cancel);
+    let complete = is_taken_through(&mut tester, control)?;
+    Ok(CheckFindings { name, passed: tester.found.faults.is_empty(), complete, ..tester.found })
 }
 
-fn survives(step: Result<()>) -> Result<bool> {
-    match step {
-        Err(error) if error.is::<EngineLost>() => Ok(false),
-        other => other.map(|()| true),
+/// False if the later steps were left out.
+fn is_taken_through(tester: &mut Tester, control: &Control) -> Result<bool> {
+    take_step(tester, protocol::greeting)?;
+    if tester.lost_processes > 0 {
+        return Ok(false);
     }
+    for (subject, step) in STEPS {
+        if tester.lost_processes == MAX_LOST_PROCESSES {
+            return Ok(false);
+        }
+        control.tell(format_args!("checking {subject}"));
+        take_step(tester, step)?;
+    }
+    Ok(true)
+}
+
+/// A crash or a hang is among the findings, and ends only its step.
+fn take_step(tester: &mut Tester, step: CheckStep) -> Result<()> {
+    let lost_before = tester.lost_processes;
+    step(tester)
+        .or_else(|error| if tester.lost_processes > lost_before { Ok(()) } else { Err(error) })
 }

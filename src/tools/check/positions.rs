@@ -4,7 +4,7 @@ use anyhow::Result;
 use shakmaty::{Chess, Position};
 
 use super::info::SearchRoot;
-use super::tester::Tester;
+use super::tester::{JudgedSearch, Tester};
 use crate::chess::{Opening, parse_fen, parse_move, position_key};
 
 /// A quiet middlegame that is in no opening book, so that the engine has to search.
@@ -75,7 +75,9 @@ pub fn standard(tester: &mut Tester) -> Result<()> {
 }
 
 fn castle(tester: &mut Tester, chess960: bool) -> Result<()> {
-    CASTLING_MATES.iter().try_for_each(|fen| play_on(tester, opening(fen, "", chess960)?, 1))
+    CASTLING_MATES
+        .iter()
+        .try_for_each(|it| play_on(tester, opening(it, "", chess960)?, 1).map(drop))
 }
 
 pub fn chess960(tester: &mut Tester) -> Result<()> {
@@ -91,7 +93,7 @@ pub fn chess960(tester: &mut Tester) -> Result<()> {
 }
 
 pub fn long_game(tester: &mut Tester) -> Result<()> {
-    play_on(tester, shuffled_game(), 2)
+    play_on(tester, shuffled_game(), 2).map(drop)
 }
 
 /// Pieces move about on their own three ranks, and a pawn steps on before the fifty-move rule applies.
@@ -116,8 +118,13 @@ fn shuffled_game() -> Opening {
     game
 }
 
-fn play_on(tester: &mut Tester, mut game: Opening, plies: usize) -> Result<()> {
-    let limits = tester.limits;
+/// Gives each search, with the game before it and its transcript.
+pub fn play_on(
+    tester: &mut Tester,
+    mut game: Opening,
+    plies: usize,
+) -> Result<Vec<(Opening, JudgedSearch, String)>> {
+    let (limits, mut searches) = (tester.limits, Vec::new());
     tester.new_game(&game.start)?;
     for _ in 0..plies {
         let root = SearchRoot::new(&game);
@@ -126,9 +133,10 @@ fn play_on(tester: &mut Tester, mut game: Opening, plies: usize) -> Result<()> {
         }
         let search = tester.search(&game, &limits)?;
         let Some(played) = search.played.filter(|_| search.took.is_some()) else { break };
+        searches.push((game.clone(), search, tester.transcript()));
         game.moves.push(played);
     }
-    Ok(())
+    Ok(searches)
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use shakmaty::{ByColor, Chess};
 
 use super::positions::{middlegame, opening};
 use super::tester::{GRACE, Tester};
-use super::{CheckedEngine, FindingKind, options};
+use super::{FindingKind, options};
 use crate::chess::fen;
 use crate::engine::{Clocks, Limits};
 use crate::uci::client::{NoReply, QUIT_GRACE, Wait};
@@ -30,11 +30,11 @@ pub fn greeting(tester: &mut Tester) -> Result<()> {
     let mut names = HashSet::new();
     for line in lines.iter().filter(|line| line.starts_with("< option ")) {
         for (kind, flaw) in options::flaws(&line[2..], &mut names) {
-            tester.findings.add(kind, flaw.into(), vec![line.clone()]);
+            tester.found.add(kind, flaw.into(), vec![line.clone()]);
         }
     }
-    if let CheckedEngine::External(external) = &mut tester.request.engine {
-        external.take_identity(tester.identity.clone())?;
+    if tester.engine.is_external {
+        tester.engine.external.take_identity(tester.identity.clone())?;
     }
     tester.synchronise(&[])?;
     tester.end_process();

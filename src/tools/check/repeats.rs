@@ -1,11 +1,11 @@
 //! Whether the engine does the same thing twice: a search after `ucinewgame`, and its bench.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
-use super::positions::middlegame;
+use super::FindingKind;
+use super::positions::{middlegame, play_on};
 use super::tester::{JudgedSearch, Tester};
-use super::{CheckedEngine, FindingKind};
-use crate::engine::{self, Iteration, Params, STACK_BYTES};
+use crate::engine::{self, Iteration};
 use crate::uci::client::Info;
 
 /// The length of the game that is played, and then played again.
@@ -14,29 +14,18 @@ const PLIES: usize = 6;
 /// A new process plays a few moves. After `ucinewgame` it must search each of them in the same way.
 pub fn searches(tester: &mut Tester) -> Result<()> {
     let limits = tester.limits;
-    if let CheckedEngine::External(external) = &tester.request.engine
-        && external.threads() > 1
-    {
-        let threads = external.threads();
+    let threads = tester.engine.external.threads();
+    if threads > 1 {
         let detail = format!("With {threads} threads no search repeats, so that was not checked.");
-        tester.findings.add(FindingKind::SeveralThreads, detail, Vec::new());
+        tester.found.add(FindingKind::SeveralThreads, detail, Vec::new());
         return Ok(());
     }
     if limits.is_timed() {
         return Ok(());
     }
     tester.end_process();
-    let (mut game, mut first_time) = (middlegame()?, Vec::new());
-    tester.new_game(&game.start)?;
-    while first_time.len() < PLIES {
-        let search = tester.search(&game, &limits)?;
-        let Some(played) = search.played.filter(|_| search.took.is_some()) else { break };
-        first_time.push((game.clone(), search, tester.transcript()));
-        game.moves.push(played);
-        if shakmaty::Position::is_game_over(&game.position()) {
-            break;
-        }
-    }
+    let game = middlegame()?;
+    let first_time = play_on(tester, game.clone(), PLIES)?;
     tester.new_game(&game.start)?;
     for (game, first, transcript) in first_time {
         if let Some((how, depth)) = difference(&first, &tester.search(&game, &limits)?) {
@@ -47,7 +36,7 @@ pub fn searches(tester: &mut Tester) -> Result<()> {
                 lines_at(&tester.transcript(), depth),
             ]
             .concat();
-            tester.findings.add(FindingKind::KeepsState, detail, lines);
+            tester.found.add(FindingKind::KeepsState, detail, lines);
             break;
         }
     }
@@ -86,47 +75,30 @@ fn difference(first: &JudgedSearch, second: &JudgedSearch) -> Option<(String, Op
 }
 
 pub fn bench(tester: &mut Tester) -> Result<()> {
-    let run = || match &tester.request.engine {
-        CheckedEngine::Builtin(params) => builtin_bench(params),
-        CheckedEngine::External(external) => {
-            external.bench_nodes(tester.request.timeout, tester.cancel)
-        }
+    let run = || match tester.engine.is_external {
+        true => tester.engine.external.bench_nodes(tester.timeout, tester.cancel),
+        false => Ok(engine::bench(&tester.engine.params)?.nodes),
     };
     let counts = run().and_then(|first| Ok([first, run()?]));
     tester.cancel.check()?;
-    let (kind, detail) = match (counts, tester.request.bench) {
+    let found = &mut tester.found;
+    match (counts, tester.engine.bench) {
         (Err(error), expected) => {
             let error = format!("{error:#}");
             let (cause, lines) = error.split_once(":\n").unwrap_or((&error, ""));
-            let kind =
-                if expected.is_some() { FindingKind::WrongBench } else { FindingKind::NoBench };
+            let kind = expected.map_or(FindingKind::NoBench, |_| FindingKind::WrongBench);
             let lines = lines.lines().map(|line| line.trim().to_owned()).collect();
-            tester.findings.add(kind, format!("It has no bench signature: {cause}."), lines);
-            return Ok(());
+            found.add(kind, format!("It has no bench signature: {cause}."), lines);
         }
-        (Ok([first, second]), _) if first != second => (
-            FindingKind::UnstableBench,
-            format!("Its bench searched {first} nodes, and then {second}."),
-        ),
-        (Ok([nodes, _]), Some(expected)) if nodes != expected => (
-            FindingKind::WrongBench,
-            format!("Its bench signature is {nodes}, not bench={expected}."),
-        ),
-        (Ok([nodes, _]), _) => {
-            tester.bench = Some(nodes);
-            return Ok(());
+        (Ok([first, second]), _) if first != second => {
+            let detail = format!("Its bench searched {first} nodes, and then {second}.");
+            found.add(FindingKind::UnstableBench, detail, Vec::new());
         }
-    };
-    tester.findings.add(kind, detail, Vec::new());
+        (Ok([nodes, _]), Some(expected)) if nodes != expected => {
+            let detail = format!("Its bench signature is {nodes}, not bench={expected}.");
+            found.add(FindingKind::WrongBench, detail, Vec::new());
+        }
+        (Ok([nodes, _]), _) => found.bench = Some(nodes),
+    }
     Ok(())
-}
-
-fn builtin_bench(params: &Params) -> Result<u64> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let bench = thread.spawn_scoped(scope, || engine::bench(params))?.join();
-        Ok(bench
-            .map_err(|_| anyhow!("the built-in engine failed; this is a bug in plylab"))??
-            .nodes)
-    })
 }

@@ -2,51 +2,50 @@
 
 use serde::Serialize;
 
-use super::{CheckResult, EngineFinding};
+use super::{EngineFinding, FindingKind};
 use crate::input::words::{count, many};
 use crate::render::{Block, Document, Tone};
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CheckFindings {
     /// The engine, and whether it has no fault.
-    name: String,
+    pub name: String,
     pub passed: bool,
-    #[serde(flatten)]
-    result: CheckResult,
+    /// Its faults, one for each kind, in the order found.
+    #[serde(rename = "findings")]
+    pub faults: Vec<EngineFinding>,
+    /// The same for its warnings.
+    pub warnings: Vec<EngineFinding>,
+    /// False if the check ended early, because the engine never said `uciok`, or crashed or hung three times.
+    pub complete: bool,
+    /// The number of searches made, and its bench signature.
+    pub searches: u64,
+    pub bench: Option<u64>,
 }
 
 impl CheckFindings {
-    pub fn new(name: String, result: CheckResult) -> Self {
-        Self { name, passed: result.passed(), result }
+    /// Keeps the first case of each kind, and counts the rest.
+    pub(super) fn add(&mut self, kind: FindingKind, detail: String, lines: Vec<String>) {
+        let list = if kind.is_fault() { &mut self.faults } else { &mut self.warnings };
+        match list.iter_mut().find(|finding| finding.kind == kind) {
+            Some(finding) => finding.count += 1,
+            None => list.push(EngineFinding { kind, detail, lines, count: 1 }),
+        }
     }
 
     pub fn document(&self) -> Document {
-        let Self { name, passed, result } = self;
-        let (verb, tone) = if *passed { ("passes", Tone::Good) } else { ("fails", Tone::Bad) };
+        let name = &self.name;
+        let (verb, tone) = if self.passed { ("passes", Tone::Good) } else { ("fails", Tone::Bad) };
         let cut_short = "The engine crashed or hung, so the later steps were left out.";
-        Document::new(format!("The check of {name}"), format!("{name} {verb}: {}.", result.tally()))
+        Document::new(format!("The check of {name}"), format!("{name} {verb}: {}.", self.tally()))
             .tone(tone)
-            .blocks(result.faults.iter().map(|fault| block("Fault", fault)))
-            .blocks(result.warnings.iter().map(|warning| block("Warning", warning)))
-            .notes((!result.complete).then_some(cut_short))
-            .blocks(result.bench.map(|nodes| format!("Bench: {nodes}")))
+            .blocks(self.faults.iter().map(|fault| block("Fault", fault)))
+            .blocks(self.warnings.iter().map(|warning| block("Warning", warning)))
+            .notes((!self.complete).then_some(cut_short))
+            .blocks(self.bench.map(|nodes| format!("Bench: {nodes}")))
     }
-}
 
-fn block(severity: &str, finding: &EngineFinding) -> Block {
-    let cases = match finding.count {
-        1 => String::new(),
-        cases => format!(", the first of {}", count(cases)),
-    };
-    let title = format!("{severity} {}{cases}: {}", finding.kind.name(), finding.detail);
-    match finding.lines.is_empty() {
-        true => Block::Paragraph(title),
-        false => Block::Log { title, text: format!("  {}", finding.lines.join("\n  ")) },
-    }
-}
-
-impl CheckResult {
     /// On one line, for a gate.
     pub fn detail(&self) -> String {
         let first = self.faults.first().map(|fault| format!(". {}", fault.detail));
@@ -55,7 +54,7 @@ impl CheckResult {
 
     fn tally(&self) -> String {
         let listed = |findings: &[EngineFinding], thing: &str| {
-            let kinds: Vec<_> = findings.iter().map(|finding| finding.kind.name()).collect();
+            let kinds: Vec<_> = findings.iter().map(|finding| finding.kind.to_string()).collect();
             match kinds.len() {
                 0 => format!("no {thing}"),
                 number => format!("{} ({})", many(number as u64, thing), kinds.join(", ")),
@@ -63,5 +62,17 @@ impl CheckResult {
         };
         let [faults, warnings] = [listed(&self.faults, "fault"), listed(&self.warnings, "warning")];
         format!("{faults} and {warnings} in {} searches", count(self.searches))
+    }
+}
+
+fn block(severity: &str, finding: &EngineFinding) -> Block {
+    let cases = match finding.count {
+        1 => String::new(),
+        cases => format!(", the first of {}", count(cases)),
+    };
+    let title = format!("{severity} {}{cases}: {}", finding.kind, finding.detail);
+    match finding.lines.is_empty() {
+        true => Block::Paragraph(title),
+        false => Block::Log { title, text: format!("  {}", finding.lines.join("\n  ")) },
     }
 }

@@ -2,17 +2,17 @@
 
 mod search;
 
-use std::fmt;
 use std::io::BufReader;
 use std::time::Duration;
 
-use anyhow::{Context, Error, Result};
-use shakmaty::Chess;
+use anyhow::{Context, Error, Result, anyhow};
+use shakmaty::{Chess, Position};
 
-use super::finding::Findings;
-use super::{CheckRequest, CheckResult, CheckedEngine, FindingKind};
+use super::{CheckFindings, FindingKind};
 use crate::control::{Cancel, Cancelled};
-use crate::engine::{Limits, STACK_BYTES};
+use crate::engine::Limits;
+use crate::request::EngineRequest;
+use crate::runner::engine_thread;
 use crate::uci::client::{EngineProcess, Identity, NoReply, UciConnection};
 use crate::uci::server;
 pub use search::JudgedSearch;
@@ -22,40 +22,26 @@ pub const GRACE: Duration = Duration::from_secs(3);
 /// A finding shows this many of the engine's last lines.
 const LINES_SHOWN: usize = 4;
 
-/// The engine crashed or hung. That is among the findings, and ends the step.
-#[derive(Debug)]
-pub struct EngineLost;
-
 pub struct Tester<'a> {
-    pub request: CheckRequest,
+    /// The built-in engine too is checked through its UCI side, as a GUI would meet it.
+    pub engine: EngineRequest,
+    /// The longest silence before a reply.
+    pub timeout: Duration,
     pub cancel: &'a Cancel,
-    pub findings: Findings,
+    pub found: CheckFindings,
     pub identity: Identity,
     /// A small limit that the engine has been seen to keep.
     pub limits: Limits,
-    pub bench: Option<u64>,
+    /// Those that crashed or hung.
+    pub lost_processes: usize,
     connection: Option<UciConnection>,
-    searches: u64,
 }
 
 impl<'a> Tester<'a> {
-    pub fn new(request: CheckRequest, cancel: &'a Cancel) -> Self {
-        Self {
-            request,
-            cancel,
-            findings: Findings::default(),
-            identity: Identity::default(),
-            limits: Limits { move_time: Some(Duration::from_millis(30)), ..Limits::default() },
-            bench: None,
-            connection: None,
-            searches: 0,
-        }
-    }
-
-    pub fn into_result(self, complete: bool) -> CheckResult {
-        let Self { findings, searches, bench, .. } = self;
-        let (faults, warnings) = findings.0.into_iter().partition(|it| it.kind.is_fault());
-        CheckResult { faults, warnings, complete, searches, bench }
+    pub fn new(engine: EngineRequest, timeout: Duration, cancel: &'a Cancel) -> Self {
+        let limits = Limits { move_time: Some(Duration::from_millis(30)), ..Limits::default() };
+        let (found, identity, lost_processes, connection) = Default::default();
+        Self { engine, timeout, cancel, found, identity, limits, lost_processes, connection }
     }
 
     pub fn connection(&mut self) -> Result<&mut UciConnection> {
@@ -64,21 +50,15 @@ impl<'a> Tester<'a> {
 
     /// Starts a new process, and reads its answer to `uci`.
     pub fn start(&mut self) -> Result<()> {
-        let process = match &self.request.engine {
-            CheckedEngine::External(external) => external.start(self.cancel)?,
-            CheckedEngine::Builtin(params) => {
-                let (params, thread) = (params.clone(), std::thread::Builder::new());
-                EngineProcess::on_thread(
-                    thread.stack_size(STACK_BYTES),
-                    self.cancel.clone(),
-                    |input, output| {
-                        drop(server::serve(*params, BufReader::new(input), output));
-                    },
-                )?
-            }
+        let process = if self.engine.is_external {
+            self.engine.external.start(self.cancel)?
+        } else {
+            let params = self.engine.params.clone();
+            EngineProcess::on_thread(engine_thread(), self.cancel.clone(), |input, output| {
+                drop(server::serve(params, BufReader::new(input), output));
+            })?
         };
-        let greeted =
-            self.connection.insert(UciConnection::new(process)).greet(self.request.timeout);
+        let greeted = self.connection.insert(UciConnection::new(process)).greet(self.timeout);
         self.identity = greeted.map_err(|why| self.lost(why, "uciok"))?;
         Ok(())
     }
@@ -92,22 +72,20 @@ impl<'a> Tester<'a> {
         let mut commands = Vec::new();
         if self.connection.is_none() {
             self.start()?;
-            commands = match &self.request.engine {
-                CheckedEngine::External(external) => external.setup_commands(start)?,
-                CheckedEngine::Builtin(_) => {
-                    let chess960 = shakmaty::Position::castles(start).mode().is_chess960();
-                    vec![format!("setoption name UCI_Chess960 value {chess960}")]
-                }
+            let chess960 = start.castles().mode().is_chess960();
+            commands = match self.engine.is_external {
+                true => self.engine.external.setup_commands(start)?,
+                false => vec![format!("setoption name UCI_Chess960 value {chess960}")],
             };
         }
-        let timeout = self.request.timeout;
+        let timeout = self.timeout;
         let connection = self.connection()?;
         connection.process.transcript.clear();
         connection.new_game(&commands, timeout).map_err(|why| self.lost(why, "readyok"))
     }
 
     pub fn synchronise(&mut self, commands: &[&str]) -> Result<()> {
-        let timeout = self.request.timeout;
+        let timeout = self.timeout;
         let ready = self.connection()?.synchronise(commands, timeout);
         ready.map_err(|why| self.lost(why, "readyok"))
     }
@@ -130,7 +108,7 @@ impl<'a> Tester<'a> {
     }
 
     pub fn note(&mut self, kind: FindingKind, detail: String) {
-        self.findings.add(kind, detail, self.evidence());
+        self.found.add(kind, detail, self.evidence());
     }
 
     pub fn lost(&mut self, why: NoReply, awaited: &str) -> Error {
@@ -140,16 +118,13 @@ impl<'a> Tester<'a> {
             NoReply::Ended(_) => FindingKind::Crash,
             NoReply::Silent(_) | NoReply::Late(_) => FindingKind::NoReply,
         };
-        self.note(kind, format!("It {}.", why.describe(&format!("`{awaited}`"))));
+        self.give_up(kind, format!("It {}.", why.describe(&format!("`{awaited}`"))))
+    }
+
+    fn give_up(&mut self, kind: FindingKind, detail: String) -> Error {
+        self.note(kind, detail);
         self.end_process();
-        EngineLost.into()
+        self.lost_processes += 1;
+        anyhow!("the engine crashed or hung")
     }
 }
-
-impl fmt::Display for EngineLost {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("the engine crashed or hung")
-    }
-}
-
-impl std::error::Error for EngineLost {}

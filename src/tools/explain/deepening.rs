@@ -68,7 +68,7 @@ impl<'a> Searched<'a> {
 }
 
 impl<'a> Deepenings<'a> {
-    pub fn new(engines: &'a [(String, Deepening)]) -> Self {
+    pub fn new(names: &'a [String], searches: &[Deepening]) -> Self {
         let depth = |totals: DepthTotals| Depth {
             depth: totals.depth,
             positions: totals.positions,
@@ -77,7 +77,7 @@ impl<'a> Deepenings<'a> {
             branching_factor: totals.branching_factor(),
             best_move_changes: totals.best_move_changes,
         };
-        let followed = |(name, own): &'a (String, Deepening)| Followed {
+        let followed = |(name, own): (&'a String, &Deepening)| Followed {
             searched: Searched {
                 name,
                 positions: own.searches.len(),
@@ -90,7 +90,7 @@ impl<'a> Deepenings<'a> {
             depths: own.depths().into_iter().map(depth).collect(),
             typical: own.typical_depths(),
         };
-        Self { engines: engines.iter().map(followed).collect() }
+        Self { engines: names.iter().zip(searches).map(followed).collect() }
     }
 
     /// `conditions` names the positions and the limit.

@@ -3,20 +3,24 @@
 pub mod deepening;
 pub mod keys;
 pub mod report;
-mod uci;
 
 use anyhow::{Result, ensure};
+use serde_json::Value;
 use shakmaty::{Chess, Position};
 
 use crate::chess::{parse_fen, suite};
 use crate::control::Control;
 use crate::engine::explain::{Explainer, SearchStats};
 use crate::engine::{Limits, Params, bench_positions};
-use crate::game::{Deepening, Limit, in_parallel};
+use crate::game::{Deepening, EngineSpec, Limit, Rules, Start, in_parallel};
 use crate::input::words;
+use crate::render::Document;
 use crate::request::{Roster, Word};
-use crate::run::engines::builtin_params;
+use crate::run::engines::{builtin_params, prepare};
+use crate::runner::cores;
+use deepening::Deepenings;
 use keys::ExplainSpec;
+use report::Trees;
 
 /// With no limit given. The nodes keep a search that prunes nothing from running for days.
 const DEFAULT_LIMIT: Limit =
@@ -26,26 +30,11 @@ const POSITIONS_PER_THREAD: usize = 64;
 
 const DEFAULT_AUDIT: u64 = 20;
 
-pub struct Explained {
-    pub name: String,
-    pub stats: SearchStats,
-}
-
-pub enum Explanation {
-    /// All are built-in engines.
-    Inside(Vec<Explained>),
-    Uci(Vec<(String, Deepening)>),
-}
-
-/// What each engine did, and the positions and the limit in words.
-pub fn explain(spec: &ExplainSpec, control: &Control) -> Result<(Explanation, String)> {
+/// What each engine did, as a document and as JSON.
+pub fn explain(spec: &ExplainSpec, control: &Control) -> Result<(Document, Value)> {
     let given = Limit { depth: spec.depth.get(), nodes: spec.nodes.get(), ..Limit::default() };
-
-    let mut roster = Roster::read(
-        &spec.each,
-        &spec.engines,
-        if given.is_set() { given } else { DEFAULT_LIMIT },
-    )?;
+    let limit = if given.is_set() { given } else { DEFAULT_LIMIT };
+    let mut roster = Roster::read(&spec.each, &spec.engines, limit)?;
     // Not every UCI engine takes a node limit.
     for engine in roster.engines.iter_mut().filter(|it| it.is_external) {
         if !given.is_set() && engine.limit == DEFAULT_LIMIT {
@@ -60,16 +49,35 @@ pub fn explain(spec: &ExplainSpec, control: &Control) -> Result<(Explanation, St
     let positions = positions(spec, control)?;
     let conditions = conditions(positions.len(), &limits);
     if roster.engines.iter().any(|engine| engine.is_external) {
-        let engines = uci::deepening(spec, roster, &positions, control)?;
-        return Ok((Explanation::Uci(engines), conditions));
+        let searches = through_uci(spec, roster, &positions, control)?;
+        let found = Deepenings::new(&names, &searches);
+        return Ok((found.document(&conditions), serde_json::to_value(found)?));
     }
-    let variants = builtin_params(roster, control)?;
-    let mut engines = Vec::new();
-    for ((name, params), limit) in names.into_iter().zip(&variants).zip(&limits) {
-        let stats = stats(spec, params, &limit.per_move(), &positions, control)?;
-        engines.push(Explained { name, stats });
+    let mut all = Vec::new();
+    for (params, limit) in builtin_params(roster, control)?.iter().zip(&limits) {
+        all.push(stats(spec, params, &limit.per_move(), &positions, control)?);
     }
-    Ok((Explanation::Inside(engines), conditions))
+    let found = Trees::new(&names, &all);
+    Ok((found.document(&conditions), serde_json::to_value(found)?))
+}
+
+/// With an external engine among them, only what UCI tells is known of any.
+fn through_uci(
+    spec: &ExplainSpec,
+    roster: Roster,
+    positions: &[Chess],
+    control: &Control,
+) -> Result<Vec<Deepening>> {
+    ensure!(
+        !spec.audit.is_set(),
+        "--audit looks inside the built-in engine; drop it for cmd= or git="
+    );
+    let engines = prepare(roster, &Start::new(&positions[0], &[]), &Rules::default(), control)?;
+    let cores_each = engines.iter().map(EngineSpec::threads).max().unwrap_or(1);
+    let threads = spec.threads.get().map_or(cores() / cores_each, usize::from);
+    let steps = control.steps(positions.len() as u64, "positions");
+    let threads = threads.clamp(1, positions.len());
+    Deepening::of_each(&engines, positions, threads, &control.cancel, || steps.add(1))
 }
 
 fn positions(spec: &ExplainSpec, control: &Control) -> Result<Vec<Chess>> {

@@ -17,7 +17,7 @@ use crate::kinds::r#match::keys::MatchSpec;
 use crate::request::values::MAX_GAMES;
 use crate::request::{GamesSpec, RunSpec, SprtSpec, TestSpec};
 use crate::run::{NewRun, Spec};
-use engines::Engines;
+use engines::{DEBUG, Engines, STDERR};
 pub use files::{EpdOut, Files, LogLevel, LogOut};
 use flag::Flag;
 pub use pgn_out::PgnOut;
@@ -71,7 +71,8 @@ struct PastedLine {
 }
 
 pub fn read(words: &[String]) -> Result<FastchessSpec> {
-    let mut line = PastedLine::default();
+    let style = OutputStyle { rating_interval: 10, score_interval: 1, ..OutputStyle::default() };
+    let mut line = PastedLine { style, ..PastedLine::default() };
     line.run.session.machines.threads = Some(1).into();
     line.run.session.max_faults = Some(ANY_FAULTS).into();
     line.games.adjudicate = Some(false).into();
@@ -160,8 +161,8 @@ impl PastedLine {
             ("-ratinginterval", _) => self.style.rating_interval = flag.number()?,
             ("-scoreinterval", _) => self.style.score_interval = flag.number()?,
             ("-outcomeinterval", _) => self.style.outcome_interval = Some(flag.number()?),
-            ("-report", ["penta=true"]) => self.style.shows_pentanomial = true,
-            ("-report", ["penta=false"]) => self.style.shows_pentanomial = false,
+            ("-report", ["penta=true"]) => self.style.hides_pentanomial = false,
+            ("-report", ["penta=false"]) => self.style.hides_pentanomial = true,
             ("-force-concurrency", []) => self.run.base_rules.force_concurrency = true,
             ("-wait", _) => {
                 self.run.base_rules.wait = Duration::from_millis(flag.number::<u32>()?.into());
@@ -214,7 +215,7 @@ impl PastedLine {
         let PgnOut { event, site, crc32, .. } = self.pgn_extras.clone();
         self.files.pgn = self.files.pgn.take().map(|pgn| PgnOut { event, site, crc32, ..pgn });
         self.files.log.iter_mut().for_each(|log| log.has_latency = self.shows_latency);
-        self.files.errors = self.engines.error_files()?;
+        self.files.errors = self.engines.values_by_name(STDERR)?;
         Ok(())
     }
 
@@ -228,7 +229,8 @@ impl PastedLine {
         rules.fractional_spins = true;
         // A framework's worker shares out its cores itself.
         rules.force_concurrency |= self.style.test_env;
-        rules.debugged_engines = self.engines.debugged()?;
+        rules.debugged_engines =
+            self.engines.values_by_name(DEBUG)?.into_iter().map(|(name, _)| name).collect();
         rules.search_output = self.style.checks_lines()
             || self.files.log.is_some()
             || self.files.pgn.as_ref().is_some_and(PgnOut::needs_search_output);

@@ -1,6 +1,5 @@
 //! The lines of fastchess and cutechess-cli that scripts parse: ASCII, and never blank.
 
-mod epd;
 mod log;
 mod outcomes;
 mod output_file;
@@ -11,22 +10,24 @@ mod warnings;
 use std::sync::Arc;
 
 use anyhow::{Error, Result, bail};
-use shakmaty::Color;
+use shakmaty::fen::Epd;
+use shakmaty::{Color, EnPassantMode, Position};
 
-use super::keys::{Files, LogLevel, OutputStyle};
+use super::keys::{EpdOut, Files, LogLevel, OutputStyle};
+use crate::chess::{Opening, fen};
 use crate::game::{Ending, FaultKind, Game, GameSummary, Taps};
 use crate::run::Run;
 use crate::runner::Played;
-use epd::EpdFile;
 use log::{Log, Print};
 use outcomes::Outcomes;
+use output_file::OutputFile;
 use pgn::PgnFile;
 use ratings::Ratings;
 
 pub struct Printer {
     style: OutputStyle,
     pgn: Option<PgnFile>,
-    epd: Option<EpdFile>,
+    epd: Option<(OutputFile, EpdOut)>,
     log: Arc<Log>,
     logs_latency: bool,
     ratings: Ratings,
@@ -47,11 +48,13 @@ struct NumberedGame<'a> {
 impl Printer {
     /// `print` is for the lines of `-debug`, which come from the threads that play.
     pub fn new(style: OutputStyle, files: Files, run: &Run, print: Print) -> Result<Self> {
+        let open_epd =
+            |it: EpdOut| OutputFile::open("-epdout", &it.file, it.append).map(|file| (file, it));
         Ok(Self {
             style,
             log: Log::open(&files, style.shows_traffic.then_some(print))?,
             logs_latency: files.log.is_some_and(|log| log.has_latency),
-            epd: files.epd.as_ref().map(EpdFile::open).transpose()?,
+            epd: files.epd.map(open_epd).transpose()?,
             pgn: files.pgn.map(PgnFile::open).transpose()?,
             ratings: Ratings::new(style, run),
             outcomes: Outcomes::default(),
@@ -110,7 +113,9 @@ impl Printer {
             lines = warnings::of_game(listed.game, names, self.style.checks_mate_pvs)?;
         }
         self.log_game(listed.game, names)?;
-        self.epd.iter_mut().try_for_each(|epd| epd.add(listed.game))?;
+        if let Some((file, spec)) = &mut self.epd {
+            file.write(last_position(listed.game, spec.as_fen)?.as_bytes())?;
+        }
         self.outcomes.add(names, &listed.game.summary);
         if let Some(pgn) = &mut self.pgn {
             lines.extend(pgn.add(listed, &run.settings)?);
@@ -179,6 +184,16 @@ impl Printer {
         self.log.close();
         text
     }
+}
+
+/// A line of `-epdout`.
+fn last_position(game: &Game, as_fen: bool) -> Result<String> {
+    let end = game.line().map(|(start, moves)| Opening { start, moves })?.position();
+    let epd = Epd::from_position(&end, EnPassantMode::Legal);
+    Ok(match as_fen {
+        true => format!("{}\n", fen(&end)),
+        false => format!("{epd} hmvc {}; fmvn {};\n", end.halfmoves(), end.fullmoves()),
+    })
 }
 
 fn ascii(lines: &[String]) -> String {

@@ -1,5 +1,6 @@
 //! Runs the checks of a gate. Whatever goes wrong is that check's failure, and the gate goes on.
 
+mod details;
 pub mod keys;
 pub mod report;
 
@@ -8,49 +9,21 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::check::CheckResult;
-use super::speed::SpeedResult;
 use crate::control::{Control, Notice};
 use crate::input::words;
 use crate::kinds::suite::experiment::SuiteRun;
 use crate::kinds::test::experiment::SprtTest;
 use crate::request::{EngineSetting, RunSpec};
-use crate::run::experiment::{Experiment, Objection};
+use crate::run::experiment::Experiment;
+use crate::run::report::{notes, repeat};
 use crate::run::{Cause, Listener, Run, Spec, engines};
-use crate::stats::{USUAL_PAIRS, Verdict};
+use crate::stats::Verdict;
 use keys::{GateBench, GateCheck, GateCommand, GateSuite, GateTest, Signature};
-
-pub struct GateCheckResult {
-    pub name: String,
-    pub passed: bool,
-    pub finding: CheckFinding,
-    /// Also that of a check that did not reach its end.
-    pub run: Option<Run>,
-    /// What was known to be amiss before the check ran.
-    pub small_cap: Option<String>,
-    /// All that its work warned of.
-    pub warnings: Vec<String>,
-    pub seconds: f64,
-}
-
-/// What a check found, beside its run.
-pub enum CheckFinding {
-    /// Why it came to no result.
-    Error(String),
-    /// The objection is that to an undecided test which would otherwise have passed.
-    Test(Option<Objection>),
-    Suite {
-        min_solved: Option<u64>,
-        min_points: Option<u64>,
-        not_worse: bool,
-    },
-    Signature(u64),
-    Speed(Box<SpeedResult>),
-    Compliance(CheckResult),
-}
+use report::{CheckReport, GateReport};
 
 /// What all the checks share.
 pub struct Gate<'a> {
+    pub file: &'a str,
     pub threads: Option<u16>,
     pub deadline: Option<Instant>,
     pub control: &'a Control,
@@ -60,7 +33,7 @@ pub struct Gate<'a> {
 impl Gate<'_> {
     /// Tests run last, so that a long one cannot use up the time of the quick checks. The results
     /// are in the file's order.
-    pub fn run(&mut self, checks: &[GateCheck]) -> Vec<GateCheckResult> {
+    pub fn run(&mut self, checks: &[GateCheck]) -> GateReport {
         for check in checks {
             if let Some(warning) = small_cap(&check.command) {
                 self.control.warn(format_args!("check \"{}\": {warning}", check.name));
@@ -79,10 +52,10 @@ impl Gate<'_> {
             results.push((place, self.run_check(check)));
         }
         results.sort_by_key(|(place, _)| *place);
-        results.into_iter().map(|(_, checked)| checked).collect()
+        GateReport::new(self.file, results.into_iter().map(|(_, checked)| checked).collect())
     }
 
-    fn run_check(&mut self, check: &GateCheck) -> GateCheckResult {
+    fn run_check(&mut self, check: &GateCheck) -> CheckReport {
         let (began, mut run) = (Instant::now(), None);
         let warnings = Arc::new(Mutex::new(Vec::new()));
         let (kept, outer) = (warnings.clone(), self.control.clone());
@@ -98,18 +71,21 @@ impl Gate<'_> {
                 if control.cancel.is_set() { self.why_cancelled() } else { error }
             }),
         };
-        let (passed, finding) =
-            found.unwrap_or_else(|error| (false, CheckFinding::Error(format!("{error:#}"))));
+        let (passed, detail) = match found {
+            Ok((passed, found)) => (passed, details::with_doubts(found, run.as_ref())),
+            Err(error) => (false, details::shortened(&format!("{error:#}"))),
+        };
         let warnings = warnings.lock().map(|kept| kept.clone()).unwrap_or_default();
-        let (name, small_cap) = (check.name.clone(), small_cap(&check.command));
-        GateCheckResult {
-            name,
+        let alone = || shell_words::join(["plylab", "gate", self.file, "--check", &check.name]);
+        CheckReport {
+            name: check.name.clone(),
             passed,
-            finding,
-            run,
-            small_cap,
-            warnings,
             seconds: began.elapsed().as_secs_f64(),
+            detail,
+            warning: small_cap(&check.command),
+            notes: warnings.into_iter().chain(run.iter().flat_map(notes::of_run)).collect(),
+            repeat: run.as_ref().map_or_else(alone, repeat),
+            run_dir: run.map(|run| run.dir.display().to_string()),
         }
     }
 
@@ -120,12 +96,13 @@ impl Gate<'_> {
         }
     }
 
+    /// Whether it passed, and what it found. Its run is `kept`, even if that did not reach its end.
     fn judge(
         &mut self,
         command: &GateCommand,
         control: &Control,
         kept: &mut Option<Run>,
-    ) -> Result<(bool, CheckFinding)> {
+    ) -> Result<(bool, String)> {
         match command {
             GateCommand::Test(command) => {
                 let mut test = command.test.clone();
@@ -138,15 +115,15 @@ impl Gate<'_> {
                 judge_suite(command, self.play(&suite, control, kept)?)
             }
             GateCommand::Speed(spec) => {
-                let result = super::speed::compare(spec, control)?;
-                Ok((!result.is_too_slow(), CheckFinding::Speed(result.into())))
+                let found = super::speed::compare(spec, control)?;
+                Ok((found.passed != Some(false), found.sentence))
             }
             GateCommand::Compliance(command) => {
-                let (_, result) = super::check::prepare::check(command, control)?;
-                Ok((result.passed(), CheckFinding::Compliance(result)))
+                let found = super::check::check(command, control)?;
+                Ok((found.passed, found.detail()))
             }
             GateCommand::Bench(command) => {
-                Ok((true, CheckFinding::Signature(check_signature(command, control)?)))
+                Ok((true, format!("the bench signature is {}", check_signature(command, control)?)))
             }
         }
     }
@@ -172,17 +149,17 @@ impl Gate<'_> {
     }
 }
 
-fn judge_test(command: &GateTest, run: &Run) -> Result<(bool, CheckFinding)> {
+fn judge_test(command: &GateTest, run: &Run) -> Result<(bool, String)> {
     let test: &SprtTest = run.experiment_as().context("its run is no test")?;
     Ok(match run.verdict() {
         Some(Verdict::Undecided) if command.undecided_passes.get() == Some(true) => {
-            (test.objection().is_none(), CheckFinding::Test(test.objection()))
+            (test.objection().is_none(), details::test(run, test.objection()))
         }
-        verdict => (verdict == Some(Verdict::Accept), CheckFinding::Test(None)),
+        verdict => (verdict == Some(Verdict::Accept), details::test(run, None)),
     })
 }
 
-fn judge_suite(command: &GateSuite, run: &Run) -> Result<(bool, CheckFinding)> {
+fn judge_suite(command: &GateSuite, run: &Run) -> Result<(bool, String)> {
     let suite: &SuiteRun = run.experiment_as().context("its run is no suite")?;
     let (min_solved, min_points, not_worse) =
         (command.suite.min_solved.get(), command.min_points.get(), command.not_worse);
@@ -193,7 +170,9 @@ fn judge_suite(command: &GateSuite, run: &Run) -> Result<(bool, CheckFinding)> {
     // A baseline that faults would make any candidate look no worse.
     let is_sound = || suite.is_finished() && run.totals().fault_count() == 0;
     let holds = !not_worse || (is_sound() && !suite.is_worse(0, 1));
-    Ok((reaches && holds, CheckFinding::Suite { min_solved, min_points, not_worse }))
+    let mut found = Vec::from_iter(details::minimums(run, suite, [min_solved, min_points]));
+    found.extend(not_worse.then(|| details::comparison(run, suite)));
+    Ok((reaches && holds, found.join("; ")))
 }
 
 /// Preparing an engine builds it if need be, and checks its `bench=` token.
@@ -213,7 +192,7 @@ fn check_signature(command: &GateBench, control: &Control) -> Result<u64> {
 fn small_cap(command: &GateCommand) -> Option<String> {
     let GateCommand::Test(command) = command else { return None };
     let (sprt, cap) = (command.test.sprt.resolve().ok()?, command.test.games.games.get()?);
-    let needed = sprt.forecast(sprt.elo1, &USUAL_PAIRS)?.games;
+    let needed = sprt.usual_games(sprt.elo1);
     (needed > cap as f64).then(|| {
         format!(
             "a cap of {} is too small: at {} {} a verdict takes about {}, so it may well {} undecided; \

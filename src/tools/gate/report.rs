@@ -1,16 +1,12 @@
 //! A gate's result: a document for people, JSON for scripts and JUnit XML for CI systems.
 
-mod details;
-
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde::Serialize;
 
-use super::GateCheckResult;
 use crate::input::words;
 use crate::render::{Block, Document, Table, Tone, printable};
-use crate::run::report::repeat;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -26,50 +22,26 @@ pub struct GateReport {
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-struct CheckReport {
+pub struct CheckReport {
     /// The check, its result and its time.
-    name: String,
-    passed: bool,
-    seconds: f64,
+    pub name: String,
+    pub passed: bool,
+    pub seconds: f64,
     /// What was found beside what was wanted, with any doubts.
-    detail: String,
+    pub detail: String,
     /// The warning that its `games` is too small.
-    warning: Option<String>,
+    pub warning: Option<String>,
     /// Its other warnings and the notes of its run, as sentences.
-    notes: Vec<String>,
+    pub notes: Vec<String>,
     /// The command that runs it again.
-    repeat: String,
+    pub repeat: String,
     /// The folder of its run.
-    run_dir: Option<String>,
-}
-
-impl CheckReport {
-    fn new(checked: GateCheckResult, file: &str) -> Self {
-        let GateCheckResult { name, passed, finding, run, small_cap, mut warnings, seconds } =
-            checked;
-        let alone = || shell_words::join(["plylab", "gate", file, "--check", &name]);
-        warnings.extend(run.iter().flat_map(crate::run::report::notes::of_run));
-        Self {
-            passed,
-            detail: details::detail(&finding, run.as_ref()),
-            warning: small_cap,
-            notes: warnings,
-            seconds,
-            repeat: run.as_ref().map_or_else(alone, repeat),
-            run_dir: run.map(|run| run.dir.display().to_string()),
-            name,
-        }
-    }
-
-    fn remarks(&self) -> impl Iterator<Item = &String> {
-        self.warning.iter().chain(&self.notes)
-    }
+    pub run_dir: Option<String>,
 }
 
 impl GateReport {
-    pub fn new(name: String, checks: Vec<GateCheckResult>) -> Self {
-        let checks = Vec::from_iter(checks.into_iter().map(|it| CheckReport::new(it, &name)));
-        Self { passed: checks.iter().all(|check| check.passed), checks, name }
+    pub fn new(file: &str, checks: Vec<CheckReport>) -> Self {
+        Self { passed: checks.iter().all(|check| check.passed), checks, name: file.into() }
     }
 
     fn failures(&self) -> impl Iterator<Item = &CheckReport> {
@@ -115,6 +87,10 @@ impl GateReport {
 }
 
 impl CheckReport {
+    fn remarks(&self) -> impl Iterator<Item = &String> {
+        self.warning.iter().chain(&self.notes)
+    }
+
     fn test_case(&self) -> TestCase {
         let detail = xml_text(&self.detail);
         let mut status = TestCaseStatus::success();

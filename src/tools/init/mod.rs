@@ -1,7 +1,6 @@
 //! `plylab init`: finds out how the engine in a repository is built, and writes its project file.
 
 mod earlier;
-mod networks;
 mod night;
 mod recipes;
 pub mod report;
@@ -12,17 +11,18 @@ mod template;
 mod trial;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde::Serialize;
 
-use super::plan::{StageCost, stage_costs};
+use super::plan::plan_stages;
+use super::plan::report::StageFindings;
 use crate::build::Repo;
 use crate::control::Control;
 use crate::game::external::External;
 use crate::request::{Assignments, PROJECT_FILE, Project};
 use earlier::EarlierFile;
+use report::{FillIn, InitFindings};
 use search::{Found, Search};
 use template::Contents;
 
@@ -33,39 +33,8 @@ pub struct Given {
     pub cmd: Option<String>,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct NewProject {
-    /// The project file that it wrote.
-    pub file: PathBuf,
-    /// The baseline's token, and the tokens that build and start the engine.
-    pub baseline: String,
-    pub each: Vec<String>,
-    /// The files outside git that the engine needs.
-    pub files: Vec<String>,
-    /// The name that the engine gives itself.
-    pub engine: Option<String>,
-    /// A sentence on what ccache or sccache would save.
-    pub advice: Option<String>,
-    /// The line that it could not write, if the file is not finished.
-    pub to_fill_in: Option<FillIn>,
-    /// How far apart the bounds are, if it made them wider than usual.
-    pub wider_bounds: Option<u32>,
-    /// Empty if the engine does not play.
-    #[serde(skip)]
-    pub stages: Vec<StageCost>,
-}
-
-/// The line that `init` could not write.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct FillIn {
-    pub line: usize,
-    pub reason: String,
-}
-
 /// Writes the file at the top of the repository that holds `folder`, or mends the one that is there.
-pub fn init(folder: &Path, given: &Given, control: &Control) -> Result<NewProject> {
+pub fn init(folder: &Path, given: &Given, control: &Control) -> Result<InitFindings> {
     let no_repository = "plylab init works in the git repository of an engine";
     let repo = Repo::open(folder, control).context(no_repository)?;
     let (root, folder) = (repo.root().canonicalize()?, folder.canonicalize()?);
@@ -106,15 +75,15 @@ pub fn init(folder: &Path, given: &Given, control: &Control) -> Result<NewProjec
         None => contents.to_string(),
     };
     write(&text)?;
-    let mut stages = if problem.is_none() { costs(&file, control)? } else { Vec::new() };
+    let mut stages = if problem.is_none() { costs(&file, &[], control)? } else { Vec::new() };
     // Bounds that the user has seen in a finished file, or has written, stay.
     if !before.is_finished() && text == contents.to_string() {
-        contents.wider_bounds = stages.first().and_then(|it| night::wider_bounds(it.cost.pace?));
+        contents.wider_bounds = stages.first().and_then(|it| night::wider_bounds(it.plan.pace?));
     }
-    if let Some(width) = contents.wider_bounds {
+    if contents.wider_bounds.is_some() {
         text = contents.to_string();
         write(&text)?;
-        stages.iter_mut().for_each(|stage| stage.cost.sprt.elo1 = width.into());
+        stages = costs(&file, &stages, control)?;
     }
 
     let checkout = checkout.filter(|_| problem.is_none());
@@ -125,13 +94,23 @@ pub fn init(folder: &Path, given: &Given, control: &Control) -> Result<NewProjec
     });
     let Contents { baseline, each, files, wider_bounds, .. } = contents;
     let (engine, advice) = (id_name(&engine), advice.flatten());
-    Ok(NewProject { file, baseline, each, files, engine, advice, to_fill_in, wider_bounds, stages })
+    Ok(InitFindings {
+        file,
+        baseline,
+        each,
+        files,
+        engine,
+        advice,
+        to_fill_in,
+        wider_bounds,
+        stages,
+    })
 }
 
 /// The file is of use even if its baseline cannot be timed, as on a branch that lacks the engine.
-fn costs(file: &Path, control: &Control) -> Result<Vec<StageCost>> {
+fn costs(file: &Path, earlier: &[StageFindings], control: &Control) -> Result<Vec<StageFindings>> {
     let project = Project::find(Some(file.into()));
-    let costs = project.and_then(|it| stage_costs(&it, &Assignments::default(), control));
+    let costs = project.and_then(|it| plan_stages(&it, &Assignments::default(), earlier, control));
     control.cancel.check()?;
     let warn =
         |error: &anyhow::Error| control.warn(format_args!("cannot time the stages: {error:#}"));

@@ -2,7 +2,7 @@
 
 use super::template::USUAL_WIDTH;
 use crate::kinds::test::pace::Pace;
-use crate::stats::{Model, Sprt, USUAL_PAIRS};
+use crate::stats::{Model, Sprt};
 
 const NIGHT_SECONDS: f64 = 8.0 * 3600.0;
 /// In normalized Elo. A machine too slow for the last is given that all the same.
@@ -12,8 +12,7 @@ const WIDTHS: [u32; 12] = [USUAL_WIDTH, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50]
 pub fn wider_bounds(pace: Pace) -> Option<u32> {
     let fits = |width: &u32| {
         let sprt = Sprt::new(0.0, f64::from(*width), 0.05, 0.05, Model::Normalized).ok();
-        let forecast = sprt.and_then(|sprt| sprt.forecast(0.0, &USUAL_PAIRS));
-        forecast.is_some_and(|it| it.games <= NIGHT_SECONDS * pace.games_per_second)
+        sprt.is_some_and(|it| it.usual_games(0.0) <= NIGHT_SECONDS * pace.games_per_second)
     };
     WIDTHS.into_iter().find(fits).or(WIDTHS.last().copied()).filter(|&width| width != USUAL_WIDTH)
 }

@@ -9,8 +9,7 @@ use shell_words::quote;
 
 use super::search::Search;
 use crate::build::file_name;
-use crate::input::is_compiled_source;
-use crate::input::read_text;
+use crate::input::{is_compiled_source, read_text};
 
 const MAX_BUILDS_TRIED: usize = 5;
 const MAX_MAKEFILE_BYTES: u64 = 4 << 20;

@@ -1,29 +1,47 @@
 //! What `init` says of the project that it has set up.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 
-use super::NewProject;
 use crate::input::printable;
 use crate::run::report::command::shell_line;
 use crate::stats::{Sprt, USUAL_PAIRS};
-use crate::tools::plan::report::{ProjectPlan, StageFindings, stages_table};
+use crate::tools::plan::report::{StageFindings, stages_table};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct InitFindings<'a> {
-    #[serde(flatten)]
-    project: &'a NewProject,
+pub struct InitFindings {
+    /// The project file that it wrote.
+    pub file: PathBuf,
+    /// The baseline's token, and the tokens that build and start the engine.
+    pub baseline: String,
+    pub each: Vec<String>,
+    /// The files outside git that the engine needs.
+    pub files: Vec<String>,
+    /// The name that the engine gives itself.
+    pub engine: Option<String>,
+    /// A sentence on what ccache or sccache would save.
+    pub advice: Option<String>,
+    /// The line that it could not write, if the file is not finished.
+    pub to_fill_in: Option<FillIn>,
+    /// How far apart the bounds are, if it made them wider than usual.
+    pub wider_bounds: Option<u32>,
     /// The project's stages, or none if the engine does not play.
-    stages: Vec<StageFindings<'a>>,
+    pub stages: Vec<StageFindings>,
 }
 
-impl<'a> InitFindings<'a> {
-    pub fn new(project: &'a NewProject) -> Self {
-        Self { project, stages: ProjectPlan::new(&project.stages).stages }
-    }
+/// The line that `init` could not write.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct FillIn {
+    pub line: usize,
+    pub reason: String,
+}
 
+impl InitFindings {
     pub fn text(&self) -> String {
-        let NewProject { file, baseline, each, files, engine, advice, .. } = self.project;
+        let Self { file, baseline, each, files, engine, advice, .. } = self;
         let engine = printable(engine.as_deref().unwrap_or("your engine"));
         let mut lines = vec![
             format!("Wrote {} for {engine}:", file.display()),
@@ -33,8 +51,8 @@ impl<'a> InitFindings<'a> {
         lines.extend((!files.is_empty()).then(|| format!("  files     {}", shell_line(files))));
         lines.extend(advice.clone());
         lines.push("Commit it, edit the engine, and run `plylab try`.".into());
-        if let Some(first) = self.project.stages.first() {
-            let widened = self.project.wider_bounds.map(|_| wider_bounds(&first.cost.sprt));
+        if let Some(first) = self.stages.first() {
+            let widened = self.wider_bounds.map(|_| wider_bounds(&first.plan.sprt));
             lines.push(format!("\n{}{}", widened.unwrap_or_default(), stages_table(&self.stages)));
         }
         lines.join("\n")

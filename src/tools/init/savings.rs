@@ -22,13 +22,8 @@ pub fn advice(checkout: &Path, seconds: f64) -> Result<Option<String>> {
     };
     let (crates, objects) = (ending("d").filter(is_downloaded).count(), ending("o").count());
     let (tool, saving) = if crates > 0 {
-        (
-            "sccache",
-            format!(
-                "{} would be compiled only once",
-                words::many(crates as u64, "downloaded crate")
-            ),
-        )
+        let crates = words::many(crates as u64, "downloaded crate");
+        ("sccache", format!("{crates} would be compiled only once"))
     } else if objects > 1 && cfg!(unix) {
         ("ccache", format!("an edit of one source file would compile 1 of its {objects} objects"))
     } else {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Error, Result, anyhow};
 
 use super::recipes::{self, Program, Recipe};
-use super::{Given, networks, targets, trial};
+use super::{Given, targets, trial};
 use crate::build::{self, Build, BuildFailed, CacheEntry, Repo, WORKING_TREE};
 use crate::control::Control;
 use crate::game::external::External;
@@ -115,22 +115,40 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Whether there was one to add.
+    /// Adds a file that git ignores and that the engine needs, if there is one: one that the error
+    /// names, or else a network that the code names.
     fn add_lacking(
         &self,
         error: Option<&Error>,
         checkout: Option<&Path>,
         files: &mut Vec<String>,
     ) -> Result<bool> {
+        // One that is in the checkout was given to the build, or made by it.
+        let is_absent = |path: &String| {
+            !files.contains(path) && checkout.is_none_or(|top| !top.join(path).exists())
+        };
         let complaint = error.map(|error| match error.downcast_ref() {
             Some(BuildFailed { log, .. }) => read_text(log, MAX_LOG_BYTES).unwrap_or_default(),
             None => format!("{error:#}"),
         });
-        let lacking = networks::lacking(self, complaint, checkout, files)?;
+        let mut lacking = Vec::new();
+        for file in complaint.map_or(Ok(Vec::new()), |text| self.repo.missed_in(&text))? {
+            if file.is_ignored && self.may_be_copied(build::file_name(&file.path))? {
+                lacking.push(file.path);
+            }
+        }
+        lacking.extend(self.repo.named_networks(&self.commit, files)?);
+        let lacking = lacking.into_iter().find(is_absent);
         let Some(path) = lacking.filter(|_| files.len() < MAX_FILES) else { return Ok(false) };
         self.control.tell(format_args!("trying again with {path}, which git ignores"));
         files.push(path);
         Ok(true)
+    }
+
+    /// A file that a Makefile has a rule for is generated, and its copy would go stale.
+    fn may_be_copied(&self, name: &str) -> Result<bool> {
+        let rules = self.repo.files_with(&self.commit, &format!("{name}:"), &["*akefile*"])?;
+        Ok(build::may_be_copied_unasked(name) && (rules.is_empty() || build::is_network(name)))
     }
 
     fn engine(&self, build: Option<String>, files: &[String]) -> External {

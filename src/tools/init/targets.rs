@@ -26,7 +26,8 @@ pub fn commands(search: &Search, recipe: Recipe) -> Result<Vec<Option<String>>> 
         return Ok(vec![Some(all)]);
     }
     let names = search.likeliest_first(targets.iter().map(|it| it.name.clone()).collect());
-    targets.sort_by_key(|it| (!it.speaks_uci, names.iter().position(|name| *name == it.name)));
+    let is_engine = |it: &Target| it.speaks_uci && !it.name.to_lowercase().contains("test");
+    targets.sort_by_key(|it| (!is_engine(it), names.iter().position(|name| *name == it.name)));
     let likeliest = targets.iter().take(MAX_TARGETS_TRIED);
     Ok(likeliest.map(|target| Some(format!("{all} {}", target.flags))).collect())
 }
@@ -35,18 +36,8 @@ struct Target {
     name: String,
     /// Those that build it alone.
     flags: String,
-    /// Whether it has the code that says `uciok`, and is not named as tests are.
+    /// Whether it has the code that says `uciok`.
     speaks_uci: bool,
-}
-
-impl Target {
-    fn new(name: &str, flags: String, has_uci: bool) -> Self {
-        Self {
-            name: name.into(),
-            flags,
-            speaks_uci: has_uci && !name.to_lowercase().contains("test"),
-        }
-    }
 }
 
 /// The command that builds all, and the programs.
@@ -62,7 +53,8 @@ fn cargo(search: &Search, folder: &str) -> Result<(String, Vec<Target>)> {
             for program in programs.filter(|it| it["required-features"].is_null()) {
                 let (own, name) = (text(&package["name"]), text(&program["name"]));
                 let flags = format!("-p {} --bin {}", quote(own), quote(name));
-                targets.push(Target::new(name, flags, package["default_run"] == name));
+                let speaks_uci = package["default_run"] == name;
+                targets.push(Target { name: name.into(), flags, speaks_uci });
             }
         }
     }
@@ -87,8 +79,9 @@ fn cmake(search: &Search, folder: &str) -> Result<(String, Vec<Target>)> {
             if target["type"] == "EXECUTABLE" && targets.iter().all(|it| it.name != name) {
                 let speaks =
                     |source: &Value| speaking.iter().any(|it| it.ends_with(text(&source["path"])));
-                let has_uci = items(&target["sources"]).any(speaks);
-                targets.push(Target::new(name, format!("--target {}", quote(name)), has_uci));
+                let speaks_uci = items(&target["sources"]).any(speaks);
+                let flags = format!("--target {}", quote(name));
+                targets.push(Target { name: name.into(), flags, speaks_uci });
             }
         }
     }

@@ -21,15 +21,7 @@ const ZUGZWANG_PIECES: usize = 2;
 const LONGEST_MATE: i32 = 8;
 
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    strum::Display,
-    strum::EnumString,
-    strum::IntoStaticStr,
-    strum::VariantNames,
+    Clone, Copy, Debug, Default, PartialEq, strum::Display, strum::EnumString, strum::VariantNames,
 )]
 #[strum(serialize_all = "lowercase")]
 pub enum MineKind {
@@ -50,12 +42,6 @@ pub struct Criteria {
     pub margin_cp: i32,
 }
 
-pub struct MinedPosition {
-    pub position: Chess,
-    pub best: Move,
-    pub value: FlatScore,
-}
-
 pub struct Miner {
     criteria: Criteria,
     analyst: Analyst,
@@ -73,7 +59,7 @@ impl Miner {
 
     /// The first find in `game`, which begins after its book moves. Later ones tend to be the same
     /// idea a move on.
-    pub fn mine(&mut self, game: &Opening) -> Result<Option<MinedPosition>> {
+    pub fn mine(&mut self, game: &Opening) -> Result<Option<(Chess, Opinion)>> {
         let positions = positions(game);
         let suspects = match self.criteria.kind {
             MineKind::Tactics => self.swings(&positions)?,
@@ -81,20 +67,16 @@ impl Miner {
             MineKind::Zugzwangs => self.null_move_disputes(&positions)?,
         };
         for position in suspects.into_iter().filter(|position| position.legal_moves().len() > 1) {
-            if let Some(Opinion { best, value, .. }) = self.examine(position)? {
-                return Ok(Some(MinedPosition { position: position.clone(), best, value }));
+            if let Some(opinion) = self.examine(position)? {
+                return Ok(Some((position.clone(), opinion)));
             }
         }
         Ok(None)
     }
 
-    fn glance(&self) -> Limits {
-        Limits::nodes((self.criteria.nodes / GLANCE).max(100))
-    }
-
     fn glances(&mut self, positions: &[Chess]) -> Result<Vec<FlatScore>> {
         self.analyst.forget();
-        let glance = self.glance();
+        let glance = Limits::nodes((self.criteria.nodes / GLANCE).max(100));
         positions.iter().map(|position| Ok(self.analyst.search(position, glance)?.value)).collect()
     }
 

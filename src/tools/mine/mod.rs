@@ -7,17 +7,19 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use shakmaty::Chess;
 
 use crate::chess::pgn::BrokenGame;
 use crate::chess::{Opening, fen, pgn, position_key, san, uci};
 use crate::control::{Control, Steps};
 use crate::engine::Params;
+use crate::game::book::Opinion;
 use crate::game::in_parallel;
 use crate::input::words;
 use crate::run::Run;
 use crate::runner::Played;
 use crate::store::DATABASE;
-use miner::{Criteria, MineKind, MinedPosition, Miner};
+use miner::{Criteria, MineKind, Miner};
 
 const MAX_PGN_BYTES: u64 = 64 << 30;
 const GAMES_PER_THREAD: usize = 16;
@@ -47,18 +49,16 @@ pub fn mine(spec: &MineSpec, out: &mut dyn Write, control: &Control) -> Result<(
     let (miners, games) = (miners.collect::<Result<_>>()?, control.steps(0, "games"));
     let mut mine =
         Mining { spec, miners, waiting: Vec::new(), found: HashSet::new(), games, control, out };
-    spec.sources.iter().try_for_each(|source| match is_run(source) {
-        true => mine.read_run(source),
-        false => mine.read_pgn(source),
+    spec.sources.iter().try_for_each(|source| {
+        match source.is_dir() || source.ends_with(DATABASE) {
+            true => mine.read_run(source),
+            false => mine.read_pgn(source),
+        }
     })?;
     mine.work()?;
     let positions = words::many(mine.found.len() as u64, "position");
     control.tell(format_args!("{positions} from {}.", words::many(mine.games.done(), "game")));
     Ok(())
-}
-
-fn is_run(source: &Path) -> bool {
-    source.is_dir() || source.ends_with(DATABASE)
 }
 
 /// Takes games in, a lot at a time, and writes what it finds in their order.
@@ -134,8 +134,7 @@ impl Mining<'_> {
                 break;
             }
             self.games.add(1);
-            if let Some(find) = find.filter(|find| self.found.insert(position_key(&find.position)))
-            {
+            if let Some(find) = find.filter(|find| self.found.insert(position_key(&find.0))) {
                 let line = epd_line(&find, self.spec.criteria.kind, self.found.len());
                 writeln!(self.out, "{line}").and_then(|()| self.out.flush())?;
             }
@@ -146,19 +145,13 @@ impl Mining<'_> {
 
 /// `c1` repeats the move in UCI form, for scripts that know no SAN.
 fn epd_line(
-    MinedPosition { position, best, value }: &MinedPosition,
+    (position, Opinion { best, value }): &(Chess, Opinion),
     kind: MineKind,
     number: usize,
 ) -> String {
     let fields: Vec<_> = fen(position).split(' ').take(4).map(String::from).collect();
     let mate = value.mate_in().filter(|_| kind == MineKind::Mates);
     let mate = mate.map_or(String::new(), |moves| format!(" dm {moves};"));
-    let theme = <&str>::from(kind);
-    format!(
-        "{} bm {};{mate} id \"{}.{number:03}\"; c1 \"{}\";",
-        fields.join(" "),
-        san(position, *best),
-        theme,
-        uci(position, *best)
-    )
+    let (san, uci) = (san(position, *best), uci(position, *best));
+    format!("{} bm {san};{mate} id \"{kind}.{number:03}\"; c1 \"{uci}\";", fields.join(" "))
 }

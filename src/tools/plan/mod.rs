@@ -8,72 +8,58 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use crate::control::Control;
-use crate::game::Limit;
 use crate::kinds::test::pace::{
     Pace, TrialMatch, baseline_limit, pace_by_clock, pace_by_trial, play_trial,
 };
 use crate::request::{Assignments, Project};
-use crate::stats::{Forecast, Pentanomial, Sprt, USUAL_PAIRS};
+use crate::stats::{Forecast, Pentanomial, USUAL_PAIRS};
 use keys::PlanSpec;
+use report::{Outlook, PlanFindings, StageFindings};
 
 const DEFAULT_TRIAL: Duration = Duration::from_secs(3);
 /// Fewer pairs that are not level say too little about the spread.
 const FEWEST_TELLING_PAIRS: u64 = 30;
 
-pub struct Cost {
-    pub sprt: Sprt,
-    pub pace: Option<Pace>,
-    pub trial: Option<TrialMatch>,
-    pub spread: Spread,
-    pub forecasts: Vec<Forecast>,
-    pub games_for_nearly_all: f64,
-}
-
-/// Of one stage of a project.
-pub struct StageCost {
-    pub name: String,
-    pub limit: Limit,
-    pub cost: Cost,
-}
-
-/// Whose pairs give the spread of results.
-#[derive(Clone, Copy)]
-pub enum Spread {
-    Given,
-    Trial,
-    Assumed,
-}
-
-pub fn cost(spec: &PlanSpec, control: &Control) -> Result<Cost> {
-    let mut cost = forecast(spec, None)?;
-    if !spec.no_trial {
-        let length = spec.trial.get().unwrap_or(DEFAULT_TRIAL);
-        cost = forecast(spec, Some(play_trial(&spec.test, length, control)?))?;
+pub fn plan(spec: &PlanSpec, control: &Control) -> Result<PlanFindings> {
+    let untimed = forecast(spec, None, None)?;
+    if spec.no_trial {
+        return Ok(untimed);
     }
-    Ok(cost)
+    let trial = play_trial(&spec.test, spec.trial.get().unwrap_or(DEFAULT_TRIAL), control)?;
+    forecast(spec, Some(trial.pace), Some(trial))
 }
 
-/// Each stage of the project under `flags`, with the baseline on both sides.
-pub fn stage_costs(
+/// Each stage of the project under `flags`, with the baseline on both sides. Those that an
+/// `earlier` plan has timed are not timed again.
+pub fn plan_stages(
     project: &Project,
     flags: &Assignments,
+    earlier: &[StageFindings],
     control: &Control,
-) -> Result<Vec<StageCost>> {
-    let mut costs = Vec::new();
+) -> Result<Vec<StageFindings>> {
+    let mut stages = Vec::new();
     for (index, name) in project.stage_names().into_iter().enumerate() {
         let spec = PlanSpec { test: project.stage(index, flags)?.test, ..flags.read()? };
-        let mut cost = forecast(&spec, None)?;
+        let mut plan = forecast(&spec, None, None)?;
         if !spec.no_trial {
+            let known =
+                earlier.get(index).and_then(|it| it.plan.pace).or(pace_by_clock(&spec.test));
             let length = spec.trial.get().unwrap_or(DEFAULT_TRIAL);
-            let by_trial = || pace_by_trial(&spec.test, length, control);
-            cost.pace = Some(pace_by_clock(&spec.test).map_or_else(by_trial, Ok)?);
+            let pace = known.map_or_else(|| pace_by_trial(&spec.test, length, control), Ok)?;
+            plan = forecast(&spec, Some(pace), None)?;
         }
-        costs.push(StageCost { name, limit: baseline_limit(&spec.test)?, cost });
+        let (limit, games) = (baseline_limit(&spec.test)?.to_string(), plan.sprt.usual_games(0.0));
+        let hours = hours(games, plan.pace);
+        stages.push(StageFindings { plan, name, limit, games: games.round() as u64, hours });
     }
-    Ok(costs)
+    Ok(stages)
 }
 
-fn forecast(spec: &PlanSpec, trial: Option<TrialMatch>) -> Result<Cost> {
+fn forecast(
+    spec: &PlanSpec,
+    pace: Option<Pace>,
+    trial: Option<TrialMatch>,
+) -> Result<PlanFindings> {
     let sprt = spec.test.sprt.resolve()?;
     let elo = |text: &str| text.trim().parse().ok().filter(|elo: &f64| elo.abs() <= 1000.0);
     let elos: Option<Vec<f64>> =
@@ -88,16 +74,31 @@ fn forecast(spec: &PlanSpec, trial: Option<TrialMatch>) -> Result<Cost> {
     ensure!(given.is_none_or(|pairs| pairs.pairs() > 0), "--pentanomial has no pairs");
     let is_telling = |pairs: &Pentanomial| pairs.pairs() - pairs.0[2] >= FEWEST_TELLING_PAIRS;
     let (like, spread) = match (given, trial.as_ref().map(|trial| trial.pairs).filter(is_telling)) {
-        (Some(given), _) => (given, Spread::Given),
-        (None, Some(played)) => (played, Spread::Trial),
-        (None, None) => (USUAL_PAIRS, Spread::Assumed),
+        (Some(given), _) => (given, "is that of the pairs given"),
+        (None, Some(played)) => (played, "is that of the trial"),
+        (None, None) => (USUAL_PAIRS, "is assumed; --pentanomial sets it"),
     };
-    Ok(Cost {
-        forecasts: elos.iter().filter_map(|&elo| sprt.forecast(elo, &like)).collect(),
-        games_for_nearly_all: sprt.games_for_nearly_all(&like).context("there are no pairs")?,
+    let outlook = |Forecast { elo, nelo, accept_chance, games }| Outlook {
+        elo,
+        nelo,
+        accept_chance,
+        games: games.round() as u64,
+        hours: hours(games, pace),
+    };
+    let worst_case = sprt.games_for_nearly_all(&like).context("there are no pairs")?;
+    Ok(PlanFindings {
         sprt,
-        pace: trial.as_ref().map(|trial| trial.pace),
-        trial,
+        strengths: elos.iter().filter_map(|&elo| sprt.forecast(elo, &like)).map(outlook).collect(),
+        worst_case_games: worst_case.round() as u64,
+        worst_case_hours: hours(worst_case, pace),
+        games_per_second: pace.map(|pace| pace.games_per_second),
+        threads: pace.map(|pace| pace.slots),
+        pace,
         spread,
+        trial,
     })
+}
+
+fn hours(games: f64, pace: Option<Pace>) -> Option<f64> {
+    pace.map(|pace| games / pace.games_per_second / 3600.0)
 }

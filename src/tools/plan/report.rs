@@ -2,49 +2,54 @@
 
 use serde::Serialize;
 
-use super::{Cost, Spread, StageCost, TrialMatch};
+use super::{Pace, TrialMatch};
 use crate::input::words;
 use crate::render::{self, Table};
 use crate::run::report::figures::signed;
-use crate::stats::{Forecast, Model, Sprt, USUAL_PAIRS};
+use crate::stats::{Model, Sprt};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct PlanFindings<'a> {
+pub struct PlanFindings {
     /// The test's settings.
-    sprt: Sprt,
+    pub sprt: Sprt,
     /// One for each true strength. Games and hours are means.
-    strengths: Vec<Outlook>,
+    pub strengths: Vec<Outlook>,
     /// Midway between the bounds, 19 tests in 20 end within these.
-    worst_case_games: u64,
-    worst_case_hours: Option<f64>,
+    pub worst_case_games: u64,
+    pub worst_case_hours: Option<f64>,
     /// Those of the trial. Under `--no-trial` they are `null`, and so are all hours.
-    games_per_second: Option<f64>,
-    threads: Option<usize>,
+    pub games_per_second: Option<f64>,
+    pub threads: Option<usize>,
     #[serde(skip)]
-    cost: &'a Cost,
+    pub pace: Option<Pace>,
+    /// Where the spread of results comes from, as the end of a sentence.
+    #[serde(skip)]
+    pub spread: &'static str,
+    #[serde(skip)]
+    pub trial: Option<TrialMatch>,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-struct Outlook {
-    elo: f64,
-    nelo: f64,
-    accept_chance: f64,
-    games: u64,
-    hours: Option<f64>,
+pub struct Outlook {
+    pub elo: f64,
+    pub nelo: f64,
+    pub accept_chance: f64,
+    pub games: u64,
+    pub hours: Option<f64>,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct StageFindings<'a> {
+pub struct StageFindings {
     #[serde(flatten)]
-    plan: PlanFindings<'a>,
-    name: &'a str,
-    limit: String,
+    pub plan: PlanFindings,
+    pub name: String,
+    pub limit: String,
     /// What a change that is worth nothing takes.
-    games: u64,
-    hours: Option<f64>,
+    pub games: u64,
+    pub hours: Option<f64>,
 }
 
 /// It prints the fields of [a plan](#a-plan). In a project they are those of the first stage, and it adds these.
@@ -53,38 +58,16 @@ pub struct StageFindings<'a> {
 pub struct ProjectPlan<'a> {
     #[serde(flatten)]
     #[cfg_attr(test, schemars(skip))]
-    first: Option<PlanFindings<'a>>,
+    first: Option<&'a PlanFindings>,
     /// The project's stages.
-    pub stages: Vec<StageFindings<'a>>,
-}
-
-impl Cost {
-    fn hours(&self, games: f64) -> Option<f64> {
-        self.pace.map(|pace| games / pace.games_per_second / 3600.0)
-    }
+    stages: &'a [StageFindings],
 }
 
 fn time(hours: Option<f64>) -> Option<String> {
     hours.map(|hours| words::about(3600.0 * hours))
 }
 
-impl<'a> PlanFindings<'a> {
-    pub fn new(cost: &'a Cost) -> Self {
-        let outlook = |&Forecast { elo, nelo, accept_chance, games }: &Forecast| {
-            let hours = cost.hours(games);
-            Outlook { elo, nelo, accept_chance, games: games.round() as u64, hours }
-        };
-        Self {
-            sprt: cost.sprt,
-            strengths: cost.forecasts.iter().map(outlook).collect(),
-            worst_case_games: cost.games_for_nearly_all.round() as u64,
-            worst_case_hours: cost.hours(cost.games_for_nearly_all),
-            games_per_second: cost.pace.map(|pace| pace.games_per_second),
-            threads: cost.pace.map(|pace| pace.slots),
-            cost,
-        }
-    }
-
+impl PlanFindings {
     pub fn text(&self) -> String {
         let Sprt { elo0, elo1, alpha, beta, model } = self.sprt;
         let table = Table::of(&self.strengths)
@@ -97,11 +80,6 @@ impl<'a> PlanFindings<'a> {
             Model::Normalized => "The Elo column depends",
             Model::Logistic => "The games depend",
         };
-        let spread = match self.cost.spread {
-            Spread::Given => "is that of the pairs given",
-            Spread::Trial => "is that of the trial",
-            Spread::Assumed => "is assumed; --pentanomial sets it",
-        };
         let mut lines = vec![
             format!("SPRT [{elo0}, {elo1}] {}, alpha {alpha}, beta {beta}\n", model.unit()),
             render::text_table(&table.table) + "\n",
@@ -110,39 +88,28 @@ impl<'a> PlanFindings<'a> {
                 words::roughly(self.worst_case_games as f64),
                 time(self.worst_case_hours).map_or(String::new(), |time| format!(" ({time})"))
             ),
-            format!("{depends} on the spread of results, which {spread}."),
+            format!("{depends} on the spread of results, which {}.", self.spread),
         ];
-        lines.extend(self.cost.trial.as_ref().map(describe));
+        lines.extend(self.trial.as_ref().map(describe));
         lines.join("\n")
     }
 }
 
 impl<'a> ProjectPlan<'a> {
-    pub fn new(stages: &'a [StageCost]) -> Self {
-        let stage = |StageCost { name, limit, cost }: &'a StageCost| {
-            let games = cost.sprt.forecast(0.0, &USUAL_PAIRS).map_or(0.0, |it| it.games);
-            StageFindings {
-                plan: PlanFindings::new(cost),
-                name,
-                limit: limit.to_string(),
-                games: games.round() as u64,
-                hours: cost.hours(games),
-            }
-        };
-        let first = stages.first().map(|first| PlanFindings::new(&first.cost));
-        Self { first, stages: stages.iter().map(stage).collect() }
+    pub fn new(stages: &'a [StageFindings]) -> Self {
+        Self { first: stages.first().map(|first| &first.plan), stages }
     }
 
     pub fn text(&self) -> String {
         let each = self.stages.iter().map(|it| format!("{}: {}", it.name, it.plan.text()));
-        [stages_table(&self.stages)].into_iter().chain(each).collect::<Vec<_>>().join("\n\n")
+        [stages_table(self.stages)].into_iter().chain(each).collect::<Vec<_>>().join("\n\n")
     }
 }
 
 /// One line for each stage.
 pub fn stages_table(stages: &[StageFindings]) -> String {
     let table = Table::of(stages)
-        .column("Stage", |it| it.name)
+        .column("Stage", |it| &it.name)
         .column("Limit", |it| &it.limit)
         .column("Bounds", |it| format!("[{}, {}]", it.plan.sprt.elo0, it.plan.sprt.elo1))
         .column("Games", |it| words::roughly(it.games as f64))

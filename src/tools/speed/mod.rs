@@ -8,32 +8,16 @@ use anyhow::{Context, Result};
 use crate::control::Control;
 use crate::game::Openings;
 use crate::game::speed::Variant;
-use crate::run::experiment::speed::{DEFAULT_PRECISION, Speed};
+use crate::run::experiment::speed::DEFAULT_PRECISION;
 use crate::run::experiment::speed_goal::SpeedGoal;
 use crate::run::launch::open_book;
 use crate::run::speed::charging;
 use crate::run::speed::meter::{Comparison, SpeedMeter};
 use crate::run::{engines, seed_or_drawn};
 use keys::SpeedSpec;
+use report::SpeedFindings;
 
-/// What `plylab speed` found.
-pub struct SpeedResult {
-    /// The candidate's and the baseline's.
-    pub names: [String; 2],
-    pub speed: Speed,
-    pub precision: f64,
-    pub min_ratio: Option<f64>,
-    pub seed: u64,
-}
-
-impl SpeedResult {
-    /// Whether the whole interval is below the least ratio that was asked for.
-    pub fn is_too_slow(&self) -> bool {
-        self.min_ratio.is_some_and(|least| self.speed.ratio.high < least)
-    }
-}
-
-pub fn compare(spec: &SpeedSpec, control: &Control) -> Result<SpeedResult> {
+pub fn compare(spec: &SpeedSpec, control: &Control) -> Result<SpeedFindings> {
     let (roster, rules) = (spec.roster()?, spec.run.rules());
     let (seed, (book, stored)) =
         (seed_or_drawn(spec.games.seed.get())?, open_book(&spec.games, control)?);
@@ -51,11 +35,7 @@ pub fn compare(spec: &SpeedSpec, control: &Control) -> Result<SpeedResult> {
     charging::warn_of_threads(&engines, control);
     let (comparison, mut speed) = (Comparison { pair, goal, sample: Default::default() }, None);
     meter.compare(vec![comparison], |_, _, result| speed = result)?;
-    Ok(SpeedResult {
-        names: pair.map(|side| side.engine.name.clone()),
-        speed: speed.context("no round was timed")?,
-        precision: goal.precision,
-        min_ratio: spec.min_ratio.get(),
-        seed,
-    })
+    let (names, speed) =
+        (pair.map(|side| side.engine.name.clone()), speed.context("no round was timed")?);
+    Ok(SpeedFindings::new(names, speed, goal.precision, spec.min_ratio.get(), seed))
 }

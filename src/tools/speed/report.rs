@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::SpeedResult;
 use crate::input::words;
 use crate::render::{Block, Document, Table, Tone};
 use crate::run::experiment::speed::{ELO_PER_DOUBLING, Speed, elo_of_speed};
@@ -15,46 +14,56 @@ const NOTABLE_NODE_GAP: f64 = 1.03;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct SpeedFindings<'a> {
+pub struct SpeedFindings {
     /// The engines' names.
-    candidate: &'a str,
-    baseline: &'a str,
+    candidate: String,
+    baseline: String,
     #[serde(flatten)]
     figures: SpeedFigures,
     /// Whether it passed `--min-ratio`. Without the flag it is `null`.
-    passed: Option<bool>,
+    pub passed: Option<bool>,
     /// Remarks, as sentences.
     notes: Vec<String>,
     /// The seed, whether it was given or drawn.
     seed: u64,
     #[serde(skip)]
-    result: &'a SpeedResult,
+    speed: Speed,
+    /// Without its full stop, for a headline and for a gate's line.
+    #[serde(skip)]
+    pub sentence: String,
 }
 
-impl<'a> SpeedFindings<'a> {
-    pub fn new(result: &'a SpeedResult) -> Self {
+impl SpeedFindings {
+    pub fn new(
+        [candidate, baseline]: [String; 2],
+        speed: Speed,
+        precision: f64,
+        least: Option<f64>,
+        seed: u64,
+    ) -> Self {
         Self {
-            candidate: &result.names[0],
-            baseline: &result.names[1],
-            figures: SpeedFigures::new(result.speed.ratio, Some(&result.speed)),
-            passed: result.min_ratio.map(|_| !result.is_too_slow()),
-            notes: caveats(result),
-            seed: result.seed,
-            result,
+            sentence: sentence(&candidate, &baseline, speed.ratio, least),
+            candidate,
+            baseline,
+            figures: SpeedFigures::new(speed.ratio, Some(&speed)),
+            passed: least.map(|least| speed.ratio.high >= least),
+            notes: caveats(&speed, precision),
+            seed,
+            speed,
         }
     }
 
     pub fn document(&self) -> Document {
-        let Self { candidate, baseline, result, seed, .. } = self;
-        let Speed { ratio, seconds, reported_nodes: nodes, searches, .. } = result.speed;
+        let Self { candidate, baseline, speed, seed, sentence, .. } = self;
+        let Speed { ratio, seconds, reported_nodes: nodes, searches, .. } = *speed;
         let [elo, low, high] = [ratio.ratio, ratio.low, ratio.high].map(elo_of_speed).map(signed);
         let lines = [
             format!("Speed  | {}", interval(&ratio)),
             format!(
                 "Elo    | about {elo} ({low} to {high}), at {ELO_PER_DOUBLING} Elo for twice the speed"
             ),
-            format!("Search | {}", likeness(&result.speed)),
-            format!("Timed  | {}, seed {seed}", effort(&result.speed)),
+            format!("Search | {}", likeness(speed)),
+            format!("Timed  | {}, seed {seed}", effort(speed)),
         ];
         let table = Table::of([0, 1])
             .column("Engine", |side| [candidate, baseline][side])
@@ -67,17 +76,18 @@ impl<'a> SpeedFindings<'a> {
             Ratio { high, .. } if high < 1.0 => Tone::Bad,
             _ => Tone::Neutral,
         };
-        Document::new(format!("The speed of {candidate} against {baseline}"), finding(result) + ".")
-            .tone(tone)
-            .block(Block::Code(lines.join("\n")))
-            .block(table)
-            .notes(&self.notes)
+        Document::new(
+            format!("The speed of {candidate} against {baseline}"),
+            format!("{sentence}."),
+        )
+        .tone(tone)
+        .block(Block::Code(lines.join("\n")))
+        .block(table)
+        .notes(&self.notes)
     }
 }
 
-/// One sentence without its full stop, for a headline and for a gate's line.
-pub fn finding(result: &SpeedResult) -> String {
-    let SpeedResult { names: [candidate, baseline], speed: Speed { ratio, .. }, .. } = result;
+fn sentence(candidate: &str, baseline: &str, ratio: Ratio, least: Option<f64>) -> String {
     let (gap, error) = (100.0 * (ratio.ratio - 1.0), 50.0 * (ratio.high - ratio.low));
     let found = if ratio.holds(1.0) {
         format!(
@@ -88,8 +98,8 @@ pub fn finding(result: &SpeedResult) -> String {
         let word = if gap > 0.0 { "faster" } else { "slower" };
         format!("{candidate} is {:.1}% ± {error:.1}% {word} than {baseline}", gap.abs())
     };
-    match result.min_ratio {
-        Some(least) if result.is_too_slow() => {
+    match least {
+        Some(least) if ratio.high < least => {
             format!("{found}, which is below a ratio of {least}")
         }
         Some(least) if ratio.low < least => {
@@ -117,7 +127,7 @@ fn effort(speed: &Speed) -> String {
     )
 }
 
-fn caveats(SpeedResult { speed, precision, .. }: &SpeedResult) -> Vec<String> {
+fn caveats(speed: &Speed, precision: f64) -> Vec<String> {
     let [first, second] = speed.reported_nodes.map(|nodes| nodes as f64);
     let caveats = [
         (!speed.same_moves).then(|| {
@@ -130,7 +140,7 @@ fn caveats(SpeedResult { speed, precision, .. }: &SpeedResult) -> Vec<String> {
              their time for that limit, and so differs from that of Nodes/s."
                 .into()
         }),
-        (speed.ratio.error() > *precision).then(|| {
+        (speed.ratio.error() > precision).then(|| {
             format!(
                 "The time ran out before the ratio was known to ±{:.2}%; raise --for.",
                 100.0 * precision

@@ -15,24 +15,20 @@ use crate::chess::pgn::{GameText, PgnGame, PgnReader};
 use crate::chess::position_key;
 use crate::input::did_you_mean;
 use crate::stats::{GameToPair, PairedGames, Tally};
-use left_out::Unreadable;
+use left_out::{LeftOut, SHOWN};
 
 const MAX_BYTES: u64 = 64 << 30;
 const MAX_PAIRINGS: usize = 100_000;
 
 /// The games of a candidate against a baseline.
 pub struct PgnResults {
-    file: String,
     pub candidate: String,
     pub baseline: String,
     pub tally: Tally,
     /// The games that a crash, a time loss or an illegal move ended.
     pub faults: u64,
-    unfinished: Vec<u64>,
-    paired: PairedGames,
-    other_text: Vec<String>,
-    unreadable: Unreadable,
-    of_other_engines: u64,
+    left_out: LeftOut,
+    pub warnings: Vec<String>,
 }
 
 /// The games of two engines, from the side of the one whose name sorts first.
@@ -49,21 +45,23 @@ struct PgnPairings {
     pairings: BTreeMap<[String; 2], PgnPairing>,
     /// White in the earliest round, with that round's number.
     first_white: Option<([u64; 2], String)>,
-    unreadable: Unreadable,
-    other_text: Vec<String>,
 }
 
 pub fn read(path: &Path, candidate: Option<&str>, baseline: Option<&str>) -> Result<PgnResults> {
     let file = path.display().to_string();
     let mut contents = PgnPairings::default();
     let (mut reader, mut readable) = (PgnReader::open(path, MAX_BYTES)?, 0_u64);
+    let (mut unreadable, mut causes) = (0, Vec::new());
     while let Some(text) = reader.next_game()? {
         let game = text.play(&file);
         // A broken game still tells its partner from the next pair.
         let added = contents.add(text, game.as_ref().ok(), &file);
         match game.map_err(Into::into).and(added) {
             Ok(()) => readable += 1,
-            Err(error) => contents.unreadable.add(&error),
+            Err(error) => {
+                unreadable += 1;
+                causes.extend((causes.len() < SHOWN).then(|| format!("{error:#}")));
+            }
         }
         ensure!(
             contents.pairings.len() <= MAX_PAIRINGS,
@@ -72,12 +70,27 @@ pub fn read(path: &Path, candidate: Option<&str>, baseline: Option<&str>) -> Res
     }
     if readable == 0 {
         let no_games = || format!("{file}: there are no games in it");
-        bail!(contents.unreadable.first_causes.into_iter().next().unwrap_or_else(no_games));
+        bail!(causes.into_iter().next().unwrap_or_else(no_games));
     }
-    contents.other_text = reader.warnings();
     let [candidate, baseline] =
         contents.sides(candidate, baseline).with_context(|| file.clone())?;
-    contents.games_of(candidate, baseline, file)
+    let mut names = [candidate.clone(), baseline.clone()];
+    names.sort();
+    let pairing = contents.pairings.remove(&names).with_context(|| {
+        format!("{file}: there is no game between {candidate:?} and {baseline:?}")
+    })?;
+    let paired = PairedGames::new(&pairing.games);
+    let left_out = LeftOut {
+        unfinished: pairing.unfinished.len() as u64,
+        unpaired: paired.unpaired.len() as u64,
+        repeated: 2 * paired.repeated.len() as u64,
+        unreadable,
+        other_engines: contents.pairings.values().map(|pairing| pairing.readable).sum(),
+    };
+    let mut warnings = left_out.warnings(&file, &pairing.unfinished, &paired, &causes);
+    warnings.extend(reader.warnings());
+    let tally = if candidate == names[0] { paired.tally } else { paired.tally.flipped() };
+    Ok(PgnResults { candidate, baseline, tally, faults: pairing.faults, left_out, warnings })
 }
 
 impl PgnPairings {
@@ -149,28 +162,6 @@ impl PgnPairings {
                 &several[..several.len().min(5)]
             ),
         }
-    }
-
-    fn games_of(mut self, candidate: String, baseline: String, file: String) -> Result<PgnResults> {
-        let mut names = [candidate.clone(), baseline.clone()];
-        names.sort();
-        let pairing = self.pairings.remove(&names).with_context(|| {
-            format!("{file}: there is no game between {candidate:?} and {baseline:?}")
-        })?;
-        let paired = PairedGames::new(&pairing.games);
-        let tally = paired.tally;
-        Ok(PgnResults {
-            tally: if candidate == names[0] { tally } else { tally.flipped() },
-            of_other_engines: self.pairings.values().map(|pairing| pairing.readable).sum(),
-            faults: pairing.faults,
-            unfinished: pairing.unfinished,
-            paired,
-            other_text: self.other_text,
-            unreadable: self.unreadable,
-            file,
-            candidate,
-            baseline,
-        })
     }
 }
 

@@ -29,7 +29,7 @@ pub struct StatsFindings<'a> {
     baseline: Option<&'a str>,
     /// The games that were not used, under `--pgn`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    left_out: Option<LeftOut>,
+    left_out: Option<&'a LeftOut>,
     #[serde(skip)]
     headline: String,
 }
@@ -55,7 +55,7 @@ impl<'a> StatsFindings<'a> {
             doubts: doubts::stated(&doubts, doubts::ROLES),
             candidate: games.map(|games| games.candidate.as_str()),
             baseline: games.map(|games| games.baseline.as_str()),
-            left_out: games.map(PgnResults::left_out),
+            left_out: games.map(|games| &games.left_out),
             headline: sentence(verdict, sprt, &tally),
         }
     }

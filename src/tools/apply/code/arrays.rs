@@ -91,7 +91,8 @@ impl Code<'_> {
                 continue;
             };
             if self.text(at) != self.text(open) {
-                let expression = ValueForm::Expression { offset: self.lexemes[at].span.start };
+                let offset = self.lexemes[at].span.start;
+                let expression = ValueForm::Expression { offset, is_listed: false };
                 elements.push((subscripts, self.element(at).unwrap_or(expression)));
             } else if outer.matches('[').count() < MOST_DIMENSIONS {
                 elements.extend(self.elements_from(at, &subscripts, may_be_doubled));

@@ -129,13 +129,8 @@ impl Code<'_> {
         if !is_declared || rest().any(|other| plain_name(other) == plain_name(text)) {
             return None;
         }
-        let offset = span.start;
         let is_listed = next.text == "," && !self.has_number_after(at);
-        Some(if is_listed {
-            ValueForm::Listed { offset }
-        } else {
-            ValueForm::Expression { offset }
-        })
+        Some(ValueForm::Expression { offset: span.start, is_listed })
     }
 
     /// Whether a later argument than the one at `at` is a number.

@@ -10,13 +10,6 @@ fn applied_in_range(source: &str, [from, to]: [&str; 2], range: (f64, f64)) -> O
     patch.changed_files().next().map(|(_, bytes)| String::from_utf8(bytes).unwrap())
 }
 
-fn assert_not_found(file: &str, name: &str, sources: &[&str]) {
-    for source in sources {
-        let patch = patch(file, source.as_bytes(), &[[name, "50", "63"]]).unwrap();
-        assert_eq!((patch.edits.len(), patch.not_found.len()), (0, 1), "{source}");
-    }
-}
-
 #[test]
 fn a_macro_that_lists_variables_declares_none_of_them() {
     assert_changes(

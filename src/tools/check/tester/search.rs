@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Move, Position};
 
-use super::{EngineLost, GRACE, Tester};
+use super::{GRACE, Tester};
 use crate::chess::{Opening, fen};
 use crate::engine::Limits;
 use crate::tools::check::info::SearchRoot;
@@ -40,8 +39,7 @@ impl Tester<'_> {
         let root = SearchRoot::new(opening);
         let sent = self.go(opening, go)?;
         let time = limits.clocks.map(|clocks| clocks.remaining[root.turn()]).or(limits.move_time);
-        let wait =
-            time.map_or(Wait::timeout(self.request.timeout), |time| Wait::at_most(time + GRACE));
+        let wait = time.map_or(Wait::timeout(self.timeout), |time| Wait::at_most(time + GRACE));
 
         let (mut iterations, mut last_pv) = (Iterations::default(), None);
         let connection = self.connection.as_mut().context("the engine is not running")?;
@@ -50,7 +48,7 @@ impl Tester<'_> {
             last_pv = info.best().map(|best| (best, info.is_bound)).or(last_pv);
             if let Some((kind, detail)) = info::judge(info, &root) {
                 let line = format!("< {:.2000}", String::from_utf8_lossy(info.line));
-                self.findings.add(kind, detail, [&sent[..], &[line]].concat());
+                self.found.add(kind, detail, [&sent[..], &[line]].concat());
             }
             report.ignored_limit(limits).is_none() || elapsed < GRACE / 3
         });
@@ -88,7 +86,7 @@ impl Tester<'_> {
     pub fn go(&mut self, opening: &Opening, go: &str) -> Result<[String; 2]> {
         let mut position = PositionLine::new(&opening.start);
         position.extend(&opening.moves);
-        self.searches += 1;
+        self.found.searches += 1;
         let connection = self.connection()?;
         connection.process.transcript.clear();
         connection.send_go(&position, go);
@@ -101,9 +99,7 @@ impl Tester<'_> {
         connection.process.send(&["stop"]);
         connection.follow(Wait::at_most(GRACE), |_, _, _| true).map_err(|why| match why {
             NoReply::Late(_) => {
-                self.note(kind, format!("It sent no `bestmove` within {GRACE:?} of `stop`."));
-                self.end_process();
-                EngineLost.into()
+                self.give_up(kind, format!("It sent no `bestmove` within {GRACE:?} of `stop`."))
             }
             why => self.lost(why, "bestmove"),
         })
@@ -111,21 +107,12 @@ impl Tester<'_> {
 
     pub fn judge_move(&mut self, end: &SearchEnd, position: &Chess) -> Option<Move> {
         let text = match end {
-            SearchEnd::Move(best, _) => match best.to_move(position) {
-                Ok(played) => {
-                    self.judge_notation(&best.to_string(), played, position);
-                    return Some(played);
-                }
-                Err(_) => best.to_string(),
-            },
-            SearchEnd::NoMove(text) => text.clone(),
+            SearchEnd::Move(best, _) => &best.to_string(),
+            SearchEnd::NoMove(text) => text,
             SearchEnd::Unfinished => return None,
         };
-        self.note(
-            FindingKind::IllegalMove,
-            format!("\"{text}\" is no legal move in {}.", fen(position)),
-        );
-        None
+        let detail = format!("\"{text}\" is no legal move in {}.", fen(position));
+        self.read_move(text, position, FindingKind::IllegalMove, detail)
     }
 
     /// `0000` and `(none)` are the usual ways to name no move.
@@ -139,16 +126,24 @@ impl Tester<'_> {
         };
         let mut next = position.clone();
         next.play_unchecked(played);
-        if let Some(ponder) = text.parse().ok().and_then(|it: UciMove| it.to_move(&next).ok()) {
-            return self.judge_notation(text, ponder, &next);
-        }
         let detail = format!("Its ponder move \"{text:.40}\" is not legal in {}.", fen(&next));
-        self.note(FindingKind::IllegalPonder, detail);
+        self.read_move(text, &next, FindingKind::IllegalPonder, detail);
     }
 
-    fn judge_notation(&mut self, text: &str, played: Move, position: &Chess) {
-        if let Some(detail) = info::misspelled_castling(text, played, position) {
-            self.note(FindingKind::CastlingNotation, detail);
+    /// An illegal move is a finding of this kind.
+    fn read_move(
+        &mut self,
+        text: &str,
+        at: &Chess,
+        kind: FindingKind,
+        detail: String,
+    ) -> Option<Move> {
+        let played = info::legal_move(text, at);
+        match played.map(|played| info::misspelled_castling(text, played, at)) {
+            None => self.note(kind, detail),
+            Some(Some(detail)) => self.note(FindingKind::CastlingNotation, detail),
+            Some(None) => {}
         }
+        played
     }
 }

@@ -5,7 +5,6 @@ use serde_json::{Map, Value};
 
 use super::{OUTCOMES, rate};
 use crate::engine::explain::{Audit, DepthStats, NodeOutcome, SOURCES, SearchStats};
-use crate::tools::explain::Explained;
 use crate::tools::explain::deepening::Searched;
 
 /// If all the engines are built in. A rate is from 0 to 1, and `null` with nothing to divide by.
@@ -80,12 +79,12 @@ struct Cell {
 }
 
 impl<'a> Trees<'a> {
-    pub fn new(engines: &'a [Explained]) -> Self {
-        Self { engines: engines.iter().map(tree).collect() }
+    pub fn new(names: &'a [String], stats: &'a [SearchStats]) -> Self {
+        Self { engines: names.iter().zip(stats).map(tree).collect() }
     }
 }
 
-fn tree(Explained { name, stats }: &Explained) -> Tree<'_> {
+fn tree<'a>((name, stats): (&'a String, &'a SearchStats)) -> Tree<'a> {
     let depths = (1..).zip(&stats.depths).map(|(depth, level): (_, &DepthStats)| Depth {
         depth,
         positions: level.positions,

@@ -11,8 +11,8 @@ use crate::request::{Origin, Token, Tokens};
 type Pairs = Vec<(String, String)>;
 
 const MARGIN: &str = "timemargin";
-const STDERR: &str = "stderr";
-const DEBUG: &str = "debug";
+pub const STDERR: &str = "stderr";
+pub const DEBUG: &str = "debug";
 
 #[derive(Default)]
 pub struct Engines {
@@ -71,13 +71,8 @@ impl Engines {
             let name = Token::of_key("name", &name, Origin::Flag("-engine".into()));
             lists.push([name].into_iter().chain(own).collect::<Result<_>>()?);
         }
-        Ok((
-            lists,
-            self.each
-                .iter()
-                .filter_map(|setting| token("-each", setting))
-                .collect::<Result<_>>()?,
-        ))
+        let each = self.each.iter().filter_map(|setting| token("-each", setting));
+        Ok((lists, each.collect::<Result<_>>()?))
     }
 
     pub fn time_margin_ms(&self) -> Result<u32> {
@@ -93,21 +88,12 @@ impl Engines {
             .with_context(|| format!("timemargin={} is not in milliseconds", margins[0]))
     }
 
-    /// The name of each engine that has `stderr=`, and the file.
-    pub fn error_files(&self) -> Result<Vec<(String, String)>> {
-        self.values_by_name(STDERR)
-    }
-
-    /// The names of those that have `debug`.
-    pub fn debugged(&self) -> Result<Vec<String>> {
-        Ok(self.values_by_name(DEBUG)?.into_iter().map(|(name, _)| name).collect())
-    }
-
     pub fn debug_all(&mut self) {
         self.each.push((DEBUG.into(), String::new()));
     }
 
-    fn values_by_name(&self, key: &str) -> Result<Vec<(String, String)>> {
+    /// The name of each engine that has this key, and its value.
+    pub fn values_by_name(&self, key: &str) -> Result<Vec<(String, String)>> {
         let named = self.names()?.into_iter().zip(&self.own);
         Ok(named.filter_map(|(name, own)| Some((name, self.value(own, key)?.into()))).collect())
     }

@@ -1,6 +1,6 @@
 //! What a fastchess command line asks of the output.
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct OutputStyle {
     pub cutechess: bool,
     /// In pairs, or in games under `cutechess`; 0 is only at the end.
@@ -8,7 +8,7 @@ pub struct OutputStyle {
     pub score_interval: u64,
     /// In games; 0 is only at the end. `None` prints no tally of outcomes.
     pub outcome_interval: Option<u64>,
-    pub shows_pentanomial: bool,
+    pub hides_pentanomial: bool,
     /// `-debug`: every line to and from the engines is printed.
     pub shows_traffic: bool,
     /// Play on after an engine has crashed or stalled.
@@ -24,22 +24,5 @@ impl OutputStyle {
     /// Whether the engines' principal variations are checked, and warned of.
     pub fn checks_lines(&self) -> bool {
         self.test_env || self.checks_mate_pvs
-    }
-}
-
-impl Default for OutputStyle {
-    fn default() -> Self {
-        Self {
-            cutechess: false,
-            rating_interval: 10,
-            score_interval: 1,
-            outcome_interval: None,
-            shows_pentanomial: true,
-            shows_traffic: false,
-            recover: false,
-            single_games: false,
-            test_env: false,
-            checks_mate_pvs: false,
-        }
     }
 }

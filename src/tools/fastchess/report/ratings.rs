@@ -115,7 +115,7 @@ impl Ratings {
                 percent(points, games)
             ),
         ];
-        let has_pairs = self.style.shows_pentanomial && !self.style.single_games;
+        let has_pairs = !self.style.hides_pentanomial && !self.style.single_games;
         lines.extend(has_pairs.then(|| format!("Ptnml(0-2): {:?}", pairs.0)));
         lines.extend(sprt_with_llr(run).map(|(sprt, llr)| {
             let (lower, upper) = sprt.bounds();

@@ -1,10 +1,11 @@
 //! fastchess's warnings about an engine's options and lines. fishtest fails a task on their words.
 
 use anyhow::Result;
-use shakmaty::{Chess, Color, Position};
+use shakmaty::{Color, Position};
 
-use crate::chess::{self, SearchScore, position_key};
+use crate::chess::{self, Opening, SearchScore};
 use crate::game::{EngineKind, EngineSpec, FaultKind, Game, Ply};
+use crate::tools::check::SearchRoot;
 use crate::uci::client::Info;
 
 /// The options that the engine was asked to take and plays without.
@@ -23,27 +24,27 @@ pub fn of_options(engine: &EngineSpec) -> Vec<String> {
 
 /// One line for each thing that is wrong with a search of the game. `names` are White's and Black's.
 pub fn of_game(game: &Game, names: [&str; 2], checks_mates: bool) -> Result<Vec<String>> {
-    let (mut position, moves) = game.line()?;
-    let start = format!("Position; fen {}", chess::fen(&position));
-    let (mut keys, mut played, mut warnings) =
-        (vec![position_key(&position)], String::new(), Vec::new());
+    let (start, moves) = game.line()?;
+    let mut root = SearchRoot::new(&Opening { start, moves: Vec::new() });
+    let start = format!("Position; fen {}", chess::fen(&root.position));
+    let (mut played, mut warnings) = (String::new(), Vec::new());
     let (book_plies, mut last_mate) = (game.start.book_moves.len(), None);
     for (ply, &next) in moves.iter().enumerate() {
-        let uci = chess::uci(&position, next).to_string();
+        let uci = chess::uci(&root.position, next).to_string();
         if let Some(output) = ply.checked_sub(book_plies).and_then(|it| game.search_output.get(it))
         {
-            let (turn, name) = (position.turn(), |side: Color| side.fold_wb(names[0], names[1]));
+            let (turn, name) = (root.turn(), |side: Color| side.fold_wb(names[0], names[1]));
             let mut warn = |what: String, info: &str| {
                 warnings
                     .push(format!("Warning; {what} :: Info; {info} :: {start} :: Moves;{played}"));
             };
             for (line, info) in scored_lines(output) {
-                let flaw = flaw_of_pv(&position, &keys, &info, checks_mates);
+                let flaw = flaw_of_pv(&root, &info, checks_mates);
                 flaw.into_iter().for_each(|flaw| warn(format!("{flaw} from {}", name(turn)), line));
             }
             if let Some((line, info)) = scored_lines(output).rfind(|(_, it)| !it.is_alternative)
                 && !info.is_bound
-                && info.best().is_some_and(|first| first.to_move(&position).ok() != Some(next))
+                && info.best().is_some_and(|first| first.to_move(&root.position).ok() != Some(next))
             {
                 let what = "Bestmove does not match beginning of last PV";
                 warn(format!("{what} - move {uci} from {}", name(turn)), line);
@@ -64,8 +65,7 @@ pub fn of_game(game: &Game, names: [&str; 2], checks_mates: bool) -> Result<Vec<
                 warn(format!("Sign mismatch in mate scores {theirs} and {ours} {from}"), line);
             }
         }
-        position.play_unchecked(next);
-        keys.push(position_key(&position));
+        root.play(next);
         played += &format!(" {uci}");
     }
     warnings.extend(of_fault(game, names));
@@ -123,34 +123,28 @@ fn mate_in(info: &Info) -> Option<i32> {
     if let Some(SearchScore::Mate(moves)) = info.score { Some(moves) } else { None }
 }
 
-/// `keys` are those of the game's positions, up to and with `position`.
-fn flaw_of_pv(position: &Chess, keys: &[u64], info: &Info, checks_mates: bool) -> Option<String> {
-    let since_zeroing = keys.len().saturating_sub(position.halfmoves() as usize + 1);
-    let (mut position, mut keys, mut plies) = (position.clone(), keys[since_zeroing..].to_vec(), 0);
+fn flaw_of_pv(root: &SearchRoot, info: &Info, checks_mates: bool) -> Option<String> {
+    let (mut reached, mut plies) = (root.clone(), 0);
     for step in info.pv() {
-        let legal = step.to_move(&position);
+        let (legal, position) = (step.to_move(&reached.position), &reached.position);
         let end = match legal {
             Err(_) if position.is_checkmate() => Some("checkmate"),
             Err(_) if position.is_stalemate() => Some("stalemate"),
             _ if position.halfmoves() >= 100 => Some("fifty-move rule"),
-            _ if keys.iter().filter(|&key| Some(key) == keys.last()).count() >= 3 => {
-                Some("threefold repetition")
-            }
-            _ => None,
+            _ => reached.drawn_by(),
         };
         match (end, legal) {
             (Some(end), _) => return Some(format!("PV continues after {end} - move {step}")),
             (None, Err(_)) => return Some(format!("Illegal PV move - move {step}")),
-            (None, Ok(legal)) => position.play_unchecked(legal),
+            (None, Ok(legal)) => reached.play(legal),
         }
-        keys.push(position_key(&position));
         plies += 1;
     }
     let moves = i64::from(mate_in(info).filter(|_| checks_mates && !info.is_bound && plies > 0)?);
     let flaw = match plies - if moves > 0 { 2 * moves - 1 } else { -2 * moves } {
         ..0 => "Incomplete mating PV",
         1.. => "Too long mating PV",
-        0 if position.is_checkmate() => return None,
+        0 if reached.position.is_checkmate() => return None,
         0 => "Mating PV does not end with checkmate",
     };
     Some(format!("{flaw} -"))
@@ -178,9 +172,10 @@ mod tests {
                 "PV continues after threefold repetition - move e2e4",
             ),
         ] {
-            let (line, start) = (format!("info score {line}"), Chess::default());
+            let (line, start) =
+                (format!("info score {line}"), SearchRoot::new(&Opening::default()));
             let info = Info::parse(line.as_bytes()).unwrap();
-            let found = flaw_of_pv(&start, &[position_key(&start)], &info, true);
+            let found = flaw_of_pv(&start, &info, true);
             assert_eq!(found.unwrap_or_default(), flaw, "{line}");
         }
     }

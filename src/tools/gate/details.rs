@@ -6,28 +6,11 @@ use crate::run::Run;
 use crate::run::experiment::{Experiment, Objection};
 use crate::run::report::{doubts, figures};
 use crate::stats::Verdict;
-use crate::tools::gate::CheckFinding;
-use crate::tools::speed::report as speed;
 
 /// Of an error that goes on with a build's log, the first line is shown and so many of the last.
 const LAST_LINES: usize = 5;
 
-pub fn detail(finding: &CheckFinding, run: Option<&Run>) -> String {
-    let found = match (finding, run.map(|run| (run, run.experiment_as::<SuiteRun>()))) {
-        (CheckFinding::Error(error), _) => return shortened(error),
-        (CheckFinding::Signature(nodes), _) => format!("the bench signature is {nodes}"),
-        (CheckFinding::Speed(result), _) => speed::finding(result),
-        (CheckFinding::Compliance(result), _) => result.detail(),
-        (CheckFinding::Test(objection), Some((run, _))) => test(run, *objection),
-        (&CheckFinding::Suite { min_solved, min_points, not_worse }, Some((run, Some(suite)))) => {
-            let compared = not_worse.then(|| comparison(run, suite));
-            minimums(run, suite, [min_solved, min_points])
-                .chain(compared)
-                .collect::<Vec<_>>()
-                .join("; ")
-        }
-        _ => String::new(),
-    };
+pub fn with_doubts(found: String, run: Option<&Run>) -> String {
     let faults = run.map(|run| run.totals().fault_count()).filter(|&faults| faults > 0);
     let found = found + &faults.map_or(String::new(), |count| format!("; engine faults: {count}"));
     let Some(run) = run.filter(|run| run.uncharged().is_some() || !run.doubts().is_empty()) else {
@@ -37,13 +20,13 @@ pub fn detail(finding: &CheckFinding, run: Option<&Run>) -> String {
     doubts::qualify(&format!("{found}."), run.uncharged(), &doubts)
 }
 
-fn shortened(error: &str) -> String {
+pub fn shortened(error: &str) -> String {
     let lines: Vec<&str> = error.lines().map(str::trim).collect();
     let rest = lines.iter().skip(lines.len().saturating_sub(LAST_LINES).max(1));
     lines.iter().take(1).chain(rest).copied().collect::<Vec<_>>().join(" ")
 }
 
-fn test(run: &Run, objection: Option<Objection>) -> String {
+pub fn test(run: &Run, objection: Option<Objection>) -> String {
     let Some(figures) = run.figures() else { return String::new() };
     let word = figures.verdict.unwrap_or(Verdict::Undecided).participle();
     let mut detail = format!("{word} after {} games", figures.games);
@@ -73,7 +56,7 @@ fn test(run: &Run, objection: Option<Objection>) -> String {
         }
 }
 
-fn minimums(
+pub fn minimums(
     run: &Run,
     suite: &SuiteRun,
     [solved, points]: [Option<u64>; 2],
@@ -93,7 +76,7 @@ fn minimums(
     })
 }
 
-fn comparison(run: &Run, suite: &SuiteRun) -> String {
+pub fn comparison(run: &Run, suite: &SuiteRun) -> String {
     let [first, second] = [0, 1].map(|it| {
         format!("{} solved {}", run.settings.engines()[it].name, suite.totals[it].solved)
     });
