@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Instant;
 
+use derive_more::{Display, Error};
+
 /// A request to stop, shared by its clones.
 #[derive(Clone, Default)]
 pub struct Cancel {
@@ -14,7 +16,8 @@ pub struct Cancel {
 }
 
 /// The error of work that was cancelled.
-#[derive(Debug)]
+#[derive(Debug, Display, Error)]
+#[display("it was cancelled")]
 pub struct Cancelled;
 
 /// A line for the user. It may hold whatever an engine, a build or a worker printed.
@@ -108,11 +111,3 @@ impl Drop for Steps<'_> {
         self.control.notify(Notice::Steps(None));
     }
 }
-
-impl fmt::Display for Cancelled {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("it was cancelled")
-    }
-}
-
-impl std::error::Error for Cancelled {}

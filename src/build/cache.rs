@@ -27,16 +27,11 @@ pub(super) const SECONDS: &str = "seconds";
 const SIZE: &str = "size";
 
 /// A finished folder of the cache. No plylab deletes it while this or a clone of it lives.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, derive_more::PartialEq)]
 pub struct CacheEntry {
     dir: PathBuf,
+    #[partial_eq(skip)]
     _in_use: Arc<File>,
-}
-
-impl PartialEq for CacheEntry {
-    fn eq(&self, other: &Self) -> bool {
-        self.dir == other.dir
-    }
 }
 
 impl CacheEntry {

@@ -10,6 +10,7 @@ use anyhow::Result;
 
 use super::git::Git;
 use super::source::{SourceRepo, init, tree_entries};
+use super::store::as_lines;
 use super::{Repo, file_name, files_under, with_slashes};
 
 /// How ELF, Mach-O, PE and COFF files, archives and LLVM bitcode begin.
@@ -70,9 +71,7 @@ impl Repo {
         let absent = self.store.missing(tags.iter().map(|tag| tag[tag.len() - 1]))?;
         tags.retain(|tag| !absent.contains(tag[tag.len() - 1]));
         self.store.copy(&self.source, tags.iter().map(|tag| tag[1]))?;
-        Ok(tags
-            .iter()
-            .fold(String::new(), |all, tag| all + "create " + tag[0] + " " + tag[1] + "\n"))
+        Ok(as_lines(tags.iter().map(|tag| format!("create {} {}", tag[0], tag[1]))))
     }
 
     /// A commit can hold an earlier build's products, which make and Cargo would take for up to

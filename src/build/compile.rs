@@ -1,6 +1,5 @@
 //! Builds a commit from nothing, in a checkout of its own, once for each command and toolchain.
 
-use std::fmt;
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -15,7 +14,7 @@ use super::toolchain::Toolchain;
 use super::{CacheEntry, OutsideFile, Repo, cargo, compiler_cache, hash_of_facts};
 use crate::control::{Cancelled, Control};
 use crate::input::words::some_of;
-use crate::process::{ProcessGroup, shell};
+use crate::process::{ProcessGroup, shell, wait_within};
 
 const SHOWN_LOG_LINES: usize = 60;
 const SHOWN_LOG_BYTES: u64 = 32 << 10;
@@ -34,18 +33,16 @@ pub struct Build<'a> {
 }
 
 /// The error of a build command that ran and failed.
-#[derive(Debug)]
+#[derive(Debug, derive_more::Display, derive_more::Error)]
+#[display("{message}\nAll its output is in {}", log.display())]
 pub struct BuildFailed {
-    command: String,
-    status: ExitStatus,
-    last_lines: String,
+    message: String,
     pub log: PathBuf,
-    /// Lines on files that the checkout lacked.
-    hints: Vec<String>,
 }
 
 /// The context of any other error of a build: git's, the cache's or the disk's.
-#[derive(Debug)]
+#[derive(Debug, derive_more::Display)]
+#[display("cannot build")]
 pub struct CannotBuild;
 
 impl Repo {
@@ -90,8 +87,9 @@ impl Repo {
                 .and_then(|()| entry.checkout().metadata())
                 .and_then(|_| last_lines(&log))
                 .with_context(|| format!("the cache failed at {}", entry.checkout().display()))?;
-            let hints = self.hints(build, &last_lines)?;
-            Err(BuildFailed { command: line.into(), status, last_lines, log, hints }.into())
+            let mut lines = self.hints(build, &last_lines)?;
+            lines.insert(0, format!("the build `{line}` ended with {status}\n{last_lines}"));
+            Err(BuildFailed { message: lines.join("\n"), log }.into())
         })
     }
 
@@ -119,20 +117,16 @@ pub fn run_logged(
 ) -> Result<ExitStatus> {
     let output = File::create(log).with_context(|| format!("cannot write {}", log.display()))?;
     command.current_dir(dir).stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
-    lower_priority(command);
-    let mut group = ProcessGroup::spawn(command).context("cannot start the shell")?;
-    Ok(group.wait_within(Duration::MAX, || control.cancel.is_set())?.ok_or(Cancelled)?)
-}
-
-#[cfg(unix)]
-fn lower_priority(command: &mut Command) {
-    use std::os::unix::process::CommandExt;
+    #[cfg(unix)]
     // SAFETY: `nice` only makes system calls, which is allowed between fork and exec.
-    unsafe { command.pre_exec(|| Ok(rustix::process::nice(10).map(drop)?)) };
+    unsafe {
+        use std::os::unix::process::CommandExt;
+        command.pre_exec(|| Ok(rustix::process::nice(10).map(drop)?));
+    }
+    let mut group = ProcessGroup::spawn(command).context("cannot start the shell")?;
+    Ok(wait_within(&mut group.child, Duration::MAX, || control.cancel.is_set())?
+        .ok_or(Cancelled)?)
 }
-
-#[cfg(not(unix))]
-fn lower_priority(_: &mut Command) {}
 
 fn last_lines(log: &Path) -> std::io::Result<String> {
     let (mut file, mut end) = (File::open(log)?, Vec::new());
@@ -141,21 +135,4 @@ fn last_lines(log: &Path) -> std::io::Result<String> {
     let text = String::from_utf8_lossy(&end);
     let lines: Vec<_> = text.lines().collect();
     Ok(lines[lines.len().saturating_sub(SHOWN_LOG_LINES)..].join("\n"))
-}
-
-impl fmt::Display for BuildFailed {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { command, status, last_lines, log, hints } = self;
-        write!(f, "the build `{command}` ended with {status}\n{last_lines}\n")?;
-        hints.iter().try_for_each(|hint| writeln!(f, "{hint}"))?;
-        write!(f, "All its output is in {}", log.display())
-    }
-}
-
-impl std::error::Error for BuildFailed {}
-
-impl fmt::Display for CannotBuild {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("cannot build")
-    }
 }

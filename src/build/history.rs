@@ -29,13 +29,6 @@ pub struct Commit {
     pub subject: String,
 }
 
-#[derive(Debug, PartialEq)]
-pub struct LoggedBench {
-    pub nodes: u64,
-    /// The commit whose message gives it.
-    pub commit: String,
-}
-
 impl Repo {
     pub fn diff(&self, from: &str, to: &str) -> Result<Diff> {
         let files = self.paths_changed(from, to, "--find-renames")?.len();
@@ -65,12 +58,8 @@ impl Repo {
 
     /// False too if git cannot tell.
     pub fn is_ancestor(&self, old: &str, new: &str) -> bool {
-        self.require(old).is_ok()
-            && self
-                .store
-                .git
-                .find(&["merge-base", "--is-ancestor", old, new])
-                .is_ok_and(|it| it.is_some())
+        let ask = || self.store.git.run(&["merge-base", "--is-ancestor", old, new]);
+        self.require(old).is_ok() && ask().is_ok()
     }
 
     /// The line of first parents from `old` to `new`, with both.
@@ -96,11 +85,10 @@ impl Repo {
     }
 
     /// The latest `Bench: N` in the log. At a merge, the merged branch counts as the later one.
-    pub fn last_bench(&self, commit: &str) -> Result<Option<LoggedBench>> {
+    pub fn last_bench(&self, commit: &str) -> Result<Option<u64>> {
         self.require(commit)?;
-        let mut log = self.log(&["--topo-order", MAX_LOG_COMMITS, commit], "%B")?.into_iter();
-        Ok(log
-            .find_map(|(commit, message)| Some(LoggedBench { nodes: bench_in(&message)?, commit })))
+        let log = self.log(&["--topo-order", MAX_LOG_COMMITS, commit], "%B")?;
+        Ok(log.iter().find_map(|(_, message)| bench_in(message)))
     }
 
     /// Each commit's hash, and its text in `format`.
@@ -148,7 +136,7 @@ mod tests {
     use crate::input::{damaged, seeded};
 
     #[test]
-    fn the_signature_is_read_as_authors_write_it() {
+    fn the_signature_is_read_as_authors_write_it_and_no_other_number_is() {
         for message in [
             "Tweak LMR\n\nBench: 4252962",
             "Bench: 4,252,962\r\n",
@@ -164,10 +152,6 @@ mod tests {
         ] {
             assert_eq!(bench_in(message), Some(4_252_962), "{message}");
         }
-    }
-
-    #[test]
-    fn other_numbers_are_no_signature() {
         for message in ["No functional change", "PGO runs bench 13", "at nodes=5000", "Bench: 4.2M"]
         {
             assert_eq!(bench_in(message), None, "{message}");

@@ -1,21 +1,21 @@
 //! Merges changes onto a base commit, in plylab's store.
 
+use std::fs;
 use std::path::Path;
-use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 use tempfile::tempdir_in;
 
 use super::git::Git;
 use super::{Repo, file_name, inside};
+use crate::input::words::some_of;
 
 const SHOWN_FILES: usize = 10;
 
-/// The error of a merge that git cannot make by itself.
-#[derive(Debug)]
-pub struct Conflict {
-    pub files: Vec<String>,
-}
+/// The error of a merge that git cannot make by itself, with the end of its message.
+#[derive(Debug, derive_more::Display, derive_more::Error)]
+#[display("the merge conflicts{_0}")]
+pub struct Conflict(#[error(ignore)] String);
 
 impl Repo {
     /// `base` with all of `changes`. The same commits in the same order give the same hash.
@@ -32,7 +32,7 @@ impl Repo {
     fn merge_two(&self, base: &str, change: &str) -> Result<String> {
         let store = &self.store;
         let ancestors = store.git.find(&["merge-base", "--all", base, change])?;
-        let ancestors = ancestors.ok_or(Conflict { files: Vec::new() }).with_context(|| {
+        let ancestors = ancestors.ok_or(Conflict(String::new())).with_context(|| {
             format!(
                 "{change:.10} and {base:.10} have no commit in common; in a shallow clone, \
                  git fetch --unshallow gets it"
@@ -64,7 +64,8 @@ impl Repo {
                 Ok(commit)
             }
             (Some(1), Some(_)) => {
-                Err(Conflict { files: fields.map(String::from).collect() }.into())
+                let files = some_of(&Vec::from_iter(fields), SHOWN_FILES);
+                Err(Conflict(format!(" in {files}")).into())
             }
             _ => Err(output.error.context("cannot merge, which needs git 2.38 or later")),
         }
@@ -91,19 +92,3 @@ impl Repo {
             .config("core.fsync", "committed"))
     }
 }
-
-impl fmt::Display for Conflict {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (shown, others) = self.files.split_at(self.files.len().min(SHOWN_FILES));
-        f.write_str("the merge conflicts")?;
-        if !shown.is_empty() {
-            write!(f, " in {}", shown.join(", "))?;
-        }
-        if !others.is_empty() {
-            write!(f, " and {} more files", others.len())?;
-        }
-        Ok(())
-    }
-}
-
-impl std::error::Error for Conflict {}

@@ -122,13 +122,8 @@ impl CommitStore {
         }
         let mut gaps = self.keep_lfs_files(source, commit)?;
         gaps.extend(self.keep_submodules(source, commit)?);
-        let list = self.dir.join(GAPS).join(commit);
-        if !gaps.is_empty() {
-            self.write(&list, &as_lines(gaps))?;
-        } else if list.exists() {
-            fs::remove_file(list)?;
-        }
-        self.write(&self.dir.join(KEPT).join(commit), &format!("{commit}\n"))
+        self.write(&self.dir.join(GAPS).join(commit), gaps)?;
+        self.write(&self.dir.join(KEPT).join(commit), [commit])
     }
 
     /// Downloads what the user's own clone does without, so their build may not need it. A failure
@@ -213,15 +208,15 @@ impl CommitStore {
                 shallow.insert(commit);
             }
         }
-        if !shallow.is_empty() {
-            self.write(&path, &as_lines(shallow))?;
-        } else if path.exists() {
-            fs::remove_file(path)?;
-        }
-        Ok(())
+        self.write(&path, shallow)
     }
 
-    fn write(&self, path: &Path, text: &str) -> Result<()> {
+    /// With no lines, there is to be no file.
+    fn write(&self, path: &Path, lines: impl IntoIterator<Item: AsRef<str>>) -> Result<()> {
+        let text = as_lines(lines);
+        if text.is_empty() {
+            return if path.exists() { Ok(fs::remove_file(path)?) } else { Ok(()) };
+        }
         let mut file = NamedTempFile::new_in(&self.dir)?;
         file.write_all(text.as_bytes())?;
         put_in_place(file, path)

@@ -1,37 +1,27 @@
 //! Keeps a commit's submodules, from the user's own clones of them where there are any.
 
+use std::collections::BTreeMap;
 use std::fs;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use tempfile::tempdir_in;
 
 use super::source::{SourceRepo, TreeEntry, init, tree_entries};
 use super::store::{CommitStore, is_kept_in};
 
 /// The `submodule.NAME.KEY` settings in a commit's `.gitmodules`.
-struct Gitmodules(Vec<(String, String)>);
-
-impl Gitmodules {
-    fn name_at(&self, path: &str) -> Option<&str> {
-        let mut settings = self.0.iter().filter(|(_, value)| value == path);
-        settings.find_map(|(key, _)| key.strip_prefix("submodule.")?.strip_suffix(".path"))
-    }
-
-    fn get(&self, key: &str) -> Option<String> {
-        self.0.iter().rfind(|(known, _)| known == key).map(|(_, value)| value.clone())
-    }
-}
+type Gitmodules = BTreeMap<String, String>;
 
 impl CommitStore {
     /// Gives the paths of those that are not to be had, and of their own gaps.
     pub fn keep_submodules(&self, source: &SourceRepo, commit: &str) -> Result<Vec<String>> {
         let (entries, mut gaps) = (tree_entries(&self.git, commit)?, Vec::new());
-        let mut modules = Gitmodules(Vec::new());
+        let mut modules = Gitmodules::new();
         if entries.iter().any(|entry| entry.path == ".gitmodules") {
             let blob = format!("--blob={commit}:.gitmodules");
             for setting in self.git.list(&["config", "-z", &blob, "--list"])? {
                 let pair = setting.split_once('\n');
-                modules.0.extend(pair.map(|(key, value)| (key.into(), value.into())));
+                modules.extend(pair.map(|(key, value)| (key.into(), value.into())));
             }
         }
         for link in entries.iter().filter(|entry| entry.size.is_none()) {
@@ -52,7 +42,8 @@ impl CommitStore {
         link: &TreeEntry,
         modules: &Gitmodules,
     ) -> Result<()> {
-        let name = modules.name_at(&link.path);
+        let mut keys = modules.iter().filter(|(_, value)| **value == link.path);
+        let name = keys.find_map(|(key, _)| key.strip_prefix("submodule.")?.strip_suffix(".path"));
         let clones = self.local_clones(parent, link, name)?;
         for clone in &clones {
             if clone.git.commit_named(&link.object)?.is_some() {
@@ -63,7 +54,7 @@ impl CommitStore {
             let Some(key) = name.map(|name| format!("submodule.{name}.{key}")) else {
                 return Ok(None);
             };
-            Ok(parent.git.find(&["config", "--get", &key])?.or_else(|| modules.get(&key)))
+            Ok(parent.git.find(&["config", "--get", &key])?.or_else(|| modules.get(&key).cloned()))
         };
         // Git too leaves the folder empty if there is no address, or if it is told to.
         let is_wanted = setting("update")?.is_none_or(|update| update != "none");
@@ -111,11 +102,8 @@ impl CommitStore {
         clone.git.run(&["remote", "add", "--", "origin", url])?;
         clone.git.run(&["fetch", "--quiet", "--tags", "--update-shallow", "origin"])?;
         if clone.git.commit_named(commit)?.is_none() {
-            let fetched = clone.git.output(&["fetch", "--quiet", "origin", commit], b"")?;
-            ensure!(
-                fetched.status.success(),
-                "it is in no clone here, nor at {url}; push it there"
-            );
+            (clone.git.run(&["fetch", "--quiet", "origin", commit]))
+                .with_context(|| format!("it is in no clone here, nor at {url}; push it there"))?;
         }
         self.keep(&clone, commit)?;
         Ok(fs::remove_dir_all(folder.keep())?)

@@ -7,7 +7,6 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::history::LoggedBench;
 use super::*;
 use crate::control::Cancelled;
 use crate::process::shell;
@@ -91,7 +90,7 @@ fn changes_merge_to_a_repeatable_commit_or_name_the_files_in_conflict() {
 
     let conflict =
         repo.merge(&main, &[top, end, rival]).unwrap_err().downcast::<Conflict>().unwrap();
-    assert_eq!(conflict.files, ["a"]);
+    assert_eq!(conflict.to_string(), "the merge conflicts in a");
     let diff = repo.diff(&main, &merged).unwrap();
     assert!(diff.text.contains("-1\n+top\n") && diff.files == 1 && !diff.is_cut, "{diff:?}");
 }
@@ -168,7 +167,7 @@ fn the_log_gives_first_parents_the_last_bench_and_a_bounded_diff() {
     assert!(
         repo.first_parents(&side, &main).is_err() && repo.first_parents(&main, &start).is_err()
     );
-    assert_eq!(repo.last_bench(&main).unwrap(), Some(LoggedBench { nodes: 2000, commit: side }));
+    assert_eq!(repo.last_bench(&main).unwrap(), Some(2000));
     assert_eq!(repo.last_bench(&start).unwrap(), None);
     let diff = repo.diff(&start, &main).unwrap();
     assert!(diff.is_cut && diff.text.len() <= 256 << 10 && diff.text.ends_with('\n'));

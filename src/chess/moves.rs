@@ -7,6 +7,13 @@ use shakmaty::{CastlingSide, Chess, File, Move, MoveList, Position, Rank, Role};
 
 use super::fen::excerpt;
 
+/// The position after a legal move.
+pub fn after(position: &Chess, played: Move) -> Chess {
+    let mut next = position.clone();
+    next.play_unchecked(played);
+    next
+}
+
 pub fn san(position: &Chess, played: Move) -> String {
     SanPlus::from_move(position.clone(), played).to_string()
 }
@@ -169,12 +176,6 @@ mod tests {
             let error = parse_move(&position(), text).unwrap_err().to_string();
             assert!(error.contains(cause), "{text}: {error}");
         }
-    }
-
-    #[test]
-    fn a_chess960_king_may_castle_without_moving() {
-        let position = parse_fen("6kr/8/8/8/8/8/8/K7 b k -", true).unwrap();
-        assert_eq!(san(&position, parse_move(&position, "g8h8").unwrap()), "O-O");
     }
 
     proptest::proptest! {

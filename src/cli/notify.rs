@@ -11,7 +11,7 @@ use serde_json::to_string;
 
 use super::output;
 use crate::build::scratch_file;
-use crate::process::{ProcessGroup, shell};
+use crate::process::{ProcessGroup, shell, wait_within};
 
 /// A command that takes longer is ended.
 const LONGEST: Duration = Duration::from_secs(15);
@@ -76,7 +76,7 @@ fn run(line: &str, json: String) -> Result<()> {
     let input = scratch_file((json + "\n").as_bytes())?;
     let mut command = shell(line);
     command.stdin(input).stdout(Stdio::from(std::io::stderr()));
-    let status = ProcessGroup::spawn(&mut command)?.wait_within(LONGEST, || false)?;
+    let status = wait_within(&mut ProcessGroup::spawn(&mut command)?.child, LONGEST, || false)?;
     let status =
         status.with_context(|| format!("`{line}` was ended after {}s", LONGEST.as_secs()))?;
     ensure!(status.success(), "`{line}` ended with {status}");

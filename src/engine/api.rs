@@ -61,32 +61,13 @@ impl Engine {
         stop: &AtomicBool,
         mut watch: Option<&mut dyn FnMut(&Iteration)>,
     ) -> Option<Iteration> {
-        self.observed_search(
-            limits.depth,
-            self.budget(limits, stop),
-            &mut (),
-            &mut |iteration, _| {
-                if let Some(watch) = &mut watch {
-                    watch(iteration);
-                }
-            },
-        )
+        let watch: &mut PvWatch = &mut |done, _| watch.iter_mut().for_each(|watch| watch(done));
+        self.observed_search(limits.depth, self.budget(limits, stop), &mut (), watch)
     }
 
-    /// The same search, with each iteration's PV. If `only` has moves, it chooses among them.
+    /// The same search, with each iteration's PV. If `only` has moves, it chooses among them. The
+    /// time limits start only once `pondering` is cleared, as at UCI's `ponderhit`.
     pub fn search_lines(
-        &mut self,
-        only: &[shakmaty::Move],
-        limits: &Limits,
-        stop: &AtomicBool,
-        watch: &mut PvWatch,
-    ) -> Option<Iteration> {
-        self.ponder(only, limits, stop, &AtomicBool::new(false), watch)
-    }
-
-    /// As [`Self::search_lines`], but the time limits start only once `pondering` is cleared, as at
-    /// UCI's `ponderhit`. Limits of depth and nodes hold throughout.
-    pub fn ponder(
         &mut self,
         only: &[shakmaty::Move],
         limits: &Limits,

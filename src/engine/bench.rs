@@ -1,6 +1,5 @@
 //! Fixed searches whose node counts are the engine's signature, and whose time is its speed.
 
-use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -16,6 +15,9 @@ const BENCH_DEPTH: u32 = 13;
 const BENCH_NODES: u64 = 60_000;
 const FINGERPRINT_NODES: u64 = 2500;
 
+/// It is shown in the form that OpenBench reads.
+#[derive(derive_more::Display)]
+#[display("{nodes} nodes {} nps", self.nodes_per_second())]
 pub struct Bench {
     pub nodes: u64,
     pub elapsed: Duration,
@@ -24,13 +26,6 @@ pub struct Bench {
 impl Bench {
     pub fn nodes_per_second(&self) -> u64 {
         (self.nodes as f64 / self.elapsed.as_secs_f64().max(1e-6)) as u64
-    }
-}
-
-/// The form that OpenBench reads.
-impl fmt::Display for Bench {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} nodes {} nps", self.nodes, self.nodes_per_second())
     }
 }
 

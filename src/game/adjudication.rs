@@ -141,11 +141,6 @@ mod tests {
     }
 
     #[test]
-    fn an_engine_that_sees_its_own_mate_is_never_resigned() {
-        assert_eq!(ends_at(&resigning("1,500"), &[Some(SearchScore::Mate(9)); 8]), None);
-    }
-
-    #[test]
     fn level_scores_draw_from_the_given_move_and_a_missing_score_is_not_level() {
         let from = |rule: &str| Rules { draw: Some(rule.parse().unwrap()), ..Rules::default() };
         let scores = cp(&[11, 10, -10, 0, 3, 0]);

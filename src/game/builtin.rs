@@ -1,6 +1,6 @@
 //! The built-in engine as a player, and its settings as a run stores them.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use shakmaty::Chess;
 
@@ -66,8 +66,8 @@ impl BuiltinPlayer {
 impl Player for BuiltinPlayer {
     fn new_game(&mut self, start: &Chess, overrides: &[Override]) -> Result<(), PlayError> {
         if self.overrides != overrides {
-            let params = overridden(self.params.clone(), overrides).map_err(PlayError::Harness)?;
-            self.engine.configure(&params).map_err(PlayError::Harness)?;
+            let params = overridden(self.params.clone(), overrides)?;
+            self.engine.configure(&params)?;
             self.overrides = overrides.to_vec();
         }
         self.moves_seen = 0;
@@ -86,6 +86,6 @@ impl Player for BuiltinPlayer {
         if self.stop.is_set() {
             return Err(PlayError::Cancelled);
         }
-        reply.ok_or_else(|| PlayError::Harness(anyhow!("the built-in engine found no legal move")))
+        Ok(reply.context("the built-in engine found no legal move")?)
     }
 }

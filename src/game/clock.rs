@@ -15,45 +15,33 @@ const MOST_REPAID: Duration = Duration::from_millis(6);
 /// Some engines read a time of 0 as no limit at all.
 const LEAST_TIME: Duration = Duration::from_millis(1);
 
-pub struct Clock {
+pub struct Clock<'a> {
+    rules: &'a Rules,
     limit: Limit,
     /// Of the game, or under a move time, of the next move.
-    remaining: Duration,
+    pub remaining: Duration,
     /// The part of the margin that is spent. Time that the side gains or saves repays it first.
     debt: Duration,
     moves_made: u32,
-    margin: Duration,
-    overruns_are_debts: bool,
-    whole_milliseconds: bool,
 }
 
-impl Clock {
-    pub fn new(limit: Limit, rules: &Rules) -> Self {
+impl<'a> Clock<'a> {
+    pub fn new(limit: Limit, rules: &'a Rules) -> Self {
         let first_ms = limit.tc.map(|tc| {
             let starts_with_increment = rules.first_increment || tc.base_ms == 0;
             tc.base_ms + if starts_with_increment { tc.increment_ms } else { 0 }
         });
-        Self {
-            limit,
-            remaining: Duration::from_millis(first_ms.or(limit.movetime_ms).unwrap_or(0)),
-            debt: Duration::ZERO,
-            moves_made: 0,
-            margin: Duration::from_millis(rules.time_margin_ms),
-            overruns_are_debts: rules.overruns_are_debts,
-            whole_milliseconds: rules.whole_milliseconds,
-        }
+        let remaining = Duration::from_millis(first_ms.or(limit.movetime_ms).unwrap_or(0));
+        Self { rules, limit, remaining, debt: Duration::ZERO, moves_made: 0 }
     }
 
     /// The longest that the next move may take, margin included; `None` when time does not count.
     pub fn allowed(&self) -> Option<Duration> {
-        let fraction = Duration::from_nanos(if self.whole_milliseconds { 999_999 } else { 0 });
-        let margin = self.margin.saturating_sub(self.debt);
+        let fraction =
+            Duration::from_nanos(if self.rules.whole_milliseconds { 999_999 } else { 0 });
+        let margin = Duration::from_millis(self.rules.time_margin_ms).saturating_sub(self.debt);
         let owned = self.limit.movetime_ms.map_or(self.remaining, Duration::from_millis);
         self.limit.is_timed().then_some(owned + margin + fraction)
-    }
-
-    pub fn remaining(&self) -> Duration {
-        self.remaining
     }
 
     /// What the engine is told. An opponent with no clock is shown as having the same one.
@@ -72,11 +60,11 @@ impl Clock {
     }
 
     pub fn charge(&mut self, elapsed: Duration) {
-        let elapsed = if self.whole_milliseconds { rounded_down(elapsed) } else { elapsed };
+        let elapsed = if self.rules.whole_milliseconds { rounded_down(elapsed) } else { elapsed };
         self.moves_made += 1;
         match (self.limit.tc, self.limit.movetime_ms) {
             (Some(tc), _) => self.charge_game_time(tc, elapsed),
-            (None, Some(ms)) if self.overruns_are_debts => {
+            (None, Some(ms)) if self.rules.overruns_are_debts => {
                 self.charge_move_time(Duration::from_millis(ms), elapsed)
             }
             (None, _) => {}
@@ -95,7 +83,7 @@ impl Clock {
 
     fn charge_game_time(&mut self, tc: TimeControl, elapsed: Duration) {
         let spent = self.debt + elapsed;
-        let spent = if self.overruns_are_debts { spent } else { spent.min(self.remaining) };
+        let spent = if self.rules.overruns_are_debts { spent } else { spent.min(self.remaining) };
         let mut owned = self.remaining + self.increment();
         if tc.moves.is_some_and(|period| self.moves_made.is_multiple_of(period)) {
             owned += Duration::from_millis(tc.base_ms);
@@ -124,15 +112,14 @@ fn rounded_down(time: Duration) -> Duration {
 mod tests {
     use super::*;
 
-    fn clock(tc: &str, rules: &Rules) -> Clock {
-        let limit = Limit { tc: Some(tc.parse().unwrap()), ..Limit::default() };
-        Clock::new(limit, &Rules { time_margin_ms: 0, ..rules.clone() })
+    fn game_time(tc: &str) -> Limit {
+        Limit { tc: Some(tc.parse().unwrap()), ..Limit::default() }
     }
 
     #[test]
     fn a_period_counts_down_and_then_adds_its_time() {
         let rules = Rules::default();
-        let (mut own, other) = (clock("3/1+0.01", &rules), clock("5", &rules));
+        let [mut own, other] = ["3/1+0.01", "5"].map(|tc| Clock::new(game_time(tc), &rules));
         let seen = [(); 4].map(|()| {
             let clocks = own.limits(Color::Black, &other).clocks.unwrap();
             own.charge(Duration::from_millis(100));
@@ -146,7 +133,7 @@ mod tests {
     fn a_clock_starts_with_its_increment_if_it_has_no_other_time_or_the_rules_say_so() {
         let first = |tc, first_increment| {
             let rules = Rules { first_increment, ..Rules::default() };
-            clock(tc, &rules).allowed().unwrap().as_millis()
+            Clock::new(game_time(tc), &rules).remaining.as_millis()
         };
         assert_eq!([first("0+0.5", false), first("0+0.5", true)], [500, 500]);
         assert_eq!([first("8+0.08", false), first("8+0.08", true)], [8000, 8080]);
@@ -171,9 +158,8 @@ mod tests {
 
     #[test]
     fn a_side_gets_its_time_its_increments_and_the_margin_once() {
-        let limit = Limit { tc: "0.2+0.002".parse().ok(), ..Limit::default() };
         for late_ms in [3, 5, 30, 90] {
-            let moves = moves_of_a_late_side(limit, &Rules::default(), late_ms);
+            let moves = moves_of_a_late_side(game_time("0.2+0.002"), &Rules::default(), late_ms);
             let owned = Duration::from_millis(200 + 2 * moves.len() as u64 + 100);
             assert!(moves.len() < 200 && moves.iter().sum::<Duration>() <= owned, "{late_ms}");
         }
@@ -181,8 +167,8 @@ mod tests {
 
     #[test]
     fn an_increment_repays_an_overrun_before_it_adds_to_the_clock() {
-        let limit = Limit { tc: "1+0.04".parse().ok(), ..Limit::default() };
-        let mut clock = Clock::new(limit, &Rules::default());
+        let rules = Rules::default();
+        let mut clock = Clock::new(game_time("1+0.04"), &rules);
         let seen = [1070, 0, 0].map(|ms| {
             clock.charge(Duration::from_millis(ms));
             let told = clock.limits(Color::White, &clock).clocks.unwrap().remaining.white;
@@ -209,7 +195,8 @@ mod tests {
 
     #[test]
     fn an_overrun_that_comes_now_and_then_is_repaid_by_the_moves_after_it() {
-        let mut clock = Clock::new(move_time(100), &Rules::default());
+        let rules = Rules::default();
+        let mut clock = Clock::new(move_time(100), &rules);
         let mut total = Duration::ZERO;
         for late_ms in [40, 0, 0, 0].repeat(50) {
             let told = clock.limits(Color::White, &clock).move_time.unwrap();
@@ -230,14 +217,15 @@ mod tests {
     #[test]
     fn under_the_rule_of_fastchess_and_of_earlier_runs_every_move_has_the_whole_margin() {
         let rules = Rules { overruns_are_debts: false, ..Rules::default() };
-        for limit in [move_time(20), Limit { tc: "0.2+0.002".parse().ok(), ..Limit::default() }] {
+        for limit in [move_time(20), game_time("0.2+0.002")] {
             assert_eq!(moves_of_a_late_side(limit, &rules, 30).len(), 200);
         }
     }
 
     #[test]
     fn a_clock_in_whole_milliseconds_forgives_their_fractions() {
-        let mut clock = clock("0.1", &Rules { whole_milliseconds: true, ..Rules::default() });
+        let rules = Rules { whole_milliseconds: true, time_margin_ms: 0, ..Rules::default() };
+        let mut clock = Clock::new(game_time("0.1"), &rules);
         clock.charge(Duration::from_micros(40_900));
         assert_eq!(clock.allowed().unwrap().as_micros(), 60_999);
     }

@@ -1,15 +1,17 @@
-//! The order in which a run takes the openings of its book.
+//! A run's openings: their order, and the form in which each is stored.
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
+use shakmaty::packed::PackedUciMove;
+use shakmaty::{Chess, Move, Position};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Start;
 use super::book::Book;
+use crate::chess::{self, Opening};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -75,6 +77,52 @@ fn shuffle(order: &mut [u32], seed: u64) {
         let pick = (u128::from(random.next_u64()) * count as u128) >> 64;
         order.swap(count - 1, pick as usize);
     }
+}
+
+/// An opening in the form that is stored and sent to workers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Start {
+    pub fen: String,
+    pub chess960: bool,
+    pub book_moves: Vec<PackedMove>,
+}
+
+impl Start {
+    pub fn new(position: &Chess, book_moves: &[Move]) -> Self {
+        Self {
+            fen: chess::fen(position),
+            chess960: position.castles().mode().is_chess960(),
+            book_moves: book_moves.iter().copied().map(PackedMove::new).collect(),
+        }
+    }
+
+    pub fn opening(&self) -> Result<Opening> {
+        let start = chess::parse_fen(&self.fen, self.chess960)?;
+        let moves = unpack_line(&start, self.book_moves.iter().copied())?;
+        Ok(Opening { start, moves })
+    }
+}
+
+/// A move in two bytes, castling as king takes rook.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PackedMove(pub [u8; 2]);
+
+impl PackedMove {
+    pub fn new(played: Move) -> Self {
+        Self(PackedUciMove::pack(played.to_uci(shakmaty::CastlingMode::Chess960)).to_bytes())
+    }
+}
+
+/// The legal moves that `line` stands for, from `start`.
+pub fn unpack_line(start: &Chess, line: impl Iterator<Item = PackedMove>) -> Result<Vec<Move>> {
+    let mut position = start.clone();
+    line.map(|packed| {
+        let uci = PackedUciMove::from_bytes(packed.0).unpack();
+        let legal = uci.to_move(&position).with_context(|| format!("move {uci}"))?;
+        position.play_unchecked(legal);
+        Ok(legal)
+    })
+    .collect()
 }
 
 #[cfg(test)]

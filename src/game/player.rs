@@ -3,11 +3,14 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use shakmaty::{Chess, Move};
+use shakmaty::uci::{IllegalUciMoveError, UciMove};
+use shakmaty::{Chess, Move, Position};
+use strum::IntoStaticStr;
 
-use super::IllegalPvs;
+use crate::chess::fen;
 use crate::engine::{Iteration, Limits};
 use crate::process::{CpuTime, thread_cpu_time};
+use crate::uci::client::SearchReport;
 
 /// A setting that differs from job to job, as in a sweep: (`null_move.r`, `3`) or
 /// (`option.Hash`, `16`). The value needs no file.
@@ -35,6 +38,11 @@ pub trait Player {
         String::new()
     }
 
+    /// The finished iterations of that search, if `watch` sees unfinished ones too.
+    fn iterations(&mut self) -> Option<Vec<Iteration>> {
+        None
+    }
+
     /// Those of this game, asked for once at its end.
     fn illegal_pvs(&mut self) -> IllegalPvs {
         IllegalPvs::default()
@@ -56,7 +64,7 @@ pub struct Turn<'a> {
 }
 
 /// Why a player has no move.
-#[derive(Debug)]
+#[derive(Debug, derive_more::From)]
 pub enum PlayError {
     /// The engine's own doing: it loses the game.
     Fault(Fault),
@@ -72,8 +80,11 @@ pub struct Fault {
     pub detail: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum FaultKind {
     Crash,
@@ -86,15 +97,55 @@ impl PlayError {
     pub fn fault(kind: FaultKind, detail: impl Into<String>) -> Self {
         Self::Fault(Fault { kind, detail: detail.into() })
     }
+
+    /// For where no game is scored.
+    pub fn into_error(self) -> anyhow::Error {
+        match self {
+            Self::Fault(Fault { kind, detail }) => anyhow::anyhow!("{}: {detail}", kind.name()),
+            Self::Cancelled => crate::control::Cancelled.into(),
+            Self::Harness(error) => error,
+        }
+    }
 }
 
 impl FaultKind {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Crash => "crash",
-            Self::Timeout => "timeout",
-            Self::TimeLoss => "time_loss",
-            Self::IllegalMove => "illegal_move",
+        self.into()
+    }
+}
+
+/// The searches of a game whose principal variation has an illegal move. Only a search's last line
+/// is replayed, which keeps the cost to a small share of the runner's.
+#[derive(Debug, Default)]
+pub struct IllegalPvs {
+    pub count: u32,
+    /// The first of them, as a line for the game's transcript.
+    pub example: String,
+}
+
+impl IllegalPvs {
+    /// Takes in a search of `position`. It fails if `best`, the move to play, is itself illegal.
+    pub fn check(
+        &mut self,
+        position: &Chess,
+        best: UciMove,
+        report: &SearchReport,
+    ) -> Result<(), IllegalUciMoveError> {
+        let legal_best = best.to_move(position)?;
+        let mut reached = position.clone();
+        let illegal = report.pv().enumerate().find(|&(ply, step)| {
+            let legal =
+                if ply == 0 && step == best { Ok(legal_best) } else { step.to_move(&reached) };
+            legal.map(|legal| reached.play_unchecked(legal)).is_err()
+        });
+        if let Some((ply, step)) = illegal {
+            self.count += 1;
+            if self.example.is_empty() {
+                let line: String =
+                    report.pv().take(ply + 1).map(|step| format!(" {step}")).collect();
+                self.example = format!("# {step} is illegal in pv{line}, from {}\n", fen(position));
+            }
         }
+        Ok(())
     }
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color, Move};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::start::{PackedMove, Start, unpack_line};
+use super::openings::{PackedMove, Start, unpack_line};
 use super::{Fault, FaultKind};
 use crate::chess::SearchScore;
 use crate::engine::Iteration;
@@ -54,7 +54,20 @@ pub struct GameSummary {
     pub illegal_pvs: [u32; 2],
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "snake_case")]
 pub enum Ending {
     #[default]
     Checkmate,
@@ -62,7 +75,9 @@ pub enum Ending {
     Repetition,
     FiftyMoves,
     InsufficientMaterial,
+    #[strum(serialize = "resign_rule")]
     Resignation,
+    #[strum(serialize = "draw_rule")]
     DrawnScores,
     MaxMoves,
     Tablebase,
@@ -157,18 +172,7 @@ impl GameSummary {
 
 impl Ending {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Checkmate => "checkmate",
-            Self::Stalemate => "stalemate",
-            Self::Repetition => "repetition",
-            Self::FiftyMoves => "fifty_moves",
-            Self::InsufficientMaterial => "insufficient_material",
-            Self::Resignation => "resign_rule",
-            Self::DrawnScores => "draw_rule",
-            Self::MaxMoves => "max_moves",
-            Self::Tablebase => "tablebase",
-            Self::Fault(kind) => kind.name(),
-        }
+        if let Self::Fault(kind) = self { kind.name() } else { self.into() }
     }
 
     /// The value of the `Termination` tag, from section 9.8.1 of the PGN standard.

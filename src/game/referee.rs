@@ -10,7 +10,7 @@ use shakmaty::{ByColor, Chess, Color, Move, Position, Role, attacks};
 use super::adjudication::{Decision, Streaks, Syzygy};
 use super::clock::Clock;
 use super::record::game_hash;
-use super::{Effort, Ending, Fault, FaultKind, Game, GameSummary, Limit, Override, Player, Ply};
+use super::{Effort, Ending, FaultKind, Game, GameSummary, Limit, Override, Player, Ply};
 use super::{IllegalPvs, PlayError, Rules, Start, Turn};
 use crate::chess::{self, Opening, position_key};
 use crate::engine::Iteration;
@@ -27,6 +27,7 @@ pub struct Side<'a> {
 }
 
 /// A game in progress.
+#[derive(Default)]
 struct GameState {
     position: Chess,
     moves: Vec<Move>,
@@ -47,7 +48,7 @@ impl Referee {
     /// An engine's fault ends the game and is scored; any other error is handed on.
     pub fn play(&self, start: &Start, mut sides: ByColor<&mut Side>) -> Result<Game, PlayError> {
         std::thread::sleep(self.rules.wait);
-        let opening = start.opening().map_err(PlayError::Harness)?;
+        let opening = start.opening()?;
         let mut game = GameState::new(&opening);
         let (mut fault, mut drawn_fault) = (None, None);
         let (ending, winner) = match self.play_out(&opening, &mut game, &mut sides) {
@@ -113,11 +114,10 @@ impl Referee {
                 game.search_output.push(sides[color].player.search_output());
             }
             let reply = reply.map_err(blame)?;
-            let played = check_reply(&reply, &game.position, turn.allowed)
-                .map_err(|fault| blame(PlayError::Fault(fault)))?;
+            let played = check_reply(&reply, &game.position, turn.allowed).map_err(blame)?;
             clocks[color].charge(reply.elapsed);
             clocks.white.cancel_common_debt(&mut clocks.black);
-            game.time_left.extend(self.rules.search_output.then(|| clocks[color].remaining()));
+            game.time_left.extend(self.rules.search_output.then(|| clocks[color].remaining));
             game.effort[color] += Effort::from(&reply);
             game.plies.push(Ply::new(played, &reply));
             game.play(played);
@@ -129,7 +129,7 @@ impl Referee {
         let is_allowed = |most| game.position.board().occupied().count() <= most;
         match (game.decision(), &self.syzygy) {
             (None, Some(syzygy)) if self.rules.syzygy_pieces.is_none_or(is_allowed) => {
-                syzygy.judge(&game.position).map_err(PlayError::Harness)
+                Ok(syzygy.judge(&game.position)?)
             }
             (decision, _) => Ok(decision),
         }
@@ -141,16 +141,14 @@ pub(super) fn check_reply(
     reply: &Iteration,
     position: &Chess,
     allowed: Option<Duration>,
-) -> Result<Move, Fault> {
+) -> Result<Move, PlayError> {
     if let Some(allowed) = allowed.filter(|&allowed| reply.elapsed > allowed) {
         let (took, had) = (reply.elapsed.as_millis(), allowed.as_millis());
         let detail = format!("took {took} ms and had {had} ms, margin included");
-        return Err(Fault { kind: FaultKind::TimeLoss, detail });
+        return Err(PlayError::fault(FaultKind::TimeLoss, detail));
     }
-    reply.best.to_move(position).map_err(|_| Fault {
-        kind: FaultKind::IllegalMove,
-        detail: format!("{} is illegal in {}", reply.best, chess::fen(position)),
-    })
+    let detail = || format!("{} is illegal in {}", reply.best, chess::fen(position));
+    reply.best.to_move(position).map_err(|_| PlayError::fault(FaultKind::IllegalMove, detail()))
 }
 
 /// A free square beside the king nearly always answers this, at a fraction of the cost of all moves.
@@ -165,15 +163,8 @@ fn has_legal_move(position: &Chess) -> bool {
 
 impl GameState {
     fn new(opening: &Opening) -> Self {
-        let mut game = Self {
-            position: opening.start.clone(),
-            moves: Vec::with_capacity(256),
-            seen: vec![position_key(&opening.start)],
-            plies: Vec::with_capacity(256),
-            effort: ByColor::default(),
-            search_output: Vec::new(),
-            time_left: Vec::new(),
-        };
+        let seen = vec![position_key(&opening.start)];
+        let mut game = Self { position: opening.start.clone(), seen, ..Self::default() };
         opening.moves.iter().for_each(|&book_move| game.play(book_move));
         game
     }

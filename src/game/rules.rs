@@ -1,6 +1,5 @@
 //! The rules of a run that go beyond those of chess.
 
-use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -11,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::uci::client::Tap;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, derive_more::PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Rules {
     pub resign: Option<ResignRule>,
     pub draw: Option<DrawRule>,
@@ -22,33 +22,25 @@ pub struct Rules {
     /// The margin is spent once a game. Otherwise every move has all of it, as in fastchess.
     pub overruns_are_debts: bool,
     /// Games under a clock may have more threads than there are cores.
-    #[serde(default)]
     pub force_concurrency: bool,
     /// The most threads that a job's overrides give an engine; 0 if they set none.
-    #[serde(default)]
     pub varied_threads: usize,
     /// The longest silence before a reply that no clock covers.
     pub timeout_ms: u64,
     /// Keep the UCI traffic of every game, not only of those with a fault.
     pub engine_log: bool,
     /// Send every option before each game, as fastchess does, and not only those that change.
-    #[serde(default)]
     pub resend_options: bool,
     /// A clock starts with one increment on top of its time, as in fastchess.
-    #[serde(default)]
     pub first_increment: bool,
     /// A move's time is rounded down to whole milliseconds, as in fastchess. With no margin, that
     /// is what lets an engine stop just after its move time.
-    #[serde(default)]
     pub whole_milliseconds: bool,
     /// The tables judge only positions with at most so many pieces.
-    #[serde(default)]
     pub syzygy_pieces: Option<usize>,
     /// Options that are left out where an engine lacks them or refuses the value, as in fastchess.
-    #[serde(default)]
     pub optional_options: Vec<String>,
     /// A spin option is sent a fraction as it is given, as in fastchess.
-    #[serde(default)]
     pub fractional_spins: bool,
     /// Fill `Game::search_output` and `Game::time_left`.
     #[serde(skip)]
@@ -60,24 +52,13 @@ pub struct Rules {
     #[serde(skip)]
     pub debugged_engines: Vec<String>,
     #[serde(skip)]
+    #[partial_eq(skip)]
     pub taps: Option<Taps>,
 }
 
 /// Makes a tap for each new process of the engine with the given name.
-#[derive(Clone)]
-pub struct Taps(pub Arc<dyn Fn(&str) -> Tap + Send + Sync>);
-
-impl PartialEq for Taps {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl fmt::Debug for Taps {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("Taps")
-    }
-}
+#[derive(Clone, derive_more::Debug)]
+pub struct Taps(#[debug(skip)] pub Arc<dyn Fn(&str) -> Tap + Send + Sync>);
 
 /// The rules of chess alone.
 impl Default for Rules {
@@ -114,7 +95,8 @@ impl Rules {
 }
 
 /// A loss once a side has been `centipawns` behind for `moves` moves in a row.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, derive_more::Display)]
+#[display("{moves},{centipawns}{}", if *one_sided { ONE_SIDED } else { "" })]
 pub struct ResignRule {
     pub moves: u32,
     pub centipawns: u32,
@@ -124,7 +106,8 @@ pub struct ResignRule {
 
 /// A draw, from move `from_move` on, once both scores have stayed within `centipawns` of zero
 /// for `moves` moves with no capture or pawn move.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, derive_more::Display)]
+#[display("{from_move},{moves},{centipawns}")]
 pub struct DrawRule {
     pub from_move: u32,
     pub moves: u32,
@@ -159,19 +142,6 @@ impl FromStr for DrawRule {
 fn numbers<const N: usize>(text: &str) -> Option<[u32; N]> {
     let numbers: Option<Vec<u32>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
     numbers?.try_into().ok()
-}
-
-impl fmt::Display for ResignRule {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let sides = if self.one_sided { ONE_SIDED } else { "" };
-        write!(f, "{},{}{sides}", self.moves, self.centipawns)
-    }
-}
-
-impl fmt::Display for DrawRule {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{},{},{}", self.from_move, self.moves, self.centipawns)
-    }
 }
 
 #[cfg(test)]

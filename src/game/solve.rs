@@ -65,7 +65,7 @@ impl SolveStep {
 /// An engine's fault leaves the position unsolved; any other error is handed on. The player must
 /// keep its search output.
 pub fn solve(start: &Start, side: &mut Side, rules: &Rules) -> Result<Solution, PlayError> {
-    let position = start.opening().map_err(PlayError::Harness)?.position();
+    let position = start.opening()?.position();
     let mut solution = Solution::default();
     match search(&position, side, rules, &mut solution.changes) {
         Ok(answer) => solution.answer = SolveStep::new(&answer, &position),
@@ -102,7 +102,7 @@ fn search(
         Turn { moves: &[], limits: clock.limits(Color::White, &clock), allowed: clock.allowed() };
     side.player.new_game(position, side.overrides)?;
     let reply = side.player.think(&turn, Some(&mut note))?;
-    check_reply(&reply, position, None).map_err(PlayError::Fault)?;
+    check_reply(&reply, position, None)?;
     note(&reply);
     Ok(reply)
 }

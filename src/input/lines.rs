@@ -11,12 +11,16 @@ use super::text::{decode, open_text};
 const MAX_LINE_BYTES: usize = 1 << 20;
 
 pub struct LineReader {
-    name: String,
+    /// The file's, for messages.
+    pub name: String,
+    /// Of the current line, from 1.
+    pub number: u64,
+    /// The current line, without the spaces, NULs and byte-order marks at its ends.
+    pub current: String,
     text: Box<dyn BufRead + Send>,
     bytes: Vec<u8>,
     after_return: bool,
     lines_read: u64,
-    current: (u64, String),
     put_back: VecDeque<(u64, String)>,
 }
 
@@ -32,38 +36,24 @@ impl LineReader {
             bytes: Vec::new(),
             after_return: false,
             lines_read: 0,
-            current: Default::default(),
+            number: 0,
+            current: String::new(),
             put_back: VecDeque::new(),
         }
-    }
-
-    /// The file's name, for messages.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The number of the current line, from 1.
-    pub fn number(&self) -> u64 {
-        self.current.0
-    }
-
-    /// The current line, without the spaces, NULs and byte-order marks at its ends.
-    pub fn current(&self) -> &str {
-        &self.current.1
     }
 
     /// Moves to the next line that is not blank; false at the end of the file.
     pub fn advance(&mut self) -> Result<bool> {
         if let Some(line) = self.put_back.pop_front() {
-            self.current = line;
+            (self.number, self.current) = line;
             return Ok(true);
         }
-        self.current.1.clear();
-        while self.current.1.is_empty() && self.read_line()? {
-            self.current.0 = self.lines_read;
-            self.current.1.push_str(decode(&self.bytes).trim_matches(is_padding));
+        self.current.clear();
+        while self.current.is_empty() && self.read_line()? {
+            self.number = self.lines_read;
+            self.current.push_str(decode(&self.bytes).trim_matches(is_padding));
         }
-        Ok(!self.current.1.is_empty())
+        Ok(!self.current.is_empty())
     }
 
     /// Has `advance` give these numbered lines again, before the rest of the file.
@@ -128,7 +118,7 @@ mod tests {
         let mut lines = LineReader::of("a\r\nb\rc\0\n\n d ");
         let mut read = Vec::new();
         while lines.advance().unwrap() {
-            read.push(format!("{}{}", lines.number(), lines.current()));
+            read.push(format!("{}{}", lines.number, &lines.current));
         }
         assert_eq!(read, ["1a", "2b", "3c", "5d"]);
     }

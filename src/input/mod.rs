@@ -2,7 +2,6 @@
 
 mod file_types;
 mod lines;
-mod printable;
 mod spreadsheet;
 mod suggest;
 mod text;
@@ -13,12 +12,12 @@ pub mod words;
 
 pub use file_types::{extension, file_name, is_c_source, is_compiled_source};
 pub use lines::{LineReader, is_padding};
-pub use printable::printable;
 pub use spreadsheet::{CsvRow, cell_number, csv_rows, without_comment};
 pub use suggest::did_you_mean;
 pub use text::read_text;
 pub use toml_file::{Entry, FileLine, Item, Value, parse_toml, read_toml};
 pub use warnings::LineWarnings;
+pub use words::printable;
 
 #[cfg(test)]
 mod damage;

@@ -21,13 +21,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_nearest_name_is_offered_whatever_its_case() {
+    fn the_nearest_name_is_offered_whatever_its_case_unless_it_is_nothing_like_it() {
         let names = ["Hash", "Threads", "Ponder"];
         assert_eq!(did_you_mean("THREDS", names), "; did you mean \"Threads\"?");
-    }
-
-    #[test]
-    fn a_name_that_is_nothing_like_it_is_not_offered() {
-        assert_eq!(did_you_mean("git", ["Hash", "Threads", "Ponder"]), "");
+        assert_eq!(did_you_mean("git", names), "");
     }
 }

@@ -1,15 +1,15 @@
 //! A TOML file as values that remember their line, for messages that say where.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeString, DeTable, DeValue};
 
 const MAX_BYTES: u64 = 1 << 20;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, derive_more::Display)]
+#[display("{}:{line}", file.display())]
 pub struct FileLine {
     pub file: PathBuf,
     pub line: usize,
@@ -42,12 +42,6 @@ impl FileLine {
     }
 }
 
-impl fmt::Display for FileLine {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}", self.file.display(), self.line)
-    }
-}
-
 impl Item {
     pub fn text(&self) -> Result<&str> {
         match &self.value {
@@ -77,52 +71,42 @@ pub fn read_toml(file: &Path) -> Result<Vec<Entry>> {
 
 /// `file` is for messages, and for the paths in it.
 pub fn parse_toml(file: &Path, text: &str) -> Result<Vec<Entry>> {
-    let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1));
-    let source = TomlText { file, line_starts: line_starts.collect() };
+    let line_ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
+    let line = |offset| 1 + line_ends.partition_point(|&end| end < offset);
+    let origin = |offset| FileLine { file: file.into(), line: line(offset) };
     let table = DeTable::parse(text).map_err(|error| {
-        let origin = source.origin(error.span().map_or(0, |span| span.start));
+        let origin = origin(error.span().map_or(0, |span| span.start));
         anyhow!(
             "{origin}: not valid TOML: {} (text needs quotes, as in tc = \"8+0.08\")",
             error.message()
         )
     })?;
-    Ok(source.entries(table.get_ref()))
+    Ok(entries(table.get_ref(), &origin))
 }
 
-struct TomlText<'a> {
-    file: &'a Path,
-    line_starts: Vec<usize>,
+/// `origin` gives the line of a byte of the file.
+fn entries(table: &DeTable, origin: &dyn Fn(usize) -> FileLine) -> Vec<Entry> {
+    let entry = |(key, value): (&Spanned<DeString>, _)| Entry {
+        key: key.get_ref().to_string(),
+        item: item(value, origin),
+    };
+    table.iter().map(entry).collect()
 }
 
-impl TomlText<'_> {
-    fn origin(&self, offset: usize) -> FileLine {
-        let line = self.line_starts.partition_point(|&start| start <= offset);
-        FileLine { file: self.file.to_path_buf(), line }
-    }
-
-    fn entries(&self, table: &DeTable) -> Vec<Entry> {
-        let entries = table
-            .iter()
-            .map(|(key, value)| Entry { key: key.get_ref().to_string(), item: self.item(value) });
-        entries.collect()
-    }
-
-    fn item(&self, value: &Spanned<DeValue>) -> Item {
-        let origin = self.origin(value.span().start);
-        let value = match value.get_ref() {
-            DeValue::String(text) => Value::Text(text.to_string()),
-            DeValue::Integer(number) => Value::Text(
-                i128::from_str_radix(number.as_str(), number.radix())
-                    .map_or(number.to_string(), |number| number.to_string()),
-            ),
-            DeValue::Float(number) => Value::Text(number.as_str().into()),
-            DeValue::Boolean(flag) => Value::Text(flag.to_string()),
-            DeValue::Datetime(time) => Value::Text(time.to_string()),
-            DeValue::Array(items) => Value::List(items.iter().map(|it| self.item(it)).collect()),
-            DeValue::Table(table) => Value::Table(self.entries(table)),
-        };
-        Item { origin, value }
-    }
+fn item(value: &Spanned<DeValue>, origin: &dyn Fn(usize) -> FileLine) -> Item {
+    let read = match value.get_ref() {
+        DeValue::String(text) => Value::Text(text.to_string()),
+        DeValue::Integer(number) => Value::Text(
+            i128::from_str_radix(number.as_str(), number.radix())
+                .map_or(number.to_string(), |number| number.to_string()),
+        ),
+        DeValue::Float(number) => Value::Text(number.as_str().into()),
+        DeValue::Boolean(flag) => Value::Text(flag.to_string()),
+        DeValue::Datetime(time) => Value::Text(time.to_string()),
+        DeValue::Array(items) => Value::List(items.iter().map(|it| item(it, origin)).collect()),
+        DeValue::Table(table) => Value::Table(entries(table, origin)),
+    };
+    Item { origin: origin(value.span().start), value: read }
 }
 
 #[cfg(test)]

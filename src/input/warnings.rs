@@ -5,30 +5,23 @@ const LINES_NAMED: usize = 10;
 #[derive(Debug, Default)]
 pub struct LineWarnings(Vec<RepeatedWarning>);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct RepeatedWarning {
     what: &'static str,
     first_lines: Vec<u64>,
-    last_line: u64,
+    last_line: Option<u64>,
     count: u64,
 }
 
 impl LineWarnings {
     pub fn add(&mut self, line: u64, what: &'static str) {
-        match self.0.iter_mut().find(|cause| cause.what == what) {
-            None => self.0.push(RepeatedWarning {
-                what,
-                first_lines: vec![line],
-                last_line: line,
-                count: 1,
-            }),
-            Some(cause) if cause.last_line == line => {}
-            Some(cause) => {
-                (cause.last_line, cause.count) = (line, cause.count + 1);
-                if cause.first_lines.len() < LINES_NAMED {
-                    cause.first_lines.push(line);
-                }
-            }
+        if self.0.iter().all(|cause| cause.what != what) {
+            self.0.push(RepeatedWarning { what, ..RepeatedWarning::default() });
+        }
+        for cause in self.0.iter_mut().filter(|it| it.what == what && it.last_line != Some(line)) {
+            cause.last_line = Some(line);
+            cause.count += 1;
+            cause.first_lines.extend((cause.first_lines.len() < LINES_NAMED).then_some(line));
         }
     }
 

@@ -1,4 +1,4 @@
-//! Counts, figures and times as people read them.
+//! Counts, figures, times and other text as people read them.
 
 use std::fmt;
 
@@ -55,6 +55,15 @@ pub fn roughly(count: f64) -> String {
     let count = count.max(1.0).round() as u64;
     let unit = 10u64.pow(count.ilog10().saturating_sub(2));
     self::count(count.saturating_add(unit / 2) / unit * unit)
+}
+
+/// One line with no control characters, which could move a terminal's cursor or reorder the text.
+pub fn printable(text: &str) -> String {
+    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if matches!(c, '\n' | '\t') { ' ' } else { c })
+        .filter(|&c| !c.is_control() && !reorders(c))
+        .collect()
 }
 
 #[cfg(test)]

@@ -59,15 +59,6 @@ impl ProcessGroup {
         self.container.ask_to_end();
     }
 
-    /// As [`wait_within`].
-    pub fn wait_within(
-        &mut self,
-        time: Duration,
-        give_up: impl Fn() -> bool,
-    ) -> io::Result<Option<ExitStatus>> {
-        wait_within(&mut self.child, time, give_up)
-    }
-
     /// The CPU time that the group's living processes have used so far, in all their threads.
     /// A thread that is running may lag by a scheduler tick. Only Linux tells.
     pub fn cpu_time(&self) -> Option<CpuTime> {

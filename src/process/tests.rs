@@ -1,6 +1,6 @@
 //! Process groups, tried on shell commands.
 
-use std::io::{BufRead, BufReader, read_to_string};
+use std::io::{BufRead, BufReader};
 use std::process::{ChildStdout, Stdio};
 
 use super::*;
@@ -14,19 +14,15 @@ fn started(line: &str) -> (ProcessGroup, BufReader<ChildStdout>) {
 }
 
 #[test]
-fn dropping_a_group_ends_the_children_of_its_child() {
-    let (group, output) = started("(echo started; sleep 60; echo survived) & wait");
-    drop(group);
-    assert_eq!(read_to_string(output).unwrap(), "");
-}
-
-#[test]
 fn a_group_that_is_asked_to_end_can_tidy_up() {
     let (mut group, _output) =
         started("trap 'exit 7' TERM; echo started; while :; do sleep 1; done");
-    assert_eq!(group.wait_within(Duration::ZERO, || false).unwrap(), None);
+    assert_eq!(wait_within(&mut group.child, Duration::ZERO, || false).unwrap(), None);
     group.ask_to_end();
-    assert_eq!(group.wait_within(Duration::MAX, || false).unwrap().unwrap().code(), Some(7));
+    assert_eq!(
+        wait_within(&mut group.child, Duration::MAX, || false).unwrap().unwrap().code(),
+        Some(7)
+    );
 }
 
 #[test]

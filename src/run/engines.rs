@@ -120,7 +120,7 @@ pub fn logged_signature(engine: External, control: &Control) -> Result<u64> {
     let (repo, git) = (engine.repo.unwrap_or(".".into()), engine.git.unwrap_or("HEAD".into()));
     let repo = Repo::open(&repo, control)?;
     let logged = repo.last_bench(&repo.pin(&git)?)?;
-    logged.map(|bench| bench.nodes).with_context(|| {
+    logged.with_context(|| {
         format!("no commit in the log of {git} has a line such as `Bench: 4712710`")
     })
 }

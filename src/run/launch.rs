@@ -72,7 +72,7 @@ pub fn seed_or_drawn(given: Option<u64>) -> Result<u64> {
 pub fn open_book(spec: &GamesSpec, control: &Control) -> Result<(Book, BookSpec)> {
     let (path, plies, chess960) = (spec.book.get(), spec.book_plies.get(), spec.chess960);
     let book = spec.book.locate(Book::open(path.as_deref(), plies, chess960))?;
-    book.notes().iter().for_each(|note| control.warn(note));
+    book.notes.iter().for_each(|note| control.warn(note));
     let stored = BookSpec {
         path: path.map(|path| path.canonicalize().unwrap_or(path)),
         plies,

@@ -5,16 +5,11 @@
 
 use anyhow::{Result, ensure};
 
-pub use platform::pin_this_thread;
+pub use platform::{physical_cores, pin_this_thread};
 
-/// The CPUs of each of `games` games.
-pub fn share_out(games: usize, cpus_per_game: usize) -> Result<Vec<Vec<usize>>> {
-    share_cores(&platform::physical_cores()?, games, cpus_per_game)
-}
-
-/// `cores` lists the CPUs of each physical core. Two games on one core slow each other down, so
-/// games get whole cores for as long as there are enough.
-fn share_cores(cores: &[Vec<usize>], games: usize, per_game: usize) -> Result<Vec<Vec<usize>>> {
+/// The CPUs of each game, from those of each physical core. Two games on one core slow each other
+/// down, so games get whole cores for as long as there are enough.
+pub fn share_cores(cores: &[Vec<usize>], games: usize, per_game: usize) -> Result<Vec<Vec<usize>>> {
     let cpus = spread(cores);
     ensure!(
         games * per_game <= cpus.len(),

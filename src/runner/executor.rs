@@ -63,7 +63,7 @@ impl Executor {
     /// How many of the run's jobs can be played at once just now.
     pub fn slots(&self, run: RunId) -> usize {
         match (&self.cluster, &self.pool) {
-            (Some(cluster), _) => cluster.slots(run),
+            (Some(cluster), _) => cluster.schedule.slots(run),
             (None, pool) => pool.as_ref().map_or(0, |pool| pool.jobs.slots(run)),
         }
     }
@@ -102,7 +102,7 @@ impl Executor {
     /// Whether no job is waiting for a thread, so that another run would keep the cores busy.
     pub fn wants_work(&self) -> bool {
         match (&self.cluster, &self.pool) {
-            (Some(cluster), _) => cluster.has_sent_all(),
+            (Some(cluster), _) => cluster.schedule.has_sent_all(),
             (None, pool) => pool.as_ref().is_none_or(|pool| pool.jobs.is_empty()),
         }
     }

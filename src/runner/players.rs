@@ -39,8 +39,8 @@ impl Players {
         match ticket.job {
             Job::Pair { seats, opening } => {
                 let rules = &run.setup.rules;
-                let mut seat = |seat| self.seat(run, seat, rules).map_err(PlayError::Harness);
-                let mut players = [seat(&seats[0])?, seat(&seats[1])?];
+                let mut players =
+                    [self.seat(run, &seats[0], rules)?, self.seat(run, &seats[1], rules)?];
                 let [mut a, mut b] = players.each_mut().map(SeatedPlayer::side);
                 let first = run.referee.play(&opening, ByColor { white: &mut a, black: &mut b });
                 let games = first.and_then(|first| {
@@ -53,8 +53,7 @@ impl Players {
             }
             Job::Solve { engine, position } => {
                 let rules = Rules { search_output: true, ..run.setup.rules.clone() };
-                let player = self.seat(run, &Seat::plain(engine), &rules);
-                let mut player = player.map_err(PlayError::Harness)?;
+                let mut player = self.seat(run, &Seat::plain(engine), &rules)?;
                 let solution = game::solve(&position, &mut player.side(), &rules);
                 self.keep([player]);
                 Ok(Played::Solved { engine, solution: Box::new(solution?) })

@@ -1,6 +1,5 @@
 //! Plays on this machine, with one long-lived loop on each thread of a private pool.
 
-use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -44,44 +43,33 @@ impl PoolSize {
         if fits || !setup.is_timed() || setup.rules.force_concurrency {
             return Ok(());
         }
-        Err(TooFewCores { games, threads, cores: self.cores })
+        let wanted = match self.cores / threads {
+            0 => format!("an engine of {threads} threads; lower its Threads, or play elsewhere"),
+            fitting => format!(
+                "{games} games at once of {} each; give --threads {fitting} (-concurrency in a \
+                 fastchess line)",
+                words::many(threads as u64, "thread")
+            ),
+        };
+        Err(TooFewCores { has: words::many(self.cores as u64, "core"), wanted })
     }
 
     fn cores_of_each_slot(&self, setup: &Setup) -> Result<Vec<Vec<usize>>> {
         if self.affinity {
-            return affinity::share_out(self.slots(setup), setup.cores_per_job());
+            let cores = affinity::physical_cores()?;
+            return affinity::share_cores(&cores, self.slots(setup), setup.cores_per_job());
         }
         let width = if self.threads.is_some() { 1 } else { setup.cores_per_job().min(self.cores) };
         Ok((0..self.slots(setup)).map(|slot| (slot * width..).take(width).collect()).collect())
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, derive_more::Display, derive_more::Error)]
+#[display("under a clock each thread needs a core, and this machine has {has} for {wanted}")]
 pub struct TooFewCores {
-    games: usize,
-    /// Of each game.
-    threads: usize,
-    cores: usize,
+    has: String,
+    wanted: String,
 }
-
-impl fmt::Display for TooFewCores {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { games, threads, cores } = *self;
-        let has = words::many(cores as u64, "core");
-        write!(f, "under a clock each thread needs a core, and this machine has {has} for ")?;
-        match cores / threads {
-            0 => write!(f, "an engine of {threads} threads; lower its Threads, or play elsewhere"),
-            fitting => write!(
-                f,
-                "{games} games at once of {} each; give --threads {fitting} (-concurrency in a \
-                 fastchess line)",
-                words::many(threads as u64, "thread")
-            ),
-        }
-    }
-}
-
-impl std::error::Error for TooFewCores {}
 
 pub struct Pool {
     pub jobs: Arc<JobQueue>,
@@ -132,7 +120,7 @@ fn serve(queue: &JobQueue, thread: usize, is_pinned: bool, deliver: &impl Fn(Run
         let index = ticket.index;
         let played = catch_unwind(AssertUnwindSafe(|| {
             if is_pinned {
-                affinity::pin_this_thread(&run.cores[thread]).map_err(PlayError::Harness)?;
+                affinity::pin_this_thread(&run.cores[thread])?;
             }
             players.play(&run, ticket)
         }));
@@ -140,8 +128,7 @@ fn serve(queue: &JobQueue, thread: usize, is_pinned: bool, deliver: &impl Fn(Run
         let result = match played {
             Ok(Ok(played)) => Ok(Done { index, played }),
             Ok(Err(PlayError::Cancelled)) => continue,
-            Ok(Err(PlayError::Harness(error))) => Err(error),
-            Ok(Err(PlayError::Fault(fault))) => Err(anyhow!(fault.detail)),
+            Ok(Err(error)) => Err(error.into_error()),
             Err(_) => Err(anyhow!("a game's thread failed; this is a bug in plylab")),
         };
         deliver((run.id, result));

@@ -15,15 +15,10 @@ const PAGE_BYTES: i64 = 16_384;
 
 pub struct Writer {
     reader: Reader,
-    batch: Vec<ResultRow>,
+    /// Each job with its outcome and its whole result, sealed.
+    batch: Vec<(u64, Vec<u8>, Vec<u8>)>,
     settings: Option<String>,
     lock: File,
-}
-
-struct ResultRow {
-    job: u64,
-    outcome: Vec<u8>,
-    played: Vec<u8>,
 }
 
 /// How far a run has come.
@@ -69,8 +64,7 @@ impl Writer {
 
     pub fn add(&mut self, done: &Done, outcome: &Outcome) -> Result<()> {
         let job = done.index;
-        let (outcome, played) = (blob::seal(job, outcome)?, blob::seal(job, &done.played)?);
-        self.batch.push(ResultRow { job, outcome, played });
+        self.batch.push((job, blob::seal(job, outcome)?, blob::seal(job, &done.played)?));
         Ok(())
     }
 
@@ -115,14 +109,10 @@ impl Writer {
         connection.busy_timeout(patience)?;
         let batch = connection.transaction_with_behavior(TransactionBehavior::Exclusive)?;
         // In job order, rows are appended and pages stay full.
-        self.batch.sort_by_key(|row| row.job);
-        {
-            let mut outcomes = batch.prepare_cached("INSERT INTO outcomes VALUES (?, ?)")?;
-            let mut played = batch.prepare_cached("INSERT INTO played VALUES (?, ?)")?;
-            for row in &self.batch {
-                outcomes.execute(params![row.job, row.outcome])?;
-                played.execute(params![row.job, row.played])?;
-            }
+        self.batch.sort_by_key(|(job, ..)| *job);
+        for (job, outcome, played) in &self.batch {
+            batch.prepare_cached("INSERT INTO outcomes VALUES (?, ?)")?.execute((job, outcome))?;
+            batch.prepare_cached("INSERT INTO played VALUES (?, ?)")?.execute((job, played))?;
         }
         let update = "UPDATE standing SET counted = ?, seconds = ?";
         batch.execute(update, params![standing.counted, standing.seconds])?;

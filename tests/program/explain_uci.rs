@@ -48,7 +48,5 @@ fn bounds_and_later_lines_of_one_depth_are_not_taken_for_iterations() {
 #[test]
 fn an_illegal_move_is_an_error_that_names_the_position() {
     let engine = mock("fault=a1a1 at=0");
-    Lab::new()
-        .run(&format!("explain --engine {engine}"))
-        .refused(&["a1a1 is an illegal move", " w KQkq "]);
+    Lab::new().run(&format!("explain --engine {engine}")).refused(&["a1a1 is illegal", " w KQkq "]);
 }

@@ -26,16 +26,8 @@ pub struct PgnGame {
 }
 
 /// What is wrong with one game, in a file that can be read on.
-#[derive(Debug)]
-pub struct BrokenGame(String);
-
-impl std::fmt::Display for BrokenGame {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for BrokenGame {}
+#[derive(Debug, derive_more::Display, derive_more::Error)]
+pub struct BrokenGame(#[error(ignore)] String);
 
 /// A broken game is a [`BrokenGame`] with its file and line, and the games after it follow. An
 /// error in reading the file is the last item.

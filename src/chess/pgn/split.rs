@@ -43,17 +43,13 @@ impl PgnReader {
     }
 
     pub fn new(lines: LineReader) -> Self {
-        Self {
-            column: lines.current().len(),
-            lines,
-            lexer: Lexer::default(),
-            skips_unchecked: false,
-        }
+        let column = lines.current.len();
+        Self { column, lines, lexer: Lexer::default(), skips_unchecked: false }
     }
 
     /// The file's name, for messages.
     pub fn name(&self) -> &str {
-        self.lines.name()
+        &self.lines.name
     }
 
     /// About the text between the games so far.
@@ -72,14 +68,14 @@ impl PgnReader {
         lexer.reset();
         let mut bytes = 0;
         loop {
-            if *column == lines.current().len() {
+            if *column == lines.current.len() {
                 *column = 0;
                 if !lines.advance()? {
                     break;
                 }
             }
-            let text = &lines.current()[*column..];
-            lexer.line = lines.number();
+            let text = &lines.current[*column..];
+            lexer.line = lines.number;
             let is_skipping = *skips_unchecked && lexer.is_past_checks;
             let rest = if is_skipping { lexer.skip(text) } else { lexer.read(text, *column == 0) };
             *column += text.len() - rest.len();
@@ -90,7 +86,7 @@ impl PgnReader {
             ensure!(
                 bytes <= MAX_GAME_BYTES,
                 "{}:{}: the game is longer than the limit of 16 MiB",
-                lines.name(),
+                lines.name,
                 lexer.game.line
             );
         }

@@ -9,8 +9,8 @@ use crate::input::{LineReader, check_nothing_is_dropped, damaged, locally_damage
 
 const SPANISH: &str = "r1bqkbnr/pppp1ppp/2n5/1B2p3/4P3/5N2/PPPP1PPP/RNBQK2R b KQkq - 3 3";
 
-fn read(text: &str) -> Vec<Result<PgnGame>> {
-    texts(text).0.iter().map(|game| Ok(game.play("test")?)).collect()
+fn read(text: &str) -> Vec<Result<PgnGame, BrokenGame>> {
+    texts(text).0.iter().map(|game| game.play("test")).collect()
 }
 
 /// The games, and the warnings.

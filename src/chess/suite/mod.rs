@@ -2,7 +2,6 @@
 
 mod points;
 mod problem;
-mod stored;
 
 use std::path::{Path, PathBuf};
 
@@ -34,8 +33,9 @@ pub struct Suite {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, derive_more::Display)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[display("{file}:{line}: {reason}")]
 pub struct Skipped {
     pub file: String,
     pub line: u64,
@@ -53,12 +53,12 @@ struct EpdFile {
 impl EpdFile {
     /// `room` is what other files have left of the limit on positions.
     fn read(mut lines: LineReader, room: usize) -> Result<Self> {
-        let name = lines.name().to_owned();
+        let name = lines.name.clone();
         let (mut records, mut warnings) = (Vec::new(), LineWarnings::default());
         let (mut other_lines, mut first_other) = (0, None);
         while lines.advance()? {
-            let line = lines.number();
-            for record in epd_records(lines.current(), line, &mut warnings) {
+            let line = lines.number;
+            for record in epd_records(&lines.current, line, &mut warnings) {
                 if !starts_with_board(&record) {
                     other_lines += 1;
                     let first = *first_other.get_or_insert(line);
@@ -148,12 +148,6 @@ impl Suite {
         }
         self.warnings.extend(warnings.messages(&name));
         Ok(())
-    }
-}
-
-impl std::fmt::Display for Skipped {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{}:{}: {}", self.file, self.line, self.reason)
     }
 }
 

@@ -2,6 +2,7 @@
 //! reductions.
 
 mod audit;
+mod deepening;
 mod stats;
 
 use std::sync::atomic::AtomicBool;
@@ -10,11 +11,14 @@ use anyhow::Result;
 use shakmaty::{Chess, Position as _};
 
 use super::board::SearchPosition;
-use super::search::{NodeExit, NodeSnapshot, ReducedSearch, SearchObserver, SearchState};
+pub use super::search::NodeOutcome;
+use super::search::{MoveSource, NodeSnapshot, ReducedSearch, SearchObserver, SearchState};
 use super::{Engine, Limits, Params};
 use audit::AuditSample;
 pub use audit::{Audit, Mistake};
-pub use stats::{DepthStats, LATE_MOVES, NodeOutcome, SOURCES, SearchStats};
+pub use deepening::{Deepening, DepthTotals, SearchTrace};
+pub use stats::{LATE_MOVES, SOURCES, SearchStats};
+use stats::{Researches, minimal_nodes};
 
 /// The engine that is counted, and a second search state, so that the audit disturbs nothing.
 pub struct Explainer {
@@ -40,17 +44,17 @@ impl Explainer {
         self.engine.new_game(position);
         let (stats, samples) = (SearchStats::default(), Vec::new());
         let mut collector = StatsCollector { stats, samples, audit_one_in: self.audit_one_in };
-        let mut totals = Vec::new();
+        let mut iterations = Vec::new();
         let stop = AtomicBool::new(false);
         let budget = self.engine.budget(limits, &stop);
         let last =
             self.engine.observed_search(limits.depth, budget, &mut collector, &mut |done, _| {
-                totals.push(done.nodes);
+                iterations.push(*done);
             });
 
         let StatsCollector { mut stats, samples, .. } = collector;
-        stats.searches.extend(last);
-        stats.depths = DepthStats::of_search(&totals, width(&SearchPosition::of(position)));
+        stats.minimal_nodes = minimal_nodes(iterations.len(), width(&SearchPosition::of(position)));
+        stats.deepening.searches.extend(last.map(|answer| SearchTrace { iterations, answer }));
         self.auditor.clear_tables();
         for sample in samples {
             sample.audit(&mut self.auditor, position.castles().mode(), &mut stats);
@@ -73,8 +77,17 @@ impl StatsCollector {
 }
 
 impl SearchObserver for StatsCollector {
-    fn node(&mut self, exit: NodeExit, reduced: bool) {
-        self.stats.count_node(exit, reduced);
+    fn node(&mut self, outcome: NodeOutcome) {
+        self.stats.outcomes[outcome as usize] += 1;
+    }
+
+    fn beta_cutoff(&mut self, move_number: i32, source: MoveSource) {
+        self.stats.cuts_by_move[(move_number as usize).min(LATE_MOVES) - 1] += 1;
+        self.stats.cuts_by_source[match source {
+            MoveSource::PrincipalVariation => 0,
+            MoveSource::Stage(stage) => 1 + stage as usize,
+            MoveSource::Rest => SOURCES.len() - 1,
+        }] += 1;
     }
 
     fn null_move(&mut self, place: NodeSnapshot, cut: bool) {
@@ -85,7 +98,10 @@ impl SearchObserver for StatsCollector {
     }
 
     fn reduction(&mut self, place: NodeSnapshot, reduction: ReducedSearch) {
-        self.stats.count_reduction(&reduction);
+        let one = Researches { all: 1, researched: reduction.researched.into() };
+        let cell = (reduction.depth, (reduction.move_number as usize).min(LATE_MOVES));
+        self.stats.reductions += one;
+        *self.stats.reductions_at.entry(cell).or_default() += one;
         if !reduction.researched && self.samples(self.stats.reductions.all, place.position) {
             self.samples.push(AuditSample::of_reduction(place, reduction));
         }
@@ -106,7 +122,7 @@ mod tests {
             for position in &bench_positions()[..4] {
                 plain.new_game(position);
                 let alone = plain.search(&limits, &AtomicBool::new(false), None).unwrap();
-                let watched = explainer.examine(position, &limits).searches[0];
+                let watched = explainer.examine(position, &limits).deepening.searches[0].answer;
                 assert_eq!(crate::engine::Iteration { elapsed: alone.elapsed, ..watched }, alone);
             }
         }

@@ -33,7 +33,7 @@ pub use budget::SearchBudget;
 use correction_history::CorrectionHistory;
 pub use iterative_deepening::RootResult;
 pub use node::Node;
-pub use observer::{NodeExit, NodeSnapshot, ReducedSearch, SearchObserver};
+pub use observer::{NodeOutcome, NodeSnapshot, ReducedSearch, SearchObserver};
 pub use ordering::MoveSource;
 use ordering::{History, Killers, NO_MOVES, PieceTo, PreviousMoves};
 use pv::PvTable;

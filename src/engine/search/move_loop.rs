@@ -6,7 +6,7 @@ use super::node_eval::NodeEval;
 use super::ordering::{MoveSource, history_bonus};
 use super::score::{DRAW, INFINITE, is_mate, mated_at};
 use super::transposition::{Bound, TtEntry};
-use super::{Node, NodeExit, Search, SearchObserver, StackEntry};
+use super::{Node, NodeOutcome, Search, SearchObserver, StackEntry};
 use crate::engine::board::{SearchMove, SearchPosition};
 
 pub struct MoveLoop {
@@ -48,9 +48,8 @@ impl<O: SearchObserver> Search<'_, O> {
     ) -> i32 {
         let (score, best, depth) = (searched.score, searched.best, node.depth);
         let bound = Bound::of(score, node.alpha, node.beta);
-        let mut exit = NodeExit::AllMoves { pruned: searched.pruned };
         if bound == Bound::Lower {
-            exit = NodeExit::BetaCutoff { move_number: searched.moves, source };
+            self.observer.beta_cutoff(searched.moves, source);
             let entry = &mut self.stack[node.ply];
             if !best.is_noisy() {
                 entry.killers.insert(best);
@@ -63,7 +62,12 @@ impl<O: SearchObserver> Search<'_, O> {
                 &searched.failed,
             );
         }
-        self.observer.node(exit, searched.reduced);
+        self.observer.node(match bound {
+            Bound::Lower => NodeOutcome::BetaCutoff,
+            _ if searched.reduced => NodeOutcome::Reduced,
+            _ if searched.pruned => NodeOutcome::Pruned,
+            _ => NodeOutcome::Untouched,
+        });
         // A search that left a move out says nothing about the position itself.
         if self.stack[node.ply].excluded != SearchMove::NONE {
             return if searched.moves == 0 { node.alpha } else { score };

@@ -10,7 +10,7 @@ use super::reductions::PickedMove;
 use super::score::{DRAW, MAX_PLY};
 use super::singular::Singular;
 use super::transposition::TtEntry;
-use super::{NodeExit, Search, SearchObserver, StackEntry};
+use super::{NodeOutcome, Search, SearchObserver, StackEntry};
 use crate::engine::board::{SearchMove, SearchPosition};
 
 /// The window, depth and node type with which a position is searched.
@@ -48,7 +48,7 @@ impl<O: SearchObserver> Search<'_, O> {
     fn inner_node(&mut self, position: &SearchPosition, mut node: Node) -> i32 {
         let tt_entry = self.state.tt.probe(position.key, node.ply);
         if let Some(score) = self.tt_cutoff(position, node, tt_entry) {
-            return self.end_early(NodeExit::TtCutoff, score);
+            return self.end_early(NodeOutcome::TtCutoff, score);
         }
         let eval = self.node_eval(position, node, tt_entry);
 
@@ -59,20 +59,20 @@ impl<O: SearchObserver> Search<'_, O> {
         if pv_move == SearchMove::NONE && eval.allows_pruning {
             // Additions: reverse futility pruning and razoring.
             if let Some(score) = self.reverse_futility(node, &eval) {
-                return self.end_early(NodeExit::ReverseFutility, score);
+                return self.end_early(NodeOutcome::ReverseFutility, score);
             }
             if let Some(score) = self.razoring(position, node, &eval) {
-                return self.end_early(NodeExit::Razoring, score);
+                return self.end_early(NodeOutcome::Razoring, score);
             }
 
             // 2. Null move pruning: if even passing fails high, cut off.
             if let Some(score) = self.null_move(position, node, &eval) {
-                return self.end_early(NodeExit::NullMove, score);
+                return self.end_early(NodeOutcome::NullMove, score);
             }
 
             // An addition: ProbCut.
             if let Some(score) = self.probcut(position, node, &eval, tt_entry) {
-                return self.end_early(NodeExit::ProbCut, score);
+                return self.end_early(NodeOutcome::ProbCut, score);
             }
         }
 
@@ -81,7 +81,7 @@ impl<O: SearchObserver> Search<'_, O> {
         node.depth -= self.internal_iterative_reduction(node, tt_move);
         let tt_move_extension = match self.singular(position, node, tt_entry) {
             Singular::Extension(plies) => plies,
-            Singular::MultiCut(score) => return self.end_early(NodeExit::MultiCut, score),
+            Singular::MultiCut(score) => return self.end_early(NodeOutcome::MultiCut, score),
         };
 
         // 3. Move ordering: the hash move, good captures, killers, history, bad captures.
@@ -140,8 +140,8 @@ impl<O: SearchObserver> Search<'_, O> {
         self.finish_node(position, Node { alpha, ..node }, &eval, &searched, picker.source)
     }
 
-    fn end_early(&mut self, exit: NodeExit, score: i32) -> i32 {
-        self.observer.node(exit, false);
+    fn end_early(&mut self, outcome: NodeOutcome, score: i32) -> i32 {
+        self.observer.node(outcome);
         score
     }
 

@@ -5,23 +5,19 @@ use super::Node;
 use super::ordering::MoveSource;
 use crate::engine::board::{SearchMove, SearchPosition};
 
-/// How the search of an inner node ended.
+/// What became of an inner node; the first that applies.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum NodeExit {
+pub enum NodeOutcome {
     TtCutoff,
     ReverseFutility,
     Razoring,
     NullMove,
     ProbCut,
     MultiCut,
-    BetaCutoff {
-        move_number: i32,
-        source: MoveSource,
-    },
-    /// No move failed high; `pruned` if some were skipped.
-    AllMoves {
-        pruned: bool,
-    },
+    BetaCutoff,
+    Reduced,
+    Pruned,
+    Untouched,
 }
 
 /// A node of the tree, with all that it takes to search it again.
@@ -34,8 +30,9 @@ pub struct NodeSnapshot<'a> {
 }
 
 pub trait SearchObserver {
-    /// An inner node is done; `reduced` if LMR shortened one of its moves.
-    fn node(&mut self, _: NodeExit, _reduced: bool) {}
+    fn node(&mut self, _: NodeOutcome) {}
+
+    fn beta_cutoff(&mut self, _move_number: i32, _: MoveSource) {}
 
     fn null_move(&mut self, _: NodeSnapshot, _cut: bool) {}
 

@@ -163,7 +163,7 @@ fn a_pondering_search_ignores_an_empty_clock_until_the_ponderhit() {
     let depth_with_hit_at = |hit: u32| {
         let (mut engine, pondering) =
             (Engine::new(&Params::default()).unwrap(), AtomicBool::new(true));
-        let last = engine.ponder(&[], &limits, &false.into(), &pondering, &mut |done, _| {
+        let last = engine.search_lines(&[], &limits, &false.into(), &pondering, &mut |done, _| {
             pondering.store(done.depth < hit, Ordering::Relaxed);
         });
         last.unwrap().depth
@@ -235,9 +235,15 @@ fn a_singular_move_makes_the_line_longer_than_the_depth() {
         let (mut engine, mut longest) = (Engine::new(&params).unwrap(), 0);
         for position in bench_positions() {
             engine.new_game(&position);
-            engine.search_lines(&[], &Limits::depth(6), &false.into(), &mut |_, line| {
-                longest = longest.max(line.count());
-            });
+            engine.search_lines(
+                &[],
+                &Limits::depth(6),
+                &false.into(),
+                &false.into(),
+                &mut |_, line| {
+                    longest = longest.max(line.count());
+                },
+            );
         }
         longest
     };
@@ -274,7 +280,9 @@ fn a_lost_side_takes_a_third_repetition_although_en_passant_seemed_possible() {
     let repeats =
         parse_move(&chess("6k1/1p2p2r/rP1pR3/2pP1pPp/p1P2P1P/R5K1/8/8 b - -"), "Rg7").unwrap();
     let limits = Limits::depth(1);
-    let last = engine.search_lines(&[repeats], &limits, &false.into(), &mut |_, _| {}).unwrap();
+    let last = engine
+        .search_lines(&[repeats], &limits, &false.into(), &false.into(), &mut |_, _| {})
+        .unwrap();
     assert_eq!(last.score, Some(SearchScore::Centipawns(0)));
 
     let mut engine = after_moves("6nk/8/8/8/8/8/Q7/K7 w - -", "Qa3 Nf6 Qa2 Ng8 Qa3 Nf6 Qa2");

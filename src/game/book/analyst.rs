@@ -1,7 +1,5 @@
 //! The built-in engine as a judge of positions, for making books and suites.
 
-use std::sync::atomic::AtomicBool;
-
 use anyhow::{Context, Result};
 use shakmaty::{Chess, Move};
 
@@ -11,9 +9,7 @@ use crate::engine::{Engine, Limits, Params};
 /// The value of mating now; each ply until then takes one off.
 const MATE: i32 = 100_000;
 
-pub struct Analyst {
-    engine: Engine,
-}
+pub struct Analyst(Engine);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Opinion {
@@ -42,12 +38,12 @@ impl FlatScore {
 
 impl Analyst {
     pub fn new(params: &Params) -> Result<Self> {
-        Ok(Self { engine: Engine::new(params)? })
+        Ok(Self(Engine::new(params)?))
     }
 
     /// Forgets all earlier searches, so that the next ones do not depend on them.
     pub fn forget(&mut self) {
-        self.engine.clear_tables();
+        self.0.clear_tables();
     }
 
     /// `position` has a legal move.
@@ -62,9 +58,9 @@ impl Analyst {
         moves: &[Move],
         limits: Limits,
     ) -> Result<Opinion> {
-        self.engine.set_position(position);
+        self.0.set_position(position);
         let reply =
-            self.engine.search_lines(moves, &limits, &AtomicBool::new(false), &mut |_, _| {});
+            self.0.search_lines(moves, &limits, &false.into(), &false.into(), &mut |_, _| {});
         let reply = reply.context("the built-in engine found no legal move")?;
         let value = reply.score.map_or(FlatScore(0), FlatScore::new);
         Ok(Opinion { best: reply.best.to_move(position)?, value })

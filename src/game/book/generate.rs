@@ -13,7 +13,7 @@ use shakmaty::{Chess, File, Move, Position, Rank, Role};
 
 use super::analyst::Analyst;
 use super::chess960;
-use crate::chess::{Opening, position_key};
+use crate::chess::{Opening, after, position_key};
 use crate::engine::Limits;
 use crate::game::in_parallel;
 
@@ -62,14 +62,9 @@ pub fn generate(
     analysts: &mut [Analyst],
     progress: &dyn Fn(usize),
 ) -> Result<Vec<Opening>> {
-    let starts = match recipe.chess960 {
-        true => (0..chess960::STARTS).map(chess960::start).collect(),
-        false => vec![Chess::default()],
-    };
-    let mut lines: Vec<_> = starts
-        .into_iter()
-        .map(|start| WeightedLine { opening: Opening { start, moves: vec![] }, weight: 1.0 })
-        .collect();
+    let starts = if recipe.chess960 { &chess960::POSITIONS[..] } else { &[Chess::default()] };
+    let starts = starts.iter().map(|start| Opening { start: start.clone(), moves: Vec::new() });
+    let mut lines: Vec<_> = starts.map(|opening| WeightedLine { opening, weight: 1.0 }).collect();
     for ply in 1..=recipe.plies {
         let continuations = ranked_continuations(recipe, &lines, analysts)?;
         lines = recipe.grow(ply, &lines, &continuations, analysts, progress)?;
@@ -129,17 +124,18 @@ impl Recipe {
                 let is_quiet = ply < self.plies || !position.is_check();
                 if is_quiet && !position.is_game_over() {
                     let value = analyst.search(&position, Limits::nodes(self.nodes))?.value;
-                    kept.extend(scores.contains(&value.0.abs()).then_some((
-                        line,
-                        continuation.weight,
-                        continuation.rank,
-                    )));
+                    if scores.contains(&value.0.abs()) {
+                        kept.push((
+                            WeightedLine { opening: line, weight: continuation.weight },
+                            continuation.rank,
+                        ));
+                    }
                 }
             }
             Ok(kept)
         };
         let batches: Vec<_> = continuations.chunks(BATCH).collect();
-        let mut grown = Vec::new();
+        let mut grown: Vec<(WeightedLine, f64)> = Vec::new();
         for batches in batches.chunks(4 * analysts.len()) {
             let kept = in_parallel(analysts, batches, check)?.into_iter().flatten();
             let before = grown.len();
@@ -150,11 +146,8 @@ impl Recipe {
             }
         }
         let least_weight = grown.last().map_or(0.0, |(.., rank)| 1.0 / rank);
-        let line = |(opening, weight, _): (_, f64, _)| WeightedLine {
-            opening,
-            weight: weight.max(least_weight),
-        };
-        Ok(grown.into_iter().map(line).collect())
+        grown.iter_mut().for_each(|(line, _)| line.weight = line.weight.max(least_weight));
+        Ok(grown.into_iter().map(|(line, _)| line).collect())
     }
 }
 
@@ -208,11 +201,10 @@ fn continuations(
     let all_odds: f64 = scored_moves.iter().map(|(_, score)| odds(*score)).sum();
     let mut random = recipe.random(&position);
     let continuation = |(played, score)| {
-        let mut after = position.clone();
-        after.play_unchecked(played);
+        let key = position_key(&after(&position, played));
         let weight = line.weight * odds(score) / all_odds;
         let rank = random.random::<f64>() / weight;
-        Continuation { parent, played, key: position_key(&after), weight, rank }
+        Continuation { parent, played, key, weight, rank }
     };
     Ok(scored_moves.into_iter().map(continuation).collect())
 }

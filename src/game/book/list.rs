@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 
-use shakmaty::packed::{PackedSetup, PackedUciMove};
+use shakmaty::packed::PackedSetup;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, Position};
 
 use crate::chess::{Opening, position_key};
+use crate::game::openings::{PackedMove, unpack_line};
 
 /// Each entry is a byte for the castling mode and the length of the packed start, that start, and
 /// the moves.
 #[derive(Default)]
 pub struct OpeningList {
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     starts: Vec<usize>,
 }
 
@@ -20,10 +21,6 @@ const CHESS960: u8 = 0x80;
 impl OpeningList {
     pub fn len(&self) -> usize {
         self.starts.len()
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
     }
 
     pub fn get(&self, index: usize) -> Opening {
@@ -38,10 +35,7 @@ impl OpeningList {
         self.starts.push(self.bytes.len());
         self.bytes.push(mode | start.as_bytes().len() as u8);
         self.bytes.extend(start.as_bytes());
-        for played in &opening.moves {
-            self.bytes
-                .extend(PackedUciMove::pack(played.to_uci(CastlingMode::Chess960)).to_bytes());
-        }
+        self.bytes.extend(opening.moves.iter().flat_map(|&played| PackedMove::new(played).0));
     }
 }
 
@@ -50,22 +44,8 @@ fn unpack(entry: &[u8]) -> Option<Opening> {
     let (start, moves) = rest.split_at(usize::from(head & !CHESS960));
     let setup = PackedSetup::try_from_bytes(start).ok()?.unpack_standard().ok()?;
     let start: Chess = setup.position(CastlingMode::from_chess960(head & CHESS960 != 0)).ok()?;
-    let mut position = start.clone();
-    let moves = moves.as_chunks().0.iter().map(|&bytes| {
-        let played = PackedUciMove::from_bytes(bytes).unpack().to_move(&position).ok()?;
-        position.play_unchecked(played);
-        Some(played)
-    });
-    Some(Opening { start, moves: moves.collect::<Option<_>>()? })
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Added {
-    Yes,
-    /// An earlier opening reaches the same position.
-    Repeat,
-    /// The game is over before an engine has moved.
-    Finished,
+    let moves = unpack_line(&start, moves.as_chunks().0.iter().copied().map(PackedMove)).ok()?;
+    Some(Opening { start, moves })
 }
 
 #[derive(Default)]
@@ -75,20 +55,17 @@ pub struct ListBuilder {
 }
 
 impl ListBuilder {
-    pub fn add(&mut self, opening: &Opening) -> Added {
+    /// Fails with the warning for an opening that is of no use.
+    pub fn add(&mut self, opening: &Opening) -> Result<(), &'static str> {
         let position = opening.position();
         if position.is_game_over() || position.halfmoves() >= 100 {
-            return Added::Finished;
+            return Err("dropped an opening whose game is already over");
         }
         if !self.reached.insert(position_key(&position)) {
-            return Added::Repeat;
+            return Err("dropped an opening that reaches the same position as an earlier one");
         }
         self.list.push(opening);
-        Added::Yes
-    }
-
-    pub fn len(&self) -> usize {
-        self.list.len()
+        Ok(())
     }
 
     pub fn finish(mut self) -> OpeningList {

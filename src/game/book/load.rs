@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use shakmaty::{CastlingMode, Chess, EnPassantMode, Position};
+use shakmaty::{CastlingMode, EnPassantMode, Position};
 
-use super::list::{Added, ListBuilder, OpeningList};
+use super::list::{ListBuilder, OpeningList};
 use crate::chess::pgn::{PgnReader, starts_with_tag};
 use crate::chess::{Epd, Opening, epd_records, is_comment, starts_with_board};
 use crate::input::{LineReader, LineWarnings};
@@ -29,32 +29,28 @@ pub(super) fn read(
     plies: usize,
     chess960: bool,
 ) -> Result<(OpeningList, Vec<String>)> {
-    let mut loader = Loader { file: lines.name().to_owned(), ..Loader::default() };
+    let mut loader = Loader { file: lines.name.clone(), ..Loader::default() };
     let mut notes = Vec::new();
-    match find_format(&mut lines)? {
-        BookFormat::Epd { first_line } => loader.read_epd(lines, first_line, chess960)?,
-        BookFormat::Pgn => notes = loader.read_pgn(PgnReader::new(lines), plies, chess960)?,
+    match first_epd_line(&mut lines)? {
+        Some(first_line) => loader.read_epd(lines, first_line, chess960)?,
+        None => notes = loader.read_pgn(PgnReader::new(lines), plies, chess960)?,
     }
-    ensure!(loader.builder.len() > 0, "{}: the book holds no playable opening", loader.file);
+    let list = loader.builder.finish();
+    ensure!(list.len() > 0, "{}: the book holds no playable opening", loader.file);
     notes.extend(loader.warnings.messages(&loader.file));
-    Ok((loader.builder.finish(), notes))
+    Ok((list, notes))
 }
 
-enum BookFormat {
-    Epd { first_line: u64 },
-    Pgn,
-}
-
-/// The first lines tell the format better than a file's name. They are put back.
-fn find_format(lines: &mut LineReader) -> Result<BookFormat> {
+/// `None` for PGN. The first lines tell the format better than a file's name. They are put back.
+fn first_epd_line(lines: &mut LineReader) -> Result<Option<u64>> {
     let mut head = Vec::new();
     while head.len() <= MAX_TITLE_LINES && lines.advance()? {
-        let line = lines.current();
+        let line = &lines.current;
         if !is_comment(line) || !epd_records(line, 0, &mut LineWarnings::default()).is_empty() {
-            head.push((lines.number(), line.to_owned()));
+            head.push((lines.number, line.to_owned()));
         }
     }
-    let Some((first, _)) = head.first() else { bail!("{}: the book is empty", lines.name()) };
+    let Some((first, _)) = head.first() else { bail!("{}: the book is empty", lines.name) };
     let first_with = |test: fn(&str) -> bool| head.iter().find(|(_, line)| test(line));
     // A title may begin with `1.` or `[` too, so those decide only where nothing else does.
     let sure = first_with(|line| starts_with_tag(line) || starts_with_board(line));
@@ -62,30 +58,30 @@ fn find_format(lines: &mut LineReader) -> Result<BookFormat> {
         Some((_, line)) => starts_with_tag(line),
         None => first_with(|line| line.starts_with("1.") || line.starts_with('[')).is_some(),
     };
-    let format = match first_with(|line| line.split(' ').any(starts_with_board)) {
-        _ if is_pgn => BookFormat::Pgn,
-        Some(&(first_line, _)) => BookFormat::Epd { first_line },
+    let epd_line = match first_with(|line| line.split(' ').any(starts_with_board)) {
+        _ if is_pgn => None,
+        Some(&(first_line, _)) => Some(first_line),
         None => bail!(
             "{}:{first}: neither a FEN nor a PGN game; a book is an EPD or PGN file",
-            lines.name()
+            lines.name
         ),
     };
     lines.put_back(head);
-    Ok(format)
+    Ok(epd_line)
 }
 
 /// Refuses an EPD book that is past the limit before any of it is parsed.
 fn check_length(mut lines: LineReader) -> Result<()> {
-    let BookFormat::Epd { first_line } = find_format(&mut lines)? else { return Ok(()) };
+    let Some(first_line) = first_epd_line(&mut lines)? else { return Ok(()) };
     let mut count = 0;
     while lines.advance()? {
-        if lines.number() >= first_line && !is_comment(lines.current()) {
-            if !starts_with_board(lines.current()) {
+        if lines.number >= first_line && !is_comment(&lines.current) {
+            if !starts_with_board(&lines.current) {
                 // Parsing stops here, and gives the cause.
                 break;
             }
             count += 1;
-            check_count(count, lines.name(), lines.number())?;
+            check_count(count, &lines.name, lines.number)?;
         }
     }
     Ok(())
@@ -110,12 +106,12 @@ struct Loader {
 impl Loader {
     fn read_epd(&mut self, mut lines: LineReader, first_line: u64, chess960: bool) -> Result<()> {
         while lines.advance()? {
-            let line = lines.number();
+            let line = lines.number;
             if line < first_line {
                 self.warnings.add(line, "skipped a line of text above the first opening");
                 continue;
             }
-            for record in epd_records(lines.current(), line, &mut self.warnings) {
+            for record in epd_records(&lines.current, line, &mut self.warnings) {
                 let epd = Epd::parse(&record, chess960);
                 let epd = epd.with_context(|| format!("{}:{line}", self.file))?;
                 if epd.dropped_castling {
@@ -146,7 +142,8 @@ impl Loader {
                 game.moves.len() + 1
             );
             game.moves.truncate(plies);
-            let Some(start) = in_mode(game.start, CastlingMode::from_chess960(chess960)) else {
+            let setup = game.start.to_setup(EnPassantMode::Legal);
+            let Ok(start) = setup.position(CastlingMode::from_chess960(chess960)) else {
                 bail!("{}:{}: this is a game of Chess960; add --chess960", self.file, text.line);
             };
             self.add(&Opening { start, moves: game.moves }, text.line)?;
@@ -157,19 +154,7 @@ impl Loader {
     fn add(&mut self, opening: &Opening, line: u64) -> Result<()> {
         self.openings_read += 1;
         check_count(self.openings_read, &self.file, line)?;
-        let dropped = match self.builder.add(opening) {
-            Added::Yes => return Ok(()),
-            Added::Repeat => "dropped an opening that reaches the same position as an earlier one",
-            Added::Finished => "dropped an opening whose game is already over",
-        };
-        self.warnings.add(line, dropped);
+        self.builder.add(opening).unwrap_or_else(|dropped| self.warnings.add(line, dropped));
         Ok(())
     }
-}
-
-fn in_mode(start: Chess, mode: CastlingMode) -> Option<Chess> {
-    if start.castles().mode() == mode {
-        return Some(start);
-    }
-    start.to_setup(EnPassantMode::Legal).position(mode).ok()
 }

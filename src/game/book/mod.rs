@@ -18,7 +18,8 @@ use list::{ListBuilder, OpeningList};
 
 pub struct Book {
     source: BookSource,
-    notes: Vec<String>,
+    /// Warnings for the user: what was dropped or repaired.
+    pub notes: Vec<String>,
 }
 
 enum BookSource {
@@ -63,14 +64,9 @@ impl Book {
         let bytes = match &self.source {
             BookSource::Default => compact::DEFAULT_BOOK,
             BookSource::Chess960 => chess960::NAME.as_bytes(),
-            BookSource::List(list) => list.bytes(),
+            BookSource::List(list) => &list.bytes,
         };
         format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes))
-    }
-
-    /// Warnings for the user: what was dropped or repaired.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
     }
 
     fn shortened(&self, plies: usize) -> Self {
@@ -80,7 +76,7 @@ impl Book {
         for index in 0..if plies == 0 { distinct_starts } else { self.len() } {
             let mut opening = self.get(index);
             opening.moves.truncate(plies);
-            builder.add(&opening);
+            let _ = builder.add(&opening);
         }
         Self { source: BookSource::List(builder.finish()), notes: Vec::new() }
     }

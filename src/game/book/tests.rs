@@ -27,8 +27,8 @@ fn a_position_counts_once_whatever_its_counters_or_idle_en_passant_square() {
         book(&format!("{E4} e3 0 7\n{D4} -\n{E4} - 4 9\n{E4} -\n7k/5Q2/6K1/8/8/8/8/8 b - -"));
     assert_eq!(book.len(), 2);
     assert_eq!(fen(&book.get(0).start), format!("{E4} - 0 7"));
-    assert!(book.notes()[0].starts_with("test:3:") && book.notes()[0].ends_with("(2 in all)"));
-    assert_eq!(book.notes()[1], "test:5: dropped an opening whose game is already over");
+    assert!(book.notes[0].starts_with("test:3:") && book.notes[0].ends_with("(2 in all)"));
+    assert_eq!(book.notes[1], "test:5: dropped an opening whose game is already over");
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn a_title_is_skipped_even_if_it_begins_as_pgn_does() {
         for openings in [&epd, &pgn] {
             let titled = book(&format!("{title}\n{openings}"));
             assert_eq!(titled.hash(), book(openings).hash(), "{title}");
-            assert!(titled.notes()[0].starts_with("test:1: skipped"), "{title}");
+            assert!(titled.notes[0].starts_with("test:1: skipped"), "{title}");
         }
     }
 }
@@ -63,7 +63,7 @@ fn books_that_were_joined_without_a_line_end_keep_both_positions_and_the_move_nu
     let ending = "8/8/4k3/8/8/8/4P3/4K3 w - - 0 1";
     let joined = book(&format!("{E4} - 0 9{D4} - 0 12{ending}"));
     assert_eq!(joined.hash(), book(&format!("{E4} - 0 9\n{D4} - 0 12\n{ending}")).hash());
-    assert!(joined.notes()[0].starts_with("test:1: a line end is missing"));
+    assert!(joined.notes[0].starts_with("test:1: a line end is missing"));
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn a_broken_book_is_refused_with_line_and_cause() {
 #[test]
 fn chess960_starts_follow_the_standard_numbering() {
     for (number, rank) in [(0, "bbqnnrkr"), (518, "rnbqkbnr"), (959, "rkrnnqbb")] {
-        assert!(fen(&chess960::start(number)).starts_with(rank));
+        assert!(fen(&chess960::POSITIONS[number]).starts_with(rank));
     }
 }
 
@@ -121,7 +121,7 @@ proptest::proptest! {
         match read(&file.text, 99, false) {
             Ok(read) => {
                 let expected = keys(&book(&POSITIONS.concat()));
-                check_nothing_is_dropped(&file, &expected, &keys(&read), read.notes());
+                check_nothing_is_dropped(&file, &expected, &keys(&read), &read.notes);
             }
             Err(error) => assert!(error.to_string()["test:".len()..].starts_with(char::is_numeric)),
         }
@@ -157,6 +157,6 @@ fn the_built_in_books_are_those_that_were_released() {
 fn every_default_opening_is_playable_and_new() {
     let book = Book::open(None, None, false).unwrap();
     let mut builder = ListBuilder::default();
-    assert!((0..book.len()).all(|index| builder.add(&book.get(index)) == list::Added::Yes));
+    assert!((0..book.len()).all(|index| builder.add(&book.get(index)).is_ok()));
     assert!(book.len() >= 200_000 && compact::DEFAULT_BOOK.len() <= 3_000_000);
 }

@@ -12,12 +12,6 @@ use crate::uci::client::{NoReply, Wait};
 /// A bench is many searches, so it may take longer than any one reply.
 const LEAST_WAIT: Duration = Duration::from_secs(300);
 
-pub fn check(engine: &External, expected: u64, timeout: Duration, cancel: &Cancel) -> Result<()> {
-    let nodes = engine.bench_nodes(timeout, cancel)?;
-    ensure!(nodes == expected, "its bench signature is {nodes}, not bench={expected}");
-    Ok(())
-}
-
 impl External {
     /// Runs `PROGRAM bench`, as OpenBench does, and failing that sends `bench` as a command.
     /// The engine must have been prepared.

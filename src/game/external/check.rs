@@ -84,25 +84,6 @@ impl External {
         self.option_commands(&self.options_for_game(start, &[])?)
     }
 
-    /// `connection`, or else a new process, ready to search from `start`.
-    pub fn in_new_game(
-        &self,
-        connection: Option<UciConnection>,
-        start: &Chess,
-        cancel: &Cancel,
-    ) -> Result<UciConnection> {
-        let timeout = Rules::default().timeout();
-        let (mut connection, options) = match connection.filter(|_| !self.restart) {
-            Some(connection) => (connection, Vec::new()),
-            None => (
-                self.greeted(&self.resolved.program, timeout, cancel)?.0,
-                self.setup_commands(start)?,
-            ),
-        };
-        connection.new_game(&options, timeout).map_err(|why| connection.error(why, "readyok"))?;
-        Ok(connection)
-    }
-
     pub(super) fn greeted(
         &self,
         program: &Path,

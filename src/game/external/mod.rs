@@ -89,7 +89,12 @@ impl External {
         let inputs = self.named_files();
         self.check(limit, start, rules, control).with_context(|| engine.clone())?;
         if let Some(signature) = bench {
-            bench::check(self, signature, rules.timeout(), &control.cancel).context(engine)?;
+            let nodes =
+                self.bench_nodes(rules.timeout(), &control.cancel).context(engine.clone())?;
+            ensure!(
+                nodes == signature,
+                "{engine}: its bench signature is {nodes}, not bench={signature}"
+            );
         }
         // A file that changed during the check is one that the engine writes, such as a log.
         self.resolved.inputs = self.named_files();

@@ -10,7 +10,7 @@ use crate::control::Cancel;
 use crate::engine::Iteration;
 use crate::game::{FaultKind, IllegalPvs, Override, PlayError, Player, Rules, Turn};
 use crate::uci::client::{
-    Info, NoReply, PositionLine, SearchEnd, SearchReport, UciConnection, Wait,
+    Info, Iterations, NoReply, PositionLine, SearchEnd, SearchReport, UciConnection, Wait,
 };
 
 /// How long an engine has to answer `stop`.
@@ -27,6 +27,7 @@ pub struct UciPlayer {
     position: PositionLine,
     illegal_pvs: IllegalPvs,
     search_output: String,
+    iterations: Iterations,
     /// The transcript of this game, if its process is gone.
     last_transcript: String,
 }
@@ -43,17 +44,17 @@ impl UciPlayer {
             position: PositionLine::new(&Chess::default()),
             illegal_pvs: IllegalPvs::default(),
             search_output: String::new(),
+            iterations: Iterations::default(),
             last_transcript: String::new(),
         }
     }
 
     fn start(&mut self) -> Result<(), PlayError> {
         let engine = &self.engine;
-        let program = engine.unchanged_program().map_err(PlayError::Harness)?;
+        let program = engine.unchanged_program()?;
         let process =
             engine.spawn(program, &engine.args, self.rules.engine_log, self.cancel.clone());
-        let connection =
-            self.connection.insert(UciConnection::new(process.map_err(PlayError::Harness)?));
+        let connection = self.connection.insert(UciConnection::new(process?));
         connection.process.transcript.tap = self.rules.taps.as_ref().map(|taps| taps.0(&self.name));
         self.in_force.clear();
         match connection.greet(self.rules.timeout()) {
@@ -115,7 +116,7 @@ impl UciPlayer {
 
 impl Player for UciPlayer {
     fn new_game(&mut self, start: &Chess, overrides: &[Override]) -> Result<(), PlayError> {
-        let wanted = self.engine.options_for_game(start, overrides).map_err(PlayError::Harness)?;
+        let wanted = self.engine.options_for_game(start, overrides)?;
         (self.position, self.illegal_pvs) = (PositionLine::new(start), IllegalPvs::default());
         if self.engine.restart {
             self.quit();
@@ -124,7 +125,7 @@ impl Player for UciPlayer {
             Some(connection) => connection.process.transcript.clear(),
             None => self.start()?,
         }
-        let changes = self.changes(&wanted).map_err(PlayError::Harness)?;
+        let changes = self.changes(&wanted)?;
         self.in_force = wanted;
         let ready = in_game(&mut self.connection)?.new_game(&changes, self.rules.timeout());
         ready.map_err(|why| self.failed(why, "readyok"))
@@ -142,7 +143,12 @@ impl Player for UciPlayer {
 
         let wait = turn.allowed.map_or(Wait::timeout(self.rules.timeout()), Wait::at_most);
         let is_untimed = !turn.limits.is_timed() && watch.is_none();
+        self.iterations = Iterations::default();
         let goes_on = |info: &Info, report: &SearchReport, elapsed| {
+            if self.rules.search_output {
+                self.iterations.add(info, elapsed);
+                self.iterations.add_totals(info, elapsed);
+            }
             if let Some(watch) = &mut watch
                 && let Some(best) = info.best()
             {
@@ -161,7 +167,7 @@ impl Player for UciPlayer {
             // The referee scores a move that is late or illegal.
             Ok(SearchEnd::Move(best, elapsed)) => {
                 let reply = report.iteration(best, elapsed);
-                if self.illegal_pvs.check(self.position.reached(), best, report).is_err() {
+                if self.illegal_pvs.check(&self.position.reached, best, report).is_err() {
                     self.kill();
                 }
                 return Ok(reply);
@@ -195,6 +201,10 @@ impl Player for UciPlayer {
         std::mem::take(&mut self.search_output)
     }
 
+    fn iterations(&mut self) -> Option<Vec<Iteration>> {
+        Some(self.iterations.all().to_vec())
+    }
+
     fn illegal_pvs(&mut self) -> IllegalPvs {
         std::mem::take(&mut self.illegal_pvs)
     }
@@ -211,8 +221,8 @@ impl Player for UciPlayer {
     }
 }
 
-fn in_game(connection: &mut Option<UciConnection>) -> Result<&mut UciConnection, PlayError> {
-    connection.as_mut().context("the engine is not in a game").map_err(PlayError::Harness)
+fn in_game(connection: &mut Option<UciConnection>) -> Result<&mut UciConnection> {
+    connection.as_mut().context("the engine is not in a game")
 }
 
 impl Drop for UciPlayer {

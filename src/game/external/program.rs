@@ -3,6 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf, absolute};
+use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -11,7 +12,7 @@ use super::same_build::is_binary;
 use crate::build::{Build, CacheEntry, OutsideFile, Repo, hash_of, hash_of_facts};
 use crate::control::{Cancel, Control};
 use crate::input::did_you_mean;
-use crate::uci::client::{EngineProcess, Invocation};
+use crate::uci::client::EngineProcess;
 
 /// Debian installs its engines here, which is not on every user's PATH.
 const GAMES_DIR: &str = "/usr/games";
@@ -158,8 +159,12 @@ impl External {
     ) -> Result<EngineProcess> {
         let home = Some(self.resolved.working_dir.as_path()).filter(|dir| dir.is_dir());
         let dir = home.or(program.parent()).unwrap_or(Path::new("."));
-        let invocation = Invocation { program, known_as: &self.resolved.program, args, dir };
-        EngineProcess::spawn(&invocation, full_log, stop)
+        let mut command = Command::new(program);
+        command.args(args).current_dir(dir);
+        // Many engines find their files by their own path.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::arg0(&mut command, &self.resolved.program);
+        EngineProcess::spawn(command, full_log, stop)
             .with_context(|| format!("cannot start {}", program.display()))
     }
 }

@@ -19,7 +19,7 @@ use crate::engine::Limits;
 use crate::game::clock::Clock;
 use crate::game::{Limit, Rules};
 use crate::uci::client::{SearchEnd, UciConnection};
-use search::{TrialSearch, far_past, new_game};
+use search::{TrialSearch, new_game};
 
 /// While the searches so far have taken less than this, the trial makes more of them.
 const SPARE_TIME: Duration = Duration::from_millis(300);
@@ -78,11 +78,8 @@ impl Trial<'_> {
     }
 
     fn begin_game(&self, connection: &mut UciConnection) -> Result<()> {
-        new_game(
-            connection,
-            &self.engine.setup_commands(&self.opening.start)?,
-            self.rules.timeout(),
-        )
+        let options = self.engine.setup_commands(&self.opening.start)?;
+        new_game(connection, &options, self.rules.timeout())
     }
 
     fn search(&self, connection: &mut UciConnection, opening: &Opening) -> Result<TrialSearch> {
@@ -162,13 +159,14 @@ impl Trial<'_> {
                 connection.process.transcript.last_words()
             );
         }
-        if let Some(asked) = limits.depth.filter(|&asked| far_past(&Limits::depth(asked), first)) {
+        let far_past = |limits| first.report.ignored_limit(&limits).is_some();
+        if let Some(asked) = limits.depth.filter(|&asked| far_past(Limits::depth(asked))) {
             warn(format!("may ignore `go depth`: asked for depth {asked}, it reported {depth}"));
         }
         let Some(asked) = limits.nodes else { return Ok(()) };
         let is_short =
             limits == Limits::nodes(asked) && searches.iter().all(|s| is_short(s, asked));
-        if far_past(&Limits::nodes(asked), first) || is_short && self.gives_up_at_once(searches) {
+        if far_past(Limits::nodes(asked)) || is_short && self.gives_up_at_once(searches) {
             bail!(
                 "it ignores `go nodes`: asked for {asked} nodes, it stopped at depth {depth} after {nodes}; use --depth, --movetime or --tc"
             );

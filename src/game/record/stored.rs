@@ -1,7 +1,7 @@
 //! A game's summary as runs store it.
 //!
 //! The stored fields are fixed, so what else a summary has to say goes into a last variant of its
-//! ending. A game that needs none has the same bytes as in every earlier run.
+//! ending. The other variants are only read, from earlier runs.
 
 use serde::{Deserialize, Serialize};
 
@@ -32,24 +32,9 @@ enum StoredEnding {
 
 impl From<GameSummary> for StoredSummary {
     fn from(summary: GameSummary) -> Self {
-        let GameSummary { white_half_points, ending, effort, hash, drawn_fault, illegal_pvs } =
-            summary;
-        let ending = match ending {
-            _ if drawn_fault.is_some() || illegal_pvs != [0, 0] => {
-                StoredEnding::Detailed { ending, drawn_fault, illegal_pvs }
-            }
-            Ending::Checkmate => StoredEnding::Checkmate,
-            Ending::Stalemate => StoredEnding::Stalemate,
-            Ending::Repetition => StoredEnding::Repetition,
-            Ending::FiftyMoves => StoredEnding::FiftyMoves,
-            Ending::InsufficientMaterial => StoredEnding::InsufficientMaterial,
-            Ending::Resignation => StoredEnding::Resignation,
-            Ending::DrawnScores => StoredEnding::DrawnScores,
-            Ending::MaxMoves => StoredEnding::MaxMoves,
-            Ending::Tablebase => StoredEnding::Tablebase,
-            Ending::Fault(kind) => StoredEnding::Fault(kind),
-        };
-        Self { white_half_points, ending, effort, hash }
+        let GameSummary { ending, effort, hash, drawn_fault, illegal_pvs, .. } = summary;
+        let ending = StoredEnding::Detailed { ending, drawn_fault, illegal_pvs };
+        Self { white_half_points: summary.white_half_points, ending, effort, hash }
     }
 }
 
@@ -80,14 +65,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_ending_of_format_1_keeps_its_bytes() {
+    fn every_ending_of_format_1_is_read() {
         let endings = (0..9).map(|code| vec![code]).chain((0..4).map(|kind| vec![9, kind]));
         for ending in endings {
             let bytes = [&[2][..], &ending, &[1, 2, 3, 4, 5, 6, 7, 8, 99]].concat();
             let summary: GameSummary = postcard::from_bytes(&bytes).unwrap();
             assert_eq!(summary.ending, postcard::from_bytes(&ending).unwrap());
             assert_eq!((summary.effort[1].micros, summary.hash), (8, 99));
-            assert_eq!(postcard::to_stdvec(&summary).unwrap(), bytes);
         }
     }
 

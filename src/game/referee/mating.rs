@@ -5,7 +5,7 @@ use std::collections::{HashSet, VecDeque};
 
 use shakmaty::{Chess, Color, Position};
 
-use crate::chess::position_key;
+use crate::chess::{after, position_key};
 
 /// Room for every placing of two kings and two bishops around a wall of pawns.
 const MAX_POSITIONS: usize = 400_000;
@@ -26,8 +26,7 @@ pub fn can_mate(position: &Chess, winner: Color) -> bool {
             return true;
         }
         for legal in moves {
-            let mut next = position.clone();
-            next.play_unchecked(legal);
+            let next = after(&position, legal);
             if seen.insert(position_key(&next)) {
                 waiting.push_back(next);
             }

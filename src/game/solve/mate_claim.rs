@@ -3,7 +3,7 @@
 use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Move, Position};
 
-use crate::chess::SearchScore;
+use crate::chess::{SearchScore, after};
 use crate::uci::client::Info;
 
 /// A mate this near is settled by trying every move, which takes milliseconds.
@@ -64,12 +64,6 @@ fn refutes(start: &Chess, line: impl Iterator<Item = UciMove>, plies: usize) -> 
         }
     }
     false
-}
-
-fn after(position: &Chess, played: Move) -> Chess {
-    let mut next = position.clone();
-    next.play_unchecked(played);
-    next
 }
 
 #[cfg(test)]

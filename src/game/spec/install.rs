@@ -19,7 +19,6 @@ const SAMPLE_FENS: [&str; 4] = [
     "2r2rk1/1b2qppp/p3pn2/1p6/3P4/1B3N2/PP2QPPP/2RR2K1 w - - 0 19",
     "8/5pk1/6p1/R6p/7P/6P1/1r3PK1/8 w - - 0 40",
 ];
-const INITIAL_FEN: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 const SAMPLE_NODES: u64 = 10_000;
 const SAMPLE_DEPTH: u32 = 5;
 const SAMPLE_CLOCK: &str = "1+0.01";
@@ -117,13 +116,9 @@ impl EngineSpec {
     }
 
     fn untimed_limit(&self) -> Limit {
-        match self.limit.nodes {
-            Some(nodes) => Limit { nodes: Some(nodes.min(SAMPLE_NODES)), ..Limit::default() },
-            None => {
-                let depth = self.limit.depth.map_or(SAMPLE_DEPTH, |depth| depth.min(SAMPLE_DEPTH));
-                Limit { depth: Some(depth), ..Limit::default() }
-            }
-        }
+        let nodes = self.limit.nodes.map(|nodes| nodes.min(SAMPLE_NODES));
+        let depth = self.limit.depth.map_or(SAMPLE_DEPTH, |depth| depth.min(SAMPLE_DEPTH));
+        Limit { nodes, depth: nodes.is_none().then_some(depth), ..Limit::default() }
     }
 
     /// Searches under it never repeat, but they show that the engine can search at all.
@@ -153,7 +148,7 @@ impl EngineSpec {
             Ok(answer.best + &score.unwrap_or_default())
         };
         // The smallest engines know no other position by its FEN.
-        let fens: &[&str] = if limit.is_timed() { &[INITIAL_FEN] } else { &SAMPLE_FENS };
+        let fens: &[&str] = if limit.is_timed() { &["startpos"] } else { &SAMPLE_FENS };
         fens.iter().map(search).collect()
     }
 

@@ -17,7 +17,7 @@ pub use round::Round;
 use super::referee::check_reply;
 use super::{EngineSpec, Override, PlayError, Player, Rules, Start, Turn};
 use crate::chess::SearchScore;
-use crate::control::{Cancel, Cancelled};
+use crate::control::Cancel;
 use crate::engine::Limits;
 use crate::process::{CpuTime, thread_cpu_time};
 use positions::Selection;
@@ -76,13 +76,19 @@ impl<'a> Stopwatch<'a> {
         sampler: &mut Sampler,
         random: &mut impl Rng,
     ) -> Result<(Round, Option<Error>)> {
-        let selection = (sampler.select(start, self.searches + 1, random.random()))
-            .map_err(|trouble| self.error(0, trouble))?;
+        let selection = sampler
+            .select(start, self.searches + 1, random.random())
+            .map_err(PlayError::into_error)?;
         let mut searches = Vec::new();
         let fault = match self.search_all(number, &selection, random, &mut searches) {
             Ok(()) => None,
-            Err((side, fault @ PlayError::Fault(_))) => Some(self.error(side, fault)),
-            Err((side, trouble)) => return Err(self.error(side, trouble)),
+            Err((side, PlayError::Fault(fault))) => Some(anyhow!(
+                "engine \"{}\" failed while its speed was measured ({}): {}",
+                self.engines[side].variant.name(),
+                fault.kind.name(),
+                fault.detail
+            )),
+            Err((_, trouble)) => return Err(trouble.into_error()),
         };
         // The first search warms the caches, and one that sees a mate may end before its limit.
         let sees_mate =
@@ -107,19 +113,6 @@ impl<'a> Stopwatch<'a> {
             })?);
         }
         Ok(())
-    }
-
-    fn error(&self, side: usize, trouble: PlayError) -> Error {
-        match trouble {
-            PlayError::Cancelled => Cancelled.into(),
-            PlayError::Harness(error) => error,
-            PlayError::Fault(fault) => anyhow!(
-                "engine \"{}\" failed while its speed was measured ({}): {}",
-                self.engines[side].variant.name(),
-                fault.kind.name(),
-                fault.detail
-            ),
-        }
     }
 }
 
@@ -156,6 +149,6 @@ fn search(
     let since = |now: Option<CpuTime>, before: Option<CpuTime>| Some(now?.since(before?));
     let own = since(thread_cpu_time(), own_before).unwrap_or_default();
     let engine = since(player.cpu_time(), engine_before);
-    check_reply(&reply, position, None).map_err(PlayError::Fault)?;
+    check_reply(&reply, position, None)?;
     Ok(TimedSearch { reply, engine, own })
 }

@@ -49,7 +49,7 @@ impl Sampler {
         let [mut white, mut black] =
             self.players.each_mut().map(|player| Side { player, limit, overrides: &[] });
         let game = self.referee.play(start, ByColor { white: &mut white, black: &mut black })?;
-        let (first, moves) = game.line().map_err(PlayError::Harness)?;
+        let (first, moves) = game.line()?;
 
         let (mut position, mut choices) = (first.clone(), Vec::new());
         for (plies, &played) in moves.iter().enumerate() {

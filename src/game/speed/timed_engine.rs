@@ -41,8 +41,7 @@ impl<'a> TimedEngine<'a> {
     fn start_from(&self, copy: bool, position: &Chess) -> Result<Started, PlayError> {
         let (copy, file) = copy.then(|| self.fresh_copy()).flatten().unzip();
         let engine = copy.as_ref().unwrap_or(self.variant.engine);
-        let mut player =
-            engine.player(self.rules, self.cancel.clone()).map_err(PlayError::Harness)?;
+        let mut player = engine.player(self.rules, self.cancel.clone())?;
         player.new_game(position, self.variant.overrides)?;
         Ok(Started { player, _copy: file })
     }

@@ -28,7 +28,7 @@ pub struct Cluster {
     workers: Vec<RemoteWorker>,
     events: Receiver<(usize, LinkEvent)>,
     runs: BTreeMap<RunId, SharedRun>,
-    schedule: JobSchedule,
+    pub schedule: JobSchedule,
     /// How long this machine takes over `speed::trial`. The first run with a clock measures it.
     trial: Option<Duration>,
     trial_under_way: Option<Receiver<Result<Duration>>>,
@@ -100,10 +100,6 @@ impl Cluster {
         self.connected().for_each(|worker| self.offer(run, worker));
     }
 
-    pub fn slots(&self, run: RunId) -> usize {
-        self.schedule.slots(run)
-    }
-
     pub fn submit(&mut self, run: RunId, ticket: Ticket) {
         if let Some(shared) = self.runs.get_mut(&run) {
             self.schedule.add(run, ticket.index);
@@ -146,10 +142,6 @@ impl Cluster {
         self.runs.remove(&run);
         self.schedule.close(run);
         self.connected().for_each(|worker| worker.link.send(ToWorker::Close(run)));
-    }
-
-    pub fn has_sent_all(&self) -> bool {
-        self.schedule.has_sent_all()
     }
 
     pub fn has_workers(&self) -> bool {

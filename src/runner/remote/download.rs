@@ -7,25 +7,21 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use crossbeam_channel::Receiver;
 
-use super::wire::{FromWorker, tell_run};
+use super::wire::{FromWorker, ToWorker, tell_run};
 use crate::control::Control;
 use crate::game::external::{EngineFiles, NeededFile};
+use crate::input::file_name;
 use crate::runner::RunId;
 
-pub enum RunAnswer {
-    Needs(Result<Box<EngineFiles>, String>),
-    FilePart(Vec<u8>),
-    FileEnd(Result<(), String>),
-}
-
 pub struct Downloader {
-    pub answers: Receiver<RunAnswer>,
+    /// Each with the raw bytes that followed it.
+    pub answers: Receiver<(ToWorker, Vec<u8>)>,
 }
 
 impl Downloader {
     pub fn needs(&self, run: RunId, engine: usize) -> Result<EngineFiles> {
         tell_run(&FromWorker::WantNeeds { run, engine })?;
-        let RunAnswer::Needs(needs) = self.answers.recv()? else { bail!(OUT_OF_TURN) };
+        let (ToWorker::Needs(needs), _) = self.answers.recv()? else { bail!(OUT_OF_TURN) };
         needs.map(|needs| *needs).map_err(|why| anyhow!(why))
     }
 
@@ -39,7 +35,7 @@ impl Downloader {
         .with_context(|| format!("cannot write to {}; set XDG_CACHE_HOME", dir.display()))?;
         let _ = lock.lock();
         if !file.is_at(&path) {
-            control.tell(format_args!("fetching {} from the run", file.file_name()));
+            control.tell(format_args!("fetching {} from the run", file_name(&file.name)));
             self.fetch(run, file, dir, &path)
                 .with_context(|| format!("cannot fetch {} into {}", file.name, dir.display()))?;
         }
@@ -53,11 +49,11 @@ impl Downloader {
         let mut written = Ok(());
         loop {
             match self.answers.recv()? {
-                RunAnswer::FilePart(part) => {
+                (ToWorker::FilePart(_), part) => {
                     written = written.and_then(|()| partial.write_all(&part))
                 }
-                RunAnswer::FileEnd(result) => break result.map_err(|why| anyhow!(why))?,
-                RunAnswer::Needs(_) => bail!(OUT_OF_TURN),
+                (ToWorker::FileEnd(result), _) => break result.map_err(|why| anyhow!(why))?,
+                _ => bail!(OUT_OF_TURN),
             }
         }
         written?;

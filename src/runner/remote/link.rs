@@ -11,7 +11,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
 use super::wire::{self, FromWorker, ToWorker};
-use crate::process::{ProcessGroup, shell};
+use crate::process::{ProcessGroup, shell, wait_within};
 
 /// A login may print this many lines before the worker's greeting.
 const MAX_BANNER_LINES: usize = 200;
@@ -69,7 +69,11 @@ impl Link {
         thread::Builder::new().spawn(move || {
             let pass_on = |event| drop(from_output.send((index, event)));
             let why = read_messages(output, pass_on).err();
-            pass_on(LinkEvent::Ended(why.unwrap_or_else(|| ended(&stderr_ended))));
+            // What the command said on standard error explains its end, so that goes first.
+            if why.is_none() {
+                let _ = stderr_ended.recv_timeout(GRACE);
+            }
+            pass_on(LinkEvent::Ended(why.unwrap_or_else(|| anyhow!("its command has ended"))));
         })?;
         Ok(Self { process, outgoing })
     }
@@ -98,8 +102,8 @@ impl Link {
 
     fn wait_for(links: &mut [Self]) {
         let began = Instant::now();
-        for link in links {
-            let _ = link.process.wait_within(GRACE.saturating_sub(began.elapsed()), || false);
+        for child in links.iter_mut().map(|link| &mut link.process.child) {
+            let _ = wait_within(child, GRACE.saturating_sub(began.elapsed()), || false);
         }
     }
 }
@@ -134,12 +138,6 @@ fn write_part(input: &mut impl Write, file: File) -> Result<Option<File>> {
     };
     input.write_all(&wire::encode(&ToWorker::FileEnd(end))?)?;
     Ok(None)
-}
-
-/// What the command said on standard error explains its end, so that is passed on first.
-fn ended(stderr_ended: &Receiver<()>) -> anyhow::Error {
-    let _ = stderr_ended.recv_timeout(GRACE);
-    anyhow!("its command has ended")
 }
 
 fn read_messages(output: impl Read, pass_on: impl Fn(LinkEvent)) -> Result<()> {

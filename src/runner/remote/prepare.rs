@@ -30,13 +30,6 @@ pub struct PreparedRun {
     is_moved: Vec<bool>,
 }
 
-/// Whose binary a worker plays.
-#[derive(Clone, Copy)]
-enum EngineSource {
-    Run,
-    OwnBuild,
-}
-
 impl RunPreparer {
     pub fn new(pool: &Pool, downloader: Downloader) -> Self {
         Self { downloader, jobs: pool.jobs.clone(), size: pool.size, trial: None }
@@ -59,19 +52,19 @@ impl RunPreparer {
     /// If one revision must be built here, all are, since builds for different processors would
     /// differ in speed.
     fn engines(&self, offer: &RunOffer, control: &Control) -> Result<Vec<(EngineSpec, bool)>> {
-        let all = |source| {
+        let all = |builds| {
             let indices = 0..offer.setup.engines.len();
-            let each = |index| self.engine(offer, index, source, control).map_err(|e| (index, e));
+            let each = |index| self.engine(offer, index, builds, control).map_err(|e| (index, e));
             indices.map(each).collect::<Result<Vec<_>, _>>()
         };
-        all(EngineSource::Run).or_else(|(index, error)| {
+        all(false).or_else(|(index, error)| {
             control.cancel.check()?;
             if !offer.setup.engines[index].is_revision() {
                 return Err(error);
             }
             control.tell(format_args!("{error:#}; building the engines here"));
             let context = format!("{error:#}; nor does a build on this worker serve");
-            all(EngineSource::OwnBuild).map_err(|(_, error)| error.context(context))
+            all(true).map_err(|(_, error)| error.context(context))
         })
     }
 
@@ -79,12 +72,12 @@ impl RunPreparer {
         &self,
         offer: &RunOffer,
         index: usize,
-        source: EngineSource,
+        may_build: bool,
         control: &Control,
     ) -> Result<(EngineSpec, bool)> {
         control.cancel.check()?;
         let mut engine = offer.setup.engines[index].clone();
-        let builds = matches!(source, EngineSource::OwnBuild) && engine.is_revision();
+        let builds = may_build && engine.is_revision();
         let is_in_place = !builds && engine.is_in_place();
         if is_in_place {
             engine.verify(Some(&offer.run_dir), control)?;

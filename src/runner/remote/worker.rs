@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use crossbeam_channel::{Sender, unbounded};
 
-use super::download::{Downloader, RunAnswer};
+use super::download::Downloader;
 use super::prepare::{PreparedRun, RunPreparer};
 use super::wire::{self, FromWorker, RunOffer, ToWorker, tell_run};
 use crate::control::{Cancel, Control, Notice};
@@ -215,21 +215,20 @@ fn faults(done: &Done) -> Vec<&Fault> {
     }
 }
 
-fn read_input(events: &Sender<WorkerEvent>, answers: &Sender<RunAnswer>) -> Result<()> {
+fn read_input(events: &Sender<WorkerEvent>, answers: &Sender<(ToWorker, Vec<u8>)>) -> Result<()> {
     let mut input = io::stdin().lock();
-    let (event, answer) = (|event| drop(events.send(event)), |answer| drop(answers.send(answer)));
+    let event = |event| drop(events.send(event));
     while let Some(line) = wire::read_line(&mut input)? {
         match wire::decode(&line).context("a worker takes its input from a run's --worker")? {
             ToWorker::Open(offer) => event(WorkerEvent::Offered(offer)),
             ToWorker::Play(run, ticket) => event(WorkerEvent::Play(run, ticket)),
             ToWorker::Close(run) => event(WorkerEvent::Close(run)),
-            ToWorker::Needs(needs) => answer(RunAnswer::Needs(needs)),
-            ToWorker::FilePart(length) => {
+            answer => {
+                let length = if let ToWorker::FilePart(length) = answer { length } else { 0 };
                 let mut part = Vec::new();
                 input.by_ref().take(length.into()).read_to_end(&mut part)?;
-                answer(RunAnswer::FilePart(part));
+                drop(answers.send((answer, part)));
             }
-            ToWorker::FileEnd(result) => answer(RunAnswer::FileEnd(result)),
         }
     }
     Ok(())

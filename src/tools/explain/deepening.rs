@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use crate::game::{Deepening, DepthTotals};
+use crate::engine::explain::{Deepening, DepthTotals};
 use crate::input::words::count;
 use crate::render::{Block, Chart, Document, Point, Table};
 use crate::run::report::figures::hundredths;
@@ -61,6 +61,16 @@ struct Depth {
 type Column<'a> = (Option<&'a str>, &'a dyn Fn(&DepthTotals) -> Option<String>);
 
 impl<'a> Searched<'a> {
+    pub fn new(name: &'a str, own: &Deepening) -> Self {
+        Self {
+            name,
+            positions: own.searches.len(),
+            nodes: own.nodes(),
+            moves: own.searches.iter().map(|it| it.answer.best.to_string()).collect(),
+            branching_factor: own.branching_factor(),
+        }
+    }
+
     pub fn headline(all: impl Iterator<Item = &'a Self>, conditions: &str) -> String {
         let clauses = all.map(|it| format!("{} searched {} nodes", it.name, count(it.nodes)));
         format!("On {conditions}, {}.", clauses.collect::<Vec<_>>().join("; "))
@@ -78,13 +88,7 @@ impl<'a> Deepenings<'a> {
             best_move_changes: totals.best_move_changes,
         };
         let followed = |(name, own): (&'a String, &Deepening)| Followed {
-            searched: Searched {
-                name,
-                positions: own.searches.len(),
-                nodes: own.nodes(),
-                moves: own.searches.iter().map(|it| it.answer.best.to_string()).collect(),
-                branching_factor: own.branching_factor(),
-            },
+            searched: Searched::new(name, own),
             seconds: own.time().as_secs_f64(),
             best_move_change_rate: own.best_move_change_rate(),
             depths: own.depths().into_iter().map(depth).collect(),

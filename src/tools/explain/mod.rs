@@ -10,9 +10,9 @@ use shakmaty::{Chess, Position};
 
 use crate::chess::{parse_fen, suite};
 use crate::control::Control;
-use crate::engine::explain::{Explainer, SearchStats};
+use crate::engine::explain::{Deepening, Explainer, SearchStats};
 use crate::engine::{Limits, Params, bench_positions};
-use crate::game::{Deepening, EngineSpec, Limit, Rules, Start, in_parallel};
+use crate::game::{EngineSpec, Limit, Rules, Start, in_parallel};
 use crate::input::words;
 use crate::render::Document;
 use crate::request::{Roster, Word};

@@ -3,7 +3,7 @@
 mod findings;
 
 use super::deepening::{Searched, by_depth_chart, percent};
-use crate::engine::explain::{Audit, DepthStats, LATE_MOVES, Mistake, NodeOutcome, SOURCES};
+use crate::engine::explain::{Audit, DepthTotals, LATE_MOVES, Mistake, NodeOutcome, SOURCES};
 use crate::input::words::count;
 use crate::render::{Block, Board, Document, HeatMap, Point, Section, Table, Tone};
 use crate::run::report::figures::hundredths;
@@ -74,15 +74,14 @@ fn wrong(audit: &Audit) -> Option<String> {
 }
 
 fn growth(engines: &[Tree]) -> Section {
-    let mean = |level: &DepthStats| level.nodes as f64 / level.positions as f64;
-    let minimal = |level: &DepthStats| level.minimal_nodes / level.positions as f64;
-    let points = |levels: &[DepthStats], y: &dyn Fn(&DepthStats) -> f64| {
-        Vec::from_iter(
-            (1..).zip(levels).map(|(depth, level)| Point::at(f64::from(depth), y(level))),
-        )
+    let mean = |level: &DepthTotals| level.nodes as f64 / level.positions as f64;
+    let points = |levels: &[DepthTotals], y: &dyn Fn(&DepthTotals) -> f64| {
+        Vec::from_iter(levels.iter().map(|level| Point::at(level.depth.into(), y(level))))
     };
-    let levels = engines.iter().map(|engine| engine.stats.typical_depths());
-    let deepest = levels.max_by_key(|levels| levels.len()).unwrap_or_default();
+    let levels =
+        engines.iter().map(|it| (it.stats.deepening.typical_depths(), &it.stats.minimal_nodes[..]));
+    let (deepest, sums) = levels.max_by_key(|(levels, _)| levels.len()).unwrap_or_default();
+    let minimal = |level: &DepthTotals| sums[level.depth as usize - 1] / level.positions as f64;
 
     let mut chart = by_depth_chart("Nodes to reach each depth", "nodes");
     let mut table = Table::of(0..deepest.len()).column("depth", |at| at + 1);
@@ -91,13 +90,13 @@ fn growth(engines: &[Tree]) -> Section {
         nodes => format!("{nodes:.1e}"),
     });
     for engine in engines {
-        let (name, levels) = (engine.searched.name, engine.stats.typical_depths());
-        chart = chart.line(name, points(levels, &mean));
+        let (name, levels) = (engine.searched.name, engine.stats.deepening.typical_depths());
+        chart = chart.line(name, points(&levels, &mean));
         table = table
             .optional(name, |at| Some(count(mean(levels.get(at)?).round() as u64)))
             .optional("factor", |at| levels.get(at)?.branching_factor().map(hundredths));
     }
-    chart = chart.line("minimal alpha-beta", points(deepest, &minimal));
+    chart = chart.line("minimal alpha-beta", points(&deepest, &minimal));
     let about = "Mean nodes to finish each depth, and the factor over the depth before. The minimal tree \
         is an estimate for alpha-beta with perfect ordering, no hash table and no capture search.";
     Section::new("Nodes by depth", [Block::Paragraph(about.into()), chart.into(), table.into()])

@@ -10,7 +10,7 @@ use crate::engine::Limits;
 /// The `position` command of one game, which grows with it and is never written anew.
 pub struct PositionLine {
     text: String,
-    reached: Chess,
+    pub reached: Chess,
     plies: usize,
 }
 
@@ -35,24 +35,13 @@ impl PositionLine {
         }
     }
 
-    pub fn reached(&self) -> &Chess {
-        &self.reached
-    }
-
     pub fn as_str(&self) -> &str {
         &self.text
     }
 }
 
 pub fn go_command(limits: &Limits) -> String {
-    let mut line = String::new();
-    write_go(&mut line, limits);
-    line
-}
-
-pub fn write_go(line: &mut String, limits: &Limits) {
-    line.clear();
-    line.push_str("go");
+    let mut line = "go".to_owned();
     let mut add = |name: &str, value: Option<u128>| {
         if let Some(value) = value {
             let _ = write!(line, " {name} {value}");
@@ -70,6 +59,7 @@ pub fn write_go(line: &mut String, limits: &Limits) {
     add("movetime", limits.move_time.map(|time| time.as_millis().max(1)));
     add("depth", limits.depth.map(u128::from));
     add("nodes", limits.nodes.map(u128::from));
+    line
 }
 
 #[cfg(test)]
@@ -104,8 +94,8 @@ mod tests {
             increment: ByColor { white: ms(10), black: ms(0) },
             moves_to_go: Some(3),
         };
-        let mut line = String::new();
-        write_go(&mut line, &Limits { clocks: Some(clocks), nodes: Some(5), ..Limits::default() });
+        let line =
+            go_command(&Limits { clocks: Some(clocks), nodes: Some(5), ..Limits::default() });
         assert_eq!(line, "go wtime 1 btime 900 winc 10 binc 0 movestogo 3 nodes 5");
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use shakmaty::uci::UciMove;
 
-use super::commands::write_go;
+use super::commands::go_command;
 use super::initial_sleep::InitialSleep;
 use super::replies::{best_move, words};
 use super::{EngineProcess, Info, NoReply, PositionLine, SearchReport, UciOption, Wait};
@@ -47,9 +47,6 @@ pub struct UciConnection {
     /// It has sent `registration error`, so it may not play at full strength.
     pub is_unregistered: bool,
     is_searching: bool,
-    /// Those of the last search, and its command.
-    limits: Option<Limits>,
-    go: String,
     initial_sleep: InitialSleep,
 }
 
@@ -62,8 +59,6 @@ impl UciConnection {
             failed_copy_protection: false,
             is_unregistered: false,
             is_searching: false,
-            limits: None,
-            go: String::new(),
             initial_sleep: InitialSleep::default(),
         }
     }
@@ -114,17 +109,12 @@ impl UciConnection {
 
     /// Starts a search.
     pub fn go(&mut self, position: &PositionLine, limits: &Limits) {
-        let mut go = std::mem::take(&mut self.go);
-        if self.limits.replace(*limits) != Some(*limits) {
-            write_go(&mut go, limits);
-        }
-        self.send_go(position, &go);
-        self.go = go;
+        self.send_go(position, &go_command(limits));
     }
 
     /// The same, with the `go` command as given.
     pub fn send_go(&mut self, position: &PositionLine, go: &str) {
-        self.report.clear();
+        self.report = SearchReport::default();
         self.process.skip_waiting_lines();
         self.process.send(&[position.as_str(), go]);
         self.is_searching = true;
@@ -142,7 +132,8 @@ impl UciConnection {
         mut goes_on: impl FnMut(&Info, &SearchReport, Duration) -> bool,
     ) -> Result<SearchEnd, NoReply> {
         self.process.read_until(wait, |line, elapsed| {
-            match Info::parse(kept(line, &mut self.output)) {
+            self.output.iter_mut().for_each(|output| keep(line, output));
+            match Info::parse(line) {
                 Some(info) => {
                     self.report.add(&info);
                     (!goes_on(&info, &self.report, elapsed)).then_some(SearchEnd::Unfinished)
@@ -192,15 +183,12 @@ impl UciConnection {
 }
 
 /// Adds the line to `output`, which drops its earlier half when it is full.
-fn kept<'a>(line: &'a [u8], output: &mut Option<String>) -> &'a [u8] {
-    if let Some(output) = output {
-        if output.len() > MAX_OUTPUT_BYTES {
-            let half = output.as_bytes()[..output.len() / 2].iter().rposition(|&it| it == b'\n');
-            output.drain(..half.map_or(output.len(), |end| end + 1));
-        }
-        output.extend([&String::from_utf8_lossy(line), "\n"]);
+fn keep(line: &[u8], output: &mut String) {
+    if output.len() > MAX_OUTPUT_BYTES {
+        let half = output.as_bytes()[..output.len() / 2].iter().rposition(|&it| it == b'\n');
+        output.drain(..half.map_or(output.len(), |end| end + 1));
     }
-    line
+    output.extend([&String::from_utf8_lossy(line), "\n"]);
 }
 
 fn is_reply(line: &[u8], reply: &[u8]) -> Option<()> {

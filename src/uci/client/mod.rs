@@ -17,7 +17,7 @@ pub use commands::{PositionLine, go_command};
 pub use connection::{Identity, SearchEnd, UciConnection};
 pub use iterations::Iterations;
 pub use options::{UciOption, find_option};
-pub use process::{EngineProcess, Invocation, QUIT_GRACE};
+pub use process::{EngineProcess, QUIT_GRACE};
 pub use replies::{Info, SearchReport};
 pub use transcript::{Stream, Tap, Transcript};
 pub use wait::{NoReply, Wait};

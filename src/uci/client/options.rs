@@ -98,7 +98,7 @@ impl UciOption {
 
     /// The command that sets a value from `accept`; none for a button that is left alone.
     pub fn command(&self, value: &str) -> Option<String> {
-        if self.is_button() {
+        if self.kind == "button" {
             return (value == "true").then(|| format!("setoption name {}", self.name));
         }
         // The protocol's word for the empty string, which only an engine that uses it is sure to know.
@@ -109,10 +109,6 @@ impl UciOption {
     /// The default, the least and the greatest value of a numeric option.
     pub fn range(&self) -> Option<(f64, f64, f64)> {
         Some((self.default.parse().ok()?, self.min?, self.max?))
-    }
-
-    fn is_button(&self) -> bool {
-        self.kind == "button"
     }
 }
 

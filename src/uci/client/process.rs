@@ -1,7 +1,6 @@
 //! A child program that is spoken to in lines, and never waited for without a deadline.
 
 use std::io::{self, PipeReader, PipeWriter};
-use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
@@ -9,7 +8,7 @@ use super::line_buffer::LineBuffer;
 use super::pipes::Pipes;
 use super::{NoReply, Transcript, Wait};
 use crate::control::Cancel;
-use crate::process::ProcessGroup;
+use crate::process::{ProcessGroup, wait_within};
 
 /// How often a wait looks whether it is cancelled.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -19,15 +18,6 @@ const SUSPENDED: Duration = Duration::from_secs(1);
 const EXIT_GRACE: Duration = Duration::from_millis(250);
 /// How long a program has to exit after `quit`, as it may write a profile or save what it learned.
 pub const QUIT_GRACE: Duration = Duration::from_secs(10);
-
-pub struct Invocation<'a> {
-    pub program: &'a Path,
-    /// The program's idea of its own path, by which many engines find their files.
-    #[cfg_attr(not(unix), allow(dead_code, reason = "only Unix can set it"))]
-    pub known_as: &'a Path,
-    pub args: &'a [String],
-    pub dir: &'a Path,
-}
 
 /// What one wait on the pipes brought.
 #[derive(Default)]
@@ -45,21 +35,16 @@ pub struct EngineProcess {
     group: Option<ProcessGroup>,
     pipes: Pipes,
     lines: LineBuffer,
-    outgoing: Vec<u8>,
     asked_at: Instant,
     /// When the last line came, counted from `asked_at`.
     last_line_at: Duration,
 }
 
 impl EngineProcess {
-    pub fn spawn(invocation: &Invocation, full_log: bool, cancel: Cancel) -> io::Result<Self> {
+    pub fn spawn(mut command: Command, full_log: bool, cancel: Cancel) -> io::Result<Self> {
         let (its_input, input) = io::pipe()?;
         let ((output, its_output), (errors, its_errors)) = (io::pipe()?, io::pipe()?);
-        let mut command = Command::new(invocation.program);
-        command.args(invocation.args).current_dir(invocation.dir);
         command.stdin(its_input).stdout(its_output).stderr(its_errors);
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::arg0(&mut command, invocation.known_as);
         let group = ProcessGroup::spawn(&mut command)?;
         Ok(Self::new(Some(group), Pipes::new(input, output, errors)?, full_log, cancel))
     }
@@ -82,7 +67,6 @@ impl EngineProcess {
             group,
             pipes,
             lines: LineBuffer::default(),
-            outgoing: Vec::new(),
             asked_at: Instant::now(),
             last_line_at: Duration::ZERO,
         }
@@ -90,13 +74,8 @@ impl EngineProcess {
 
     /// Sends the lines in one write, and starts the time for the answer.
     pub fn send(&mut self, lines: &[&str]) {
-        self.outgoing.clear();
-        for line in lines {
-            self.transcript.sent(line);
-            self.outgoing.extend_from_slice(line.as_bytes());
-            self.outgoing.push(b'\n');
-        }
-        self.pipes.send(&self.outgoing);
+        lines.iter().for_each(|line| self.transcript.sent(line));
+        self.pipes.send((lines.join("\n") + "\n").as_bytes());
         (self.asked_at, self.last_line_at) = (Instant::now(), Duration::ZERO);
     }
 
@@ -197,7 +176,10 @@ impl EngineProcess {
         let status = self.exit_status(EXIT_GRACE);
         self.finish_transcript();
         // A scheduler or a shutdown signals every process, and the engine's turn may come first.
-        if status.is_some_and(was_terminated) {
+        #[cfg(unix)]
+        if let Some(libc::SIGHUP | libc::SIGINT | libc::SIGTERM) =
+            status.as_ref().and_then(std::os::unix::process::ExitStatusExt::signal)
+        {
             std::thread::sleep(POLL_INTERVAL);
         }
         match status {
@@ -208,23 +190,8 @@ impl EngineProcess {
     }
 
     fn exit_status(&mut self, wait: Duration) -> Option<ExitStatus> {
-        self.group.as_mut()?.wait_within(wait, || self.cancel.is_set()).ok()?
+        wait_within(&mut self.group.as_mut()?.child, wait, || self.cancel.is_set()).ok()?
     }
-}
-
-#[cfg(unix)]
-fn was_terminated(status: ExitStatus) -> bool {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-
-    matches!(
-        std::os::unix::process::ExitStatusExt::signal(&status),
-        Some(SIGHUP | SIGINT | SIGTERM)
-    )
-}
-
-#[cfg(not(unix))]
-fn was_terminated(_: ExitStatus) -> bool {
-    false
 }
 
 #[cfg(all(test, unix))]
@@ -232,10 +199,8 @@ mod tests {
     use super::*;
 
     fn outcome(script: &str, wait: Wait) -> Result<(), NoReply> {
-        let (program, args) = (Path::new("/bin/sh"), ["-c".to_owned(), script.to_owned()]);
-        let invocation =
-            Invocation { program, known_as: program, args: &args, dir: Path::new(".") };
-        let mut process = EngineProcess::spawn(&invocation, false, Cancel::default()).unwrap();
+        let mut process =
+            EngineProcess::spawn(crate::process::shell(script), false, Cancel::default()).unwrap();
         process.read_until(wait, |line, _| (line == b"done").then_some(()))
     }
 

@@ -71,11 +71,6 @@ pub struct SearchReport {
 }
 
 impl SearchReport {
-    pub fn clear(&mut self) {
-        self.pv.clear();
-        *self = Self { pv: std::mem::take(&mut self.pv), ..Self::default() };
-    }
-
     pub fn add(&mut self, info: &Info) {
         self.nodes = info.nodes.unwrap_or(self.nodes);
         if info.is_alternative {

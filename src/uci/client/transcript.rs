@@ -25,8 +25,9 @@ pub struct Transcript {
 impl Transcript {
     /// `full` makes room for whole games, not only for the moves before a fault.
     pub fn new(full: bool) -> Self {
-        let traffic = Tail::new(if full { FULL_BYTES } else { BRIEF_BYTES });
-        Self { tap: None, traffic, errors: Tail::new(ERROR_BYTES) }
+        let tail = |room| Tail { room, ..Tail::default() };
+        let traffic = tail(if full { FULL_BYTES } else { BRIEF_BYTES });
+        Self { tap: None, traffic, errors: tail(ERROR_BYTES) }
     }
 
     pub fn sent(&mut self, line: &str) {
@@ -80,6 +81,7 @@ impl Transcript {
 }
 
 /// At least the last `room` bytes, and at most twice as many.
+#[derive(Default)]
 struct Tail {
     bytes: Vec<u8>,
     room: usize,
@@ -87,10 +89,6 @@ struct Tail {
 }
 
 impl Tail {
-    fn new(room: usize) -> Self {
-        Self { bytes: Vec::new(), room, dropped: 0 }
-    }
-
     fn add(&mut self, parts: &[&[u8]]) {
         for part in parts {
             self.bytes.extend_from_slice(part);

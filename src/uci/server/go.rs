@@ -19,61 +19,44 @@ pub struct Go {
     pub mate: Option<u32>,
 }
 
-/// The words of `go` that make up the clocks.
-#[derive(Default)]
-struct ClockWords {
-    time: ByColor<Option<Duration>>,
-    increment: ByColor<Duration>,
-    moves_to_go: Option<u32>,
-}
-
 impl Go {
     /// Never fails, since every `go` is owed a move. What makes no sense is skipped.
     pub fn parse(arguments: &str, position: &Chess) -> Self {
-        let (mut go, mut clocks) = (Self::default(), ClockWords::default());
+        let (mut go, mut clocks) = (Self::default(), Clocks::default());
+        let mut times = ByColor::<Option<Duration>>::default();
         let mut words = arguments.split_ascii_whitespace().peekable();
         while let Some(word) = words.next() {
-            match (word, words.peek().and_then(|next| next.parse::<i128>().ok())) {
-                ("infinite", _) => go.infinite = true,
-                ("ponder", _) => go.ponder = true,
-                // Some GUIs let a clock run below zero.
-                (_, Some(number)) => {
-                    go.set(&mut clocks, word, number.clamp(0, u64::MAX.into()) as u64);
-                }
-                (_, None) => go.only.extend(legal_move(word, position)),
+            // Some GUIs let a clock run below zero.
+            let number = words.peek().and_then(|next| next.parse::<i128>().ok());
+            let number = number.map(|number| number.clamp(0, u64::MAX.into()) as u64);
+            let time = number.map(Duration::from_millis);
+            let small = number.map(|number| u32::try_from(number).unwrap_or(u32::MAX));
+            match word {
+                "infinite" => go.infinite = true,
+                "ponder" => go.ponder = true,
+                "nodes" => go.limits.nodes = number,
+                "depth" => go.limits.depth = small,
+                "mate" => go.mate = small,
+                "movetime" => go.limits.move_time = time,
+                "wtime" => times.white = time,
+                "btime" => times.black = time,
+                "winc" => clocks.increment.white = time.unwrap_or_default(),
+                "binc" => clocks.increment.black = time.unwrap_or_default(),
+                "movestogo" => clocks.moves_to_go = small,
+                _ => go.only.extend(legal_move(word, position)),
             }
         }
         // Without the mover's time there is no clock, unless the opponent's is all there is to go by.
         let is_unlimited = go.limits == Limits::default() && go.mate.is_none();
-        let ClockWords { time, increment, moves_to_go } = clocks;
-        let own = time[position.turn()].or(time[!position.turn()].filter(|_| is_unlimited));
-        go.limits.clocks = own.filter(|_| !go.infinite).map(|own| Clocks {
-            remaining: time.map(|time| time.unwrap_or(own)),
-            increment,
-            moves_to_go,
-        });
+        let own = times[position.turn()].or(times[!position.turn()].filter(|_| is_unlimited));
+        let remaining = own.map(|own| times.map(|time| time.unwrap_or(own)));
+        go.limits.clocks =
+            remaining.filter(|_| !go.infinite).map(|remaining| Clocks { remaining, ..clocks });
         go
     }
 
     /// Nothing but `stop` is sure to end this search, even once it no longer ponders.
     pub fn is_endless(&self) -> bool {
         self.infinite || self.limits == Limits::default()
-    }
-
-    fn set(&mut self, clocks: &mut ClockWords, name: &str, number: u64) {
-        let time = Duration::from_millis(number);
-        let small = Some(u32::try_from(number).unwrap_or(u32::MAX));
-        match name {
-            "nodes" => self.limits.nodes = Some(number),
-            "depth" => self.limits.depth = small,
-            "mate" => self.mate = small,
-            "movetime" => self.limits.move_time = Some(time),
-            "wtime" => clocks.time.white = Some(time),
-            "btime" => clocks.time.black = Some(time),
-            "winc" => clocks.increment.white = time,
-            "binc" => clocks.increment.black = time,
-            "movestogo" => clocks.moves_to_go = small,
-            _ => {}
-        }
     }
 }

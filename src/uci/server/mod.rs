@@ -51,7 +51,7 @@ pub fn serve(
     let output = SharedWriter(Arc::new(Mutex::new(output)));
     let searcher = Searcher::new(&params, output.clone())?;
     let mut server = Server {
-        options: ServerOptions::new(params),
+        options: ServerOptions { params, chess960: false, ponder: false },
         game: CurrentPosition::default(),
         searcher,
         output,
@@ -111,7 +111,7 @@ impl Server {
                 self.options.declarations()?
             )),
             "isready" => self.output.send("readyok\n"),
-            "go" => match self.game.position() {
+            "go" => match &self.game.position {
                 Some(position) => {
                     self.searcher.start(Go::parse(arguments, position), self.options.ponder)
                 }

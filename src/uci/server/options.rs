@@ -16,10 +16,6 @@ pub struct ServerOptions {
 }
 
 impl ServerOptions {
-    pub fn new(params: Params) -> Self {
-        Self { params, chess960: false, ponder: false }
-    }
-
     pub fn declarations(&self) -> Result<String> {
         let mut lines = String::new();
         writeln!(lines, "option name Hash {}", self.declaration(HASH_KEY)?)?;

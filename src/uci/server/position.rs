@@ -1,7 +1,7 @@
 //! The `position` command, which replays only the moves that are new since the last one.
 
-use anyhow::{Context, Result, bail};
-use shakmaty::{CastlingMode, Chess, Move, Position, fen::Fen, uci::UciMove};
+use anyhow::{Context, Result};
+use shakmaty::{Chess, Move, Position, uci::UciMove};
 
 use crate::chess::parse_fen;
 use crate::engine::Engine;
@@ -11,7 +11,7 @@ pub struct CurrentPosition {
     command: String,
     chess960: bool,
     /// `None` after a faulty command: a move for some other position would be no answer.
-    position: Option<Chess>,
+    pub position: Option<Chess>,
 }
 
 impl Default for CurrentPosition {
@@ -21,10 +21,6 @@ impl Default for CurrentPosition {
 }
 
 impl CurrentPosition {
-    pub fn position(&self) -> Option<&Chess> {
-        self.position.as_ref()
-    }
-
     pub fn follow(&mut self, command: &str, chess960: bool, engine: &mut Engine) -> Result<()> {
         let continues = !self.command.is_empty() && chess960 == self.chess960;
         let added =
@@ -34,7 +30,10 @@ impl CurrentPosition {
             (Some(position), Some(added)) => (position, added),
             _ => {
                 let (start, moves) = command.split_once("moves").unwrap_or((command, ""));
-                let start = parse_start(start.trim(), chess960)?;
+                let fen =
+                    start.strip_prefix("fen").or((start.trim() == "startpos").then_some(start));
+                let fen = fen.context("expected position startpos or position fen FEN")?;
+                let start = parse_fen(fen, chess960)?;
                 engine.set_position(&start);
                 (start, moves)
             }
@@ -55,14 +54,4 @@ impl CurrentPosition {
 
 pub fn legal_move(word: &str, position: &Chess) -> Option<Move> {
     word.parse::<UciMove>().ok()?.to_move(position).ok()
-}
-
-fn parse_start(text: &str, chess960: bool) -> Result<Chess> {
-    match text.strip_prefix("fen") {
-        Some(fen) => parse_fen(fen.trim(), chess960),
-        None if text == "startpos" => {
-            Ok(Fen::default().into_position(CastlingMode::from_chess960(chess960))?)
-        }
-        None => bail!("expected position startpos or position fen FEN"),
-    }
 }

@@ -118,7 +118,7 @@ fn search(
     let (mut lines, mut shown, mut pv) = (String::with_capacity(1024), None, Vec::new());
     // A mate that was asked for ends the search, but is no `stop` from the GUI.
     let may_answer = || !go.infinite && !pondering.load(Ordering::Relaxed);
-    let last = engine.ponder(&go.only, &go.limits, stop, pondering, &mut |done, line| {
+    let last = engine.search_lines(&go.only, &go.limits, stop, pondering, &mut |done, line| {
         pv.clear();
         pv.extend(line);
         write_info(&mut lines, done, &pv);

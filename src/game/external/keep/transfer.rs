@@ -12,7 +12,7 @@ use crate::game::Limit;
 use crate::game::external::External;
 
 /// All that is known to go with an engine.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EngineFiles {
     program: NeededFile,
     /// Those that arguments and options name, by their defaults too.
@@ -28,7 +28,7 @@ pub struct EngineFiles {
     pub sample_repeats: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct NeededFile {
     /// As the argument or option gives it.
     pub name: String,
@@ -51,15 +51,11 @@ impl NeededFile {
         has_hash(place, &self.hash)
     }
 
-    pub fn file_name(&self) -> &str {
-        file_name(&self.name)
-    }
-
     /// The file keeps its name, because some engines go by it.
     pub fn cache_path(&self) -> Result<PathBuf> {
         ensure!(u64::from_str_radix(&self.hash, 16).is_ok(), "{} is no hash", self.hash);
         let fetched = user_dir("XDG_CACHE_HOME", ".cache")?.join("fetched");
-        Ok(fetched.join(&self.hash).join(self.file_name()))
+        Ok(fetched.join(&self.hash).join(file_name(&self.name)))
     }
 }
 
@@ -92,10 +88,9 @@ impl External {
                 files.push(needed(&default, hash_of(&path)?));
             }
         }
-        let values = self.args.iter().chain(self.options.iter().map(|(_, value)| value));
         let is_folder = |name: &&str| !name.is_empty() && resolved.working_dir.join(name).is_dir();
         // `SyzygyPath` takes a list.
-        let listed = values.flat_map(|value| value.split(if cfg!(windows) { ';' } else { ':' }));
+        let listed = self.values().flat_map(|it| it.split(if cfg!(windows) { ';' } else { ':' }));
         let folders = listed.filter(is_folder).map(String::from).collect();
         let build_files = resolved.files.iter().map(|file| NeededFile {
             name: file.path.clone(),
@@ -103,14 +98,7 @@ impl External {
             hash: file.hash.clone(),
         });
         let build_files = build_files.collect();
-        Ok(EngineFiles {
-            program,
-            files,
-            build_files,
-            folders,
-            sample: None,
-            sample_repeats: false,
-        })
+        Ok(EngineFiles { program, files, build_files, folders, ..EngineFiles::default() })
     }
 
     /// Takes the run's program, from wherever `cmd=` leads here or else from the run.

@@ -37,10 +37,6 @@ pub fn new_game(
     Ok(())
 }
 
-pub fn far_past(limits: &Limits, search: &TrialSearch) -> bool {
-    search.report.ignored_limit(limits).is_some()
-}
-
 impl TrialSearch {
     /// `allowed` is the time after which a game would be lost.
     pub fn run(

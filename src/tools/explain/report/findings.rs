@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{OUTCOMES, rate};
-use crate::engine::explain::{Audit, DepthStats, NodeOutcome, SOURCES, SearchStats};
+use crate::engine::explain::{Audit, NodeOutcome, SOURCES, SearchStats};
 use crate::tools::explain::deepening::Searched;
 
 /// If all the engines are built in. A rate is from 0 to 1, and `null` with nothing to divide by.
@@ -85,11 +85,12 @@ impl<'a> Trees<'a> {
 }
 
 fn tree<'a>((name, stats): (&'a String, &'a SearchStats)) -> Tree<'a> {
-    let depths = (1..).zip(&stats.depths).map(|(depth, level): (_, &DepthStats)| Depth {
-        depth,
+    let levels = stats.deepening.depths().into_iter().zip(&stats.minimal_nodes);
+    let depths = levels.map(|(level, minimal_nodes)| Depth {
+        depth: level.depth,
         positions: level.positions,
         nodes: level.nodes,
-        minimal_nodes: level.minimal_nodes.round(),
+        minimal_nodes: minimal_nodes.round(),
         branching_factor: level.branching_factor(),
     });
     let outcomes = OUTCOMES.map(|(it, field, _)| (field.into(), stats.with_outcome(it).into()));
@@ -102,13 +103,7 @@ fn tree<'a>((name, stats): (&'a String, &'a SearchStats)) -> Tree<'a> {
     });
     let beta_cuts = stats.with_outcome(NodeOutcome::BetaCutoff);
     Tree {
-        searched: Searched {
-            name,
-            positions: stats.searches.len(),
-            nodes: stats.nodes(),
-            moves: stats.searches.iter().map(|search| search.best.to_string()).collect(),
-            branching_factor: stats.branching_factor(),
-        },
+        searched: Searched::new(name, &stats.deepening),
         first_move_cutoff_rate: rate(stats.cuts_by_move[0], beta_cuts),
         depths: depths.collect(),
         inner_nodes: Map::from_iter(outcomes),
