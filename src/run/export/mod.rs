@@ -9,7 +9,7 @@ use anyhow::Result;
 
 pub use self::csv::{csv, table_csv};
 pub use log::{log, transcripts};
-pub use pgn::{clock, comment, pgn};
+pub use pgn::{comment, pgn, tags};
 pub use positions::{PositionKind, positions};
 
 use super::Run;

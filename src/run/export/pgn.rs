@@ -4,11 +4,12 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::{ExportedGame, each_game};
+use super::each_game;
 use crate::chess::SearchScore;
 use crate::chess::pgn::{Notation, write_game};
-use crate::game::{Limit, Ply};
+use crate::game::{Game, Limit, Ply};
 use crate::run::Run;
+use crate::run::experiment::Settings;
 use crate::store::Reader;
 
 pub fn pgn(run: &Run, store: &Reader, out: &mut impl Write) -> Result<()> {
@@ -17,15 +18,23 @@ pub fn pgn(run: &Run, store: &Reader, out: &mut impl Write) -> Result<()> {
         let (start, moves) = game.line()?;
         let book = game.start.book_moves.iter().map(|_| "book".to_string());
         let comments = book.chain(game.plies.iter().map(comment)).map(Some);
-        let tags = tags(run, listed, moves.len());
+        let round = format!("{}.{}", listed.pair, listed.game_in_pair);
+        let players = [0, 1].map(|side| (listed.seats[side].engine, listed.name(run, side)));
+        let tags = tags(&run.settings, game, round, players);
         let line = moves.into_iter().zip(comments);
         Ok(write_game(Notation::San, out, &tags, &start, line, game.summary.result())?)
     })
 }
 
-fn tags(run: &Run, listed: &ExportedGame, plies: usize) -> Vec<(&'static str, String)> {
-    let (settings, summary) = (&run.settings, &listed.game.summary);
-    let details = match &listed.game.fault {
+/// The seven that every game has come first. `players` are White's and Black's number and name.
+pub fn tags(
+    settings: &Settings,
+    game: &Game,
+    round: String,
+    players: [(usize, String); 2],
+) -> Vec<(&'static str, String)> {
+    let summary = &game.summary;
+    let details = match &game.fault {
         Some(fault) => {
             format!("{}: {}", fault.kind.name(), fault.detail.lines().next().unwrap_or(""))
         }
@@ -35,16 +44,16 @@ fn tags(run: &Run, listed: &ExportedGame, plies: usize) -> Vec<(&'static str, St
         ("Event", format!("plylab {}", settings.plan.command())),
         ("Site", "?".into()),
         ("Date", settings.started.chars().take(10).collect::<String>().replace('-', ".")),
-        ("Round", format!("{}.{}", listed.pair, listed.game_in_pair)),
-        ("White", listed.name(run, 0)),
-        ("Black", listed.name(run, 1)),
+        ("Round", round),
+        ("White", players[0].1.clone()),
+        ("Black", players[1].1.clone()),
         ("Result", summary.result().into()),
-        ("PlyCount", plies.to_string()),
+        ("PlyCount", (game.start.book_moves.len() + game.plies.len()).to_string()),
         ("Termination", summary.ending.termination().into()),
         // The standard allows a tag's value 255 characters.
         ("TerminationDetails", details.chars().take(200).collect()),
     ];
-    let [white, black] = listed.seats.map(|seat| clock(&settings.engines()[seat.engine].limit));
+    let [white, black] = players.map(|(engine, _)| clock(&settings.engines()[engine].limit));
     if white == black {
         tags.push(("TimeControl", white));
     } else {
@@ -54,7 +63,7 @@ fn tags(run: &Run, listed: &ExportedGame, plies: usize) -> Vec<(&'static str, St
 }
 
 /// A fixed time for each move is written as fastchess writes it.
-pub fn clock(limit: &Limit) -> String {
+fn clock(limit: &Limit) -> String {
     match (limit.tc, limit.movetime_ms) {
         (Some(tc), _) => tc.to_string(),
         (None, Some(ms)) => format!("{}/move", ms as f64 / 1000.0),

@@ -309,18 +309,27 @@ mod forms;
 
 const SAMPLE: &str =
     "A = 50 # '\"'\n[b]\nc = \"/* r#\\\" R\\\"x( */ TUNE(B, 0x1e, 2.5e-1f) // \"\n";
+const ARRAYS: &str = "int m[2][2] = {{1, 2}, {[0] = 50, 4}}; M: [u8; 2] = [[1], [50]];\n\
+                      puts(\"é option name m[1][0] type spin default 50 min 0\\n\" << R\"(%d)\", 7);";
+
+/// Each text that would change, with all that stands before it.
+fn edited<'a>(source: &'a str, name: &str) -> Vec<(&'a str, &'a str)> {
+    let patch = |file| patch(file, source.as_bytes(), &[[name, "50", "63"]]);
+    let edits = ["a.c", "a.rs", "a.toml"].into_iter().flat_map(patch).flat_map(|it| it.edits);
+    edits.map(|Edit { span, .. }| (&source[..span.start], &source[span])).collect()
+}
 
 proptest! {
     #![proptest_config(seeded(500))]
 
     #[test]
-    fn in_a_damaged_source_only_the_old_number_ever_changes(source in damaged(SAMPLE)) {
-        for file in ["a.c", "a.rs", "a.toml"] {
-            let Ok(patch) = patch(file, source.as_bytes(), &[["A", "50", "63"]]) else { continue };
-            for Edit { span, .. } in &patch.edits {
-                prop_assert!(source[span.clone()].contains('5'), "{}", &source[span.clone()]);
-                prop_assert!(source[..span.start].to_lowercase().contains('a'));
-            }
+    fn in_a_damaged_source_only_a_number_ever_changes(plain in damaged(SAMPLE), arrays in damaged(ARRAYS)) {
+        for (before, old) in edited(&plain, "A") {
+            prop_assert!(old.contains('5') && before.to_lowercase().contains('a'), "{old}");
+        }
+        for (_, old) in edited(&arrays, "m[1][0]") {
+            let size = old.trim_start_matches(['-', '+', ' ', '.']);
+            prop_assert!(size.starts_with(|it: char| it.is_ascii_digit()), "{old}");
         }
     }
 }

@@ -57,9 +57,6 @@ pub struct FastchessSpec {
 struct PastedLine {
     style: OutputStyle,
     files: Files,
-    shows_latency: bool,
-    /// `-event`, `-site` and `-crc32`, which may come before `-pgnout`.
-    pgn_extras: PgnOut,
     engines: Engines,
     run: RunSpec,
     games: GamesSpec,
@@ -99,7 +96,7 @@ impl PastedLine {
         let warning = (needs_a_book && !self.games.book.is_set()).then_some(
             "with no -openings every round would repeat the first opening, so plylab uses its own book",
         );
-        self.settle_files()?;
+        self.files.errors = self.engines.values_by_name(STDERR)?;
         self.settle_rules()?;
         let Self { run, games, gauntlet, style, files, .. } = self;
         let is_stored = self.sprt.is_some() || !(style.test_env || style.single_games);
@@ -141,18 +138,18 @@ impl PastedLine {
             ("-tbpieces", _) => {
                 self.run.base_rules.syzygy_pieces = Some(flag.number()?).filter(|&most| most > 0);
             }
-            ("-pgnout", _) => self.files.pgn = Some(PgnOut::read(flag)?),
+            ("-pgnout", _) => self.files.pgn.read(flag)?,
             ("-epdout", _) => self.files.epd = Some(EpdOut::read(flag)?),
             ("-log", _) => self.files.log = Some(LogOut::read(flag)?),
-            ("-show-latency", []) => self.shows_latency = true,
+            ("-show-latency", []) => self.style.logs_latency = true,
             ("-debug", []) => self.style.shows_traffic = true,
             ("-debug", ["all"]) => {
                 self.style.shows_traffic = true;
                 self.engines.debug_all();
             }
-            ("-event", [_, ..]) => self.pgn_extras.event = Some(words.join(" ")),
-            ("-site", [_, ..]) => self.pgn_extras.site = Some(words.join(" ")),
-            ("-crc32", ["pgn=true" | "pgn=false"]) => self.pgn_extras.crc32 = words == ["pgn=true"],
+            ("-event", [_, ..]) => self.files.pgn.event = Some(words.join(" ")),
+            ("-site", [_, ..]) => self.files.pgn.site = Some(words.join(" ")),
+            ("-crc32", ["pgn=true" | "pgn=false"]) => self.files.pgn.crc32 = words == ["pgn=true"],
             ("-testEnv", []) => self.style.test_env = true,
             ("-check-mate-pvs", []) => self.style.checks_mate_pvs = true,
             ("-recover", []) => self.style.recover = true,
@@ -210,15 +207,6 @@ impl PastedLine {
         self.games_a_round == Some(1) && !self.repeat
     }
 
-    /// Joins the flags that say what goes into one file.
-    fn settle_files(&mut self) -> Result<()> {
-        let PgnOut { event, site, crc32, .. } = self.pgn_extras.clone();
-        self.files.pgn = self.files.pgn.take().map(|pgn| PgnOut { event, site, crc32, ..pgn });
-        self.files.log.iter_mut().for_each(|log| log.has_latency = self.shows_latency);
-        self.files.errors = self.engines.values_by_name(STDERR)?;
-        Ok(())
-    }
-
     /// Sets the rules in which fastchess differs.
     fn settle_rules(&mut self) -> Result<()> {
         let rules = &mut self.run.base_rules;
@@ -233,7 +221,7 @@ impl PastedLine {
             self.engines.values_by_name(DEBUG)?.into_iter().map(|(name, _)| name).collect();
         rules.search_output = self.style.checks_lines()
             || self.files.log.is_some()
-            || self.files.pgn.as_ref().is_some_and(PgnOut::needs_search_output);
+            || self.files.pgn.needs_search_output();
         // OpenBench gives every engine the tables' options, whether it has them or not.
         let is_optional = |name: &String| self.style.test_env || name.starts_with("Syzygy");
         rules.optional_options = self.engines.option_names().filter(is_optional).collect();

@@ -29,7 +29,6 @@ pub struct Printer {
     pgn: Option<PgnFile>,
     epd: Option<(OutputFile, EpdOut)>,
     log: Arc<Log>,
-    logs_latency: bool,
     ratings: Ratings,
     outcomes: Outcomes,
     games: u64,
@@ -53,9 +52,8 @@ impl Printer {
         Ok(Self {
             style,
             log: Log::open(&files, style.shows_traffic.then_some(print))?,
-            logs_latency: files.log.is_some_and(|log| log.has_latency),
             epd: files.epd.map(open_epd).transpose()?,
-            pgn: files.pgn.map(PgnFile::open).transpose()?,
+            pgn: files.pgn.is_wanted.then(|| PgnFile::open(files.pgn)).transpose()?,
             ratings: Ratings::new(style, run),
             outcomes: Outcomes::default(),
             games: 0,
@@ -129,7 +127,7 @@ impl Printer {
 
     /// Logs what is not printed.
     fn log_game(&self, game: &Game, names: [&str; 2]) -> Result<()> {
-        if self.logs_latency {
+        if self.style.logs_latency && self.log.takes(LogLevel::Info) {
             self.log.add(LogLevel::Info, &warnings::of_latency(game, names)?.join("\n"));
         }
         if self.log.takes(LogLevel::Warn) && !self.style.checks_lines() {

@@ -19,7 +19,6 @@ use super::plan::plan_stages;
 use super::plan::report::StageFindings;
 use crate::build::Repo;
 use crate::control::Control;
-use crate::game::external::External;
 use crate::request::{Assignments, PROJECT_FILE, Project};
 use earlier::EarlierFile;
 use report::{FillIn, InitFindings};
@@ -87,13 +86,14 @@ pub fn init(folder: &Path, given: &Given, control: &Control) -> Result<InitFindi
     }
 
     let checkout = checkout.filter(|_| problem.is_none());
-    let advice = checkout.map(|it| savings::advice(&it, engine.build_seconds())).transpose()?;
+    let advice =
+        checkout.map(|it| savings::advice(&it, engine.build_seconds())).transpose()?.flatten();
     let to_fill_in = problem.map(|(error, is_in_build)| FillIn {
         line: template::line_of(&text, if is_in_build { "build=" } else { "cmd=" }),
         reason: format!("{error:#}"),
     });
     let Contents { baseline, each, files, wider_bounds, .. } = contents;
-    let (engine, advice) = (id_name(&engine), advice.flatten());
+    let engine = engine.facts().into_iter().find(|(key, _)| key == "id name").map(|(_, name)| name);
     Ok(InitFindings {
         file,
         baseline,
@@ -115,8 +115,4 @@ fn costs(file: &Path, earlier: &[StageFindings], control: &Control) -> Result<Ve
     let warn =
         |error: &anyhow::Error| control.warn(format_args!("cannot time the stages: {error:#}"));
     Ok(costs.inspect_err(warn).unwrap_or_default())
-}
-
-fn id_name(engine: &External) -> Option<String> {
-    engine.facts().into_iter().find(|(key, _)| key == "id name").map(|(_, name)| name)
 }

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::players::RatedPlayers;
 use crate::control::Control;
 use crate::input::words;
-use crate::stats::{RatedGame, Results};
+use crate::stats::RatedGame;
 use crate::store::DATABASE;
 
 /// Games that mark no opening are taken to share one if they share so many first plies.
@@ -42,7 +42,7 @@ pub struct GamePool {
     pub compares_sources: bool,
     /// Whether PGN is among the sources, so that moves must be compared as PGN writes them.
     pub has_pgn: bool,
-    games: Vec<RatedGame>,
+    pub games: Vec<RatedGame>,
     /// For a hash of each game, the source in which it came first.
     first_source: HashMap<u64, usize>,
     /// The number of the run or file that is being read.
@@ -124,10 +124,6 @@ impl GamePool {
         }
         self.left_out.repeated += u64::from(is_repeat);
         is_repeat
-    }
-
-    pub fn take_results(&mut self, players: usize) -> Results {
-        Results::new(players, std::mem::take(&mut self.games))
     }
 
     pub fn notes(&self, replayed_games: u64) -> Vec<String> {

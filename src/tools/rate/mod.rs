@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use crate::control::Control;
 use crate::input::did_you_mean;
-use crate::stats::Rating;
+use crate::stats::{Rating, Results};
 use games::GamePool;
 pub use games::LeftOut;
 
@@ -79,7 +79,7 @@ impl FromStr for Anchor {
 pub fn rate(request: &RateRequest, control: &Control) -> Result<RatingList> {
     let mut pool = GamePool::read(&request.sources, request.pool_limits, control)?;
     let names = pool.players.names();
-    let results = pool.take_results(names.len());
+    let results = Results::new(names.len(), std::mem::take(&mut pool.games));
     let mut engines: Vec<_> =
         names.into_iter().map(|name| RatedEngine { name, ..RatedEngine::default() }).collect();
     for met in &results.pairings {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
 
 use super::games::{GamePool, SourceGame, UNMARKED_PLIES};
 use crate::chess::pgn::{GameText, PgnReader};
@@ -58,11 +58,10 @@ impl GamePool {
             }
         }
         if readable == 0 {
-            bail!(
-                causes
-                    .first()
-                    .map_or(format!("{file}: there are no games in it"), |it| it.to_string())
-            );
+            return Err(causes
+                .into_iter()
+                .next()
+                .unwrap_or(anyhow!("{file}: there are no games in it")));
         }
         self.left_out.unreadable += unreadable;
         causes.iter().for_each(|cause| control.warn(format_args!("left out {cause}")));

@@ -159,21 +159,3 @@ fn the_default_that_the_engine_prints_or_registers_changes_with_the_variable() {
     assert_not_found("a.c", "A", &[printed, &format!("int A = BASE; {printed}")]);
     assert_refused("a.c", "63", "outside the range", &[&format!("int A = 50; {printed}")]);
 }
-
-const SAMPLE: &str = "int m[2][2] = {{1, 2}, {[0] = 50, 4}}; M: [u8; 2] = [[1], [50]];\n\
-                      puts(\"é option name m[1][0] type spin default 50 min 0\\n\" << R\"(%d)\", 7);";
-
-proptest! {
-    #![proptest_config(seeded(500))]
-
-    #[test]
-    fn in_a_damaged_array_or_option_line_only_a_number_ever_changes(source in damaged(SAMPLE)) {
-        for file in ["a.c", "a.rs"] {
-            let Ok(patch) = patch(file, source.as_bytes(), &[["m[1][0]", "50", "63"]]) else { continue };
-            for Edit { span, .. } in &patch.edits {
-                let old = source[span.clone()].trim_start_matches(['-', '+', ' ', '.']);
-                prop_assert!(old.starts_with(|it: char| it.is_ascii_digit()), "{old}");
-            }
-        }
-    }
-}

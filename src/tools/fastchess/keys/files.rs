@@ -9,7 +9,7 @@ use super::flag::Flag;
 
 #[derive(Default)]
 pub struct Files {
-    pub pgn: Option<PgnOut>,
+    pub pgn: PgnOut,
     pub epd: Option<EpdOut>,
     pub log: Option<LogOut>,
     /// An engine's name, and the file that its standard error is added to.
@@ -30,7 +30,6 @@ pub struct LogOut {
     pub level: LogLevel,
     /// Whether it holds the engines' traffic.
     pub has_traffic: bool,
-    pub has_latency: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, strum::EnumString, strum::IntoStaticStr)]
@@ -75,7 +74,6 @@ impl LogOut {
             compress,
             level: flag.value_of("level", level)?,
             has_traffic: flag.value_of("engine", engine)?,
-            has_latency: false,
         })
     }
 }

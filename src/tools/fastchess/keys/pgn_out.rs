@@ -15,8 +15,10 @@ const FIGURES: [(&str, &str); 5] = [
     ("tbhits", "tbhits"),
 ];
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct PgnOut {
+    /// Without `-pgnout` none is written.
+    pub is_wanted: bool,
     pub file: String,
     pub append: bool,
     /// Each as UCI names it, and as the comment does.
@@ -35,41 +37,40 @@ pub struct PgnOut {
 }
 
 /// The regular expressions that `match_line=` is given in practice: `[^]TEXT[.*]`.
-#[derive(Clone)]
 pub struct LinePattern {
     text: String,
     at_start: bool,
 }
 
 impl PgnOut {
-    pub(super) fn read(flag: Flag) -> Result<Self> {
-        let file = format!("fastchess_{}.pgn", now());
-        let mut pgn = Self { file, append: true, ..Self::default() };
+    pub(super) fn read(&mut self, flag: Flag) -> Result<()> {
+        self.file = format!("fastchess_{}.pgn", now());
+        (self.is_wanted, self.append) = (true, true);
         let mut wanted = Vec::new();
         let is_figure = |key| FIGURES.iter().any(|(name, _)| *name == key);
         for (index, word) in flag.words.iter().enumerate() {
             match word.split_once('=') {
-                Some(("file", file)) => pgn.file = file.to_owned(),
-                Some((key @ "append", value)) => pgn.append = flag.value_of(key, value)?,
-                Some((key @ "pv", value)) => pgn.pv = flag.value_of(key, value)?,
-                Some((key @ "timeleft", value)) => pgn.time_left = flag.value_of(key, value)?,
-                Some((key @ "latency", value)) => pgn.latency = flag.value_of(key, value)?,
-                Some((key @ "min", value)) => pgn.is_minimal = flag.value_of(key, value)?,
+                Some(("file", file)) => self.file = file.to_owned(),
+                Some((key @ "append", value)) => self.append = flag.value_of(key, value)?,
+                Some((key @ "pv", value)) => self.pv = flag.value_of(key, value)?,
+                Some((key @ "timeleft", value)) => self.time_left = flag.value_of(key, value)?,
+                Some((key @ "latency", value)) => self.latency = flag.value_of(key, value)?,
+                Some((key @ "min", value)) => self.is_minimal = flag.value_of(key, value)?,
                 Some((key, "true")) if is_figure(key) => wanted.push(key),
                 Some((key, "false")) if is_figure(key) => wanted.retain(|other| *other != key),
-                Some(("match_line", pattern)) => pgn.match_lines.push(LinePattern::read(pattern)?),
-                Some(("notation", "san")) => pgn.notation = Notation::San,
-                Some(("notation", "lan")) => pgn.notation = Notation::Long,
-                Some(("notation", "uci")) => pgn.notation = Notation::Uci,
+                Some(("match_line", pattern)) => self.match_lines.push(LinePattern::read(pattern)?),
+                Some(("notation", "san")) => self.notation = Notation::San,
+                Some(("notation", "lan")) => self.notation = Notation::Long,
+                Some(("notation", "uci")) => self.notation = Notation::Uci,
                 // cutechess-cli's form: the file, `min`, and `fi` for finished games only.
-                None if index == 0 => pgn.file = word.clone(),
-                None if word == "min" => pgn.is_minimal = true,
+                None if index == 0 => self.file = word.clone(),
+                None if word == "min" => self.is_minimal = true,
                 None if word == "fi" => {}
                 _ => return Err(flag.refuse(word)),
             }
         }
-        pgn.figures = FIGURES.into_iter().filter(|(name, _)| wanted.contains(name)).collect();
-        Ok(pgn)
+        self.figures = FIGURES.into_iter().filter(|(name, _)| wanted.contains(name)).collect();
+        Ok(())
     }
 
     /// Whether comments hold more than a run stores.

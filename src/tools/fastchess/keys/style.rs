@@ -11,6 +11,8 @@ pub struct OutputStyle {
     pub hides_pentanomial: bool,
     /// `-debug`: every line to and from the engines is printed.
     pub shows_traffic: bool,
+    /// `-show-latency`.
+    pub logs_latency: bool,
     /// Play on after an engine has crashed or stalled.
     pub recover: bool,
     /// `-games 1`: each game has an opening of its own.

@@ -12,8 +12,10 @@ use super::{NumberedGame, reason, warnings};
 use crate::chess::pgn::write_game;
 use crate::game::{Ending, FaultKind, Game};
 use crate::run::experiment::Settings;
-use crate::run::export::{clock, comment};
+use crate::run::export::{comment, tags};
 use crate::tools::fastchess::keys::PgnOut;
+
+const SEVEN_TAG_ROSTER: usize = 7;
 
 pub struct PgnFile {
     spec: PgnOut,
@@ -45,7 +47,7 @@ impl PgnFile {
         if let Some(last) = comments.last_mut().filter(|_| !game.plies.is_empty()) {
             *last += &format!(", {}", reason(&game.summary));
         }
-        let (tags, mut text) = (self.tags(listed, settings, moves.len()), Vec::new());
+        let (tags, mut text) = (self.tags(listed, settings), Vec::new());
         let line = moves.into_iter().zip(
             comments.into_iter().map(|comment| Some(comment).filter(|_| !self.spec.is_minimal)),
         );
@@ -56,45 +58,19 @@ impl PgnFile {
         Ok(self.spec.crc32.then(|| format!("File {name} has CRC32: {:#x}", self.crc.crc().sum())))
     }
 
-    fn tags(
-        &self,
-        listed: &NumberedGame,
-        settings: &Settings,
-        plies: usize,
-    ) -> Vec<(&'static str, String)> {
-        let [white, black] = listed.engines.map(|engine| &settings.engines()[engine]);
-        let (summary, event) =
-            (&listed.game.summary, format!("plylab {}", settings.plan.command()));
-        let termination = match summary.ending {
-            // OpenBench looks for this word, which the PGN standard does not have.
-            Ending::Fault(FaultKind::IllegalMove) => "illegal move",
-            ending => ending.termination(),
-        };
-        let fault = listed.game.fault.as_ref().and_then(|fault| fault.detail.lines().next());
-        let details = fault.map(|detail| format!(": {detail:.180}")).unwrap_or_default();
-        let mut tags = vec![
-            ("Event", self.spec.event.clone().unwrap_or(event)),
-            ("Site", self.spec.site.clone().unwrap_or("?".into())),
-            ("Date", format!("{:.10}", settings.started).replace('-', ".")),
-            ("Round", listed.round.to_string()),
-            ("White", white.name.clone()),
-            ("Black", black.name.clone()),
-            ("Result", summary.result().into()),
-        ];
-        if self.spec.is_minimal {
-            return tags;
-        }
-        tags.extend([
-            ("PlyCount", plies.to_string()),
-            ("Termination", termination.into()),
-            ("TerminationDetails", format!("{}{details}", summary.ending.name())),
-        ]);
-        match [clock(&white.limit), clock(&black.limit)] {
-            [white, black] if white == black => tags.push(("TimeControl", white)),
-            [white, black] => {
-                tags.extend([("WhiteTimeControl", white), ("BlackTimeControl", black)])
+    fn tags(&self, listed: &NumberedGame, settings: &Settings) -> Vec<(&'static str, String)> {
+        let players = listed.engines.map(|it| (it, settings.engines()[it].name.clone()));
+        let mut tags = tags(settings, listed.game, listed.round.to_string(), players);
+        let is_illegal = listed.game.summary.ending == Ending::Fault(FaultKind::IllegalMove);
+        for (name, value) in &mut tags {
+            match (*name, &self.spec.event, &self.spec.site) {
+                ("Event", Some(given), _) | ("Site", _, Some(given)) => value.clone_from(given),
+                // OpenBench looks for these words, which the PGN standard does not have.
+                ("Termination", ..) if is_illegal => *value = "illegal move".into(),
+                _ => {}
             }
         }
+        tags.truncate(if self.spec.is_minimal { SEVEN_TAG_ROSTER } else { usize::MAX });
         tags
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::game::GameSummary;
 use crate::kinds::test::plan::TestPlan;
 use crate::run::Run;
-use crate::stats::{Pentanomial, Sprt, Verdict};
+use crate::stats::{Estimate, Pentanomial, Sprt, Verdict};
 use crate::tools::fastchess::keys::OutputStyle;
 
 const RULE: &str = "--------------------------------------------------";
@@ -99,8 +99,7 @@ impl Ratings {
         let results @ PairingResults { games: [losses, draws, wins], pairs, .. } =
             &self.results[&pairing];
         let (estimate, games, points) = (pairs.estimate()?, results.count(), results.points());
-        let (elo, elo_error) = (estimate.elo, estimate.elo_error);
-        let (nelo, nelo_error) = (estimate.nelo, estimate.nelo_error);
+        let Estimate { elo, elo_error, nelo, nelo_error, los } = estimate;
         let level = match self.style.single_games {
             true => percent(*draws as f64, games),
             false => percent(pairs.0[2] as f64, pairs.pairs()),
@@ -109,7 +108,7 @@ impl Ratings {
             RULE.to_owned(),
             format!("Results of {}:", self.versus(pairing)),
             format!("Elo: {elo:.2} +/- {elo_error:.2}, nElo: {nelo:.2} +/- {nelo_error:.2}"),
-            format!("LOS: {:.2} %, DrawRatio: {level:.2} %", 100.0 * estimate.los),
+            format!("LOS: {:.2} %, DrawRatio: {level:.2} %", 100.0 * los),
             format!(
                 "Games: {games}, Wins: {wins}, Losses: {losses}, Draws: {draws}, Points: {points:.1} ({:.2} %)",
                 percent(points, games)
