@@ -98,7 +98,7 @@ pub fn mine(args: MineArgs) -> Result<()> {
         params,
         threads: args.batch.threads,
     };
-    spec.check()?;
+    crate::tools::check_files(&spec.sources)?;
     output::stream(args.batch.output.as_deref(), |out| mine::mine(&spec, out, &control))
 }
 

@@ -15,7 +15,7 @@ pub use csv::{csv_table, csv_text};
 pub use document::*;
 pub use html::html;
 pub use markdown::markdown;
-pub use table::Table;
+pub use table::{Columns, Table};
 pub use text::{text, text_in_full, text_table};
 
 use crate::request::Format;

@@ -19,9 +19,20 @@ pub mod speed;
 pub mod stats;
 pub mod train;
 
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
 use crate::runner::cores;
 
 /// As many as were asked for, or else one for each core.
 fn threads(asked: Option<u16>) -> usize {
     asked.map_or_else(cores, usize::from)
+}
+
+pub fn check_files(files: &[PathBuf]) -> Result<()> {
+    for path in files {
+        path.metadata().with_context(|| format!("cannot open {}", path.display()))?;
+    }
+    Ok(())
 }

@@ -2,8 +2,8 @@
 
 mod findings;
 
-use super::deepening::{Searched, by_depth_chart, percent};
-use crate::engine::explain::{Audit, DepthTotals, LATE_MOVES, Mistake, NodeOutcome, SOURCES};
+use super::deepening::{Depth, NODES, Searched, headline, nodes_by_depth, percent, rate, share};
+use crate::engine::explain::{Audit, LATE_MOVES, Mistake, NodeOutcome, SOURCES};
 use crate::input::words::count;
 use crate::render::{Block, Board, Document, HeatMap, Point, Section, Table, Tone};
 use crate::run::report::figures::hundredths;
@@ -31,21 +31,13 @@ impl Trees<'_> {
     /// `conditions` names the positions and the limit.
     pub fn document(&self, conditions: &str) -> Document {
         let engines = &self.engines;
-        let headline = Searched::headline(engines.iter().map(|it| &it.searched), conditions);
-        Document::new(format!("The search tree on {conditions}"), headline)
+        let all = &Vec::from_iter(engines.iter().map(|it| &it.searched));
+        Document::new(format!("The search tree on {conditions}"), headline(all, conditions))
             .block(overview(engines))
-            .sections([growth(engines), outcomes(engines), cutoffs(engines)])
+            .sections([growth(all), outcomes(engines), cutoffs(engines)])
             .sections(engines.iter().filter_map(researches))
             .sections(engines.iter().map(mistakes))
     }
-}
-
-fn rate(part: u64, whole: u64) -> Option<f64> {
-    (whole > 0).then(|| part as f64 / whole as f64)
-}
-
-fn share(part: u64, whole: u64) -> Option<String> {
-    rate(part, whole).map(percent)
 }
 
 fn move_label(number: usize) -> String {
@@ -73,33 +65,23 @@ fn wrong(audit: &Audit) -> Option<String> {
     share(audit.wrong, audit.audited)
 }
 
-fn growth(engines: &[Tree]) -> Section {
-    let mean = |level: &DepthTotals| level.nodes as f64 / level.positions as f64;
-    let points = |levels: &[DepthTotals], y: &dyn Fn(&DepthTotals) -> f64| {
-        Vec::from_iter(levels.iter().map(|level| Point::at(level.depth.into(), y(level))))
-    };
-    let levels =
-        engines.iter().map(|it| (it.stats.deepening.typical_depths(), &it.stats.minimal_nodes[..]));
-    let (deepest, sums) = levels.max_by_key(|(levels, _)| levels.len()).unwrap_or_default();
-    let minimal = |level: &DepthTotals| sums[level.depth as usize - 1] / level.positions as f64;
-
-    let mut chart = by_depth_chart("Nodes to reach each depth", "nodes");
-    let mut table = Table::of(0..deepest.len()).column("depth", |at| at + 1);
-    table = table.column("minimal alpha-beta", |at| match minimal(&deepest[at]) {
-        nodes @ ..1e12 => count(nodes.round() as u64),
-        nodes => format!("{nodes:.1e}"),
-    });
-    for engine in engines {
-        let (name, levels) = (engine.searched.name, engine.stats.deepening.typical_depths());
-        chart = chart.line(name, points(&levels, &mean));
-        table = table
-            .optional(name, |at| Some(count(mean(levels.get(at)?).round() as u64)))
-            .optional("factor", |at| levels.get(at)?.branching_factor().map(hundredths));
-    }
-    chart = chart.line("minimal alpha-beta", points(&deepest, &minimal));
-    let about = "Mean nodes to finish each depth, and the factor over the depth before. The minimal tree \
-        is an estimate for alpha-beta with perfect ordering, no hash table and no capture search.";
-    Section::new("Nodes by depth", [Block::Paragraph(about.into()), chart.into(), table.into()])
+fn growth(all: &[&Searched]) -> Section {
+    let deepest = all.iter().map(|it| &it.depths[..it.typical.len()]).max_by_key(|it| it.len());
+    let deepest = deepest.unwrap_or_default();
+    let minimal = |it: &Depth| it.minimal_nodes.unwrap_or(0.0) / it.positions as f64;
+    let points = deepest.iter().map(|it| Point::at(it.depth.into(), minimal(it)));
+    let (chart, table) = nodes_by_depth(all);
+    let chart = chart.line("minimal alpha-beta", points);
+    let table =
+        table.column("minimal alpha-beta", |depth| match minimal(&deepest[depth as usize - 1]) {
+            nodes @ ..1e12 => count(nodes.round() as u64),
+            nodes => format!("{nodes:.1e}"),
+        });
+    let about = format!(
+        "{NODES} The minimal tree is an estimate for alpha-beta with perfect ordering, no hash \
+         table and no capture search."
+    );
+    Section::new("Nodes by depth", [Block::Paragraph(about), chart.into(), table.into()])
 }
 
 fn outcomes(engines: &[Tree]) -> Section {

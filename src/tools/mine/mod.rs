@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use shakmaty::Chess;
 
 use crate::chess::pgn::BrokenGame;
@@ -31,16 +31,6 @@ pub struct MineSpec {
     pub count: Option<u64>,
     pub params: Params,
     pub threads: Option<u16>,
-}
-
-impl MineSpec {
-    /// Before any output is opened.
-    pub fn check(&self) -> Result<()> {
-        let open = |source: &PathBuf| {
-            source.metadata().with_context(|| format!("cannot open {}", source.display()))
-        };
-        self.sources.iter().try_for_each(|source| open(source).map(drop))
-    }
 }
 
 /// Writes each position as it is found.

@@ -22,8 +22,6 @@ pub struct Tree<'a> {
     pub searched: Searched<'a>,
     /// Of the beta cuts, those that the first move made.
     pub first_move_cutoff_rate: Option<f64>,
-    /// Each is summed over the positions that finished that depth.
-    depths: Vec<Depth>,
     /// A count for each of `hash`, `reverse_futility`, `razoring`, `null_move`, `probcut`,
     /// `multi_cut`, `beta_cut`, `reduced`, `pruned` and `untouched`.
     inner_nodes: Map<String, Value>,
@@ -37,16 +35,6 @@ pub struct Tree<'a> {
     pub lmr: Reductions<'a>,
     #[serde(skip)]
     pub stats: &'a SearchStats,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-struct Depth {
-    depth: u32,
-    positions: u64,
-    nodes: u64,
-    minimal_nodes: f64,
-    branching_factor: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -85,14 +73,6 @@ impl<'a> Trees<'a> {
 }
 
 fn tree<'a>((name, stats): (&'a String, &'a SearchStats)) -> Tree<'a> {
-    let levels = stats.deepening.depths().into_iter().zip(&stats.minimal_nodes);
-    let depths = levels.map(|(level, minimal_nodes)| Depth {
-        depth: level.depth,
-        positions: level.positions,
-        nodes: level.nodes,
-        minimal_nodes: minimal_nodes.round(),
-        branching_factor: level.branching_factor(),
-    });
     let outcomes = OUTCOMES.map(|(it, field, _)| (field.into(), stats.with_outcome(it).into()));
     let stages = SOURCES.iter().zip(stats.cuts_by_source);
     let cells = stats.reductions_at.iter().map(|(&(depth, move_number), cell)| Cell {
@@ -103,9 +83,8 @@ fn tree<'a>((name, stats): (&'a String, &'a SearchStats)) -> Tree<'a> {
     });
     let beta_cuts = stats.with_outcome(NodeOutcome::BetaCutoff);
     Tree {
-        searched: Searched::new(name, &stats.deepening),
+        searched: Searched::new(name, &stats.deepening, Some(&stats.minimal_nodes)),
         first_move_cutoff_rate: rate(stats.cuts_by_move[0], beta_cuts),
-        depths: depths.collect(),
         inner_nodes: Map::from_iter(outcomes),
         cutoffs_by_move: &stats.cuts_by_move,
         cutoffs_by_stage: stages.map(|(&name, cuts)| (name.into(), cuts.into())).collect(),

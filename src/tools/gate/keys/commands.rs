@@ -1,7 +1,5 @@
 //! The keys of each command that a gate's check can run, and what they must hold to be able to fail.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result, ensure};
 
 use crate::game::Limit;
@@ -9,6 +7,7 @@ use crate::kinds::suite::keys::SuiteSpec;
 use crate::request::values::{signature, whole};
 use crate::request::{Each, Roster, Setting, TestSpec, Tokens, keys};
 use crate::tools::check::keys::EngineCheckSpec;
+use crate::tools::check_files;
 use crate::tools::speed::keys::SpeedSpec;
 
 /// The keys of a command, and those that only a gate has.
@@ -115,11 +114,4 @@ impl GateCommand {
         }
         Ok(())
     }
-}
-
-fn check_files(files: &[PathBuf]) -> Result<()> {
-    for path in files {
-        path.metadata().with_context(|| format!("cannot open {}", path.display()))?;
-    }
-    Ok(())
 }
