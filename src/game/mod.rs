@@ -25,5 +25,5 @@ pub use player::{Fault, FaultKind, IllegalPvs, Override, PlayError, Player, Turn
 pub use record::{Effort, Ending, Game, GameSummary, Ply};
 pub use referee::{Referee, Side};
 pub use rules::{DrawRule, ResignRule, Rules, Taps};
-pub use solve::{Solution, SolveStep, solve};
+pub use solve::{Solution, SolveStep, mate_claim, solve};
 pub use spec::{EngineKind, EngineSpec};

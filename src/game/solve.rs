@@ -2,7 +2,7 @@
 //!
 //! Runs store these types by field order, as they do those of a game.
 
-mod mate_claim;
+pub mod mate_claim;
 
 use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color};

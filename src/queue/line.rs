@@ -45,6 +45,7 @@ pub struct Progress<'a> {
     pub passes: Vec<&'a Test>,
     /// That of the test which has ended it.
     pub end: Option<Verdict>,
+    pub has_passed: bool,
 }
 
 impl Queue {
@@ -52,7 +53,7 @@ impl Queue {
         let tests = self.store.tests_of(&change.tests);
         let telling = tests.iter().filter(|test| !test.results.says_nothing);
         let end = telling.filter_map(|test| test.verdict).find(|&it| it != Verdict::Accept);
-        let mut progress = Progress { passes: Vec::new(), end };
+        let mut progress = Progress { passes: Vec::new(), end, has_passed: false };
         for (index, stage) in stages.iter().enumerate() {
             let counts = |test: &&&Test| self.counts_for(test, stage, change.simplify);
             let Some(&test) = tests.iter().rfind(counts) else { break };
@@ -63,7 +64,7 @@ impl Queue {
             }
             progress.passes.push(test);
         }
-        progress
+        Progress { has_passed: progress.passes.len() == stages.len(), ..progress }
     }
 
     /// A pass under other settings does not undo a reject under the stage's own.
@@ -151,8 +152,7 @@ impl Queue {
 
     /// `None` for a winner that is not merged.
     fn standing_in_stages(&self, change: &Change) -> Option<Standing> {
-        let Progress { passes, end } = self.progress(change, &self.project.list);
-        let has_passed = passes.len() == self.project.list.len();
+        let Progress { end, has_passed, .. } = self.progress(change, &self.project.list);
         let last = self.store.tests_of(&change.tests).pop();
         Some(if change.is_dropped {
             Standing::Dropped
@@ -248,11 +248,8 @@ impl Queue {
 
     /// Notes the winners that the baseline holds. Later commits may hide that it does.
     pub fn note_merged(&mut self) -> Result<()> {
-        let is_winner = |change: &&Change| {
-            let has_passed = || self.progress(change, &self.project.list).passes.len();
-            !change.is_dropped
-                && (change.merged_in.is_some() || has_passed() == self.project.list.len())
-        };
+        let has_passed = |change: &Change| self.progress(change, &self.project.list).has_passed;
+        let is_winner = |it: &&Change| !it.is_dropped && (it.merged_in.is_some() || has_passed(it));
         let winners: Vec<&Change> = self.store.changes().filter(is_winner).collect();
         if winners.is_empty() {
             return Ok(());

@@ -139,7 +139,7 @@ impl Queue {
         let asked = self.progress(change, &self.asked.list);
         let has_passed = match standing {
             Standing::Accepted | Standing::Merged | Standing::Blocked(_) => true,
-            Standing::InStages | Standing::FirstLook => asked.passes.len() == self.asked.list.len(),
+            Standing::InStages | Standing::FirstLook => asked.has_passed,
             _ => false,
         };
         let telling_recheck = rechecks.last().filter(|test| {

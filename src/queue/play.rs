@@ -30,8 +30,6 @@ pub trait QueueListener {
     /// What follows its runs.
     fn runs(&mut self) -> &mut dyn Listener;
 
-    fn began(&mut self, queue: &Queue);
-
     /// A change's state or figures may be new.
     fn queue_changed(&mut self, queue: &Queue);
 }
@@ -110,7 +108,10 @@ impl Queue {
         self.take_up_resumed()?;
         let machines = self.asked.list[0].spec.test.run.session.machines.resolve();
         let driver = Driver::new(&machines, &self.control)?;
-        listener.began(self);
+        if let Some(page) = self.page() {
+            self.control.tell(format_args!("The queue's page is {}", page.display()));
+        }
+        listener.queue_changed(self);
         let mut session = QueueLoop {
             queue: self,
             listener,

@@ -74,13 +74,6 @@ impl QueueListener for QueueTerminal {
         &mut self.runs
     }
 
-    fn began(&mut self, queue: &Queue) {
-        if let Some(page) = queue.page() {
-            queue.control.tell(format_args!("The queue's page is {}", page.display()));
-        }
-        self.queue_changed(queue);
-    }
-
     /// A store that cannot be read stops the queue by itself.
     fn queue_changed(&mut self, queue: &Queue) {
         let (began, had_work) = (Instant::now(), !self.open.is_empty());

@@ -37,7 +37,7 @@ pub fn holds(position: &Chess, best: Move, moves: i32, output: &str) -> bool {
 }
 
 /// Whether the last of so many plies can be made to mate at the latest, whatever the other side does.
-fn is_forced(position: &Chess, plies: usize) -> bool {
+pub fn is_forced(position: &Chess, plies: usize) -> bool {
     if plies == 0 {
         return position.is_checkmate();
     }

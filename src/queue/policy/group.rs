@@ -10,8 +10,8 @@ use super::{Entry, Step, StepKind};
 use crate::build::hash_of_facts;
 use crate::kinds::shared_stage::experiment::{Purpose, SharedPlan, SharedTest};
 use crate::queue::evidence::TestKey;
-use crate::queue::{Change, ChangeId, Queue};
-use crate::run::shared::{ChangeSet, Design, MAX_CHANGES, SharedChange};
+use crate::queue::{Change, ChangeId, Queue, Test};
+use crate::run::shared::{Design, MAX_CHANGES, SharedChange};
 use crate::store::DATABASE;
 
 /// Of the changes that need engines of their own, so many share a run: they take 32 builds.
@@ -173,48 +173,37 @@ impl Step {
     /// For a book of so many openings.
     pub fn plan(&self, design: Design, openings: u64) -> SharedPlan {
         let max_faults = self.stage.spec.test.run.session.max_faults.get().unwrap_or(0);
-        let pretest = |entry: &Entry| SharedTest {
-            sprt: entry.test.terms.sprt,
-            carried: Default::default(),
-            pair_cap: Some(PRETEST_PAIRS),
-            end_of_book: u64::MAX,
+        let (sprt, changes) = (self.entries[0].test.terms.sprt, self.entries.len());
+        let is_pretest = self.kind == StepKind::Pretest;
+        let starts = self.entries.iter().map(|it| it.test.results.fresh_openings.start);
+        let first_opening = starts.max().filter(|_| !is_pretest).unwrap_or(0);
+        let shared_test = |Entry { test: Test { terms, results, .. }, .. }: &Entry| {
+            let (carried, pair_cap, end_of_book) = match results.played {
+                _ if is_pretest => (Default::default(), Some(PRETEST_PAIRS), u64::MAX),
+                0 => (results.tally, self.stage.pair_cap(), first_opening + openings),
+                _ => (results.tally, self.stage.pair_cap(), results.fresh_openings.end),
+            };
+            SharedTest { sprt: terms.sprt, carried, pair_cap, end_of_book }
         };
-        let sprt = self.entries[0].test.terms.sprt;
-        let mut plan = SharedPlan {
-            entries: self.entries.iter().map(pretest).collect(),
-            purpose: Purpose::Pretest,
-            first_opening: 0,
+        let (purpose, awaited, ends_at_undecided) = match self.kind {
+            StepKind::Shared { awaited, is_last_stage, has_places_to_fill } => (
+                if is_last_stage { Purpose::LastStage } else { Purpose::Screen },
+                awaited,
+                if has_places_to_fill { changes / 2 } else { usize::from(changes > 1) },
+            ),
+            _ => (Purpose::Pretest, design.all(), 0),
+        };
+        SharedPlan {
+            entries: self.entries.iter().map(shared_test).collect(),
+            purpose,
+            first_opening,
             // A sixteenth of a usual test's pairs, so that little is played beside decided changes.
             look_ahead: ((sprt.usual_games(sprt.elo0) / 32.0) as u64).clamp(64, 1024),
-            ends_at_undecided: 0,
-            awaited: design.all(),
-            pause_at: None,
+            ends_at_undecided,
+            awaited,
+            pause_at: self.pause_at.filter(|_| !is_pretest),
             max_faulty_pairs: max_faults.max(FAULTY_PAIRS_TO_TELL),
             design,
-        };
-        if let StepKind::Shared { awaited, is_last_stage, has_places_to_fill } = self.kind {
-            self.go_on_from_counts(&mut plan, awaited, openings);
-            plan.purpose = if is_last_stage { Purpose::LastStage } else { Purpose::Screen };
-            plan.ends_at_undecided = match self.entries.len() {
-                changes if has_places_to_fill => changes / 2,
-                changes => usize::from(changes > 1),
-            };
         }
-        plan
-    }
-
-    fn go_on_from_counts(&self, plan: &mut SharedPlan, awaited: ChangeSet, openings: u64) {
-        let results = || self.entries.iter().map(|entry| &entry.test.results);
-        plan.first_opening = results().map(|it| it.fresh_openings.start).max().unwrap_or(0);
-        for (test, results) in plan.entries.iter_mut().zip(results()) {
-            test.carried = results.tally;
-            test.pair_cap = self.stage.pair_cap();
-            test.end_of_book = match results.played {
-                0 => plan.first_opening + openings,
-                _ => results.fresh_openings.end,
-            };
-        }
-        plan.awaited = awaited;
-        plan.pause_at = self.pause_at;
     }
 }

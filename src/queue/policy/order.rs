@@ -140,9 +140,8 @@ impl Queue {
     fn need(&self, change: &Change, line: &Line) -> Option<Need> {
         match line.standings[&change.id] {
             Standing::InStages | Standing::FirstLook => {
-                let Progress { passes, end } = self.progress(change, &self.asked.list);
-                let has_more = end.is_none() && passes.len() < self.asked.list.len();
-                has_more.then_some(Need::Stage(passes.len()))
+                let Progress { passes, end, has_passed } = self.progress(change, &self.asked.list);
+                (end.is_none() && !has_passed).then_some(Need::Stage(passes.len()))
             }
             Standing::Accepted => change.place.is_none().then_some(Need::Line),
             // Under flags that make a first look, a recheck would count for nothing.

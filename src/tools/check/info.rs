@@ -6,6 +6,7 @@ use shakmaty::{Chess, Color, Move, Position};
 use super::FindingKind;
 use super::positions::is_level;
 use crate::chess::{Opening, SearchScore, fen, position_key, uci};
+use crate::game::mate_claim::is_forced;
 use crate::uci::client::Info;
 
 const NUMBERS: [&str; 13] = [
@@ -151,30 +152,13 @@ fn judge_mate(
         format!("its {line} does not end in mate")
     } else if is_level(root) {
         "the position is a level one".into()
-    } else if due - plies <= SOLVED_PLIES && !mates_within(end, winner, due - plies) {
+    } else if due - plies <= SOLVED_PLIES && !is_forced(end, due - plies) {
         format!("no mate can be forced in time after its {line}")
     } else {
         let detail = format!("It scores mate {moves}, but its {line} stops before the mate.");
         return Some((FindingKind::ShortMatePv, detail));
     };
     Some((FindingKind::FalseMate, format!("It scores mate {moves}, but {cause}.")))
-}
-
-fn mates_within(position: &Chess, winner: Color, plies: usize) -> bool {
-    let moves = position.legal_moves();
-    if moves.is_empty() || plies == 0 {
-        return position.turn() != winner && position.is_checkmate();
-    }
-    let mut outcomes = moves.into_iter().map(|legal| {
-        let mut next = position.clone();
-        next.play_unchecked(legal);
-        mates_within(&next, winner, plies - 1)
-    });
-    if position.turn() == winner {
-        outcomes.any(|mates| mates)
-    } else {
-        outcomes.all(|mates| mates)
-    }
 }
 
 #[cfg(test)]
