@@ -4,7 +4,6 @@
 //! It is stored as JSON, so none of its fields may be renamed.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -94,8 +93,8 @@ pub enum WhyAlone {
 }
 
 /// An error that fails only its change. Any other stops the queue.
-#[derive(Clone, Debug)]
-pub struct ChangeFailed(pub String);
+#[derive(Clone, Debug, derive_more::Display, derive_more::Error)]
+pub struct ChangeFailed(#[error(not(source))] pub String);
 
 impl Change {
     /// Whether one engine cannot have both.
@@ -139,11 +138,3 @@ impl Change {
         Path::new(RUNS).join(format!("{added}-{label}"))
     }
 }
-
-impl fmt::Display for ChangeFailed {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for ChangeFailed {}

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use shakmaty::{Chess, Move, Position};
+use shakmaty::{Chess, Move};
 
 use super::{GRACE, Tester};
-use crate::chess::{Opening, fen};
+use crate::chess::{Opening, after, fen};
 use crate::engine::Limits;
 use crate::tools::check::info::SearchRoot;
 use crate::tools::check::{FindingKind, info};
@@ -124,8 +124,7 @@ impl Tester<'_> {
         let Some(text) = words.nth(1).filter(|text| !["0000", "(none)"].contains(text)) else {
             return;
         };
-        let mut next = position.clone();
-        next.play_unchecked(played);
+        let next = after(position, played);
         let detail = format!("Its ponder move \"{text:.40}\" is not legal in {}.", fen(&next));
         self.read_move(text, &next, FindingKind::IllegalPonder, detail);
     }
