@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint, Ranged};
-
 use crate::render::printable;
 
 /// About as many labels as fit beside each other on a phone.
@@ -12,10 +10,9 @@ const TICKS: usize = 5;
 const CATEGORY_LETTERS: usize = 44;
 
 /// Its coordinates are the values themselves or, on a logarithmic axis, their powers of ten.
-#[derive(Clone)]
 pub struct Axis {
-    pub range: Range<f64>,
-    ticks: Vec<(f64, String)>,
+    range: Range<f64>,
+    pub ticks: Vec<(f64, String)>,
 }
 
 /// Where a value lies on an axis, if it can be drawn at all.
@@ -49,32 +46,9 @@ impl Axis {
         Self { range: -0.5..names.len() as f64 - 0.5, ticks }
     }
 
-    pub fn label(&self, at: f64) -> String {
-        let tick = self.ticks.iter().find(|(tick, _)| *tick == at);
-        tick.map(|(_, label)| label.clone()).unwrap_or_default()
-    }
-
-    pub fn clamp(&self, at: f64) -> f64 {
-        at.clamp(self.range.start, self.range.end)
-    }
-}
-
-impl Ranged for Axis {
-    type FormatOption = DefaultFormatting;
-    type ValueType = f64;
-
-    fn map(&self, at: &f64, (from, to): (i32, i32)) -> i32 {
-        let share = (self.clamp(*at) - self.range.start) / (self.range.end - self.range.start);
-        from + (share * f64::from(to - from)).round() as i32
-    }
-
-    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        let wanted = !hint.weight().allow_light_points();
-        self.ticks.iter().filter(|_| wanted).map(|(at, _)| *at).collect()
-    }
-
-    fn range(&self) -> Range<f64> {
-        self.range.clone()
+    /// From 0 at its start to 1 at its end, where all that lies beyond is drawn too.
+    pub fn share(&self, at: f64) -> f64 {
+        ((at - self.range.start) / (self.range.end - self.range.start)).clamp(0.0, 1.0)
     }
 }
 
