@@ -31,13 +31,11 @@ pub fn stream(
     file.map(check_output).transpose()?;
     let name = file.map_or("standard output".into(), |file| file.display().to_string());
     let cannot = || format!("cannot write to {name}");
-    let mut out = BufWriter::with_capacity(
-        1 << 16,
-        match file {
-            Some(file) => Box::new(File::create(file).with_context(cannot)?) as Box<dyn Write>,
-            None => Box::new(io::stdout().lock()),
-        },
-    );
+    let target: Box<dyn Write> = match file {
+        Some(file) => Box::new(File::create(file).with_context(cannot)?),
+        None => Box::new(io::stdout().lock()),
+    };
+    let mut out = BufWriter::with_capacity(1 << 16, target);
     let Err(error) = write(&mut out).and_then(|()| Ok(out.flush()?)) else { return Ok(()) };
     let cause = match error.downcast_ref::<csv::Error>().map(csv::Error::kind) {
         Some(csv::ErrorKind::Io(cause)) => Some(cause),
@@ -110,7 +108,7 @@ pub fn control(quiet: bool) -> Control {
             bar.lock().into_iter().for_each(|mut bar| draw_steps(&mut bar, steps))
         }
         Notice::Progress(line) => tell(printable(&line)),
-        Notice::Warning(line) => warn(line.lines().map(printable).collect::<Vec<_>>().join("\n")),
+        Notice::Warning(line) => warn(render::printable_lines(&line)),
     })
 }
 

@@ -9,7 +9,7 @@ use super::output;
 use crate::input::words;
 use crate::render::{printable, text_table};
 use crate::run::Run;
-use crate::run::report::{Gauge, Status, engines, figures, kind};
+use crate::run::report::{Gauge, Status, engines, figures};
 
 const REDRAW: Duration = Duration::from_millis(250);
 /// Plain lines start this often and thin out to `SLOWEST_LINE`, so that a night's log stays short.
@@ -36,7 +36,7 @@ impl Progress {
         if Instant::now() < self.next {
             return;
         }
-        let status = kind(run).status();
+        let status = run.fold.experiment.status();
         let line = self.line(run, &status);
         let wait = if let Some(bar) = &self.bar {
             draw(bar, &status, line);

@@ -13,7 +13,6 @@ use crate::request::{Format, SprtSpec, Word, keys};
 use crate::run::export::PositionKind;
 use crate::run::{Run, export, report};
 use crate::stats::Pentanomial;
-use crate::store::DATABASE;
 use crate::tools::history::{History, HistoryRow};
 use crate::tools::rate::{Anchor, RateRequest};
 use crate::tools::stats::report::StatsFindings;
@@ -95,8 +94,7 @@ pub fn report(args: ReportArgs) -> Result<()> {
     );
     ensure!(keep.is_empty() || format == Positions, "--keep needs --format positions");
     output::stream(file, |out| match format {
-        Positions => export::positions(&run, &store, &keep, out)
-            .map(|counts| counts.warnings().into_iter().for_each(output::warn)),
+        Positions => export::positions(&run, &store, &keep, out, &output::control(false)),
         _ => report::write_run(&run, &store, format, out),
     })
 }
@@ -117,12 +115,9 @@ pub fn rate(args: RateArgs) -> Result<()> {
     let anchors = anchor.iter().map(|it| it.text.parse::<Anchor>().context(it.place("anchor")));
     let anchors = anchors.collect::<Result<_>>()?;
     let format = Format::choose(format.or(json.then_some(Json)), file.as_deref(), RATE_FORMATS);
-    if let Some(file) = file.as_ref().and_then(|file| file.canonicalize().ok()) {
-        ensure!(
-            !output::is_among(&file, &sources) && !file.ends_with(DATABASE),
-            "--output would overwrite the games in {}",
-            file.display()
-        );
+    if let Some(file) = &file {
+        let is_a_source = output::is_among(file, &sources);
+        ensure!(!is_a_source, "--output would overwrite the games in {}", file.display());
     }
     let control = output::control(false);
     let list = rate::rate(&RateRequest { sources, anchors, pool_limits, scale }, &control)?;

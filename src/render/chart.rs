@@ -16,17 +16,16 @@ pub struct Chart {
     pub levels: Vec<(String, f64)>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Series {
     pub name: String,
     pub style: Style,
     pub points: Vec<Point>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Style {
     /// Errors show as a band.
-    #[default]
     Line,
     /// Errors show as bars.
     Dots,

@@ -9,7 +9,7 @@ mod markdown;
 mod table;
 mod text;
 
-pub use cells::printable;
+pub use cells::{printable, printable_lines};
 pub use chart::{Chart, Point, Series, Style};
 pub use csv::{csv_table, csv_text};
 pub use document::*;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{EngineRequest, EngineSetting, Roster, RunSpec, Tokens};
-use crate::engine::PARAMETERS;
+use crate::engine::{PARAMETERS, Params};
 use crate::game::Override;
 
 /// The cores of a job are counted from an engine's own options, so a seat may not set these.
@@ -111,10 +111,15 @@ fn overrides(engine: &EngineRequest, baseline: &EngineRequest) -> Result<Vec<Ove
         let own = options.filter(|option| !baseline.external.options.contains(option));
         return Ok(own.map(|(name, value)| (format!("option.{name}"), value.clone())).collect());
     }
+    changed_parameters(&engine.params, &baseline.params)
+}
+
+/// The values of `new` that differ from those of `old`.
+pub fn changed_parameters(new: &Params, old: &Params) -> Result<Vec<Override>> {
     let mut overrides = Vec::new();
     for key in PARAMETERS.iter().map(|parameter| parameter.key) {
-        if engine.params.get(key)? != baseline.params.get(key)? {
-            overrides.push((key.to_owned(), engine.params.get(key)?));
+        if new.get(key)? != old.get(key)? {
+            overrides.push((key.to_owned(), new.get(key)?));
         }
     }
     Ok(overrides)

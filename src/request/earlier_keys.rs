@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Assignments, Word};
+use super::{Assignments, Origin, Word};
 use crate::game::Override;
 
 const RENAMED: [(&str, &str); 7] = [
@@ -47,14 +47,10 @@ pub fn translate(stored: &mut Value) {
 
 /// The tokens of a project file's top, or of one of its stages.
 pub(super) fn translate_project(keys: &mut Assignments) {
-    let words =
-        |word: Word| match word.text.split_once('=').and_then(|(key, value)| today(key, value)) {
-            Some(parts) => {
-                let texts = parts.into_iter().map(|(key, value)| format!("{key}={value}"));
-                texts.map(|text| Word { text, origin: word.origin.clone() }).collect()
-            }
-            None => vec![word],
-        };
+    let words = |Word { text, origin }| {
+        let texts = token_today(&text).unwrap_or(vec![text]);
+        texts.into_iter().map(move |text| Word { text, origin: Origin::clone(&origin) })
+    };
     for key in ["baseline", "each"] {
         if keys.has(key) {
             let translated = keys.remove(key).into_iter().flat_map(words).collect();
@@ -65,7 +61,9 @@ pub(super) fn translate_project(keys: &mut Assignments) {
 
 fn translate_list(field: &str, items: &mut Vec<Value>) {
     let replacements: fn(&Value) -> Option<Vec<Value>> = match field {
-        "tokens" => tokens,
+        "tokens" => {
+            |token| Some(token_today(token.as_str()?)?.into_iter().map(Value::from).collect())
+        }
         "values" | "overrides" | "engine" => pairs,
         "grid" => axis,
         "parameters" => tuned_parameter,
@@ -75,10 +73,9 @@ fn translate_list(field: &str, items: &mut Vec<Value>) {
     items.extend(old.flat_map(|item| replacements(&item).unwrap_or_else(|| vec![item])));
 }
 
-/// `"key=value"`.
-fn tokens(token: &Value) -> Option<Vec<Value>> {
-    let (key, value) = token.as_str()?.split_once('=')?;
-    Some(today(key, value)?.iter().map(|(key, value)| json!(format!("{key}={value}"))).collect())
+fn token_today(token: &str) -> Option<Vec<String>> {
+    let (key, value) = token.split_once('=')?;
+    Some(today(key, value)?.iter().map(|(key, value)| format!("{key}={value}")).collect())
 }
 
 /// `["key", "value"]`.

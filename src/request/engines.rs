@@ -10,6 +10,7 @@ use super::Tokens;
 use crate::game::Limit;
 pub use each::{Each, Inherited};
 pub use request::EngineRequest;
+use request::ReplacedToken;
 
 const MAX_ENGINES: usize = 64;
 
@@ -61,15 +62,12 @@ impl Roster {
 /// is pointed out.
 fn warnings(engines: &[EngineRequest]) -> Vec<String> {
     let (mut named, mut warnings) = (Vec::new(), Vec::new());
-    for replaced in engines.iter().flat_map(|engine| &engine.replaced) {
-        let in_all =
-            || engines.iter().all(|it| it.replaced.iter().any(|it| it.token == replaced.token));
-        if (!replaced.is_shared || in_all()) && !named.contains(&&replaced.token) {
-            named.push(&replaced.token);
-            warnings.push(format!(
-                "{} has no effect, as \"{}\" comes after it",
-                replaced.token, replaced.by
-            ));
+    for ReplacedToken { token, by, is_shared } in engines.iter().flat_map(|engine| &engine.replaced)
+    {
+        let in_all = || engines.iter().all(|it| it.replaced.iter().any(|it| it.token == *token));
+        if (!is_shared || in_all()) && !named.contains(&token) {
+            named.push(token);
+            warnings.push(format!("{token} has no effect, as \"{by}\" comes after it"));
         }
     }
     warnings

@@ -1,19 +1,17 @@
-//! The keys of the commands that play games: how many, from which openings, and to what end.
+//! The keys of the commands that play games: their number, openings, end and charge for speed.
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::run::FAULTS;
 use super::values::{games, on_or_off, whole};
-use super::{Setting, charge, keys};
-use crate::game::{BookOrder, DrawRule, ResignRule, Rules};
+use super::{Roster, Setting, keys};
+use crate::game::{BookOrder, DrawRule, Limit, ResignRule, Rules};
 use crate::stats::Factor;
 
 /// No game is resigned by default: that would hide an engine's failure to win a won game.
 const DEFAULT_DRAW: DrawRule = DrawRule { from_move: 40, moves: 8, centipawns: 10 };
-pub const ORDERS: [(&str, BookOrder); 2] =
-    [("random", BookOrder::Random), ("sequential", BookOrder::Sequential)];
 const END: &str = "Adjudication";
 
 keys! {
@@ -41,7 +39,7 @@ keys! {
         pub no_charge_speed: bool = switch().under("Limit"),
         /// Charge for speed by these ratios and their intervals, and measure nothing
         pub speed_ratio: Setting<Vec<Factor>> =
-            written("RATIO[:LOW:HIGH],...", charge::factors, |it| charge::written(it)).under("Limit"),
+            written("RATIO[:LOW:HIGH],...", factors, |it| written_factors(it)).under("Limit"),
         /// A loss once both engines have seen a side CP behind for MOVES moves [default: games are
         /// played out]
         pub resign: Setting<ResignRule> = one("MOVES,CP", str::parse::<ResignRule>).under(END),
@@ -56,6 +54,9 @@ keys! {
             written("on|off", on_or_off, |&on| if on { "on" } else { "off" }.into()).under(END),
     }
 }
+
+pub const ORDERS: [(&str, BookOrder); 2] =
+    [("random", BookOrder::Random), ("sequential", BookOrder::Sequential)];
 
 impl GamesSpec {
     pub fn with_adjudication(&self, rules: Rules) -> Result<Rules> {
@@ -73,4 +74,46 @@ impl GamesSpec {
             ..rules
         })
     }
+
+    /// Whether a node limit is to be charged for speed.
+    pub fn is_charged(&self) -> bool {
+        !self.no_charge_speed && self.charge_speed != Some(false)
+    }
+
+    /// For a command that gives no verdict, and so is charged only when it is asked to be.
+    pub fn for_no_verdict(&self) -> Self {
+        Self { no_charge_speed: self.no_charge_speed || !self.asks_for_charge(), ..self.clone() }
+    }
+
+    fn asks_for_charge(&self) -> bool {
+        self.charge_speed == Some(true) || self.speed_ratio.is_set()
+    }
+
+    /// `None` if the run is not charged, and no factors if they are to be measured.
+    pub fn speed_factors(&self, roster: &Roster) -> Result<Option<Vec<Factor>>> {
+        // An engine with no limit gets the default one, which is of nodes.
+        let has_nodes = |limit: &Limit| limit.is_of_nodes() || !limit.is_set();
+        let other = roster.names().into_iter().zip(roster.limits()).find(|it| !has_nodes(&it.1));
+        match other {
+            _ if !self.is_charged() => Ok(None),
+            None => Ok(Some(self.speed_ratio.get().unwrap_or_default())),
+            Some(_) if !self.asks_for_charge() => Ok(None),
+            Some((name, limit)) if limit.is_timed() => bail!(
+                "--charge-speed is for --nodes, and engine \"{name}\" has {limit}; a clock charges \
+                 for speed by itself"
+            ),
+            Some((name, limit)) => bail!(
+                "--charge-speed scales a node limit, and engine \"{name}\" has only {limit}; use --nodes"
+            ),
+        }
+    }
+}
+
+/// The value of `--speed-ratio`.
+fn factors(text: &str) -> Result<Vec<Factor>> {
+    text.split(',').map(str::parse).collect()
+}
+
+fn written_factors(factors: &[Factor]) -> String {
+    factors.iter().map(Factor::to_string).collect::<Vec<_>>().join(",")
 }

@@ -5,7 +5,6 @@
 
 mod assignments;
 mod change;
-mod charge;
 pub mod earlier_keys;
 mod engines;
 mod format;
@@ -13,17 +12,15 @@ pub mod games;
 mod key;
 mod origin;
 mod project;
-mod resume;
 mod rule;
 mod run;
 mod sprt;
-mod test;
 mod token;
 mod tokens;
 pub mod values;
 
 pub use assignments::Assignments;
-pub use change::{ChangeRequest, ChangeScope};
+pub use change::{ChangeRequest, ChangeScope, changed_parameters};
 pub use engines::{Each, EngineRequest, Roster};
 pub use format::{DocumentSpec, Format};
 pub use games::GamesSpec;
@@ -31,10 +28,8 @@ pub(crate) use key::keys;
 pub use key::{Declared, Key, KeyShape, Keyed, Keys};
 pub use origin::{Origin, Setting, Word};
 pub use project::{PROJECT_FILE, Project, StageSpec};
-pub use resume::ResumeSpec;
 pub use rule::{ProjectSpec, project_of, read, read_with_build};
-pub use run::{RunSpec, SessionSpec};
+pub use run::{ResumeSpec, RunSpec, SessionSpec, TestSpec};
 pub use sprt::SprtSpec;
-pub use test::TestSpec;
 pub use token::{EngineSetting, Token};
 pub use tokens::Tokens;

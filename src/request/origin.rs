@@ -25,7 +25,7 @@ pub struct Word {
 
 /// A value that may have been left out, with its origin.
 #[derive(Clone, Debug)]
-pub struct Setting<T>(Option<(T, Origin)>);
+pub struct Setting<T>(Option<T>, Origin);
 
 impl Origin {
     /// Paths in a file are relative to that file.
@@ -73,24 +73,24 @@ impl Word {
 
 impl<T> Default for Setting<T> {
     fn default() -> Self {
-        Self(None)
+        None.into()
     }
 }
 
 /// A value that plylab itself chose.
 impl<T> From<Option<T>> for Setting<T> {
     fn from(value: Option<T>) -> Self {
-        Self(value.map(|value| (value, Origin::CommandLine)))
+        Self(value, Origin::CommandLine)
     }
 }
 
 impl<T> Setting<T> {
     pub fn new(value: T, origin: Origin) -> Self {
-        Self(Some((value, origin)))
+        Self(Some(value), origin)
     }
 
     pub fn as_ref(&self) -> Option<&T> {
-        self.0.as_ref().map(|(value, _)| value)
+        self.0.as_ref()
     }
 
     pub fn get(&self) -> Option<T>
@@ -106,9 +106,6 @@ impl<T> Setting<T> {
 
     /// For an error that this value turned out to cause.
     pub fn locate<R>(&self, result: Result<R>) -> Result<R> {
-        match &self.0 {
-            Some((_, origin)) => origin.locate(result),
-            None => result,
-        }
+        self.1.locate(result)
     }
 }

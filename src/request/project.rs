@@ -73,24 +73,18 @@ impl Project {
         let mut top = read_keys(&entries)?;
         let mut each = top.remove("each");
         for (path, line) in files {
-            each.push(Word {
-                text: EngineSetting::OutsideFile(path).to_string(),
-                origin: Origin::File(line),
-            });
+            let text = EngineSetting::OutsideFile(path).to_string();
+            each.push(Word { text, origin: Origin::File(line) });
         }
         top.assign("each", vec![each]);
         let mut stages: Vec<(String, Assignments)> = Vec::new();
         for item in tables.iter().flat_map(|entry| entry.item.items()) {
             let (name, keys) = read_stage(item, stages.len() + 1)?;
-            ensure!(
-                stages.iter().all(|it| it.0 != name),
-                "{}: a second stage is named \"{name}\"",
-                item.origin
-            );
+            let (place, is_new) = (&item.origin, stages.iter().all(|it| it.0 != name));
+            ensure!(is_new, "{place}: a second stage is named \"{name}\"");
             ensure!(
                 stages.len() < MAX_STAGES,
-                "{}: a project has at most {MAX_STAGES} stages",
-                item.origin
+                "{place}: a project has at most {MAX_STAGES} stages"
             );
             stages.push((name, keys));
         }

@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::values::{MAX_NODES, MAX_THREADS, whole};
-use super::{Each, Setting, Word, keys};
+use super::values::{MAX_NODES, MAX_THREADS, games, whole};
+use super::{Each, GamesSpec, Setting, SprtSpec, Tokens, Word, keys};
 use crate::game::{Limit, Rules, TimeControl};
 use crate::runner::{MAX_WORKERS, Machines};
-
-pub(super) const FAULTS: &str = "Engine faults";
 
 keys! {
     /// What every new run takes.
@@ -73,7 +71,29 @@ keys! {
         /// Give up a worker that has started and is then silent for this long [default: 60s]
         pub worker_timeout: Setting<Duration> = time(),
     }
+
+    /// What `plylab test` is asked. A stage of a project has the same keys, so they are here and not
+    /// in `kinds/test`.
+    pub struct TestSpec {
+        /// The engine with the change [default: the project's baseline, else default]
+        pub candidate: Tokens = engine(),
+        /// The engine without it [default: the project's baseline, else default]
+        pub baseline: Tokens = engine(),
+        pub run: RunSpec = part(),
+        pub sprt: SprtSpec = part(),
+        pub games: GamesSpec = part(),
+    }
+
+    pub struct ResumeSpec {
+        /// Raise the cap on games; in a match, the games for each pairing
+        pub games: Setting<u64> = one("N", games),
+        /// Where the run's book is now, if it has moved
+        pub book: Setting<PathBuf> = path("FILE"),
+        pub session: SessionSpec = part(),
+    }
 }
+
+pub(super) const FAULTS: &str = "Engine faults";
 
 impl RunSpec {
     /// With no adjudication.

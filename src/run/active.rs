@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow};
 
 use super::background::Background;
 use super::experiment::Settings;
@@ -22,6 +22,8 @@ pub(super) struct ActiveRun {
     pub id: RunId,
     /// Whether it had no job to give when it was last asked for one.
     pub has_no_job: bool,
+    /// It breaks the run off when that next advances.
+    pub failure: Option<anyhow::Error>,
     store: Option<Writer>,
     openings: Option<Arc<Openings>>,
     /// While a charge for speed is measured, the run hands out no job and its time stands still.
@@ -78,6 +80,7 @@ impl ActiveRun {
             run,
             id,
             has_no_job: false,
+            failure: None,
             store,
             openings: openings.map(Arc::new),
             measuring: None,
@@ -154,7 +157,7 @@ impl ActiveRun {
         self.building = None;
         let store = self.store.as_mut().context("a run that builds as it plays must be stored")?;
         store.save(self.run.standing())?;
-        let run = Run::load_with(store.reader(), |stored| *stored = settings)?;
+        let run = Run::load(store.reader(), |stored| *stored = settings)?;
         executor.close(self.id);
         self.id = executor.open(&run.settings.setup, &run.dir)?;
         self.run = Run { is_playing: true, ..run };
@@ -177,6 +180,7 @@ impl ActiveRun {
         control: &Control,
         listener: &mut dyn Listener,
     ) -> Result<Option<Cause>> {
+        self.failure.take().map_or(Ok(()), Err)?;
         while let Some((job, outcome)) = self.run.fold.count()? {
             listener.counted(&self.run, &job, &outcome)?;
         }
@@ -184,8 +188,12 @@ impl ActiveRun {
         if self.measuring.is_none() {
             self.run.seconds += since_tick.as_secs_f64();
         }
-        if let Err(error) = self.check_faults() {
-            return Ok(Some(Cause::Faults(error)));
+        let faults = self.run.totals().fault_count() - self.faults_before;
+        if faults > self.run.settings.max_faults {
+            return Ok(Some(Cause::Faults(anyhow!(
+                "{faults} engine faults are more than --max-faults {}; mend the engine, or raise the limit",
+                self.run.settings.max_faults
+            ))));
         }
         if let Some(store) = &mut self.store
             && self.saved.elapsed() >= SAVE_EVERY
@@ -203,16 +211,6 @@ impl ActiveRun {
         Ok((self.run.state() != State::Playing).then_some(Cause::Ran))
     }
 
-    fn check_faults(&self) -> Result<()> {
-        let (faults, allowed) =
-            (self.run.totals().fault_count() - self.faults_before, self.run.settings.max_faults);
-        ensure!(
-            faults <= allowed,
-            "{faults} engine faults are more than --max-faults {allowed}; mend the engine, or raise the limit"
-        );
-        Ok(())
-    }
-
     pub fn end(mut self, cause: Cause) -> Ended {
         let kept = self.keep_measured();
         let Self { mut run, store, .. } = self;
@@ -222,7 +220,7 @@ impl ActiveRun {
             Ok(()) => Ended { run, store: Some(store), cause },
             // The last batch is lost, so the figures must be those of what was kept.
             Err(error) => {
-                let run = Run::load(store.reader()).unwrap_or(run);
+                let run = Run::load(store.reader(), |_| {}).unwrap_or(run);
                 Ended { run, store: Some(store), cause: Cause::BrokeOff(error) }
             }
         }

@@ -46,11 +46,8 @@ pub struct Driver {
 impl Driver {
     /// Starts the workers, which then serve every run.
     pub fn new(machines: &Machines, control: &Control) -> Result<Self> {
-        Ok(Self {
-            executor: Executor::start(machines, control)?,
-            runs: Vec::new(),
-            control: control.clone(),
-        })
+        let executor = Executor::start(machines, control)?;
+        Ok(Self { executor, runs: Vec::new(), control: control.clone() })
     }
 
     /// Creates the run's folder, if it is to be stored; from here on nothing is bad input.
@@ -129,12 +126,9 @@ impl Driver {
 
     /// Waits for one result, at most so long, and gives the runs that have ended.
     pub fn step_within(&mut self, wait: Duration, listener: &mut dyn Listener) -> Vec<Ended> {
-        let mut failed: Vec<_> = (self.runs.iter_mut())
-            .filter_map(|it| {
-                let error = it.hand_out(&mut self.executor, &self.control).err()?;
-                Some((it.id, error))
-            })
-            .collect();
+        for active in &mut self.runs {
+            active.failure = active.hand_out(&mut self.executor, &self.control).err();
+        }
         let received = self.executor.receive(wait);
         // A signal to the whole process tree kills engines too, and that is no fault of theirs.
         if self.control.cancel.is_set() {
@@ -143,18 +137,13 @@ impl Driver {
         if let Some((id, result)) = received
             && let Some(active) = self.runs.iter_mut().find(|active| active.id == id)
         {
-            failed.extend(
-                result
-                    .and_then(|done| active.take(&done).map(|()| listener.received(done)))
-                    .err()
-                    .map(|error| (id, error)),
-            );
+            let taken =
+                result.and_then(|done| active.take(&done).map(|()| listener.received(done)));
+            active.failure = active.failure.take().or(taken.err());
         }
         let (mut ended, mut index) = (Vec::new(), 0);
         while let Some(active) = self.runs.get_mut(index) {
-            let failure = failed.extract_if(.., |(id, _)| *id == active.id).next();
-            let advanced = failure
-                .map_or_else(|| active.advance(&self.control, listener), |(_, error)| Err(error));
+            let advanced = active.advance(&self.control, listener);
             match advanced.unwrap_or_else(|error| Some(Cause::BrokeOff(error))) {
                 Some(cause) => ended.push(self.end(index, cause, listener)),
                 None => index += 1,

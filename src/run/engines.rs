@@ -58,13 +58,9 @@ fn warn_of_uncommitted(roster: &Roster, control: &Control) {
         let name = external.git.as_deref()?;
         let repo = Repo::open(external.repo.as_deref().unwrap_or(Path::new(".")), control).ok()?;
         let commit = repo.find(name).ok()?.filter(|commit| !commit.starts_with(name))?;
+        let root = repo.root().display();
         (repo.find("HEAD").ok()? == Some(commit) && repo.has_uncommitted_changes().ok()?).then(
-            || {
-                format!(
-                    "git={name} leaves out the uncommitted changes in {}; git=. has them",
-                    repo.root().display()
-                )
-            },
+            || format!("git={name} leaves out the uncommitted changes in {root}; git=. has them"),
         )
     });
     warning.into_iter().for_each(|warning| control.warn(warning));

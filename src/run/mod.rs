@@ -8,10 +8,8 @@ pub mod engines;
 pub mod experiment;
 pub mod export;
 pub mod folder;
-pub mod history;
 pub mod launch;
 mod machine;
-mod notes;
 mod plan;
 pub mod report;
 pub mod resume;
@@ -25,12 +23,11 @@ use anyhow::Result;
 
 pub use active::{Cause, Ended};
 pub use driver::{Driver, Listener};
-pub use folder::{PAGE, RUNS, create_ignored};
-pub use history::{history, runs_in};
+pub use folder::{PAGE, RUNS, create_ignored, history, runs_in};
 pub use launch::{Launch, NewRun, Spec, seed_or_drawn};
 pub use machine::is_trouble_with_the_machine;
-pub use notes::{Note, slowdown};
 pub use plan::{AnyExperiment, ChargedTest, Plan};
+pub use report::notes::slowdown;
 pub use resume::{StoppedRun, resume};
 pub use stored::{Run, State};
 

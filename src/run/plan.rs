@@ -25,8 +25,10 @@ impl<T: Experiment + Reportable + Any + Send> AnyExperiment for T {}
 /// attribute is also how a stored run finds its kind.
 #[typetag::serde]
 pub trait Plan: Any + Debug + Send + Sync {
-    /// The command that starts such a run.
-    fn command(&self) -> &'static str;
+    /// The command that starts such a run, if it is not the name under which it is stored.
+    fn command(&self) -> &'static str {
+        self.typetag_name()
+    }
 
     /// Those of the command that starts the same run again; `None` if there is none. Fill in the
     /// kind's spec with no `..`, so that a new key cannot be forgotten here.

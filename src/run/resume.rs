@@ -28,7 +28,8 @@ pub fn resume(
     control: &Control,
     listener: &mut dyn Listener,
 ) -> Result<Ended> {
-    let mut stopped = match StoppedRun::open(dir, spec, control)? {
+    let store = Writer::open(dir)?;
+    let mut stopped = match StoppedRun::of(load(spec, &store)?, store, control)? {
         Ok(stopped) => stopped,
         Err(ended) => {
             listener.ended(&ended);
@@ -61,20 +62,15 @@ fn machines(before: &Machines, given: Machines, control: &Control) -> Machines {
 }
 
 impl StoppedRun {
-    /// The inner error is the run as it ended, if it has nothing left to play.
-    pub fn open(dir: &Path, spec: &ResumeSpec, control: &Control) -> Result<Result<Self, Ended>> {
-        let store = Writer::open(dir)?;
-        Self::of(load(spec, &store)?, store, control)
-    }
-
-    /// The same, under caps that `change` sets.
+    /// Under caps that `change` sets. The inner error is the run as it ended, if it has nothing left
+    /// to play.
     pub fn open_with(
         dir: &Path,
         change: impl FnOnce(&mut Settings),
         control: &Control,
     ) -> Result<Result<Self, Ended>> {
         let store = Writer::open(dir)?;
-        Self::of(Run::load_with(store.reader(), change)?, store, control)
+        Self::of(Run::load(store.reader(), change)?, store, control)
     }
 
     fn of(mut run: Run, store: Writer, control: &Control) -> Result<Result<Self, Ended>> {
@@ -108,18 +104,15 @@ fn load(spec: &ResumeSpec, store: &Writer) -> Result<Run> {
             stored.path = Some(path);
         }
     };
-    let run = Run::load_with(store.reader(), |settings| {
+    let run = Run::load(store.reader(), |settings| {
         change(settings, spec.games.get().or(settings.games));
     })?;
     let is_capped = run.state() == State::Finished && run.settings.games.is_some();
-    if is_capped && time.is_some() && spec.games.get().is_none() && is_open(&run) {
-        return Run::load_with(store.reader(), |settings| change(settings, None));
+    let is_open = matches!(run.verdict(), None | Some(Verdict::Undecided));
+    if is_capped && time.is_some() && spec.games.get().is_none() && is_open {
+        return Run::load(store.reader(), |settings| change(settings, None));
     }
     Ok(run)
-}
-
-fn is_open(run: &Run) -> bool {
-    matches!(run.verdict(), None | Some(Verdict::Undecided))
 }
 
 pub fn openings(settings: &Settings) -> Result<Option<Openings>> {

@@ -38,7 +38,7 @@ impl Run {
     /// The run in `dir`, which another process may be playing.
     pub fn open(dir: &Path) -> Result<(Self, Reader)> {
         let store = Reader::open(dir)?;
-        Ok((Self { is_playing: store.is_playing(), ..Self::load(&store)? }, store))
+        Ok((Self { is_playing: store.is_playing(), ..Self::load(&store, |_| {})? }, store))
     }
 
     pub fn new(settings: Settings, dir: PathBuf) -> Result<Self> {
@@ -47,18 +47,12 @@ impl Run {
         Ok(Self { settings, dir, fold, seconds: 0.0, is_playing: false, slots: 0 })
     }
 
-    pub fn load(store: &Reader) -> Result<Self> {
-        Self::load_with(store, |_| {})
-    }
-
     /// Replays the stored results, under settings that `change` may first have given higher caps.
-    pub fn load_with(store: &Reader, change: impl FnOnce(&mut Settings)) -> Result<Self> {
+    pub fn load(store: &Reader, change: impl FnOnce(&mut Settings)) -> Result<Self> {
         let header = store.header()?;
+        let dir = store.dir().display();
         let mut settings = super::upgrade::read_settings(&header.settings).with_context(|| {
-            format!(
-                "cannot read the settings of {}; is it from a newer plylab?",
-                store.dir().display()
-            )
+            format!("cannot read the settings of {dir}; is it from a newer plylab?")
         })?;
         drop(header.settings);
         let stored_cap = settings.games;

@@ -6,10 +6,10 @@ use anyhow::{Result, bail};
 
 use super::Launch;
 use crate::control::Control;
-use crate::engine::{PARAMETERS, ParamKind, Params, parameter};
+use crate::engine::{ParamKind, Params, parameter};
 use crate::game::external::External;
 use crate::game::{EngineKind, EngineSpec, Limit, Override};
-use crate::request::{GamesSpec, Roster, RunSpec, Tokens};
+use crate::request::{GamesSpec, Roster, RunSpec, Tokens, changed_parameters};
 
 const OPTION: &str = "option.";
 /// Unlike `default`, it is the same in every release, and so is a file that starts from it.
@@ -118,13 +118,8 @@ impl<'a> VariedEngine<'a> {
         match self {
             Self::Builtin { params } => {
                 let usual = Params::preset(FIXED_PRESET).unwrap_or_default();
-                let mut tokens = vec![("preset".into(), FIXED_PRESET.into())];
-                for key in PARAMETERS.iter().map(|parameter| parameter.key) {
-                    if params.get(key)? != usual.get(key)? {
-                        tokens.push((key.into(), params.get(key)?));
-                    }
-                }
-                Ok(tokens)
+                let preset = vec![("preset".into(), FIXED_PRESET.into())];
+                Ok([preset, changed_parameters(params, &usual)?].concat())
             }
             Self::External(external) => external_tokens(external),
         }

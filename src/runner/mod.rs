@@ -10,6 +10,7 @@ mod pool;
 pub mod remote;
 mod slurm;
 
+pub use affinity::pin_this_thread;
 pub use executor::Executor;
 pub use job::{Done, Job, NODES, Outcome, PairSummary, Played, RunId, Seat, Setup, Ticket};
 pub use machines::{MAX_WORKERS, Machines};

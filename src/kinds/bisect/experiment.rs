@@ -4,11 +4,9 @@
 //! Pairs are played in rounds, each between two commits. A round is chosen when the last but one
 //! has ended, so threads never wait and their number changes nothing.
 
-mod findings;
-mod planning;
 mod posterior;
 mod search;
-mod stretch;
+mod stretches;
 #[cfg(test)]
 mod tests;
 
@@ -21,9 +19,9 @@ use crate::kinds::test::experiment::{SprtTest, Stop};
 use crate::run::experiment::{Counting, CountingRules, Doubt, Experiment, LookAhead, Score};
 use crate::runner::{Job, Outcome, PairSummary, Seat};
 use crate::stats::{Factor, Pentanomial, Sprt, Verdict};
-pub use findings::Culprit;
 pub use search::CommitSearch;
-use stretch::{Stretch, StretchState};
+pub use stretches::Culprit;
+use stretches::{Stretch, StretchState};
 
 const MIN_ROUND_PAIRS: u64 = 16;
 const MAX_ROUND_PAIRS: u64 = 512;
@@ -152,12 +150,7 @@ impl Bisect {
     }
 
     fn add(&mut self, commits: [usize; 2], pair: &PairSummary) {
-        let mut has_faulted = [false; 2];
-        for (game, white) in pair.0.iter().zip([0, 1]) {
-            if let Some((colour, _)) = game.fault() {
-                has_faulted[colour ^ white] = true;
-            }
-        }
+        let has_faulted = pair.faults();
         let faults_count = self.ends.score.rules.counting == Counting::CheckedWithFaults;
         if faults_count || has_faulted == [false; 2] {
             let half_points: u8 = pair.half_points().iter().sum();

@@ -1,26 +1,33 @@
-//! A bisection as a kind of run.
+//! A bisection as a kind of run: how it starts, and how it builds its commits as it needs them.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail, ensure};
 
-use super::experiment::{Bisect, BisectPlan};
+use super::experiment::{Bisect, BisectCommit, BisectPlan, CommitState, short_hash};
 use super::keys::BisectSpec;
-use super::prepare::with_commit;
+use crate::build::{Commit, Repo};
 use crate::control::Control;
-use crate::request::Keyed;
+use crate::game::external::{External, Resolved};
+use crate::game::{EngineKind, EngineSpec, Openings};
+use crate::request::{EngineSetting, Keyed, SessionSpec, Tokens};
 use crate::run::experiment::Settings;
-use crate::run::{AnyExperiment, ChargedTest, Plan};
+use crate::run::experiment::charge::Charge;
+use crate::run::resume::openings;
+use crate::run::{
+    AnyExperiment, ChargedTest, Launch, NewRun, Plan, Spec, is_trouble_with_the_machine, speed,
+};
+use crate::runner::Seat;
 
 /// About how many commits a bisection builds, for as many games as one test.
 const BISECTED_COMMITS: usize = 8;
+const MAX_COMMITS: usize = 2000;
+/// A commit that always faults is left out only after two rounds of its games.
+const DEFAULT_MAX_FAULTS: u64 = 500;
 
 #[typetag::serde(name = "bisect")]
 impl Plan for BisectPlan {
-    fn command(&self) -> &'static str {
-        "bisect"
-    }
-
     fn arguments(&self, settings: &Settings) -> Option<Vec<String>> {
         let engine = settings.tokens_of(0).without(|it| it.is_git() || it.is_name());
         let spec = BisectSpec {
@@ -51,13 +58,122 @@ impl Plan for BisectPlan {
         true
     }
 
+    /// Gives `settings` an engine for one more commit, or the reason why there is none.
     fn build(
         &self,
-        commit: usize,
-        settings: Settings,
+        index: usize,
+        mut settings: Settings,
         dir: &Path,
         control: &Control,
     ) -> Result<Settings> {
-        with_commit(self.clone(), settings, commit, dir, control)
+        let mut plan = self.clone();
+        let openings = openings(&settings)?.context("the run has no book")?;
+        let EngineKind::External(good) = &settings.engines()[0].kind else {
+            bail!("the good end is no revision")
+        };
+        // Without the repository and the same tools no commit could be built, by no fault of its own.
+        Repo::open(good.repo.as_deref().unwrap_or(Path::new(".")), control)?;
+        good.check_builds_alike(control)?;
+        let ratio = self.speed_ratios.get(settings.charges.len()).copied();
+        let is_charged = !settings.charges.is_empty();
+        let hash = &self.commits[index].hash;
+        let tried = engine_of(hash, good, &settings, &openings, control).and_then(|engine| {
+            if is_charged && ratio.is_none() {
+                // Like the good end, it is charged against the bad one.
+                let two = [engine.clone(), settings.engines()[1].clone()];
+                speed::check_measurable(&two, &settings.setup.rules, &openings, control)?;
+            }
+            Ok(engine)
+        });
+        control.cancel.check()?;
+        plan.commits[index].state = match tried {
+            Ok(mut engine) => {
+                if let EngineKind::External(external) = &mut engine.kind {
+                    external.keep_in(dir)?;
+                }
+                let place = settings.engines().len();
+                settings.charges.extend(is_charged.then(|| Charge::new(Seat::plain(place), ratio)));
+                settings.setup.engines.push(engine);
+                CommitState::Built { engine: place }
+            }
+            Err(error) if is_trouble_with_the_machine(&error) => return Err(error),
+            Err(error) => {
+                let reason = format!("{error:#}");
+                control.warn(format_args!(
+                    "leaving out {}",
+                    reason.lines().next().unwrap_or_default()
+                ));
+                CommitState::Unusable { reason }
+            }
+        };
+        Ok(Settings { plan: Arc::new(plan), ..settings })
     }
+}
+
+impl Spec for BisectSpec {
+    fn session(&self) -> &SessionSpec {
+        &self.run.session
+    }
+
+    fn prepare(&self, control: &Control) -> Result<NewRun> {
+        let (names, sprt) = (self.ends()?, self.sprt()?);
+        let engine = self
+            .run
+            .each
+            .engine(&EngineSetting::Git(names[0].clone()).into(), Default::default())?;
+        let repo = Repo::open(engine.external.repo.as_deref().unwrap_or(Path::new(".")), control)?;
+        let [good, bad] = [repo.pin(&names[0])?, repo.pin(&names[1])?];
+        ensure!(good != bad, "--good {} and --bad {} are the same commit", names[0], names[1]);
+        let line = repo.first_parents(&good, &bad).with_context(|| {
+            format!(
+                "--good {} must be an earlier commit on the way to --bad {}",
+                names[0], names[1]
+            )
+        })?;
+        let last = line.len() - 1;
+        ensure!(
+            last <= MAX_COMMITS,
+            "the ends are {last} commits apart, and bisect takes at most {MAX_COMMITS}"
+        );
+
+        let engines = [good, bad].map(|hash| {
+            let name = EngineSetting::Name(short_hash(&hash).into());
+            Tokens::from(EngineSetting::Git(hash)).with(name)
+        });
+        let (mut games, speed_ratios) =
+            (self.games.clone(), self.games.speed_ratio.get().unwrap_or_default());
+        games.speed_ratio = speed_ratios.first().map(|&of_good| vec![of_good]).into();
+        let launch = Launch::of_games(&self.run, &games, &engines, control)?;
+        let untried =
+            |Commit { hash, subject }| BisectCommit { hash, subject, state: CommitState::NotTried };
+        let mut commits: Vec<_> = line.into_iter().map(untried).collect();
+        commits[0].state = CommitState::Built { engine: 0 };
+        commits[last].state = CommitState::Built { engine: 1 };
+        let plan = BisectPlan { commits, sprt, speed_ratios, finds_every_drop: true };
+        let mut new = launch.with_plan(plan)?;
+        // The ends are no candidate and baseline, and the report's `commit` is the culprit.
+        new.run.settings.change = None;
+        new.run.settings.max_faults =
+            self.run.session.max_faults.get().unwrap_or(DEFAULT_MAX_FAULTS);
+        Ok(new)
+    }
+}
+
+/// The good end's engine at another commit, built and checked.
+fn engine_of(
+    hash: &str,
+    good: &External,
+    settings: &Settings,
+    openings: &Openings,
+    control: &Control,
+) -> Result<EngineSpec> {
+    let EngineSpec { limit, tokens, .. } = &settings.engines()[0];
+    let name = short_hash(hash).to_owned();
+    let mut external =
+        External { git: Some(name.clone()), resolved: Resolved::default(), ..good.clone() };
+    external.set_commit(hash.into());
+    external.prepare(limit, &openings.get(0), None, &settings.setup.rules, control)?;
+    let shared = Tokens::stored(tokens).without(EngineSetting::is_name);
+    let tokens = shared.with(EngineSetting::Git(hash.into())).texts();
+    Ok(EngineSpec { name, tokens, limit: *limit, kind: EngineKind::External(external.into()) })
 }

@@ -5,7 +5,7 @@
 
 use crate::run::experiment::{CountingRules, Doubt, Experiment, Score};
 use crate::runner::{Job, Outcome, Seat};
-use crate::stats::{RatedGame, Sprt, Verdict};
+use crate::stats::{RatedGame, Sprt};
 
 pub struct Tournament {
     pub pairings: Vec<Pairing>,
@@ -16,7 +16,6 @@ pub struct Tournament {
     /// Otherwise the pairings of a round have the same openings.
     pub pairs_have_own_openings: bool,
     asked_rounds: Option<u64>,
-    fresh_pairs: Option<u64>,
     issued: u64,
     /// By job: the first engine's half points in each game, unless the pair was a repeat.
     recorded: Vec<Option<[u8; 2]>>,
@@ -30,7 +29,6 @@ pub struct Pairing {
 
 impl Tournament {
     pub fn new(engines: usize, gauntlet: bool, rounds: Option<u64>, rules: CountingRules) -> Self {
-        let fresh_pairs = rules.fresh_pairs();
         let pairings = (0..if gauntlet { 1 } else { engines })
             .flat_map(|first| (first + 1..engines).map(move |second| [first, second]))
             .map(|engines| Pairing { engines, score: Score::new(rules) })
@@ -42,7 +40,6 @@ impl Tournament {
             openings_per_pair: 1,
             pairs_have_own_openings: false,
             asked_rounds: rounds,
-            fresh_pairs,
             issued: 0,
             recorded: Vec::new(),
         }
@@ -50,7 +47,11 @@ impl Tournament {
 
     /// Pairs in all; `None` if only time ends the match.
     pub fn length(&self) -> Option<u64> {
-        let rounds = self.asked_rounds.into_iter().chain(self.fresh_pairs).min()?;
+        let rounds = self
+            .asked_rounds
+            .into_iter()
+            .chain(self.pairings.first()?.score.rules.fresh_pairs())
+            .min()?;
         Some(rounds.saturating_mul(self.pairings.len() as u64))
     }
 
@@ -66,11 +67,8 @@ impl Tournament {
             let first = self.opening_of(job) * self.openings_per_pair;
             let openings = [first, first + self.openings_per_pair - 1];
             for (&half_points, opening) in pair.iter().flatten().zip(openings) {
-                games.push(RatedGame {
-                    engines,
-                    opening: opening % self.book_openings,
-                    half_points,
-                });
+                let opening = opening % self.book_openings;
+                games.push(RatedGame { engines, opening, half_points });
             }
         }
         games
@@ -78,7 +76,7 @@ impl Tournament {
 
     pub fn ran_out_of_openings(&self) -> bool {
         let too_few = |fresh| self.asked_rounds.is_none_or(|asked| fresh < asked);
-        self.is_finished() && self.fresh_pairs.is_some_and(too_few)
+        self.is_finished() && self.pairings[0].score.rules.fresh_pairs().is_some_and(too_few)
     }
 
     fn opening_of(&self, job: u64) -> u64 {
@@ -112,10 +110,6 @@ impl Experiment for Tournament {
 
     fn is_finished(&self) -> bool {
         Some(self.played()) == self.length()
-    }
-
-    fn verdict(&self) -> Option<Verdict> {
-        None
     }
 
     fn main_score(&self) -> Option<(&Score, Option<&Sprt>)> {

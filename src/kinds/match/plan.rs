@@ -1,12 +1,16 @@
-//! A match as a kind of run.
+//! A match as a kind of run: how it starts, and what it stores.
 
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::experiment::Tournament;
 use super::keys::MatchSpec;
-use crate::request::{Keyed, Tokens};
+use crate::control::Control;
+use crate::request::{Keyed, SessionSpec, Tokens};
 use crate::run::experiment::Settings;
-use crate::run::{AnyExperiment, Plan};
+use crate::run::{AnyExperiment, Launch, NewRun, Plan, Spec};
+
+const DEFAULT_MATCH_GAMES: u64 = 100;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct MatchPlan {
@@ -19,10 +23,6 @@ pub struct MatchPlan {
 
 #[typetag::serde(name = "match")]
 impl Plan for MatchPlan {
-    fn command(&self) -> &'static str {
-        "match"
-    }
-
     fn arguments(&self, settings: &Settings) -> Option<Vec<String>> {
         let spec = MatchSpec {
             engines: settings.tokens_of_all(),
@@ -52,5 +52,33 @@ impl Plan for MatchPlan {
 
     fn openings_per_pair(&self) -> u64 {
         if self.each_opening_once { 2 } else { 1 }
+    }
+}
+
+impl Spec for MatchSpec {
+    fn session(&self) -> &SessionSpec {
+        &self.run.session
+    }
+
+    fn prepare(&self, control: &Control) -> Result<NewRun> {
+        let MatchSpec { gauntlet, each_opening_once, .. } = *self;
+        let engines = match &self.engines[..] {
+            [only] if each_opening_once => vec![only.clone(); 2],
+            engines => engines.to_vec(),
+        };
+        ensure!(
+            engines.len() >= 2,
+            "a match needs two engines or more: --engine default --engine textbook, or in a config, \
+         engine = [[\"default\"], [\"textbook\"]]"
+        );
+        let mut launch =
+            Launch::of_games(&self.run, &self.games.for_no_verdict(), &engines, control)?;
+        ensure!(
+            !each_opening_once || launch.openings() >= 2,
+            "--each-opening-once needs a book of two openings or more"
+        );
+        launch.games =
+            launch.games.or((!self.run.session.time.is_set()).then_some(DEFAULT_MATCH_GAMES));
+        launch.with_plan(MatchPlan { gauntlet, each_opening_once })
     }
 }

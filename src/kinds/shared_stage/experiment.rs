@@ -221,10 +221,6 @@ impl Experiment for SharedStage {
             || self.undecided.len() <= self.plan.ends_at_undecided
             || (self.undecided & self.plan.awaited).iter().all(is_paused)
     }
-
-    fn verdict(&self) -> Option<Verdict> {
-        None
-    }
 }
 
 #[cfg(test)]

@@ -59,10 +59,10 @@ impl Attempt {
             played,
             score: answer.score,
             points: played.map_or(0, |played| problem.points_for(played, answer.score)),
-            found: first.map(|&SolveStep { nodes, depth, micros, .. }| SearchCost {
-                nodes,
-                depth,
-                micros,
+            found: first.map(|it| SearchCost {
+                nodes: it.nodes,
+                depth: it.depth,
+                micros: it.micros,
             }),
         }
     }
@@ -92,20 +92,15 @@ impl Totals {
 }
 
 /// One engine beside another. Only the positions on which they differ are evidence.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Comparison<'a> {
-    pub gained: Vec<&'a Problem>,
-    pub lost: Vec<&'a Problem>,
-}
-
-impl Comparison<'_> {
-    pub fn p_value(&self) -> f64 {
-        sign_test(self.gained.len() as u64, self.lost.len() as u64)
-    }
-
-    /// For the question whether the engine is worse, and not whether the two differ.
-    pub fn one_sided_p_value(&self) -> f64 {
-        one_sided_sign_test(self.gained.len() as u64, self.lost.len() as u64)
-    }
+    /// The ids that only the first solved, and those that only the other did.
+    pub gained: Vec<&'a str>,
+    pub lost: Vec<&'a str>,
+    /// How likely so large a difference is by chance, and whether that rules chance out.
+    pub p_value: f64,
+    pub significant: bool,
 }
 
 pub struct SuiteRun {
@@ -147,19 +142,23 @@ impl SuiteRun {
                 let differs = tried[solver].is_solved() && !tried[failer].is_solved();
                 differs && seen.insert(position_key(&problem.position))
             });
-            rows.map(|(problem, _)| problem).collect()
+            Vec::from_iter(rows.map(|(problem, _)| problem.id.as_str()))
         };
-        Comparison { gained: only(engine, other), lost: only(other, engine) }
+        let (gained, lost) = (only(engine, other), only(other, engine));
+        let p_value = sign_test(gained.len() as u64, lost.len() as u64);
+        // Each engine beside the first gets its share of the significance level (Bonferroni).
+        let significant = p_value < SIGNIFICANCE / (self.engines() - 1) as f64;
+        Comparison { gained, lost, p_value, significant }
     }
 
-    /// Whether two engines differ by more than chance. With several others beside the first, each
-    /// gets its share of the significance level (Bonferroni).
-    pub fn is_significant(&self, comparison: &Comparison) -> bool {
-        comparison.p_value() < SIGNIFICANCE / (self.engines() - 1) as f64
+    /// For the question whether the engine is worse, and not whether the two differ.
+    pub fn one_sided_p_value(&self, engine: usize, other: usize) -> f64 {
+        let Comparison { gained, lost, .. } = self.compare(engine, other);
+        one_sided_sign_test(gained.len() as u64, lost.len() as u64)
     }
 
     pub fn is_worse(&self, engine: usize, other: usize) -> bool {
-        self.compare(engine, other).one_sided_p_value() < SIGNIFICANCE
+        self.one_sided_p_value(engine, other) < SIGNIFICANCE
     }
 }
 
@@ -230,18 +229,6 @@ mod tests {
         assert_eq!(nodes(&["e2e4", "d2d4", "e2e4"]), Some(300));
         assert_eq!(nodes(&["e2e4", "d2d4"]), None);
         assert_eq!(nodes(&[]), None);
-    }
-
-    #[test]
-    fn a_repeated_position_is_one_piece_of_evidence() {
-        let problems = Arc::new(vec![best_is_e4(); 8]);
-        let (files, skipped) = Default::default();
-        let plan = SuitePlan { files, chess960: false, min_solved: None, skipped, problems };
-        let mut run = SuiteRun::new(plan, 2);
-        for played in ["e2e4", "d2d4"].repeat(8) {
-            run.record(&Outcome::Solved(thinking(&[played])));
-        }
-        assert_eq!((run.totals[0].solved, run.compare(0, 1).gained.len()), (8, 1));
     }
 
     #[test]

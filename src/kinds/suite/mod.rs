@@ -3,5 +3,4 @@
 pub mod experiment;
 pub mod keys;
 mod plan;
-mod prepare;
 pub mod report;

@@ -3,7 +3,7 @@
 mod findings;
 mod sections;
 
-use super::experiment::{SuitePlan, SuiteRun};
+use super::experiment::{Comparison, SuitePlan, SuiteRun};
 use crate::input::words;
 use crate::render::{Document, Table};
 use crate::run::Run;
@@ -11,6 +11,7 @@ use crate::run::experiment::Experiment;
 use crate::run::report::{Findings, Reportable, Status, engines};
 use crate::stats::Verdict;
 use findings::Compared;
+
 pub use findings::SuiteFindings;
 
 const IDS_LISTED: usize = 12;
@@ -57,7 +58,7 @@ impl SuiteFindings<'_> {
         let tried = engines[0].totals.total;
         let mut headline = format!("{} of {}", solves(0), words::many(tried, "position"));
         match &self.comparisons[..] {
-            [only] => headline += &format!(", and {}: {}", solves(1), judgement(only)),
+            [only] => headline += &format!(", and {}: {}", solves(1), judgement(&only.found)),
             _ => headline.extend((1..engines.len()).map(|at| format!(", {}", solves(at)))),
         }
         headline += &match (self.verdict, suite.plan.min_solved.map(words::count)) {
@@ -108,14 +109,14 @@ impl SuiteFindings<'_> {
         (themes.len() > 1).then_some(columns.table)
     }
 
-    fn differences(&self, compared: &Compared) -> Vec<String> {
-        let lead = format!("{} against {}", compared.engine, compared.against);
-        let judged = (self.engines.len() > 2).then(|| format!("{lead}: {}.", judgement(compared)));
+    fn differences(&self, Compared { engine, against, found }: &Compared) -> Vec<String> {
+        let lead = format!("{engine} against {against}");
+        let judged = (self.engines.len() > 2).then(|| format!("{lead}: {}.", judgement(found)));
         let listed = |verb: &str, ids: &[&str]| {
             let named = words::some_of(ids, IDS_LISTED);
             (!ids.is_empty()).then(|| format!("{lead} {verb} {}: {named}.", ids.len()))
         };
-        let all = [judged, listed("gains", &compared.gained), listed("loses", &compared.lost)];
+        let all = [judged, listed("gains", &found.gained), listed("loses", &found.lost)];
         all.into_iter().flatten().collect()
     }
 }
@@ -136,10 +137,10 @@ fn p_value(chance: f64) -> String {
 pub fn shortfall(suite: &SuiteRun) -> String {
     let finding =
         if suite.is_worse(0, 1) { "worse than chance explains" } else { "not shown to be worse" };
-    format!("{finding} (one-sided {})", p_value(suite.compare(0, 1).one_sided_p_value()))
+    format!("{finding} (one-sided {})", p_value(suite.one_sided_p_value(0, 1)))
 }
 
-fn judgement(compared: &Compared) -> String {
+fn judgement(compared: &Comparison) -> String {
     let p = p_value(compared.p_value);
     if compared.gained.is_empty() && compared.lost.is_empty() {
         "they solve the same ones".into()

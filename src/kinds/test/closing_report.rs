@@ -6,7 +6,7 @@ pub use super::report::word;
 use crate::input::words;
 use crate::render::{Section, Table};
 use crate::run::report::figures::Figures;
-use crate::run::report::{Reportable, Status, figures, pairs};
+use crate::run::report::{Reportable, Status, pairs};
 use crate::run::{Run, State};
 
 pub fn games(closing: &ClosingTest) -> u64 {
@@ -31,22 +31,15 @@ pub fn pause(run: &Run) -> &'static str {
 pub fn headline(closing: &ClosingTest, run: &Run, first: &str, [new, old]: [&str; 2]) -> String {
     let both = format!("{first} and {} of testing", words::many(games(closing), "game"));
     match closing.test.stop() {
-        Some(Stop::Decided(verdict)) => {
-            let claim = figures::claim(&closing.test.sprt, verdict);
-            format!("{} after {both}: {new} {claim} {old}.", word(verdict))
+        Some(Stop::Decided(_) | Stop::OutOfOpenings | Stop::UnpaidTime) => {
+            closing.test.headline(run, &both, [new, old])
         }
         Some(Stop::Identical) => format!(
             "{} after {both}: {new} plays just as {old}.",
             word(closing.verdict_without_change())
         ),
-        Some(Stop::OutOfOpenings) => {
-            format!("Undecided after {both}: the book ran out of openings.")
-        }
         Some(Stop::Faults) => {
             format!("Undecided after {both}: a verdict would rest on the faults of {old}.")
-        }
-        Some(Stop::UnpaidTime) => {
-            format!("Undecided after {both}: {new} leads, but with more time.")
         }
         Some(Stop::Cap) => format!("Undecided at the cap, after {both}."),
         None => format!("{}: undecided after {both}.", pause(run)),

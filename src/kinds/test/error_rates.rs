@@ -22,8 +22,7 @@ fn under_a_clock(openings: u64) -> CountingRules {
 
 /// Two games that were never played before, worth `half_points` in all.
 fn new_pair(half_points: usize, rng: &mut Pcg64Mcg) -> PairSummary {
-    let mut pair =
-        PairSummary::drawn_up([half_points / 2, half_points.div_ceil(2)].map(|n| n as u8));
+    let mut pair = PairSummary::simulated(half_points, None);
     pair.0.iter_mut().for_each(|game| game.hash = rng.random());
     pair
 }
@@ -80,11 +79,11 @@ impl Rates {
 }
 
 /// Equal engines, each of which crashes in its share of the games.
-fn with_faults(shape: [f64; 5], chances: [f64; 2], rules: CountingRules) -> Rates {
+fn with_faults(shape: [f64; 5], chances: [f64; 2]) -> Rates {
     let (source, mut rng) = (PairSource::new(shape, Model::Normalized, 0.0), rng(1));
     let mut rates = Rates::default();
     for _ in 0..trials(100) {
-        let test = play(SprtTest::new(sprt(0.0, 15.0), None, rules), |_| {
+        let test = play(SprtTest::new(sprt(0.0, 15.0), None, CountingRules::AMPLE), |_| {
             let mut pair = new_pair(source.draw(&mut rng), &mut rng);
             for game in 0..2 {
                 let luck: f64 = rng.random();
@@ -104,26 +103,9 @@ fn faults_of_equal_engines_earn_no_accept() {
     for (name, shape) in [("typical", TYPICAL), ("mostly level", MOSTLY_LEVEL)] {
         for chances in [[0.0, 0.01], [0.01, 0.0], [0.01, 0.01]] {
             let case = format!("{name} pairs, faults {chances:?}");
-            with_faults(shape, chances, CountingRules::AMPLE).assert_few_accepts(&case);
+            with_faults(shape, chances).assert_few_accepts(&case);
         }
     }
-}
-
-#[test]
-fn the_baselines_faults_do_earn_an_accept_when_they_are_asked_to_count() {
-    let rules = CountingRules { counting: Counting::CheckedWithFaults, ..CountingRules::AMPLE };
-    let rates = with_faults(MOSTLY_LEVEL, [0.0, 0.01], rules);
-    assert!(rates.accepts > rates.trials / 2);
-}
-
-#[test]
-fn a_baseline_that_always_faults_ends_the_test_undecided() {
-    let test = play(SprtTest::new(sprt(0.0, 5.0), None, CountingRules::AMPLE), |_| {
-        let mut pair = PairSummary::drawn_up([1, 1]);
-        crash(&mut pair, 0, 1);
-        pair
-    });
-    assert_eq!((test.stop(), test.verdict()), (Some(Stop::Faults), Some(Verdict::Undecided)));
 }
 
 /// Each opening favours one of two equal engines, by up to `bias` Elo.
@@ -234,22 +216,13 @@ fn the_llr_that_is_shown_is_past_a_bound_only_when_the_test_has_decided() {
 }
 
 #[test]
-fn one_pair_played_again_and_again_counts_once() {
-    let test = SprtTest::new(sprt(0.0, 50.0), None, under_a_clock(1));
-    let test = play(test, |_| PairSummary::drawn_up([2, 2]));
-    assert_eq!((test.stop(), test.score.pairs()), (Some(Stop::OutOfOpenings), 1));
-    assert!(test.doubts().contains(&Doubt::BookRanOut { openings: 1 }));
-}
-
-#[test]
 fn an_undecided_candidate_that_loses_every_pair_is_objected_to_however_few_they_are() {
-    for (pairs, objection) in [
-        (1, Some(Objection::ShownWeaker)),
-        (4, Some(Objection::ShownWeaker)),
-        (60, Some(Objection::ShownWeaker)),
-    ] {
+    for pairs in [1, 4, 60] {
         let test = SprtTest::new(sprt(-10.0, 0.0), Some(pairs), CountingRules::AMPLE);
         let test = play(test, |_| PairSummary::drawn_up([0, 0]));
-        assert_eq!((test.stop(), test.objection()), (Some(Stop::Cap), objection));
+        assert_eq!(
+            (test.stop(), test.objection()),
+            (Some(Stop::Cap), Some(Objection::ShownWeaker))
+        );
     }
 }

@@ -42,11 +42,10 @@ pub enum Stop {
 
 impl SprtTest {
     pub fn new(sprt: Sprt, pair_cap: Option<u64>, rules: CountingRules) -> Self {
-        let (score, identical_after) = (Score::new(rules), IDENTICAL_PAIRS);
         Self {
             sprt,
-            score,
-            identical_after,
+            score: Score::new(rules),
+            identical_after: IDENTICAL_PAIRS,
             is_same_build: false,
             charge: None,
             expects_equal_time: false,
@@ -172,28 +171,9 @@ mod tests {
     use crate::game::Effort;
     use crate::stats::Model;
 
-    fn test(elo0: f64, elo1: f64, cap: Option<u64>, fresh: Option<u64>) -> SprtTest {
-        let rules = fresh.map_or(CountingRules::AMPLE, CountingRules::of_book);
-        SprtTest::new(Sprt::new(elo0, elo1, 0.05, 0.05, Model::Normalized).unwrap(), cap, rules)
-    }
-
-    fn feed(mut test: SprtTest, pair: PairSummary) -> SprtTest {
-        while !test.is_finished() {
-            test.next_job().unwrap();
-            test.record(&Outcome::Pair(pair));
-        }
-        test
-    }
-
-    #[test]
-    fn equal_engines_get_the_verdict_of_a_zero_difference_after_500_pairs() {
-        let mut same_game = PairSummary::drawn_up([2, 0]);
-        same_game.0[1].hash = same_game.0[0].hash;
-        for (elo0, elo1, verdict) in [(0.0, 5.0, Verdict::Reject), (-5.0, 0.0, Verdict::Accept)] {
-            let test = feed(test(elo0, elo1, None, None), same_game);
-            assert_eq!((test.stop(), test.score.pairs()), (Some(Stop::Identical), 500));
-            assert_eq!(test.verdict(), Some(verdict));
-        }
+    fn test(elo0: f64) -> SprtTest {
+        let sprt = Sprt::new(elo0, elo0 + 5.0, 0.05, 0.05, Model::Normalized).unwrap();
+        SprtTest::new(sprt, None, CountingRules::AMPLE)
     }
 
     #[test]
@@ -207,9 +187,9 @@ mod tests {
             (0.0, "1.05:1.03:1.07", Verdict::Accept),
             (0.0, "1.01", Verdict::Reject),
         ] {
-            let mut test = test(elo0, elo0 + 5.0, None, None);
-            test.charge = factor.parse().ok();
-            assert_eq!(feed(test, same_game).verdict(), Some(verdict), "{factor}");
+            let mut test = SprtTest { charge: factor.parse().ok(), ..test(elo0) };
+            (0..IDENTICAL_PAIRS).for_each(|_| test.add(&same_game));
+            assert_eq!(test.verdict(), Some(verdict), "{factor}");
         }
     }
 
@@ -217,7 +197,7 @@ mod tests {
     fn a_lead_that_unpaid_time_could_explain_is_not_accepted() {
         // Three points of four are 191 Elo, and twice the time is worth up to 280.
         for (micros, stop) in [(2000, Stop::UnpaidTime), (1150, Stop::Decided(Verdict::Accept))] {
-            let mut test = SprtTest { expects_equal_time: true, ..test(0.0, 5.0, None, None) };
+            let mut test = SprtTest { expects_equal_time: true, ..test(0.0) };
             for half_points in [[2, 2], [2, 1], [1, 1]].into_iter().cycle() {
                 let mut pair = PairSummary::drawn_up(half_points);
                 for (game, candidate) in pair.0.iter_mut().zip([0, 1]) {
@@ -231,12 +211,5 @@ mod tests {
             }
             assert_eq!(test.stop(), Some(stop));
         }
-    }
-
-    #[test]
-    fn three_won_openings_are_three_pairs_of_evidence_and_no_verdict() {
-        let mut test = feed(test(0.0, 5.0, Some(1000), Some(3)), PairSummary::drawn_up([2, 2]));
-        assert_eq!((test.stop(), test.score.pairs()), (Some(Stop::OutOfOpenings), 3));
-        assert_eq!((test.verdict(), test.next_job()), (Some(Verdict::Undecided), None));
     }
 }

@@ -7,5 +7,4 @@ mod error_rates;
 pub mod experiment;
 pub mod pace;
 pub mod plan;
-mod prepare;
 pub mod report;

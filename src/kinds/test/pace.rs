@@ -96,13 +96,8 @@ pub fn play_trial(test: &TestSpec, length: Duration, control: &Control) -> Resul
     ));
     // What would be worth a warning in a match of unlimited length is none here.
     let trial = Control::new(control.part(None).cancel, |_| {});
-    let mut timer = Timer {
-        length,
-        cancel: trial.cancel.clone(),
-        slots: 1,
-        began: Instant::now(),
-        games_per_second: 0.0,
-    };
+    let pace = Pace { games_per_second: 0.0, slots: 1 };
+    let mut timer = Timer { length, cancel: trial.cancel.clone(), began: Instant::now(), pace };
     let new = NewRun { is_stored: false, ..launch.with_plan(MatchPlan::default())? };
     let ended = new.play(&trial, &mut timer)?;
     if let Cause::BrokeOff(error) | Cause::Faults(error) = ended.cause {
@@ -113,11 +108,7 @@ pub fn play_trial(test: &TestSpec, length: Duration, control: &Control) -> Resul
     let mut limits: Vec<_> =
         ended.run.settings.engines().iter().map(|engine| engine.limit).collect();
     limits.dedup();
-    Ok(TrialMatch {
-        pairs: score.tally.pentanomial,
-        pace: Pace { games_per_second: timer.games_per_second, slots: timer.slots },
-        limits,
-    })
+    Ok(TrialMatch { pairs: score.tally.pentanomial, pace: timer.pace, limits })
 }
 
 /// Ends the trial once its time is up and each thread's first pair is counted: stopping at once
@@ -125,9 +116,8 @@ pub fn play_trial(test: &TestSpec, length: Duration, control: &Control) -> Resul
 struct Timer {
     length: Duration,
     cancel: Cancel,
-    slots: usize,
     began: Instant,
-    games_per_second: f64,
+    pace: Pace,
 }
 
 impl Listener for Timer {
@@ -143,10 +133,11 @@ impl Listener for Timer {
             );
         }
         // Each other thread is on average one game into a pair.
-        self.slots = run.slots.max(1);
-        let games = 2 * run.fold.received() + self.slots as u64 - 1;
-        self.games_per_second = games as f64 / self.began.elapsed().as_secs_f64();
-        if self.began.elapsed() >= self.length && run.totals().jobs >= self.slots as u64 {
+        let slots = run.slots.max(1);
+        let games = 2 * run.fold.received() + slots as u64 - 1;
+        self.pace =
+            Pace { games_per_second: games as f64 / self.began.elapsed().as_secs_f64(), slots };
+        if self.began.elapsed() >= self.length && run.totals().jobs >= slots as u64 {
             self.cancel.set();
         }
         Ok(())

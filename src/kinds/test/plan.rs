@@ -1,11 +1,13 @@
-//! A test as a kind of run.
+//! A test as a kind of run: how it starts, and what it stores.
 
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::experiment::SprtTest;
-use crate::request::{Keyed, TestSpec, Tokens};
+use crate::control::Control;
+use crate::request::{Keyed, SessionSpec, TestSpec, Tokens};
 use crate::run::experiment::{Experiment, Settings};
-use crate::run::{AnyExperiment, ChargedTest, Plan};
+use crate::run::{AnyExperiment, ChargedTest, Launch, NewRun, Plan, Spec, engines};
 use crate::stats::Sprt;
 
 /// The first engine is the candidate and the second the baseline.
@@ -19,10 +21,6 @@ pub struct TestPlan {
 
 #[typetag::serde(name = "test")]
 impl Plan for TestPlan {
-    fn command(&self) -> &'static str {
-        "test"
-    }
-
     fn arguments(&self, settings: &Settings) -> Option<Vec<String>> {
         let spec = TestSpec {
             candidate: settings.tokens_of(0),
@@ -52,5 +50,23 @@ impl Plan for TestPlan {
 
     fn charged_test(&self, _: usize, pair_cap: Option<u64>) -> ChargedTest {
         ChargedTest { sprt: Some(self.sprt), pair_cap, ratios: 1 }
+    }
+}
+
+impl Spec for TestSpec {
+    fn session(&self) -> &SessionSpec {
+        &self.run.session
+    }
+
+    fn prepare(&self, control: &Control) -> Result<NewRun> {
+        ensure!(
+            !self.candidate.is_empty() || !self.baseline.is_empty(),
+            "name what to test, as in: plylab test --candidate textbook null_move.r=3 --baseline textbook"
+        );
+        let (sprt, engines) =
+            (self.sprt.resolve()?, [self.candidate.clone(), self.baseline.clone()]);
+        let launch = Launch::of_games(&self.run, &self.games, &engines, control)?;
+        let is_same_build = engines::is_same_build(&launch.setup.engines, control)?;
+        launch.with_plan(TestPlan { sprt, is_same_build })
     }
 }

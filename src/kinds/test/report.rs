@@ -53,7 +53,8 @@ impl Reportable for SprtTest {
 impl Findings for TestFindings<'_> {
     fn document(&self, run: &Run) -> Document {
         let Self { figures, candidate, baseline, test, .. } = self;
-        let headline = test.headline(run, candidate, baseline);
+        let headline =
+            test.headline(run, &words::many(figures.games, "game"), [candidate, baseline]);
         Document::new(format!("{candidate} against {baseline}"), headline)
             .tone(figures.verdict)
             .block(Block::Code(figures.block(&engines::limits(run))))
@@ -72,8 +73,13 @@ impl SprtTest {
         Figures::of(&self.score, Some(&self.sprt), self.verdict())
     }
 
-    fn headline(&self, run: &Run, candidate: &str, baseline: &str) -> String {
-        let games = words::many(self.score.tally.games(), "game");
+    /// `games` says what was played.
+    pub(super) fn headline(
+        &self,
+        run: &Run,
+        games: &str,
+        [candidate, baseline]: [&str; 2],
+    ) -> String {
         let word = word(self.verdict().unwrap_or(Verdict::Reject));
         match (self.stop(), run.state()) {
             (Some(Stop::Decided(verdict)), _) => {

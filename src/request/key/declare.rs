@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::{Key, KeyRole, KeyShape, Keyed, Keys, Label};
 use crate::request::{Each, Origin, Setting, Tokens, Word, values};
@@ -32,15 +32,13 @@ impl Declared {
     }
 
     pub fn switch(self, field: &mut impl Slot<bool>) -> Keys<'_> {
-        let uses = Vec::from_iter(((*field).value() == Some(&true)).then(Vec::new));
-        self.single("", KeyShape::Switch, uses, |_, word| {
-            match word.text.as_str() {
-                "true" => (*field).put(true, &word.origin),
-                "false" => (*field).put(false, &word.origin),
-                other => bail!("expected true or false, not \"{other}\""),
-            }
-            Ok(())
-        })
+        self.one(field, "", |text| text.parse().ok().context("expected true or false")).each(
+            |key| {
+                key.shape = KeyShape::Switch;
+                // A switch that is on is its flag alone.
+                key.uses.retain_mut(|words| words.pop().is_some_and(|word| word == "true"));
+            },
+        )
     }
 
     /// `read` takes what `write` gives.
@@ -51,11 +49,7 @@ impl Declared {
         read: impl Fn(&str) -> Result<T> + 'a,
         write: impl Fn(&T) -> String,
     ) -> Keys<'a> {
-        let uses = Vec::from_iter((*field).value().map(|value| vec![write(value)]));
-        self.single(value_name, KeyShape::One, uses, move |label, word| {
-            (*field).put(read(&word.text).with_context(|| invalid(label, word))?, &word.origin);
-            Ok(())
-        })
+        self.single(field, value_name, move |word| read(&word.text), write)
     }
 
     pub fn one<'a, T: Display>(
@@ -90,11 +84,8 @@ impl Declared {
     }
 
     pub fn path<'a>(self, field: &'a mut impl Slot<PathBuf>, value_name: &'static str) -> Keys<'a> {
-        let uses = Vec::from_iter((*field).value().map(|path| vec![path.display().to_string()]));
-        self.single(value_name, KeyShape::One, uses, |_, Word { text, origin }| {
-            (*field).put(origin.path(text), origin);
-            Ok(())
-        })
+        let read = |word: &Word| Ok(word.origin.path(&word.text));
+        self.single(field, value_name, read, |path| path.display().to_string())
     }
 
     /// The paths that follow the command.
@@ -155,16 +146,21 @@ impl Declared {
     }
 
     /// For a key that takes its last value.
-    fn single<'a>(
+    fn single<'a, T>(
         self,
+        field: &'a mut impl Slot<T>,
         value_name: &'static str,
-        shape: KeyShape,
-        uses: Vec<Vec<String>>,
-        mut set: impl FnMut(&Label, &Word) -> Result<()> + 'a,
+        read: impl Fn(&Word) -> Result<T> + 'a,
+        write: impl Fn(&T) -> String,
     ) -> Keys<'a> {
-        self.key(value_name, shape, uses, KeyRole::Plain, move |label, uses| {
-            let last = uses.iter().flatten().last();
-            last.map_or(Ok(()), |word| word.origin.locate(set(label, word)))
+        let uses = Vec::from_iter((*field).value().map(|value| vec![write(value)]));
+        self.key(value_name, KeyShape::One, uses, KeyRole::Plain, move |[flag, key], uses| {
+            let Some(word @ Word { text, origin }) = uses.iter().flatten().last() else {
+                return Ok(());
+            };
+            let name = if *origin == Origin::CommandLine { flag } else { key };
+            let value = read(word).with_context(|| format!("invalid value '{text}' for '{name}'"));
+            origin.locate(value).map(|value| (*field).put(value, origin))
         })
     }
 
@@ -194,11 +190,6 @@ impl Declared {
             set: Box::new(set),
         }])
     }
-}
-
-fn invalid([flag, key]: &Label, Word { text, origin }: &Word) -> String {
-    let name = if *origin == Origin::CommandLine { flag } else { key };
-    format!("invalid value '{text}' for '{name}'")
 }
 
 impl<T> Slot<T> for T {

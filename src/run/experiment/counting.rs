@@ -17,19 +17,20 @@ const SPENT_PAIRS: u64 = 100;
 const PAIRS_PER_FAULT: u64 = 100;
 
 /// Which pairs count. A run stores its rule, so that it always reports as it was played.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Counting {
     /// Each pair as if it were independent and sound. Only the loading of a stored run chooses this.
     EveryPair,
     /// No repeats, and no accept that needs the baseline's faults.
+    #[default]
     Checked,
     /// `--count-faults`: no repeats.
     CheckedWithFaults,
 }
 
 /// What a run knows of its evidence before the first game.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct CountingRules {
     pub counting: Counting,
     /// The distinct openings, which a score takes in turn.

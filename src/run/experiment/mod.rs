@@ -38,7 +38,9 @@ pub trait Experiment {
     fn is_finished(&self) -> bool;
 
     /// As things stand; `None` if the experiment asks no yes-or-no question.
-    fn verdict(&self) -> Option<Verdict>;
+    fn verdict(&self) -> Option<Verdict> {
+        None
+    }
 
     /// The pairs whose Elo stands for the whole run, and their test, if there are such.
     fn main_score(&self) -> Option<(&Score, Option<&Sprt>)> {

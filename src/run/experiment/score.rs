@@ -17,7 +17,7 @@ const STANDARD_ERRORS: f64 = 4.0;
 const FEWEST_TIMED_PAIRS: u64 = 12;
 
 /// Side 0 is the candidate, or the first engine, and side 1 the baseline.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Score {
     pub rules: CountingRules,
     /// The pairs that count.
@@ -56,23 +56,30 @@ impl Counts {
     }
 }
 
+impl PairSummary {
+    /// By seat: whether it faulted in either game.
+    pub fn faults(&self) -> [bool; 2] {
+        let is_at_fault =
+            |game: usize, seat| self.0[game].fault().is_some_and(|it| it.0 == seat ^ game);
+        [0, 1].map(|seat| is_at_fault(0, seat) || is_at_fault(1, seat))
+    }
+
+    /// With these half points for the first seat, unless a seat crashes in both games.
+    #[cfg(test)]
+    pub fn simulated(half_points: usize, crasher: Option<usize>) -> Self {
+        let points = crasher.map_or(half_points, |seat| 4 * seat) as u8;
+        let mut pair = Self::drawn_up([points / 2, points.div_ceil(2)]);
+        if crasher.is_some() {
+            let crash = crate::game::Ending::Fault(crate::game::FaultKind::Crash);
+            pair.0.iter_mut().for_each(|game| game.ending = crash);
+        }
+        pair
+    }
+}
+
 impl Score {
     pub fn new(rules: CountingRules) -> Self {
-        Self {
-            rules,
-            tally: Tally::default(),
-            effort: Default::default(),
-            time_ratios: Moments::default(),
-            without_faults_of: Default::default(),
-            faultless: Pentanomial::default(),
-            by_opening: ByOpening::default(),
-            repeats_in_a_row: 0,
-            played: 0,
-            seen: HashSet::new(),
-            same_game_pairs: 0,
-            history: Vec::new(),
-            thinned: 0,
-        }
+        Self { rules, ..Self::default() }
     }
 
     /// Goes on from pairs in which neither side had a fault.
@@ -108,16 +115,11 @@ impl Score {
     }
 
     fn add_faults(&mut self, pair: &PairSummary, half_points: usize) {
-        let mut is_sound = [true; 2];
-        for (game, white) in pair.0.iter().zip([0, 1]) {
-            if let Some((colour, _)) = game.fault() {
-                is_sound[colour ^ white] = false;
-            }
-        }
-        for side in (0..2).filter(|&side| is_sound[side]) {
+        let faults = pair.faults();
+        for side in (0..2).filter(|&side| !faults[side]) {
             self.without_faults_of[side].add(half_points);
         }
-        if is_sound == [true; 2] {
+        if faults == [false; 2] {
             self.faultless.add(half_points);
         }
     }

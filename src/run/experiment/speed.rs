@@ -48,7 +48,7 @@ pub struct SpeedSample {
     whole_ratios: RatioSample,
     /// The second over the first.
     blocking: RatioSample,
-    total: Round,
+    pub total: Round,
     /// The rounds that were begun, timed or not.
     pub tries: usize,
     /// For how long those kept a core, in all.
@@ -99,10 +99,6 @@ impl SpeedSample {
 
     pub fn rounds(&self) -> usize {
         self.ratios.size()
-    }
-
-    pub fn total(&self) -> &Round {
-        &self.total
     }
 
     /// Whether there is an interval, and each engine has started first equally often.

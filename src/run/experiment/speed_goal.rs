@@ -69,7 +69,7 @@ impl SpeedGoal {
         let is_in_doubt = (!speed.ratio.holds(1.0) || speed.differs()) && !speed.clearly_differs;
         let fewest = if is_in_doubt { FEWEST_ROUNDS_IN_DOUBT } else { FEWEST_ROUNDS };
 
-        let (total, ratio) = (sample.total(), speed.ratio.ratio);
+        let (total, ratio) = (&sample.total, speed.ratio.ratio);
         // In a charged game both sides take as long as the baseline.
         let search = total.elapsed.as_secs_f64() / total.searches as f64 * ratio / (1.0 + ratio);
         let cost =

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::game::{Effort, Ending, FaultKind, GameSummary, Solution};
+use crate::game::{Effort, Ending, FaultKind, GameSummary, Solution, SolveStep};
 use crate::runner::{Job, Outcome};
 
 /// A report shows the transcripts of this many faulty jobs; the run keeps them all.
 const FAULTS_SHOWN: usize = 12;
 
+#[derive(Default)]
 pub struct RunTotals {
     pub jobs: u64,
     pub games: u64,
@@ -26,16 +27,8 @@ pub struct RunTotals {
 
 impl RunTotals {
     pub fn new(engines: usize) -> Self {
-        Self {
-            jobs: 0,
-            games: 0,
-            endings: BTreeMap::new(),
-            effort: vec![Effort::default(); engines],
-            faults: BTreeMap::new(),
-            illegal_pvs: vec![0; engines],
-            first_faulty_jobs: Vec::new(),
-            digest: Xxh3Default::new(),
-        }
+        let effort = vec![Effort::default(); engines];
+        Self { effort, illegal_pvs: vec![0; engines], ..Self::default() }
     }
 
     /// Whether the outcome is of the job's kind; if not, nothing is added.
@@ -70,12 +63,8 @@ impl RunTotals {
 
     fn add_solution(&mut self, engine: usize, solution: &Solution) {
         if let Some(step) = &solution.answer {
-            self.effort[engine] += Effort {
-                moves: 1,
-                depth: step.depth.into(),
-                nodes: step.nodes,
-                micros: step.micros,
-            };
+            let SolveStep { depth, nodes, micros, .. } = *step;
+            self.effort[engine] += Effort { moves: 1, depth: depth.into(), nodes, micros };
             self.digest.update(step.best.as_bytes());
         }
         self.digest.update(b"\n");

@@ -14,7 +14,7 @@ const HEADER: &str = "game,pair,white,black,result,termination,ending,book_plies
     white_depth,white_nodes,white_seconds,black_depth,black_nodes,black_seconds";
 
 pub fn csv(run: &Run, store: &Reader, out: &mut impl Write) -> Result<()> {
-    if let Some(table) = crate::run::report::kind(run).findings(run).csv() {
+    if let Some(table) = run.fold.experiment.findings(run).csv() {
         return table_csv(&table, out);
     }
     let mut writer = csv::Writer::from_writer(out);

@@ -7,7 +7,9 @@ use shakmaty::{Chess, Move, Position};
 
 use super::each_game;
 use crate::chess::{SearchScore, fen};
+use crate::control::Control;
 use crate::game::Ply;
+use crate::input::words::many;
 use crate::run::Run;
 use crate::store::Reader;
 
@@ -29,27 +31,19 @@ pub enum PositionKind {
     Faults,
 }
 
-/// What the user may want to know of an export.
-#[derive(Default)]
-pub struct PositionCounts {
-    /// Moves of the engines that came with no score.
-    pub unscored: u64,
-    /// Games that are the same as the first game of their pair.
-    pub doubled_games: u64,
-}
-
 /// Scores and results are from White's side.
 pub fn positions(
     run: &Run,
     store: &Reader,
     kept: &[PositionKind],
     out: &mut impl Write,
-) -> Result<PositionCounts> {
-    let (mut counts, mut last_hash) = (PositionCounts::default(), None);
+    control: &Control,
+) -> Result<()> {
+    let (mut unscored, mut doubled_games, mut last_hash) = (0, 0, None);
     each_game(run, store, |listed| {
         let game = listed.game;
         let is_doubled = last_hash.replace(game.summary.hash) == Some(game.summary.hash);
-        counts.doubled_games += u64::from(is_doubled && listed.game_in_pair == 2);
+        doubled_games += u64::from(is_doubled && listed.game_in_pair == 2);
         if game.fault.is_some() && !kept.contains(&PositionKind::Faults) {
             return Ok(());
         }
@@ -58,7 +52,7 @@ pub fn positions(
         let book = game.start.book_moves.iter().map(|_| None);
         for (played, ply) in moves.into_iter().zip(book.chain(game.plies.iter().map(Some))) {
             match ply.map_or(Some(SearchScore::Centipawns(0)), Ply::score) {
-                None => counts.unscored += 1,
+                None => unscored += 1,
                 Some(score) if kinds(&position, played, ply).all(|kind| kept.contains(&kind)) => {
                     let score = position.turn().fold_wb(1, -1) * number(score);
                     writeln!(out, "{} | {score} | {result}", fen(&position))?;
@@ -69,7 +63,18 @@ pub fn positions(
         }
         Ok(())
     })?;
-    Ok(counts)
+    if unscored > 0 {
+        let positions = many(unscored, "position");
+        control.warn(format_args!("left out {positions} for which the engine gave no score"));
+    }
+    if doubled_games > 0 {
+        control.warn(format_args!(
+            "{} played the same game twice, so its positions come twice; play a match of one \
+             engine against itself with --each-opening-once",
+            many(doubled_games, "pair")
+        ));
+    }
+    Ok(())
 }
 
 fn kinds(position: &Chess, played: Move, ply: Option<&Ply>) -> impl Iterator<Item = PositionKind> {
@@ -87,25 +92,5 @@ fn number(score: SearchScore) -> i32 {
         SearchScore::Centipawns(centipawns) => centipawns,
         SearchScore::Mate(moves) if moves > 0 => MATE - (2 * moves - 1),
         SearchScore::Mate(moves) => -MATE - 2 * moves,
-    }
-}
-
-impl PositionCounts {
-    pub fn warnings(&self) -> Vec<String> {
-        use crate::input::words::many;
-        let unscored = (self.unscored > 0).then(|| {
-            format!(
-                "left out {} for which the engine gave no score",
-                many(self.unscored, "position")
-            )
-        });
-        let doubled = (self.doubled_games > 0).then(|| {
-            format!(
-                "{} played the same game twice, so its positions come twice; play a match of one \
-                 engine against itself with --each-opening-once",
-                many(self.doubled_games, "pair")
-            )
-        });
-        unscored.into_iter().chain(doubled).collect()
     }
 }

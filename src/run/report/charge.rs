@@ -100,20 +100,16 @@ impl Charges {
 }
 
 fn sentence(Charged { engine: name, factor: ratio, speed }: &Charged, baseline: &str) -> String {
-    let (error, measured) = (speed.elo_error, speed.rounds);
-    let speed = interval(&speed.ratio);
-    let charged = match measured {
-        None if error == 0.0 => {
-            return format!("As --speed-ratio asked, {name} had {ratio} times its node limit.");
-        }
+    let (error, interval) = (speed.elo_error, interval(&speed.ratio));
+    let measured = format!("The speed of {name} over that of {baseline} is {interval}");
+    let charged = match speed.rounds {
         None => format!("As --speed-ratio asked, {name} had {ratio} times its node limit"),
-        Some(_) if *ratio == 1.0 => format!(
-            "The speed of {name} over that of {baseline} is {speed}, which is too close to 1 to charge for"
-        ),
-        Some(_) => format!(
-            "The speed of {name} over that of {baseline} is {speed}, and its node limit was scaled by that"
-        ),
+        Some(_) if *ratio == 1.0 => format!("{measured}, which is too close to 1 to charge for"),
+        Some(_) => format!("{measured}, and its node limit was scaled by that"),
     };
+    if speed.rounds.is_none() && error == 0.0 {
+        return charged + ".";
+    }
     format!(
         "{charged}. The ratio's error is worth about {error:.1} Elo, or twice that at few nodes, and more games do not reduce it."
     )

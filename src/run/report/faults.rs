@@ -31,12 +31,11 @@ pub struct IllegalPvs<'a> {
 }
 
 pub fn counts(run: &Run) -> Vec<FaultCount<'_>> {
-    let counted = run.totals().faults.iter().map(|(&(engine, kind), &count)| FaultCount {
-        engine: &run.settings.engines()[engine].name,
-        count,
-        kind,
-    });
-    counted.collect()
+    let name = |engine: usize| &run.settings.engines()[engine].name;
+    let faults = run.totals().faults.iter();
+    faults
+        .map(|(&(engine, kind), &count)| FaultCount { engine: name(engine), count, kind })
+        .collect()
 }
 
 pub fn illegal_pvs(run: &Run) -> Vec<IllegalPvs<'_>> {

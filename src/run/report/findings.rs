@@ -6,7 +6,7 @@ use super::charge::Charges;
 use super::doubts::{self, StatedDoubt};
 use super::engines::{self, MoveMeans};
 use super::faults::{self, FaultCount, IllegalPvs};
-use super::{Findings, kind, notes};
+use super::{Findings, notes};
 use crate::render::Document;
 use crate::run::{Run, State};
 
@@ -54,7 +54,7 @@ pub struct RunFindings<'a> {
 impl<'a> RunFindings<'a> {
     /// It reads no game.
     pub fn new(run: &'a Run) -> Self {
-        let kind = kind(run).findings(run);
+        let kind = run.fold.experiment.findings(run);
         let document = kind.document(run);
         let sides = match run.settings.engines() {
             [first, second] if !run.settings.plan.has_candidate() => [&*first.name, &*second.name],

@@ -52,10 +52,6 @@ pub enum Gauge {
     },
 }
 
-pub fn kind(run: &Run) -> &dyn Reportable {
-    &*run.fold.experiment
-}
-
 impl Status {
     /// Of a run that has done `done` jobs out of `all`, if there is a number to them.
     pub fn of_jobs(done: u64, all: Option<u64>, figures: String) -> Self {

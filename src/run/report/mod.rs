@@ -14,5 +14,5 @@ pub mod pairs;
 mod run;
 
 pub use findings::RunFindings;
-pub use kinds::{Findings, Gauge, Reportable, Status, kind};
+pub use kinds::{Findings, Gauge, Reportable, Status};
 pub use run::{repeat, replace_file, write_files, write_run};

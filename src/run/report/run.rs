@@ -5,12 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{RunFindings, command, engines, faults};
+use super::{RunFindings, command, engines, faults, notes};
 use crate::input::words;
 use crate::render::{self, Block, Document, Section, Table};
 use crate::request::Format;
 use crate::run::experiment::SourceChange;
-use crate::run::{Note, PAGE, Run, State, export};
+use crate::run::{PAGE, Run, State, export};
 use crate::store::Reader;
 
 const DIFF_FILE: &str = "change.diff";
@@ -102,8 +102,8 @@ fn facts(run: &Run) -> Section {
     table.push(["digest", &run.totals().digest()]);
     table.push(["plylab", &settings.version]);
     let timed = settings.engines().iter().any(|engine| engine.limit.is_timed());
-    let varies = run.notes().iter().any(|note| matches!(note, Note::KeepsState { .. }))
-        || settings.setup.cores_per_job() > 1;
+    let varies =
+        settings.engines().iter().any(notes::keeps_state) || settings.setup.cores_per_job() > 1;
     let promise = if timed {
         "This starts the run again, though under a clock no two runs play the same games:"
     } else if varies {

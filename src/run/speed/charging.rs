@@ -2,7 +2,7 @@
 
 use anyhow::{Error, Result, anyhow, ensure};
 
-use super::SpeedMeter;
+use super::meter::SpeedMeter;
 use crate::control::{Cancelled, Control};
 use crate::game::speed::Variant;
 use crate::game::{EngineSpec, Openings, Rules};

@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use anyhow::{Context, Result};
 
 use super::charging::with_ways_out;
-use super::{Comparison, SpeedMeter};
+use super::meter::{Comparison, SpeedMeter};
 use crate::control::Control;
 use crate::game::Openings;
 use crate::game::speed::Variant;

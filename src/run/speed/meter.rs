@@ -7,12 +7,12 @@ use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::cores::{cores_from_this_one, pin_this_thread};
 use crate::control::Control;
 use crate::game::speed::{Round, Sampler, Stopwatch, Variant};
 use crate::game::{Openings, Rules, in_parallel, thread_pool};
 use crate::run::experiment::speed::{Speed, SpeedSample};
 use crate::run::experiment::speed_goal::SpeedGoal;
+use crate::runner::pin_this_thread;
 
 /// So many rounds may pass without a timed search before the engines are given up on.
 const MAX_UNTIMED_ROUNDS: usize = 20;
@@ -81,7 +81,7 @@ impl<'a> SpeedMeter<'a> {
             for timing in std::mem::take(&mut timings) {
                 let Comparison { pair, goal, sample } = &timing.comparison;
                 if goal.is_met(sample, next_rounds(sample, cores_each)) {
-                    check_busy(pair, sample.total())?;
+                    check_busy(pair, &sample.total)?;
                     keep(timing.place, sample, sample.speed(self.nodes));
                     continue;
                 }
@@ -104,13 +104,13 @@ impl<'a> SpeedMeter<'a> {
         thread_pool(1)?.install(|| {
             let stopwatch = Stopwatch::new(pair, self.nodes, 0, self.rules, cancel);
             let (mut sampler, mut sample) = (Sampler::new(cancel)?, SpeedSample::default());
-            while sample.total().most_busy.iter().any(|&busy| busy < LEAST_BUSY)
+            while sample.total.most_busy.iter().any(|&busy| busy < LEAST_BUSY)
                 && sample.rounds() < TRIAL_ROUNDS
             {
                 let round = self.round(&stopwatch, &sample, 0, &mut sampler)?;
                 self.add(round, &pair, &mut sample)?;
             }
-            check_busy(&pair, sample.total())
+            check_busy(&pair, &sample.total)
         })
     }
 
@@ -135,7 +135,8 @@ impl<'a> SpeedMeter<'a> {
                 &timings[index];
             // Engines inherit the core. Two cores differ in clock speed, and in what shares them.
             if let Some(core) = core.filter(|_| pair.iter().all(|it| it.engine.threads() == 1)) {
-                pin_this_thread(core);
+                // A failure only adds noise, which the interval then shows.
+                let _ = pin_this_thread(&[core]);
             }
             self.round(stopwatch, sample, ahead, sampler)
         })?;
@@ -199,4 +200,19 @@ fn check_busy(pair: &[Variant; 2], total: &Round) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// The cores that this process may use. The scheduler's choice comes first, as likely the freest.
+#[cfg(target_os = "linux")]
+fn cores_from_this_one() -> Vec<Option<usize>> {
+    use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu};
+
+    let (allowed, here) = (sched_getaffinity(None), sched_getcpu());
+    let cores = (here..CpuSet::MAX_CPU).chain(0..here);
+    cores.filter(|&core| allowed.is_ok_and(|allowed| allowed.is_set(core))).map(Some).collect()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn cores_from_this_one() -> Vec<Option<usize>> {
+    Vec::new()
 }

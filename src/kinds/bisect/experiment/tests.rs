@@ -4,7 +4,6 @@ use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
 
 use super::*;
-use crate::game::{Ending, FaultKind};
 use crate::run::experiment::Fold;
 use crate::stats::Model;
 use crate::stats::simulation::{MOSTLY_LEVEL, PairSource, Shape, TYPICAL, is_within, rng, trials};
@@ -13,6 +12,7 @@ const COMMITS: usize = 64;
 const ONE: (usize, usize) = (1, COMMITS);
 
 /// Commit 0 is the good end.
+#[derive(Default)]
 struct History {
     /// The normalized Elo that each commit loses against its parent.
     drops: Vec<f64>,
@@ -28,9 +28,9 @@ impl History {
     }
 
     fn of_length(commits: usize, drops: impl IntoIterator<Item = (usize, f64)>) -> Self {
-        let (unbuildable, crashing) = Default::default();
+        let drops_of_none = vec![0.0; commits + 1];
         let mut history =
-            Self { drops: vec![0.0; commits + 1], unbuildable, crashing, shape_of_equals: TYPICAL };
+            Self { drops: drops_of_none, shape_of_equals: TYPICAL, ..Self::default() };
         drops.into_iter().for_each(|(commit, drop)| history.drops[commit] += drop);
         history
     }
@@ -56,29 +56,17 @@ impl History {
 
     fn source(&self, [older, newer]: [usize; 2]) -> PairSource {
         let drop: f64 = self.drops[older + 1..=newer].iter().sum();
-        PairSource::new(
-            if drop == 0.0 { self.shape_of_equals } else { TYPICAL },
-            Model::Normalized,
-            drop,
-        )
+        let shape = if drop == 0.0 { self.shape_of_equals } else { TYPICAL };
+        PairSource::new(shape, Model::Normalized, drop)
     }
 
     fn pair(&self, commits: [usize; 2], source: &PairSource, rng: &mut Pcg64Mcg) -> Outcome {
-        let half_points = source.draw(rng) as u8;
-        let mut pair = PairSummary::drawn_up([half_points / 2, half_points.div_ceil(2)]);
-        if let Some(side) = commits.iter().position(|commit| self.crashing.contains(commit)) {
-            pair = PairSummary::drawn_up([2 * side as u8; 2]);
-            pair.0.iter_mut().for_each(|game| game.ending = Ending::Fault(FaultKind::Crash));
-        }
-        Outcome::Pair(pair)
+        let crasher = commits.iter().position(|commit| self.crashing.contains(commit));
+        Outcome::Pair(PairSummary::simulated(source.draw(rng), crasher))
     }
 
     fn start(&self) -> Bisect {
         Bisect::new(self.plan(), None, CountingRules::AMPLE)
-    }
-
-    fn bisect(&self, rng: &mut Pcg64Mcg) -> Bisect {
-        self.play(self.start(), rng)
     }
 
     fn play(&self, mut bisect: Bisect, rng: &mut Pcg64Mcg) -> Bisect {
@@ -144,7 +132,8 @@ fn find_culprits(
 fn name_commits(count: u32, seed: u64, history: impl Fn(&mut Pcg64Mcg) -> History) -> u32 {
     let (mut rng, mut stops, mut games) = (rng(seed), BTreeMap::<_, u32>::new(), 0);
     for _ in 0..count {
-        let bisect = history(&mut rng).bisect(&mut rng);
+        let history = history(&mut rng);
+        let bisect = history.play(history.start(), &mut rng);
         *stops.entry(format!("{:?}", bisect.stop.unwrap())).or_default() += 1;
         games += 2 * bisect.jobs.counted();
     }
@@ -246,7 +235,7 @@ fn a_drop_among_commits_that_cannot_be_played_is_given_as_their_range() {
         crashing: vec![22],
         ..History::with_drops([(21, 100.0)])
     };
-    let bisect = history.bisect(&mut rng(9));
+    let bisect = history.play(history.start(), &mut rng(9));
     assert_eq!((bisect.stop, named(&bisect)), (Some(BisectStop::Found), vec![[19, 23]]));
     assert_eq!(bisect.verdict(), Some(Verdict::Undecided));
 }
@@ -254,7 +243,7 @@ fn a_drop_among_commits_that_cannot_be_played_is_given_as_their_range() {
 #[test]
 fn crashes_name_a_commit_only_where_faults_count() {
     let history = History { crashing: (40..=COMMITS).collect(), ..History::with_drops([]) };
-    assert_eq!(history.bisect(&mut rng(10)).stop, Some(BisectStop::Faults));
+    assert_eq!(history.play(history.start(), &mut rng(10)).stop, Some(BisectStop::Faults));
     let rules = CountingRules { counting: Counting::CheckedWithFaults, ..CountingRules::AMPLE };
     // Between two that crash, the older one loses here, which must not mislead either.
     let bisect = history.play(Bisect::new(history.plan(), None, rules), &mut rng(10));

@@ -106,16 +106,8 @@ impl Tournament {
                 _ if self.gauntlet && engine == 0 => 50.0,
                 _ => percentage(wins, draws, games),
             };
-            Standing {
-                name: &specs[engine].name,
-                games,
-                wins,
-                draws,
-                losses,
-                rating,
-                engine,
-                merit,
-            }
+            let name = &specs[engine].name;
+            Standing { name, games, wins, draws, losses, rating, engine, merit }
         };
         let mut standings: Vec<_> = ratings.into_iter().enumerate().map(standing).collect();
         standings.sort_by(|a, b| b.merit.total_cmp(&a.merit));

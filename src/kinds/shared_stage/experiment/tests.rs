@@ -1,5 +1,4 @@
 use super::*;
-use crate::game::{Ending, FaultKind};
 use crate::run::experiment::Fold;
 use crate::run::shared::design::tests::of_kinds;
 use crate::stats::Model;
@@ -33,12 +32,8 @@ fn play(design: &Design, job: &Job, nelos: &[f64], crasher: Option<usize>) -> Ou
     let [first, second] = sides.map(|side| side.iter().map(|change| nelos[change]).sum::<f64>());
     let points =
         PairSource::new(TYPICAL, Model::Normalized, first - second).draw(&mut rng(*opening));
-    let mut pair = PairSummary::drawn_up([points as u8 / 2, (points as u8).div_ceil(2)]);
-    if let Some(seat) = sides.iter().position(|side| crasher.is_some_and(|c| side.contains(c))) {
-        pair = PairSummary::drawn_up([2 * seat as u8; 2]);
-        pair.0.iter_mut().for_each(|game| game.ending = Ending::Fault(FaultKind::Crash));
-    }
-    Outcome::Pair(pair)
+    let crasher = sides.iter().position(|side| crasher.is_some_and(|change| side.contains(change)));
+    Outcome::Pair(PairSummary::simulated(points, crasher))
 }
 
 /// Plays to the end, with `ahead` jobs handed out at a time.

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::chess::suite::{Problem, Skipped};
 use crate::chess::{SearchScore, fen, uci};
-use crate::kinds::suite::experiment::{Attempt, SuiteRun, Totals};
+use crate::kinds::suite::experiment::{Attempt, Comparison, SuiteRun, Totals};
 use crate::render::{Table, csv_table};
 use crate::run::Run;
 use crate::run::experiment::Experiment;
@@ -63,12 +63,8 @@ pub struct Theme<'a> {
 pub struct Compared<'a> {
     pub engine: &'a str,
     pub against: &'a str,
-    /// The ids that only the first solved, and those that only the other did.
-    pub gained: Vec<&'a str>,
-    pub lost: Vec<&'a str>,
-    /// How likely so large a difference is by chance, and whether that rules chance out.
-    pub p_value: f64,
-    pub significant: bool,
+    #[serde(flatten)]
+    pub found: Comparison<'a>,
 }
 
 #[derive(Serialize)]
@@ -120,16 +116,10 @@ impl<'a> SuiteFindings<'a> {
                 nodes_to_solve,
             }
         };
-        let compared = |other: usize| {
-            let comparison = suite.compare(0, other);
-            Compared {
-                engine: name(0),
-                against: name(other),
-                gained: comparison.gained.iter().map(|problem| problem.id.as_str()).collect(),
-                lost: comparison.lost.iter().map(|problem| problem.id.as_str()).collect(),
-                p_value: comparison.p_value(),
-                significant: suite.is_significant(&comparison),
-            }
+        let compared = |other| Compared {
+            engine: name(0),
+            against: name(other),
+            found: suite.compare(0, other),
         };
         Self {
             verdict: suite.verdict(),
