@@ -3,9 +3,10 @@
 use super::output;
 use crate::stats::Verdict;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, derive_more::From)]
 pub enum Exit {
     /// Accepted, passed, or simply done.
+    #[from]
     Done = 0,
     /// Rejected, or a check failed.
     Rejected = 1,
@@ -15,12 +16,6 @@ pub enum Exit {
     /// What was played is kept, and `resume` goes on.
     BrokeOff = 4,
     Interrupted = 130,
-}
-
-impl From<()> for Exit {
-    fn from((): ()) -> Self {
-        Self::Done
-    }
 }
 
 impl Exit {

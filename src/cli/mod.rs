@@ -1,6 +1,5 @@
 //! Flags to a spec, a run's events to a progress bar, and its end to an exit code.
 
-mod apply;
 mod built_in;
 mod completions;
 mod examine;
@@ -8,13 +7,13 @@ mod exit;
 mod fastchess;
 mod flags;
 mod gate;
-mod init;
 mod notify;
 mod output;
 mod play;
 mod positions;
 mod program;
 mod progress;
+mod project;
 mod queue;
 #[cfg(test)]
 mod reference;
@@ -67,7 +66,7 @@ macro_rules! commands {
 commands! {
     "Test your changes" {
         /// Write plylab.toml for the engine in this repository
-        "init" => plain(init::run),
+        "init" => plain(project::init),
         /// Test one change through every stage of the project, now
         "try" => reading::<(ChangeSpec, StageFlags), _>(queue::try_change),
         /// Line changes up and play them through the night; alone, show what to merge
@@ -91,7 +90,7 @@ commands! {
         /// Tune numeric parameters, then test the result
         "tune" -> tune::report::TuneFindings => kind::<tune::keys::TuneSpec>(),
         /// Write a tune's or a sweep's values into source files, and print the diff
-        "apply" => plain(apply::run),
+        "apply" => plain(project::apply),
     }
     "Measure strength and speed" {
         /// Give the Elo of many changes from one set of games

@@ -8,20 +8,12 @@ use anyhow::Result;
 use super::notify::Notifier;
 use super::progress::Progress;
 use super::{Exit, output, signals};
-use crate::request::{Format, ResumeSpec, SessionSpec, keys};
+use crate::request::{Format, ResumeSpec, SessionSpec};
 use crate::run::{self, Cause, Ended, Listener, Run, Spec, report};
 use crate::store::Reader;
 
 /// A playing run's page is written at most this often, and takes at most a hundredth of the time.
 const PAGE_EVERY: Duration = Duration::from_secs(4);
-
-keys! {
-    pub struct ResumeArgs {
-        /// The run's folder
-        run: PathBuf = path("RUN").positional().required(),
-        flags: ResumeSpec = part(),
-    }
-}
 
 pub fn start<T: Spec>(spec: T) -> Result<Exit> {
     let quiet = spec.session().quiet;
@@ -29,10 +21,10 @@ pub fn start<T: Spec>(spec: T) -> Result<Exit> {
     Ok(print(ended, spec.session()))
 }
 
-pub fn resume(ResumeArgs { run, flags }: ResumeArgs) -> Result<Exit> {
-    let quiet = flags.session.quiet;
-    let ended = run::resume(&run, &flags, &signals::control(quiet)?, &mut Terminal::new(quiet))?;
-    Ok(print(ended, &flags.session))
+pub fn resume(spec: ResumeSpec) -> Result<Exit> {
+    let quiet = spec.session.quiet;
+    let ended = run::resume(&spec, &signals::control(quiet)?, &mut Terminal::new(quiet))?;
+    Ok(print(ended, &spec.session))
 }
 
 /// Shows the progress of the earliest run that plays, and keeps each run's page up to date.

@@ -1,7 +1,5 @@
 //! A chart of lines and dots, apart from how it is drawn.
 
-use super::Block;
-
 #[derive(Clone, Debug, Default)]
 pub struct Chart {
     pub title: String,
@@ -79,11 +77,5 @@ impl Chart {
     pub fn level(mut self, name: &str, y: f64) -> Self {
         self.levels.push((name.into(), y));
         self
-    }
-}
-
-impl From<Chart> for Block {
-    fn from(chart: Chart) -> Self {
-        Self::Chart(chart)
     }
 }

@@ -32,8 +32,9 @@ pub struct Section {
     pub blocks: Vec<Block>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, derive_more::From)]
 pub enum Block {
+    #[from]
     Paragraph(String),
     /// A caveat that the reader should not skip.
     Note(String),
@@ -44,10 +45,12 @@ pub enum Block {
         title: String,
         text: String,
     },
+    #[from]
     Table(Table),
     /// Each link's text and its path from the page, in HTML only.
     Links(Vec<(String, String)>),
     /// Drawn in HTML only.
+    #[from]
     Chart(Chart),
     /// Drawn in HTML only.
     Bars {
@@ -127,10 +130,4 @@ fn filled(blocks: impl IntoIterator<Item: Into<Block>>) -> impl Iterator<Item = 
         Block::Bars { bars, .. } => !bars.is_empty(),
         _ => true,
     })
-}
-
-impl From<String> for Block {
-    fn from(text: String) -> Self {
-        Self::Paragraph(text)
-    }
 }

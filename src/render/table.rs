@@ -60,12 +60,6 @@ impl<T: Copy> Columns<T> {
     }
 }
 
-impl From<Table> for Block {
-    fn from(table: Table) -> Self {
-        Self::Table(table)
-    }
-}
-
 impl<T> From<Columns<T>> for Block {
     fn from(columns: Columns<T>) -> Self {
         Self::Table(columns.table)

@@ -132,7 +132,7 @@ impl Key<'_> {
 }
 
 /// The keys of a spec, or of one of its fields.
-#[derive(Default)]
+#[derive(Default, derive_more::IntoIterator)]
 pub struct Keys<'a>(Vec<Key<'a>>);
 
 impl<'a> Keys<'a> {
@@ -204,14 +204,5 @@ impl<'a> Keys<'a> {
     fn each(mut self, change: impl Fn(&mut Key<'a>)) -> Self {
         self.0.iter_mut().for_each(change);
         self
-    }
-}
-
-impl<'a> IntoIterator for Keys<'a> {
-    type Item = Key<'a>;
-    type IntoIter = std::vec::IntoIter<Key<'a>>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.0.into_iter()
     }
 }

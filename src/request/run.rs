@@ -85,6 +85,8 @@ keys! {
     }
 
     pub struct ResumeSpec {
+        /// The run's folder
+        pub run: PathBuf = path("RUN").positional().required(),
         /// Raise the cap on games; in a match, the games for each pairing
         pub games: Setting<u64> = one("N", games),
         /// Where the run's book is now, if it has moved

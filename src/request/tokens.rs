@@ -1,14 +1,13 @@
 //! The tokens of an engine or of a change, in the order in which they apply.
 
-use std::fmt;
-use std::ops::Deref;
-
 use anyhow::Result;
 
 use super::{EngineSetting, Token, Word};
 use crate::game::Limit;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, derive_more::Deref, derive_more::Display)]
+#[deref(forward)]
+#[display("{}", self.texts().join(" "))]
 pub struct Tokens(Vec<Token>);
 
 impl Tokens {
@@ -120,14 +119,6 @@ impl Tokens {
     }
 }
 
-impl Deref for Tokens {
-    type Target = [Token];
-
-    fn deref(&self) -> &[Token] {
-        &self.0
-    }
-}
-
 impl<T: Into<Token>> FromIterator<T> for Tokens {
     fn from_iter<I: IntoIterator<Item = T>>(tokens: I) -> Self {
         Self(tokens.into_iter().map(Into::into).collect())
@@ -137,12 +128,6 @@ impl<T: Into<Token>> FromIterator<T> for Tokens {
 impl From<EngineSetting> for Tokens {
     fn from(setting: EngineSetting) -> Self {
         Self(vec![setting.into()])
-    }
-}
-
-impl fmt::Display for Tokens {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.texts().join(" "))
     }
 }
 

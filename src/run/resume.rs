@@ -22,13 +22,8 @@ pub struct StoppedRun {
 }
 
 /// Plays it to its end, if it has anything left to play.
-pub fn resume(
-    dir: &Path,
-    spec: &ResumeSpec,
-    control: &Control,
-    listener: &mut dyn Listener,
-) -> Result<Ended> {
-    let store = Writer::open(dir)?;
+pub fn resume(spec: &ResumeSpec, control: &Control, listener: &mut dyn Listener) -> Result<Ended> {
+    let store = Writer::open(&spec.run)?;
     let mut stopped = match StoppedRun::of(load(spec, &store)?, store, control)? {
         Ok(stopped) => stopped,
         Err(ended) => {

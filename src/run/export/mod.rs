@@ -30,20 +30,9 @@ struct ExportedGame<'a> {
 impl ExportedGame<'_> {
     fn all(job: u64, played: &Played) -> Vec<ExportedGame<'_>> {
         let Played::Pair { seats: [first, second], games } = played else { return Vec::new() };
-        vec![
-            ExportedGame {
-                game: &games[0],
-                pair: job + 1,
-                game_in_pair: 1,
-                seats: [first, second],
-            },
-            ExportedGame {
-                game: &games[1],
-                pair: job + 1,
-                game_in_pair: 2,
-                seats: [second, first],
-            },
-        ]
+        let listed =
+            |game_in_pair, game, seats| ExportedGame { game, pair: job + 1, game_in_pair, seats };
+        vec![listed(1, &games[0], [first, second]), listed(2, &games[1], [second, first])]
     }
 
     fn number(&self) -> u64 {
