@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::git::Git;
 use super::source::{SourceRepo, init, tree_entries};
 use super::store::as_lines;
-use super::{Repo, file_name, files_under, with_slashes};
+use super::{Repo, file_name, files_under, magic_number, with_slashes};
 
 /// How ELF, Mach-O, PE and COFF files, archives and LLVM bitcode begin.
 const COMPILED: [&[u8]; 7] =
@@ -95,7 +95,9 @@ impl Repo {
         let caches: Vec<_> = tags.filter_map(|tag| tag.parent()).collect();
         for file in &files {
             let path = folder.join(file);
-            if caches.iter().any(|cache| file.starts_with(cache)) || is_compiled(&path)? {
+            let start = magic_number(&path)?;
+            let is_compiled = COMPILED.iter().any(|magic| start.starts_with(magic));
+            if is_compiled || caches.iter().any(|cache| file.starts_with(cache)) {
                 backdate(&path)?;
             } else {
                 let age = ages.get(file.as_path()).copied().unwrap_or(DATED_COMMITS + 1);
@@ -151,10 +153,4 @@ pub fn programs_made(checkout: &Path) -> Result<Vec<String>> {
 /// All that came with the commit is older.
 fn written_at(checkout: &Path) -> io::Result<SystemTime> {
     checkout.join(".git/HEAD").metadata()?.modified()
-}
-
-fn is_compiled(path: &Path) -> Result<bool> {
-    let mut start = Vec::new();
-    File::open(path)?.take(4).read_to_end(&mut start)?;
-    Ok(COMPILED.iter().any(|magic| start.starts_with(magic)))
 }

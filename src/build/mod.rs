@@ -23,6 +23,7 @@ mod untracked;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, FileType, TryLockError};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -107,6 +108,12 @@ pub fn hash_of(path: &Path) -> Result<String> {
     let mut hasher = Xxh3::new();
     std::io::copy(&mut file, &mut hasher).with_context(unreadable)?;
     Ok(format!("{:016x}", hasher.digest()))
+}
+
+/// The first four bytes of a file, which tell its kind.
+pub fn magic_number(path: &Path) -> std::io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    File::open(path)?.take(4).read_to_end(&mut start).map(|_| start)
 }
 
 pub fn hash_of_facts(facts: &impl fmt::Debug) -> String {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
-use shakmaty::{Chess, Position, Setup};
+use shakmaty::{Chess, Position};
 
 use super::fen::{drop_stale_right, legal_position, set_counters, split_setup};
 use crate::input::{LineWarnings, is_padding};
@@ -17,22 +17,16 @@ pub struct Epd<'a> {
 }
 
 impl<'a> Epd<'a> {
-    pub fn parse(line: &'a str, chess960: bool) -> Result<Self> {
-        Self::read(line, chess960, |_| {})
-    }
-
-    /// For suites, which are typed by hand, and where a wrong right spoils no game.
-    pub(super) fn parse_typed(line: &'a str, chess960: bool) -> Result<Self> {
-        Self::read(line, chess960, if chess960 { |_| {} } else { drop_stale_right })
-    }
-
-    fn read(line: &'a str, chess960: bool, repair: fn(&mut Setup)) -> Result<Self> {
+    /// A suite `is_typed` by hand, and a wrong castling right in it spoils no game.
+    pub fn parse(line: &'a str, chess960: bool, is_typed: bool) -> Result<Self> {
         let (mut setup, rest) = split_setup(line)?;
         let operations = operations(rest);
         let operand = |opcode| operands(&operations, opcode).next();
         set_counters(&mut setup, operand("hmvc"), operand("fmvn"));
         let claimed = setup.castling_rights;
-        repair(&mut setup);
+        if is_typed && !chess960 {
+            drop_stale_right(&mut setup);
+        }
         let position = legal_position(setup, chess960)?;
         let dropped_castling = position.castles().castling_rights() != claimed;
         let has_lone_quote = line.matches(is_quote).count() % 2 == 1;

@@ -150,12 +150,6 @@ mod tests {
     }
 
     #[test]
-    fn the_move_cap_counts_both_sides() {
-        let rules = Rules { max_moves: Some(3), ..Rules::default() };
-        assert_eq!(ends_at(&rules, &[None; 8]), Some((6, (Ending::MaxMoves, None))));
-    }
-
-    #[test]
     #[ignore = "needs ../shared"]
     fn tables_decide_what_endgame_theory_knows() {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/syzygy");

@@ -26,9 +26,8 @@ impl Deepening {
         let traces = in_parallel(&mut states, positions, |players, position| {
             let traces = players.iter_mut().zip(engines).map(|(player, engine)| {
                 let trace = trace(player.as_mut(), position, engine.limit.per_move());
-                trace
-                    .map_err(PlayError::into_error)
-                    .with_context(|| format!("engine \"{}\", in {}", engine.name, fen(position)))
+                let trace = trace.map_err(PlayError::into_error);
+                trace.with_context(|| format!("engine \"{}\", in {}", engine.name, fen(position)))
             });
             traces.collect::<Result<Vec<_>>>().inspect(|_| done())
         })?;

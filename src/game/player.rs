@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use shakmaty::uci::{IllegalUciMoveError, UciMove};
+use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Move, Position};
 use strum::IntoStaticStr;
 
@@ -124,28 +124,17 @@ pub struct IllegalPvs {
 }
 
 impl IllegalPvs {
-    /// Takes in a search of `position`. It fails if `best`, the move to play, is itself illegal.
-    pub fn check(
-        &mut self,
-        position: &Chess,
-        best: UciMove,
-        report: &SearchReport,
-    ) -> Result<(), IllegalUciMoveError> {
-        let legal_best = best.to_move(position)?;
+    /// Takes in a search of `position`.
+    pub fn add(&mut self, position: &Chess, report: &SearchReport) {
         let mut reached = position.clone();
-        let illegal = report.pv().enumerate().find(|&(ply, step)| {
-            let legal =
-                if ply == 0 && step == best { Ok(legal_best) } else { step.to_move(&reached) };
-            legal.map(|legal| reached.play_unchecked(legal)).is_err()
-        });
-        if let Some((ply, step)) = illegal {
-            self.count += 1;
-            if self.example.is_empty() {
-                let line: String =
-                    report.pv().take(ply + 1).map(|step| format!(" {step}")).collect();
-                self.example = format!("# {step} is illegal in pv{line}, from {}\n", fen(position));
-            }
+        let is_illegal = |(_, step): &(usize, UciMove)| {
+            step.to_move(&reached).map(|legal| reached.play_unchecked(legal)).is_err()
+        };
+        let Some((ply, step)) = report.pv().enumerate().find(is_illegal) else { return };
+        self.count += 1;
+        if self.example.is_empty() {
+            let line: String = report.pv().take(ply + 1).map(|step| format!(" {step}")).collect();
+            self.example = format!("# {step} is illegal in pv{line}, from {}\n", fen(position));
         }
-        Ok(())
     }
 }

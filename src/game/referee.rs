@@ -5,7 +5,7 @@ mod mating;
 use std::time::Duration;
 
 use anyhow::Result;
-use shakmaty::{ByColor, Chess, Color, Move, Position, Role, attacks};
+use shakmaty::{ByColor, Chess, Color, Move, Position};
 
 use super::adjudication::{Decision, Streaks, Syzygy};
 use super::clock::Clock;
@@ -151,16 +151,6 @@ pub(super) fn check_reply(
     reply.best.to_move(position).map_err(|_| PlayError::fault(FaultKind::IllegalMove, detail()))
 }
 
-/// A free square beside the king nearly always answers this, at a fraction of the cost of all moves.
-fn has_legal_move(position: &Chess) -> bool {
-    let (board, them) = (position.board(), !position.turn());
-    let king_can_step = position.our(Role::King).into_iter().any(|king| {
-        let mut squares = (attacks::king_attacks(king) & !position.us()).into_iter();
-        squares.any(|to| board.attacks_to(to, them, board.occupied().without(king)).is_empty())
-    });
-    king_can_step || !position.legal_moves().is_empty()
-}
-
 impl GameState {
     fn new(opening: &Opening) -> Self {
         let seen = vec![position_key(&opening.start)];
@@ -181,7 +171,7 @@ impl GameState {
     /// Mate comes first: it stands even on the hundredth half-move.
     fn decision(&self) -> Option<Decision> {
         let position = &self.position;
-        let no_moves = !has_legal_move(position);
+        let no_moves = position.legal_moves().is_empty();
         let draw = if no_moves && position.is_check() {
             return Some((Ending::Checkmate, Some(!position.turn())));
         } else if no_moves {

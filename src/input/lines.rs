@@ -118,7 +118,7 @@ mod tests {
         let mut lines = LineReader::of("a\r\nb\rc\0\n\n d ");
         let mut read = Vec::new();
         while lines.advance().unwrap() {
-            read.push(format!("{}{}", lines.number, &lines.current));
+            read.push(format!("{}{}", lines.number, lines.current));
         }
         assert_eq!(read, ["1a", "2b", "3c", "5d"]);
     }

@@ -19,10 +19,7 @@ fn a_group_that_is_asked_to_end_can_tidy_up() {
         started("trap 'exit 7' TERM; echo started; while :; do sleep 1; done");
     assert_eq!(wait_within(&mut group.child, Duration::ZERO, || false).unwrap(), None);
     group.ask_to_end();
-    assert_eq!(
-        wait_within(&mut group.child, Duration::MAX, || false).unwrap().unwrap().code(),
-        Some(7)
-    );
+    assert_eq!(group.child.wait().unwrap().code(), Some(7));
 }
 
 #[test]

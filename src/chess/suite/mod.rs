@@ -86,7 +86,7 @@ pub fn positions(file: &Path, chess960: bool, warn: &mut dyn FnMut(String)) -> R
     warnings.messages(&name).into_iter().for_each(&mut *warn);
     let mut positions = Vec::new();
     for (line, text) in records {
-        match Epd::parse(&text, chess960) {
+        match Epd::parse(&text, chess960, false) {
             Ok(epd) if !epd.position.legal_moves().is_empty() => positions.push(epd.position),
             Ok(_) => warn(format!("skipped {name}:{line}: there is no legal move")),
             Err(error) => warn(format!("skipped {name}:{line}: {error:#}")),
@@ -124,7 +124,7 @@ impl Suite {
         let (problems_before, skipped_before) = (self.problems.len(), self.skipped.len());
         for (line, text) in records {
             let warn = &mut |what| warnings.add(line, what);
-            let problem = Epd::parse_typed(&text, chess960).and_then(|epd| {
+            let problem = Epd::parse(&text, chess960, true).and_then(|epd| {
                 let problem = Problem::new(&epd, &name, line, warn)?;
                 if epd.dropped_castling {
                     warn("dropped a castling right whose king or rook is not in place");

@@ -45,10 +45,6 @@ impl Network {
             .for_each(|(weight, &two)| *weight = i16::from_le_bytes(two));
         Self(rows)
     }
-
-    pub fn to_bytes(&self) -> Vec<u8> {
-        self.0.iter().flat_map(|row| row.0).flat_map(i16::to_le_bytes).collect()
-    }
 }
 
 pub fn built_in() -> &'static Network {

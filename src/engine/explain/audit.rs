@@ -47,11 +47,6 @@ impl Audit {
         self.examples.dedup_by(|a, b| a.fen == b.fen && a.reduced == b.reduced);
         self.examples.truncate(EXAMPLES);
     }
-
-    fn record(&mut self, mistake: Option<Mistake>) {
-        let wrong = mistake.is_some().into();
-        self.merge(Self { audited: 1, wrong, examples: mistake.into_iter().collect() });
-    }
 }
 
 /// A null move cutoff or a reduction, kept until its search is over.
@@ -59,33 +54,29 @@ pub struct AuditSample {
     position: SearchPosition,
     keys: Vec<u64>,
     node: Node,
-    subject: AuditSubject,
-}
-
-enum AuditSubject {
-    NullMove,
-    Reduction { parent: Box<SearchPosition>, played: SearchMove, depth: i32, beat_alpha: bool },
+    /// Whether the shortcut took the node for a fail high.
+    failed_high: bool,
+    /// Of a reduction: the position, the move and the depth that lead to the node.
+    reduced: Option<(SearchPosition, SearchMove, i32)>,
 }
 
 impl AuditSample {
-    pub fn of_null_move(place: NodeSnapshot) -> Self {
-        Self::new(
-            NodeSnapshot { node: Node { allows_null_move: false, ..place.node }, ..place },
-            AuditSubject::NullMove,
-        )
-    }
-
-    pub fn of_reduction(place: NodeSnapshot, reduction: ReducedSearch) -> Self {
-        let ReducedSearch { played, depth, beat_alpha, .. } = reduction;
-        let parent = Box::new(reduction.parent.clone());
-        Self::new(place, AuditSubject::Reduction { parent, played, depth, beat_alpha })
-    }
-
-    /// Both depend only on which side of the node's beta the score lies, so a null window there is
-    /// enough.
-    fn new(place: NodeSnapshot, subject: AuditSubject) -> Self {
-        let node = Node { alpha: place.node.beta - 1, follows_pv: false, ..place.node };
-        Self { position: place.position.clone(), keys: place.keys.to_vec(), node, subject }
+    /// A shortcut depends only on which side of the node's beta the score lies, so a null window
+    /// there is enough.
+    pub fn new(place: NodeSnapshot, reduction: Option<ReducedSearch>) -> Self {
+        let allows_null_move = reduction.is_some() && place.node.allows_null_move;
+        Self {
+            position: place.position.clone(),
+            keys: place.keys.to_vec(),
+            node: Node {
+                alpha: place.node.beta - 1,
+                follows_pv: false,
+                allows_null_move,
+                ..place.node
+            },
+            failed_high: reduction.is_none_or(|it| !it.beat_alpha),
+            reduced: reduction.map(|it| (it.parent.clone(), it.played, it.depth)),
+        }
     }
 
     pub fn audit(self, state: &mut SearchState, mode: CastlingMode, stats: &mut SearchStats) {
@@ -94,25 +85,26 @@ impl AuditSample {
             SearchBudget::new(&Limits::default(), shakmaty::Color::White, &state.params, &stop);
         state.keys = self.keys;
         let score = Search::new(state, budget, &mut ()).search_subtree(&self.position, self.node);
-        let beta = self.node.beta;
-        match self.subject {
-            AuditSubject::NullMove => stats.null_audit.record((score < beta).then(|| Mistake {
-                fen: fen(&self.position),
-                reduced: None,
-                depth: self.node.depth,
-                bound: beta,
-                score,
-            })),
-            AuditSubject::Reduction { parent, played, depth, beat_alpha } => {
-                stats.reduction_audit.record((beat_alpha != (score < beta)).then(|| Mistake {
-                    fen: fen(&parent),
-                    reduced: Some(played.to_uci(mode).to_string()),
-                    depth,
-                    bound: -beta,
-                    score: -score,
-                }));
+        let Node { beta, depth, .. } = self.node;
+        let (audit, position, played, depth, sign) = match &self.reduced {
+            None => (&mut stats.null_audit, &self.position, None, depth, 1),
+            Some((parent, played, depth)) => {
+                (&mut stats.reduction_audit, parent, Some(played), *depth, -1)
             }
-        }
+        };
+        let is_wrong = (score >= beta) != self.failed_high;
+        let mistake = is_wrong.then(|| Mistake {
+            fen: fen(position),
+            reduced: played.map(|played| played.to_uci(mode).to_string()),
+            depth,
+            bound: sign * beta,
+            score: sign * score,
+        });
+        audit.merge(Audit {
+            audited: 1,
+            wrong: is_wrong.into(),
+            examples: Vec::from_iter(mistake),
+        });
     }
 }
 

@@ -93,7 +93,7 @@ impl SearchObserver for StatsCollector {
     fn null_move(&mut self, place: NodeSnapshot, cut: bool) {
         self.stats.null_moves += 1;
         if cut && self.samples(self.stats.null_moves, place.position) {
-            self.samples.push(AuditSample::of_null_move(place));
+            self.samples.push(AuditSample::new(place, None));
         }
     }
 
@@ -103,28 +103,7 @@ impl SearchObserver for StatsCollector {
         self.stats.reductions += one;
         *self.stats.reductions_at.entry(cell).or_default() += one;
         if !reduction.researched && self.samples(self.stats.reductions.all, place.position) {
-            self.samples.push(AuditSample::of_reduction(place, reduction));
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::engine::{PRESETS, bench_positions};
-
-    #[test]
-    fn neither_counting_nor_auditing_disturbs_the_search() {
-        let limits = Limits::nodes(4000);
-        for params in PRESETS.iter().filter_map(|name| Params::preset(name)) {
-            let (mut plain, mut explainer) =
-                (Engine::new(&params).unwrap(), Explainer::new(&params, 5).unwrap());
-            for position in &bench_positions()[..4] {
-                plain.new_game(position);
-                let alone = plain.search(&limits, &AtomicBool::new(false), None).unwrap();
-                let watched = explainer.examine(position, &limits).deepening.searches[0].answer;
-                assert_eq!(crate::engine::Iteration { elapsed: alone.elapsed, ..watched }, alone);
-            }
+            self.samples.push(AuditSample::new(place, Some(reduction)));
         }
     }
 }

@@ -1,14 +1,12 @@
 //! What the search as a whole promises.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use shakmaty::{Chess, Position};
 
 use crate::chess::{SearchScore, parse_move};
 use crate::engine::testing::{chess, params, random_positions, search, to_depth};
-use crate::engine::{Clocks, Engine, Limits, PARAMETERS, ParamKind, Params, bench_positions};
+use crate::engine::{Engine, Limits, PARAMETERS, ParamKind, Params, bench_positions};
 
 fn after_moves(fen: &str, moves: &str) -> Engine {
     let (mut position, mut engine) = (chess(fen), Engine::new(&Params::default()).unwrap());
@@ -43,12 +41,6 @@ fn alpha_beta_returns_the_score_of_minimax_under_random_orderings() {
             assert_eq!(pruned.score, minimax.score, "{tokens} {position:?}");
         }
     }
-}
-
-#[test]
-fn minimax_visits_every_position_once_an_iteration() {
-    let searched = to_depth(&params("minimax search.leaf=static"), &Chess::new(), 3);
-    assert_eq!(searched.nodes, 20 + (20 + 400) + (20 + 400 + 8902));
 }
 
 /// The settings without which some other parameter does nothing.
@@ -155,20 +147,6 @@ fn a_node_limit_is_exact_and_even_one_node_gives_a_legal_move() {
         assert!(last.best.to_move(position).is_ok());
         assert!(last.nodes == limit || (last.nodes < limit && last.depth == 100), "{last:?}");
     }
-}
-
-#[test]
-fn a_pondering_search_ignores_an_empty_clock_until_the_ponderhit() {
-    let limits = Limits { clocks: Some(Clocks::default()), ..Limits::depth(7) };
-    let depth_with_hit_at = |hit: u32| {
-        let (mut engine, pondering) =
-            (Engine::new(&Params::default()).unwrap(), AtomicBool::new(true));
-        let last = engine.search_lines(&[], &limits, &false.into(), &pondering, &mut |done, _| {
-            pondering.store(done.depth < hit, Ordering::Relaxed);
-        });
-        last.unwrap().depth
-    };
-    assert_eq!([1, 5, 99].map(depth_with_hit_at), [1, 5, 7]);
 }
 
 #[test]

@@ -12,8 +12,7 @@ use rand_pcg::Pcg64;
 use super::boxed;
 use super::cpu::Cpu;
 use super::eval::network::{
-    BIAS_ROW, HIDDEN, HIDDEN_ONE, MAX_WEIGHT, Network, OUTPUT_ONE, OUTPUT_ROWS, ROWS, Row,
-    output_row,
+    BIAS_ROW, HIDDEN, HIDDEN_ONE, MAX_WEIGHT, OUTPUT_ONE, OUTPUT_ROWS, ROWS, output_row,
 };
 use samples::logistic;
 pub use samples::{Labeller, TrainingPosition};
@@ -84,16 +83,11 @@ impl Trainer {
 
     /// The bytes of `src/engine/eval/network.bin` with these weights.
     pub fn file(&self) -> Vec<u8> {
-        self.quantized().to_bytes()
-    }
-
-    fn quantized(&self) -> Network {
-        let mut rows = boxed(Row([0; HIDDEN]));
-        for (at, (row, weights)) in rows.iter_mut().zip(self.weights.iter()).enumerate() {
+        let rows = self.weights.iter().enumerate().flat_map(|(at, row)| {
             let one = f32::from(if at < OUTPUT_ROWS { HIDDEN_ONE } else { OUTPUT_ONE });
-            row.0 = weights.map(|weight| (weight * one).round() as i16);
-        }
-        Network(rows)
+            row.map(|weight| (weight * one).round() as i16)
+        });
+        rows.flat_map(i16::to_le_bytes).collect()
     }
 
     /// The clipped hidden values of the side to move, and of the other.

@@ -5,7 +5,7 @@ use cozy_chess::Piece;
 use super::*;
 use crate::engine::board::SearchPosition;
 use crate::engine::eval::Accumulators;
-use crate::engine::eval::network::SCALE;
+use crate::engine::eval::network::{Network, SCALE};
 use crate::engine::testing::random_positions;
 
 /// What the classical evaluation is made to miss: half a unit for each knight more.

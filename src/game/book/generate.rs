@@ -117,18 +117,15 @@ impl Recipe {
         let check = |analyst: &mut Analyst, batch: &&[Continuation]| {
             analyst.forget();
             let mut kept = Vec::new();
-            for continuation in *batch {
-                let mut line = lines[continuation.parent].opening.clone();
-                line.moves.push(continuation.played);
-                let position = line.position();
+            for &Continuation { parent, played, weight, rank, .. } in *batch {
+                let mut opening = lines[parent].opening.clone();
+                opening.moves.push(played);
+                let position = opening.position();
                 let is_quiet = ply < self.plies || !position.is_check();
                 if is_quiet && !position.is_game_over() {
                     let value = analyst.search(&position, Limits::nodes(self.nodes))?.value;
                     if scores.contains(&value.0.abs()) {
-                        kept.push((
-                            WeightedLine { opening: line, weight: continuation.weight },
-                            continuation.rank,
-                        ));
+                        kept.push((WeightedLine { opening, weight }, rank));
                     }
                 }
             }

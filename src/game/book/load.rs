@@ -112,7 +112,7 @@ impl Loader {
                 continue;
             }
             for record in epd_records(&lines.current, line, &mut self.warnings) {
-                let epd = Epd::parse(&record, chess960);
+                let epd = Epd::parse(&record, chess960, false);
                 let epd = epd.with_context(|| format!("{}:{line}", self.file))?;
                 if epd.dropped_castling {
                     let repair = "dropped a castling right whose king or rook is not in place";

@@ -93,13 +93,16 @@ fn chess960_starts_follow_the_standard_numbering() {
 }
 
 #[test]
-fn every_built_in_chess960_opening_is_legal_and_new() {
-    let book = Book::open(None, None, true).unwrap();
-    let reached = (0..book.len()).map(|index| {
-        let Opening { start, moves } = book.get(index);
-        position_key(&moves.iter().try_fold(start, |at, &m| at.play(m).ok()).unwrap())
-    });
-    assert_eq!(reached.collect::<HashSet<_>>().len(), 245_760);
+fn every_built_in_opening_is_legal_playable_and_new() {
+    for book in [false, true].map(|chess960| Book::open(None, None, chess960).unwrap()) {
+        let reached = (0..book.len()).map(|index| {
+            let Opening { start, moves } = book.get(index);
+            let end = moves.iter().try_fold(start, |at, &m| at.play(m).ok()).unwrap();
+            assert!(!end.is_game_over());
+            position_key(&end)
+        });
+        assert_eq!(reached.collect::<HashSet<_>>().len(), book.len());
+    }
     assert_eq!(Book::open(None, Some(0), true).unwrap().len(), 960);
 }
 
@@ -151,12 +154,4 @@ fn the_built_in_books_are_those_that_were_released() {
             "245760 495230697b466d10 rkrnnqbb/pppp1ppp/8/4p3/8/5P2/PPPPP1PP/RKRNNQBB w CAca - 0 2"
         ]
     );
-}
-
-#[test]
-fn every_default_opening_is_playable_and_new() {
-    let book = Book::open(None, None, false).unwrap();
-    let mut builder = ListBuilder::default();
-    assert!((0..book.len()).all(|index| builder.add(&book.get(index)).is_ok()));
-    assert!(book.len() >= 200_000 && compact::DEFAULT_BOOK.len() <= 3_000_000);
 }

@@ -29,6 +29,7 @@ impl External {
         &mut self,
         limit: &Limit,
         start: &Start,
+        bench: Option<u64>,
         rules: &Rules,
         control: &Control,
     ) -> Result<()> {
@@ -52,6 +53,10 @@ impl External {
         self.settle_defaults(warn);
         let trial = Trial { engine: self, opening: start.opening()?, limit, rules, cancel };
         self.resolved.traits = trial.run(connection, warn)?;
+        if let Some(expected) = bench {
+            let nodes = self.bench_nodes(rules.timeout(), cancel)?;
+            ensure!(nodes == expected, "its bench signature is {nodes}, not bench={expected}");
+        }
         Ok(())
     }
 

@@ -5,20 +5,19 @@
 //! copy in each round turns that into noise, which the interval covers.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self};
 use std::path::PathBuf;
 
 use super::External;
-
-const ELF_MAGIC: [u8; 4] = *b"\x7fELF";
+use crate::build::magic_number;
 
 impl External {
     /// This engine, starting from the copy for as long as the file stays open. `None` for a script.
     pub fn fresh_copy(&self) -> Option<(Self, File)> {
-        let (mut program, mut magic) = (File::open(self.unchanged_program().ok()?).ok()?, [0; 4]);
-        program.read_exact(&mut magic).ok().filter(|()| magic == ELF_MAGIC)?;
+        let program = self.unchanged_program().ok()?;
+        magic_number(program).ok().filter(|start| start == b"\x7fELF")?;
         let (mut file, path) = file_in_memory()?;
-        file.write_all(&magic).and_then(|()| io::copy(&mut program, &mut file)).ok()?;
+        io::copy(&mut File::open(program).ok()?, &mut file).ok()?;
         let mut copy = self.clone();
         copy.resolved.program = path;
         Some((copy, file))

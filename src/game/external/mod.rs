@@ -84,18 +84,9 @@ impl External {
         rules: &Rules,
         control: &Control,
     ) -> Result<()> {
-        let engine = self.in_messages();
-        self.resolve(control).with_context(|| engine.clone())?;
+        self.find_or_build(control)?;
         let inputs = self.named_files();
-        self.check(limit, start, rules, control).with_context(|| engine.clone())?;
-        if let Some(signature) = bench {
-            let nodes =
-                self.bench_nodes(rules.timeout(), &control.cancel).context(engine.clone())?;
-            ensure!(
-                nodes == signature,
-                "{engine}: its bench signature is {nodes}, not bench={signature}"
-            );
-        }
+        self.check(limit, start, bench, rules, control).with_context(|| self.in_messages())?;
         // A file that changed during the check is one that the engine writes, such as a log.
         self.resolved.inputs = self.named_files();
         self.resolved.inputs.retain(|input| inputs.contains(input));

@@ -167,8 +167,9 @@ impl Player for UciPlayer {
             // The referee scores a move that is late or illegal.
             Ok(SearchEnd::Move(best, elapsed)) => {
                 let reply = report.iteration(best, elapsed);
-                if self.illegal_pvs.check(&self.position.reached, best, report).is_err() {
-                    self.kill();
+                match best.to_move(&self.position.reached) {
+                    Ok(_) => self.illegal_pvs.add(&self.position.reached, report),
+                    Err(_) => self.kill(),
                 }
                 return Ok(reply);
             }

@@ -3,12 +3,10 @@
 //! The same bytes are not enough: a program may load a network, a script or a library from its
 //! checkout. So the files in which the commits differ must be ones that no engine reads in play.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::External;
-use crate::build::{PROJECT_FILE, entries_under, hash_of};
+use crate::build::{PROJECT_FILE, entries_under, hash_of, magic_number};
 use crate::input::{file_name, is_compiled_source};
 
 const DOCUMENT_TYPES: [&str; 8] = ["md", "markdown", "rst", "adoc", "pdf", "png", "jpg", "svg"];
@@ -47,9 +45,7 @@ impl External {
 
 /// False for a script, and for what cannot be read.
 pub(super) fn is_binary(program: &Path) -> bool {
-    let mut start = [0; 2];
-    let read = File::open(program).and_then(|mut file| file.read_exact(&mut start));
-    read.is_ok() && start != *b"#!"
+    magic_number(program).is_ok_and(|start| start.len() > 1 && !start.starts_with(b"#!"))
 }
 
 /// Whether no engine is built from this file, or reads it.

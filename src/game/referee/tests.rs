@@ -80,22 +80,3 @@ fn a_late_move_draws_if_the_other_side_cannot_mate_and_is_still_the_movers_fault
         assert_eq!((game.fault(), game.result()), (Some((side, FaultKind::TimeLoss)), result));
     }
 }
-
-#[test]
-fn the_quick_test_for_a_legal_move_agrees_with_the_move_generator_through_random_games() {
-    let mut ended = 0;
-    for seed in 1..60 {
-        let mut position = Chess::default();
-        for ply in 0..300 {
-            let moves = position.legal_moves();
-            assert_eq!(has_legal_move(&position), !moves.is_empty(), "{}", chess::fen(&position));
-            let choice = (position_key(&position) >> 8) as usize / seed + ply;
-            let Some(&played) = moves.get(choice % moves.len().max(1)) else {
-                ended += 1;
-                break;
-            };
-            position.play_unchecked(played);
-        }
-    }
-    assert!(ended > 0);
-}

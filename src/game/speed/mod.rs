@@ -6,27 +6,29 @@
 
 mod positions;
 mod round;
-mod timed_engine;
+
+use std::fs::File;
 
 use anyhow::{Error, Result, anyhow};
 use rand::{Rng, RngExt};
+use shakmaty::Chess;
 
 pub use positions::Sampler;
 pub use round::Round;
 
 use super::referee::check_reply;
-use super::{EngineSpec, Override, PlayError, Player, Rules, Start, Turn};
+use super::{EngineKind, EngineSpec, Override, PlayError, Player, Rules, Start, Turn};
 use crate::chess::SearchScore;
 use crate::control::Cancel;
-use crate::engine::Limits;
+use crate::engine::{Iteration, Limits, bench_positions};
 use crate::process::{CpuTime, thread_cpu_time};
 use positions::Selection;
 use round::TimedSearch;
-use timed_engine::TimedEngine;
 
 /// About what each engine searches in a round: enough to outweigh the start of its process.
 const ROUND_NODES: u64 = 200_000;
 const SEARCHES_A_ROUND: (u64, u64) = (4, 40);
+const TRIAL_NODES: u64 = 5_000;
 
 /// An engine, with the values that a sweep's candidate changes.
 #[derive(Clone, Copy)]
@@ -109,7 +111,7 @@ impl<'a> Stopwatch<'a> {
         for index in 0..selection.positions.len() {
             let limits = Limits::nodes(varied_nodes(self.nodes, random.random()).round() as u64);
             searches.push(in_turn(number / 2 + index, |side| {
-                search(players[side].player.as_mut(), selection, index, limits)
+                search(players[side].0.as_mut(), selection, index, limits)
             })?);
         }
         Ok(())
@@ -151,4 +153,52 @@ fn search(
     let engine = since(player.cpu_time(), engine_before);
     check_reply(&reply, position, None)?;
     Ok(TimedSearch { reply, engine, own })
+}
+
+/// A player, and the copy of the program that it runs.
+type Started = (Box<dyn Player>, Option<File>);
+
+/// One of the two timed engines, of which each round gets a new player.
+struct TimedEngine<'a> {
+    variant: Variant<'a>,
+    rules: &'a Rules,
+    cancel: &'a Cancel,
+    /// A copy of an engine may not find the libraries or the network that lie beside the original.
+    copy_plays_alike: bool,
+}
+
+impl<'a> TimedEngine<'a> {
+    fn new(variant: Variant<'a>, rules: &'a Rules, cancel: &'a Cancel) -> Self {
+        let mut timed = Self { variant, rules, cancel, copy_plays_alike: false };
+        timed.copy_plays_alike = timed.fresh_copy().is_some()
+            && timed.trial(true).is_some_and(|copy| Some(copy) == timed.trial(false));
+        timed
+    }
+
+    fn start(&self, position: &Chess) -> Result<Started, PlayError> {
+        self.start_from(self.copy_plays_alike, position)
+    }
+
+    fn start_from(&self, copy: bool, position: &Chess) -> Result<Started, PlayError> {
+        let (copy, file) = copy.then(|| self.fresh_copy()).flatten().unzip();
+        let engine = copy.as_ref().unwrap_or(self.variant.engine);
+        let mut player = engine.player(self.rules, self.cancel.clone())?;
+        player.new_game(position, self.variant.overrides)?;
+        Ok((player, file))
+    }
+
+    fn fresh_copy(&self) -> Option<(EngineSpec, File)> {
+        let EngineKind::External(external) = &self.variant.engine.kind else { return None };
+        let (copy, file) = external.fresh_copy()?;
+        let kind = EngineKind::External(Box::new(copy));
+        Some((EngineSpec { kind, ..self.variant.engine.clone() }, file))
+    }
+
+    /// What a short search finds, without the time that it took.
+    fn trial(&self, copy: bool) -> Option<Iteration> {
+        let position = bench_positions().swap_remove(1);
+        let (mut player, _copy) = self.start_from(copy, &position).ok()?;
+        let turn = Turn { moves: &[], limits: Limits::nodes(TRIAL_NODES), allowed: None };
+        Some(Iteration { elapsed: Default::default(), ..player.think(&turn, None).ok()? })
+    }
 }

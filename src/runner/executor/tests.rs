@@ -98,36 +98,6 @@ fn one_engine_takes_both_seats_each_with_its_own_options_and_node_limit() {
 }
 
 #[test]
-fn an_error_breaks_off_its_own_run_and_no_other() {
-    let mut scripted = Scripted::new(1);
-    let (broken, sound) = (scripted.open(), scripted.open());
-    for _ in 0..2 {
-        scripted.submit(broken, [seat_with("option.Missing", "1"), Seat::plain(0)]);
-    }
-    scripted.submit(sound, [0, 0].map(Seat::plain));
-    let results = [scripted.next(), scripted.next()];
-    assert_eq!(
-        results.map(|(run, result)| (run, result.is_ok())),
-        [(broken, false), (sound, true)]
-    );
-}
-
-#[test]
-fn closing_a_run_frees_its_thread_from_a_search_that_never_ends() {
-    let mut scripted = Scripted::new(1);
-    let (endless, next) = (scripted.open(), scripted.open());
-    scripted.submit(endless, [seat_with(NODES, "7"), Seat::plain(0)]);
-    while scripted.logged("go nodes 7") == 0 {
-        assert!(scripted.executor.receive(Duration::from_millis(10)).is_none());
-    }
-    scripted.submit(next, [0, 0].map(Seat::plain));
-    assert!(!scripted.executor.wants_work());
-    scripted.executor.close(endless);
-    assert_eq!(scripted.next().0, next);
-    assert!(scripted.executor.wants_work());
-}
-
-#[test]
 fn the_next_run_plays_while_engines_quit_and_the_end_waits_for_them() {
     let mut scripted = Scripted::new(1);
     let may_exit = scripted.dir.path().join("may_exit");
@@ -159,30 +129,33 @@ fn a_thread_keeps_sixteen_idle_engines_of_twenty() {
 
 /// The worker is this very test, started again.
 #[test]
-fn one_worker_serves_runs_side_by_side_and_outlives_those_that_fail_or_are_closed() {
+fn a_thread_or_a_worker_outlives_runs_that_fail_or_are_closed_in_a_search() {
     if std::env::var_os("PLYLAB_TEST_IS_WORKER").is_some() {
         crate::runner::remote::serve(Some(1), false, &Control::default()).unwrap();
         std::process::exit(0);
     }
-    let (program, test) = (std::env::current_exe().unwrap(), "one_worker_serves_runs_side_by_side");
+    let (program, test) = (std::env::current_exe().unwrap(), "a_thread_or_a_worker_outlives");
     let worker =
         format!("PLYLAB_TEST_IS_WORKER=1 {} {test}", shell_words::quote(program.to_str().unwrap()));
     let machines = Machines { threads: Some(0), workers: vec![worker], ..Machines::default() };
-    let mut scripted = Scripted::on(machines, 1);
-    let [endless, broken, sound] = [(); 3].map(|()| scripted.open());
-    scripted.submit(endless, [seat_with(NODES, "7"), Seat::plain(0)]);
-    while scripted.logged("go nodes 7") == 0 {
-        assert!(scripted.executor.receive(Duration::from_millis(10)).is_none());
-    }
-    scripted.submit(broken, [seat_with("option.Missing", "1"), Seat::plain(0)]);
-    scripted.submit(sound, [0, 0].map(Seat::plain));
-    scripted.executor.close(endless);
-    let mut results = [scripted.next(), scripted.next()].map(|(run, result)| (run, result.is_ok()));
-    results.sort();
-    assert_eq!(results, [(broken, false), (sound, true)]);
+    for mut scripted in [Scripted::new(1), Scripted::on(machines, 1)] {
+        let [endless, broken, sound] = [(); 3].map(|()| scripted.open());
+        scripted.submit(endless, [seat_with(NODES, "7"), Seat::plain(0)]);
+        while scripted.logged("go nodes 7") == 0 {
+            assert!(scripted.executor.receive(Duration::from_millis(10)).is_none());
+        }
+        scripted.submit(broken, [seat_with("option.Missing", "1"), Seat::plain(0)]);
+        scripted.submit(sound, [0, 0].map(Seat::plain));
+        assert!(!scripted.executor.wants_work());
+        scripted.executor.close(endless);
+        let mut results =
+            [scripted.next(), scripted.next()].map(|(run, result)| (run, result.is_ok()));
+        results.sort();
+        assert_eq!(results, [(broken, false), (sound, true)]);
 
-    let later = scripted.open();
-    scripted.submit(later, [0, 0].map(Seat::plain));
-    assert!(matches!(scripted.next(), (run, Ok(_)) if run == later));
-    assert!(scripted.executor.can_play() && scripted.executor.wants_work());
+        let later = scripted.open();
+        scripted.submit(later, [0, 0].map(Seat::plain));
+        assert!(matches!(scripted.next(), (run, Ok(_)) if run == later));
+        assert!(scripted.executor.can_play() && scripted.executor.wants_work());
+    }
 }

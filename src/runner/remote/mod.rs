@@ -1,7 +1,6 @@
 //! Plays on other machines, through anything that passes standard input and output to a worker.
 
 mod cluster;
-mod download;
 mod link;
 mod prepare;
 mod schedule;

@@ -1,22 +1,29 @@
 //! Makes a worker ready for a run: it has the run's very engines, and its clocks are scaled.
 
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use crossbeam_channel::Receiver;
 
-use super::download::Downloader;
 use super::speed;
-use super::wire::RunOffer;
+use super::wire::{FromWorker, RunOffer, ToWorker, tell_run};
 use crate::control::Control;
-use crate::game::external::NeededFile;
+use crate::game::external::{EngineFiles, NeededFile};
 use crate::game::{EngineKind, EngineSpec, Start};
+use crate::input::file_name;
 use crate::runner::job_queue::JobQueue;
 use crate::runner::pool::{Pool, PoolSize};
-use crate::runner::{Job, Setup};
+use crate::runner::{Job, RunId, Setup};
+
+const OUT_OF_TURN: &str = "the run answered out of turn";
 
 pub struct RunPreparer {
-    downloader: Downloader,
+    /// What the run answers to a `Want…`, each with the raw bytes that followed it.
+    answers: Receiver<(ToWorker, Vec<u8>)>,
     jobs: Arc<JobQueue>,
     size: PoolSize,
     /// How long this machine takes over `speed::trial`. The first run with a clock measures it.
@@ -31,8 +38,8 @@ pub struct PreparedRun {
 }
 
 impl RunPreparer {
-    pub fn new(pool: &Pool, downloader: Downloader) -> Self {
-        Self { downloader, jobs: pool.jobs.clone(), size: pool.size, trial: None }
+    pub fn new(pool: &Pool, answers: Receiver<(ToWorker, Vec<u8>)>) -> Self {
+        Self { answers, jobs: pool.jobs.clone(), size: pool.size, trial: None }
     }
 
     pub fn prepare(&mut self, offer: RunOffer, control: &Control) -> Result<PreparedRun> {
@@ -86,15 +93,60 @@ impl RunPreparer {
             return Ok((engine, false));
         }
         let context = format!("engine \"{}\"", engine.name);
-        let fetch = |file: &NeededFile| self.downloader.file(offer.run, file, control);
+        let fetch = |file: &NeededFile| self.file(offer.run, file, control);
         let set_up = |needs| {
             if !is_in_place {
                 engine.install(&needs, builds, &fetch, control)?;
             }
             engine.prove(&needs, &offer.setup.rules, control)
         };
-        self.downloader.needs(offer.run, index).and_then(set_up).context(context)?;
+        self.needs(offer.run, index).and_then(set_up).context(context)?;
         Ok((engine, !is_in_place))
+    }
+
+    fn needs(&self, run: RunId, engine: usize) -> Result<EngineFiles> {
+        tell_run(&FromWorker::WantNeeds { run, engine })?;
+        let (ToWorker::Needs(needs), _) = self.answers.recv()? else { bail!(OUT_OF_TURN) };
+        needs.map(|needs| *needs).map_err(|why| anyhow!(why))
+    }
+
+    /// The file's place in the cache. It is fetched only if no sound copy is there.
+    fn file(&self, run: RunId, file: &NeededFile, control: &Control) -> Result<PathBuf> {
+        let path = file.cache_path()?;
+        let dir = path.parent().context("the cache has no folder")?;
+        // Workers that share a cache take turns. A file system without locks only costs a copy.
+        let lock = (fs::create_dir_all(dir)
+            .and_then(|()| File::create(dir.with_extension("lock"))))
+        .with_context(|| format!("cannot write to {}; set XDG_CACHE_HOME", dir.display()))?;
+        let _ = lock.lock();
+        if !file.is_at(&path) {
+            control.tell(format_args!("fetching {} from the run", file_name(&file.name)));
+            self.fetch(run, file, dir, &path)
+                .with_context(|| format!("cannot fetch {} into {}", file.name, dir.display()))?;
+        }
+        Ok(path)
+    }
+
+    fn fetch(&self, run: RunId, file: &NeededFile, dir: &Path, path: &Path) -> Result<()> {
+        let mut partial = tempfile::NamedTempFile::new_in(dir)?;
+        tell_run(&FromWorker::WantFile { run, hash: file.hash.clone() })?;
+        // The answer is read to its end even after a failure, or it would be taken for the next.
+        let mut written = Ok(());
+        loop {
+            match self.answers.recv()? {
+                (ToWorker::FilePart(_), part) => {
+                    written = written.and_then(|()| partial.write_all(&part))
+                }
+                (ToWorker::FileEnd(result), _) => break result.map_err(|why| anyhow!(why))?,
+                _ => bail!(OUT_OF_TURN),
+            }
+        }
+        written?;
+        #[cfg(unix)]
+        partial.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        let partial = partial.into_temp_path();
+        ensure!(file.is_at(&partial), "it has changed since the run began, or on its way here");
+        Ok(partial.persist(path)?)
     }
 }
 

@@ -5,9 +5,8 @@ use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use crossbeam_channel::{Sender, unbounded};
+use crossbeam_channel::{Receiver, Sender, unbounded};
 
-use super::download::Downloader;
 use super::prepare::{PreparedRun, RunPreparer};
 use super::wire::{self, FromWorker, RunOffer, ToWorker, tell_run};
 use crate::control::{Cancel, Control, Notice};
@@ -73,7 +72,7 @@ pub fn serve(threads: Option<u16>, affinity: bool, control: &Control) -> Result<
 
 fn listen(size: PoolSize, interrupt: &Cancel) -> Result<()> {
     let ((sender, events), (answer, answers)) = (unbounded(), unbounded());
-    let mut worker = Worker::start(size, interrupt, Downloader { answers }, sender.clone())?;
+    let mut worker = Worker::start(size, interrupt, answers, sender.clone())?;
     std::thread::spawn(move || {
         drop(sender.send(WorkerEvent::InputEnded(read_input(&sender, &answer))))
     });
@@ -104,14 +103,14 @@ impl Worker {
     fn start(
         size: PoolSize,
         interrupt: &Cancel,
-        downloader: Downloader,
+        answers: Receiver<(ToWorker, Vec<u8>)>,
         events: Sender<WorkerEvent>,
     ) -> Result<Self> {
         let results = events.clone();
         let deliver = move |result| drop(results.send(WorkerEvent::Played(result)));
         let pool = Pool::start(size, interrupt, deliver)?;
         // Getting an engine can take minutes, and other runs play on meanwhile.
-        let mut preparer = RunPreparer::new(&pool, downloader);
+        let mut preparer = RunPreparer::new(&pool, answers);
         let (to_prepare, offers) = unbounded::<(Box<RunOffer>, Control)>();
         engine_thread().spawn(move || {
             for (offer, control) in offers {

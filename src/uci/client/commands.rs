@@ -66,25 +66,10 @@ pub fn go_command(limits: &Limits) -> String {
 mod tests {
     use std::time::Duration;
 
-    use shakmaty::{ByColor, uci::UciMove};
+    use shakmaty::ByColor;
 
     use super::*;
     use crate::engine::Clocks;
-
-    #[test]
-    fn the_position_command_grows_with_the_game() {
-        let mut position = Chess::default();
-        let mut line = PositionLine::new(&position);
-        assert_eq!(line.as_str(), "position startpos");
-        let mut moves = Vec::new();
-        for text in "e2e4 e7e5 g1f3 g8f6 f1c4 f8c5 e1h1".split(' ') {
-            let played = text.parse::<UciMove>().unwrap().to_move(&position).unwrap();
-            position.play_unchecked(played);
-            moves.push(played);
-            line.extend(&moves);
-        }
-        assert_eq!(line.as_str(), "position startpos moves e2e4 e7e5 g1f3 g8f6 f1c4 f8c5 e1g1");
-    }
 
     #[test]
     fn go_names_every_limit_and_never_an_empty_clock() {

@@ -1,7 +1,7 @@
 //! How long a reply is waited for, and why it may not come.
 
+use std::io;
 use std::time::Duration;
-use std::{fmt, io};
 
 /// An engine that keeps printing has this many timeouts in which to reply.
 const TIMEOUTS_WHILE_PRINTING: u32 = 20;
@@ -40,7 +40,7 @@ pub enum NoReply {
 
 impl NoReply {
     /// What the engine did in place of sending `awaited`, to follow "it".
-    pub fn describe(&self, awaited: &str) -> impl fmt::Display {
+    pub fn describe(&self, awaited: &str) -> String {
         match self {
             Self::Ended(how) => format!("{how} before it sent {awaited}"),
             Self::Silent(time) => format!("sent no {awaited} and was silent for {time:?}"),
