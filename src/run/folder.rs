@@ -10,9 +10,8 @@ use rayon::prelude::*;
 use super::Run;
 use super::experiment::Settings;
 use crate::control::Control;
-use crate::store::DATABASE;
-
 pub use crate::game::external::RUNS;
+use crate::store::DATABASE;
 
 pub const PAGE: &str = "report.html";
 

@@ -99,10 +99,8 @@ impl Plan for BisectPlan {
             Err(error) if is_trouble_with_the_machine(&error) => return Err(error),
             Err(error) => {
                 let reason = format!("{error:#}");
-                control.warn(format_args!(
-                    "leaving out {}",
-                    reason.lines().next().unwrap_or_default()
-                ));
+                let first_line = reason.lines().next().unwrap_or_default();
+                control.warn(format_args!("leaving out {first_line}"));
                 CommitState::Unusable { reason }
             }
         };
@@ -116,19 +114,14 @@ impl Spec for BisectSpec {
     }
 
     fn prepare(&self, control: &Control) -> Result<NewRun> {
-        let (names, sprt) = (self.ends()?, self.sprt()?);
-        let engine = self
-            .run
-            .each
-            .engine(&EngineSetting::Git(names[0].clone()).into(), Default::default())?;
+        let ([older, newer], sprt) = (self.ends()?, self.sprt()?);
+        let revision = EngineSetting::Git(older.clone()).into();
+        let engine = self.run.each.engine(&revision, Default::default())?;
         let repo = Repo::open(engine.external.repo.as_deref().unwrap_or(Path::new(".")), control)?;
-        let [good, bad] = [repo.pin(&names[0])?, repo.pin(&names[1])?];
-        ensure!(good != bad, "--good {} and --bad {} are the same commit", names[0], names[1]);
+        let [good, bad] = [repo.pin(&older)?, repo.pin(&newer)?];
+        ensure!(good != bad, "--good {older} and --bad {newer} are the same commit");
         let line = repo.first_parents(&good, &bad).with_context(|| {
-            format!(
-                "--good {} must be an earlier commit on the way to --bad {}",
-                names[0], names[1]
-            )
+            format!("--good {older} must be an earlier commit on the way to --bad {newer}")
         })?;
         let last = line.len() - 1;
         ensure!(

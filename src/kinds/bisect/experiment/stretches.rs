@@ -38,13 +38,6 @@ pub enum StretchState {
     Cleared,
 }
 
-/// A drop lies between these two commits, and no commit between them can be played.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Culprit {
-    pub commits: [usize; 2],
-    pub probability: f64,
-}
-
 impl Stretch {
     pub fn is_open(&self) -> bool {
         matches!(self.state, StretchState::Untested | StretchState::Searched { .. })
@@ -57,6 +50,13 @@ impl Stretch {
     }
 }
 
+/// A drop lies between these two commits, and no commit between them can be played.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Culprit {
+    pub commits: [usize; 2],
+    pub probability: f64,
+}
+
 /// An SPRT between the ends of a stretch, in the normal approximation.
 struct DropTest {
     /// The drop that it looks for, with the variance that the pairs are expected to have.
@@ -65,12 +65,12 @@ struct DropTest {
 
 impl DropTest {
     /// Its lower bound, in the mean score of a pair.
-    pub fn negligible(&self) -> f64 {
+    fn negligible(&self) -> f64 {
         NEGLIGIBLE_SHARE * self.sought.mean
     }
 
     /// `None` while it takes more pairs to say.
-    pub fn shows_drop(&self, lead: Lead) -> Option<bool> {
+    fn shows_drop(&self, lead: Lead) -> Option<bool> {
         let Lead { pairs, mean, variance } = lead.steadied(&self.sought);
         let (lower, upper) = (self.negligible(), self.sought.mean);
         let llr = (upper - lower) * (mean - lower.midpoint(upper)) * pairs / variance;
