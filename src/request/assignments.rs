@@ -8,6 +8,7 @@ use crate::input::{Entry, Item, Value, did_you_mean};
 /// One of these replaces all of them in the sources below.
 const LIMITS: [&str; 4] = ["nodes", "depth", "movetime", "tc"];
 const CHARGES: [&str; 3] = ["charge_speed", "no_charge_speed", "speed_ratio"];
+const PROJECTS: [&str; 2] = ["project", "no_project"];
 
 /// Each key with its values: a list for each use of a flag.
 #[derive(Clone, Debug, Default)]
@@ -45,9 +46,11 @@ impl Assignments {
         // A charge for speed belongs to a node limit.
         let ends_charge = has_limit && !self.has("nodes");
         let says_if_charged = CHARGES.iter().any(|key| self.has(key));
+        let names_project = PROJECTS.iter().any(|key| self.has(key));
         let stands = |key: &&str| {
             !(self.has(key)
                 || has_limit && LIMITS.contains(key)
+                || names_project && PROJECTS.contains(key)
                 || ends_charge && CHARGES.contains(key)
                 || says_if_charged && ["charge_speed", "no_charge_speed"].contains(key))
         };

@@ -1,6 +1,7 @@
 //! The built-in engine's keys that have since been renamed, or split into several. They are
-//! translated in what was stored: runs, queues and project files.
+//! translated in what was stored: runs, queues, project files and files of tokens.
 
+use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::{Assignments, Origin, Word};
@@ -43,6 +44,13 @@ pub fn translate(stored: &mut Value) {
         }
         _ => {}
     }
+}
+
+/// For a key that is typed, where the nearest present key could be another heuristic.
+pub fn refuse(key: &str) -> Result<()> {
+    let Some(parts) = today(key, "") else { return Ok(()) };
+    let keys: Vec<String> = parts.into_iter().map(|(key, _)| format!("\"{key}\"")).collect();
+    bail!("\"{key}\" has become {}; CHANGELOG.md gives the values", keys.join(" and "))
 }
 
 /// The tokens of a project file's top, or of one of its stages.
@@ -115,7 +123,7 @@ fn renamed(key: &str) -> Option<&'static str> {
 }
 
 /// What stands for this setting today; `None` if it needs no change.
-fn today(key: &str, value: &str) -> Option<Vec<Override>> {
+pub(super) fn today(key: &str, value: &str) -> Option<Vec<Override>> {
     let [key, word] = [key, value].map(|text| text.trim().to_ascii_lowercase());
     let is_off = ["false", "off", "no"].contains(&word.as_str()) || word.parse() == Ok(0.0);
     let if_on = |on, off| if is_off { off } else { on };

@@ -39,11 +39,18 @@ impl Roster {
         let engines: Vec<EngineRequest> = engines.collect::<Result<_>>()?;
         let mut warnings = warnings(&engines);
         for (own, engine) in lists.iter().zip(&engines) {
-            let (name, options) = (engine.external.label(), each.options_left_out(own));
-            if !options.is_empty() && lists.len() > 1 {
-                warnings
-                    .push(format!("{name} has its own cmd=, so it lacks the project's {options}"));
+            let left_out = each.left_out(own);
+            if left_out.is_empty() || lists.len() == 1 {
+                continue;
             }
+            let name = engine.external.label();
+            let lack = format!("{name} has its own cmd=, so it lacks the project's {left_out}");
+            // The verdict would be on those settings too, and the command shows no sign of them.
+            ensure!(
+                !lists.iter().any(|own| each.implies_baseline(own)),
+                "{lack}. Give it the same, or name both engines if they are meant to differ"
+            );
+            warnings.push(lack);
         }
         warnings.dedup();
         Ok(Self { engines, warnings })

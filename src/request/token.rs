@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use super::earlier_keys::today;
 use super::values::{on_or_off, signature};
 use super::{Origin, Tokens, Word};
 use crate::game::TimeControl;
@@ -194,15 +195,21 @@ fn read_file(file: &Path) -> Result<Tokens> {
 fn flatten(prefix: &str, entries: &[Entry], tokens: &mut Vec<Token>) -> Result<()> {
     for Entry { key, item } in entries {
         let key = format!("{prefix}{key}");
-        let token = |value: &str| Token::of_key(&key, value, Origin::File(item.origin.clone()));
+        let token =
+            |key: &str, value: &str| Token::of_key(key, value, Origin::File(item.origin.clone()));
         match &item.value {
             Value::Table(entries) => flatten(&format!("{key}."), entries, tokens)?,
             Value::List(items) if key.eq_ignore_ascii_case("arg") => {
                 for argument in items {
-                    tokens.push(token(argument.text()?)?);
+                    tokens.push(token(&key, argument.text()?)?);
                 }
             }
-            _ => tokens.push(token(&item.joined("+")?)?),
+            _ => {
+                let value = item.joined("+")?;
+                for (key, value) in today(&key, &value).unwrap_or(vec![(key.clone(), value)]) {
+                    tokens.push(token(&key, &value)?);
+                }
+            }
         }
     }
     Ok(())

@@ -9,7 +9,7 @@ use crate::control::Control;
 use crate::engine::{ParamKind, Params, parameter};
 use crate::game::external::External;
 use crate::game::{EngineKind, EngineSpec, Limit, Override};
-use crate::request::{GamesSpec, Roster, RunSpec, Tokens, changed_parameters};
+use crate::request::{GamesSpec, Roster, RunSpec, Tokens, changed_parameters, earlier_keys};
 
 const OPTION: &str = "option.";
 /// Unlike `default`, it is the same in every release, and so is a file that starts from it.
@@ -61,7 +61,10 @@ impl<'a> VariedEngine<'a> {
             Self::Builtin { .. } if name != typed.trim() => {
                 bail!("\"{typed}\" is for an external engine; add cmd=PATH to the engine's tokens")
             }
-            Self::Builtin { .. } => Ok(parameter(typed)?.key.into()),
+            Self::Builtin { .. } => {
+                earlier_keys::refuse(typed)?;
+                Ok(parameter(typed)?.key.into())
+            }
             Self::External(external) => Ok(format!("{OPTION}{}", external.option(name)?.0.name)),
         }
     }

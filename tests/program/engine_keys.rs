@@ -5,15 +5,23 @@ use crate::support::common::Lab;
 #[test]
 fn a_key_that_has_been_renamed_is_refused_with_the_present_one() {
     let lab = Lab::new();
-    lab.write("old.toml", "[search]\nunhashed_reduction = 7\n");
     for command in [
         "params search.unhashed_reduction=7",
-        "params old.toml",
         "sweep --vary search.unhashed_reduction=2,3 --nodes 50",
         "tune --param search.unhashed_reduction --nodes 50 --games 4",
     ] {
-        lab.run(command).refused(&["did you mean \"search.internal_iterative_reduction\""]);
+        lab.run(command).refused(&["has become \"search.internal_iterative_reduction\""]);
     }
+}
+
+#[test]
+fn a_file_of_tokens_that_an_earlier_tune_wrote_gives_the_same_engine() {
+    let lab = Lab::new();
+    lab.write("tuned.toml", "[search]\nunhashed_reduction = 7\n[quiescence]\ndelta = 0\n");
+    let today = "search.internal_iterative_reduction=7 quiescence.delta_margin=0 \
+                 quiescence.evasion_pruning=false";
+    let parameters = |tokens: &str| lab.run(&format!("params {tokens} --json")).exits(0).json();
+    assert_eq!(parameters("tuned.toml"), parameters(today));
 }
 
 #[test]

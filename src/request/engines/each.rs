@@ -38,15 +38,28 @@ impl Each {
         self.engine(&Tokens::default(), limit)
     }
 
-    /// The project's options that this engine lacks, as it is named by `cmd=`.
-    pub(super) fn options_left_out(&self, own: &Tokens) -> Tokens {
+    /// What the project's baseline plays with and this engine lacks, as it is named by `cmd=`.
+    pub(super) fn left_out(&self, own: &Tokens) -> Tokens {
         let given = self.tokens.then(own);
+        let is_needed = |setting: &EngineSetting| match setting {
+            EngineSetting::Arg(_) => !given.has(EngineSetting::is_arg),
+            EngineSetting::Build(_) if !given.has(EngineSetting::is_git) => false,
+            EngineSetting::UciOption { .. }
+            | EngineSetting::Restart(_)
+            | EngineSetting::Build(_) => !given.has(|own| own.has_key_of(setting)),
+            _ => false,
+        };
         match &self.inherited {
             Inherited::Baseline(baseline) if given.has(EngineSetting::is_cmd) => {
-                baseline.only(|it| it.is_uci_option() && !given.has(|own| own.has_key_of(it)))
+                baseline.only(is_needed)
             }
             _ => Tokens::default(),
         }
+    }
+
+    /// Whether an engine with these tokens is the project's baseline, without being named.
+    pub(super) fn implies_baseline(&self, own: &Tokens) -> bool {
+        own.is_empty() && !self.tokens.has(EngineSetting::names_an_engine)
     }
 }
 
@@ -65,7 +78,10 @@ impl Inherited {
                 baseline.only(EngineSetting::is_limit)
             }
             Self::Baseline(baseline) if given.is_empty() => baseline.clone(),
-            Self::Baseline(baseline) => baseline.without(|it| it.is_name() || it.is_bench()),
+            Self::Baseline(baseline) => {
+                let is_changed = given.has(may_change_signature);
+                baseline.without(|it| it.is_name() || it.is_bench() && is_changed)
+            }
             Self::Build(build) if Self::needs_build(given) => build.clone(),
             Self::Build(_) | Self::Nothing => Tokens::default(),
         };
@@ -76,4 +92,9 @@ impl Inherited {
     pub fn needs_build(given: &Tokens) -> bool {
         given.has(EngineSetting::is_git) && !given.has(EngineSetting::is_cmd)
     }
+}
+
+/// A program's `bench` is run without its UCI options.
+fn may_change_signature(it: &EngineSetting) -> bool {
+    !(it.is_uci_option() || it.is_restart() || it.is_name() || it.is_limit())
 }

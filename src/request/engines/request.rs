@@ -9,7 +9,7 @@ use crate::engine::{PARAMETERS, PRESETS, Params};
 use crate::game::Limit;
 use crate::game::external::External;
 use crate::input::did_you_mean;
-use crate::request::{EngineSetting, Origin, Token, Tokens};
+use crate::request::{EngineSetting, Origin, Token, Tokens, earlier_keys};
 
 const KEYS: [&str; 15] = [
     "cmd", "arg", "dir", "git", "build", "repo", "bench", "name", "nodes", "depth", "movetime",
@@ -133,6 +133,7 @@ impl EngineRequest {
             let nearest = did_you_mean(key, known);
             bail!("unknown token \"{key}=\" (UCI options are written option.NAME=VALUE){nearest}");
         }
+        earlier_keys::refuse(key)?;
         self.params.set(key, value)?;
         self.changed.retain(|change| change.key != key);
         Ok(())

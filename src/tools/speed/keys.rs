@@ -40,8 +40,11 @@ impl SpeedSpec {
         if !given.has("nodes") {
             spec.run.limit.nodes = Some(spec.nodes().min(DEFAULT_NODES)).into();
         }
-        let names_none = spec.candidate.is_empty() && spec.baseline.is_empty();
-        if names_none && spec.run.each.baseline(Limit::default())?.external.git.is_some() {
+        let is_revision = match spec.baseline.is_empty() {
+            true => spec.run.each.baseline(Limit::default())?.external.git.is_some(),
+            false => spec.baseline.has(EngineSetting::is_git),
+        };
+        if spec.candidate.is_empty() && is_revision {
             spec.candidate.set(EngineSetting::Git(WORKING_TREE.into()));
         }
         Ok(spec)

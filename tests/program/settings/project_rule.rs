@@ -80,7 +80,11 @@ fn a_candidate_plays_the_baseline_and_a_config_lies_between_the_flags_and_the_pr
         assert!(sent == styles && at_limit, "{flags}: {sent:?}");
     }
     let other = format!("test --candidate cmd={}", quoted(&mock_path()));
-    lab.run(&other).says(&["lacks the project's option.Style=7"]);
+    lab.run(&other).refused(&["lacks the project's option.Style=7", "name both engines"]);
+    lab.run(&format!("{other} --baseline git=main")).exits(3).says(&["lacks the project's"]);
+    lab.write("alone.toml", "no_project = true");
+    let named = "test --candidate git=patch --config alone.toml --project plylab.toml";
+    assert_eq!(heard(&lab, named, 77), (vec!["7".into()], true));
     lab.run("test --candidate null_move.r=3").refused(&["a preset such as `default`"]);
     let built_in = "test --candidate null_move.r=3 --no-project --nodes 9 --games 2 --json";
     assert_eq!(lab.run(built_in).exits(3).json()["baseline"], "default");
