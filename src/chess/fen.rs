@@ -7,7 +7,7 @@ use shakmaty::fen::Fen;
 use shakmaty::zobrist::Zobrist64;
 use shakmaty::{
     Bitboard, Castles, CastlingMode, Chess, Color, EnPassantMode, File, Position, PositionError,
-    Setup, Square,
+    PositionErrorKinds, Setup, Square,
 };
 
 /// Engines keep the counters in small integers, and any higher clock means the same draw.
@@ -104,7 +104,10 @@ pub(super) fn legal_position(mut setup: Setup, chess960: bool) -> Result<Chess> 
         "its castling rights are those of Chess960; add --chess960"
     );
     setup.castling_rights = rights;
-    Ok(setup.position(mode).or_else(PositionError::ignore_invalid_ep_square)?)
+    setup
+        .position(mode)
+        .or_else(PositionError::ignore_invalid_ep_square)
+        .map_err(|error| anyhow!("illegal position: {}", illegality(error.kinds())))
 }
 
 /// Drops the one right that standard chess lacks, if its king is at home: a rook that has left
@@ -120,6 +123,19 @@ pub(super) fn drop_stale_right(setup: &mut Setup) {
 
 fn usable_rights(setup: &Setup, mode: CastlingMode) -> Bitboard {
     Castles::from_setup(setup, mode).unwrap_or_else(|usable| usable).castling_rights()
+}
+
+fn illegality(kinds: PositionErrorKinds) -> &'static str {
+    let causes = [
+        (PositionErrorKinds::MISSING_KING, "a king is missing"),
+        (PositionErrorKinds::TOO_MANY_KINGS, "a side has two kings"),
+        (PositionErrorKinds::PAWNS_ON_BACKRANK, "a pawn stands on the first or last rank"),
+        (PositionErrorKinds::OPPOSITE_CHECK, "the side that is not to move is in check"),
+        (PositionErrorKinds::IMPOSSIBLE_CHECK, "no move could have given this check"),
+        (PositionErrorKinds::TOO_MUCH_MATERIAL, "a side has more pieces than promotions explain"),
+    ];
+    let cause = causes.iter().find(|(kind, _)| kinds.intersects(*kind));
+    cause.map_or("it cannot arise in a game", |(_, cause)| cause)
 }
 
 /// As much of a user's text as a message can hold.
@@ -166,7 +182,7 @@ mod tests {
             (BOARD, "side to move"),
             ("r3k2r/8/8/8/8/8/R3K3 w", "invalid board"),
             ("4k3/8/8/8/8/8/8/4K3 w KX - 0 1", "unexpected \"KX\""),
-            ("4k3/4R3/8/8/8/8/8/4K3 w", "illegal position: opposite check"),
+            ("4k3/4R3/8/8/8/8/8/4K3 w", "not to move is in check"),
         ] {
             assert!(cleaned(text, false).contains(cause), "{}", cleaned(text, false));
         }
