@@ -4,7 +4,7 @@ use std::io;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::output;
 use crate::engine::fit::Training;
@@ -12,6 +12,7 @@ use crate::render::text_table;
 use crate::request::values::{number, whole};
 use crate::request::{Tokens, keys};
 use crate::run::engines;
+use crate::tools::params::{TABLE_FORMATS, TableFormat};
 use crate::tools::{fit, params, perft, train};
 use crate::uci::server::serve;
 
@@ -25,8 +26,10 @@ keys! {
         engine: EngineArgs = part(),
         /// Print a JSON list, with each parameter's default, help, and range or choices
         json: bool = switch(),
-        /// Print the LMR table in force as CSV: a row for each depth, a column for each move number
+        /// Print the LMR table in force: a row for each depth, a column for each move number
         lmr_table: bool = switch().not_with(&["json"]),
+        /// That table as CSV in plies, or as an array in 1024ths of a ply [default: csv]
+        format: Option<TableFormat> = choice("csv|c|rust", TABLE_FORMATS),
     }
 
     pub struct PerftArgs {
@@ -64,9 +67,11 @@ keys! {
 }
 
 pub fn params(args: ParamsArgs) -> Result<()> {
+    ensure!(args.lmr_table || args.format.is_none(), "--format is for --lmr-table; add that");
+    let format = args.format.unwrap_or(TableFormat::Csv);
     let params = engines::params(&args.engine.tokens, &output::control(false))?;
     match (args.lmr_table, args.json) {
-        (true, _) => output::print(params::lmr_csv(&params)),
+        (true, _) => output::print(params::lmr_table(&params, format)),
         (false, true) => output::print_json(&params::list(&params)?),
         (false, false) => output::print(text_table(&params::table(&params)?).trim_end()),
     }

@@ -18,7 +18,8 @@ pub use api::{Engine, perft};
 pub use bench::{Bench, bench, bench_positions, fingerprint};
 pub use limits::{Clocks, Iteration, Limits};
 pub use params::{
-    LMR_SIZE, PARAMETERS, PRESETS, ParamKind, ParamSpec, Params, parameter, rebase_value,
+    LMR_SIZE, LMR_TABLE, LmrCell, LmrFit, LmrOffsets, LmrReach, PARAMETERS, PLY, PRESETS,
+    ParamKind, ParamSpec, Params, parameter, rebase_value,
 };
 
 /// Enough for a thread that searches, even in a build without optimisation.

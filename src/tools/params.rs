@@ -1,10 +1,10 @@
-//! The built-in engine's parameters, as a table and as JSON, and its LMR table as CSV.
+//! The built-in engine's parameters, as a table and as JSON, and its LMR table as CSV or code.
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::engine::{LMR_SIZE, PARAMETERS, ParamKind, ParamSpec, Params};
+use crate::engine::{LMR_SIZE, PARAMETERS, PLY, ParamKind, ParamSpec, Params};
 use crate::render::Table;
 
 /// It prints a list, with these fields for each parameter.
@@ -38,6 +38,16 @@ enum Kind {
     Table { choices: &'static [&'static str] },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TableFormat {
+    Csv,
+    C,
+    Rust,
+}
+
+pub const TABLE_FORMATS: &[(&str, TableFormat)] =
+    &[("csv", TableFormat::Csv), ("c", TableFormat::C), ("rust", TableFormat::Rust)];
+
 pub fn table(params: &Params) -> Result<Table> {
     let mut table = Table::new(["parameter", "value", "meaning"]);
     for known in PARAMETERS {
@@ -50,17 +60,22 @@ pub fn list(params: &Params) -> Result<Vec<Parameter>> {
     PARAMETERS.iter().map(|known| entry(known, params)).collect()
 }
 
-/// Four decimals tell every part of a ply apart, so the table reads back as the same search.
-pub fn lmr_csv(params: &Params) -> String {
-    let row = |label: String, cell: &dyn Fn(u32) -> String| {
-        [label].into_iter().chain((1..=LMR_SIZE).map(cell)).collect::<Vec<_>>().join(",")
+pub fn lmr_table(params: &Params, format: TableFormat) -> String {
+    let size = LMR_SIZE + 1;
+    let (declaration, [open, close]) = match format {
+        TableFormat::Csv => return params.lmr_csv(),
+        TableFormat::C => (format!("static const int LMR_TABLE[{size}][{size}]"), ['{', '}']),
+        TableFormat::Rust => (format!("pub static LMR_TABLE: [[i32; {size}]; {size}]"), ['[', ']']),
     };
-    let mut rows = vec![row("depth".into(), &|number| number.to_string())];
-    for depth in 1..=LMR_SIZE {
-        let plies = |number| (params.lmr_table(depth, number) * 1e4).round() / 1e4;
-        rows.push(row(depth.to_string(), &|number| plies(number).to_string()));
-    }
-    rows.join("\n")
+    let row = |depth| {
+        let cells = (0..size).map(|number| params.lmr_fraction(depth, number).to_string());
+        format!("    {open}{}{close},\n", cells.collect::<Vec<_>>().join(", "))
+    };
+    let rows: String = (0..size).map(row).collect();
+    format!(
+        "// LMR_TABLE[min(depth, {LMR_SIZE})][min(move number, {LMR_SIZE})] / {PLY} is the reduction \
+         in plies.\n// The first move has number 1.\n{declaration} = {open}\n{rows}{close};"
+    )
 }
 
 fn entry(known: &ParamSpec, params: &Params) -> Result<Parameter> {

@@ -71,6 +71,21 @@ fn a_printed_lmr_table_gives_the_search_of_its_formula() {
 }
 
 #[test]
+#[ignore = "needs cc and rustc"]
+fn a_printed_array_compiles_and_holds_the_reductions() {
+    let lab = Lab::new();
+    // 1024 × (0.75 + ln 8 × ln 12 / 2.25) is 3119.7.
+    for (format, main, compile) in [
+        ("c", "int main(void) { return LMR_TABLE[8][12] != 3120; }", "cc -x c"),
+        ("rust", "fn main() { assert_eq!(LMR_TABLE[8][12], 3120); }", "rustc"),
+    ] {
+        let array = lab.run(&format!("params textbook --lmr-table --format {format}")).stdout;
+        lab.write("table.rs", array + main);
+        crate::support::git::sh_in(&lab, ".", &format!("{compile} table.rs -o table && ./table"));
+    }
+}
+
+#[test]
 fn perft_ends_with_the_published_count() {
     let lab = Lab::new();
     assert_eq!(perft(&lab, "0"), "1");

@@ -74,6 +74,51 @@ fn openbench_lines_tune_an_external_engine_and_come_back_in_their_form() {
     let declared = lab.run(&format!("{tune} --param option.ordering.killers")).exits(0).json();
     assert_eq!([&declared["parameters"][0]["min"], &declared["parameters"][0]["max"]], [0, 3]);
     lab.run(&format!("{tune} --param option.Hush")).refused(&["did you mean \"Hash\""]);
+    lab.run(&format!("{tune} --param lmr.table")).refused(&["only the built-in engine"]);
+}
+
+#[test]
+fn a_tuned_table_is_written_as_it_was_tested_and_keeps_the_cells_out_of_reach() {
+    let lab = Lab::new();
+    lab.write("start.csv", "depth,1,4\n1,0.5,1\n");
+    let limit = "--nodes 400 --max-moves 12 --seed 1 --json";
+    let start = "textbook lmr.table=start.csv lmr.min_depth=2";
+    let tune =
+        format!("tune --engine {start} --param lmr.table --param null_move.r --games 80 {limit}");
+    let whole = lab.run(&format!("{tune} --confirm 2 --threads 3")).json();
+    lab.run(&format!("{tune} --confirm 0 --threads 1 --out run")).exits(0);
+    let result = lab.run("resume run --games 2 --json").exits(3).json();
+    assert_eq!(result["digest"], whole["digest"]);
+
+    let csv = lab.read("run/lmr-table.csv");
+    assert_eq!(lab.run("params run/tuned.toml --lmr-table").stdout, csv);
+    let cells = result["lmr_table"]["cells"].as_array().unwrap();
+    assert!(cells.iter().any(|cell| cell["value"] != cell["start"]));
+    for (depth, row) in csv.lines().enumerate().skip(1) {
+        for (move_number, plies) in row.split(',').enumerate().skip(1) {
+            let is_here = |it: &&Value| it["depth"] == depth && it["move_number"] == move_number;
+            let start = if move_number < 4 { 0.5 } else { 1.0 };
+            let expected = cells.iter().find(is_here).map_or(start, |it| number(&it["value"]));
+            assert!((plies.parse::<f64>().unwrap() - expected).abs() < 1e-4);
+        }
+    }
+    assert!(cells.iter().all(|it| number(&it["depth"]) < 30.0 && it["move_number"] != 1));
+
+    // The closing test's one pair has the 41st opening.
+    let again = format!("match --engine run/tuned.toml --engine {start} --book-skip 40 --games 2");
+    lab.run(&format!("{again} {limit} --out again")).exits(0);
+    let last_pair = |run: &str| {
+        let pgn = lab.run(&format!("report {run} --format pgn")).stdout;
+        let moves = |game: &str| -> Vec<String> {
+            let text = game.rsplit_once("]\n").unwrap().1.split_whitespace();
+            text.filter(|word| !word.ends_with("s}")).map(String::from).collect()
+        };
+        pgn.rsplit("[Event ").take(2).map(moves).collect::<Vec<_>>()
+    };
+    assert_eq!(last_pair("run"), last_pair("again"));
+    let text = lab.run("report run").stdout;
+    assert!(["table before", "table after", "lmr.divisor="].iter().all(|it| text.contains(it)));
+    lab.run("apply run start.csv").refused(&["whole LMR table", "--format c"]);
 }
 
 #[test]
@@ -96,7 +141,10 @@ fn bad_parameters_are_refused_with_their_cause_before_any_game() {
     for (arguments, cause) in [
         ("", "name what to tune"),
         ("--param lmr.bass", "did you mean \"lmr.base\""),
-        ("--param lmr.table", "is no number"),
+        ("--param search.leaf", "is no number"),
+        ("--param lmr.table=mine.csv", "--engine lmr.table=FILE"),
+        ("--param lmr.table --engine lmr.enabled=false", "LMR is switched off"),
+        ("--param lmr.table --depth 1 --engine textbook", "reduces no move at depth=1"),
         ("--param lmr.base=1,2", "expected KEY=START,MIN,MAX"),
         ("--param lmr.base=1,2,2", "is empty"),
         ("--param null_move.r=2.5,2.1,2.9", "is empty"),

@@ -102,6 +102,8 @@ impl SearchObserver for StatsCollector {
         let cell = (reduction.depth, (reduction.move_number as usize).min(LATE_MOVES));
         self.stats.reductions += one;
         *self.stats.reductions_at.entry(cell).or_default() += one;
+        let cell = [reduction.depth as u32, reduction.move_number as u32];
+        *self.stats.reduced_cells.entry(cell).or_default() += 1;
         if !reduction.researched && self.samples(self.stats.reductions.all, place.position) {
             self.samples.push(AuditSample::new(place, Some(reduction)));
         }

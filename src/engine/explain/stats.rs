@@ -32,6 +32,8 @@ pub struct SearchStats {
     pub reductions: Researches,
     /// By depth and move number.
     pub reductions_at: BTreeMap<(i32, usize), Researches>,
+    /// The same with late moves told apart.
+    pub reduced_cells: BTreeMap<[u32; 2], u64>,
     pub reduction_audit: Audit,
 }
 
@@ -56,6 +58,9 @@ impl SearchStats {
         self.reductions += other.reductions;
         for (cell, more) in other.reductions_at {
             *self.reductions_at.entry(cell).or_default() += more;
+        }
+        for (cell, more) in other.reduced_cells {
+            *self.reduced_cells.entry(cell).or_default() += more;
         }
         self.reduction_audit.merge(other.reduction_audit);
     }

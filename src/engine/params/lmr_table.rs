@@ -15,6 +15,10 @@ pub const PLY: i32 = 1024;
 /// Depths and move numbers from here on share the table's last row and column.
 pub const LMR_SIZE: u32 = 64;
 pub const MAX_PLIES: f64 = 64.0;
+pub const LMR_TABLE: &str = "lmr.table";
+/// The ranges of `lmr.base` and `lmr.divisor`.
+pub const LMR_BASES: (f64, f64) = (-2.0, 8.0);
+pub const LMR_DIVISORS: (f64, f64) = (0.1, 20.0);
 const MAX_FILE_BYTES: u64 = 1 << 20;
 /// Starts a grid on one line, with `/` between rows and `:` between cells.
 const INLINE: &str = "table:";
@@ -33,19 +37,26 @@ impl LmrTable {
         LmrFormula::named(text).is_err() && !text.starts_with(INLINE)
     }
 
-    /// `sqrt` and `linear` are scaled to meet `log` near depth 8 and move 12, so that the same
-    /// base and divisor compare shapes and not sizes.
     pub fn plies(&self, depth: u32, move_number: u32, base: f64, divisor: f64) -> f64 {
         let (depth, move_number) = (depth.clamp(1, LMR_SIZE), move_number.clamp(1, LMR_SIZE));
+        match self {
+            Self::LmrGrid(grid) => grid.at(depth, move_number),
+            Self::Formula(formula) => {
+                (base + Self::shape(*formula, depth, move_number) / divisor).min(MAX_PLIES)
+            }
+        }
+    }
+
+    /// `sqrt` and `linear` are scaled to meet `log` near depth 8 and move 12, so that the same
+    /// base and divisor compare shapes and not sizes.
+    pub fn shape(formula: LmrFormula, depth: u32, move_number: u32) -> f64 {
         let (d, m) = (f64::from(depth), f64::from(move_number));
-        let shape = match self {
-            Self::LmrGrid(grid) => return grid.at(depth, move_number),
-            Self::Formula(LmrFormula::Log) => libm::log(d) * libm::log(m),
-            Self::Formula(LmrFormula::Sqrt) => libm::sqrt(d * m) / 2.0,
-            Self::Formula(LmrFormula::Linear) => (d + m) / 4.0,
-            Self::Formula(LmrFormula::Fixed) => 1.0,
-        };
-        (base + shape / divisor).min(MAX_PLIES)
+        match formula {
+            LmrFormula::Log => libm::log(d) * libm::log(m),
+            LmrFormula::Sqrt => libm::sqrt(d * m) / 2.0,
+            LmrFormula::Linear => (d + m) / 4.0,
+            LmrFormula::Fixed => 1.0,
+        }
     }
 
     pub fn describe(&self) -> String {

@@ -1,6 +1,8 @@
 //! The engine's parameters, set and read by key. Tokens, TOML and UCI options all come here.
 
 mod lmr_csv;
+mod lmr_fit;
+mod lmr_offsets;
 mod lmr_table;
 mod presets;
 mod registry;
@@ -12,8 +14,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::input::did_you_mean;
+pub use lmr_fit::LmrFit;
+pub use lmr_offsets::{LmrCell, LmrOffsets, LmrReach};
 use lmr_table::LmrTable;
-pub use lmr_table::{LMR_SIZE, PLY};
+pub use lmr_table::{LMR_SIZE, LMR_TABLE, PLY};
 pub use presets::PRESETS;
 pub use registry::{PARAMETERS, Params};
 pub use values::{CaptureOrder, Histories, HistoryTable, LeafSearch, PickerStage, ZugzwangGuard};
@@ -104,6 +108,14 @@ pub fn rebase_value(key: &str, value: &str, dir: &Path) -> String {
 impl Params {
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         let parameter = parameter(key)?;
+        if let (ParamKind::Table(_), Some(json)) =
+            (parameter.kind, value.strip_prefix(lmr_offsets::ADD))
+        {
+            let offsets = LmrOffsets::parse(json).context(parameter.key)?;
+            let grid = offsets.added_to(|depth, number| self.lmr_table(depth, number));
+            self.lmr_table = LmrTable::LmrGrid(grid.into());
+            return Ok(());
+        }
         (parameter.write)(self, value.trim()).context(parameter.key)
     }
 
@@ -126,9 +138,28 @@ impl Params {
     }
 
     /// The same in parts of a `PLY`.
-    pub(super) fn lmr_fraction(&self, depth: u32, move_number: u32) -> i32 {
+    pub fn lmr_fraction(&self, depth: u32, move_number: u32) -> i32 {
         let plies = self.lmr_table.plies(depth, move_number, self.lmr_base, self.lmr_divisor);
         (plies * f64::from(PLY)).round() as i32
+    }
+
+    /// Four decimals tell every part of a ply apart, so the table reads back as the same search.
+    pub fn lmr_csv(&self) -> String {
+        let row = |label: String, cell: &dyn Fn(u32) -> String| {
+            [label].into_iter().chain((1..=LMR_SIZE).map(cell)).collect::<Vec<_>>().join(",")
+        };
+        let mut rows = vec![row("depth".into(), &|number| number.to_string())];
+        for depth in 1..=LMR_SIZE {
+            let plies = |number| (self.lmr_table(depth, number) * 1e4).round() / 1e4;
+            rows.push(row(depth.to_string(), &|number| plies(number).to_string()));
+        }
+        rows.join("\n")
+    }
+
+    /// The least depth and move number that may be reduced; `None` if LMR is off.
+    pub fn first_reduced_cell(&self) -> Option<LmrCell> {
+        let first = [self.lmr_min_depth.max(2), self.lmr_full_moves + 1];
+        self.lmr.then(|| first.map(|number| (number as u32).min(LMR_SIZE)))
     }
 
     pub(super) fn has_lmr_table_of(&self, other: &Self) -> bool {

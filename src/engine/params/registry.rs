@@ -1,6 +1,6 @@
 //! Every parameter of the engine: its key, type, `textbook` value, range and help.
 
-use super::lmr_table::LmrTable;
+use super::lmr_table::{LMR_BASES, LMR_DIVISORS, LmrTable};
 use super::values::{
     CaptureOrder, Histories, HistoryTable, LeafSearch, NamedChoice, ParamValue, PickerStage,
     PickerStages, ZugzwangGuard,
@@ -140,9 +140,9 @@ registry! {
         "The least depth at which to reduce";
     "lmr.table", lmr_table: LmrTable = LmrTable::LOG, TABLE,
         "Plies by depth and move number: base + formula / divisor, or a CSV file";
-    "lmr.base", lmr_base: f64 = 0.75, float(-2.0, 8.0, 0.15),
+    "lmr.base", lmr_base: f64 = 0.75, float(LMR_BASES.0, LMR_BASES.1, 0.15),
         "The plies that a formula adds to every reduction";
-    "lmr.divisor", lmr_divisor: f64 = 2.25, float(0.1, 20.0, 0.25),
+    "lmr.divisor", lmr_divisor: f64 = 2.25, float(LMR_DIVISORS.0, LMR_DIVISORS.1, 0.25),
         "What a formula is divided by; larger reduces less";
     "lmr.spare_tactics", lmr_spare_tactics: bool = false, SWITCH,
         "Never reduce a good capture, and reduce checks and killers one ply less";

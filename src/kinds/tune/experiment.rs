@@ -4,6 +4,7 @@ mod adaptive;
 mod parameter;
 mod screening;
 mod spsa;
+mod table;
 mod tuning;
 
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,7 @@ use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
 pub use parameter::TunedParameter;
 pub use screening::SCREENING_PAIRS;
+pub use table::TableGrid;
 pub use tuning::Tuning;
 
 /// Both engines are the same but for the parameters. The run's cap is that of the closing test.
@@ -29,6 +31,25 @@ pub struct TunePlan {
     /// The engine as tokens that hold in any folder.
     pub engine: Vec<Override>,
     pub dialect: Dialect,
+    /// If the LMR table is tuned. Its parameters come last.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<TableGrid>,
+}
+
+impl TunePlan {
+    /// The parameters that the engine itself has, without those of the table.
+    pub fn numbers(&self) -> &[TunedParameter] {
+        let of_table = self.table.as_ref().map_or(0, |table| 1 + table.points.len());
+        &self.parameters[..self.parameters.len() - of_table]
+    }
+
+    /// For these values of all parameters. The table is last, as it adds to what its formula gives.
+    fn overrides(&self, values: &[f64]) -> Vec<Override> {
+        let numbers = self.numbers().iter().zip(values);
+        let numbers = numbers.flat_map(|(parameter, &value)| parameter.overrides(value));
+        let offsets = &values[self.numbers().len()..];
+        numbers.chain(self.table.as_ref().and_then(|table| table.setting(offsets))).collect()
+    }
 }
 
 /// Whose parameter lines were read, and so are written.
@@ -90,10 +111,8 @@ impl Tune {
     /// `values` holds both engines' values of each parameter.
     fn seats(plan: &TunePlan, values: &[[f64; 2]]) -> [Seat; 2] {
         [0, 1].map(|engine| {
-            let both = plan.parameters.iter().zip(values);
-            let overrides =
-                both.flat_map(|(parameter, values)| parameter.overrides(values[engine]));
-            Seat { engine, overrides: overrides.collect() }
+            let own = Vec::from_iter(values.iter().map(|both| both[engine]));
+            Seat { engine, overrides: plan.overrides(&own) }
         })
     }
 }

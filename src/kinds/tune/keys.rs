@@ -23,7 +23,7 @@ keys! {
         /// The engine to tune [default: the project's baseline, else default]
         pub engine: Tokens = engine(),
         /// A parameter or option.NAME to tune; repeat the flag for each. With no C_END or R_END, a
-        /// pilot finds the step
+        /// pilot finds the step. lmr.table tunes the built-in engine's whole LMR table
         pub param: Vec<Word> = many("KEY[=START,MIN,MAX[,C_END[,R_END]]]"),
         /// Parameters as fishtest's or OpenBench's lines
         pub params: Setting<PathBuf> = path("FILE"),

@@ -4,4 +4,5 @@ pub mod experiment;
 pub mod keys;
 mod plan;
 mod prepare;
+mod reach;
 pub mod report;

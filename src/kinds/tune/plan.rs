@@ -2,6 +2,7 @@
 
 use super::experiment::{Tune, TunePlan, TunedParameter};
 use super::keys::TuneSpec;
+use crate::engine::LMR_TABLE;
 use crate::game::Override;
 use crate::request::{GamesSpec, Keyed, Tokens, Word};
 use crate::run::experiment::Settings;
@@ -15,14 +16,14 @@ impl Plan for TunePlan {
     }
 
     fn arguments(&self, settings: &Settings) -> Option<Vec<String>> {
-        let tuned = self.parameters.iter().map(|parameter| {
+        let tuned = self.numbers().iter().map(|parameter| {
             let TunedParameter { key, start, min, max, c_end, r_end, finds_step, .. } = parameter;
             let steps = if *finds_step { String::new() } else { format!(",{c_end},{r_end}") };
             format!("{key}={start},{min},{max}{steps}")
         });
         let spec = TuneSpec {
             engine: settings.tokens_of(1),
-            param: Word::list(tuned),
+            param: Word::list(tuned.chain(self.table.as_ref().map(|_| LMR_TABLE.into()))),
             params: None.into(),
             confirm: settings.games.into(),
             look_ahead: Some(self.look_ahead).into(),
@@ -45,7 +46,7 @@ impl Plan for TunePlan {
     }
 
     fn varied_values(&self) -> Vec<Override> {
-        self.parameters.iter().map(|it| (it.key.clone(), it.max.to_string())).collect()
+        self.numbers().iter().map(|it| (it.key.clone(), it.max.to_string())).collect()
     }
 
     fn charged_seats(&self, _: usize) -> Vec<Seat> {

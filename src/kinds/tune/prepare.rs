@@ -4,7 +4,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::experiment::{Dialect, Tune, TunePlan, TunedParameter};
 use super::keys::{ParameterRequest, TuneSpec, number};
+use super::reach;
 use crate::control::Control;
+use crate::engine::LMR_TABLE;
 use crate::request::SessionSpec;
 use crate::run::varied_engine::VariedEngine;
 use crate::run::{NewRun, Spec, varied_engine};
@@ -33,12 +35,25 @@ fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
     launch.games = spec.confirm.get();
     let engine = VariedEngine::new(&launch.setup.engines[1])?;
     let mut parameters: Vec<TunedParameter> = Vec::new();
-    for request @ ParameterRequest { place, .. } in &requests {
+    let mut table_place = None;
+    for request @ ParameterRequest { place, key, numbers, .. } in &requests {
+        if key.eq_ignore_ascii_case(LMR_TABLE) {
+            ensure!(
+                numbers.iter().all(Option::is_none),
+                "{place}: {LMR_TABLE} takes no numbers; it starts from the engine's table"
+            );
+            table_place = Some(place);
+            continue;
+        }
         let parameter = resolve(request, &engine, pairs).with_context(|| place.clone())?;
         let is_new = parameters.iter().all(|earlier| earlier.key != parameter.key);
         ensure!(is_new, "{place}: {} is named twice; keep one", parameter.key);
         parameters.push(parameter);
     }
+    let grid =
+        |place: &String| reach::grid(&launch.setup.engines[1], control).context(place.clone());
+    let table = table_place.map(grid).transpose()?;
+    parameters.extend(table.iter().flat_map(|table| table.parameters(usual_rate(pairs))));
     let has_types = requests.iter().any(|request| request.is_integer.is_some());
     let plan = TunePlan {
         parameters,
@@ -47,6 +62,7 @@ fn prepare(spec: &TuneSpec, control: &Control) -> Result<NewRun> {
         sprt,
         engine: engine.portable_tokens()?,
         dialect: if has_types { Dialect::OpenBench } else { Dialect::Fishtest },
+        table,
     };
     launch.with_plan(plan)
 }

@@ -3,8 +3,10 @@
 mod evidence;
 mod findings;
 mod parameters;
+mod table;
 
 use super::experiment::{SCREENING_PAIRS, Tune};
+use crate::engine::LMR_TABLE;
 use crate::input::words;
 use crate::kinds::test::closing_report as closing;
 use crate::kinds::test::experiment::Stop;
@@ -13,11 +15,14 @@ use crate::run::report::{Findings, Reportable, Status, engine_file, engines, not
 use crate::run::{Run, State};
 pub use findings::TuneFindings;
 use findings::Tuned;
+use table::{TABLE_FILE, TunedTable};
 
 const ENGINE_FILE: &str = "tuned.toml";
 const LINES_FILE: &str = "tuned.txt";
 const ROWS_WHILE_PLAYING: usize = 10;
 const KEYS_NAMED: usize = 8;
+const GRID: &str = "These are plies added to the table: lmr.table[all] in every cell that is reached, \
+    and each other around its depth and move number.";
 
 impl Reportable for Tune {
     fn status(&self) -> Status {
@@ -33,41 +38,70 @@ impl Reportable for Tune {
         Status { table: Some(table), ..status }
     }
 
-    fn findings<'a>(&'a self, _: &'a Run) -> Box<dyn Findings + 'a> {
-        Box::new(TuneFindings::new(self))
+    fn findings<'a>(&'a self, run: &'a Run) -> Box<dyn Findings + 'a> {
+        Box::new(TuneFindings::new(self, run))
     }
 }
 
 impl Findings for TuneFindings<'_> {
     fn document(&self, run: &Run) -> Document {
-        let Self { tune, parameters: tuned, .. } = self;
-        let all_keys = keys(tuned, |_| true).unwrap_or_default();
+        let Self { tune, parameters: tuned, lmr_table, .. } = self;
+        let (numbers, offsets) = self.split();
+        let mut all_keys = Vec::from_iter(numbers.iter().map(|it| it.key));
+        all_keys.extend(lmr_table.as_ref().map(|_| LMR_TABLE));
+        let all_keys = words::some_of(&all_keys, KEYS_NAMED);
         let title = format!("{all_keys} of {}", run.settings.engines()[1].name);
-        let files = format!(
-            "The values are in {}, and as parameter lines in {LINES_FILE} beside it. \
-             `plylab apply` writes them into source files.",
-            run.dir.join(ENGINE_FILE).display()
-        );
-        let lines = parameters::lines(tuned, tune.plan.dialect);
+        let table = |tuned: &[Tuned]| parameters::table(&Vec::from_iter(tuned), !tune.is_tuning());
+        let lines = parameters::lines(numbers, tune.plan.dialect);
+        let lines = (!numbers.is_empty()).then(|| Block::Code(lines.trim_end().into()));
+        let grid = lmr_table.iter().flat_map(|it| [it.change(), GRID.to_owned().into()]);
+        let grid = grid.chain([table(offsets).into(), evidence::table(offsets).into()]);
         Document::new(title, tune.headline(run, tuned))
             .tone(self.verdict)
-            .block(parameters::table(&Vec::from_iter(tuned), !tune.is_tuning()))
-            .block(evidence::table(tuned))
+            .block(table(numbers))
+            .block(evidence::table(numbers))
+            .blocks(lmr_table.iter().flat_map(TunedTable::summary))
             .blocks(self.test.map(|test| Block::Code(test.block(&engines::limits(run)))))
-            .blocks((run.state() != State::Playing).then_some(files))
-            .notes(tune.advice(tuned).chain(tune.caveat(run)))
+            .blocks((run.state() != State::Playing).then(|| self.about_files(run)))
+            .notes(tune.advice(numbers).chain(tune.table_advice(offsets)).chain(tune.caveat(run)))
+            .section("How the LMR table moved", grid)
             .section("What the games say", evidence::charts(tuned))
             .section("The path of each parameter", parameters::paths(tuned, &tune.tuning.path))
-            .section("Parameter lines", [Block::Code(lines.trim_end().into())])
+            .section("Parameter lines", lines)
             .sections(closing::sections(&tune.closing))
     }
 
     fn files(&self) -> Vec<(&'static str, String)> {
-        let Self { tune, parameters: tuned, .. } = self;
-        let changes = Vec::from_iter(tuned.iter().flat_map(|it| it.parameter.overrides(it.value)));
+        let (numbers, _) = self.split();
+        let mut changes =
+            Vec::from_iter(numbers.iter().flat_map(|it| it.parameter.overrides(it.value)));
+        let mut files = Vec::new();
+        if !numbers.is_empty() {
+            files.push((LINES_FILE, parameters::lines(numbers, self.tune.plan.dialect)));
+        }
+        if let Some(table) = &self.lmr_table {
+            changes.push((LMR_TABLE.into(), TABLE_FILE.into()));
+            files.push((TABLE_FILE, table.csv.clone()));
+        }
         let comment = "The result of a tune. Give this file where an engine's tokens go.";
-        let engine = engine_file::toml(comment, &tune.plan.engine, &changes);
-        vec![(ENGINE_FILE, engine), (LINES_FILE, parameters::lines(tuned, tune.plan.dialect))]
+        files.push((ENGINE_FILE, engine_file::toml(comment, &self.tune.plan.engine, &changes)));
+        files
+    }
+}
+
+impl TuneFindings<'_> {
+    fn about_files(&self, run: &Run) -> String {
+        let engine = run.dir.join(ENGINE_FILE).display().to_string();
+        match &self.lmr_table {
+            Some(TunedTable { file, .. }) => format!(
+                "The table is in {file}. The whole tuned engine is {engine}, which can follow \
+                 `plylab test --candidate`."
+            ),
+            None => format!(
+                "The values are in {engine}, and as parameter lines in {LINES_FILE} beside it. \
+                 `plylab apply` writes them into source files."
+            ),
+        }
     }
 }
 
@@ -116,6 +150,21 @@ impl Tune {
             ),
         ];
         dropped.into_iter().chain(at_the_end.into_iter().flatten().filter(|_| !self.is_tuning()))
+    }
+
+    fn table_advice(&self, offsets: &[Tuned]) -> Option<String> {
+        let advice = if offsets.is_empty() || self.is_tuning() {
+            return None;
+        } else if offsets.iter().all(|it| it.dropped) {
+            "No change to the table changed a move. Try a higher limit, or start from a formula."
+        } else if offsets.iter().any(|it| it.at_limit && it.matters()) {
+            "A part of the table moved as far as one tune allows. Tune it again from this result."
+        } else if !offsets.iter().any(Tuned::matters) {
+            "The games of tuning show no effect of the table, so its changes may be chance."
+        } else {
+            return None;
+        };
+        Some(advice.into())
     }
 
     fn caveat(&self, run: &Run) -> Option<String> {

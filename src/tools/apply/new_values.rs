@@ -19,6 +19,11 @@ impl Run {
         };
         ensure!(!self.is_playing, "{dir} is still playing; let it end, or stop it first");
         match (self.experiment_as::<Tune>(), self.experiment_as::<Sweep>()) {
+            (Some(tune), _) if tune.plan.table.is_some() => bail!(
+                "{dir} tuned a whole LMR table, which has no one value to replace; `plylab params \
+                 {dir}/tuned.toml` lists its values, and with `--lmr-table --format c` or `rust` \
+                 prints the table as an array"
+            ),
             (Some(tune), _) => {
                 let values = tune.plan.parameters.iter().zip(tune.tuning.values());
                 let values = values.map(|(parameter, to)| {

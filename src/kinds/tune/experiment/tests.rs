@@ -33,6 +33,7 @@ fn plan(pairs: u64) -> TunePlan {
         sprt: Sprt::new(0.0, 5.0, 0.05, 0.05, Model::Normalized).unwrap(),
         engine: Vec::new(),
         dialect: Dialect::Fishtest,
+        table: None,
     }
 }
 

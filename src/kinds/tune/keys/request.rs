@@ -2,7 +2,9 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::engine::LMR_TABLE;
 use crate::input::cell_number;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ParameterRequest {
     /// The start of a message about it.
@@ -19,6 +21,10 @@ impl ParameterRequest {
     pub fn from_flag(text: &str, place: String) -> Result<Self> {
         let (key, list) = text.split_once('=').unwrap_or((text, ""));
         let fields: Vec<&str> = list.split(',').map(str::trim).collect();
+        ensure!(
+            list.is_empty() || !key.trim().eq_ignore_ascii_case(LMR_TABLE),
+            "{place}: {LMR_TABLE} takes no value here; to start from a table, give --engine {LMR_TABLE}=FILE"
+        );
         ensure!(
             matches!(fields.len(), 1 | 3..=5),
             "{place}: expected KEY=START,MIN,MAX[,C_END[,R_END]], as in lmr.divisor=2.25,1,4"

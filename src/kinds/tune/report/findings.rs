@@ -3,8 +3,11 @@
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
+use super::table::TunedTable;
+use crate::engine::LMR_TABLE;
 use crate::kinds::test::closing_report as closing;
 use crate::kinds::tune::experiment::{Tune, TunedParameter};
+use crate::run::Run;
 use crate::run::experiment::Experiment;
 use crate::run::report::engine_file;
 use crate::run::report::figures::Figures;
@@ -23,10 +26,14 @@ pub struct TuneFindings<'a> {
     /// The games with those of the closing test, and without.
     games: u64,
     tuning_games: u64,
-    /// The tuned value for each key.
+    /// The tuned value for each key. That of `lmr.table` is its file.
     values: Map<String, Value>,
-    /// In the order given.
+    /// In the order given. Those of a table come last, and are plies added to it: `lmr.table[all]` in
+    /// every cell that is reached, and `lmr.table[6,8]` around depth 6 and move 8.
     pub parameters: Vec<Tuned<'a>>,
+    /// If it was tuned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lmr_table: Option<TunedTable>,
     /// The closing test.
     pub test: Option<Figures>,
     #[serde(skip)]
@@ -84,18 +91,26 @@ enum Effect {
 }
 
 impl<'a> TuneFindings<'a> {
-    pub fn new(tune: &'a Tune) -> Self {
+    pub fn new(tune: &'a Tune, run: &Run) -> Self {
         let parameters = tune.tuned();
+        let lmr_table = TunedTable::new(tune, run);
+        let file = lmr_table.as_ref().map(|table| (LMR_TABLE.into(), table.file.as_str().into()));
         let value = |it: &Tuned| (it.key.into(), engine_file::json(&it.value.to_string()));
         Self {
             verdict: tune.verdict(),
             games: 2 * tune.tuning.pairs() + closing::games(&tune.closing),
             tuning_games: 2 * tune.tuning.pairs(),
-            values: parameters.iter().map(value).collect(),
+            values: parameters[..tune.plan.numbers().len()].iter().map(value).chain(file).collect(),
             parameters,
+            lmr_table,
             test: closing::figures(&tune.closing),
             tune,
         }
+    }
+
+    /// The parameters that the engine itself has, and those of the table.
+    pub fn split(&self) -> (&[Tuned<'a>], &[Tuned<'a>]) {
+        self.parameters.split_at(self.tune.plan.numbers().len())
     }
 }
 
