@@ -188,6 +188,12 @@ impl ActiveRun {
         if self.measuring.is_none() {
             self.run.seconds += since_tick.as_secs_f64();
         }
+        let share_used = self.run.settings.seconds.map_or(0.0, |cap| self.run.seconds / cap);
+        let handed_out = self.run.fold.handed_out();
+        if let Some(plan) = self.run.fold.experiment.keep_time(share_used, handed_out) {
+            self.run.settings.plan = plan;
+            self.keep_settings()?;
+        }
         let faults = self.run.totals().fault_count() - self.faults_before;
         if faults > self.run.settings.max_faults {
             return Ok(Some(Cause::Faults(anyhow!(

@@ -14,6 +14,7 @@ mod pairing;
 mod pentanomial;
 mod rating_list;
 mod ratio;
+mod regression;
 mod response;
 mod sign_test;
 #[cfg(test)]
@@ -24,6 +25,7 @@ mod walk;
 
 pub use by_opening::ByOpening;
 pub use effects::{MixedPair, effects};
+pub use elo::{ELO_PER_LOGIT, NELO_PER_DEVIATION, Z_95};
 pub use evidence::Evidence;
 pub use factor::Factor;
 pub use forecast::{Forecast, USUAL_PAIRS};
@@ -33,6 +35,7 @@ pub use pairing::{GameToPair, PairedGames};
 pub use pentanomial::{Estimate, Pentanomial, Tally};
 pub use rating_list::{RatedGame, Rating, Results};
 pub use ratio::{Ratio, RatioSample};
+pub use regression::{Fit, Regression};
 pub use response::{ELO_PER_LEAD, Parabola, ParabolaSums, Response};
 pub use sign_test::{one_sided_sign_test, sign_test};
 pub use sprt::{Model, Sprt, Verdict};

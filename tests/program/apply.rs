@@ -76,13 +76,13 @@ fn a_link_stays_a_link_and_a_file_keeps_its_permissions() {
 fn a_sweeps_winner_replaces_the_baselines_values_and_other_runs_have_none() {
     let lab = Lab::new();
     let sweep = "sweep --each textbook search.leaf=static --vary search.leaf=quiescence \
-                 --vary hash.size_mb=1 --nodes 150 --max-moves 40 --sprt 0,100 --seed 1";
+                 --nodes 150 --max-moves 40 --sprt 0,100 --seed 1";
     lab.run(&format!("{sweep} --out run")).exits(0);
     lab.write("engine.toml", "[search]\nleaf = \"static\" # fast\n[hash]\nsize_mb = 4\n");
     lab.run("apply run engine.toml").exits(0);
     assert_eq!(
         lab.read("engine.toml"),
-        "[search]\nleaf = \"quiescence\" # fast\n[hash]\nsize_mb = 1\n"
+        "[search]\nleaf = \"quiescence\" # fast\n[hash]\nsize_mb = 4\n"
     );
 
     lab.run(&format!("{sweep} --games 2 --out short")).exits(3);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::common::{Lab, PLYLAB, quoted};
+use crate::support::common::{Lab, PLYLAB, number, quoted};
 
 /// Short games at few nodes, and bounds so wide that a few dozen pairs decide.
 const QUICK: &str = "--nodes 150 --max-moves 40 --sprt 0,100 --batch 5 --look-ahead 10 --seed 1";
@@ -22,14 +22,21 @@ fn it_finds_the_value_that_mends_a_crippled_engine_and_writes_it_as_an_engine() 
     assert_eq!(result["winner"]["search.leaf"], "quiescence");
     let candidates = result["candidates"].as_array().unwrap();
     assert_eq!((candidates.len(), &candidates[0]["status"]), (3, &json!("winner")));
-    // Three tests at a third of alpha each.
-    assert!((candidates[0]["bounds"][1].as_f64().unwrap() - 57f64.ln()).abs() < 1e-9);
+    assert_eq!(result["test"]["verdict"], "accept");
+    let effects = result["effects"].as_array().unwrap();
+    let listed: Vec<_> =
+        effects.iter().map(|it| format!("{}={}", it["key"], it["value"])).collect();
+    let expected =
+        r#""search.leaf"="static" "search.leaf"="quiescence" "hash.size_mb"=1 "hash.size_mb"=4"#;
+    assert_eq!(listed.join(" "), expected);
+    assert!(number(&effects[1]["elo"]) > number(&effects[1]["elo_error"]), "{result}");
+    assert_eq!((&effects[0]["elo"], &result["keys"][0]["state"]), (&json!(0.0), &json!("settled")));
 
     assert_eq!(value_of(&lab, "run/winner.toml", "search.leaf"), "quiescence");
     assert_eq!(value_of(&lab, "run/winner.toml", "null_move.r"), 3);
     assert_eq!(value_of(&lab, "run/winner.toml", "pvs.enabled"), false);
     let page = lab.read("run/report.html");
-    assert!(page.contains("Elo against the baseline") && page.contains("Elo by search.leaf"));
+    assert!(page.contains("Elo by hash.size_mb") && page.contains("Elo by search.leaf"));
 
     let report = lab.run("report run --format markdown").exits(0).stdout;
     let repeat = report.lines().find_map(|line| line.strip_prefix("plylab sweep")).unwrap();
@@ -37,22 +44,22 @@ fn it_finds_the_value_that_mends_a_crippled_engine_and_writes_it_as_an_engine() 
 }
 
 #[test]
-fn a_worse_value_is_rejected_and_one_that_changes_nothing_is_dropped() {
+fn where_the_baseline_is_best_its_strongest_rival_is_rejected_and_nothing_wins() {
     let lab = Lab::new();
-    let sweep = "sweep --each textbook --vary search.leaf=quiescence,static \
-                 --vary time.move_overhead_ms=20 --nodes 60 --max-moves 20 --look-ahead 10 --sprt 0,100 --seed 1";
-    let result = lab.run(&format!("{sweep} --json")).exits(1).json();
-    assert_eq!((&result["verdict"], &result["winner"]), (&json!("reject"), &Value::Null));
-    let [same, worse] = [0, 1].map(|index| &result["candidates"][index]);
-    assert_eq!((&same["status"], &same["games"]), (&json!("identical"), &json!(200)));
-    assert_eq!(worse["status"], "rejected");
+    let sweep = "sweep --each textbook --vary search.leaf=static --vary search.alpha_beta=false \
+                 --nodes 150 --max-moves 40 --look-ahead 10 --sprt 0,100 --seed 1";
+    let result = lab.run(&format!("{sweep} --out run --json")).exits(1).json();
+    assert_eq!((&result["test"]["verdict"], &result["winner"]), (&json!("reject"), &Value::Null));
+    assert_eq!(result["keys"][0]["best"], "quiescence");
+    assert!(lab.run("report run").stdout.contains("Keep textbook as it is."));
+    assert!(!lab.path("run/winner.toml").exists());
 }
 
 #[test]
 fn one_seed_gives_one_digest_on_any_threads_and_across_a_raised_cap() {
     let lab = Lab::new();
     let sweep = "sweep --each textbook --vary ordering.captures=see,none --vary quiescence.delta_margin=1..9:4 \
-                 --nodes 80 --max-moves 20 --batch 3 --look-ahead 8 --seed 5 --json";
+                 --nodes 80 --max-moves 20 --batch 3 --look-ahead 8 --confirm 0 --seed 5 --json";
     let whole = lab.run(&format!("{sweep} --games 120 --threads 1")).exits(3).json();
     lab.run(&format!("{sweep} --games 50 --threads 7 --out run")).exits(3);
     let resumed = lab.run("resume run --games 120 --threads 2 --json").exits(3).json();
@@ -116,7 +123,7 @@ fn bad_values_are_refused_with_their_cause_before_any_game() {
         ("--vary lmr.base=0..inf:1", "no number"),
         ("--vary lmr.base=nan", "lmr.base"),
         ("--vary lmr.base=0..1:1e-9", "limit of 2000"),
-        ("--vary lmr.base=0..1:0.01 --vary lmr.divisor=1..2:0.01", "101 × 101"),
+        (&"--vary lmr.base=1 ".repeat(65), "at most 64 keys"),
         ("--vary null_move.reduction=1,2", "did you mean \"null_move.r\""),
         ("--vary option.Hash=1,2", "external engine"),
         ("--vary lmr.table=log,gone.csv", "gone.csv"),
@@ -137,10 +144,24 @@ fn with_confirm_the_closing_test_gives_the_verdict_and_the_figures() {
     let result = lab.run(&format!("{sweep} --confirm 400 --out run --json")).exits(0).json();
     let [all, swept, tested] = [&result, &result["candidates"][0], &result["test"]]
         .map(|figures| figures["games"].as_u64().unwrap());
-    assert!(tested > 0 && all >= swept + tested && result["test"]["verdict"] == "accept");
+    assert!(tested > 0 && all == swept + tested && result["test"]["verdict"] == "accept");
     let report = lab.run("report run --format markdown").exits(0).stdout;
     assert!(report.contains(&format!("Games | {tested} ")) && report.contains("--confirm 400"));
 
     let cut_short = lab.run(&format!("{sweep} --confirm 2 --json")).exits(3).json();
     assert_eq!((&cut_short["winner"], &cut_short["test"]["games"]), (&result["winner"], &json!(2)));
+}
+
+#[test]
+fn a_third_of_the_games_is_kept_for_the_closing_test_which_resume_makes_longer() {
+    let lab = Lab::new();
+    let sweep = "sweep --each textbook --vary null_move.r=1..3 --vary ordering.killers=0,1 \
+                 --nodes 60 --max-moves 20 --games 60 --out run --json";
+    let games = |result: Value| [&result["games"], &result["test"]["games"]].map(number);
+    assert_eq!(games(lab.run(sweep).exits(3).json()), [60.0, 20.0]);
+    let resumed = lab.run("resume run --games 70 --json").exits(3).json();
+    let report = lab.run("report run --format markdown").exits(0).stdout;
+    let repeat = report.lines().find_map(|line| line.strip_prefix("plylab sweep")).unwrap();
+    assert_eq!(lab.run(&format!("sweep {repeat} --json")).json()["digest"], resumed["digest"]);
+    assert_eq!(games(resumed), [70.0, 30.0]);
 }

@@ -252,11 +252,7 @@ fn a_project_file_gives_the_engine_and_the_first_stage() {
     // The project's `games` caps a test, and is not the length of a tuning.
     let unread = "tune --project plylab.toml --param time.move_overhead_ms --json";
     assert_eq!(lab.run(unread).exits(1).json()["tuning_games"], 44);
-    let sweep =
-        lab.run("sweep --project plylab.toml --vary null_move.r=3,1 --json").exits(3).json();
-    assert_eq!(sweep["candidates"].as_array().unwrap().len(), 1);
-    assert_eq!(
-        (&sweep["candidates"][0]["values"]["null_move.r"], &sweep["games"]),
-        (&json!(3), &json!(4))
-    );
+    let sweep = "sweep --project plylab.toml --vary null_move.r=3,1 --games 6 --json";
+    let sweep = lab.run(sweep).exits(3).json();
+    assert_eq!((&sweep["games"], &sweep["test"]["games"]), (&json!(10), &json!(4)));
 }

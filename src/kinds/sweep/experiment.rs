@@ -1,239 +1,246 @@
-//! `plylab sweep`: one SPRT for each candidate against the baseline, played best first.
+//! `plylab sweep`: a search in which every pair tells of every key, and then one closing test.
 //!
-//! Each test runs at `alpha / candidates`, so the whole sweep names a false winner with chance
-//! `alpha` whatever the order of play. The order only decides how soon a real winner is found.
-//! A closing test then plays the winner afresh.
+//! The test has fresh openings and gives the verdict, so a wrong model can cost Elo but never
+//! makes a false accept more likely.
 
-mod candidate;
-mod grid;
+mod effects;
+mod search;
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use super::grid::{Grid, GridAxis, GridValue};
+use super::model::Variant;
 use crate::game::Override;
 use crate::kinds::test::closing::ClosingTest;
+use crate::run::Plan;
 use crate::run::experiment::charge::Charge;
-use crate::run::experiment::{ClosingPhase, CountingRules, Doubt, Experiment, LookAhead, Score};
+use crate::run::experiment::{ClosingPhase, CountingRules, Doubt, Experiment, Score};
 use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
-pub use candidate::{Candidate, CandidateState, IDENTICAL_PAIRS};
-pub use grid::{Grid, GridAxis, GridValue};
+pub use effects::{Effects, KeyState, Lead};
+pub use search::{Search, SearchEnd};
 
 /// A closing test with this cap plays until it decides.
 pub const UNCAPPED: u64 = u64::MAX;
-pub const DEFAULT_BATCH: u64 = 50;
+pub const DEFAULT_BATCH: u64 = 20;
+/// The search has this share of `--games` and of `--for`, and the closing test the rest.
+const SEARCH_SHARE: f64 = 2.0 / 3.0;
 
-/// The first engine takes each candidate's values in turn; the second is the baseline.
+/// Both sides of the search are the first engine; the second is the closing test's baseline.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SweepPlan {
-    /// With the `alpha` of the whole sweep.
     pub sprt: Sprt,
+    /// Each axis has the baseline's value too.
     pub grid: Grid,
-    /// The cell that equals the baseline, and so is no candidate.
-    pub baseline: Option<usize>,
+    pub baseline: Variant,
     /// The baseline as tokens that hold in any folder.
     pub engine: Vec<Override>,
-    /// How many pairs go to one candidate at a time.
+    /// The fewest pairs between two fits of the model.
     pub batch: u64,
-    /// How many pairs are planned beyond the results, and so may be played at once.
+    /// How many pairs may be planned beyond the results, and so be played at once.
     pub look_ahead: u64,
-    /// The cap on the pairs of a closing test of the winner; with 0 there is none.
+    /// The cap on the search. Under `--for` it is set in play, when the search's time is up.
+    pub search_pairs: Option<u64>,
+    /// The cap on the closing test in a run without a cap of its own; with 0 there is no test.
     pub closing_pairs: u64,
 }
 
 pub struct Sweep {
     pub plan: SweepPlan,
-    /// The test that each candidate must pass.
-    pub sprt: Sprt,
-    pub candidates: Vec<Candidate>,
-    /// Without the pairs of the closing test.
+    pub search: Search,
+    /// For the search and the closing test together.
     pub pair_cap: Option<u64>,
-    pub closing: Option<ClosingTest>,
-    fresh_pairs: u64,
-    /// The candidate and opening of each pair.
-    jobs: LookAhead<(usize, u64)>,
-    open: usize,
-    winner: Option<usize>,
+    pub expects_equal_time: bool,
+    /// Once the search has ended, with the variant that it plays.
+    pub closing: Option<(Variant, ClosingTest)>,
+    pub rules: CountingRules,
+}
+
+impl SweepPlan {
+    pub fn search_share(pair_cap: u64) -> u64 {
+        (pair_cap as f64 * SEARCH_SHARE) as u64
+    }
+
+    /// The values in which a variant differs from the baseline.
+    pub fn changes<'a>(
+        &'a self,
+        variant: &'a [usize],
+    ) -> impl Iterator<Item = (&'a GridAxis, &'a GridValue)> {
+        let changed = (0..variant.len()).filter(|&key| variant[key] != self.baseline[key]);
+        changed.map(|key| (&self.grid.0[key], &self.grid.0[key].values[variant[key]]))
+    }
+
+    pub fn overrides(&self, variant: &[usize]) -> Vec<Override> {
+        self.changes(variant).map(|(axis, it)| (axis.key.clone(), it.setting.clone())).collect()
+    }
+
+    /// As tokens, such as `null_move.r=3 lmr.divisor=2`.
+    pub fn name(&self, variant: &[usize]) -> String {
+        let tokens = self.changes(variant).map(|(axis, it)| format!("{}={}", axis.key, it.label));
+        tokens.collect::<Vec<_>>().join(" ")
+    }
+
+    /// Each variant that differs from the baseline in one value.
+    pub fn single_changes(&self) -> impl Iterator<Item = Variant> {
+        let changes = self.grid.0.iter().enumerate().flat_map(move |(key, axis)| {
+            (0..axis.values.len()).map(move |value| with(&self.baseline, key, value))
+        });
+        changes.filter(|variant| *variant != self.baseline)
+    }
+
+    pub fn seat(&self, variant: &[usize]) -> Seat {
+        Seat { engine: 0, overrides: self.overrides(variant) }
+    }
+}
+
+/// `variant` with one value changed.
+pub fn with(variant: &[usize], key: usize, value: usize) -> Variant {
+    let mut changed = variant.to_vec();
+    changed[key] = value;
+    changed
 }
 
 impl Sweep {
-    pub fn new(plan: SweepPlan, pair_cap: Option<u64>, rules: CountingRules) -> Self {
-        let openings = rules.openings - plan.closing_pairs.min(rules.openings / 2);
-        let closing = (plan.closing_pairs > 0)
-            .then(|| ClosingTest::new(plan.sprt, Some(plan.closing_pairs), rules, openings));
-        let rules = CountingRules { openings, ..rules };
-        let cells: Vec<usize> =
-            (0..plan.grid.cells()).filter(|&cell| plan.baseline != Some(cell)).collect();
-        let sprt = Sprt { alpha: plan.sprt.alpha / cells.len() as f64, ..plan.sprt };
-        let mut sweep = Self {
-            open: cells.len(),
-            candidates: cells.into_iter().map(|cell| Candidate::new(cell, sprt, rules)).collect(),
-            plan,
-            sprt,
-            pair_cap,
-            closing,
-            fresh_pairs: rules.fresh_pairs().unwrap_or(u64::MAX),
-            jobs: LookAhead::new(),
-            winner: None,
-        };
-        sweep.plan_ahead();
+    pub fn new(plan: SweepPlan, seed: u64, pair_cap: Option<u64>, rules: CountingRules) -> Self {
+        let kept_openings = if plan.closing_pairs > 0 { rules.openings / 2 } else { 0 };
+        let search_cap = plan.search_pairs.into_iter().chain(pair_cap).min();
+        let search = Search::new(&plan, seed, search_cap, rules.openings - kept_openings);
+        let mut sweep =
+            Self { plan, search, pair_cap, expects_equal_time: false, closing: None, rules };
+        sweep.begin_closing_test();
         sweep
     }
 
-    /// Without those of the closing test.
-    pub fn pairs(&self) -> u64 {
-        self.jobs.counted()
-    }
-
-    pub fn winner(&self) -> Option<&Candidate> {
-        self.winner.map(|index| &self.candidates[index])
-    }
-
-    /// The winner, then the undecided and then the dropped, each by likely strength.
-    pub fn ranking(&self) -> Vec<&Candidate> {
-        let group =
-            |c: &Candidate| (c.state != CandidateState::Winner, !c.is_undecided(), c.pairs() == 0);
-        let strength = |c: &Candidate| c.evidence.posterior_mean();
-        let mut ranking: Vec<&Candidate> = self.candidates.iter().collect();
-        ranking.sort_by(|a, b| group(a).cmp(&group(b)).then(strength(b).total_cmp(&strength(a))));
-        ranking
-    }
-
-    /// Whether `candidate` has neither been dropped nor fallen clearly short of the winner.
-    pub fn is_rival(&self, candidate: &Candidate) -> bool {
-        let is_beaten = |winner: &Candidate| winner.evidence.is_clearly_above(&candidate.evidence);
-        candidate.is_undecided() && self.winner().is_some_and(|winner| !is_beaten(winner))
-    }
-
-    pub fn overrides(&self, candidate: &Candidate) -> Vec<Override> {
-        self.plan.grid.overrides(candidate.cell)
-    }
-
-    pub fn is_capped(&self) -> bool {
-        self.pair_cap.is_some_and(|cap| self.pairs() >= cap)
-    }
-
-    /// The closing test, if one was asked for and has a winner to play.
     pub fn closing_test(&self) -> Option<&ClosingTest> {
-        self.winner.and(self.closing.as_ref())
+        self.closing.as_ref().map(|(_, closing)| closing)
     }
 
-    pub fn seats(&self, candidate: &Candidate) -> [Seat; 2] {
-        [Seat { engine: 0, overrides: self.overrides(candidate) }, Seat::plain(1)]
-    }
-
-    fn pair(&self, candidate: usize, opening: u64) -> Job {
-        Job::Pair { seats: self.seats(&self.candidates[candidate]), opening }
-    }
-
-    fn plan_ahead(&mut self) {
-        while self.winner.is_none() && self.jobs.ahead() < self.plan.look_ahead {
-            let Some(index) = self.most_promising() else { return };
-            let candidate = &mut self.candidates[index];
-            let openings =
-                candidate.planned..self.fresh_pairs.min(candidate.planned + self.plan.batch);
-            candidate.planned = openings.end;
-            self.jobs.plan(openings.map(|opening| (index, opening)));
+    /// The best variant, once the search has ended with one that is not the baseline.
+    pub fn winner(&self) -> Option<&Variant> {
+        match &self.closing {
+            Some((tested, closing)) if closing.verdict() == Some(Verdict::Accept) => Some(tested),
+            _ => Some(&self.search.outlook.best)
+                .filter(|best| self.search.is_over() && **best != self.plan.baseline),
         }
     }
 
-    /// Every candidate gets one batch first, or the order of the values would choose the winner.
-    fn most_promising(&self) -> Option<usize> {
-        let playable = (self.candidates.iter().enumerate())
-            .filter(|(_, c)| c.state == CandidateState::Open && c.planned < self.fresh_pairs);
-        playable
-            .map(|(index, c)| {
-                (index, (c.planned == 0, c.evidence.promise(c.planned - c.test.score.played())))
-            })
-            .reduce(|best, next| if next.1 > best.1 { next } else { best })
-            .map(|(index, _)| index)
+    /// If the baseline seems best, the test is of its strongest rival, so that the verdict still
+    /// comes from a test.
+    fn begin_closing_test(&mut self) {
+        if !self.search.is_over() || self.plan.closing_pairs == 0 || self.closing.is_some() {
+            return;
+        }
+        let model = &self.search.model;
+        let elo = |variant: &Variant| model.terms.elo(&model.fit.elos, variant);
+        let rival = || self.plan.single_changes().max_by(|a, b| elo(a).total_cmp(&elo(b)));
+        let left = self.pair_cap.map(|cap| cap.saturating_sub(self.search.pairs()));
+        let cap = Some(left.unwrap_or(self.plan.closing_pairs));
+        let mut closing = ClosingTest::new(self.plan.sprt, cap, self.rules, self.search.openings);
+        closing.test.expects_equal_time = self.expects_equal_time;
+        self.closing = self.winner().cloned().or_else(rival).map(|tested| (tested, closing));
+    }
+
+    fn closing_seats(&self) -> Option<[Seat; 2]> {
+        self.closing.as_ref().map(|(tested, _)| [self.plan.seat(tested), Seat::plain(1)])
     }
 }
 
 impl Experiment for Sweep {
-    /// The pairs that were planned when the winner passed come before the closing test, cap or no
-    /// cap: on many threads they are in play already, and a job must not depend on the threads.
     fn next_job(&mut self) -> Option<Job> {
-        if self.winner.is_none() && self.pair_cap.is_some_and(|cap| self.jobs.issued() >= cap) {
-            return None;
-        }
-        let Some((_, &(index, opening))) = self.jobs.issue() else {
-            let (winner, opening) = (self.winner?, self.closing.as_mut()?.next_opening()?);
-            return Some(self.pair(winner, opening));
+        let Some((_, closing)) = &mut self.closing else {
+            let (sides, opening) = self.search.next_pair()?;
+            let seats = sides.each_ref().map(|side| self.plan.seat(side));
+            return Some(Job::Pair { seats, opening });
         };
-        let own_openings = self.closing.as_ref().map_or(u64::MAX, |closing| closing.first_opening);
-        Some(self.pair(index, opening % own_openings))
+        let opening = closing.next_opening()?;
+        Some(Job::Pair { seats: self.closing_seats()?, opening })
     }
 
     fn record(&mut self, outcome: &Outcome) {
-        let (Outcome::Pair(pair), Some((index, _))) = (outcome, self.jobs.count()) else {
-            return self.closing.iter_mut().for_each(|closing| closing.test.record(outcome));
-        };
-        let candidate = &mut self.candidates[index];
-        if self.winner.is_none() && candidate.state == CandidateState::Open {
-            candidate.add(pair);
-            self.open -= usize::from(candidate.state != CandidateState::Open);
-            self.winner = (candidate.state == CandidateState::Winner).then_some(index);
+        match (&mut self.closing, outcome) {
+            (Some((_, closing)), _) => closing.test.record(outcome),
+            (None, Outcome::Pair(pair)) => self.search.record(pair, &self.plan),
+            (None, _) => {}
         }
-        self.plan_ahead();
+        self.begin_closing_test();
     }
 
     fn is_finished(&self) -> bool {
-        match self.closing_test() {
-            Some(closing) => closing.test.is_finished(),
-            None => self.winner.is_some() || self.open == 0 || self.is_capped(),
-        }
+        self.closing_test().map_or(self.search.is_over(), |closing| closing.test.is_finished())
     }
 
     fn verdict(&self) -> Option<Verdict> {
-        if let Some(closing) = self.closing_test() {
-            return closing.verdict();
+        match self.closing_test() {
+            Some(closing) => closing.verdict(),
+            None if self.search.is_over() => Some(self.search.verdict_without_test(&self.plan)),
+            None => Some(Verdict::Undecided),
         }
-        Some(match self.winner {
-            Some(_) => Verdict::Accept,
-            None if self.candidates.iter().any(Candidate::is_undecided) => Verdict::Undecided,
-            None => Verdict::Reject,
-        })
+    }
+
+    fn keep_time(&mut self, share_used: f64, handed_out: u64) -> Option<Arc<dyn Plan>> {
+        // The pairs that are handed out will be played whatever happens.
+        let share_taken = share_used * handed_out as f64 / self.search.pairs().max(1) as f64;
+        let is_time = share_taken >= SEARCH_SHARE && share_used >= SEARCH_SHARE / 2.0;
+        let end = match self.pair_cap {
+            _ if self.plan.closing_pairs == 0 || self.search.is_over() => return None,
+            _ if is_time => handed_out,
+            // `resume` has given a cap to a run that had none.
+            Some(cap) if self.plan.search_pairs.is_none() => {
+                SweepPlan::search_share(cap).max(handed_out)
+            }
+            _ => return None,
+        };
+        let end = end.max(self.search.pairs() + 1);
+        if self.plan.search_pairs.is_some_and(|earlier| earlier <= end) {
+            return None;
+        }
+        self.plan.search_pairs = Some(end);
+        self.search.end_at(end, SearchEnd::Cap);
+        Some(Arc::new(self.plan.clone()))
     }
 
     fn main_score(&self) -> Option<(&Score, Option<&Sprt>)> {
         self.closing_test()?.test.main_score()
     }
 
-    /// Those of the closing test, of the winner, or else of the candidate that leads; and the others' faults.
     fn doubts(&self) -> Vec<Doubt> {
-        let main = self.closing_test().map_or(&self.ranking()[0].test, |closing| &closing.test);
-        let others =
-            self.candidates.iter().map(|it| &it.test).filter(|&test| !std::ptr::eq(test, main));
-        let has_other_faults = Score::faults_among(others.map(|test| &test.score)).is_some();
-        let in_all = Score::faults_among(self.candidates.iter().map(|it| &it.test.score));
-        main.doubts().into_iter().chain(in_all.filter(|_| has_other_faults)).collect()
+        let of_test = self.closing_test().map(|closing| closing.test.doubts());
+        let mut doubts = of_test.unwrap_or_else(|| self.search.doubts_of_book());
+        let games = self.search.faulty_games;
+        doubts.extend((games > 0).then_some(Doubt::Faults { games }));
+        doubts
     }
 
     fn closing_phase(&self) -> Option<ClosingPhase<'_>> {
-        Some(self.closing_test()?.phase(self.seats(self.winner()?)))
+        Some(self.closing_test()?.phase(self.closing_seats()?))
     }
 
-    fn judged_score(&self) -> Option<(&Score, Option<&Sprt>)> {
-        self.main_score().or(self.winner().map(|it| (&it.test.score, Some(&self.sprt))))
-    }
-
+    /// Its first change, as each value has a charge of its own.
     fn leader(&self) -> Option<Vec<Override>> {
-        self.ranking().first().map(|leader| self.overrides(leader))
+        Some(vec![self.plan.overrides(&self.search.outlook.best).into_iter().next()?])
+    }
+
+    fn winning_values(&self) -> Option<Vec<Override>> {
+        self.winner().map(|winner| self.plan.overrides(winner))
     }
 
     fn is_charged_by(&self, charges: &[Charge]) -> bool {
-        charges.iter().any(|charge| !charge.is_closing || self.winner.is_some())
+        charges.iter().any(|charge| !charge.is_closing || self.closing.is_some())
     }
 
     fn name_of_charged(&self, charge: &Charge) -> Option<String> {
-        let by_values =
-            || self.candidates.iter().find(|it| self.overrides(it) == charge.seat.overrides);
-        let charged = self.winner().filter(|_| charge.is_closing).or_else(by_values)?;
-        Some(self.plan.grid.name(charged.cell))
+        match &self.closing {
+            Some((tested, _)) if charge.is_closing => Some(self.plan.short_name(tested)),
+            _ => (self.plan.single_changes())
+                .find(|variant| self.plan.seat(variant) == charge.seat)
+                .map(|variant| self.plan.name(&variant)),
+        }
     }
 }
 
 #[cfg(test)]
-mod closing_tests;
+mod simulation;
 #[cfg(test)]
 pub mod tests;

@@ -7,27 +7,31 @@ use anyhow::{Context, Result, ensure};
 use crate::engine::rebase_value;
 use crate::request::values::{MAX_GAMES, whole};
 use crate::request::{GamesSpec, RunSpec, Setting, SprtSpec, Word, keys};
-use values::MAX_CANDIDATES;
 
+/// The games that each key needs are shared, but its speeds are measured apart.
+const MAX_KEYS: usize = 64;
 /// Planned pairs take memory, and no machine plays more at once.
 pub const MAX_LOOK_AHEAD: u64 = 16_384;
 
 keys! {
+    /// The project's `games` caps a test, so here it caps the closing test.
     pub struct SweepSpec {
         /// A parameter or option.NAME and its values, as in see,none or 1..4 or 1.5..3:0.5; repeat
-        /// the flag for a grid
+        /// the flag for more keys
         pub vary: Vec<Word> = many("KEY=VALUES"),
-        /// Pairs that go to one candidate at a time [default: 50]
+        /// The fewest pairs between two choices of what to play [default: 20]
         pub batch: Setting<u64> = one("PAIRS", whole(1..=MAX_LOOK_AHEAD)),
         /// Pairs that are planned before their results are in; allow four for each thread
         /// [default: 256]
         pub look_ahead: Setting<u64> = one("PAIRS", whole(1..=MAX_LOOK_AHEAD)),
-        /// Cap the closing test, which plays the winner on fresh openings and gives the verdict; 0
-        /// skips it
-        pub confirm: Setting<u64> = one("GAMES", whole(0..=MAX_GAMES)),
-        pub run: RunSpec = part(),
+        /// Give the closing test, whose fresh openings decide the verdict, a cap of its own, so that
+        /// all of --games is for the search; 0 skips the test
+        pub confirm: Setting<u64> = one("GAMES", whole(0..=MAX_GAMES)).in_project_as("games"),
+        pub run: RunSpec = part().not_from_project(&["for"]),
         pub sprt: SprtSpec = part(),
-        pub games: GamesSpec = part(),
+        pub games: GamesSpec = part()
+            .not_from_project(&["games"])
+            .help("games", "Stop after this many games, of which a third is kept for the closing test"),
     }
 }
 
@@ -45,15 +49,8 @@ impl SweepSpec {
             !self.vary.is_empty(),
             "name what to vary, as in: plylab sweep --each textbook --vary null_move.r=1..4"
         );
-        let varied: Vec<Varied> = self.vary.iter().map(read).collect::<Result<_>>()?;
-        let sizes = || varied.iter().map(|varied| varied.values.len());
-        ensure!(
-            sizes().fold(1, usize::saturating_mul) <= MAX_CANDIDATES,
-            "a grid of {} values is past the limit of {MAX_CANDIDATES} candidates; take larger steps, \
-         or use `plylab tune`",
-            sizes().map(|size| size.to_string()).collect::<Vec<_>>().join(" × ")
-        );
-        Ok(varied)
+        ensure!(self.vary.len() <= MAX_KEYS, "a sweep varies at most {MAX_KEYS} keys");
+        self.vary.iter().map(read).collect()
     }
 }
 

@@ -2,46 +2,46 @@
 
 mod findings;
 mod plots;
-mod winner;
 
-use super::experiment::{CandidateState, IDENTICAL_PAIRS, Sweep};
+use super::experiment::{SearchEnd, Sweep, SweepPlan};
+use crate::game::Override;
 use crate::input::words;
 use crate::kinds::test::closing_report as closing;
 use crate::kinds::test::experiment::Stop;
-use crate::render::{Document, Table};
-use crate::run::experiment::Experiment;
-use crate::run::report::figures::{self, hundredths, signed, tenths};
-use crate::run::report::{Findings, Gauge, Reportable, Status, engine_file, notes};
+use crate::render::{Block, Document, Table};
+use crate::run::report::figures::{self, signed, tenths};
+use crate::run::report::{Findings, Reportable, Status, engine_file, engines, notes};
 use crate::run::{Run, State};
 use crate::stats::Verdict;
-use findings::Ranked;
 pub use findings::SweepFindings;
 
-const WINNER_FILE: &str = "winner.toml";
-/// The terminal shows the leading candidates; the page and the JSON hold them all.
-const ROWS_SHOWN: usize = 10;
+pub const WINNER_FILE: &str = "winner.toml";
+/// The terminal shows so many values, the best of each key; the page and the JSON hold them all.
+const ROWS_SHOWN: usize = 20;
+const INTERACTIONS_SHOWN: usize = 3;
+/// In a sentence, a variant whose tokens are longer is just "the best variant".
+const LONGEST_NAME: usize = 60;
+
+impl SweepPlan {
+    pub fn short_name(&self, variant: &[usize]) -> String {
+        let name = Some(self.name(variant)).filter(|name| name.chars().count() <= LONGEST_NAME);
+        name.unwrap_or_else(|| "the best variant".into())
+    }
+}
 
 impl Reportable for Sweep {
     fn status(&self) -> Status {
-        let table = self.table(&self.leading(ROWS_SHOWN));
+        let (search, axes) = (&self.search, &self.plan.grid.0);
+        let table = Table::of(0..axes.len().min(ROWS_SHOWN))
+            .column("Key", |key| &axes[key].key)
+            .column("Best so far", |key| &axes[key].values[search.outlook.best[key]].label)
+            .table;
         if let Some(closing) = self.closing_test() {
             return closing::status(closing, table);
         }
-        let ranking = self.ranking();
-        let open = || ranking.iter().filter(|candidate| candidate.state == CandidateState::Open);
-        let score = &open().next().unwrap_or(&ranking[0]).test.score;
-        let leader = &score.tally.pentanomial;
-        // Unless the leader is on course to win, every candidate must be played to its end.
-        let is_on_course = self.sprt.evidence(leader).posterior_mean() > 1.0;
-        let to_settle = if is_on_course { 1 } else { open().count() };
-        let left = self.sprt.pairs_left(leader).map(|pairs| pairs * to_settle as f64);
-        let allowed = self.pair_cap.map_or(f64::MAX, |cap| cap.saturating_sub(self.pairs()) as f64);
-        Status {
-            gauge: Gauge::Llr { llr: score.llr(&self.sprt), bounds: self.sprt.bounds() },
-            figures: format!("{} of {} open", open().count(), ranking.len()),
-            table: Some(table),
-            jobs_left: left.map(|left| left.min(allowed)),
-        }
+        let figures = format!("searching, {:.1} Elo left to gain", search.outlook.elo_left);
+        let end = search.end.map(|(pairs, _)| pairs);
+        Status { table: Some(table), ..Status::of_jobs(search.pairs(), end, figures) }
     }
 
     fn findings<'a>(&'a self, _: &'a Run) -> Box<dyn Findings + 'a> {
@@ -51,110 +51,139 @@ impl Reportable for Sweep {
 
 impl Findings for SweepFindings<'_> {
     fn document(&self, run: &Run) -> Document {
-        let Self { sweep, candidates, .. } = self;
-        let keys: Vec<&str> = sweep.plan.grid.0.iter().map(|axis| axis.key.as_str()).collect();
-        let title = format!("{} of {}", keys.join(" × "), run.settings.engines()[1].name);
-        let is_cut = candidates.len() > ROWS_SHOWN;
-        Document::new(title, sweep.headline(run))
+        let keys: Vec<&str> = self.keys.iter().map(|it| it.key).collect();
+        let title = format!("{} of {}", words::some_of(&keys, 3), run.settings.engines()[1].name);
+        let rows_a_key = self.rows_a_key();
+        let is_cut = self.sweep.plan.grid.0.iter().any(|axis| axis.values.len() - 1 > rows_a_key);
+        let interactions = self.interactions.iter().take(INTERACTIONS_SHOWN);
+        Document::new(title, self.headline(run))
             .tone(self.verdict)
-            .block(sweep.table(&candidates[..candidates.len().min(ROWS_SHOWN)]))
-            .blocks(sweep.omissions())
-            .blocks(self.winner_blocks(run))
-            .notes(sweep.way_on(run))
-            .section("Elo by value", self.plots())
-            .section("All candidates", is_cut.then(|| sweep.table(candidates)))
-            .sections(sweep.closing_test().into_iter().flat_map(closing::sections))
+            .blocks(self.tested(run))
+            .block(self.table(rows_a_key))
+            .block(self.caption(is_cut))
+            .blocks(interactions.map(|interaction| interaction.sentence()))
+            .notes(self.way_on(run))
+            .section("Elo by value", self.charts())
+            .section("Keys that interact", self.heat_maps())
+            .section("All values", is_cut.then(|| self.table(usize::MAX)))
+            .sections(self.sweep.closing_test().into_iter().flat_map(closing::sections))
     }
 
     fn files(&self) -> Vec<(&'static str, String)> {
-        let comment = "The winner of a sweep. Give this file where an engine's tokens go.";
-        let values = self.sweep.winner().map(|winner| self.sweep.overrides(winner));
-        let file =
-            values.map(|values| engine_file::toml(comment, &self.sweep.plan.engine, &values));
-        Vec::from_iter(file.map(|file| (WINNER_FILE, file)))
+        let (plan, winner) = (&self.sweep.plan, self.sweep.winner());
+        Vec::from_iter(winner.map(|winner| winner_file(&plan.engine, &plan.overrides(winner))))
     }
 }
 
-impl Sweep {
+pub fn winner_file(engine: &[Override], values: &[Override]) -> (&'static str, String) {
+    let comment = "The winner of a sweep. Give this file where an engine's tokens go.";
+    (WINNER_FILE, engine_file::toml(comment, engine, values))
+}
+
+impl SweepFindings<'_> {
     fn headline(&self, run: &Run) -> String {
-        let (games, baseline) =
-            (words::many(2 * self.pairs(), "game"), &run.settings.engines()[1].name);
-        let (sprt, unit) = (&self.sprt, self.sprt.model.unit());
-        if let Some(winner) = self.winner() {
-            let name = self.plan.grid.name(winner.cell);
-            if let Some(test) = self.closing_test() {
-                let first = format!("{games} of sweeping");
-                return closing::headline(test, run, &first, [&name, baseline]);
-            }
-            let claim = figures::claim(sprt, Verdict::Accept);
-            return format!("A winner after {games}: {name} {claim} {baseline}.");
+        let (sweep, baseline) = (self.sweep, &run.settings.engines()[1].name);
+        let games = words::many(2 * sweep.search.pairs(), "game");
+        if let Some((tested, closing)) = &sweep.closing {
+            let (first, name) = (format!("{games} of sweeping"), sweep.plan.short_name(tested));
+            return closing::headline(closing, run, &first, [&name, baseline]);
         }
-        match (self.verdict(), run.state()) {
-            _ if self.candidates.iter().all(|it| it.state == CandidateState::Identical) => {
-                format!("No winner after {games}: every candidate plays just as {baseline} does.")
+        let name = sweep.winner().map(|winner| sweep.plan.short_name(winner));
+        match (self.verdict, name) {
+            (Some(Verdict::Accept), Some(name)) => {
+                let claim = figures::claim(&sweep.plan.sprt, Verdict::Accept);
+                format!("A winner after {games}, with no closing test: {name} {claim} {baseline}.")
             }
-            (Some(Verdict::Reject), _) => format!(
-                "No winner after {games}: no candidate reaches {:+} {unit} against {baseline}.",
-                sprt.elo1
-            ),
-            _ if self.is_capped() => format!("Undecided at the cap of {games}."),
-            (_, State::Finished)
-                if self.candidates.iter().any(|it| it.state == CandidateState::Faults) =>
-            {
-                format!("Undecided after {games}: a verdict would rest on the baseline's faults.")
+            (Some(Verdict::Reject), _) => {
+                format!("No winner after {games}: no variant seems to gain enough over {baseline}.")
             }
-            (_, State::Finished) => {
-                format!("Undecided after {games}: the book ran out of openings.")
+            (_, Some(name)) => {
+                format!("Undecided after {games}: {name} leads, and was not tested.")
             }
-            (_, State::OutOfTime) => format!("Undecided after {games}: the time is up."),
-            (_, State::Playing) => format!("Still playing: no winner after {games}."),
-            (_, State::Stopped) => format!("Stopped early: no winner after {games}."),
+            _ if run.state() == State::Finished => {
+                format!("Undecided after {games}: no variant leads {baseline}.")
+            }
+            _ => format!("{}: undecided after {games}.", closing::pause(run)),
         }
     }
 
-    fn table(&self, candidates: &[Ranked]) -> Table {
-        let mut columns = Table::of(candidates);
-        for (index, axis) in self.plan.grid.0.iter().enumerate() {
-            columns = columns.column(&axis.key, |it| &axis.values[it.coordinates[index]].label);
-        }
-        columns
-            .column("Games", |it| words::count(it.figures.games))
-            .optional("Elo", |it| it.figures.elo_error.and(it.figures.elo).map(signed))
-            .optional("±", |it| it.figures.elo_error.map(tenths))
-            .optional("nElo", |it| it.figures.elo_error.and(it.figures.nelo).map(signed))
-            .optional("LLR", |it| it.figures.llr.map(hundredths))
-            .column("Status", |it| it.status)
-            .table
+    /// The best variant, and what its closing test found.
+    fn tested(&self, run: &Run) -> Vec<Block> {
+        let (plan, baseline) = (&self.sweep.plan, &run.settings.engines()[1].name);
+        let file = run.dir.join(WINNER_FILE);
+        let sentence =
+            match (self.sweep.winner(), self.verdict) {
+                (Some(_), Some(Verdict::Reject)) => Some(format!("Keep {baseline} as it is.")),
+                (Some(best), _) => Some(format!(
+                    "The best variant is {}. It is in {}.",
+                    plan.name(best),
+                    file.display()
+                )),
+                (None, _) => self.sweep.closing.as_ref().map(|_| {
+                    format!("Keep {baseline} as it is. The test was of its strongest rival.")
+                }),
+            };
+        let test = self.test.filter(|test| test.games > 0);
+        let figures = test.map(|test| Block::Code(test.block(&engines::limits(run))));
+        sentence.map(Block::from).into_iter().chain(figures).collect()
     }
 
-    /// What the table does not show.
-    fn omissions(&self) -> Option<String> {
-        let is_cut = self.candidates.len() > ROWS_SHOWN;
-        let identical =
-            self.candidates.iter().filter(|c| c.state == CandidateState::Identical).count() as u64;
-        let sentences = [
-            is_cut.then(|| {
-                format!("These are the leading {ROWS_SHOWN} of {}.", self.candidates.len())
-            }),
-            self.plan.baseline.map(|cell| {
-                format!("{} is the baseline, and was left out.", self.plan.grid.name(cell))
-            }),
-            (identical > 0).then(|| {
-                let candidates = words::many(identical, "candidate");
-                format!("{candidates} played just as the baseline for {IDENTICAL_PAIRS} pairs.")
-            }),
-        ];
-        let sentences: Vec<String> = sentences.into_iter().flatten().collect();
-        (!sentences.is_empty()).then(|| sentences.join(" "))
+    /// The most that keeps the table within [`ROWS_SHOWN`].
+    fn rows_a_key(&self) -> usize {
+        let others = self.sweep.plan.grid.0.iter().map(|axis| axis.values.len() - 1);
+        let rows = |most: usize| others.clone().map(|others| others.min(most)).sum::<usize>();
+        (1..=ROWS_SHOWN).rfind(|&most| rows(most) <= ROWS_SHOWN).unwrap_or(1)
+    }
+
+    /// Each key's other values than the baseline's, best first.
+    fn table(&self, rows_a_key: usize) -> Table {
+        let mut table = Table::new(["Key", "Baseline", "Value", "Elo", "±", "State"]);
+        for key in &self.keys {
+            let mut effects: Vec<_> = self.effects.iter().filter(|it| it.key == key.key).collect();
+            effects.retain(|effect| effect.label != key.baseline_label);
+            effects.sort_by(|a, b| b.lead.elo.total_cmp(&a.lead.elo));
+            for (place, effect) in effects.into_iter().take(rows_a_key).enumerate() {
+                let once = |text: &str| if place == 0 { text.into() } else { String::new() };
+                let mark = if effect.label == key.best_label { " *" } else { "" };
+                table.push([
+                    once(key.key),
+                    once(key.baseline_label),
+                    format!("{}{mark}", effect.label),
+                    signed(effect.lead.elo),
+                    tenths(effect.lead.elo_error),
+                    once(&key.state.to_string()),
+                ]);
+            }
+        }
+        table
+    }
+
+    fn caption(&self, is_cut: bool) -> String {
+        let search = &self.sweep.search;
+        let mut caption =
+            "Elo is against the baseline's value, with the other keys at their best; \
+                           * marks the value to take."
+                .to_owned();
+        if is_cut {
+            caption += " The page has every value.";
+        }
+        match search.end.filter(|_| search.is_over()) {
+            Some((_, SearchEnd::Identical)) => {
+                caption + " The best variants all play the same moves."
+            }
+            Some((_, SearchEnd::OutOfOpenings)) => caption + " The search ran out of openings.",
+            _ => format!("{caption} A longer search may gain {:.1} Elo more.", self.elo_left),
+        }
     }
 
     fn way_on(&self, run: &Run) -> Option<String> {
-        if self.closing_test().and_then(|closing| closing.test.stop()) == Some(Stop::Cap) {
-            return Some(format!("For a longer test, give {WINNER_FILE} to `plylab test`."));
-        }
-        match (self.verdict()?, run.state()) {
-            (Verdict::Undecided, _) if self.is_capped() && self.winner().is_none() => {
-                Some(notes::more_games(run, 2 * self.pairs()))
+        let is_capped = match self.sweep.closing_test() {
+            Some(closing) => closing.test.stop() == Some(Stop::Cap),
+            None => matches!(self.sweep.search.end, Some((_, SearchEnd::Cap))),
+        };
+        match (self.verdict?, run.state()) {
+            (Verdict::Undecided, State::Finished) if is_capped => {
+                Some(notes::more_games(run, self.games))
             }
             (Verdict::Undecided, State::OutOfTime) => Some(notes::more_time(run)),
             _ => None,

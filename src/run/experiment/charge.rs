@@ -128,8 +128,12 @@ impl Settings {
                 design.side(seat).iter().flat_map(|it| self.charges.get(it)).map(ratio).product()
             }
             None => {
-                let own = self.charges.iter().find(|it| it.seat == *seat && !it.is_closing);
-                own.map_or(1.0, ratio)
+                // In a sweep each value has a ratio of its own.
+                let is_part = |Seat { engine, overrides }: &Seat| {
+                    *engine == seat.engine && overrides.iter().all(|it| seat.overrides.contains(it))
+                };
+                let own = self.charges.iter().filter(|it| is_part(&it.seat) && !it.is_closing);
+                own.map(ratio).product()
             }
         };
         let is_closing = closing_from.is_some_and(|first| *opening >= first);

@@ -48,6 +48,12 @@ impl<E: Experiment + ?Sized> Fold<E> {
         self.issued.len()
     }
 
+    /// The number of the first job from which on none is issued and no result is in.
+    pub fn handed_out(&self) -> u64 {
+        let stored = self.waiting.last_key_value().map_or(0, |(index, _)| index + 1);
+        stored.max(self.totals.jobs + self.issued.len() as u64)
+    }
+
     /// The results that are in, counted or not.
     pub fn received(&self) -> u64 {
         self.totals.jobs + self.waiting.len() as u64

@@ -10,6 +10,8 @@ pub mod speed;
 pub mod speed_goal;
 mod totals;
 
+use std::sync::Arc;
+
 pub use counting::{Counting, CountingRules, Doubt, Objection, Support};
 pub use fold::Fold;
 pub use look_ahead::{DEFAULT_LOOK_AHEAD, LookAhead};
@@ -17,6 +19,7 @@ pub use score::Score;
 pub use settings::{Settings, SourceChange};
 pub use totals::RunTotals;
 
+use super::Plan;
 use crate::game::Override;
 use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
@@ -78,6 +81,17 @@ pub trait Experiment {
 
     /// Where it chooses among many candidates, the values of the one that leads.
     fn leader(&self) -> Option<Vec<Override>> {
+        None
+    }
+
+    /// Those that it has chosen in the end, if they are not the baseline's.
+    fn winning_values(&self) -> Option<Vec<Override>> {
+        None
+    }
+
+    /// Tells it the share of `--for` that is used, and the jobs that are handed out. If that ends a
+    /// phase, it gives the plan by which a replay ends that phase at the same job.
+    fn keep_time(&mut self, _share_used: f64, _handed_out: u64) -> Option<Arc<dyn Plan>> {
         None
     }
 

@@ -24,8 +24,8 @@ pub fn charges(settings: &Settings, given: &[Factor], control: &Control) -> Resu
     let (count, most) = (seats.len(), seats.len() + usize::from(has_closing_test));
     ensure!(
         given.is_empty() || (count..=most).contains(&given.len()),
-        "--speed-ratio has {} ratios, and this run needs {most}: one for each candidate or for \
-         each engine but the last, and one for a closing test",
+        "--speed-ratio has {} ratios, and this run needs {most}: one for each varied value or \
+         for each engine but the last, and one for a closing test",
         given.len()
     );
     let charge = |(place, seat)| Charge::new(seat, given.get(place).copied());

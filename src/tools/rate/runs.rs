@@ -12,8 +12,6 @@ use super::games::{GamePool, SourceGame};
 use crate::control::Control;
 use crate::game::Game;
 use crate::kinds::r#match::plan::MatchPlan;
-use crate::kinds::sweep::experiment::SweepPlan;
-use crate::kinds::test::plan::TestPlan;
 use crate::run::{Run, runs_in};
 use crate::runner::{NODES, Played, Seat};
 use crate::store::Reader;
@@ -51,8 +49,7 @@ impl GamePool {
 
     fn read_run(&mut self, run: &Run, store: &Reader, control: &Control) -> Result<()> {
         let settings = &run.settings;
-        let is_sprt =
-            settings.plan_as::<TestPlan>().is_some() || settings.plan_as::<SweepPlan>().is_some();
+        let is_sprt = ["test", "sweep"].contains(&settings.plan.command());
         if !is_sprt && settings.plan_as::<MatchPlan>().is_none() {
             let (dir, command) = (run.dir.display(), settings.plan.command());
             control.warn(format_args!(

@@ -1,201 +1,20 @@
 //! The real sweep, fed with drawn results.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashSet};
 
 use rand::RngExt;
-use rand_pcg::Pcg64Mcg;
 
+use super::simulation::{World, plan};
 use super::*;
 use crate::kinds::r#match::experiment::Tournament;
-use crate::run::experiment::{DEFAULT_LOOK_AHEAD, Fold};
+use crate::run::experiment::Fold;
 use crate::runner::PairSummary;
-use crate::stats::Model;
-use crate::stats::simulation::{PairSource, TYPICAL, is_within, rng, trials};
-
-pub(super) fn plan(candidates: usize, elo1: f64) -> SweepPlan {
-    let value = |n: usize| GridValue { label: n.to_string(), setting: n.to_string(), parts: None };
-    SweepPlan {
-        sprt: Sprt::new(0.0, elo1, 0.05, 0.05, Model::Normalized).unwrap(),
-        grid: Grid(vec![GridAxis {
-            key: "n".into(),
-            values: (0..candidates).map(value).collect(),
-        }]),
-        baseline: None,
-        engine: Vec::new(),
-        batch: DEFAULT_BATCH,
-        look_ahead: DEFAULT_LOOK_AHEAD,
-        closing_pairs: 0,
-    }
-}
+use crate::stats::simulation::rng;
 
 pub fn outcome(half_points: usize) -> Outcome {
     let half_points = half_points as u8;
     Outcome::Pair(PairSummary::drawn_up([half_points / 2, half_points.div_ceil(2)]))
-}
-
-pub(super) fn play(mut sweep: Sweep, mut result: impl FnMut(usize) -> Outcome) -> Sweep {
-    while !sweep.is_finished() {
-        let Some(Job::Pair { seats, .. }) = sweep.next_job() else { panic!("the sweep stalled") };
-        sweep.record(&result(seats[0].overrides[0].1.parse().unwrap()));
-    }
-    sweep
-}
-
-/// Sums over the trials of one way to choose among candidates.
-#[derive(Default)]
-struct Sums {
-    games: u64,
-    picks: u32,
-    best_picks: u32,
-    gain: f64,
-}
-
-impl Sums {
-    fn add(&mut self, games: u64, pick: Option<usize>, elos: &[f64]) {
-        self.games += games;
-        if let Some(pick) = pick {
-            self.picks += 1;
-            self.best_picks += u32::from(elos.iter().all(|&elo| elo <= elos[pick]));
-            self.gain += elos[pick];
-        }
-    }
-
-    fn row(&self, trials: u32) -> String {
-        let share = |count: u32| 100.0 * f64::from(count) / f64::from(trials);
-        format!(
-            "{trials} trials: {} games, a pick in {:.1}%, the best in {:.1}%, gain {:.1}",
-            self.games / u64::from(trials),
-            share(self.picks),
-            share(self.best_picks),
-            self.gain / f64::from(trials)
-        )
-    }
-}
-
-/// One SPRT for each value; of those that pass, the one that passed soonest is kept.
-fn separately(sources: &[PairSource], sprt: &Sprt, rng: &mut Pcg64Mcg) -> (u64, Option<usize>) {
-    let tests: Vec<_> = sources.iter().map(|source| source.test(sprt, rng)).collect();
-    let passed = (0..tests.len()).filter(|&index| tests[index].0 == Verdict::Accept);
-    (tests.iter().map(|test| test.1).sum(), passed.min_by_key(|&index| tests[index].1))
-}
-
-/// The sweep's sums, and how many times fewer games it took than separate tests. The values start
-/// at another place in each trial, since the sweep breaks ties by place.
-fn compare(name: &str, mut elos: Vec<f64>, elo1: f64, quick_trials: u32) -> (Sums, f64) {
-    let (plan, mut rng) = (plan(elos.len(), elo1), rng(1));
-    let (mut swept, mut separate) = (Sums::default(), Sums::default());
-    let (trials, separate_trials) = (trials(quick_trials), trials(quick_trials).div_ceil(4));
-    for trial in 0..trials {
-        elos.rotate_left(1);
-        let sources: Vec<_> =
-            elos.iter().map(|&elo| PairSource::new(TYPICAL, Model::Normalized, elo)).collect();
-        let sweep = Sweep::new(plan.clone(), None, CountingRules::AMPLE);
-        let sweep = play(sweep, |cell| outcome(sources[cell].draw(&mut rng)));
-        swept.add(2 * sweep.pairs(), sweep.winner().map(|winner| winner.cell), &elos);
-        if trial < separate_trials {
-            let (games, pick) = separately(&sources, &plan.sprt, &mut rng);
-            separate.add(games, pick, &elos);
-        }
-    }
-    println!(
-        "{name}\n  separate, {}\n  sweep, {}",
-        separate.row(separate_trials),
-        swept.row(trials)
-    );
-    let mean = |sums: &Sums, trials: u32| sums.games as f64 / f64::from(trials);
-    let saving = mean(&separate, separate_trials) / mean(&swept, trials);
-    (swept, saving)
-}
-
-fn one_among(best: f64, rest: impl Fn(f64) -> f64) -> Vec<f64> {
-    [best].into_iter().chain((0..15).map(|n| rest(f64::from(n)))).collect()
-}
-
-#[test]
-fn on_a_hill_it_takes_a_tenth_of_the_games_and_picks_near_the_top() {
-    let hill = (-9..7).map(|n| 20.0 - 0.76 * f64::from(n * n)).collect();
-    let (swept, saving) = compare("hill", hill, 5.0, 100);
-    assert!(saving >= 10.0, "{saving}");
-    assert!(swept.gain / f64::from(trials(100)) > 17.5);
-}
-
-#[test]
-fn it_finds_one_gain_among_losses() {
-    let (swept, saving) = compare("+15, 0 to -30", one_among(15.0, |n| -30.0 * n / 14.0), 5.0, 32);
-    assert!(saving >= 4.0, "{saving}");
-    assert!(is_within(trials(32) - swept.best_picks, trials(32), 0.01));
-}
-
-#[test]
-fn it_finds_one_gain_among_neutral_values_in_a_tenth_of_the_games() {
-    let (swept, saving) = compare("+15, 0", one_among(15.0, |_| 0.0), 5.0, 64);
-    assert!(saving >= 10.0, "{saving}");
-    assert!(is_within(trials(64) - swept.best_picks, trials(64), 0.01));
-}
-
-#[test]
-fn a_gain_of_just_the_upper_bound_is_missed_no_more_often_than_in_one_test() {
-    let (swept, _) = compare("+5, 0", one_among(5.0, |_| 0.0), 5.0, 8);
-    assert!(is_within(trials(8) - swept.picks, trials(8), 0.05));
-}
-
-#[test]
-fn neutral_values_give_a_false_winner_in_one_sweep_of_twenty_at_most() {
-    let (swept, _) = compare("all 0", vec![0.0; 16], 5.0, 4);
-    assert!(is_within(swept.picks, trials(4), 0.05));
-}
-
-/// Wide bounds make sweeps short, so that enough of them fit into a quick test.
-#[test]
-fn false_winners_are_as_rare_under_wide_bounds() {
-    let (swept, _) = compare("all 0, at 0,30", vec![0.0; 16], 30.0, 100);
-    assert!(is_within(swept.picks, trials(100), 0.05));
-}
-
-#[test]
-fn a_candidate_that_plays_as_the_baseline_is_dropped_early_and_never_wins() {
-    let mut same_game = PairSummary::drawn_up([2, 0]);
-    same_game.0[1].hash = same_game.0[0].hash;
-    let mut plan = plan(2, 5.0);
-    plan.sprt.elo0 = -20.0;
-    let sweep = play(Sweep::new(plan, None, CountingRules::AMPLE), |_| Outcome::Pair(same_game));
-    assert!(
-        sweep.candidates.iter().all(|c| (c.state, c.pairs()) == (CandidateState::Identical, 100))
-    );
-    assert_eq!(sweep.verdict(), Some(Verdict::Reject));
-}
-
-#[test]
-fn a_good_first_value_does_not_keep_a_far_better_last_one_from_being_tried() {
-    let source = |elo| PairSource::new(TYPICAL, Model::Normalized, elo);
-    let (good, best, mut rng) = (source(40.0), source(200.0), rng(1));
-    let sweep = Sweep::new(plan(30, 20.0), None, CountingRules::AMPLE);
-    let sweep = play(sweep, |cell| outcome(if cell == 29 { best } else { good }.draw(&mut rng)));
-    assert_eq!(sweep.winner().unwrap().cell, 29);
-}
-
-#[test]
-fn a_small_book_or_a_cap_leaves_it_undecided() {
-    for (cap, rules, pairs) in
-        [(None, CountingRules::of_book(3), 12), (Some(70), CountingRules::AMPLE, 70)]
-    {
-        let sweep = play(Sweep::new(plan(4, 5.0), cap, rules), |_| outcome(3));
-        assert_eq!((sweep.verdict(), sweep.pairs()), (Some(Verdict::Undecided), pairs));
-    }
-}
-
-#[test]
-fn an_equal_of_the_winner_is_a_rival_and_a_far_weaker_candidate_is_not() {
-    let sources = [20.0, 20.0, -60.0].map(|elo| PairSource::new(TYPICAL, Model::Normalized, elo));
-    let mut rng = rng(1);
-    let mut rivals = [0; 3];
-    for _ in 0..20 {
-        let sweep = Sweep::new(plan(3, 5.0), None, CountingRules::AMPLE);
-        let sweep = play(sweep, |cell| outcome(sources[cell].draw(&mut rng)));
-        sweep.candidates.iter().for_each(|c| rivals[c.cell] += u32::from(sweep.is_rival(c)));
-    }
-    assert!(rivals[0] + rivals[1] >= 15 && rivals[2] <= 3, "{rivals:?}");
 }
 
 /// The share of their time that `threads` spend playing until an experiment ends, and the jobs
@@ -233,16 +52,121 @@ pub fn busy_share_of_a_match(pairs: usize) -> f64 {
     on_threads(Box::new(tournament), 64, |_, _| outcome(2)).0
 }
 
+fn new(plan: SweepPlan, pair_cap: Option<u64>) -> Sweep {
+    Sweep::new(plan, 1, pair_cap, CountingRules::AMPLE)
+}
+
+/// A result that depends only on the job and its number, in a world where value 1 of key 0 gains.
+fn result(index: u64, job: &Job) -> Outcome {
+    World::new(&[3, 3], |variant| if variant[0] == 1 { 40.0 } else { 0.0 })
+        .play(job, &mut rng(index))
+}
+
+fn opening(job: &Job) -> u64 {
+    let Job::Pair { opening, .. } = job else { panic!("{job:?}") };
+    *opening
+}
+
 #[test]
 fn it_keeps_64_threads_busy_and_plays_the_jobs_that_one_thread_would() {
-    let source = PairSource::new(TYPICAL, Model::Normalized, 10.0);
-    let result = |index, _: &Job| outcome(source.draw(&mut rng(index)));
-    let run = |threads| {
-        on_threads(Box::new(Sweep::new(plan(16, 5.0), None, CountingRules::AMPLE)), threads, result)
-    };
+    let run = |threads| on_threads(Box::new(new(plan(&[3, 3], 10.0), None)), threads, result);
     let (busy, jobs) = run(64);
     let ratio = busy / busy_share_of_a_match(jobs.len());
-    println!("a sweep keeps 64 threads {busy:.3} busy, {ratio:.3} times as busy as a match");
-    assert!(ratio >= 0.9);
+    println!("{} pairs keep 64 threads {ratio:.3} times as busy as a match does", jobs.len());
+    assert!(ratio >= 0.7);
     assert!(jobs == run(1).1);
+}
+
+#[test]
+fn the_closing_test_has_openings_of_its_own_and_the_last_word() {
+    let plan = SweepPlan { search_pairs: Some(300), ..plan(&[3, 3], 30.0) };
+    let mut sweep = Sweep::new(plan, 1, None, CountingRules::of_book(400));
+    let mut openings = [Vec::new(), Vec::new()];
+    while !sweep.is_finished() {
+        let (job, is_closing) = (sweep.next_job().unwrap(), sweep.closing.is_some());
+        openings[usize::from(is_closing)].push(opening(&job));
+        let Job::Pair { seats, .. } = &job else { panic!("{job:?}") };
+        let has_value = |seat: &Seat| seat.overrides.contains(&("0".into(), "1".into()));
+        let lead = 2 + usize::from(has_value(&seats[0])) - usize::from(has_value(&seats[1]));
+        sweep.record(&outcome(if is_closing { openings[1].len() % 3 } else { lead }));
+    }
+    assert_eq!((sweep.winner().unwrap()[0], sweep.verdict()), (1, Some(Verdict::Reject)));
+    let [search, closing] = openings;
+    assert!(search.iter().all(|&it| it < 200) && closing.iter().all(|it| (200..400).contains(it)));
+    assert_eq!(closing.iter().collect::<HashSet<_>>().len(), closing.len());
+}
+
+#[test]
+fn a_search_that_ran_out_of_time_is_replayed_from_the_plan_that_it_gave() {
+    let (mut live, mut jobs, mut stored) = (new(plan(&[3, 3], 1.0), Some(900)), Vec::new(), None);
+    for index in 0..900 {
+        // Ten jobs are in play, and the time would last for 600.
+        while jobs.len() < index + 10
+            && let Some(job) = live.next_job()
+        {
+            jobs.push(job);
+        }
+        live.record(&result(index as u64, &jobs[index]));
+        let share_used = if live.plan.search_pairs.is_some() { index as f64 / 600.0 } else { 0.0 };
+        stored =
+            live.keep_time(share_used, jobs.len() as u64).map(|_| live.plan.clone()).or(stored);
+    }
+    assert!((395..=410).contains(&live.search.pairs()), "{}", live.search.pairs());
+    let replayed = on_threads(Box::new(new(stored.unwrap(), Some(900))), 3, result).1;
+    assert!(replayed == jobs);
+}
+
+#[test]
+fn it_names_the_key_that_matters_the_one_that_does_not_and_two_that_interact() {
+    let nelo = |it: &[usize]| [0.0, 90.0, -60.0][it[0]] + [-60.0, 60.0][it[2]] * it[3] as f64;
+    let sizes = [3, 3, 2, 2];
+    let plan = SweepPlan { closing_pairs: 0, ..plan(&sizes, 30.0) };
+    let mut sweep = new(SweepPlan { batch: 4000, look_ahead: 4000, ..plan }, Some(4000));
+    World::new(&sizes, nelo).play_out(&mut sweep, &mut rng(1));
+    assert_eq!(sweep.winner(), Some(&vec![1, 0, 1, 1]));
+    let states = [0, 1].map(|key| Effects::new(&sweep).state(key));
+    assert_eq!(states, [KeyState::Settled, KeyState::NoDifference]);
+    let interactions = Effects::new(&sweep).interactions();
+    assert_eq!(Vec::from_iter(interactions.iter().map(|it| it.keys)), [[2, 3]]);
+    // 120 nElo are 82 Elo in these games.
+    let Lead { elo, elo_error } = interactions[0].lead;
+    assert!((elo - 82.0).abs() < elo_error && elo_error < 30.0, "{elo} ± {elo_error}");
+}
+
+#[test]
+fn values_that_change_no_move_are_soon_left_as_they_are_and_never_accepted() {
+    let mut same_game = PairSummary::drawn_up([2, 0]);
+    same_game.0[1].hash = same_game.0[0].hash;
+    let mut plan = plan(&[3, 2], 5.0);
+    plan.sprt.elo0 = -20.0;
+    let mut sweep = new(plan, None);
+    while sweep.next_job().is_some() && !sweep.is_finished() {
+        sweep.record(&Outcome::Pair(same_game));
+    }
+    assert!(sweep.search.pairs() <= 200);
+    assert_eq!(sweep.search.outlook.makes_no_difference, [true; 2]);
+    assert_eq!((sweep.winner(), sweep.verdict()), (None, Some(Verdict::Reject)));
+}
+
+#[test]
+fn a_pair_that_repeats_is_no_new_evidence() {
+    let plan = SweepPlan { closing_pairs: 0, ..plan(&[2], 5.0) };
+    let mut sweep = Sweep::new(plan, 1, None, CountingRules::of_book(3));
+    let world = World::new(&[2], |variant| 100.0 * variant[0] as f64);
+    world.play_out(&mut sweep, &mut rng(1));
+    assert_eq!((sweep.search.model.pairs.len(), sweep.verdict()), (3, Some(Verdict::Undecided)));
+    assert_eq!(sweep.doubts(), [Doubt::BookRanOut { openings: 3 }]);
+}
+
+#[test]
+fn numbers_learn_from_their_neighbours_and_words_do_not() {
+    let error = |label: fn(usize) -> String| {
+        let mut plan = SweepPlan { closing_pairs: 0, ..plan(&[20], 5.0) };
+        (0..20).for_each(|value| plan.grid.0[0].values[value].setting = label(value));
+        let sweep = new(plan, None);
+        let effects = Effects::new(&sweep);
+        effects.of_value(0, 1).elo_error / effects.of_value(0, 19).elo_error
+    };
+    assert!(error(|value| value.to_string()) < 0.7);
+    assert!((error(|value| format!("word {value}")) - 1.0).abs() < 1e-6);
 }

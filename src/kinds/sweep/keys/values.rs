@@ -2,8 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-/// Also the most values that one list may hold.
-pub const MAX_CANDIDATES: usize = 2000;
+const MAX_VALUES: usize = 2000;
 
 /// `a,b,1..4,1.5..3:0.5` as its values, in order. A range includes both its ends.
 pub fn expand(list: &str) -> Result<Vec<String>> {
@@ -17,7 +16,7 @@ pub fn expand(list: &str) -> Result<Vec<String>> {
             }
             _ => values.push(item.to_owned()),
         }
-        ensure!(values.len() <= MAX_CANDIDATES, "more than the limit of {MAX_CANDIDATES} values");
+        ensure!(values.len() <= MAX_VALUES, "more than the limit of {MAX_VALUES} values");
     }
     Ok(values)
 }
@@ -36,7 +35,7 @@ fn range(first: &str, rest: &str) -> Result<Vec<String>> {
     ensure!(step > 0.0, "its step must be above zero");
     // The slack keeps the last value of 0..0.3:0.1, which binary fractions would lose.
     let steps = ((last - first) / step + 1e-9).floor();
-    ensure!(steps < MAX_CANDIDATES as f64, "more than the limit of {MAX_CANDIDATES} values");
+    ensure!(steps < MAX_VALUES as f64, "more than the limit of {MAX_VALUES} values");
     let decimals = decimals(first).max(decimals(step));
     let value = |n: u32| number(&format!("{:.decimals$}", first + f64::from(n) * step));
     (0..=steps as u32).map(|n| Ok((value(n)? + 0.0).to_string())).collect()
@@ -78,7 +77,7 @@ mod tests {
         #[test]
         fn a_damaged_list_is_refused_or_gives_a_few_values(list in damaged("-1.5..3e1:0.5,see,10..12")) {
             if let Ok(values) = expand(&list) {
-                prop_assert!((1..=MAX_CANDIDATES).contains(&values.len()));
+                prop_assert!((1..=MAX_VALUES).contains(&values.len()));
                 prop_assert!(values.iter().all(|value| !value.is_empty() && value != "NaN"));
             }
         }

@@ -1,89 +1,58 @@
-//! Elo against the values of a sweep: dots with error bars, and a heat map for two parameters.
-
-use std::path::Path;
+//! Elo against the values of a sweep: a chart for each key, and a heat map for two that interact.
 
 use super::SweepFindings;
-use crate::kinds::sweep::experiment::GridAxis;
 use crate::render::{Block, Chart, HeatMap, Point};
 
 impl SweepFindings<'_> {
-    pub(super) fn plots(&self) -> Vec<Block> {
-        let axes = &self.sweep.plan.grid.0;
-        let varied: Vec<usize> =
-            (0..axes.len()).filter(|&axis| axes[axis].values.len() > 1).collect();
-        let slices = match varied[..] {
-            [_, _, ..] => "The charts vary one parameter at a time through the leading candidate.",
-            _ => "The bars are 95% intervals.",
+    pub(super) fn charts(&self) -> impl Iterator<Item = Chart> {
+        (0..self.keys.len()).map(|key| self.chart(key))
+    }
+
+    fn chart(&self, key: usize) -> Chart {
+        let axis = &self.sweep.plan.grid.0[key];
+        let numbers = axis.numbers();
+        let point = |value: usize| {
+            let x = numbers.as_ref().map_or(value as f64, |numbers| numbers[value]);
+            let lead = self.model.of_value(key, value);
+            Point { x, y: lead.elo, error: Some(lead.elo_error) }
         };
-        let mut blocks = vec![Block::Paragraph(format!(
-            "Promising candidates get most of the games, so the others are known only roughly. {slices}"
-        ))];
-        if let [rows, columns] = varied[..] {
-            blocks.push(Block::HeatMap(self.heat_map(rows, columns)));
-        }
-        blocks.extend(varied.iter().map(|&axis| Block::Chart(self.chart(axis))));
-        blocks
-    }
-
-    /// Each candidate that has played enough for an interval, with its coordinates, Elo and error.
-    fn played(&self) -> impl Iterator<Item = (&[usize], f64, f64)> {
-        let all = self.candidates.iter();
-        all.filter_map(|it| Some((&it.coordinates[..], it.figures.elo?, it.figures.elo_error?)))
-    }
-
-    fn baseline(&self) -> Option<Vec<usize>> {
-        Some(self.sweep.plan.grid.coordinates(self.sweep.plan.baseline?).collect())
-    }
-
-    fn chart(&self, index: usize) -> Chart {
-        let axes = &self.sweep.plan.grid.0;
-        let (axis, leader) = (&axes[index], &self.candidates[0].coordinates);
-        let is_in_line = |at: &[usize]| (0..at.len()).all(|i| i == index || at[i] == leader[i]);
-        let number = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
-        let numbers: Option<Vec<f64>> = axis.values.iter().map(|it| number(&it.setting)).collect();
-        let x = |at: &[usize]| numbers.as_ref().map_or(at[index] as f64, |all| all[at[index]]);
-
-        let others = axes.iter().zip(leader).enumerate().filter(|&(i, _)| i != index);
-        let held: String = others
-            .map(|(_, (other, &at))| format!(", {}={}", other.key, labels(other)[at]))
-            .collect();
-        let in_line = self.played().filter(|(at, ..)| is_in_line(at));
-        let mut chart = Chart::new(format!("Elo by {}{held}", axis.key), &axis.key, "Elo")
-            .dots(
-                "candidates",
-                in_line.map(|(at, y, error)| Point { x: x(at), y, error: Some(error) }),
-            )
+        let baseline = self.sweep.plan.baseline[key];
+        let others = (0..axis.values.len()).filter(|&value| value != baseline);
+        let title = format!("Elo by {}: {}", axis.key, self.keys[key].state);
+        let chart = Chart::new(title, &axis.key, "Elo")
+            .dots("other values, with 95% intervals", others.map(point))
+            .dots("the baseline's value", [Point { error: None, ..point(baseline) }])
             .level("equal", 0.0);
-        if let Some(at) = self.baseline().filter(|at| is_in_line(at)) {
-            chart = chart.dots("baseline", [Point::at(x(&at), 0.0)]);
-        }
-        Chart { categories: if numbers.is_some() { Vec::new() } else { labels(axis) }, ..chart }
+        let categories = if numbers.is_some() { Vec::new() } else { axis.short_labels() };
+        Chart { categories, ..chart }
     }
 
-    fn heat_map(&self, rows: usize, columns: usize) -> HeatMap {
-        let axes = &self.sweep.plan.grid.0;
-        let mut cells = vec![vec![None; axes[columns].values.len()]; axes[rows].values.len()];
-        let baseline = self.baseline();
-        let mut reach: f64 = 1.0;
-        for (at, elo, _) in self.played().chain(baseline.as_deref().map(|at| (at, 0.0, 0.0))) {
-            cells[at[rows]][at[columns]] = Some(elo);
-            reach = reach.max(elo.abs());
-        }
+    pub(super) fn heat_maps(&self) -> impl Iterator<Item = Block> {
+        self.interactions
+            .iter()
+            .map(|interaction| Block::HeatMap(self.heat_map(interaction.places)))
+    }
+
+    fn heat_map(&self, keys: [usize; 2]) -> HeatMap {
+        let axes = keys.map(|key| &self.sweep.plan.grid.0[key]);
+        let values = keys.map(|key| self.model.crossed_values(key));
+        let cell = |row, column| Some(self.model.of_two_values(keys, [row, column]).elo);
+        let row = |&row: &usize| values[1].iter().map(|&column| cell(row, column)).collect();
+        let cells: Vec<Vec<Option<f64>>> = values[0].iter().map(row).collect();
+        let reach = cells.iter().flatten().flatten().fold(1.0, |reach, elo| elo.abs().max(reach));
+        let [rows, columns] = [0, 1].map(|side| {
+            let labels = axes[side].short_labels();
+            values[side].iter().map(|&value| labels[value].clone()).collect()
+        });
         HeatMap {
-            title: "Elo against the baseline".into(),
-            row_label: axes[rows].key.clone(),
-            column_label: axes[columns].key.clone(),
-            rows: labels(&axes[rows]),
-            columns: labels(&axes[columns]),
+            title: "Elo against the baseline's values of both keys".into(),
+            row_label: axes[0].key.clone(),
+            column_label: axes[1].key.clone(),
+            rows,
+            columns,
             cells,
             range: (-reach, reach),
             decimals: 0,
         }
     }
-}
-
-/// A file is known by its name alone, where a whole path would not fit.
-fn labels(axis: &GridAxis) -> Vec<String> {
-    let short = |label: &String| Some(Path::new(label).file_name()?.to_str()?.to_owned());
-    axis.values.iter().map(|value| short(&value.label).unwrap_or(value.label.clone())).collect()
 }

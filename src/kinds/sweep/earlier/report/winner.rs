@@ -1,7 +1,7 @@
 //! What the report of a sweep says of its winner: its figures, its rivals and its caveats.
 
 use super::{SweepFindings, WINNER_FILE};
-use crate::kinds::sweep::experiment::{Candidate, Sweep};
+use crate::kinds::sweep::earlier::{Candidate, Sweep};
 use crate::render::Block;
 use crate::run::report::{engines, notes};
 use crate::run::{Run, slowdown};

@@ -1,29 +1,7 @@
-//! Every combination of some parameters' values, each numbered as a cell.
-
-use serde::{Deserialize, Serialize};
+//! Every combination of a grid's values, each numbered as a cell. The last axis changes fastest.
 
 use crate::game::Override;
-
-/// The last axis changes fastest from cell to cell.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Grid(pub Vec<GridAxis>);
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct GridAxis {
-    pub key: String,
-    pub values: Vec<GridValue>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct GridValue {
-    /// As people know it; for an LMR table, the name of its file.
-    pub label: String,
-    /// As the engine takes it, with no need of a file.
-    pub setting: String,
-    /// What it sets, on a stored axis whose key has since been split into several.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub parts: Option<Vec<Override>>,
-}
+use crate::kinds::sweep::grid::{Grid, GridAxis, GridValue};
 
 impl Grid {
     pub fn cells(&self) -> usize {
