@@ -33,7 +33,7 @@ keys! {
         /// Pairs that are planned before their results are in; allow four for each thread
         /// [default: a sixteenth of the pairs, from 16 to 256]
         pub look_ahead: Setting<u64> = one("PAIRS", whole(1..=MAX_LOOK_AHEAD)),
-        pub run: RunSpec = part(),
+        pub run: RunSpec = part().not_from_project(&["for"]),
         pub sprt: SprtSpec = part(),
         pub games: GamesSpec = part().not_from_project(&["games"]),
     }

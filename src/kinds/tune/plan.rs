@@ -16,6 +16,10 @@ impl Plan for TunePlan {
     }
 
     fn arguments(&self, settings: &Settings) -> Option<Vec<String>> {
+        // No `--param` turns a switch together with its number.
+        if self.parameters.iter().any(|parameter| parameter.switch.is_some()) {
+            return None;
+        }
         let tuned = self.numbers().iter().map(|parameter| {
             let TunedParameter { key, start, min, max, c_end, r_end, finds_step, .. } = parameter;
             let steps = if *finds_step { String::new() } else { format!(",{c_end},{r_end}") };
