@@ -18,6 +18,32 @@ GRID_OF_500 = ["--vary", "lmr.base=0.05..1:0.05", "--vary", "lmr.divisor=1.1..3.
 TUNED = ["--param", "lmr.base", "--param", "lmr.divisor", "--param", "null_move.r"]
 RUN_NUMBERS = count()
 
+# Twenty keys, with their values in `default`.
+SMALL_NUMBERS = {
+    "null_move.r": 3,
+    "null_move.min_depth": 2,
+    "null_move.depth_divisor": 4,
+    "lmr.min_depth": 3,
+    "razoring.max_depth": 4,
+    "reverse_futility.max_depth": 8,
+    "pruning.max_depth": 8,
+    "late_move_pruning.base": 4,
+    "search.internal_iterative_reduction": 4,
+    "hash.replace_margin": 3,
+}
+MARGINS = {
+    "search.aspiration_window": 14,
+    "null_move.eval_divisor": 200,
+    "lmr.capture_percent": 40,
+    "lmr.less_at_pv_node": 100,
+    "lmr.more_at_cut_node": 100,
+    "history.bonus_per_ply": 150,
+    "history.max_bonus": 1200,
+    "razoring.margin": 200,
+    "futility.margin": 74,
+    "see_pruning.quiet_margin": 58,
+}
+
 # Start, minimum and maximum.
 SPOILED = {
     "reverse_futility.margin": (400, 0, 500),
@@ -58,12 +84,20 @@ def compare_with_a_match(work: Path) -> Path:
     return Path(match.json()["run_dir"])
 
 
-def sweep_memory(work: Path) -> None:
-    command = ["sweep", *GRID_OF_500, "--batch", "1", "--max-moves", "10"]
-    usage = play(work, command, games=1000, nodes=300, threads=2)
-    played = sum(candidate["games"] > 0 for candidate in usage.json()["candidates"])
-    what = f"sweep: peak memory, {played} of 500 candidates played"
-    show(what, f"{usage.peak_mb:.0f} MB", "200 MB", usage.peak_mb < 200)
+def model_cost(work: Path) -> None:
+    """A report does all of the model's work again and plays nothing, so short games serve."""
+    engines = ["--engine", "default", "--engine", "default", "lmr.base=1.5"]
+    game_seconds = play(work, ["match", *engines], 40, 5000).cpu_seconds / 40
+    varied = [f"--vary={key}={start - 1}..{start + 2}" for key, start in SMALL_NUMBERS.items()]
+    varied += [f"--vary={key}={it // 2}..{2 * it}:{it // 2}" for key, it in MARGINS.items()]
+    flags = ["--confirm", "0", "--no-charge-speed", "--max-moves", "12"]
+    for games in (1000, 10_000):
+        swept = play(work, ["sweep", *varied, *flags], games, nodes=100)
+        found = swept.json()
+        replay = run([PLYLAB, "report", found["run_dir"], "--json"])
+        share = replay.cpu_seconds / (found["games"] * game_seconds)
+        what = f"20 keys of 4 values, {found['games']} games: the model's CPU at 5,000 nodes"
+        show(what, f"{share:.2%}, in {swept.peak_mb:.0f} MB", "2%", share < 0.02)
 
 
 def pgn_speed(work: Path, match: Path) -> None:
@@ -111,7 +145,7 @@ def main() -> None:
                     mend_spoiled(work, schedule, int(seed))
             return
         match = compare_with_a_match(work)
-        sweep_memory(work)
+        model_cost(work)
         pgn_speed(work, match)
 
 

@@ -107,6 +107,7 @@ fn a_run_of_each_kind_in_format_1_gives_what_it_gave_then() {
         "104 games of sweeping and 34 games of testing",
         138,
     );
+    assert_opens("format-1/sweep-by-model", "104 games of sweeping and 72 games of testing", 176);
 }
 
 #[test]

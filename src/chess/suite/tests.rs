@@ -115,7 +115,7 @@ fn a_bad_line_is_skipped_with_its_number_and_reason() {
         (format!("{BOARD} bm e5; c8 \"1 2\"; c9 \"e4e5\""), "different numbers"),
         (format!("{BOARD} id \"x\";"), "nothing to solve"),
         ("7k/5Q2/6K1/8/8/8/8/8 b - - dm 1".to_owned(), "no legal move"),
-        ("8/8/8/8/8/8/8/K7 w - - bm Ka2".to_owned(), "missing king"),
+        ("8/8/8/8/8/8/8/K7 w - - bm Ka2".to_owned(), "a king is missing"),
         ("1rk3r1/8/8/8/8/8/8/1RK3R1 w KQkq - bm Kd1".to_owned(), "--chess960"),
     ] {
         let suite = read(&format!("# title\r\n\r\n{line}\r\n{BOARD} bm e5")).unwrap();
