@@ -29,6 +29,15 @@ pub struct Commit {
     pub subject: String,
 }
 
+/// They sort oldest first.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct DatedCommit {
+    ancestors: u64,
+    pub date: String,
+    pub hash: String,
+    pub subject: String,
+}
+
 impl Repo {
     pub fn diff(&self, from: &str, to: &str) -> Result<Diff> {
         let files = self.paths_changed(from, to, "--find-renames")?.len();
@@ -82,6 +91,15 @@ impl Repo {
         commits.extend(oldest.map(|(hash, subject)| Commit { hash, subject }));
         commits.reverse();
         Ok(commits)
+    }
+
+    /// A commit has more ancestors than any of those that it descends from.
+    pub fn place_in_history(&self, commit: &str) -> Result<DatedCommit> {
+        self.require(commit)?;
+        let ancestors = self.store.git.run(&["rev-list", "--count", commit])?.trim().parse()?;
+        let (hash, text) = self.log(&["-1", commit], "%cs %s")?.pop().unwrap_or_default();
+        let (date, subject) = text.split_once(' ').unwrap_or((&text, ""));
+        Ok(DatedCommit { ancestors, date: date.into(), hash, subject: subject.into() })
     }
 
     /// The latest `Bench: N` in the log. At a merge, the merged branch counts as the later one.

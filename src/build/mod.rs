@@ -37,11 +37,12 @@ pub use self::{
     checkout::programs_made,
     compile::{Build, BuildFailed, CannotBuild},
     git::scratch_file,
-    history::{Commit, Diff},
+    history::{Commit, DatedCommit, Diff},
     merge::Conflict,
     networks::{is_network, may_be_copied_unasked},
     outside::{OutsideFile, files_in, inside, listed_files},
     repo::{Repo, WORKING_TREE},
+    toolchain::processor_name,
 };
 use crate::control::Control;
 pub use crate::input::file_name;

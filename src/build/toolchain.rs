@@ -214,6 +214,15 @@ fn processor() -> BTreeSet<String> {
     facts
 }
 
+/// For people to read; empty if it is not known.
+pub fn processor_name() -> String {
+    let facts = processor();
+    let mut lines = facts.iter().flat_map(|fact| fact.lines());
+    let named = lines.find(|line| line.starts_with("model name") || line.contains("brand_string"));
+    let name = named.and_then(|line| line.split_once(':')).map(|(_, name)| name.trim().into());
+    name.or(env::var("PROCESSOR_IDENTIFIER").ok()).unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

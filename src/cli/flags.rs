@@ -71,7 +71,7 @@ fn argument(key: &Key) -> Arg {
     }
     let hint = match key.value_name {
         "FILE" | "FILE.toml" | "PGN" => ValueHint::FilePath,
-        "RUN" | "GAMES" | "RUN|PGN" => ValueHint::AnyPath,
+        "RUN" | "SHARD" | "GAMES" | "RUN|PGN" => ValueHint::AnyPath,
         "DIR" => ValueHint::DirPath,
         _ => ValueHint::Unknown,
     };

@@ -32,7 +32,7 @@ use crate::tools::plan::keys::PlanSpec;
 use crate::tools::speed::keys::SpeedSpec;
 use exit::Exit;
 use flags::Configured;
-use program::{Entry, configured, kind, plain, reading};
+use program::{Entry, configured, kind, plain, reading, shardable};
 
 const AFTER_HELP: &str = "\
 An engine is a list of tokens, applied left to right:
@@ -80,7 +80,7 @@ commands! {
         /// Print the message for a change's commit, with its bench signature, for `git commit -F -`
         "queue message" => plain(queue::message),
         /// Accept or reject one change, by an SPRT of a candidate against a baseline
-        "test" -> test::report::TestFindings => kind::<TestSpec>(),
+        "test" -> test::report::TestFindings => shardable::<TestSpec>(),
         /// Say how many games and hours a test will need
         "plan" => reading::<Configured<PlanSpec>, _>(examine::plan).with_notes(OF_PLAN),
     }
@@ -94,9 +94,9 @@ commands! {
     }
     "Measure strength and speed" {
         /// Give the Elo of many changes from one set of games
-        "measure" -> measure::report::MeasureFindings => kind::<measure::keys::MeasureSpec>(),
+        "measure" -> measure::report::MeasureFindings => shardable::<measure::keys::MeasureSpec>(),
         /// Play a fixed number of games between two or more engines, and rate them
-        "match" -> r#match::report::MatchFindings => kind::<r#match::keys::MatchSpec>(),
+        "match" -> r#match::report::MatchFindings => shardable::<r#match::keys::MatchSpec>(),
         /// Make one rating list from any runs and PGN files
         "rate" => plain(results::rate),
         /// Give the statistics of pair counts or of a PGN file
@@ -119,7 +119,7 @@ commands! {
         "bisect" -> bisect::report::BisectFindings => kind::<bisect::keys::BisectSpec>(),
     }
     "Work with runs and games" {
-        /// Go on with a run
+        /// Go on with a run, or play or join its shards
         "resume" => plain(play::resume),
         /// Print or export a run
         "report" => plain(results::report),

@@ -8,9 +8,11 @@ use anyhow::Result;
 use super::notify::Notifier;
 use super::progress::Progress;
 use super::{Exit, output, signals};
+use crate::render;
 use crate::request::{Format, ResumeSpec, SessionSpec};
-use crate::run::{self, Cause, Ended, Listener, Run, Spec, report};
+use crate::run::{self, Cause, Ended, Listener, Run, Spec, State, report, shards};
 use crate::store::Reader;
+use crate::tools::gate::PreparedGate;
 
 /// A playing run's page is written at most this often, and takes at most a hundredth of the time.
 const PAGE_EVERY: Duration = Duration::from_secs(4);
@@ -21,7 +23,20 @@ pub fn start<T: Spec>(spec: T) -> Result<Exit> {
     Ok(print(ended, spec.session()))
 }
 
+pub fn prepare<T: Spec>(spec: T) -> Result<Exit> {
+    let SessionSpec { quiet, json, .. } = *spec.session();
+    let control = signals::control(quiet)?;
+    let ended = shards::prepare(spec.prepare(&control)?, &control)?;
+    Terminal::new(quiet).ended(&ended);
+    let text = render::text(&shards::report::prepared(&ended.run.dir));
+    output::show(json, &report::RunFindings::new(&ended.run), text)?;
+    Ok(Exit::Done)
+}
+
 pub fn resume(spec: ResumeSpec) -> Result<Exit> {
+    if PreparedGate::is_in(&spec.run) {
+        return super::gate::resume(&spec);
+    }
     let quiet = spec.session.quiet;
     let ended = run::resume(&spec, &signals::control(quiet)?, &mut Terminal::new(quiet))?;
     Ok(print(ended, &spec.session))
@@ -97,6 +112,7 @@ pub fn print(mut ended: Ended, session: &SessionSpec) -> Exit {
 pub fn exit(ended: &Ended) -> Exit {
     let resume = ended.run.resume_command();
     match &ended.cause {
+        Cause::Ran if ended.run.state() == State::Stopped => Exit::Undecided,
         Cause::Ran => Exit::of(ended.run.verdict()),
         Cause::Cancelled => {
             output::tell(format_args!(

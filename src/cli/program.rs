@@ -7,7 +7,7 @@ use clap::Command;
 
 use super::flags::{CommandLine, Configured, arguments};
 use super::{AFTER_HELP, Exit, commands, play};
-use crate::request::{self, Keyed};
+use crate::request::{self, Keyed, PrepareSpec};
 use crate::run::Spec;
 
 type Action = Box<dyn Fn(&CommandLine) -> Result<Exit>>;
@@ -41,6 +41,15 @@ pub fn configured<T: Keyed + 'static>(run: fn(T) -> Result<Exit>) -> Entry {
 /// One that starts a run.
 pub fn kind<T: Spec + Keyed + 'static>() -> Entry {
     configured(play::start::<T>)
+}
+
+/// One whose run can be played in shards.
+pub fn shardable<T: Spec + Keyed + 'static>() -> Entry {
+    let run = |line: &CommandLine| {
+        let spec: T = request::read(&line.over_config::<T>()?)?;
+        if line.read::<PrepareSpec>()?.prepare { play::prepare(spec) } else { play::start(spec) }
+    };
+    reading::<(Configured<T>, PrepareSpec), _>(run).with_notes(AFTER_HELP)
 }
 
 impl Entry {

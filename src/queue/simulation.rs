@@ -185,6 +185,7 @@ impl Simulator {
             charges: Vec::new(),
             machines: Default::default(),
             change: None,
+            sharding: None,
         };
         step.set_caps(&mut settings, 0);
         settings

@@ -75,7 +75,7 @@ pub enum KeyShape {
     One,
     /// The flag is repeated; a list in a file.
     Many,
-    /// Each use of the flag takes a list of engine tokens.
+    /// Each use of the flag takes a list, such as an engine's tokens.
     Tokens,
 }
 

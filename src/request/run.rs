@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::values::{MAX_NODES, MAX_THREADS, games, whole};
-use super::{Each, GamesSpec, Setting, SprtSpec, Tokens, Word, keys};
+use super::{Each, GamesSpec, Setting, Shard, SprtSpec, Tokens, Word, keys};
 use crate::game::{Limit, Rules, TimeControl};
 use crate::runner::{MAX_WORKERS, Machines};
 
@@ -91,7 +91,17 @@ keys! {
         pub games: Setting<u64> = one("N", games),
         /// Where the run's book is now, if it has moved
         pub book: Setting<PathBuf> = path("FILE"),
+        /// Of a prepared run, play only the pairs whose number is I modulo N, and give no verdict
+        pub shard: Setting<Shard> = one("I/N", str::parse::<Shard>).not_with(&["from", "book"]),
+        /// First take in the games of these shards; with --threads 0, play no more
+        pub from: Vec<PathBuf> = several_paths("SHARD"),
         pub session: SessionSpec = part(),
+    }
+
+    pub struct PrepareSpec under "Machines" {
+        /// Build, check and measure speed, and play nothing; `plylab resume --shard` then plays a
+        /// part on each machine
+        pub prepare: bool = switch(),
     }
 }
 

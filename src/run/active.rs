@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
 use super::background::Background;
 use super::experiment::Settings;
@@ -194,12 +194,8 @@ impl ActiveRun {
             self.run.settings.plan = plan;
             self.keep_settings()?;
         }
-        let faults = self.run.totals().fault_count() - self.faults_before;
-        if faults > self.run.settings.max_faults {
-            return Ok(Some(Cause::Faults(anyhow!(
-                "{faults} engine faults are more than --max-faults {}; mend the engine, or raise the limit",
-                self.run.settings.max_faults
-            ))));
+        if let Err(error) = self.run.check_faults(self.faults_before) {
+            return Ok(Some(Cause::Faults(error)));
         }
         if let Some(store) = &mut self.store
             && self.saved.elapsed() >= SAVE_EVERY

@@ -70,25 +70,18 @@ impl Driver {
 
     /// Leaves no run behind, on disk or in the executor, if either refuses it.
     fn create_store(&mut self, run: &mut Run) -> Result<(Writer, RunId)> {
-        let is_new_folder = !folder::holds_files(&run.dir);
         let mut opened = None;
-        let created = Writer::create(&run.dir, || {
-            keep_engines(&mut run.settings, &run.dir)?;
-            let id = *opened.insert(self.executor.open(&run.settings.setup, &run.dir)?);
-            Ok((serde_json::to_string(&run.settings)?, id))
+        let created = create_store(run, &self.control, |run| {
+            Ok(*opened.insert(self.executor.open(&run.settings.setup, &run.dir)?))
         });
-        let created =
-            created.inspect_err(|_| opened.into_iter().for_each(|id| self.executor.close(id)))?;
-        if is_new_folder {
-            folder::hide_from_git(&run.dir).unwrap_or_else(|error| self.control.warn(error));
-        }
-        Ok(created)
+        created.inspect_err(|_| opened.into_iter().for_each(|id| self.executor.close(id)))
     }
 
     pub fn go_on(&mut self, stopped: StoppedRun, listener: &mut dyn Listener) -> Result<()> {
-        let StoppedRun { run, mut store, openings } = stopped;
+        let StoppedRun { run, mut store, openings, setup_here } = stopped;
         store.replace_settings(serde_json::to_string(&run.settings)?);
-        let id = self.executor.open(&run.settings.setup, &run.dir)?;
+        let id =
+            self.executor.open(setup_here.as_ref().unwrap_or(&run.settings.setup), &run.dir)?;
         self.add(ActiveRun::new(run, Some(store), openings, id), listener);
         Ok(())
     }
@@ -169,6 +162,24 @@ impl Driver {
         listener.ended(&ended);
         ended
     }
+}
+
+/// Makes the run's folder, with its engines. `finish` has the last word on whether it is stored.
+pub(super) fn create_store<T>(
+    run: &mut Run,
+    control: &Control,
+    finish: impl FnOnce(&mut Run) -> Result<T>,
+) -> Result<(Writer, T)> {
+    let (dir, is_new_folder) = (run.dir.clone(), !folder::holds_files(&run.dir));
+    let created = Writer::create(&dir, || {
+        keep_engines(&mut run.settings, &dir)?;
+        let finished = finish(run)?;
+        Ok((serde_json::to_string(&run.settings)?, finished))
+    })?;
+    if is_new_folder {
+        folder::hide_from_git(&dir).unwrap_or_else(|error| control.warn(error));
+    }
+    Ok(created)
 }
 
 fn keep_engines(settings: &mut Settings, dir: &Path) -> Result<()> {

@@ -152,6 +152,7 @@ impl<'a> Launch<'a> {
             counting,
             change,
             charges: Vec::new(),
+            sharding: None,
             machines: spec.session.machines.resolve(),
         };
         settings.setup.rules.varied_threads = most_varied_threads(&settings);

@@ -13,6 +13,7 @@ mod machine;
 mod plan;
 pub mod report;
 pub mod resume;
+pub mod shards;
 pub mod shared;
 pub mod speed;
 mod stored;

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::experiment::Settings;
+use super::shards::{self, Arrivals};
 use super::{Cause, Driver, Ended, Listener, Run, State};
 use crate::control::Control;
 use crate::game::Openings;
 use crate::input::words;
 use crate::request::ResumeSpec;
-use crate::runner::Machines;
+use crate::runner::{Machines, Setup};
 use crate::stats::Verdict;
 use crate::store::Writer;
 
@@ -19,23 +20,42 @@ pub struct StoppedRun {
     pub run: Run,
     pub store: Writer,
     pub openings: Option<Openings>,
+    /// Of a prepared run: its engines and clocks on this machine, which are not stored.
+    pub setup_here: Option<Setup>,
 }
 
-/// Plays it to its end, if it has anything left to play.
+/// Takes in the games of its shards, and plays it to its end if it has anything left to play.
 pub fn resume(spec: &ResumeSpec, control: &Control, listener: &mut dyn Listener) -> Result<Ended> {
-    let store = Writer::open(&spec.run)?;
-    let mut stopped = match StoppedRun::of(load(spec, &store)?, store, control)? {
-        Ok(stopped) => stopped,
+    if let Some(shard) = spec.shard.get() {
+        return shards::play(spec, shard, control, listener);
+    }
+    let mut store = Writer::open(&spec.run)?;
+    let arrivals = Arrivals::gather(store.reader(), &spec.from)?;
+    let mut run = load(spec, &store, arrivals.games)?;
+    let faults_before = run.totals().fault_count();
+    arrivals.join(&mut run, &mut store, control)?;
+    let given = spec.session.machines.resolve();
+    let only_joins = given.is_none() && run.settings.sharding.is_some();
+    let faults = run.check_faults(faults_before).err();
+    let stopped = if only_joins || faults.is_some() {
+        Err(Ended { run, store: Some(store), cause: faults.map_or(Cause::Ran, Cause::Faults) })
+    } else {
+        if run.state() == State::Stopped {
+            run.settings.machines = machines(&run.settings.machines, given, control);
+        }
+        StoppedRun::of(run, store, control)?
+    };
+    match stopped {
+        Ok(stopped) => {
+            let mut driver = Driver::new(&stopped.run.settings.machines, control)?;
+            driver.go_on(stopped, listener)?;
+            Ok(driver.play_alone(listener))
+        }
         Err(ended) => {
             listener.ended(&ended);
-            return Ok(ended);
+            Ok(ended)
         }
-    };
-    let stored = &mut stopped.run.settings.machines;
-    *stored = machines(stored, spec.session.machines.resolve(), control);
-    let mut driver = Driver::new(stored, control)?;
-    driver.go_on(stopped, listener)?;
-    Ok(driver.play_alone(listener))
+    }
 }
 
 /// The run's own threads unless others are given. Its workers are commands, and a stored file must
@@ -73,15 +93,24 @@ impl StoppedRun {
         if run.state() != State::Stopped {
             return Ok(Err(Ended { run, store: Some(store), cause: Cause::Ran }));
         }
+        if let Some(sharding) = &run.settings.sharding {
+            let (setup, _) = sharding.setup_here(&run, &run.settings.machines, control)?;
+            let openings = sharding.openings(&run)?;
+            return Ok(Ok(Self { run, store, openings, setup_here: Some(setup) }));
+        }
+        if let Some(command) = run.shard_command() {
+            bail!("{} is a shard; go on with: {command}", run.dir.display());
+        }
         for engine in &mut run.settings.setup.engines {
             engine.verify(Some(&run.dir), control).context("cannot go on with this run")?;
         }
-        Ok(Ok(Self { openings: openings(&run.settings)?, run, store }))
+        Ok(Ok(Self { openings: openings(&run.settings)?, run, store, setup_here: None }))
     }
 }
 
 /// Raising one cap lifts the other if the run has already reached it, or nothing would be played.
-fn load(spec: &ResumeSpec, store: &Writer) -> Result<Run> {
+/// Shards may have played under a higher cap.
+fn load(spec: &ResumeSpec, store: &Writer, cap_of_shards: Option<u64>) -> Result<Run> {
     let played = store.reader().header()?.standing.seconds;
     let time = spec.session.time.get().map(|time| time.as_secs_f64());
     ensure!(
@@ -100,7 +129,8 @@ fn load(spec: &ResumeSpec, store: &Writer) -> Result<Run> {
         }
     };
     let run = Run::load(store.reader(), |settings| {
-        change(settings, spec.games.get().or(settings.games));
+        let cap = settings.games.map(|own| own.max(cap_of_shards.unwrap_or(0)));
+        change(settings, spec.games.get().or(cap));
     })?;
     let is_capped = run.state() == State::Finished && run.settings.games.is_some();
     let is_open = matches!(run.verdict(), None | Some(Verdict::Undecided));

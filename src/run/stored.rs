@@ -34,6 +34,19 @@ pub enum State {
     Stopped,
 }
 
+impl Settings {
+    pub fn stored_in(store: &Reader) -> Result<Self> {
+        Self::read(&store.header()?.settings, store)
+    }
+
+    fn read(json: &str, store: &Reader) -> Result<Self> {
+        super::upgrade::read_settings(json).with_context(|| {
+            let dir = store.dir().display();
+            format!("cannot read the settings of {dir}; is it from a newer plylab?")
+        })
+    }
+}
+
 impl Run {
     /// The run in `dir`, which another process may be playing.
     pub fn open(dir: &Path) -> Result<(Self, Reader)> {
@@ -50,10 +63,7 @@ impl Run {
     /// Replays the stored results, under settings that `change` may first have given higher caps.
     pub fn load(store: &Reader, change: impl FnOnce(&mut Settings)) -> Result<Self> {
         let header = store.header()?;
-        let dir = store.dir().display();
-        let mut settings = super::upgrade::read_settings(&header.settings).with_context(|| {
-            format!("cannot read the settings of {dir}; is it from a newer plylab?")
-        })?;
+        let mut settings = Settings::read(&header.settings, store)?;
         drop(header.settings);
         let stored_cap = settings.games;
         change(&mut settings);
@@ -93,7 +103,8 @@ impl Run {
 
     /// What changes the meaning of the result.
     pub fn doubts(&self) -> Vec<Doubt> {
-        self.fold.experiment.doubts().into_iter().chain(self.speed_doubt()).collect()
+        let own = self.fold.experiment.doubts().into_iter();
+        own.chain(self.speed_doubt()).chain(self.shard_doubt()).collect()
     }
 
     pub fn state(&self) -> State {
@@ -108,8 +119,19 @@ impl Run {
         }
     }
 
+    /// An error if it has had more faults than it allows, beyond those that it had `before`.
+    pub fn check_faults(&self, before: u64) -> Result<()> {
+        let (faults, most) = (self.totals().fault_count() - before, self.settings.max_faults);
+        ensure!(
+            faults <= most,
+            "{faults} engine faults are more than --max-faults {most}; mend the engine, or raise the limit"
+        );
+        Ok(())
+    }
+
     /// The command that goes on with the run, without any new cap.
     pub fn resume_command(&self) -> String {
-        shell_words::join(["plylab", "resume", &self.dir.to_string_lossy()])
+        let whole = || shell_words::join(["plylab", "resume", &self.dir.to_string_lossy()]);
+        self.shard_command().unwrap_or_else(whole)
     }
 }

@@ -57,6 +57,11 @@ impl Machines {
         Ok(())
     }
 
+    /// Whether it names no thread and no worker.
+    pub fn is_none(&self) -> bool {
+        self.threads == Some(0) && self.workers.is_empty() && self.slurm.is_none()
+    }
+
     /// `None` if nothing is played here. On a node of a Slurm allocation that is the default,
     /// because the workers take the same cores.
     pub(super) fn pool_size(&self) -> Option<PoolSize> {

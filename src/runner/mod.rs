@@ -1,6 +1,8 @@
 //! Turns jobs into results, on threads or on workers, with no idea of what the results mean.
 
 mod affinity;
+mod away;
+mod clock_scale;
 mod executor;
 mod job;
 mod job_queue;
@@ -11,6 +13,7 @@ pub mod remote;
 mod slurm;
 
 pub use affinity::pin_this_thread;
+pub use away::EngineSource;
 pub use executor::Executor;
 pub use job::{Done, Job, NODES, Outcome, PairSummary, Played, RunId, Seat, Setup, Ticket};
 pub use machines::{MAX_WORKERS, Machines};

@@ -46,7 +46,7 @@ impl Sprt {
         Some(2.0 * (libm::log(amplitude / 0.05) / decay).max(walk.expected_steps()).max(1.0))
     }
 
-    fn whole_walk(&self, elo: f64, like: &Pentanomial) -> Option<Walk> {
+    pub(super) fn whole_walk(&self, elo: f64, like: &Pentanomial) -> Option<Walk> {
         let sample = like.sample()?;
         let walk = self.walk(self.leads(&sample), self.model.lead(elo, &sample), 0.0);
         let overshoot = OVERSHOOT * walk.variance.sqrt();

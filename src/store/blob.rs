@@ -5,9 +5,11 @@ use serde::Serialize;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub fn seal(job: u64, value: &impl Serialize) -> Result<Vec<u8>> {
-    let mut bytes = postcard::to_stdvec(value)?;
-    bytes.extend(checksum(job, &bytes));
-    Ok(bytes)
+    Ok(seal_bytes(job, &postcard::to_stdvec(value)?))
+}
+
+pub fn seal_bytes(job: u64, bytes: &[u8]) -> Vec<u8> {
+    [bytes, &checksum(job, bytes)].concat()
 }
 
 /// The postcard bytes inside a sound blob.

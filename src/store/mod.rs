@@ -9,7 +9,7 @@ mod reader;
 mod writer;
 
 pub use lock::{is_held, is_locked, try_lock};
-pub use reader::Reader;
+pub use reader::{Reader, StoredResult};
 pub use writer::{Standing, Writer};
 
 pub const DATABASE: &str = "run.sqlite";

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, OpenFlags, Row};
 
 use super::{APPLICATION, DATABASE, FORMAT, Standing, blob, lock};
 use crate::runner::{Outcome, Played};
@@ -22,6 +22,12 @@ pub struct Header {
     /// JSON.
     pub settings: String,
     pub standing: Standing,
+}
+
+/// A job's result on its way from one store to another.
+pub struct StoredResult {
+    pub outcome: Outcome,
+    pub(super) played: Vec<u8>,
 }
 
 impl Reader {
@@ -106,6 +112,37 @@ impl Reader {
     /// Checks the games of the first `jobs` jobs against their checksums.
     pub fn verify(&self, jobs: u64) -> Result<()> {
         self.scan_played(0..jobs, |_, _| Ok(()))
+    }
+
+    pub fn count_results(&self) -> Result<u64> {
+        let count =
+            self.connection.query_row("SELECT count(*) FROM outcomes", [], |row| row.get(0));
+        count.with_context(|| self.damaged())
+    }
+
+    /// Those of `jobs` that it has and that are not damaged. It says whether none was.
+    pub fn sound_results(
+        &self,
+        jobs: Range<u64>,
+        mut visit: impl FnMut(u64, StoredResult),
+    ) -> bool {
+        let query = "SELECT job, outcomes.data, played.data FROM outcomes LEFT JOIN played USING (job) \
+                     WHERE job >= ? AND job < ?";
+        let result = |row: &Row| -> Result<(u64, StoredResult)> {
+            let job = row.get(0)?;
+            ensure!(jobs.contains(&job), "result {job} is out of order");
+            let bytes = |column| blob::unseal(job, row.get_ref(column)?.as_blob()?);
+            Ok((job, StoredResult { outcome: self.decode(bytes(1)?)?, played: bytes(2)?.into() }))
+        };
+        let mut read = || -> Result<bool> {
+            let mut statement = self.connection.prepare_cached(query)?;
+            let (mut rows, mut is_sound) = (statement.query([jobs.start, jobs.end])?, true);
+            while let Some(row) = rows.next()? {
+                is_sound &= result(row).map(|(job, result)| visit(job, result)).is_ok();
+            }
+            Ok(is_sound)
+        };
+        read().unwrap_or(false)
     }
 
     fn decode<T: serde::de::DeserializeOwned>(&self, bytes: &[u8]) -> Result<T> {

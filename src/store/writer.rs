@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
 
-use super::{APPLICATION, DATABASE, FORMAT, Reader, SCHEMA, blob, lock};
+use super::{APPLICATION, DATABASE, FORMAT, Reader, SCHEMA, StoredResult, blob, lock};
 use crate::runner::{Done, Outcome};
 
 /// A pair takes about 2 KB, so SQLite's usual 4 KB pages would be half empty.
@@ -65,6 +65,12 @@ impl Writer {
     pub fn add(&mut self, done: &Done, outcome: &Outcome) -> Result<()> {
         let job = done.index;
         self.batch.push((job, blob::seal(job, outcome)?, blob::seal(job, &done.played)?));
+        Ok(())
+    }
+
+    pub fn add_stored(&mut self, job: u64, result: &StoredResult) -> Result<()> {
+        let played = blob::seal_bytes(job, &result.played);
+        self.batch.push((job, blob::seal(job, &result.outcome)?, played));
         Ok(())
     }
 

@@ -88,6 +88,19 @@ fn a_node_that_cannot_see_an_engine_gets_it_through_srun() {
 }
 
 #[test]
+#[ignore = "needs root, slurmctld, slurmd, slurm-client and munge"]
+fn a_job_array_plays_the_shards_of_one_folder() {
+    let script = r#"
+        "$PLYLAB" $MATCH --prepare --out run >/dev/null
+        sbatch --quiet --wait --array=1-2 --wrap '"$PLYLAB" resume run --shard $SLURM_ARRAY_TASK_ID/2'
+        "$PLYLAB" resume run --threads 0 --json"#;
+    let lab = Lab::new();
+    let joined = beside("slurm", &lab, script).exits(0).json();
+    assert_eq!(joined["digest"], lab.run(MATCH).exits(0).json()["digest"]);
+    assert!(joined["shards"][1]["host"].as_str().unwrap().starts_with('n'), "{joined}");
+}
+
+#[test]
 #[ignore = "needs root and openssh-server"]
 fn ssh_plays_the_local_games() {
     let lab = Lab::new();

@@ -188,3 +188,25 @@ fn not_worse_fails_only_a_candidate_that_solves_clearly_fewer() {
         + &check("better", &compare("nodes=2000", "nodes=1"));
     assert_eq!(passes(&gate(&lab, &file, "--json").exits(1).json()), [false, true, true]);
 }
+
+#[test]
+fn a_prepared_gate_is_undecided_until_its_shards_are_in_and_then_finds_what_one_machine_does() {
+    let lab = Lab::new();
+    let capped = |keys: String| keys.replace("games = 400", "games = 60\nresign = '2,200'");
+    let file = check("stronger", &capped(stronger()).replace("600", "150"));
+    let alone = gate(&lab, &file, "--json").exits(0).json();
+    assert!(alone["checks"][0]["power"]["harmless_fail_rate"].as_f64() > Some(0.9), "{alone}");
+    gate(&lab, &file, "--prepare --out gate").exits(0);
+    gate(&lab, &file.replace("seed = 1", "seed = 2"), "--prepare --out other").exits(0);
+    lab.run("resume gate --from other").refused(&["another run"]);
+    let waiting = lab.run("resume gate --threads 0 --json").exits(3).json();
+    assert_eq!(
+        (passes(&waiting), &waiting["checks"][0]["unfinished"]),
+        (vec![false], &true.into())
+    );
+
+    lab.run("resume gate --shard 1/2").exits(0);
+    let joined = lab.run("resume gate --json").exits(0).json();
+    assert_eq!(detail(&joined, 0), detail(&alone, 0));
+    assert!(lab.read("gate/gate.md").contains("Shard 2/2 was missing"));
+}

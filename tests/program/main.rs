@@ -41,6 +41,7 @@ mod reports;
 mod revisions;
 mod rules;
 mod settings;
+mod shards;
 mod share;
 mod speed;
 mod stats;

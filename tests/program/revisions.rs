@@ -178,3 +178,19 @@ fn resume_refuses_a_copy_that_cannot_run_away_from_its_files() {
     write_script(&lab, "bin/engine", &engine(""));
     lab.run("resume run --games 6").refused(&["has changed", "copy"]);
 }
+
+#[test]
+#[cfg_attr(not(has_git), ignore = "needs git")]
+fn a_match_of_commits_shows_their_strength_oldest_first() {
+    let lab = repository();
+    sh(
+        &lab,
+        "git rm -q settings; git commit -qm '<third>'; git tag 0-newest; git checkout -q main",
+    );
+    lab.run(&revisions(&lab, "cp source engine", "--engine git=0-newest --out run")).exits(0);
+    let report = lab.run("report run --format markdown").exits(0).stdout;
+    let (_, section) = report.split_once("## Strength over time").unwrap();
+    let subjects = section.lines().filter_map(|line| line.strip_suffix(" |")?.rsplit(' ').next());
+    assert_eq!(Vec::from_iter(subjects.skip(2).take(3)), ["first", "second", "&lt;third&gt;"]);
+    assert!(lab.read("run/report.html").contains("Oldest first"));
+}

@@ -42,6 +42,7 @@ pub fn part<T: JsonSchema>(heading: &'static str) -> Part {
 fn parts() -> Vec<Part> {
     let others = [
         part::<kinds::shared_stage::report::SharedFindings>("Shared games"),
+        part::<crate::run::shards::report::ShardFindings>("`resume --shard`"),
         part::<queue::QueueFindings>("`try` and `queue`"),
         part::<queue::CommitMessage>("`queue message`"),
         part::<tools::apply::report::ApplyFindings>("`apply`"),

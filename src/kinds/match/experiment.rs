@@ -112,6 +112,10 @@ impl Experiment for Tournament {
         Some(self.played()) == self.length()
     }
 
+    fn fixed_jobs(&self) -> Option<u64> {
+        self.length()
+    }
+
     fn main_score(&self) -> Option<(&Score, Option<&Sprt>)> {
         let [only] = &self.pairings[..] else { return None };
         Some((&only.score, None))

@@ -4,7 +4,9 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::experiment::Tournament;
+use super::history;
 use super::keys::MatchSpec;
+use crate::build::DatedCommit;
 use crate::control::Control;
 use crate::request::{Keyed, SessionSpec, Tokens};
 use crate::run::experiment::Settings;
@@ -19,6 +21,9 @@ pub struct MatchPlan {
     /// The games of pair n begin from openings 2n and 2n + 1.
     #[serde(default)]
     pub each_opening_once: bool,
+    /// By engine, if all are different commits of one repository.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commits: Vec<DatedCommit>,
 }
 
 #[typetag::serde(name = "match")]
@@ -79,6 +84,7 @@ impl Spec for MatchSpec {
         );
         launch.games =
             launch.games.or((!self.run.session.time.is_set()).then_some(DEFAULT_MATCH_GAMES));
-        launch.with_plan(MatchPlan { gauntlet, each_opening_once })
+        let commits = history::commits(&launch.setup.engines, control)?;
+        launch.with_plan(MatchPlan { gauntlet, each_opening_once, commits })
     }
 }

@@ -3,6 +3,7 @@
 mod findings;
 
 use super::experiment::Tournament;
+use super::history;
 use crate::input::words;
 use crate::render::{Block, Document, Table};
 use crate::run::experiment::Score;
@@ -10,8 +11,8 @@ use crate::run::report::figures::{Figures, elo_or_bound, signed, tenths};
 use crate::run::report::{Findings, Reportable, Status, engines, pairs};
 use crate::run::{Run, State};
 use crate::stats::Tally;
-pub use findings::MatchFindings;
-use findings::{Field, Standing, percentage};
+use findings::{Field, percentage};
+pub use findings::{MatchFindings, Standing};
 
 /// Merits closer than this differ only by rounding.
 const TIED: f64 = 1e-4;
@@ -45,7 +46,9 @@ impl Findings for MatchFindings<'_> {
             }
             Field::Many { .. } => self.of_many_engines(run),
         };
-        document.block(engines::speed_table(run)).section("Cross table", [self.cross_table()])
+        let mut document = document.block(engines::speed_table(run));
+        document.sections.splice(..0, history::section(&self.standings, run));
+        document.section("Cross table", [self.cross_table()])
     }
 }
 

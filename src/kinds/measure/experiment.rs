@@ -3,7 +3,7 @@
 use crate::run::experiment::{Doubt, Experiment};
 use crate::run::shared::{Blame, Design, Sides};
 use crate::runner::{Job, Outcome};
-use crate::stats::{MixedPair, Verdict, effects};
+use crate::stats::{MixedPair, effects};
 
 pub struct Measure {
     pub design: Design,
@@ -85,8 +85,8 @@ impl Experiment for Measure {
         self.played >= self.most_pairs()
     }
 
-    fn verdict(&self) -> Option<Verdict> {
-        None
+    fn fixed_jobs(&self) -> Option<u64> {
+        Some(self.most_pairs())
     }
 
     fn doubts(&self) -> Vec<Doubt> {

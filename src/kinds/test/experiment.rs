@@ -138,6 +138,10 @@ impl Experiment for SprtTest {
         self.stop().is_some()
     }
 
+    fn fixed_jobs(&self) -> Option<u64> {
+        self.most_pairs()
+    }
+
     fn verdict(&self) -> Option<Verdict> {
         Some(match self.stop() {
             Some(Stop::Decided(verdict)) => verdict,

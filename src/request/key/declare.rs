@@ -90,12 +90,20 @@ impl Declared {
 
     /// The paths that follow the command.
     pub fn paths<'a>(self, field: &'a mut Vec<PathBuf>, value_name: &'static str) -> Keys<'a> {
+        self.several_paths(field, value_name).each(|key| key.shape = KeyShape::Many).positional()
+    }
+
+    /// The paths that follow the flag, as a shell's pattern gives them.
+    pub fn several_paths<'a>(
+        self,
+        field: &'a mut Vec<PathBuf>,
+        value_name: &'static str,
+    ) -> Keys<'a> {
         let uses = field.iter().map(|path| vec![path.display().to_string()]).collect();
-        let keys = self.key(value_name, KeyShape::Many, uses, KeyRole::Plain, |_, uses| {
+        self.key(value_name, KeyShape::Tokens, uses, KeyRole::Plain, |_, uses| {
             *field = uses.iter().flatten().map(|word| word.origin.path(&word.text)).collect();
             Ok(())
-        });
-        keys.positional()
+        })
     }
 
     /// One value for each use of the flag, which the command reads itself.

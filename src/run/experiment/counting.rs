@@ -66,6 +66,8 @@ pub enum Doubt {
     ChargeChangedNoGame { ratio: f64 },
     /// Despite the charge, the candidate's moves took so many times as long. Such a test is not accepted.
     UnpaidTime { ratio: f64 },
+    /// Under a clock, this shard's score or its faults differ from the others' beyond chance.
+    ShardStandsApart { shard: u64 },
 }
 
 /// What the pairs so far support.

@@ -54,6 +54,15 @@ impl<E: Experiment + ?Sized> Fold<E> {
         stored.max(self.totals.jobs + self.issued.len() as u64)
     }
 
+    pub fn has_result(&self, index: u64) -> bool {
+        index < self.totals.jobs || self.waiting.contains_key(&index)
+    }
+
+    /// The jobs whose results wait for an earlier one, in order.
+    pub fn results_ahead(&self) -> impl Iterator<Item = u64> {
+        self.waiting.keys().copied()
+    }
+
     /// The results that are in, counted or not.
     pub fn received(&self) -> u64 {
         self.totals.jobs + self.waiting.len() as u64

@@ -40,6 +40,12 @@ pub trait Experiment {
     /// Once this holds, no further result counts.
     fn is_finished(&self) -> bool;
 
+    /// The most jobs that it will have, if it has a cap and no job depends on a result. Only then
+    /// can it be played in shards.
+    fn fixed_jobs(&self) -> Option<u64> {
+        None
+    }
+
     /// As things stand; `None` if the experiment asks no yes-or-no question.
     fn verdict(&self) -> Option<Verdict> {
         None

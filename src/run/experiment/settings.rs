@@ -13,6 +13,7 @@ use super::{Counting, CountingRules};
 use crate::build::Diff;
 use crate::game::{BookSpec, EngineSpec};
 use crate::run::Plan;
+use crate::run::shards::Sharding;
 use crate::runner::{Machines, Setup};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,6 +41,9 @@ pub struct Settings {
     pub machines: Machines,
     #[serde(default)]
     pub change: Option<SourceChange>,
+    /// Of a run that was prepared for shards.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sharding: Option<Sharding>,
 }
 
 /// How the first engine's source differs from the second's.

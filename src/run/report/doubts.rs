@@ -67,6 +67,9 @@ fn sentence(doubt: Doubt, [first, second]: [&str; 2]) -> String {
         Doubt::Faults { games } => {
             format!("An engine's fault ended at least {}.", many(games, "game"))
         }
+        Doubt::ShardStandsApart { shard } => format!(
+            "The results of shard {shard} stand apart from the others', so its machine may be at fault."
+        ),
         Doubt::FewPairs { pairs } => {
             format!("{} are too few for sound error bars.", many(2 * pairs, "game"))
         }

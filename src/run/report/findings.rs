@@ -8,6 +8,7 @@ use super::engines::{self, MoveMeans};
 use super::faults::{self, FaultCount, IllegalPvs};
 use super::{Findings, notes};
 use crate::render::Document;
+use crate::run::shards::report::ShardFigures;
 use crate::run::{Run, State};
 
 /// `test`, `match`, `sweep`, `tune`, `measure`, `bisect` and `suite` print these, and add their own.
@@ -38,6 +39,9 @@ pub struct RunFindings<'a> {
     pub illegal_pvs: Vec<IllegalPvs<'a>>,
     /// How each engine searched.
     pub speeds: Vec<MoveMeans<'a>>,
+    /// Those whose games it has taken in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shards: Vec<ShardFigures<'a>>,
     /// The playing time.
     pub seconds: f64,
     /// The seed, whether it was given or drawn.
@@ -74,6 +78,7 @@ impl<'a> RunFindings<'a> {
             faults: faults::counts(run),
             illegal_pvs: faults::illegal_pvs(run),
             speeds: engines::speeds(run),
+            shards: run.shard_figures(),
             seconds: run.seconds,
             seed: run.settings.seed,
             digest: run.totals().digest(),

@@ -31,6 +31,7 @@ pub fn hidden_cost([slow, fast]: [&str; 2], ratio: f64) -> String {
 pub fn of_run(run: &Run) -> Vec<String> {
     let mut notes =
         Vec::from_iter(largest_slowdown(run).filter(|_| run.settings.charges.is_empty()));
+    notes.extend_from_slice(run.shard_problems());
     // The builds of shared games would each get the baseline's notes again.
     let noted = if run.settings.plan.design().is_some() { 1 } else { usize::MAX };
     for (engine, spec) in run.settings.engines().iter().enumerate().take(noted) {

@@ -10,7 +10,7 @@ use crate::input::words;
 use crate::render::{self, Block, Document, Section, Table};
 use crate::request::Format;
 use crate::run::experiment::SourceChange;
-use crate::run::{PAGE, Run, State, export};
+use crate::run::{PAGE, Run, State, export, shards};
 use crate::store::Reader;
 
 const DIFF_FILE: &str = "change.diff";
@@ -26,6 +26,7 @@ fn document(found: RunFindings, run: &Run, store: &Reader) -> Result<Document> {
         .blocks(faults::summary(&found.faults, run))
         .sections(run.settings.change.as_ref().map(source_change))
         .sections(engines::sections(run))
+        .sections([shards::report::section(&found.shards)])
         .section("How the games ended", [endings(run)])
         .section("The first faults", faults::first_transcripts(run, store)?)
         .sections([facts(run)]))

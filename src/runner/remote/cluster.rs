@@ -12,9 +12,9 @@ use crossbeam_channel::{Receiver, bounded, never, select};
 use super::link::{Link, LinkEvent};
 use super::schedule::JobSchedule;
 use super::shared_run::SharedRun;
-use super::speed;
 use super::wire::{RunOffer, ToWorker};
 use crate::control::Control;
+use crate::runner::clock_scale;
 use crate::runner::pool::{Pool, QUIT_WAIT, RunResult};
 use crate::runner::{RunId, Setup, Ticket};
 
@@ -29,7 +29,7 @@ pub struct Cluster {
     events: Receiver<(usize, LinkEvent)>,
     runs: BTreeMap<RunId, SharedRun>,
     pub schedule: JobSchedule,
-    /// How long this machine takes over `speed::trial`. The first run with a clock measures it.
+    /// How long this machine takes over `clock_scale::trial`. The first run with a clock measures it.
     trial: Option<Duration>,
     trial_under_way: Option<Receiver<Result<Duration>>>,
     timeout: Duration,
@@ -94,7 +94,7 @@ impl Cluster {
         if setup.is_timed() && self.trial.is_none() && self.trial_under_way.is_none() {
             let cores = pool.map_or(1, |pool| pool.size.slots(setup) * setup.cores_per_job());
             let (pause, (sender, result)) = (pool.map(|pool| pool.jobs.pause()), bounded(1));
-            std::thread::spawn(move || sender.send(speed::trial(cores, pause)));
+            std::thread::spawn(move || sender.send(clock_scale::trial(cores, pause)));
             self.trial_under_way = Some(result);
         }
         self.connected().for_each(|worker| self.offer(run, worker));

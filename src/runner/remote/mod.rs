@@ -5,7 +5,6 @@ mod link;
 mod prepare;
 mod schedule;
 mod shared_run;
-mod speed;
 mod wire;
 mod worker;
 

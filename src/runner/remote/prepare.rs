@@ -9,15 +9,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use crossbeam_channel::Receiver;
 
-use super::speed;
 use super::wire::{FromWorker, RunOffer, ToWorker, tell_run};
 use crate::control::Control;
+use crate::game::Start;
 use crate::game::external::{EngineFiles, NeededFile};
-use crate::game::{EngineKind, EngineSpec, Start};
 use crate::input::file_name;
 use crate::runner::job_queue::JobQueue;
 use crate::runner::pool::{Pool, PoolSize};
-use crate::runner::{Job, RunId, Setup};
+use crate::runner::{EngineSource, Job, RunId, Setup, clock_scale};
 
 const OUT_OF_TURN: &str = "the run answered out of turn";
 
@@ -26,7 +25,7 @@ pub struct RunPreparer {
     answers: Receiver<(ToWorker, Vec<u8>)>,
     jobs: Arc<JobQueue>,
     size: PoolSize,
-    /// How long this machine takes over `speed::trial`. The first run with a clock measures it.
+    /// How long this machine takes over `clock_scale::trial`. The first run with a clock measures it.
     trial: Option<Duration>,
 }
 
@@ -43,65 +42,21 @@ impl RunPreparer {
     }
 
     pub fn prepare(&mut self, offer: RunOffer, control: &Control) -> Result<PreparedRun> {
-        let (engines, is_moved) = self.engines(&offer, control)?.into_iter().unzip();
+        let source = EngineSource {
+            run_dir: &offer.run_dir,
+            needs: &|engine| self.needs(offer.run, engine),
+            fetch: &|file| self.file(offer.run, file, control),
+        };
+        let (engines, is_moved) = source.engines(&offer.setup, control)?.into_iter().unzip();
         let mut setup = Setup { engines, ..offer.setup };
         let mut clock_factor = None;
         if let Some(at_the_run) = offer.trial {
             let cores = self.size.slots(&setup) * setup.cores_per_job();
-            let measure = || speed::trial(cores, Some(self.jobs.pause()));
+            let measure = || clock_scale::trial(cores, Some(self.jobs.pause()));
             let here = *self.trial.insert(self.trial.map_or_else(measure, Ok)?);
-            let factor = *clock_factor.insert(speed::clock_factor(here, at_the_run));
-            setup.engines.iter_mut().for_each(|engine| speed::scale(&mut engine.limit, factor));
+            clock_factor = Some(setup.scale_clocks(here, at_the_run));
         }
         Ok(PreparedRun { setup, clock_factor, is_moved })
-    }
-
-    /// If one revision must be built here, all are, since builds for different processors would
-    /// differ in speed.
-    fn engines(&self, offer: &RunOffer, control: &Control) -> Result<Vec<(EngineSpec, bool)>> {
-        let all = |builds| {
-            let indices = 0..offer.setup.engines.len();
-            let each = |index| self.engine(offer, index, builds, control).map_err(|e| (index, e));
-            indices.map(each).collect::<Result<Vec<_>, _>>()
-        };
-        all(false).or_else(|(index, error)| {
-            control.cancel.check()?;
-            if !offer.setup.engines[index].is_revision() {
-                return Err(error);
-            }
-            control.tell(format_args!("{error:#}; building the engines here"));
-            let context = format!("{error:#}; nor does a build on this worker serve");
-            all(true).map_err(|(_, error)| error.context(context))
-        })
-    }
-
-    fn engine(
-        &self,
-        offer: &RunOffer,
-        index: usize,
-        may_build: bool,
-        control: &Control,
-    ) -> Result<(EngineSpec, bool)> {
-        control.cancel.check()?;
-        let mut engine = offer.setup.engines[index].clone();
-        let builds = may_build && engine.is_revision();
-        let is_in_place = !builds && engine.is_in_place();
-        if is_in_place {
-            engine.verify(Some(&offer.run_dir), control)?;
-        }
-        if matches!(engine.kind, EngineKind::Builtin(_)) {
-            return Ok((engine, false));
-        }
-        let context = format!("engine \"{}\"", engine.name);
-        let fetch = |file: &NeededFile| self.file(offer.run, file, control);
-        let set_up = |needs| {
-            if !is_in_place {
-                engine.install(&needs, builds, &fetch, control)?;
-            }
-            engine.prove(&needs, &offer.setup.rules, control)
-        };
-        self.needs(offer.run, index).and_then(set_up).context(context)?;
-        Ok((engine, !is_in_place))
     }
 
     fn needs(&self, run: RunId, engine: usize) -> Result<EngineFiles> {

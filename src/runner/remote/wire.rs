@@ -42,7 +42,7 @@ pub struct RunOffer {
     pub setup: Setup,
     /// A worker that can see this folder falls back on the run's copies of its engines.
     pub run_dir: PathBuf,
-    /// Under a clock: how long the run's machine takes over `speed::trial`.
+    /// Under a clock: how long the run's machine takes over `clock_scale::trial`.
     pub trial: Option<Duration>,
 }
 

@@ -23,7 +23,8 @@ pub fn leave_unstored(new: &mut NewRun, single_games: bool) -> Result<()> {
     let rules = CountingRules { games_repeat: false, ..settings.counting_rules() };
     let mut tournament = Tournament::new(engines, gauntlet, settings.pair_cap(), rules);
     tournament.pairs_have_own_openings = single_games;
-    settings.plan = Arc::new(MatchPlan { gauntlet, each_opening_once: single_games });
+    settings.plan =
+        Arc::new(MatchPlan { gauntlet, each_opening_once: single_games, commits: Vec::new() });
     new.run.fold = Fold::new(Box::new(tournament), engines);
     new.is_stored = false;
     Ok(())

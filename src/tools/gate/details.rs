@@ -1,5 +1,6 @@
 //! What one check of a gate found, on one line.
 
+use crate::input::words;
 use crate::kinds::suite::experiment::SuiteRun;
 use crate::kinds::suite::report as suite;
 use crate::run::Run;
@@ -9,6 +10,7 @@ use crate::stats::Verdict;
 
 /// Of an error that goes on with a build's log, the first line is shown and so many of the last.
 const LAST_LINES: usize = 5;
+const POSITIONS_NAMED: usize = 8;
 
 pub fn with_doubts(found: String, run: Option<&Run>) -> String {
     let faults = run.map(|run| run.totals().fault_count()).filter(|&faults| faults > 0);
@@ -81,8 +83,14 @@ pub fn comparison(run: &Run, suite: &SuiteRun) -> String {
         format!("{} solved {}", run.settings.engines()[it].name, suite.totals[it].solved)
     });
     let unfinished = if suite.is_finished() { "" } else { ", but not every position was tried" };
+    let compared = suite.compare(0, 1);
+    let listed = |(verb, ids): (&str, Vec<&str>)| match ids.is_empty() {
+        true => String::new(),
+        false => format!("; {verb} {}", words::some_of(&ids, POSITIONS_NAMED)),
+    };
+    let changes = [("lost", compared.lost), ("gained", compared.gained)].map(listed).concat();
     format!(
-        "{first} and {second} of {}: {}{unfinished}",
+        "{first} and {second} of {}: {}{unfinished}{changes}",
         suite.totals[0].total,
         suite::shortfall(suite)
     )

@@ -2,6 +2,8 @@
 
 mod details;
 pub mod keys;
+mod power;
+mod prepared;
 pub mod report;
 
 use std::sync::{Arc, Mutex};
@@ -18,16 +20,33 @@ use crate::run::experiment::Experiment;
 use crate::run::report::{notes, repeat};
 use crate::run::{Cause, Listener, Run, Spec, engines};
 use crate::stats::Verdict;
-use keys::{GateBench, GateCheck, GateCommand, GateSuite, GateTest, Signature};
+use keys::{GateBench, GateCheck, GateCommand, GateSuite, Signature};
+use power::PowerFigures;
+pub use prepared::PreparedGate;
 use report::{CheckReport, GateReport};
 
 /// What all the checks share.
 pub struct Gate<'a> {
+    /// Empty if it has none.
     pub file: &'a str,
     pub threads: Option<u16>,
     pub deadline: Option<Instant>,
     pub control: &'a Control,
     pub listener: &'a mut dyn Listener,
+}
+
+/// What one check found.
+struct Finding {
+    passed: bool,
+    unfinished: bool,
+    detail: String,
+    power: Option<PowerFigures>,
+}
+
+impl Finding {
+    fn new(passed: bool, detail: String) -> Self {
+        Self { passed, unfinished: false, detail, power: None }
+    }
 }
 
 impl Gate<'_> {
@@ -56,6 +75,23 @@ impl Gate<'_> {
     }
 
     fn run_check(&mut self, check: &GateCheck) -> CheckReport {
+        let report = self.report(&check.name, |gate, control, kept| {
+            if control.cancel.is_set() {
+                return Err(gate.why_cancelled().context("not run"));
+            }
+            let found = gate.judge(&check.command, control, kept);
+            found
+                .map_err(|error| if control.cancel.is_set() { gate.why_cancelled() } else { error })
+        });
+        CheckReport { warning: small_cap(&check.command), ..report }
+    }
+
+    /// Does the `work` of one check within the gate's time. Its error is the check's failure.
+    fn report(
+        &mut self,
+        name: &str,
+        work: impl FnOnce(&mut Self, &Control, &mut Option<Run>) -> Result<Finding>,
+    ) -> CheckReport {
         let (began, mut run) = (Instant::now(), None);
         let warnings = Arc::new(Mutex::new(Vec::new()));
         let (kept, outer) = (warnings.clone(), self.control.clone());
@@ -65,24 +101,21 @@ impl Gate<'_> {
             }
             outer.notify(notice);
         });
-        let found = match control.cancel.is_set() {
-            true => Err(self.why_cancelled().context("not run")),
-            false => (self.judge(&check.command, &control, &mut run)).map_err(|error| {
-                if control.cancel.is_set() { self.why_cancelled() } else { error }
-            }),
-        };
-        let (passed, detail) = match found {
-            Ok((passed, found)) => (passed, details::with_doubts(found, run.as_ref())),
-            Err(error) => (false, details::shortened(&format!("{error:#}"))),
+        let Finding { passed, unfinished, detail, power } = match work(self, &control, &mut run) {
+            Ok(it) => Finding { detail: details::with_doubts(it.detail, run.as_ref()), ..it },
+            Err(error) => Finding::new(false, details::shortened(&format!("{error:#}"))),
         };
         let warnings = warnings.lock().map(|kept| kept.clone()).unwrap_or_default();
-        let alone = || shell_words::join(["plylab", "gate", self.file, "--check", &check.name]);
+        let words = ["plylab", "gate", self.file, "--check", name];
+        let alone = || shell_words::join(words.into_iter().filter(|word| !word.is_empty()));
         CheckReport {
-            name: check.name.clone(),
+            name: name.into(),
             passed,
+            unfinished,
             seconds: began.elapsed().as_secs_f64(),
             detail,
-            warning: small_cap(&check.command),
+            power,
+            warning: None,
             notes: warnings.into_iter().chain(run.iter().flat_map(notes::of_run)).collect(),
             repeat: run.as_ref().map_or_else(alone, repeat),
             run_dir: run.map(|run| run.dir.display().to_string()),
@@ -96,18 +129,21 @@ impl Gate<'_> {
         }
     }
 
-    /// Whether it passed, and what it found. Its run is `kept`, even if that did not reach its end.
+    /// Its run is `kept`, even if that did not reach its end.
     fn judge(
         &mut self,
         command: &GateCommand,
         control: &Control,
         kept: &mut Option<Run>,
-    ) -> Result<(bool, String)> {
+    ) -> Result<Finding> {
         match command {
             GateCommand::Test(command) => {
                 let mut test = command.test.clone();
                 self.share_threads(&mut test.run);
-                judge_test(command, self.play(&test, control, kept)?)
+                judge_test(
+                    self.play(&test, control, kept)?,
+                    command.undecided_passes.get() == Some(true),
+                )
             }
             GateCommand::Suite(command) => {
                 let mut suite = command.suite.clone();
@@ -116,14 +152,15 @@ impl Gate<'_> {
             }
             GateCommand::Speed(spec) => {
                 let found = super::speed::compare(spec, control)?;
-                Ok((found.passed != Some(false), found.sentence))
+                Ok(Finding::new(found.passed != Some(false), found.sentence))
             }
             GateCommand::Compliance(command) => {
                 let found = super::check::check(command, control)?;
-                Ok((found.passed, found.detail()))
+                Ok(Finding::new(found.passed, found.detail()))
             }
             GateCommand::Bench(command) => {
-                Ok((true, format!("the bench signature is {}", check_signature(command, control)?)))
+                let nodes = check_signature(command, control)?;
+                Ok(Finding::new(true, format!("the bench signature is {nodes}")))
             }
         }
     }
@@ -149,17 +186,23 @@ impl Gate<'_> {
     }
 }
 
-fn judge_test(command: &GateTest, run: &Run) -> Result<(bool, String)> {
+fn judge_test(run: &Run, undecided_passes: bool) -> Result<Finding> {
     let test: &SprtTest = run.experiment_as().context("its run is no test")?;
-    Ok(match run.verdict() {
-        Some(Verdict::Undecided) if command.undecided_passes.get() == Some(true) => {
-            (test.objection().is_none(), details::test(run, test.objection()))
-        }
-        verdict => (verdict == Some(Verdict::Accept), details::test(run, None)),
-    })
+    let is_open = undecided_passes && run.verdict() == Some(Verdict::Undecided);
+    let detail = details::test(run, test.objection().filter(|_| is_open));
+    let power =
+        run.settings.plan.plays_games().then(|| PowerFigures::of(test, run, undecided_passes));
+    Ok(Finding { power, ..Finding::new(passes(test, undecided_passes), detail) })
 }
 
-fn judge_suite(command: &GateSuite, run: &Run) -> Result<(bool, String)> {
+fn passes(test: &SprtTest, undecided_passes: bool) -> bool {
+    match test.verdict() {
+        Some(Verdict::Undecided) => undecided_passes && test.objection().is_none(),
+        verdict => verdict == Some(Verdict::Accept),
+    }
+}
+
+fn judge_suite(command: &GateSuite, run: &Run) -> Result<Finding> {
     let suite: &SuiteRun = run.experiment_as().context("its run is no suite")?;
     let (min_solved, min_points, not_worse) =
         (command.suite.min_solved.get(), command.min_points.get(), command.not_worse);
@@ -172,7 +215,7 @@ fn judge_suite(command: &GateSuite, run: &Run) -> Result<(bool, String)> {
     let holds = !not_worse || (is_sound() && !suite.is_worse(0, 1));
     let mut found = Vec::from_iter(details::minimums(run, suite, [min_solved, min_points]));
     found.extend(not_worse.then(|| details::comparison(run, suite)));
-    Ok((reaches && holds, found.join("; ")))
+    Ok(Finding::new(reaches && holds, found.join("; ")))
 }
 
 /// Preparing an engine builds it if need be, and checks its `bench=` token.

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::power::PowerFigures;
 use crate::input::words;
 use crate::render::{Block, Document, Table, Tone, printable};
 
@@ -20,15 +21,20 @@ pub struct GateReport {
     name: String,
 }
 
-#[derive(Serialize)]
+/// A prepared gate stores these as JSON.
+#[derive(Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CheckReport {
     /// The check, its result and its time.
     pub name: String,
     pub passed: bool,
     pub seconds: f64,
+    /// Whether it is a test of a prepared gate with games left to play.
+    pub unfinished: bool,
     /// What was found beside what was wanted, with any doubts.
     pub detail: String,
+    /// Of a test that plays games.
+    pub power: Option<PowerFigures>,
     /// The warning that its `games` is too small.
     pub warning: Option<String>,
     /// Its other warnings and the notes of its run, as sentences.
@@ -45,22 +51,31 @@ impl GateReport {
     }
 
     fn failures(&self) -> impl Iterator<Item = &CheckReport> {
-        self.checks.iter().filter(|check| !check.passed)
+        self.checks.iter().filter(|check| !check.passed && !check.unfinished)
+    }
+
+    /// Whether it has neither passed nor failed yet.
+    pub fn is_unfinished(&self) -> bool {
+        !self.passed && self.failures().next().is_none()
     }
 
     pub fn document(&self) -> Document {
         let all = words::many(self.checks.len() as u64, "check");
         let headline = match self.failures().count() {
+            0 if !self.passed => {
+                format!("The gate is undecided: of {all}, none has failed so far.")
+            }
             0 => format!("The gate passed: {all}, none failed."),
             failed => format!("The gate failed: {failed} of {all}."),
         };
         let table = Table::of(&self.checks)
-            .column("Result", |it| if it.passed { "passed" } else { "FAILED" })
+            .column("Result", CheckReport::result)
             .column("Check", |it| &it.name)
             .column("Time", |it| words::duration(it.seconds))
             .column("Detail", |it| &it.detail);
+        let tone = if self.passed { Tone::Good } else { Tone::Bad };
         let mut document = Document::new(format!("plylab gate {}", self.name), headline)
-            .tone(if self.passed { Tone::Good } else { Tone::Bad })
+            .tone(if self.is_unfinished() { Tone::Neutral } else { tone })
             .block(table);
         for check in &self.checks {
             document =
@@ -88,7 +103,15 @@ impl GateReport {
 
 impl CheckReport {
     fn remarks(&self) -> impl Iterator<Item = &String> {
-        self.warning.iter().chain(&self.notes)
+        self.power.iter().map(|it| &it.text).chain(&self.warning).chain(&self.notes)
+    }
+
+    fn result(&self) -> &'static str {
+        match (self.passed, self.unfinished) {
+            (true, _) => "passed",
+            (false, true) => "unfinished",
+            (false, false) => "FAILED",
+        }
     }
 
     fn test_case(&self) -> TestCase {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::copies::has_hash;
+use super::copies::{self, has_hash};
 use crate::build::{CacheEntry, file_name, hash_of, user_dir};
 use crate::control::Control;
 use crate::game::Limit;
@@ -44,9 +44,37 @@ impl EngineFiles {
     pub fn all_files(&self) -> impl Iterator<Item = &NeededFile> {
         [&self.program].into_iter().chain(&self.files).chain(&self.build_files)
     }
+
+    /// A trip through an archive may have taken that permission from the run's copy of the program.
+    pub fn allow_to_run_in(&self, run_dir: &Path) -> Result<()> {
+        let copy = copies::place_in(run_dir, &self.program.hash, &self.program.path)?;
+        #[cfg(unix)]
+        if copy.is_file() && which::which(&copy).is_err() {
+            std::fs::set_permissions(&copy, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+        }
+        #[cfg(not(unix))]
+        drop(copy);
+        Ok(())
+    }
 }
 
 impl NeededFile {
+    pub fn of(path: &Path) -> Result<Self> {
+        Ok(Self { name: path.to_string_lossy().into(), path: path.into(), hash: hash_of(path)? })
+    }
+
+    /// Copies it into a run's folder.
+    pub fn keep_in(&self, run_dir: &Path) -> Result<()> {
+        copies::keep(&self.path, &self.hash, run_dir).map(drop)
+    }
+
+    /// The place of that copy, which must be sound.
+    pub fn kept_in(&self, run_dir: &Path) -> Result<PathBuf> {
+        let copy = copies::place_in(run_dir, &self.hash, &self.path)?;
+        ensure!(self.is_at(&copy), "{} is missing or damaged; copy the whole run", copy.display());
+        Ok(copy)
+    }
+
     pub fn is_at(&self, place: &Path) -> bool {
         has_hash(place, &self.hash)
     }
