@@ -49,7 +49,7 @@ jobs:
           done
       - run: cargo test --locked --no-fail-fast
       - if: runner.os == 'Linux'
-        run: shellcheck .ci/run scripts/*.sh
+        run: shellcheck .ci/run action/*.sh scripts/*.sh
 
   gate:
     runs-on: ubuntu-24.04

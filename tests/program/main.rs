@@ -23,6 +23,7 @@ mod fastchess;
 mod fastchess_clients;
 mod faults;
 mod gate;
+mod github;
 mod init;
 mod layers;
 mod manual;
