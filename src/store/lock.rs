@@ -21,7 +21,8 @@ pub fn acquire(dir: &Path) -> Result<File> {
 
 /// `None` if another process holds it.
 pub fn try_lock(path: &Path) -> Result<Option<File>> {
-    let file = File::options().create(true).append(true).open(path);
+    // Windows locks no file that is open only for appending.
+    let file = File::options().create(true).read(true).append(true).open(path);
     let file = file
         .with_context(|| format!("cannot write in {}", path.parent().unwrap_or(path).display()))?;
     // A process that only looks whether the lock is held has it for an instant.
