@@ -1,6 +1,7 @@
 //! Writes a kept commit's files into a folder, as a repository in which `git describe` works.
 
 use std::collections::{HashMap, HashSet};
+use std::env::consts::EXE_SUFFIX;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -12,6 +13,7 @@ use super::git::Git;
 use super::source::{SourceRepo, init, tree_entries};
 use super::store::as_lines;
 use super::{Repo, file_name, files_under, magic_number, with_slashes};
+use crate::process::is_program;
 
 /// How ELF, Mach-O, PE and COFF files, archives and LLVM bitcode begin.
 const COMPILED: [&[u8]; 7] =
@@ -137,14 +139,16 @@ fn set_time(path: &Path, time: SystemTime) -> io::Result<()> {
     File::options().read(true).write(cfg!(windows)).open(path)?.set_modified(time)
 }
 
-/// The executable files that a build wrote in `checkout`, relative to it.
+/// The executable files that a build wrote in `checkout`, relative to it. Windows finds them without
+/// their `.exe`, and a project file that leaves it out serves every system.
 pub fn programs_made(checkout: &Path) -> Result<Vec<String>> {
     let checked_out = written_at(checkout)?;
     let mut programs = Vec::new();
     for file in files_under(checkout)? {
         let path = checkout.join(&file);
-        if which::which(&path).is_ok() && path.metadata()?.modified()? >= checked_out {
-            programs.push(with_slashes(&file));
+        if is_program(&path) && path.metadata()?.modified()? >= checked_out {
+            let name = with_slashes(&file);
+            programs.push(name.strip_suffix(EXE_SUFFIX).unwrap_or(&name).into());
         }
     }
     Ok(programs)

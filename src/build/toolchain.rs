@@ -13,6 +13,7 @@ use anyhow::Result;
 
 use super::git::REDIRECTIONS;
 use super::{Repo, cargo, hash_of_facts, is_c_source, is_network};
+use crate::process::is_program;
 
 const C_COMPILERS: [&str; 8] = ["cc", "c++", "gcc", "g++", "clang", "clang++", "icx", "icpx"];
 /// These too are asked for their versions, since rustup or a script may stand in front of them.
@@ -140,7 +141,7 @@ pub fn programs_on_path(is_wanted: impl Fn(&str) -> bool) -> BTreeMap<String, Pa
     for folder in env::split_paths(&env::var_os("PATH").unwrap_or_default()) {
         for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
             let name = name_of(&path);
-            if is_wanted(&name) && folder.is_absolute() && which::which(&path).is_ok() {
+            if is_wanted(&name) && folder.is_absolute() && is_program(&path) {
                 programs.entry(name).or_insert(path);
             }
         }

@@ -3,6 +3,7 @@
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
+mod programs;
 #[cfg(all(test, unix))]
 mod tests;
 
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use platform::Container;
 pub use platform::{shell, thread_cpu_time};
+pub use programs::{is_batch_file, is_program};
 
 /// The times so far of some threads. Only the difference between two readings has a meaning.
 #[derive(Clone, Copy, Debug, Default)]

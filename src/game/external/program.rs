@@ -12,10 +12,16 @@ use super::same_build::is_binary;
 use crate::build::{Build, CacheEntry, OutsideFile, Repo, hash_of, hash_of_facts};
 use crate::control::{Cancel, Control};
 use crate::input::did_you_mean;
+use crate::process::is_program;
 use crate::uci::client::EngineProcess;
 
 /// Debian installs its engines here, which is not on every user's PATH.
 const GAMES_DIR: &str = "/usr/games";
+const MAKE_EXECUTABLE: &str = if cfg!(windows) {
+    "give a script as arg=, and its interpreter as cmd="
+} else {
+    "try chmod +x"
+};
 
 /// Where an engine is on this machine.
 pub(super) struct Place {
@@ -131,14 +137,13 @@ impl External {
     fn find_program(&self, base: &Path, dir: &Path) -> Result<PathBuf> {
         let cmd = &self.cmd;
         let nearby = [dir.join(cmd), base.join(cmd)];
-        let installed = || which::which_in(cmd, Some(search_path()), base).ok();
-        if let Some(found) =
-            nearby.iter().find_map(|path| which::which(path).ok()).or_else(installed)
-        {
+        let installed = which::which_in(cmd, Some(search_path()), base);
+        let mut places = nearby.iter().map(which::which).chain([installed]).flatten();
+        if let Some(found) = places.find(|path| is_program(path)) {
             return Ok(absolute(found)?);
         }
         if let Some(file) = nearby.iter().find(|path| path.is_file()) {
-            bail!("{} is not executable; try chmod +x", file.display());
+            bail!("{} is not executable; {MAKE_EXECUTABLE}", file.display());
         }
         let hint = if cmd.contains(' ') {
             "; no shell reads it, so give each argument as arg=TEXT".to_owned()
@@ -176,7 +181,7 @@ fn search_path() -> OsString {
 
 fn nearest_program(missing: &Path) -> String {
     let entries = missing.parent().and_then(|dir| dir.read_dir().ok()).into_iter().flatten();
-    let programs = entries.flatten().filter(|entry| which::which(entry.path()).is_ok());
+    let programs = entries.flatten().filter(|entry| is_program(&entry.path()));
     let names = programs.filter_map(|entry| entry.file_name().into_string().ok());
     did_you_mean(&missing.file_name().unwrap_or_default().to_string_lossy(), names)
 }

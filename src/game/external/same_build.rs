@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::External;
 use crate::build::{PROJECT_FILE, entries_under, hash_of, magic_number};
 use crate::input::{file_name, is_compiled_source};
+use crate::process::{is_batch_file, is_program};
 
 const DOCUMENT_TYPES: [&str; 8] = ["md", "markdown", "rst", "adoc", "pdf", "png", "jpg", "svg"];
 const DOCUMENT_NAMES: [&str; 8] =
@@ -46,6 +47,7 @@ impl External {
 /// False for a script, and for what cannot be read.
 pub(super) fn is_binary(program: &Path) -> bool {
     magic_number(program).is_ok_and(|start| start.len() > 1 && !start.starts_with(b"#!"))
+        && !is_batch_file(program)
 }
 
 /// Whether no engine is built from this file, or reads it.
@@ -67,13 +69,12 @@ fn is_one_of(path: &str, types: &[&str], names: &[&str]) -> bool {
 
 /// The hashes of every program and shared library in a folder and below, and of the links to one.
 fn programs_in(folder: &Path) -> Option<Vec<Option<String>>> {
-    let is_program = |path: &PathBuf| {
+    let is_code = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.split('.').skip(1).any(|part| LIBRARY_TYPES.contains(&part))
-            || which::which(path).is_ok()
+        name.split('.').skip(1).any(|part| LIBRARY_TYPES.contains(&part)) || is_program(path)
     };
     let paths = entries_under(folder, |_| true).ok()?.into_iter().map(|path| folder.join(path));
-    let mut hashes: Vec<_> = paths.filter(is_program).map(|path| hash_of(&path).ok()).collect();
+    let mut hashes: Vec<_> = paths.filter(is_code).map(|path| hash_of(&path).ok()).collect();
     hashes.sort();
     Some(hashes)
 }

@@ -1,7 +1,6 @@
 //! Guesses from a repository's files how its engine is built, and which program is the engine.
 
 use std::cmp::Reverse;
-use std::env::consts::EXE_SUFFIX;
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,6 +9,7 @@ use shell_words::quote;
 use super::search::Search;
 use crate::build::file_name;
 use crate::input::{is_compiled_source, read_text};
+use crate::process::is_program;
 
 const MAX_BUILDS_TRIED: usize = 5;
 const MAX_MAKEFILE_BYTES: u64 = 4 << 20;
@@ -119,9 +119,7 @@ fn builds(
             "Cargo.toml" => vec![(1, Recipe::Cargo(folder.into()))],
             "go.mod" => {
                 let packages = go_programs(Path::new(file).parent().unwrap_or(Path::new("")));
-                let line = |it| {
-                    format!("{inside}go build -o {EXE}{EXE_SUFFIX} {}", quote(&format!("./{it}")))
-                };
+                let line = |it| format!("{inside}go build -o {EXE} {}", quote(&format!("./{it}")));
                 packages.iter().take(3).map(|package| command((1, line(package)))).collect()
             }
             "CMakeLists.txt" => vec![(3, Recipe::CMake(folder.into()))],
@@ -187,7 +185,7 @@ pub fn scripts(search: &Search) -> Result<Vec<Program>> {
         }
         None => {
             let is_script = ["", "sh"].contains(&end_of(&file));
-            let is_executable = which::which(search.repo.root().join(&file)).is_ok();
+            let is_executable = is_program(&search.repo.root().join(&file));
             (is_script && is_executable).then_some(Program { cmd: file, args: Vec::new() })
         }
     };
