@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 use std::process::{Command, Stdio};
 use std::time::SystemTime;
 use std::{env, fs, thread};
@@ -13,7 +13,7 @@ use anyhow::Result;
 
 use super::git::REDIRECTIONS;
 use super::{Repo, cargo, hash_of_facts, is_c_source, is_network};
-use crate::process::is_program;
+use crate::process::{command_line, is_program};
 
 const C_COMPILERS: [&str; 8] = ["cc", "c++", "gcc", "g++", "clang", "clang++", "icx", "icpx"];
 /// These too are asked for their versions, since rustup or a script may stand in front of them.
@@ -61,7 +61,8 @@ impl Toolchain {
         for (name, value) in &variables {
             text += &format!("\n{name}={}", value.to_string_lossy());
         }
-        let is_in_word = |c: char| c.is_alphanumeric() || "_-+./\\".contains(c);
+        let is_in_word =
+            |c: char| c.is_alphanumeric() || "_-+./\\".contains(c) || cfg!(windows) && c == ':';
         let words: BTreeSet<&str> = text.split(|c| !is_in_word(c)).collect();
 
         let mut tools = programs_on_path(|name| is_tool(name) || words.contains(name));
@@ -112,13 +113,13 @@ fn variables(text: &str) -> BTreeMap<String, OsString> {
 /// or behind a link, and what it includes. Any other may be one that it writes, such as a log.
 fn inputs_elsewhere(text: &str) -> impl Iterator<Item = PathBuf> {
     let home = env::home_dir().unwrap_or_default();
-    let words = text.lines().filter(|line| line.contains('/')).flat_map(|line| {
+    let words = text.lines().filter(|line| line.contains(is_separator)).flat_map(|line| {
         let is_of_input = line.trim_start_matches([' ', '-']).starts_with("include ")
             || line.split_once('=').is_some_and(|(name, _)| {
                 let name = name.split_whitespace().rfind(|it| it.len() > 1).unwrap_or_default();
                 NETWORK_WORDS.iter().any(|word| name.contains(word))
             });
-        let words = shell_words::split(line).unwrap_or_default().into_iter();
+        let words = command_line::split(line).unwrap_or_default().into_iter();
         words.filter_map(move |word| {
             let (name, value) = word.rsplit_once('=').unwrap_or(("", &word));
             let is_input = is_network(value)

@@ -9,6 +9,7 @@ use super::outside::inside;
 use super::{Noted, PROJECT_FILE, Repo, file_name};
 use crate::input::printable;
 use crate::input::words::some_of;
+use crate::process::command_line;
 
 const SHOWN_FILES: usize = 10;
 /// How compilers, make, shells and engines say that a file is not there.
@@ -106,7 +107,7 @@ impl Repo {
 /// What to do if a build needs it.
 impl fmt::Display for UntrackedFile {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (path, word) = (&self.path, shell_words::quote(&self.path));
+        let (path, word) = (&self.path, command_line::quote(&self.path));
         if self.is_ignored {
             let entry = toml::Value::from(path.as_str());
             write!(f, "Git ignores {path}. For builds to get it, put `files = [{entry}]` ")?;

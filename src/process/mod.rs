@@ -1,5 +1,6 @@
 //! Starts other programs so that they, and all that they start, end when plylab wants or ends.
 
+pub mod command_line;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{KeyShape, Keyed, Origin, Word};
 use crate::input::{Entry, Item, Value, did_you_mean};
+use crate::process::command_line;
 
 /// One of these replaces all of them in the sources below.
 const LIMITS: [&str; 4] = ["nodes", "depth", "movetime", "tc"];
@@ -123,7 +124,7 @@ fn token_lists(item: &Item) -> Result<Vec<Vec<Word>>> {
     for list in if is_nested { item.items() } else { std::slice::from_ref(item) } {
         lists.push(match &list.value {
             Value::Text(line) => {
-                let texts = shell_words::split(line).with_context(|| list.origin.to_string())?;
+                let texts = command_line::split(line).with_context(|| list.origin.to_string())?;
                 texts.iter().map(|text| word(text, list)).collect()
             }
             Value::List(items) => words(items)?,

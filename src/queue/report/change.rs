@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::input::words;
+use crate::process::command_line;
 use crate::queue::{ChangeState, Row, Test};
 use crate::render::{Block, Chart, Point};
 use crate::run::PAGE;
@@ -160,7 +161,7 @@ fn way_on(row: &Row, root: &Path) -> Option<String> {
     let is_capped = |test: &&Test| test.results.is_capped && !test.is_shared;
     let test = row.last_test.filter(|_| row.state == ChangeState::Undecided).filter(is_capped)?;
     let (dir, games) = (root.join(&test.run_dir), 2 * test.results.tally.games());
-    let resume = shell_words::join(["plylab", "resume", &dir.to_string_lossy()]);
+    let resume = command_line::join(["plylab", "resume", &dir.to_string_lossy()]);
     Some(format!("To go on: `{resume} --games {games}`, and then `plylab queue run`."))
 }
 

@@ -10,6 +10,7 @@ use toml::de::{DeTable, DeValue};
 use super::template::{Contents, SHORT_CLOCK};
 use crate::build::{files_in, listed_files};
 use crate::input::{read_text, read_toml};
+use crate::process::command_line;
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -30,7 +31,7 @@ impl EarlierFile {
         let list = |key: &str| {
             let mut texts = Vec::new();
             match find(&table, key).map(|(_, value)| value.get_ref()) {
-                Some(DeValue::String(line)) => texts = shell_words::split(line)?,
+                Some(DeValue::String(line)) => texts = command_line::split(line)?,
                 Some(DeValue::Array(items)) => {
                     texts.extend(items.iter().filter_map(|it| Some(it.get_ref().as_str()?.into())));
                     ensure!(texts.len() == items.len(), "`{key}` is not one list of texts");

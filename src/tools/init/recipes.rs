@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use anyhow::Result;
-use shell_words::quote;
 
 use super::search::Search;
 use crate::build::file_name;
 use crate::input::{is_compiled_source, read_text};
+use crate::process::command_line::{quote, split};
 use crate::process::is_program;
 
 const MAX_BUILDS_TRIED: usize = 5;
@@ -65,9 +65,9 @@ pub struct Program {
 impl Program {
     /// `--cmd` as words such as `python3 engine.py`, and as one path that may have spaces.
     pub fn as_typed(line: &str) -> Vec<Self> {
-        let mut words = shell_words::split(line).unwrap_or_default();
-        let split = (words.len() > 1).then(|| Self { cmd: words.remove(0), args: words });
-        split.into_iter().chain([Self { cmd: line.into(), args: Vec::new() }]).collect()
+        let mut words = split(line).unwrap_or_default();
+        let in_words = (words.len() > 1).then(|| Self { cmd: words.remove(0), args: words });
+        in_words.into_iter().chain([Self { cmd: line.into(), args: Vec::new() }]).collect()
     }
 }
 
@@ -258,7 +258,8 @@ mod tests {
     #[test]
     fn the_users_own_folder_comes_first() {
         let files = [("Makefile", ""), ("my engine/Makefile", "")];
-        assert_eq!(commands("my engine", &files), ["make -C 'my engine'", "make"]);
+        let own = if cfg!(windows) { "make -C \"my engine\"" } else { "make -C 'my engine'" };
+        assert_eq!(commands("my engine", &files), [own, "make"]);
     }
 
     #[test]

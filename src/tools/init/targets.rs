@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::Value;
-use shell_words::quote;
 
 use super::recipes::Recipe;
 use super::search::Search;
+use crate::process::command_line::quote;
 
 /// No folder that the user may have configured for their own tree.
 const CMAKE_FOLDER: &str = "plylab-build";

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::flag::Flag;
+use crate::process::command_line;
 use crate::request::{Origin, Token, Tokens};
 
 /// Settings by their plylab key, in order.
@@ -141,7 +142,7 @@ fn tokens(flag: Flag) -> Result<Pairs> {
                 add("movetime", &(seconds * 1000.0).round().to_string());
             }
             "args" => {
-                let args = shell_words::split(value).with_context(|| format!("args={value}"))?;
+                let args = command_line::split(value).with_context(|| format!("args={value}"))?;
                 args.iter().for_each(|arg| add("arg", arg));
             }
             "proto" => flag.only(key, value, &["uci"])?,
