@@ -67,7 +67,7 @@ fn machines(before: &Machines, given: Machines, control: &Control) -> Machines {
         let workers = before.workers.iter().map(|command| ["--worker".into(), command.clone()]);
         let slurm = before.slurm.map(|jobs| ["--slurm".into(), jobs.to_string()]);
         let srun = before.srun.iter().map(|options| ["--srun".into(), options.clone()]);
-        let flags = shell_words::join(workers.chain(slurm).chain(srun).flatten());
+        let flags = crate::process::command_line::join(workers.chain(slurm).chain(srun).flatten());
         control.warn(format_args!(
             "the run had workers, and plays without them unless you add: {flags}"
         ));

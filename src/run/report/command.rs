@@ -12,12 +12,12 @@ pub fn repeat(settings: &Settings) -> Option<String> {
     Some(shell_line(&[start, settings.plan.arguments(settings)?].concat()))
 }
 
-/// Words as a shell must be given them. `KEY=VALUE` stays bare, where `shell_words` would quote it.
+/// Words as a shell must be given them. `KEY=VALUE` stays bare, where `quote` would quote it.
 pub fn shell_line(words: &[String]) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "=+,.:/_-@%".contains(c);
     let quoted = words.iter().map(|word| match word.chars().all(is_plain) {
         true if !word.is_empty() && !word.starts_with('=') => word.into(),
-        _ => shell_words::quote(word),
+        _ => crate::process::command_line::quote(word),
     });
     quoted.collect::<Vec<_>>().join(" ")
 }

@@ -59,7 +59,7 @@ pub fn summary(faults: &[FaultCount], run: &Run) -> Vec<Block> {
     };
     let mut note = format!(
         "{rule} `plylab report {} --format log` prints the transcripts.",
-        shell_words::quote(&dir)
+        crate::process::command_line::quote(&dir)
     );
     if let Some(advice) = run.overload() {
         note = format!("{note} {advice}");

@@ -15,6 +15,7 @@ use crate::control::{Control, Notice};
 use crate::input::words;
 use crate::kinds::suite::experiment::SuiteRun;
 use crate::kinds::test::experiment::SprtTest;
+use crate::process::command_line;
 use crate::request::{EngineSetting, RunSpec};
 use crate::run::experiment::Experiment;
 use crate::run::report::{notes, repeat};
@@ -107,7 +108,7 @@ impl Gate<'_> {
         };
         let warnings = warnings.lock().map(|kept| kept.clone()).unwrap_or_default();
         let words = ["plylab", "gate", self.file, "--check", name];
-        let alone = || shell_words::join(words.into_iter().filter(|word| !word.is_empty()));
+        let alone = || command_line::join(words.into_iter().filter(|word| !word.is_empty()));
         CheckReport {
             name: name.into(),
             passed,
