@@ -123,7 +123,8 @@ pub fn files_in(project_file: &str) -> Option<Vec<String>> {
 pub fn inside(path: &str) -> Result<String> {
     let parts = Path::new(path).components().filter(|part| *part != Component::CurDir);
     let plain: PathBuf = parts.collect();
-    let is_name = |part| matches!(part, Component::Normal(name) if name != ".git");
+    let is_name =
+        |part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
     ensure!(
         plain.file_name().is_some() && plain.components().all(is_name),
         "\"{path}\" is no path inside the repository, as \"src/net.nnue\" is; for a file \

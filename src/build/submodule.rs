@@ -8,6 +8,7 @@ use tempfile::tempdir_in;
 
 use super::source::{SourceRepo, TreeEntry, init, tree_entries};
 use super::store::{CommitStore, is_kept_in};
+use super::with_slashes;
 
 /// The `submodule.NAME.KEY` settings in a commit's `.gitmodules`.
 type Gitmodules = BTreeMap<String, String>;
@@ -61,6 +62,7 @@ impl CommitStore {
         let Some(url) = setting("url")?.filter(|_| is_wanted) else { return Ok(()) };
         let origin = parent.git.find(&["config", "--get", "remote.origin.url"])?;
         let base = origin.unwrap_or_else(|| parent.root.display().to_string());
+        let base = with_slashes(base.as_ref());
         let download = || self.download(&absolute_url(&url, &base), &link.object);
         if clones.is_empty() {
             self.try_download(&link.object, &format!("the submodule {}", link.path), download)

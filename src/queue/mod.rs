@@ -75,7 +75,7 @@ impl Queue {
             true => baseline.clone(),
             false => Rc::new(Baseline::new(asked[0].each(), control)?),
         };
-        let absolute_root = root.join(".").canonicalize()?;
+        let absolute_root = dunce::canonicalize(root.join("."))?;
         let mut queue = Self {
             store: QueueStore::open(root.join(FOLDER), absolute_root)?,
             root,

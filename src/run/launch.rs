@@ -74,7 +74,7 @@ pub fn open_book(spec: &GamesSpec, control: &Control) -> Result<(Book, BookSpec)
     let book = spec.book.locate(Book::open(path.as_deref(), plies, chess960))?;
     book.notes.iter().for_each(|note| control.warn(note));
     let stored = BookSpec {
-        path: path.map(|path| path.canonicalize().unwrap_or(path)),
+        path: path.map(|path| dunce::canonicalize(&path).unwrap_or(path)),
         plies,
         chess960,
         order: spec.book_order.get().unwrap_or_default(),

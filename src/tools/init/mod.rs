@@ -36,7 +36,7 @@ pub struct Given {
 pub fn init(folder: &Path, given: &Given, control: &Control) -> Result<InitFindings> {
     let no_repository = "plylab init works in the git repository of an engine";
     let repo = Repo::open(folder, control).context(no_repository)?;
-    let (root, folder) = (repo.root().canonicalize()?, folder.canonicalize()?);
+    let (root, folder) = (dunce::canonicalize(repo.root())?, dunce::canonicalize(folder)?);
     let no_commit = "has no commit to be the baseline; make one";
     ensure!(repo.find("HEAD")?.is_some(), "{} {no_commit}", root.display());
     let nearby = folder.ancestors().filter(|dir| dir.starts_with(&root));
