@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use std::{env, io};
 
 use anyhow::{Context, Result};
@@ -46,6 +46,10 @@ impl CacheEntry {
         let dir = cache.join(name);
         let unusable = "cannot use the build cache; set XDG_CACHE_HOME";
         let lock = lock(&dir, control).context(unusable)?;
+        // Unix dates a file whenever it is truncated, which Windows does not promise of an empty one.
+        if cfg!(windows) {
+            lock.set_modified(SystemTime::now()).context(unusable)?;
+        }
         let entry = Self::hold(&dir).context(unusable)?;
         if dir.join(FINISHED).exists() && entry.checkout().is_dir() {
             return Ok(entry);

@@ -135,8 +135,14 @@ pub fn backdate(path: &Path) -> io::Result<()> {
 }
 
 fn set_time(path: &Path, time: SystemTime) -> io::Result<()> {
-    // On Unix a file's owner needs no leave to write, which a read-only network would not give.
-    File::options().read(true).write(cfg!(windows)).open(path)?.set_modified(time)
+    // Without leave to write its content, which a read-only network would not give.
+    let mut options = File::options();
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::access_mode(
+        &mut options,
+        windows_sys::Win32::Storage::FileSystem::FILE_WRITE_ATTRIBUTES,
+    );
+    options.read(true).open(path)?.set_modified(time)
 }
 
 /// The executable files that a build wrote in `checkout`, relative to it. Windows finds them without
