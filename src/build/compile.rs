@@ -124,6 +124,8 @@ pub fn run_logged(
         command.pre_exec(|| Ok(rustix::process::nice(10).map(drop)?));
     }
     let mut group = ProcessGroup::spawn(command).context("cannot start the shell")?;
+    #[cfg(windows)]
+    crate::process::lower_priority(&group.child);
     Ok(wait_within(&mut group.child, Duration::MAX, || control.cancel.is_set())?
         .ok_or(Cancelled)?)
 }

@@ -13,6 +13,8 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use platform::Container;
+#[cfg(windows)]
+pub use platform::lower_priority;
 pub use platform::{shell, thread_cpu_time};
 pub use programs::{is_batch_file, is_program};
 

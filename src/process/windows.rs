@@ -1,17 +1,19 @@
 //! Job objects and the shell on Windows.
 
 use std::io;
-use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle, RawHandle};
 use std::os::windows::process::CommandExt;
 use std::process::{Child, Command};
 use std::ptr::{from_ref, null};
 
 use windows_sys::Win32::System::JobObjects::{
-    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
-    SetInformationJobObject, TerminateJobObject,
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION,
+    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
+    JobObjectExtendedLimitInformation, SetInformationJobObject, TerminateJobObject,
 };
-use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
+use windows_sys::Win32::System::Threading::{
+    BELOW_NORMAL_PRIORITY_CLASS, CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED, SetPriorityClass,
+};
 
 use super::CpuTime;
 
@@ -29,17 +31,14 @@ pub struct Container {
 }
 
 impl Container {
-    /// The child joins the job just after it starts, since `std` cannot resume a suspended one.
+    /// The child is suspended until it has joined the job, so that it can start nothing outside.
     pub fn spawn(command: &mut Command, _grace_seconds: u32) -> io::Result<(Self, Child)> {
         let job = job_that_kills_on_close()?;
-        let mut child = command.creation_flags(CREATE_NEW_PROCESS_GROUP).spawn()?;
-        // SAFETY: both handles are open.
-        if unsafe { AssignProcessToJobObject(job.as_raw_handle(), child.as_raw_handle()) } == 0 {
-            let error = io::Error::last_os_error();
-            if child.try_wait()?.is_none() {
-                let _ = child.kill();
-                return Err(error);
-            }
+        let mut child =
+            command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_SUSPENDED).spawn()?;
+        if let Err(error) = resume_in(&job, &child) {
+            let _ = child.kill();
+            return Err(error);
         }
         Ok((Self { job }, child))
     }
@@ -61,6 +60,30 @@ pub fn thread_cpu_time() -> Option<CpuTime> {
     None
 }
 
+/// Its later children inherit the priority. A failure only leaves it as it was.
+pub fn lower_priority(child: &Child) {
+    // SAFETY: the handle is open.
+    unsafe { SetPriorityClass(child.as_raw_handle(), BELOW_NORMAL_PRIORITY_CLASS) };
+}
+
+fn resume_in(job: &OwnedHandle, child: &Child) -> io::Result<()> {
+    // `ResumeThread` would need the first thread's handle, which `std` keeps to itself.
+    #[link(name = "ntdll", kind = "raw-dylib")]
+    unsafe extern "system" {
+        fn NtResumeProcess(process: RawHandle) -> i32;
+    }
+
+    // SAFETY: both handles are open.
+    if unsafe { AssignProcessToJobObject(job.as_raw_handle(), child.as_raw_handle()) } == 0 {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: the handle is open.
+    match unsafe { NtResumeProcess(child.as_raw_handle()) } {
+        0.. => Ok(()),
+        status => Err(io::Error::other(format!("cannot resume it: status {status:#x}"))),
+    }
+}
+
 fn job_that_kills_on_close() -> io::Result<OwnedHandle> {
     // SAFETY: both arguments may be null.
     let handle = unsafe { CreateJobObjectW(null(), null()) };
@@ -70,7 +93,9 @@ fn job_that_kills_on_close() -> io::Result<OwnedHandle> {
     // SAFETY: the handle is new, and nothing else owns it.
     let job = unsafe { OwnedHandle::from_raw_handle(handle) };
     let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
-    limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+    // Without the second, an engine that crashes may wait for a click, and seem to hang.
+    limits.BasicLimitInformation.LimitFlags =
+        JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
     let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
     // SAFETY: `limits` has the type and the size that this class of information takes.
     match unsafe { SetInformationJobObject(handle, class, from_ref(&limits).cast(), size) } {
