@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use super::process::Received;
 
+const MAX_WAITING_CHUNKS: usize = 64;
+
 enum Chunk {
     Output(Vec<u8>),
     Errors(Vec<u8>),
@@ -15,18 +17,19 @@ enum Chunk {
 pub struct Pipes {
     commands: Sender<Vec<u8>>,
     chunks: Receiver<Chunk>,
-    last: Option<Chunk>,
+    output: Vec<u8>,
+    errors: Vec<u8>,
 }
 
 impl Pipes {
     pub fn new(mut stdin: PipeWriter, stdout: PipeReader, stderr: PipeReader) -> io::Result<Self> {
         let (commands, unsent) = mpsc::channel::<Vec<u8>>();
-        let (output, chunks) = mpsc::sync_channel(8);
+        let (output, chunks) = mpsc::sync_channel(MAX_WAITING_CHUNKS);
         let errors = output.clone();
         Builder::new().spawn(move || unsent.iter().try_for_each(|text| stdin.write_all(&text)))?;
         Builder::new().spawn(move || forward(stdout, Chunk::Output, &output))?;
         Builder::new().spawn(move || forward(stderr, Chunk::Errors, &errors))?;
-        Ok(Self { commands, chunks, last: None })
+        Ok(Self { commands, chunks, output: Vec::new(), errors: Vec::new() })
     }
 
     pub fn send(&mut self, bytes: &[u8]) {
@@ -42,14 +45,19 @@ impl Pipes {
         self.receive(Duration::ZERO).unwrap_or_default()
     }
 
+    /// Gives all that is waiting, as a read of a pipe would, and not only the engine's first write.
     pub fn receive(&mut self, wait: Duration) -> io::Result<Received<'_>> {
-        Ok(match self.chunks.recv_timeout(wait).map(|chunk| self.last.insert(chunk)) {
-            Ok(Chunk::Output(output)) => Received { output, ..Received::default() },
-            Ok(Chunk::Errors(errors)) => Received { errors, ..Received::default() },
-            Err(why) => {
-                Received { closed: why == RecvTimeoutError::Disconnected, ..Received::default() }
+        let first = self.chunks.recv_timeout(wait);
+        let closed = matches!(first, Err(RecvTimeoutError::Disconnected));
+        self.output.clear();
+        self.errors.clear();
+        for chunk in first.into_iter().chain(self.chunks.try_iter().take(MAX_WAITING_CHUNKS)) {
+            match chunk {
+                Chunk::Output(bytes) => self.output.extend(bytes),
+                Chunk::Errors(bytes) => self.errors.extend(bytes),
             }
-        })
+        }
+        Ok(Received { output: &self.output, errors: &self.errors, closed })
     }
 }
 
