@@ -67,3 +67,18 @@ pub fn is_same(_: &File, _: &Path) -> bool {
 pub fn remove(dir: &Path) {
     let _ = std::fs::remove_file(dir.join(LOCK)).and_then(|()| std::fs::remove_dir(dir));
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    /// Wine locks the file without that, so only Windows itself would show the fault.
+    #[test]
+    fn a_lock_file_is_open_for_reading_as_windows_demands() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut held = acquire(dir.path()).unwrap();
+        assert_eq!(held.read_to_end(&mut Vec::new()).unwrap(), 0);
+    }
+}
