@@ -20,9 +20,9 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # An older Debian, so that the binary runs on a cluster's older C library too.
-          - { os: ubuntu-24.04, container: "rust:1.95-bookworm", platform: linux-x86_64 }
-          - { os: ubuntu-24.04-arm, container: "rust:1.95-bookworm", platform: linux-aarch64 }
+          # A rebuild of RHEL 8, since a binary needs the C library that it was linked with, or a newer.
+          - { os: ubuntu-24.04, container: "almalinux:8", platform: linux-x86_64 }
+          - { os: ubuntu-24.04-arm, container: "almalinux:8", platform: linux-aarch64 }
           - { os: macos-26, platform: macos-aarch64 }
           - { os: windows-2025, platform: windows-x86_64, suffix: .exe }
     runs-on: ${{ matrix.os }}
@@ -31,9 +31,20 @@ jobs:
     env:
       PACKAGE: plylab-${{ github.ref_name }}-${{ matrix.platform }}
     steps:
+      - name: Install the tools that the container lacks
+        if: matrix.container
+        run: |
+          dnf install --assumeyes binutils gcc git-core gzip tar
+          curl --proto '=https' --fail --silent --show-error https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >> "$GITHUB_PATH"
+      - name: Check files out as they are committed, on Windows too
+        run: git config --global core.autocrlf false
       - uses: actions/checkout@v7
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo build --locked --release
+      - name: The program starts on RHEL 8
+        if: runner.os == 'Linux'
+        run: scripts/check_glibc.sh target/release/plylab
       - name: The tag is the program's version
         run: test "$(target/release/plylab --version)" = "plylab ${GITHUB_REF_NAME#v}"
       - name: The engine plays here as it does everywhere
