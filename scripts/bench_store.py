@@ -56,16 +56,20 @@ def sealed(job: int, data: bytes) -> bytes:
     return body + struct.pack("<I", xxhash.xxh3_64_intdigest(body, seed=job) & 0xFFFFFFFF)
 
 
+def repeat_rows(database: sqlite3.Connection, jobs: int) -> None:
+    """Stores a run's results again and again, until it has so many."""
+    for table in ("outcomes", "played"):
+        real = [row[0] for row in database.execute(f"SELECT data FROM {table} ORDER BY job")]
+        rows = ((job, sealed(job, real[job % len(real)])) for job in range(len(real), jobs))
+        database.executemany(f"INSERT INTO {table} VALUES (?, ?)", rows)
+
+
 def million_games(work: Path) -> Path:
     out = work / "million"
     limit = ["--movetime", "1", "--time-margin", "9999", "--games", "200"]
     run([PLYLAB, "test", *ENGINES, *NEVER_DECIDED, *limit, "--out", out], ok=UNDECIDED)
     with closing(sqlite3.connect(out / "run.sqlite")) as database, database:
-        for table in ("outcomes", "played"):
-            real = [row[0] for row in database.execute(f"SELECT data FROM {table} ORDER BY job")]
-            jobs = range(len(real), MILLION_PAIRS)
-            rows = ((job, sealed(job, real[job % len(real)])) for job in jobs)
-            database.executemany(f"INSERT INTO {table} VALUES (?, ?)", rows)
+        repeat_rows(database, MILLION_PAIRS)
         settings = json.loads(database.execute("SELECT settings FROM run").fetchone()[0])
         text = json.dumps(settings | {"games": 2 * MILLION_PAIRS})
         (checksum,) = struct.unpack("q", struct.pack("Q", xxhash.xxh3_64_intdigest(text.encode())))

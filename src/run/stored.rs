@@ -131,7 +131,9 @@ impl Run {
 
     /// The command that goes on with the run, without any new cap.
     pub fn resume_command(&self) -> String {
-        let whole = || crate::process::command_line::join(["plylab", "resume", &self.dir.to_string_lossy()]);
+        let whole = || {
+            crate::process::command_line::join(["plylab", "resume", &self.dir.to_string_lossy()])
+        };
         self.shard_command().unwrap_or_else(whole)
     }
 }

@@ -171,6 +171,19 @@ fn a_shared_queue_that_was_stopped_in_a_stage_shows_what_it_showed_then_and_play
 }
 
 #[test]
+fn a_prepared_gate_takes_in_the_shards_that_were_played_then() {
+    let (lab, stored) =
+        (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/prepared-gate-1"));
+    let runs = ["", "/shards/1-of-2-from-1", "/shards/2-of-2-from-0"];
+    let files = runs.map(|run| format!("checks/1{run}/run.sqlite"));
+    for file in files.iter().map(String::as_str).chain(["gate.json"]) {
+        lab.write(&format!("gate/{file}"), fs::read(stored.join(file)).unwrap());
+    }
+    let then = serde_json::from_slice(&fs::read(stored.join("printed.json")).unwrap()).unwrap();
+    assert_holds(&lab.run("resume gate --threads 0 --json").exits(0).json(), &then, "gate");
+}
+
+#[test]
 fn a_queue_of_a_newer_format_is_refused() {
     let lab = Lab::new();
     lab.run("queue add nodes=2").exits(0);

@@ -1,0 +1,62 @@
+"""What shards cost beside one machine, and how long joining a large run takes."""
+
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from bench_store import repeat_rows
+from measure import PLYLAB, Command, run, show
+
+SHARDS = 20
+MANY_GAMES = 100_000
+FEW_GAMES = 600
+
+
+def match(games: int, *flags: str | int | Path) -> Command:
+    """One engine is a UCI process, which each shard must prove before it plays."""
+    engines = ["--engine", "default", "--engine", f"cmd={PLYLAB}", "arg=uci", "option.lmr.base=1"]
+    return [PLYLAB, "match", *engines, "--games", games, "--seed", 1, "--json", *flags]
+
+
+def play_shards(out: Path, *flags: str) -> float:
+    """Gives their CPU time."""
+    shards = (f"{number}/{SHARDS}" for number in range(1, SHARDS + 1))
+    commands = ([PLYLAB, "resume", str(out), "--shard", it, "--threads", "1"] for it in shards)
+    return sum(run([*command, *flags]).cpu_seconds for command in commands)
+
+
+def waste(work: Path) -> None:
+    out = work / "few"
+    alone = run(match(FEW_GAMES, "--nodes", 2000, "--threads", 1, "--out", work / "alone"))
+    run(match(FEW_GAMES, "--nodes", 2000, "--prepare", "--out", out))
+    seconds = play_shards(out)
+    joined = run([PLYLAB, "resume", out, "--threads", 0, "--json"]).json()
+    assert joined["digest"] == alone.json()["digest"]
+    share = seconds / alone.cpu_seconds - 1
+    what = f"{SHARDS} shards of {seconds / SHARDS:.1f} s: CPU beyond one machine's"
+    show(what, f"{share:.1%}", "5%", share <= 0.05)
+
+
+def joining(work: Path) -> None:
+    """Each shard's first few games are stored over and over."""
+    out = work / "many"
+    run(match(MANY_GAMES, "--movetime", 1, "--time-margin", 9999, "--prepare", "--out", out))
+    play_shards(out, "--for", "1s")
+    for file in out.glob("shards/*/run.sqlite"):
+        with closing(sqlite3.connect(file)) as database, database:
+            repeat_rows(database, MANY_GAMES // 2 // SHARDS)
+    usage = run([PLYLAB, "resume", out, "--threads", 0, "--max-faults", MANY_GAMES, "--json"])
+    what = f"joining {SHARDS} shards of {usage.json()['games']:,} games in all"
+    figure = f"{usage.wall_seconds:.1f} s, {usage.peak_mb:.0f} MB"
+    show(what, figure, "5 s", usage.wall_seconds <= 5)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        joining(Path(folder))
+        waste(Path(folder))
+
+
+if __name__ == "__main__":
+    main()
