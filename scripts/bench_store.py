@@ -81,13 +81,15 @@ def reading_back(out: Path) -> None:
     page = out / "page.html"
     steps: dict[str, list[str | int | Path]] = {
         "resume, play a pair and finish": ["resume", out, "--games", 2 * MILLION_PAIRS + 2],
+        "one game": ["report", out, "--game", MILLION_PAIRS],
         "HTML report": ["report", out, "--output", page],
     }
     for what, arguments in steps.items():
         usage = run([PLYLAB, *arguments], ok=[0, *UNDECIDED])
-        met = usage.wall_seconds < 5 and usage.peak_mb < 200
+        seconds = 1 if what == "one game" else 5
+        met = usage.wall_seconds < seconds and usage.peak_mb < 200
         figure = f"{usage.wall_seconds:.1f} s, {usage.peak_mb:.0f} MB"
-        show(f"1,000,000 games: {what}", figure, "5 s, 200 MB", met)
+        show(f"1,000,000 games: {what}", figure, f"{seconds} s, 200 MB", met)
     size = page.stat().st_size / 1e3
     show("1,000,000 games: size of the page", f"{size:.0f} KB", "1,000 KB", size < 1000)
     for form in ("csv", "pgn"):

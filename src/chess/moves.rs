@@ -18,6 +18,13 @@ pub fn san(position: &Chess, played: Move) -> String {
     SanPlus::from_move(position.clone(), played).to_string()
 }
 
+/// Each legal move of `line` in SAN.
+pub fn san_line(start: &Chess, line: &[Move]) -> Vec<String> {
+    let mut position = start.clone();
+    let name = |&played| SanPlus::from_move_and_play_unchecked(&mut position, played).to_string();
+    line.iter().map(name).collect()
+}
+
 /// Castling is `e1g1`, or `e1h1` in a Chess960 position.
 pub fn uci(position: &Chess, played: Move) -> UciMove {
     played.to_uci(position.castles().mode())

@@ -8,9 +8,9 @@ use anyhow::{Context, Result, ensure};
 use super::output;
 use crate::render;
 use crate::request::Format::{Csv, Html, Json, Log, Markdown, Pgn, Positions, Text};
-use crate::request::values::{named, pentanomial, written_pentanomial};
+use crate::request::values::{named, pentanomial, whole, written_pentanomial};
 use crate::request::{Format, SprtSpec, Word, keys};
-use crate::run::export::PositionKind;
+use crate::run::export::{ChosenGames, GameChoice, GameKind, PositionKind};
 use crate::run::{Run, export, report};
 use crate::stats::Pentanomial;
 use crate::tools::history::{History, HistoryRow};
@@ -19,6 +19,7 @@ use crate::tools::stats::report::StatsFindings;
 use crate::tools::{rate, stats};
 
 const REPORT_FORMATS: &[Format] = &[Text, Markdown, Json, Csv, Pgn, Html, Log, Positions];
+const GAME_FORMATS: &[Format] = &[Pgn, Html, Csv, Log, Positions];
 const HISTORY_FORMATS: &[Format] = &[Text, Csv, Json];
 const RATE_FORMATS: &[Format] = &[Text, Markdown, Html, Csv, Json];
 
@@ -30,6 +31,10 @@ keys! {
         /// positions (`FEN | score | result` lines, to train on)
         /// [default: by the ending of --output, else text]
         format: Option<Format> = one("FORMAT", Format::among(REPORT_FORMATS)),
+        /// Give only this game, counted from 1; the format is then pgn by default
+        game: Option<u64> = one("N", whole(1..=u64::MAX)),
+        /// Give only the first engine's wins, losses or draws, or the games with a fault
+        only: Option<GameKind> = one("wins|losses|draws|faults", named::<GameKind>).not_with(&["game"]),
         /// With --format positions, keep those that are left out otherwise: book, checks,
         /// captures, mates or faults
         keep: Vec<Word> = many("KIND,..."),
@@ -84,17 +89,25 @@ keys! {
 pub fn report(args: ReportArgs) -> Result<()> {
     let kinds = args.keep.iter().flat_map(|word| word.text.split(','));
     let keep: Vec<PositionKind> = kinds.map(named).collect::<Result<_>>().context("--keep")?;
-    let (run, store) = Run::open(&args.run)?;
-    store.verify(run.totals().jobs)?;
-    let file = args.output.as_deref();
-    let format = Format::choose(args.format.or(args.json.then_some(Json)), file, REPORT_FORMATS);
+    let choice = args.game.map(GameChoice::Number).or(args.only.map(GameChoice::Only));
+    let (asked, file) = (args.format.or(args.json.then_some(Json)), args.output.as_deref());
+    let formats = if choice.is_some() { GAME_FORMATS } else { REPORT_FORMATS };
+    let format = Format::choose(asked, file, formats);
     ensure!(
-        run.settings.book.is_some() || !matches!(format, Pgn | Positions),
-        "this run played no games, so it has no PGN or positions; try --format csv"
+        formats.contains(&format),
+        "--game and --only need a format that holds games: pgn, html, csv, log or positions"
     );
     ensure!(keep.is_empty() || format == Positions, "--keep needs --format positions");
+    let (run, store) = Run::open(&args.run)?;
+    ensure!(
+        run.settings.book.is_some() || (choice.is_none() && !matches!(format, Pgn | Positions)),
+        "this run played no games, so it has no PGN or positions; try --format csv"
+    );
+    let games = ChosenGames { run: &run, store: &store, choice };
+    games.check()?;
     output::stream(file, |out| match format {
-        Positions => export::positions(&run, &store, &keep, out, &output::control(false)),
+        Positions => export::positions(&games, &keep, out, &output::control(false)),
+        _ if choice.is_some() => report::write_games(&games, format, out),
         _ => report::write_run(&run, &store, format, out),
     })
 }

@@ -8,7 +8,7 @@ use shakmaty::{CastlingMode, Chess, Position as _, uci::UciMove};
 
 use super::board::{SearchMove, SearchPosition};
 use super::search::{RootResult, Search, SearchBudget, SearchObserver, SearchState, reported};
-use super::{Iteration, Limits, Params};
+use super::{BestLine, Iteration, Limits, Params};
 
 pub struct Engine {
     state: SearchState,
@@ -80,6 +80,11 @@ impl Engine {
         let last = self.observed_search(limits.depth, budget, &mut (), watch);
         self.state.root_moves.clear();
         last
+    }
+
+    pub fn last_line(&self) -> BestLine {
+        let moves = self.state.principal_variation().map(|step| step.to_uci(self.castling_mode));
+        BestLine { moves: moves.collect(), nodes: self.state.nodes_to_answer }
     }
 
     pub(super) fn budget<'a>(&self, limits: &Limits, stop: &'a AtomicBool) -> SearchBudget<'a> {

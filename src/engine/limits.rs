@@ -46,3 +46,10 @@ pub struct Iteration {
     pub nodes: u64,
     pub elapsed: Duration,
 }
+
+/// The principal variation of a search that has ended.
+pub struct BestLine {
+    pub moves: Vec<UciMove>,
+    /// Those after which it had its move, and any mate.
+    pub nodes: u64,
+}

@@ -16,9 +16,9 @@ pub mod train;
 
 pub use api::{Engine, perft};
 pub use bench::{Bench, bench, bench_positions, fingerprint};
-pub use limits::{Clocks, Iteration, Limits};
+pub use limits::{BestLine, Clocks, Iteration, Limits};
 pub use params::{
-    LMR_SIZE, LMR_TABLE, LmrCell, LmrFit, LmrOffsets, LmrReach, PARAMETERS, PLY, PRESETS,
+    LMR_SIZE, LMR_TABLE, LmrCell, LmrFit, LmrOffsets, LmrReach, Lossy, PARAMETERS, PLY, PRESETS,
     ParamKind, ParamSpec, Params, parameter, rebase_value,
 };
 

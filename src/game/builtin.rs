@@ -6,7 +6,7 @@ use shakmaty::Chess;
 
 use super::{Override, PlayError, Player, Turn};
 use crate::control::Cancel;
-use crate::engine::{self, Engine, Iteration, PARAMETERS, Params};
+use crate::engine::{self, BestLine, Engine, Iteration, PARAMETERS, Params};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Builtin {
@@ -43,7 +43,7 @@ fn fingerprint(params: &Params) -> Result<String> {
     Ok(format!("{:016x}", engine::fingerprint(params)?))
 }
 
-fn overridden(mut params: Params, values: &[Override]) -> Result<Params> {
+pub(super) fn overridden(mut params: Params, values: &[Override]) -> Result<Params> {
     values.iter().try_for_each(|(key, value)| params.set(key, value))?;
     Ok(params)
 }
@@ -87,5 +87,9 @@ impl Player for BuiltinPlayer {
             return Err(PlayError::Cancelled);
         }
         Ok(reply.context("the built-in engine found no legal move")?)
+    }
+
+    fn last_line(&self) -> Option<BestLine> {
+        Some(self.engine.last_line())
     }
 }

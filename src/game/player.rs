@@ -8,7 +8,7 @@ use shakmaty::{Chess, Move, Position};
 use strum::IntoStaticStr;
 
 use crate::chess::fen;
-use crate::engine::{Iteration, Limits};
+use crate::engine::{BestLine, Iteration, Limits};
 use crate::process::{CpuTime, thread_cpu_time};
 use crate::uci::client::SearchReport;
 
@@ -36,6 +36,11 @@ pub trait Player {
     /// The lines that the engine printed in its last search.
     fn search_output(&mut self) -> String {
         String::new()
+    }
+
+    /// That of its last search, if it has one without printing it.
+    fn last_line(&self) -> Option<BestLine> {
+        None
     }
 
     /// The finished iterations of that search, if `watch` sees unfinished ones too.

@@ -2,7 +2,7 @@
 //!
 //! Every string is plain text that may come from a user; each format escapes it.
 
-use super::{Chart, Table};
+use super::{Chart, GameView, Table};
 
 /// Text shows the headline and the summary alone; Markdown and HTML go on to the sections.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +38,7 @@ pub enum Block {
     Paragraph(String),
     /// A caveat that the reader should not skip.
     Note(String),
+    List(Vec<String>),
     /// Lines to copy as they are: a command, the block for a commit.
     Code(String),
     /// Long lines that stay folded until asked for, such as a transcript.
@@ -60,6 +61,8 @@ pub enum Block {
     HeatMap(HeatMap),
     /// Diagrams side by side; text formats give each caption and FEN.
     Boards(Vec<Board>),
+    /// In HTML only.
+    Games(Vec<GameView>),
 }
 
 #[derive(Clone, Debug, Default)]

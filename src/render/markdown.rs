@@ -33,12 +33,16 @@ fn block(block: &Block) -> String {
         }
         Block::Table(rows) => table(rows),
         Block::HeatMap(map) => format!("{}\n\n{}", paragraph(&map.title), table(&heat_table(map))),
+        Block::List(items) => list(items.iter().cloned()),
         Block::Boards(boards) => {
-            let items = boards.iter().map(|it| paragraph(&format!("{}: {}", it.caption, it.fen)));
-            items.map(|item| format!("- {item}")).collect::<Vec<_>>().join("\n")
+            list(boards.iter().map(|it| format!("{}: {}", it.caption, it.fen)))
         }
-        Block::Chart(_) | Block::Bars { .. } | Block::Links(_) => String::new(),
+        Block::Chart(_) | Block::Bars { .. } | Block::Links(_) | Block::Games(_) => String::new(),
     }
+}
+
+fn list(items: impl Iterator<Item = String>) -> String {
+    Vec::from_iter(items.map(|item| format!("- {}", paragraph(&item)))).join("\n")
 }
 
 fn table(table: &Table) -> String {

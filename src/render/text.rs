@@ -53,6 +53,7 @@ fn block(block: &Block) -> String {
         Block::Paragraph(text) | Block::Code(text) => printable_lines(text),
         Block::Note(text) => format!("Note: {}", printable_lines(text)),
         Block::Log { title, text } => format!("{}\n{}", printable(title), printable_lines(text)),
+        Block::List(items) => Vec::from_iter(items.iter().map(|it| printable(it))).join("\n"),
         Block::Table(table) => text_table(table),
         Block::HeatMap(map) => {
             format!("{}\n{}", printable(&map.title), text_table(&heat_table(map)))
@@ -61,7 +62,7 @@ fn block(block: &Block) -> String {
             let lines = boards.iter().map(|it| printable(&format!("{}: {}", it.caption, it.fen)));
             lines.collect::<Vec<_>>().join("\n")
         }
-        Block::Chart(_) | Block::Bars { .. } | Block::Links(_) => String::new(),
+        Block::Chart(_) | Block::Bars { .. } | Block::Links(_) | Block::Games(_) => String::new(),
     }
 }
 

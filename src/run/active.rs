@@ -116,7 +116,7 @@ impl ActiveRun {
                     second_opening = (step > 1).then(|| openings.get(step * opening + 1));
                     Job::Pair { seats, opening: openings.get(step * opening) }
                 }
-                Job::Solve { engine, position } => Job::Solve { engine, position },
+                Job::Solve { engine, position, why } => Job::Solve { engine, position, why },
             };
             executor.submit(self.id, Ticket { second_opening, ..Ticket::new(index, job) });
         }

@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::game::why::Question;
 use crate::game::{EngineSpec, Game, GameSummary, Override, Rules, Solution, Start};
 
 /// The key of an override that sets a seat's node limit for one pair.
@@ -57,6 +58,7 @@ pub enum Job<Opening = u64> {
     Solve {
         engine: usize,
         position: Start,
+        why: Option<Box<Question>>,
     },
 }
 

@@ -162,7 +162,7 @@ mod tests {
             cores: cores.iter().map(|cores| cores.to_vec()).collect(),
         });
         let position = crate::game::Start::new(&shakmaty::Chess::default(), &[]);
-        let job = Job::Solve { engine: 0, position };
+        let job = Job::Solve { engine: 0, position, why: None };
         (0..jobs).for_each(|index| queue.push(RunId(id), Ticket::new(index, job.clone())));
     }
 

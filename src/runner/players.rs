@@ -9,7 +9,8 @@ use shakmaty::ByColor;
 
 use super::job_queue::LocalRun;
 use super::{Job, NODES, Played, Seat, Ticket};
-use crate::game::{self, Limit, Override, PlayError, Player, Rules, Side};
+use crate::game::why::Diagnoser;
+use crate::game::{self, Limit, Override, PlayError, Player, Rules, Side, Solution};
 
 /// The players that a thread keeps between jobs. Each may be a process with a large hash table.
 /// Eight branches that share games take this many builds, in random order.
@@ -51,10 +52,18 @@ impl Players {
                 self.keep(players);
                 Ok(Played::Pair { seats, games: games? })
             }
-            Job::Solve { engine, position } => {
+            Job::Solve { engine, position, why } => {
                 let rules = Rules { search_output: true, ..run.setup.rules.clone() };
                 let mut player = self.seat(run, &Seat::plain(engine), &rules)?;
-                let solution = game::solve(&position, &mut player.side(), &rules);
+                let solved = game::solve(&position, &mut player.side(), &rules);
+                let solution = solved.and_then(|solution| {
+                    let Some(question) = &why else { return Ok(solution) };
+                    let params = run.setup.engines[engine].params();
+                    let (side, rules, stop) = (player.side(), &rules, &run.cancel);
+                    let found =
+                        Diagnoser { question, side, rules, params, stop }.diagnose(&solution)?;
+                    Ok(Solution { why: found.map(Box::new), ..solution })
+                });
                 self.keep([player]);
                 Ok(Played::Solved { engine, solution: Box::new(solution?) })
             }

@@ -54,5 +54,6 @@ mod training_data;
 mod tune;
 mod uci_server;
 mod verdicts;
+mod why;
 mod worker_engines;
 mod workers;

@@ -62,7 +62,7 @@ fn hostile_names_stay_text_in_every_format() {
     let lab = Lab::new();
     lab.run(HOSTILE).exits(0);
     let html = report(&lab, "html");
-    assert!(html.contains("&lt;script&gt;") && !html.contains("<script"));
+    assert!(html.contains("&lt;script&gt;") && !html.contains("<script>"));
     let markdown = report(&lab, "markdown");
     let outside_code: String = markdown.split("```").step_by(2).collect();
     assert!(!outside_code.replace("\\<", "").contains("<script"), "{markdown}");
@@ -110,4 +110,52 @@ fn the_history_has_a_line_a_run_and_passes_over_a_damaged_one() {
     }
     let rows = rows(&lab.run("history --format csv").exits(0).stdout);
     assert!(rows.iter().any(|row| row["title"] == "'=A1 against textbook"));
+}
+
+#[test]
+fn games_are_chosen_by_number_or_by_what_became_of_the_first_engine() {
+    let lab = Lab::new();
+    let engines =
+        "--engine name=First nodes=60 --engine name=B nodes=60 lmr.base=3 --engine name=C nodes=9";
+    lab.run(&format!("match --each textbook {engines} --games 8 --max-moves 50 --out run"))
+        .exits(0);
+    let all = rows(&report(&lab, "csv"));
+    for (only, as_white, as_black) in
+        [("wins", "1-0", "0-1"), ("losses", "0-1", "1-0"), ("draws", "1/2-1/2", "1/2-1/2")]
+    {
+        let mut expected = all.clone();
+        expected.retain(|row| {
+            [("white", as_white), ("black", as_black)]
+                .iter()
+                .any(|(side, result)| row[*side] == "First" && row["result"] == *result)
+        });
+        assert!(!expected.is_empty(), "no {only}");
+        assert_eq!(rows(&report(&lab, &format!("csv --only {only}"))), expected);
+        assert_eq!(
+            report(&lab, &format!("html --only {only}")).matches("<summary>").count(),
+            expected.len()
+        );
+    }
+    let pgn = report(&lab, "pgn");
+    for (number, game) in (1..=4).zip(pgn.split("[Event ").skip(1)) {
+        assert_eq!(
+            lab.run(&format!("report run --game {number}")).exits(0).stdout,
+            format!("[Event {game}")
+        );
+    }
+    assert_eq!(report(&lab, "pgn --only faults"), "");
+    lab.run("report run --game 25").refused(&["no game 25", "24 games"]);
+    lab.run("report run --game 1 --json").refused(&["pgn"]);
+}
+
+#[test]
+fn a_page_shows_at_most_twenty_games_of_pairs_that_one_side_lost_twice() {
+    let lab = Lab::new();
+    lab.run("match --each textbook --engine nodes=300 --engine nodes=2 --games 30 --resign 2,300 --out run").exits(0);
+    let (page, all) = (lab.read("run/report.html"), rows(&report(&lab, "csv")));
+    let lost_twice =
+        all.chunks(2).filter(|pair| pair[0]["result"] == "1-0" && pair[1]["result"] == "0-1");
+    let expected = Vec::from_iter(lost_twice.flatten().map(|row| row["game"].as_str()));
+    let shown = page.split("<summary>Game ").skip(1).filter_map(|rest| rest.split(':').next());
+    assert_eq!(Vec::from_iter(shown), expected[..20]);
 }

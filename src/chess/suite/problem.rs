@@ -11,7 +11,7 @@ use crate::chess::fen::excerpt;
 use crate::chess::moves::{is_mark, matching_moves};
 use crate::chess::{Epd, SearchScore, fen, parse_fen, parse_move, san, uci};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "StoredProblem", try_from = "StoredProblem")]
 pub struct Problem {
     /// The line's `id`, or else its file and number.
@@ -100,6 +100,25 @@ impl Problem {
         let mate = self.mate.map(|moves| format!("dm {moves}"));
         let demands = [list("bm", &self.best), list("am", &self.avoid), mate];
         demands.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    }
+
+    /// A line of a suite that asks the same.
+    pub fn epd(&self) -> String {
+        let position = &self.position;
+        let mut line = fen(position).split(' ').take(4).collect::<Vec<_>>().join(" ");
+        line += &format!(" {}; id \"{}\";", self.demands(), self.id.replace(['"', '\\'], "'"));
+        if !self.points.is_empty() {
+            let each = self
+                .points
+                .iter()
+                .map(|&(it, points)| (points.to_string(), uci(position, it).to_string()));
+            let (points, moves): (Vec<_>, Vec<_>) = each.unzip();
+            line += &format!(" c8 \"{}\"; c9 \"{}\";", points.join(" "), moves.join(" "));
+        }
+        if position.halfmoves() > 0 {
+            line += &format!(" hmvc {};", position.halfmoves());
+        }
+        line
     }
 
     pub fn max_points(&self) -> u32 {

@@ -209,3 +209,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_problem_that_is_written_as_epd_asks_the_same_again() {
+    let mut problems = Suite::load(&[], false).unwrap().problems;
+    problems.extend(
+        ["12 40 am b8=N Kd1; dm -3; id \"a; b.1\";", "bm O-O; c0 \"O-O=10, bxa8=Q=3\"; id x.1"]
+            .map(problem),
+    );
+    for written in problems {
+        let read = read(&written.epd()).unwrap().problems.remove(0);
+        assert_eq!(read.position.halfmoves(), written.position.halfmoves());
+        assert_eq!(Problem { position: written.position.clone(), ..read }, written);
+    }
+}

@@ -3,6 +3,8 @@
 
 mod audit;
 mod deepening;
+mod line_watcher;
+mod lost_line;
 mod stats;
 
 use std::sync::atomic::AtomicBool;
@@ -10,13 +12,14 @@ use std::sync::atomic::AtomicBool;
 use anyhow::Result;
 use shakmaty::{Chess, Position as _};
 
-use super::board::SearchPosition;
+use super::board::{SearchMove, SearchPosition};
 pub use super::search::NodeOutcome;
-use super::search::{MoveSource, NodeSnapshot, ReducedSearch, SearchObserver, SearchState};
+use super::search::{MoveSource, Node, NodeSnapshot, ReducedSearch, SearchObserver, SearchState};
 use super::{Engine, Limits, Params};
 use audit::AuditSample;
 pub use audit::{Audit, Mistake};
 pub use deepening::{Deepening, DepthTotals, SearchTrace};
+pub use lost_line::{LineTracer, Loss, LostLine};
 pub use stats::{LATE_MOVES, SOURCES, SearchStats};
 use stats::{Researches, minimal_nodes};
 
@@ -77,7 +80,7 @@ impl StatsCollector {
 }
 
 impl SearchObserver for StatsCollector {
-    fn node(&mut self, outcome: NodeOutcome) {
+    fn node(&mut self, _: &SearchPosition, _: Node, outcome: NodeOutcome, _: SearchMove) {
         self.stats.outcomes[outcome as usize] += 1;
     }
 

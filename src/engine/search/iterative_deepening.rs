@@ -80,7 +80,7 @@ impl<O: SearchObserver> Search<'_, O> {
             let score = self.search(root, node);
             // A move that beat alpha is better than the last best, even if the iteration broke off.
             if let Some(&best) = self.state.pv.best().first() {
-                (progress.best, progress.score) = (best, Some(self.root_score));
+                (progress.best, progress.score) = (best, Some(self.root_best.1));
                 self.state.pv.keep();
             }
             if self.budget.spent || (node.alpha < score && score < node.beta) {
@@ -121,8 +121,16 @@ impl<O: SearchObserver> Search<'_, O> {
         if self.state.params.keep_fail_high && self.budget.spent {
             self.state.pv.clear(1);
             self.state.pv.extend(0, played);
-            self.root_score = lower_bound;
+            self.set_root_best(played, lower_bound);
         }
+    }
+
+    fn set_root_best(&mut self, played: SearchMove, score: i32) {
+        let answer = |(best, score): (SearchMove, i32)| (best, is_mate(score).then_some(score));
+        if answer(self.root_best) != answer((played, score)) {
+            self.state.nodes_to_answer = self.budget.nodes;
+        }
+        self.root_best = (played, score);
     }
 
     pub(super) fn record_root_move(
@@ -133,7 +141,7 @@ impl<O: SearchObserver> Search<'_, O> {
         nodes_before: u64,
     ) {
         if is_best {
-            self.root_score = score;
+            self.set_root_best(played, score);
         }
         let nodes = self.budget.nodes - nodes_before;
         match self.root_move_nodes.iter_mut().find(|counted| counted.0 == played) {

@@ -36,6 +36,7 @@ pub use node::Node;
 pub use observer::{NodeOutcome, NodeSnapshot, ReducedSearch, SearchObserver};
 pub use ordering::MoveSource;
 use ordering::{History, Killers, NO_MOVES, PieceTo, PreviousMoves};
+pub use pruning::Pruned;
 use pv::PvTable;
 use reductions::ReductionTable;
 pub use score::reported;
@@ -52,6 +53,8 @@ pub struct SearchState {
     pub keys: Vec<u64>,
     /// If there are any, the root considers no others.
     pub root_moves: Vec<SearchMove>,
+    /// The nodes after which the last search had its move, and any mate.
+    pub nodes_to_answer: u64,
     tt: TranspositionTable,
     history: History,
     correction: CorrectionHistory,
@@ -68,6 +71,7 @@ impl SearchState {
             params: params.clone(),
             keys: Vec::with_capacity(1024),
             root_moves: Vec::new(),
+            nodes_to_answer: 0,
             tt,
             history: History::new(params),
             correction: CorrectionHistory::new(params),
@@ -90,6 +94,11 @@ impl SearchState {
         self.history.configure(params);
         self.params = params.clone();
         Ok(())
+    }
+
+    /// That of the last search.
+    pub fn principal_variation(&self) -> impl Iterator<Item = SearchMove> {
+        (0..MAX_PLY).map(|ply| self.pv.previous(ply)).take_while(|&it| it != SearchMove::NONE)
     }
 
     pub fn clear_tables(&mut self) {
@@ -117,8 +126,8 @@ pub struct Search<'a, O> {
     stack: [StackEntry; MAX_PLY + 1],
     /// The nodes spent below each root move, for time management.
     root_move_nodes: arrayvec::ArrayVec<(SearchMove, u64), { super::board::MAX_MOVES }>,
-    /// The score of the root's best move so far in this iteration.
-    root_score: i32,
+    /// The root's best move so far, and its score.
+    root_best: (SearchMove, i32),
     root_depth: i32,
 }
 
@@ -126,6 +135,7 @@ impl<'a, O: SearchObserver> Search<'a, O> {
     pub fn new(state: &'a mut SearchState, budget: SearchBudget<'a>, observer: &'a mut O) -> Self {
         state.tt.start_search();
         state.pv.reset();
+        state.nodes_to_answer = 0;
         state.keys.reserve(MAX_PLY + 1);
         let entry = StackEntry {
             killers: Killers::default(),
@@ -134,7 +144,8 @@ impl<'a, O: SearchObserver> Search<'a, O> {
             excluded: SearchMove::NONE,
         };
         let (stack, root_move_nodes) = ([entry; MAX_PLY + 1], arrayvec::ArrayVec::new());
-        Self { state, budget, observer, stack, root_move_nodes, root_score: 0, root_depth: 0 }
+        let root_best = (SearchMove::NONE, 0);
+        Self { state, budget, observer, stack, root_move_nodes, root_best, root_depth: 0 }
     }
 
     /// Counts the node `child` and puts its move on the stack. False when the budget is spent.

@@ -62,12 +62,13 @@ impl<O: SearchObserver> Search<'_, O> {
                 &searched.failed,
             );
         }
-        self.observer.node(match bound {
+        let outcome = match bound {
             Bound::Lower => NodeOutcome::BetaCutoff,
             _ if searched.reduced => NodeOutcome::Reduced,
             _ if searched.pruned => NodeOutcome::Pruned,
             _ => NodeOutcome::Untouched,
-        });
+        };
+        self.observer.node(position, node, outcome, best);
         // A search that left a move out says nothing about the position itself.
         if self.stack[node.ply].excluded != SearchMove::NONE {
             return if searched.moves == 0 { node.alpha } else { score };

@@ -5,7 +5,6 @@
 use super::child::Child;
 use super::move_loop::MoveLoop;
 use super::ordering::{MovePicker, PickerHints, PieceTo};
-use super::pruning::Pruned;
 use super::reductions::PickedMove;
 use super::score::{DRAW, MAX_PLY};
 use super::singular::Singular;
@@ -35,6 +34,7 @@ impl<O: SearchObserver> Search<'_, O> {
         if node.ply > 0 && self.is_draw(position, node.ply) {
             DRAW
         } else if node.depth <= 0 || node.ply >= MAX_PLY {
+            self.observer.leaf(position, node);
             self.leaf(position, node)
         } else {
             self.state.cpu.run(
@@ -48,7 +48,7 @@ impl<O: SearchObserver> Search<'_, O> {
     fn inner_node(&mut self, position: &SearchPosition, mut node: Node) -> i32 {
         let tt_entry = self.state.tt.probe(position.key, node.ply);
         if let Some(score) = self.tt_cutoff(position, node, tt_entry) {
-            return self.end_early(NodeOutcome::TtCutoff, score);
+            return self.end_early(position, node, NodeOutcome::TtCutoff, score);
         }
         let eval = self.node_eval(position, node, tt_entry);
 
@@ -59,20 +59,20 @@ impl<O: SearchObserver> Search<'_, O> {
         if pv_move == SearchMove::NONE && eval.allows_pruning {
             // Additions: reverse futility pruning and razoring.
             if let Some(score) = self.reverse_futility(node, &eval) {
-                return self.end_early(NodeOutcome::ReverseFutility, score);
+                return self.end_early(position, node, NodeOutcome::ReverseFutility, score);
             }
             if let Some(score) = self.razoring(position, node, &eval) {
-                return self.end_early(NodeOutcome::Razoring, score);
+                return self.end_early(position, node, NodeOutcome::Razoring, score);
             }
 
             // 2. Null move pruning: if even passing fails high, cut off.
             if let Some(score) = self.null_move(position, node, &eval) {
-                return self.end_early(NodeOutcome::NullMove, score);
+                return self.end_early(position, node, NodeOutcome::NullMove, score);
             }
 
             // An addition: ProbCut.
             if let Some(score) = self.probcut(position, node, &eval, tt_entry) {
-                return self.end_early(NodeOutcome::ProbCut, score);
+                return self.end_early(position, node, NodeOutcome::ProbCut, score);
             }
         }
 
@@ -81,7 +81,9 @@ impl<O: SearchObserver> Search<'_, O> {
         node.depth -= self.internal_iterative_reduction(node, tt_move);
         let tt_move_extension = match self.singular(position, node, tt_entry) {
             Singular::Extension(plies) => plies,
-            Singular::MultiCut(score) => return self.end_early(NodeOutcome::MultiCut, score),
+            Singular::MultiCut(score) => {
+                return self.end_early(position, node, NodeOutcome::MultiCut, score);
+            }
         };
 
         // 3. Move ordering: the hash move, good captures, killers, history, bad captures.
@@ -97,7 +99,8 @@ impl<O: SearchObserver> Search<'_, O> {
 
             // Additions: late move pruning, and futility, history and SEE pruning.
             if let Some(pruned) = self.prune(position, node, &eval, picked, searched.score) {
-                if pruned == Pruned::AllQuiet {
+                self.observer.pruned(position, node, played, pruned);
+                if pruned.takes_all_quiet() {
                     picker.skip_quiet(position);
                 }
                 searched.pruned = true;
@@ -140,8 +143,14 @@ impl<O: SearchObserver> Search<'_, O> {
         self.finish_node(position, Node { alpha, ..node }, &eval, &searched, picker.source)
     }
 
-    fn end_early(&mut self, outcome: NodeOutcome, score: i32) -> i32 {
-        self.observer.node(outcome);
+    fn end_early(
+        &mut self,
+        position: &SearchPosition,
+        node: Node,
+        outcome: NodeOutcome,
+        score: i32,
+    ) -> i32 {
+        self.observer.node(position, node, outcome, SearchMove::NONE);
         score
     }
 

@@ -1,8 +1,9 @@
-//! The events that a search reports to `explain`. Games use the empty observer, which compiles to
-//! nothing.
+//! The events that a search reports to `explain` and `suite --why`. Games use the empty observer,
+//! which compiles to nothing.
 
 use super::Node;
 use super::ordering::MoveSource;
+use super::pruning::Pruned;
 use crate::engine::board::{SearchMove, SearchPosition};
 
 /// What became of an inner node; the first that applies.
@@ -30,7 +31,12 @@ pub struct NodeSnapshot<'a> {
 }
 
 pub trait SearchObserver {
-    fn node(&mut self, _: NodeOutcome) {}
+    fn leaf(&mut self, _: &SearchPosition, _: Node) {}
+
+    /// An inner node is done. It has a best move only if one beat alpha.
+    fn node(&mut self, _: &SearchPosition, _: Node, _: NodeOutcome, _best: SearchMove) {}
+
+    fn pruned(&mut self, _: &SearchPosition, _: Node, _: SearchMove, _: Pruned) {}
 
     fn beta_cutoff(&mut self, _move_number: i32, _: MoveSource) {}
 
@@ -47,6 +53,7 @@ pub struct ReducedSearch<'a> {
     pub played: SearchMove,
     pub depth: i32,
     pub move_number: i32,
+    pub plies: i32,
     pub beat_alpha: bool,
     pub researched: bool,
 }

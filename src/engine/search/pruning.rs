@@ -8,11 +8,20 @@ use super::{Node, Search, SearchObserver, see};
 use crate::engine::board::SearchPosition;
 use crate::engine::params::PLY;
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Pruned {
-    ThisMove,
-    /// This move, and every later quiet move that gives no check.
-    AllQuiet,
+    LateMove,
+    Futile,
+    BadHistory,
+    LosesMaterial,
+}
+
+impl Pruned {
+    /// Whether every later quiet move that gives no check is pruned too.
+    #[inline]
+    pub fn takes_all_quiet(self) -> bool {
+        matches!(self, Self::LateMove | Self::Futile)
+    }
 }
 
 impl<O: SearchObserver> Search<'_, O> {
@@ -92,7 +101,7 @@ impl<O: SearchObserver> Search<'_, O> {
                 self.stack[node.ply].eval + params.futility_base + params.futility_margin * plies;
             let futile = params.futility && optimistic_score <= node.alpha;
             if (too_late || futile) && !position.checks_directly(picked.played) {
-                return Some(Pruned::AllQuiet);
+                return Some(if futile { Pruned::Futile } else { Pruned::LateMove });
             }
 
             // History pruning: the move has failed so often that it is not worth a search.
@@ -102,7 +111,7 @@ impl<O: SearchObserver> Search<'_, O> {
                     < -params.history_pruning_margin * depth
                 && !position.checks_directly(picked.played)
             {
-                return Some(Pruned::ThisMove);
+                return Some(Pruned::BadHistory);
             }
         }
 
@@ -110,6 +119,6 @@ impl<O: SearchObserver> Search<'_, O> {
         let margin = if quiet { params.see_quiet_margin } else { params.see_capture_margin };
         let loses = params.see_pruning && !see::at_least(position, picked.played, -margin * depth);
         (loses && !(params.see_spare_checks && position.checks_directly(picked.played)))
-            .then_some(Pruned::ThisMove)
+            .then_some(Pruned::LosesMaterial)
     }
 }

@@ -116,6 +116,7 @@ impl<O: SearchObserver> Search<'_, O> {
                     played: picked.played,
                     depth: parent_depth,
                     move_number: picked.number,
+                    plies: reduction,
                     beat_alpha,
                     researched,
                 },

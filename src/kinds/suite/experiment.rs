@@ -9,7 +9,9 @@ use shakmaty::Move;
 
 use crate::chess::suite::{Problem, Skipped};
 use crate::chess::{SearchScore, parse_move, position_key};
-use crate::game::{Solution, SolveStep, Start};
+use crate::game::mate_claim::MateClaims;
+use crate::game::why::{Diagnosis, Heuristic, Question};
+use crate::game::{PackedMove, Solution, Start, unpack_line};
 use crate::run::experiment::Experiment;
 use crate::runner::{Job, Outcome};
 use crate::stats::{Verdict, one_sided_sign_test, sign_test};
@@ -26,10 +28,13 @@ pub struct SuitePlan {
     pub skipped: Vec<Skipped>,
     /// The problems are most of a run's memory, so the plan and the experiment share them.
     pub problems: Arc<Vec<Problem>>,
+    /// Under `--why`, each engine's heuristics.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<Vec<Vec<Heuristic>>>,
 }
 
 /// What one engine made of one position.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attempt {
     /// `None` after a fault.
     pub played: Option<Move>,
@@ -37,6 +42,9 @@ pub struct Attempt {
     pub points: u32,
     /// From when on the answer was right and stayed so; `None` if it was wrong in the end.
     pub found: Option<SearchCost>,
+    line: Box<[PackedMove]>,
+    pub mates: MateClaims,
+    pub why: Option<Box<Diagnosis>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,23 +56,27 @@ pub struct SearchCost {
 
 impl Attempt {
     fn new(problem: &Problem, solution: &Solution) -> Self {
-        let legal = |step: &SolveStep| parse_move(&problem.position, &step.best).ok();
         let Some(answer) = &solution.answer else { return Self::default() };
-        let is_right = |step: &&SolveStep| {
-            legal(step).is_some_and(|best| problem.is_solved_by(best, step.score))
-        };
-        let first = solution.changes.iter().chain([answer]).rev().take_while(is_right).last();
-        let played = legal(answer);
+        let played = parse_move(&problem.position, &answer.best).ok();
         Self {
             played,
             score: answer.score,
             points: played.map_or(0, |played| problem.points_for(played, answer.score)),
-            found: first.map(|it| SearchCost {
+            found: solution.solves(problem).map(|it| SearchCost {
                 nodes: it.nodes,
                 depth: it.depth,
                 micros: it.micros,
             }),
+            line: solution.line[..].into(),
+            mates: solution.mates,
+            why: solution.why.clone(),
         }
+    }
+
+    /// It begins with the answer, and earlier runs have kept no more.
+    pub fn line(&self, problem: &Problem) -> Vec<Move> {
+        let kept = unpack_line(&problem.position, self.line.iter().copied()).ok();
+        kept.filter(|line| !line.is_empty()).unwrap_or(Vec::from_iter(self.played))
     }
 
     pub fn is_solved(&self) -> bool {
@@ -167,7 +179,10 @@ impl Experiment for SuiteRun {
         let problem = self.plan.problems.get(self.issued / self.engines())?;
         let engine = self.issued % self.engines();
         self.issued += 1;
-        Some(Job::Solve { engine, position: Start::new(&problem.position, &[]) })
+        let heuristics = self.plan.why.as_ref().and_then(|all| all.get(engine)).cloned();
+        let why = heuristics
+            .map(|heuristics| Box::new(Question { problem: problem.clone(), heuristics }));
+        Some(Job::Solve { engine, position: Start::new(&problem.position, &[]), why })
     }
 
     fn record(&mut self, outcome: &Outcome) {
@@ -200,6 +215,7 @@ mod tests {
     use shakmaty::Chess;
 
     use super::*;
+    use crate::game::SolveStep;
 
     fn best_is_e4() -> Problem {
         let position = Chess::default();
@@ -235,7 +251,8 @@ mod tests {
     fn engines_are_compared_only_on_positions_that_both_have_tried() {
         let problems = Arc::new(vec![best_is_e4(); 3]);
         let (files, skipped) = Default::default();
-        let plan = SuitePlan { files, chess960: false, min_solved: Some(2), skipped, problems };
+        let plan =
+            SuitePlan { files, chess960: false, min_solved: Some(2), skipped, problems, why: None };
         let mut run = SuiteRun::new(plan, 2);
         for played in ["e2e4", "d2d4", "e2e4", "e2e4", "e2e4"] {
             run.record(&Outcome::Solved(thinking(&[played])));

@@ -1,11 +1,13 @@
 //! The report of `plylab suite`.
 
+mod answers;
 mod findings;
 mod sections;
+mod why;
 
 use super::experiment::{Comparison, SuitePlan, SuiteRun};
 use crate::input::words;
-use crate::render::{Document, Table};
+use crate::render::{Block, Document, Table};
 use crate::run::Run;
 use crate::run::experiment::Experiment;
 use crate::run::report::{Findings, Reportable, Status, engines};
@@ -15,6 +17,8 @@ use findings::Compared;
 pub use findings::SuiteFindings;
 
 const IDS_LISTED: usize = 12;
+const MISSES_SHOWN: usize = 10;
+const MISSED_FILE: &str = "missed.epd";
 
 impl Reportable for SuiteRun {
     fn status(&self) -> Status {
@@ -40,12 +44,25 @@ impl Findings for SuiteFindings<'_> {
             .block(self.scores())
             .blocks(self.themes())
             .blocks(self.comparisons.iter().flat_map(|compared| self.differences(compared)))
+            .blocks(self.mates())
+            .blocks(
+                self.engines.iter().flat_map(|it| {
+                    why::summary(it.name, it.heuristics.as_deref().unwrap_or_default())
+                }),
+            )
+            .blocks(self.first_misses(run))
             .notes(self.skipped.first().map(skipped))
             .sections(self.sections())
     }
 
     fn csv(&self) -> Option<Table> {
         Some(self.every_answer())
+    }
+
+    fn files(&self) -> Vec<(&'static str, String)> {
+        let missed = self.suite.rows().filter(|(_, attempts)| !attempts[0].is_solved());
+        let lines = String::from_iter(missed.map(|(problem, _)| problem.epd() + "\n"));
+        Vec::from_iter((!lines.is_empty()).then_some((MISSED_FILE, lines)))
     }
 }
 
@@ -73,6 +90,41 @@ impl SuiteFindings<'_> {
             (_, None) => ".".into(),
         };
         headline
+    }
+
+    fn mates(&self) -> Vec<Block> {
+        if self.engines.iter().all(|it| it.mates.total + it.mates.wrong == 0) {
+            return Vec::new();
+        }
+        let table = Table::of(&self.engines)
+            .column("Engine", |it| it.name)
+            .column("Mates found", |it| words::count(it.mates.found))
+            .column("Best", |it| words::count(it.mates.best))
+            .column("Of", |it| words::count(it.mates.total))
+            .column("Wrong", |it| words::count(it.mates.wrong));
+        let wrong = self.engines.iter().filter(|it| it.mates.wrong > 0).map(|it| {
+            let ids = words::some_of(&it.mates.wrong_ids, IDS_LISTED);
+            Block::Note(format!("{} reports a wrong mate in {ids}.", it.name))
+        });
+        [table.into()].into_iter().chain(wrong).collect()
+    }
+
+    /// Those of the first engine.
+    fn first_misses(&self, run: &Run) -> Vec<Block> {
+        let engine = &self.engines[0];
+        let count = engine.totals.total - engine.totals.solved;
+        if count == 0 {
+            return Vec::new();
+        }
+        let (name, missed) = (engine.name, words::many(count, "position"));
+        let mut lead =
+            format!("{name} misses {missed}, which `{}` has.", run.dir.join(MISSED_FILE).display());
+        if count > MISSES_SHOWN as u64 {
+            lead += &format!(" These are the first {MISSES_SHOWN}:");
+        }
+        let own = self.answers().step_by(self.engines.len());
+        let misses = own.filter(|(.., attempt)| !attempt.is_solved()).take(MISSES_SHOWN);
+        [lead.into()].into_iter().chain(self.miss_blocks(misses)).collect()
     }
 
     fn has_points(&self) -> bool {

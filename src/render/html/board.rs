@@ -17,18 +17,24 @@ pub fn board(board: &Board) -> Markup {
     html! {
         figure.board {
             @if let Some(pieces) = pieces {
-                svg viewBox="0 0 8 8" role="img" aria-label=(printable(&board.fen)) {
-                    rect width="8" height="8" {}
-                    path.squares d=(DARK_SQUARES) {}
-                    @for (square, piece) in pieces {
-                        @let (x, y) = centre(square);
-                        text.white[piece.color.is_white()] x=(x) y=(y) dy=".32" { (glyph(piece.role)) }
-                    }
-                    @for (uci, tone) in &board.arrows { (arrow(uci, *tone)) }
-                }
+                (diagram(&pieces, &board.fen, html! { @for (uci, tone) in &board.arrows { (arrow(uci, *tone)) } }))
             }
             figcaption { (printable(&board.caption)) }
             .axis { (turn) " to move" br; code { (printable(&board.fen)) } }
+        }
+    }
+}
+
+pub fn diagram(pieces: &shakmaty::Board, label: &str, on_top: Markup) -> Markup {
+    html! {
+        svg viewBox="0 0 8 8" role="img" aria-label=(printable(label)) {
+            rect width="8" height="8" {}
+            path.squares d=(DARK_SQUARES) {}
+            @for (square, piece) in pieces {
+                @let (x, y) = centre(square);
+                text.white[piece.color.is_white()] x=(x) y=(y) dy=".32" { (glyph(piece.role)) }
+            }
+            (on_top)
         }
     }
 }

@@ -15,7 +15,7 @@ const BOTTOM: f64 = 910.0;
 /// More points than this add weight to the page and nothing to the eye.
 const MAX_POINTS: usize = 800;
 /// Mid tones, which read on both a light and a dark page.
-const COLOURS: [&str; 8] =
+pub const COLOURS: [&str; 8] =
     ["#3b82e2", "#e27d28", "#20a078", "#cc58a0", "#8c6ee1", "#b0961e", "#28a8c4", "#dc5050"];
 
 /// A point and the ends of its error, in the axes' coordinates.
@@ -36,7 +36,7 @@ pub fn chart(chart: &Chart) -> Markup {
                 .axis { (printable(&chart.y_label)) }
                 div role="img" aria-label=(printable(&chart.title)) { (draw(chart, &marks)) }
                 .axis.across { (printable(&chart.x_label)) }
-                @if chart.series.len() > 1 { (legend(&chart.series)) }
+                @if chart.series.len() > 1 { (legend(chart.series.iter().map(|it| &it.name))) }
             } @else {
                 p.axis { "Nothing to draw yet." }
             }
@@ -44,10 +44,10 @@ pub fn chart(chart: &Chart) -> Markup {
     }
 }
 
-fn legend(series: &[Series]) -> Markup {
+pub fn legend<'a>(names: impl Iterator<Item = &'a String>) -> Markup {
     html! {
-        ul.legend { @for (series, colour) in series.iter().zip(COLOURS.iter().cycle()) {
-            li { i style=(format!("background:{colour}")) {} (printable(&series.name)) }
+        ul.legend { @for (name, colour) in names.zip(COLOURS.iter().cycle()) {
+            li { i style=(format!("background:{colour}")) {} (printable(name)) }
         } }
     }
 }

@@ -1,46 +1,57 @@
-//! A document as one page that needs no network and no script.
+//! A document as one page that needs no network, and a script only to step through games.
 
 mod axis;
 mod board;
 mod chart;
+mod games;
 mod heat_map;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::cells::{cell, numeric_columns, printable_lines};
 use super::{Block, Document, Table, Tone, printable};
 use crate::input::words;
 
-/// Should any text ever get past the escaping, the browser still runs and fetches nothing.
+/// Should any text ever get past the escaping, the browser still runs and fetches nothing of it.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 const RELOAD_SECONDS: u32 = 5;
 
 pub fn html(document: &Document) -> String {
+    let main = html! {
+        main {
+            header {
+                h1 { (printable(&document.title)) }
+                p.verdict.(tone_class(document.tone)) { (prose(&document.headline)) }
+            }
+            (blocks(&document.summary))
+            @for section in document.sections.iter().filter(|it| !it.blocks.is_empty()) {
+                section { h2 { (printable(&section.heading)) } (blocks(&section.blocks)) }
+            }
+            footer { "plylab " (env!("CARGO_PKG_VERSION")) }
+        }
+    };
+    let mut all = document.sections.iter().flat_map(|it| &it.blocks).chain(&document.summary);
+    let has_games = all.any(|block| matches!(block, Block::Games(games) if !games.is_empty()));
+    // No text can know the hash of the page that holds it.
+    let nonce = has_games.then(|| format!("{:x}", xxh3_128(main.0.as_bytes())));
+    let scripts = nonce.as_ref().map_or(String::new(), |it| format!("; script-src 'nonce-{it}'"));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta http-equiv="Content-Security-Policy" content={ (POLICY) (scripts) };
                 @if document.reloads { meta http-equiv="refresh" content=(RELOAD_SECONDS); }
                 link rel="icon" href="data:,";
                 title { (printable(&document.title)) " · plylab" }
                 style { (PreEscaped(include_str!("page.css"))) }
             }
             body {
-                main {
-                    header {
-                        h1 { (printable(&document.title)) }
-                        p.verdict.(tone_class(document.tone)) { (prose(&document.headline)) }
-                    }
-                    (blocks(&document.summary))
-                    @for section in document.sections.iter().filter(|it| !it.blocks.is_empty()) {
-                        section { h2 { (printable(&section.heading)) } (blocks(&section.blocks)) }
-                    }
-                    footer { "plylab " (env!("CARGO_PKG_VERSION")) }
-                }
+                (main)
+                @if let Some(nonce) = nonce { script nonce=(nonce) { (PreEscaped(games::SCRIPT)) } }
             }
         }
     };
@@ -77,6 +88,8 @@ fn block(block: &Block) -> Markup {
         Block::Log { title, text } => html! {
             details { summary { (printable(title)) } pre { (printable_lines(text)) } }
         },
+        Block::List(items) => html! { ul { @for item in items { li { (prose(item)) } } } },
+        Block::Games(all) => games::games(all),
         Block::Table(rows) => table(rows),
         Block::Links(links) => html! {
             ul { @for (text, path) in links { li { a href=(format!("./{path}")) { (printable(text)) } } } }

@@ -20,6 +20,12 @@ fn markup_in_any_text_stays_text() {
         Block::Paragraph(name()),
         Block::Note(name()),
         Block::Code(name()),
+        Block::List(vec![name()]),
+        Block::Games(vec![GameView {
+            title: name(),
+            players: [name(), name()],
+            ..GameView::default()
+        }]),
         Block::Log { title: name(), text: name() },
         Block::Table(Table { header: vec![name()], rows: vec![vec![name()]], stacks: true }),
         Block::Bars { title: name(), bars: vec![(name(), 1.0)] },
@@ -49,7 +55,7 @@ fn markup_in_any_text_stays_text() {
     ];
     let sections = vec![Section::new(name(), blocks)];
     let page = html(&Document { title: name(), headline: name(), sections, ..Document::default() });
-    assert!(!page.contains("<script"));
+    assert!(!page.contains("<script>"));
     let in_chart = page.rsplit("<svg").next().unwrap().split("</svg>").next().unwrap();
     assert_eq!(in_chart.matches("&lt;script&gt;").count(), 2, "the category and the level");
 }

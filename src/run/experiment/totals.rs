@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::game::{Effort, Ending, FaultKind, GameSummary, Solution, SolveStep};
-use crate::runner::{Job, Outcome};
+use crate::runner::{Job, Outcome, PairSummary};
 
 /// A report shows the transcripts of this many faulty jobs; the run keeps them all.
 const FAULTS_SHOWN: usize = 12;
+const LOST_TWICE_SHOWN: usize = 10;
 
 #[derive(Default)]
 pub struct RunTotals {
@@ -22,6 +23,8 @@ pub struct RunTotals {
     /// By engine: the searches whose principal variation had an illegal move.
     pub illegal_pvs: Vec<u64>,
     pub first_faulty_jobs: Vec<u64>,
+    /// By seat: the first jobs in which it lost both games, with no fault.
+    pub first_lost_twice: [Vec<u64>; 2],
     digest: Xxh3Default,
 }
 
@@ -38,6 +41,7 @@ impl RunTotals {
             (Job::Pair { seats: [first, second], .. }, Outcome::Pair(pair)) => {
                 self.add_game([first.engine, second.engine], &pair.0[0]);
                 self.add_game([second.engine, first.engine], &pair.0[1]);
+                self.note_lost_twice(pair);
             }
             (Job::Solve { engine, .. }, Outcome::Solved(solution)) => {
                 self.add_solution(*engine, solution);
@@ -46,6 +50,14 @@ impl RunTotals {
         }
         self.jobs += 1;
         true
+    }
+
+    fn note_lost_twice(&mut self, pair: &PairSummary) {
+        let loser = [[0, 0], [2, 2]].iter().position(|&points| points == pair.half_points());
+        let loser = loser.filter(|_| pair.0.iter().all(|game| game.fault().is_none()));
+        if let Some(jobs) = loser.map(|seat| &mut self.first_lost_twice[seat]) {
+            jobs.extend((jobs.len() < LOST_TWICE_SHOWN).then_some(self.jobs));
+        }
     }
 
     fn add_game(&mut self, engines: [usize; 2], game: &GameSummary) {

@@ -4,22 +4,23 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::each_game;
+use super::ChosenGames;
 use crate::game::Effort;
 use crate::render::{Table, csv_text};
-use crate::run::Run;
-use crate::store::Reader;
 
 const HEADER: &str = "game,pair,white,black,result,termination,ending,book_plies,plies,fen,\
     white_depth,white_nodes,white_seconds,black_depth,black_nodes,black_seconds";
 
-pub fn csv(run: &Run, store: &Reader, out: &mut impl Write) -> Result<()> {
-    if let Some(table) = run.fold.experiment.findings(run).csv() {
+pub fn csv(games: &ChosenGames, out: &mut impl Write) -> Result<()> {
+    let run = games.run;
+    if games.choice.is_none()
+        && let Some(table) = run.fold.experiment.findings(run).csv()
+    {
         return table_csv(&table, out);
     }
     let mut writer = csv::Writer::from_writer(out);
     writer.write_record(HEADER.split(','))?;
-    each_game(run, store, |listed| {
+    games.each(|listed| {
         let (game, summary) = (listed.game, &listed.game.summary);
         let [white, black] = [0, 1].map(|side| listed.name(run, side));
         let book_plies = game.start.book_moves.len();

@@ -4,12 +4,10 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::ExportedGame;
+use super::{ChosenGames, ExportedGame};
 use crate::game::Fault;
 use crate::render::printable;
-use crate::run::Run;
 use crate::runner::Played;
-use crate::store::Reader;
 
 pub struct GameTranscript<'a> {
     pub title: String,
@@ -17,9 +15,9 @@ pub struct GameTranscript<'a> {
     pub is_of_fault: bool,
 }
 
-pub fn log(run: &Run, store: &Reader, out: &mut impl Write) -> Result<()> {
-    store.played(0..run.totals().jobs, |job, played| {
-        for GameTranscript { title, text, .. } in transcripts(run, job, &played) {
+pub fn log(games: &ChosenGames, out: &mut impl Write) -> Result<()> {
+    games.each_job(|job, played| {
+        for GameTranscript { title, text, .. } in transcripts(games, job, &played) {
             writeln!(out, "== {}", printable(&title))?;
             text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
         }
@@ -28,8 +26,12 @@ pub fn log(run: &Run, store: &Reader, out: &mut impl Write) -> Result<()> {
 }
 
 /// One for each engine of the job that was at fault or whose traffic was kept.
-pub fn transcripts<'a>(run: &Run, job: u64, played: &'a Played) -> Vec<GameTranscript<'a>> {
-    let mut all = Vec::new();
+pub fn transcripts<'a>(
+    games: &ChosenGames,
+    job: u64,
+    played: &'a Played,
+) -> Vec<GameTranscript<'a>> {
+    let (run, mut all) = (games.run, Vec::new());
     let mut add = |who: String, fault: Option<&Fault>, text: &'a str| {
         if fault.is_some() || !text.is_empty() {
             let cause = fault.map(|fault| format!(": {}, {}", fault.kind.name(), fault.detail));
@@ -41,7 +43,7 @@ pub fn transcripts<'a>(run: &Run, job: u64, played: &'a Played) -> Vec<GameTrans
         let who = format!("Search {}, {}", job + 1, run.settings.engines()[*engine].name);
         add(who, solution.fault.as_ref(), &solution.transcript);
     }
-    for listed in ExportedGame::all(job, played) {
+    for listed in ExportedGame::all(job, played).into_iter().filter(|listed| games.has(listed)) {
         let game = listed.game;
         for (side, colour) in ["White", "Black"].into_iter().enumerate() {
             let at_fault = game.summary.fault().is_some_and(|(faulty, _)| faulty == side);

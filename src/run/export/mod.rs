@@ -1,13 +1,13 @@
 //! The formats that stream a run's games, however many there are.
 
+mod choice;
 mod csv;
 mod log;
 mod pgn;
 mod positions;
 
-use anyhow::Result;
-
 pub use self::csv::{csv, table_csv};
+pub use choice::{ChosenGames, GameChoice, GameKind};
 pub use log::{log, transcripts};
 pub use pgn::{comment, pgn, tags};
 pub use positions::{PositionKind, positions};
@@ -15,11 +15,10 @@ pub use positions::{PositionKind, positions};
 use super::Run;
 use crate::game::Game;
 use crate::runner::{Played, Seat};
-use crate::store::Reader;
 
 /// A counted game, with its place in the run and its players.
-struct ExportedGame<'a> {
-    game: &'a Game,
+pub struct ExportedGame<'a> {
+    pub game: &'a Game,
     /// Both from 1.
     pair: u64,
     game_in_pair: u64,
@@ -28,31 +27,21 @@ struct ExportedGame<'a> {
 }
 
 impl ExportedGame<'_> {
-    fn all(job: u64, played: &Played) -> Vec<ExportedGame<'_>> {
+    pub fn all(job: u64, played: &Played) -> Vec<ExportedGame<'_>> {
         let Played::Pair { seats: [first, second], games } = played else { return Vec::new() };
         let listed =
             |game_in_pair, game, seats| ExportedGame { game, pair: job + 1, game_in_pair, seats };
         vec![listed(1, &games[0], [first, second]), listed(2, &games[1], [second, first])]
     }
 
-    fn number(&self) -> u64 {
+    pub fn number(&self) -> u64 {
         2 * (self.pair - 1) + self.game_in_pair
     }
 
     /// The engine's name, and the values in force where they change from job to job.
-    fn name(&self, run: &Run, side: usize) -> String {
+    pub fn name(&self, run: &Run, side: usize) -> String {
         let Seat { engine, overrides } = self.seats[side];
         let named = overrides.iter().filter(|(key, _)| key != crate::runner::NODES);
         run.settings.engines()[*engine].name_with(&named.cloned().collect::<Vec<_>>())
     }
-}
-
-fn each_game(
-    run: &Run,
-    store: &Reader,
-    mut visit: impl FnMut(&ExportedGame) -> Result<()>,
-) -> Result<()> {
-    store.played(0..run.totals().jobs, |job, played| {
-        ExportedGame::all(job, &played).iter().try_for_each(&mut visit)
-    })
 }

@@ -4,16 +4,15 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::each_game;
+use super::ChosenGames;
 use crate::chess::SearchScore;
 use crate::chess::pgn::{Notation, write_game};
 use crate::game::{Game, Limit, Ply};
-use crate::run::Run;
 use crate::run::experiment::Settings;
-use crate::store::Reader;
 
-pub fn pgn(run: &Run, store: &Reader, out: &mut impl Write) -> Result<()> {
-    each_game(run, store, |listed| {
+pub fn pgn(games: &ChosenGames, out: &mut impl Write) -> Result<()> {
+    let run = games.run;
+    games.each(|listed| {
         let game = listed.game;
         let (start, moves) = game.line()?;
         let book = game.start.book_moves.iter().map(|_| "book".to_string());

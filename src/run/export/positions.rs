@@ -5,13 +5,11 @@ use std::io::Write;
 use anyhow::Result;
 use shakmaty::{Chess, Move, Position};
 
-use super::each_game;
+use super::ChosenGames;
 use crate::chess::{SearchScore, fen};
 use crate::control::Control;
 use crate::game::Ply;
 use crate::input::words::many;
-use crate::run::Run;
-use crate::store::Reader;
 
 /// The score of giving mate; each ply until then takes one off.
 const MATE: i32 = 32_000;
@@ -33,14 +31,13 @@ pub enum PositionKind {
 
 /// Scores and results are from White's side.
 pub fn positions(
-    run: &Run,
-    store: &Reader,
+    games: &ChosenGames,
     kept: &[PositionKind],
     out: &mut impl Write,
     control: &Control,
 ) -> Result<()> {
     let (mut unscored, mut doubled_games, mut last_hash) = (0, 0, None);
-    each_game(run, store, |listed| {
+    games.each(|listed| {
         let game = listed.game;
         let is_doubled = last_hash.replace(game.summary.hash) == Some(game.summary.hash);
         doubled_games += u64::from(is_doubled && listed.game_in_pair == 2);

@@ -7,7 +7,7 @@ use crate::game::FaultKind;
 use crate::input::words;
 use crate::render::{Block, Table};
 use crate::run::Run;
-use crate::run::export::transcripts;
+use crate::run::export::{ChosenGames, transcripts};
 use crate::store::Reader;
 
 /// The page shows this much of the end of a transcript.
@@ -71,7 +71,9 @@ pub fn first_transcripts(run: &Run, store: &Reader) -> Result<Vec<Block>> {
     let mut blocks = Vec::new();
     for &job in &run.totals().first_faulty_jobs {
         store.played(job..job + 1, |job, played| {
-            let faulty = transcripts(run, job, &played).into_iter().filter(|t| t.is_of_fault);
+            let faulty = transcripts(&ChosenGames::all(run, store), job, &played)
+                .into_iter()
+                .filter(|t| t.is_of_fault);
             blocks.extend(faulty.map(|t| Block::Log { title: t.title, text: tail(t.text) }));
             Ok(())
         })?;

@@ -8,6 +8,7 @@ pub mod engines;
 mod faults;
 pub mod figures;
 mod findings;
+mod games;
 mod kinds;
 pub mod notes;
 pub mod pairs;
@@ -15,4 +16,4 @@ mod run;
 
 pub use findings::RunFindings;
 pub use kinds::{Findings, Gauge, Reportable, Status};
-pub use run::{repeat, replace_file, write_files, write_run};
+pub use run::{repeat, replace_file, write_files, write_games, write_run};

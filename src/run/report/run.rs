@@ -5,11 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{RunFindings, command, engines, faults, notes};
+use super::{RunFindings, command, engines, faults, games, notes};
 use crate::input::words;
 use crate::render::{self, Block, Document, Section, Table};
 use crate::request::Format;
 use crate::run::experiment::SourceChange;
+use crate::run::export::ChosenGames;
 use crate::run::{PAGE, Run, State, export, shards};
 use crate::store::Reader;
 
@@ -24,6 +25,8 @@ fn document(found: RunFindings, run: &Run, store: &Reader) -> Result<Document> {
     Ok(document
         .notes(found.notes)
         .blocks(faults::summary(&found.faults, run))
+        // A page that reloads itself would lose the reader's place in a game.
+        .sections((!reloads).then(|| games::telling(run, store)).transpose()?)
         .sections(run.settings.change.as_ref().map(source_change))
         .sections(engines::sections(run))
         .sections([shards::report::section(&found.shards)])
@@ -40,17 +43,36 @@ pub fn repeat(run: &Run) -> String {
 /// The run in one of the formats of `plylab report`.
 pub fn write_run(run: &Run, store: &Reader, format: Format, out: &mut impl Write) -> Result<()> {
     let text = match format {
-        Format::Csv => return export::csv(run, store, out),
-        Format::Log => return export::log(run, store, out),
-        Format::Pgn => return export::pgn(run, store, out),
+        Format::Csv | Format::Log | Format::Pgn => {
+            return write_games(&ChosenGames::all(run, store), format, out);
+        }
         Format::Json => {
             // As a stream, since a suite's positions may be very many.
             let written = serde_json::to_writer_pretty(&mut *out, &RunFindings::new(run));
             written.map(|()| String::new()).map_err(std::io::Error::from)?
         }
-        format => render::document(&document(RunFindings::new(run), run, store)?, format),
+        Format::Text => render::text(&document(RunFindings::new(run), run, store)?),
+        format => {
+            render::document(&lettered(document(RunFindings::new(run), run, store)?, run), format)
+        }
     };
     Ok(writeln!(out, "{text}")?)
+}
+
+/// As CSV, as a log, as a page, or else as PGN.
+pub fn write_games(games: &ChosenGames, format: Format, out: &mut impl Write) -> Result<()> {
+    match format {
+        Format::Csv => export::csv(games, out),
+        Format::Log => export::log(games, out),
+        Format::Html => {
+            Ok(writeln!(out, "{}", render::html(&lettered(games::page(games)?, games.run)))?)
+        }
+        _ => export::pgn(games, out),
+    }
+}
+
+fn lettered(document: Document, run: &Run) -> Document {
+    document.with_letters(run.settings.engines().iter().map(|engine| engine.name.as_str()))
 }
 
 /// Leaves the page and the run's other files in its folder.
@@ -59,7 +81,7 @@ pub fn write_files(run: &Run, store: &Reader) -> Result<()> {
     let mut files = found.kind.files();
     let whole_diff = run.settings.change.iter().filter(|change| !change.diff.is_cut);
     files.extend(whole_diff.map(|change| (DIFF_FILE, change.diff.text.clone())));
-    files.push((PAGE, render::html(&document(found, run, store)?)));
+    files.push((PAGE, render::html(&lettered(document(found, run, store)?, run))));
     files.iter().try_for_each(|(name, content)| replace_file(&run.dir.join(name), content))
 }
 

@@ -16,7 +16,7 @@ use crate::game::external::EngineFiles;
 use crate::runner::{Done, RunId, Setup, Ticket};
 
 /// Raise the protocol's number with any change to the messages or to the types in them.
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 4)");
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (protocol 5)");
 const GREETING: &str = "plylab worker ready: version ";
 /// Room for a pair with all its UCI traffic.
 const MAX_LINE_BYTES: u64 = 64 << 20;

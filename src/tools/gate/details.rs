@@ -95,3 +95,15 @@ pub fn comparison(run: &Run, suite: &SuiteRun) -> String {
         suite::shortfall(suite)
     )
 }
+
+pub fn mates(run: &Run, suite: &SuiteRun) -> String {
+    let (name, mates) = (&run.settings.engines()[0].name, suite.mates(0));
+    let wrong = match &mates.wrong_ids[..] {
+        [] => "none wrong".into(),
+        ids => format!("a wrong one in {}", words::some_of(ids, POSITIONS_NAMED)),
+    };
+    format!(
+        "{name} found {} of {} mates, {} best, and {wrong}",
+        mates.found, mates.total, mates.best
+    )
+}

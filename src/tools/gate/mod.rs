@@ -216,7 +216,11 @@ fn judge_suite(command: &GateSuite, run: &Run) -> Result<Finding> {
     let holds = !not_worse || (is_sound() && !suite.is_worse(0, 1));
     let mut found = Vec::from_iter(details::minimums(run, suite, [min_solved, min_points]));
     found.extend(not_worse.then(|| details::comparison(run, suite)));
-    Ok(Finding::new(reaches && holds, found.join("; ")))
+    let most_wrong = command.max_wrong_mates.get();
+    // An engine that crashes reports no mate at all.
+    let mates_hold = most_wrong.is_none_or(|most| is_sound() && suite.mates(0).wrong <= most);
+    found.extend(most_wrong.map(|_| details::mates(run, suite)));
+    Ok(Finding::new(reaches && holds && mates_hold, found.join("; ")))
 }
 
 /// Preparing an engine builds it if need be, and checks its `bench=` token.

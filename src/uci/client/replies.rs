@@ -49,6 +49,12 @@ impl<'a> Info<'a> {
         Some(info)
     }
 
+    /// Those about the best line, among all that a search has printed.
+    pub fn all_in(output: &'a str) -> impl DoubleEndedIterator<Item = Self> {
+        let all = output.lines().filter_map(|line| Self::parse(line.as_bytes()));
+        all.filter(|info| !info.is_alternative)
+    }
+
     /// The principal variation.
     pub fn pv(&self) -> impl Iterator<Item = UciMove> + use<'a> {
         words(self.pv).map_while(uci_move)

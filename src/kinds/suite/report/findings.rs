@@ -4,9 +4,11 @@ use std::collections::HashMap;
 
 use serde::{Serialize, Serializer};
 
+use super::why::{self, HeuristicTotals, Why};
 use crate::chess::suite::{Problem, Skipped};
 use crate::chess::{SearchScore, fen, uci};
 use crate::kinds::suite::experiment::{Attempt, Comparison, SuiteRun, Totals};
+use crate::kinds::suite::mates::Mates;
 use crate::render::{Table, csv_table};
 use crate::run::Run;
 use crate::run::experiment::Experiment;
@@ -14,8 +16,7 @@ use crate::stats::Verdict;
 
 /// More themes than this are ids that only look like themes.
 const MAX_THEMES: usize = 100;
-const CSV_COLUMNS: &str =
-    "engine,id,theme,fen,move,solved,nodes,depth,seconds,points,max_points,score_cp,score_mate";
+const CSV_COLUMNS: &str = "engine,id,theme,fen,move,solved,nodes,depth,seconds,points,max_points,score_cp,score_mate,pv,why";
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -42,6 +43,10 @@ pub struct Solver<'a> {
     pub totals: Totals,
     /// The same for each theme.
     pub themes: Vec<Theme<'a>>,
+    pub mates: Mates<'a>,
+    /// Under `--why`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub heuristics: Option<Vec<HeuristicTotals<'a>>>,
     /// `report --format csv` has their fields as columns, after `engine`.
     #[cfg_attr(test, schemars(with = "Vec<Answer>"))]
     positions: Answers<'a>,
@@ -88,6 +93,11 @@ struct Answer<'a> {
     /// mate that is only a bound or that its own line refutes.
     score_cp: Option<i32>,
     score_mate: Option<i32>,
+    /// Its line, in UCI form.
+    pv: Vec<String>,
+    /// Of a miss, under `--why`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<Why<'a>>,
 }
 
 /// One engine's answers, made as they are written: 100,000 of them would take more memory than
@@ -112,6 +122,8 @@ impl<'a> SuiteFindings<'a> {
                 name: name(engine),
                 totals: suite.totals[engine],
                 themes: themes(suite, engine),
+                mates: suite.mates(engine),
+                heuristics: why::totals(suite, engine),
                 positions: Answers(suite, engine),
                 nodes_to_solve,
             }
@@ -133,18 +145,13 @@ impl<'a> SuiteFindings<'a> {
 
     /// A row for each position and engine.
     pub(super) fn every_answer(&self) -> Table {
-        #[derive(Serialize)]
-        struct Row<'a> {
-            engine: &'a str,
-            #[serde(flatten)]
-            answer: Answer<'a>,
-        }
-        let rows = self.suite.rows().flat_map(|(problem, attempts)| {
-            let each = self.engines.iter().zip(attempts);
-            each.map(|(engine, attempt)| Row {
-                engine: engine.name,
-                answer: answer(problem, attempt),
-            })
+        let rows = self.answers().map(|(problem, engine, attempt)| {
+            let answer = answer(problem, attempt);
+            let mut row = serde_json::json!(answer);
+            row["engine"] = engine.into();
+            row["pv"] = answer.pv.join(" ").into();
+            row["why"] = answer.why.map(|why| why.text).into();
+            row
         });
         csv_table(CSV_COLUMNS, rows)
     }
@@ -170,7 +177,7 @@ fn themes(suite: &SuiteRun, engine: usize) -> Vec<Theme<'_>> {
     themes
 }
 
-fn answer<'a>(problem: &'a Problem, attempt: &Attempt) -> Answer<'a> {
+fn answer<'a>(problem: &'a Problem, attempt: &'a Attempt) -> Answer<'a> {
     let (score_cp, score_mate) = match attempt.score {
         Some(SearchScore::Centipawns(centipawns)) => (Some(centipawns), None),
         Some(SearchScore::Mate(moves)) => (None, Some(moves)),
@@ -189,5 +196,15 @@ fn answer<'a>(problem: &'a Problem, attempt: &Attempt) -> Answer<'a> {
         seconds: attempt.found.map(|found| found.micros as f64 / 1e6),
         score_cp,
         score_mate,
+        pv: attempt
+            .line(problem)
+            .into_iter()
+            .map(|it| uci(&problem.position, it).to_string())
+            .collect(),
+        why: attempt
+            .why
+            .as_ref()
+            .and_then(|why| why.miss.as_ref())
+            .map(|miss| Why::new(problem, miss)),
     }
 }

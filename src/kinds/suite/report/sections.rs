@@ -1,8 +1,8 @@
 //! The details of a suite's report: curves, diagrams and the table of positions.
 
-use super::SuiteFindings;
+use super::{MISSES_SHOWN, SuiteFindings, answers};
 use crate::chess::suite::Problem;
-use crate::chess::{fen, san, uci};
+use crate::chess::{fen, uci};
 use crate::input::words;
 use crate::kinds::suite::experiment::{Attempt, SuiteRun};
 use crate::render::{Block, Board, Chart, Point, Section, Table, Tone};
@@ -13,12 +13,13 @@ const MAX_BOARDS: usize = 500;
 const MAX_CURVE_POINTS: usize = 400;
 
 impl SuiteFindings<'_> {
-    pub(super) fn sections(&self) -> [Section; 4] {
+    pub(super) fn sections(&self) -> [Section; 5] {
         let names: Vec<_> = self.engines.iter().map(|engine| engine.name).collect();
         [
             Section::new("Solved against nodes", self.curves()),
             Section::new("Where the engines differ", boards(self.suite, &names)),
-            Section::new("Every position", positions(self.suite, &names)),
+            Section::new("Every miss", self.every_miss()),
+            Section::new("Every position", self.every_position()),
             Section::new("Skipped lines", self.skipped_lines()),
         ]
     }
@@ -30,6 +31,23 @@ impl SuiteFindings<'_> {
             chart = chart.line(engine.name, cumulative(&engine.nodes_to_solve));
         }
         self.engines.iter().any(|engine| !engine.nodes_to_solve.is_empty()).then_some(chart)
+    }
+
+    /// Unless the summary has them all.
+    fn every_miss(&self) -> Vec<Block> {
+        let count = self.misses().count();
+        if count <= MISSES_SHOWN && self.engines.len() == 1 {
+            return Vec::new();
+        }
+        let blocks = self.miss_blocks(self.misses().take(MAX_BOARDS));
+        blocks.into_iter().chain(cut_note(count, MAX_BOARDS)).collect()
+    }
+
+    fn every_position(&self) -> Vec<Block> {
+        let key = "Nodes, depth and time are those from which the right answer stayed.";
+        let table = self.table_of(self.answers().take(MAX_ROWS), true);
+        let blocks = [Block::Paragraph(key.into()), table.into()];
+        blocks.into_iter().chain(cut_note(self.answers().count(), MAX_ROWS)).collect()
     }
 
     fn skipped_lines(&self) -> impl Iterator<Item = Block> {
@@ -66,7 +84,8 @@ fn board(problem: &Problem, attempts: &[Attempt], names: &[&str]) -> Board {
     let mut arrows: Vec<(String, Tone)> = Vec::new();
     for (name, attempt) in names.iter().zip(attempts) {
         let outcome = if attempt.is_solved() { "solves it with" } else { "fails with" };
-        caption += &format!(" {name} {outcome} {}.", answer(problem, attempt));
+        let score = attempt.score.map_or(String::new(), |score| format!(" ({score})"));
+        caption += &format!(" {name} {outcome} {}{score}.", answers::line(problem, attempt));
         let tone = if attempt.is_solved() { Tone::Good } else { Tone::Bad };
         arrows.extend(
             attempt.played.map(|played| (uci(&problem.position, played).to_string(), tone)),
@@ -76,29 +95,6 @@ fn board(problem: &Problem, attempts: &[Attempt], names: &[&str]) -> Board {
     arrows.sort_by_key(|(played, tone)| (*tone == Tone::Good, played.clone()));
     arrows.dedup();
     Board { fen: fen(&problem.position), caption, arrows }
-}
-
-fn answer(problem: &Problem, attempt: &Attempt) -> String {
-    attempt.played.map_or("a fault".into(), |played| san(&problem.position, played))
-}
-
-fn positions(suite: &SuiteRun, names: &[&str]) -> Vec<Block> {
-    let columns = names.iter().flat_map(|name| [name, "Nodes", "Depth", "ms"]);
-    let mut table = Table::new(["Position", "Asked"].into_iter().chain(columns));
-    for (problem, attempts) in suite.rows().take(MAX_ROWS) {
-        let cells = attempts.iter().flat_map(|attempt| {
-            let played = answer(problem, attempt);
-            let Some(found) = attempt.found else {
-                return [format!("✗ {played}"), "-".into(), "-".into(), "-".into()];
-            };
-            let millis = format!("{:.1}", found.micros as f64 / 1e3);
-            [format!("✓ {played}"), words::count(found.nodes), found.depth.to_string(), millis]
-        });
-        table.push([problem.id.clone(), problem.demands()].into_iter().chain(cells));
-    }
-    let key = "Nodes, depth and time are those from which the right answer stayed.";
-    let blocks = [Block::Paragraph(key.into()), Block::Table(table)];
-    blocks.into_iter().chain(cut_note(suite.totals[0].total as usize, MAX_ROWS)).collect()
 }
 
 fn cut_note(count: usize, shown: usize) -> Option<Block> {

@@ -32,6 +32,8 @@ keys! {
         pub min_points: Setting<u64> = one("N", whole(1..=u64::MAX)),
         /// The first engine is no worse than the second
         pub not_worse: bool = switch(),
+        /// The first engine's most
+        pub max_wrong_mates: Setting<u64> = one("N", whole(0..=u64::MAX)),
         pub suite: SuiteSpec = part(),
     }
 
@@ -77,12 +79,15 @@ impl GateCommand {
                 sprt.resolve()?;
             }
             Self::Suite(command) => {
-                let GateSuite { suite, min_points, not_worse } = &**command;
+                let GateSuite { suite, min_points, not_worse, max_wrong_mates } = &**command;
                 check_files(&suite.files)?;
                 Roster::read(&suite.run.each, &suite.engines, Limit::default())?;
                 ensure!(
-                    suite.min_solved.get() > Some(0) || min_points.is_set() || *not_worse,
-                    "it cannot fail; add min_solved, min_points or not_worse"
+                    suite.min_solved.get() > Some(0)
+                        || min_points.is_set()
+                        || *not_worse
+                        || max_wrong_mates.is_set(),
+                    "it cannot fail; add min_solved, min_points, not_worse or max_wrong_mates"
                 );
                 ensure!(
                     !not_worse || suite.engines.len() == 2,
