@@ -3,6 +3,8 @@
 #
 #   comment.sh COMMIT FILE
 #
+# Several may have that head, so PULL_NUMBER names it where that is known.
+#
 # A fork may have written the file, so it is only ever text, and it does not choose the pull request.
 set -euo pipefail
 commit=$1 file=$2
@@ -23,7 +25,8 @@ list() {
   done
 }
 
-number=$(list pulls | jq --slurp --arg sha "$commit" 'map(select(.head.sha == $sha))[0].number // empty')
+number=$(list pulls | jq --slurp --arg sha "$commit" --argjson number "${PULL_NUMBER:-null}" '
+  map(select(.head.sha == $sha and .number == ($number // .number)))[0].number // empty')
 if [[ -z $number ]]; then
   echo "No open pull request has the head $commit any more."
   exit 0
@@ -34,7 +37,9 @@ earlier=$(list "issues/$number/comments" | jq --slurp --arg marker "$marker" '
 [[ -s $file ]] || file=/dev/null
 # GitHub takes at most 65,536 characters.
 body=$(jq --raw-input --slurp --arg marker "$marker" --arg sha "$commit" '
-  (if . == "" then "The gate broke off; the log of its workflow says why." else .[:60000] end) as $text
+  (if . == "" then "The gate broke off; the log of its workflow says why." else .[:60000] end
+    | sub("The gate is undecided"; "The gate failed, as its last wave broke off or ran out of time. It was undecided")
+  ) as $text
   | {body: "\($marker)\n\($text)\n\nThis is for commit \($sha)."}' "$file")
 if [[ -n $earlier ]]; then
   api "issues/comments/$earlier" --request PATCH --data-binary @- <<<"$body" >/dev/null

@@ -26,4 +26,5 @@ jobs:
       - run: action/comment.sh "$COMMIT" "$RUNNER_TEMP/gate/gate.md"
         env:
           COMMIT: ${{ github.event.workflow_run.head_sha || github.event.pull_request.head.sha }}
+          PULL_NUMBER: ${{ github.event.pull_request.number }}
           GH_TOKEN: ${{ github.token }}

@@ -17,6 +17,11 @@ on:
         type: string
         default: ""
 
+# A new push to a pull request ends the run for the old one.
+concurrency:
+  group: plylab-${{ github.workflow }}-${{ inputs.file }}-${{ github.event.pull_request.number || github.run_id }}
+  cancel-in-progress: true
+
 jobs:
   prepare:
     runs-on: ubuntu-24.04

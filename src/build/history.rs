@@ -71,6 +71,11 @@ impl Repo {
         self.require(old).is_ok() && ask().is_ok()
     }
 
+    /// The last commit that two kept commits share.
+    pub fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>> {
+        self.store.git.find(&["merge-base", one, other])
+    }
+
     /// The line of first parents from `old` to `new`, with both.
     pub fn first_parents(&self, old: &str, new: &str) -> Result<Vec<Commit>> {
         self.require(old)?;

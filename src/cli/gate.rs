@@ -59,7 +59,8 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.prepare.prepare {
         let dir = args.out.unwrap_or(PREPARED.into());
         let report = gate.prepare(file, &dir)?;
-        let texts = [report.document(), shards::report::prepared(&dir)].map(|it| render::text(&it));
+        let way_on = report.is_unfinished().then(|| shards::report::prepared(&dir));
+        let texts = Vec::from_iter([report.document()].iter().chain(&way_on).map(render::text));
         return output::show(args.json, &report, texts.join("\n\n")).map(Exit::from);
     }
     let reports = open_reports(args.junit, args.markdown)?;
@@ -68,21 +69,26 @@ pub fn run(args: Args) -> Result<Exit> {
 
 /// `plylab resume` of a prepared gate. Its reports are left in its folder.
 pub fn resume(spec: &ResumeSpec) -> Result<Exit> {
-    let (began, prepared) = (Instant::now(), PreparedGate::open(&spec.run)?);
+    let prepared = PreparedGate::open(&spec.run)?;
     let SessionSpec { quiet, json, .. } = spec.session;
     let (control, listener) = (&signals::control(quiet)?, &mut Terminal::new(quiet));
-    let deadline = spec.session.time.get().or(prepared.time).map(|time| began + time);
-    let name = prepared.name.clone();
-    let mut gate = Gate { file: &name, threads: None, deadline, control, listener };
+    let time = spec.session.time.get().into_iter().chain(prepared.time_left(&spec.run)?).min();
+    let deadline = time.map(|time| Instant::now() + time);
+    let mut gate = Gate { file: &prepared.name, threads: None, deadline, control, listener };
     if !spec.shard.is_set() {
+        let report = gate.join(&prepared, spec)?;
         let reports =
             open_reports(Some(spec.run.join("gate.xml")), Some(spec.run.join("gate.md")))?;
-        return Ok(finish(&gate.join(prepared, spec)?, reports, json));
+        return Ok(finish(&report, reports, json));
     }
     let shards = gate.play_shard(&prepared, spec)?;
     let found = Vec::from_iter(shards.iter().map(|ended| RunFindings::new(&ended.run)));
     let headlines = Vec::from_iter(found.iter().map(|it| it.headline.as_str()));
-    output::show(json, &found, headlines.join("\n"))?;
+    output::show(
+        json,
+        &serde_json::json!({"verdict": null, "tests": found}),
+        headlines.join("\n"),
+    )?;
     Ok(shards.iter().map(play::exit).find(|&exit| exit != Exit::Done).unwrap_or(Exit::Done))
 }
 

@@ -206,7 +206,32 @@ fn a_prepared_gate_is_undecided_until_its_shards_are_in_and_then_finds_what_one_
     );
 
     lab.run("resume gate --shard 1/2").exits(0);
-    let joined = lab.run("resume gate --json").exits(0).json();
+    std::fs::rename(lab.path("gate/checks/1/shards"), lab.path("back")).unwrap();
+    let joined = lab.run("resume gate --from back/1-of-2-from-1 --json").exits(0).json();
+    lab.run("resume gate --games 2").refused(&["--games"]);
     assert_eq!(detail(&joined, 0), detail(&alone, 0));
     assert!(lab.read("gate/gate.md").contains("Shard 2/2 was missing"));
+}
+
+#[test]
+fn a_prepared_gate_fails_once_its_shards_have_used_the_files_time() {
+    let lab = Lab::new();
+    let endless =
+        stronger().replace("[0, 150]", "[0, 0.01]").replace("games = 400", "games = 90000");
+    gate(&lab, &format!("for = '1s'\n{}", check("a", &endless)), "--prepare --out gate").exits(0);
+    let mut codes = (0..20).map(|_| {
+        lab.run("resume gate --shard 1/1 --for 1h").exits(0);
+        lab.run("resume gate --threads 0")
+    });
+    codes
+        .find(|ran| !ran.stdout.contains("gate is undecided"))
+        .unwrap()
+        .exits(1)
+        .says(&["time ran out"]);
+}
+
+#[test]
+fn a_program_is_never_played_against_a_side_that_was_left_out() {
+    let lone = check("a", "command = 'test'\ncandidate = ['cmd=./engine']\nnodes = 9");
+    gate(&Lab::new(), &lone, "").refused(&["name both"]);
 }

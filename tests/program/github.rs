@@ -197,3 +197,30 @@ fn a_release_is_installed_only_if_it_has_its_hash() {
     assert!(step(&lab, "changed", line, &server).exits(1).stdout.contains("has the hash"));
     assert!(!lab.path("changed").join(package).exists());
 }
+
+#[test]
+#[cfg_attr(not(has_git), ignore = "needs git")]
+fn elsewhere_a_change_is_judged_against_the_commit_that_it_was_made_on() {
+    let lab = pull_request(2000);
+    let commit = |name: &str| sh_in(&lab, "work", &format!("git rev-parse {name}"));
+    let (first, other) = (commit("origin/main~2"), commit("origin/main~"));
+    let gate = "GITHUB_REF= plylab gate --check 'no regression' --prepare --out $RUNNER_TEMP/gate";
+    let baseline = |job: &str, variables: &str| {
+        step(&lab, job, &format!("{variables} {gate}"), "").exits(0);
+        lab.run(&format!("report {job}/gate/checks/1 --json")).json()["base_commit"].take()
+    };
+    sh_in(&lab, "work", "git checkout -q HEAD^2");
+    assert_eq!(baseline("branch", ""), first);
+
+    sh_in(
+        &lab,
+        "work",
+        "git checkout -qB main origin/main~; touch a b; git add a; git commit -qm a; git add b; git commit -qm b",
+    );
+    step(&lab, "none", &format!("GITHUB_EVENT_PATH= CI_COMMIT_BEFORE_SHA=000 {gate}"), "")
+        .refused(&["no change"]);
+    lab.write("event.json", json!({"before": other}).to_string());
+    assert_eq!(baseline("push", "GITHUB_EVENT_PATH=../event.json"), other);
+    lab.write("work/a", "edited");
+    assert_eq!(baseline("edit", ""), commit("HEAD"));
+}

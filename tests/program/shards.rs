@@ -176,3 +176,14 @@ fn under_a_clock_each_runner_is_named_and_one_whose_engine_faults_stands_apart()
     assert!(joined["headline"].as_str().unwrap().contains("shard 1 stand apart"), "{joined}");
     assert!(lab.read("run/report.html").contains("Who played what"));
 }
+
+#[test]
+fn the_gap_of_a_damaged_shard_is_played_though_the_shards_have_used_the_runs_time() {
+    let lab = Lab::new();
+    lab.run("match --engine textbook --engine minimax --nodes 40 --games 90000 --for 1s --prepare --out run").exits(0);
+    lab.run("resume run --shard 1/1").exits(0);
+    let store =
+        rusqlite::Connection::open(lab.path("run/shards/1-of-1-from-0/run.sqlite")).unwrap();
+    store.execute("UPDATE played SET data = x'00' WHERE job = 0", []).unwrap();
+    assert_eq!(lab.run("resume run --threads 0 --json").json()["state"], "stopped");
+}

@@ -35,7 +35,8 @@ pub(super) struct Source {
 impl Arrivals {
     /// From each of `given`, which is a shard or a copy of the run, and from the run's own folder.
     pub fn gather(run: &Reader, given: &[PathBuf]) -> Result<Self> {
-        let (settings, mut arrivals) = (Settings::stored_in(run)?, Self::default());
+        let settings = Settings::stored_in(run)?;
+        let mut arrivals = Self::default();
         if settings.sharding.is_none() && given.is_empty() {
             return Ok(arrivals);
         }
@@ -84,13 +85,20 @@ impl Arrivals {
             return Ok(true);
         }
         if self.shards().any(|(other, _)| is_this(other.shard, other.numbers.first)) {
-            let (shard, dir) = (plan.shard, dir.display());
-            self.problems.push(format!("Shard {shard} was given twice, again as {dir}."));
+            let shard = plan.shard;
+            self.problems
+                .push(format!("Shard {shard} was given twice, again as {}.", dir.display()));
         }
         self.games = self.games.max(source.games);
         self.sources.push(source);
         Ok(true)
     }
+}
+
+/// Whether `path` holds a shard or a copy of this run.
+pub fn belongs_to(run: &Reader, path: &Path) -> bool {
+    let id = Settings::stored_in(run).ok().and_then(|it| it.sharding).map(|it| it.id);
+    stores_in(path).any(|dir| Source::open(&dir).is_ok_and(|(_, own)| own == id))
 }
 
 impl Source {

@@ -49,7 +49,9 @@ impl Arrivals {
             self.sources.iter().zip(&taken).filter_map(|(it, taken)| sharding.note(it, taken));
         let least_seconds = seconds.reduce(f64::min);
         // This machine has the time that the slowest shard has left, in which to fill the gaps.
-        run.seconds += least_seconds.filter(|_| missing.is_empty()).unwrap_or(0.0);
+        // A shard that is missing or damaged has all of it left.
+        let is_whole = missing.is_empty() && taken.iter().all(|it| !it.is_damaged);
+        run.seconds += least_seconds.filter(|_| is_whole).unwrap_or(0.0);
         for (source, _) in self.sources.iter().zip(&taken).filter(|(_, it)| it.is_damaged) {
             self.problems
                 .push(format!("{}, and only its sound games count.", source.store.damaged()));
@@ -125,7 +127,8 @@ impl Sharding {
     /// Records a source that is a shard, and gives the seconds that it has played since its last join.
     fn note(&mut self, source: &Source, taken: &Taken) -> Option<f64> {
         let plan = source.plan.as_ref()?;
-        let (shard, first) = (plan.shard, plan.numbers.first);
+        let shard = plan.shard;
+        let first = plan.numbers.first;
         let earlier = self.joined.iter().filter(|it| it.shard == shard && it.first == first);
         let seconds_before = earlier.map(|it| it.seconds).fold(0.0, f64::max);
         self.joined.push(JoinedShard {

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::game::external::{EngineFiles, NeededFile};
 use crate::request::Shard;
 use crate::stats::Pentanomial;
-pub use gather::Arrivals;
+pub use gather::{Arrivals, belongs_to};
 pub use play::play;
 pub use prepare::prepare;
 

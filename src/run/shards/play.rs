@@ -85,6 +85,8 @@ fn open_store(dir: &Path, plan: &mut ShardPlan, end: u64, whole: &Settings) -> R
         let settings = serde_json::to_string(&of_shard(plan.clone(), whole))?;
         return Ok(Writer::create(dir, || Ok((settings, ())))?.0);
     }
+    let way_on = || format!("to play this shard again, delete {}", dir.display());
+    Reader::open(dir).and_then(|store| store.header()).with_context(way_on)?;
     let store = Writer::open(dir)?;
     let stored = Settings::stored_in(store.reader())?;
     let begun = stored.plan_as::<ShardPlan>().filter(|begun| begun.run_id == plan.run_id);

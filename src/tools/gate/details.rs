@@ -46,6 +46,9 @@ pub fn test(run: &Run, objection: Option<Objection>) -> String {
     if let Some(charge) = run.main_charge().filter(|charge| charge.factor.0.ratio != 1.0) {
         detail += &format!(", charged for a speed of {:.2}", charge.factor.0.ratio);
     }
+    if let Some(change) = &run.settings.change {
+        detail += &format!("; {:.8} against {:.8}", change.commit, change.base);
+    }
     let book = run.settings.book.as_ref().map(|book| book.name()).unwrap_or_default();
     detail
         + &match objection {

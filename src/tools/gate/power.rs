@@ -85,8 +85,10 @@ impl PowerFigures {
             && !power.undecided_passes
             && let Some(games) = power.games_to_fail_harmless(HARMLESS_FAILED)
         {
-            text +=
-                &format!(" With {} games it would fail under 2.", words::count(round_up(games)));
+            text += &format!(
+                " With {} games it would fail fewer than 2 in 100.",
+                words::count(round_up(games))
+            );
         }
         Self { loss_caught, harmless_fail_rate, text }
     }

@@ -1,5 +1,6 @@
 //! A gate whose tests are played in shards. Its other checks are done as it is prepared.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -26,12 +27,12 @@ pub struct PreparedGate {
     format: u32,
     /// That of the gate's file, if it has one.
     pub name: String,
-    /// The file's `for`, which each later step has anew.
-    pub time: Option<Duration>,
+    /// The file's `for`, which is for all the playing of its tests.
+    time: Option<Duration>,
     checks: Vec<PreparedCheck>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct PreparedCheck {
     /// As it stood once it was prepared. Only a test that can be played is unfinished.
     report: CheckReport,
@@ -53,6 +54,40 @@ impl PreparedGate {
             .with_context(|| format!("{} is damaged, or from a newer plylab", file.display()))?;
         ensure!(gate.format <= FORMAT, "{} is from a newer plylab; upgrade", file.display());
         Ok(gate)
+    }
+
+    /// What its tests have left of the file's `for`. A last twentieth would go in starting up.
+    pub fn time_left(&self, dir: &Path) -> Result<Option<Duration>> {
+        let Some(time) = self.time else { return Ok(None) };
+        let mut left = time;
+        for place in self.tests() {
+            let played = Reader::open(&run_dir(dir, place))?.header()?.standing.seconds;
+            left = left.saturating_sub(Duration::from_secs_f64(played));
+        }
+        Ok(Some(if left < time / 20 { Duration::ZERO } else { left }))
+    }
+
+    /// What `spec` asks of each test, by its place. A folder of `--from` is a copy of the gate, or
+    /// holds shards of one test.
+    fn specs(&self, spec: &ResumeSpec) -> Result<BTreeMap<usize, ResumeSpec>> {
+        let (copies, mut loose): (Vec<_>, Vec<_>) =
+            spec.from.iter().cloned().partition(|path| path.join("checks").is_dir());
+        let mut specs = BTreeMap::new();
+        for place in self.tests() {
+            let run = run_dir(&spec.run, place);
+            let store = Reader::open(&run)?;
+            // The last test names those that are nobody's.
+            let is_last = self.tests().last() == Some(&place);
+            let own = loose.extract_if(.., |path| is_last || shards::belongs_to(&store, path));
+            let from = copies.iter().map(|copy| run_dir(copy, place)).chain(own).collect();
+            let mut spec = ResumeSpec { run, from, ..spec.clone() };
+            spec.session.time = None.into();
+            // A shard of another gate or too low a cap is bad input, and no check's failure.
+            Arrivals::gather(&store, &spec.from)?;
+            Run::load(&store, |settings| settings.games = spec.games.get().or(settings.games))?;
+            specs.insert(place, spec);
+        }
+        Ok(specs)
     }
 
     /// With their places.
@@ -102,7 +137,8 @@ impl Gate<'_> {
 
     /// The shard of `spec` of each test, which share the gate's time evenly.
     pub fn play_shard(&mut self, gate: &PreparedGate, spec: &ResumeSpec) -> Result<Vec<Ended>> {
-        let (tests, mut shards) = (gate.tests(), Vec::new());
+        let tests = gate.tests();
+        let mut shards = Vec::new();
         for (done, &place) in tests.iter().enumerate() {
             let mut spec = ResumeSpec { run: run_dir(&spec.run, place), ..spec.clone() };
             let (whole, _) = Run::open(&spec.run)?;
@@ -120,28 +156,17 @@ impl Gate<'_> {
     }
 
     /// Takes in each test's shards, plays what is left within the gate's time, and judges.
-    pub fn join(&mut self, gate: PreparedGate, spec: &ResumeSpec) -> Result<GateReport> {
-        let of_test = |place| {
-            let from = spec.from.iter().map(|copy| run_dir(copy, place)).collect();
-            let mut spec = ResumeSpec { run: run_dir(&spec.run, place), from, ..spec.clone() };
-            spec.session.time = None.into();
-            spec
-        };
-        // A shard of another gate is bad input, and no check's failure.
-        for spec in gate.tests().into_iter().map(of_test) {
-            Arrivals::gather(&Reader::open(&spec.run)?, &spec.from)?;
-        }
+    pub fn join(&mut self, gate: &PreparedGate, spec: &ResumeSpec) -> Result<GateReport> {
+        let specs = gate.specs(spec)?;
         let mut reports = Vec::new();
-        for (place, PreparedCheck { report: before, undecided_passes }) in
-            gate.checks.into_iter().enumerate()
-        {
-            if !before.unfinished {
+        for (place, check) in gate.checks.iter().enumerate() {
+            let PreparedCheck { report: before, undecided_passes } = check.clone();
+            let Some(spec) = specs.get(&place) else {
                 reports.push(before);
                 continue;
-            }
-            let spec = of_test(place);
+            };
             let mut report = self.report(&before.name, |gate, control, kept| {
-                let resumed = run::resume(&spec, control, gate.listener);
+                let resumed = run::resume(spec, control, gate.listener);
                 let run = kept.insert(Run::open(&spec.run)?.0);
                 match resumed.map(|ended| ended.cause) {
                     Ok(Cause::Faults(error) | Cause::BrokeOff(error)) => return Err(error),
@@ -159,6 +184,12 @@ impl Gate<'_> {
             report.warning = before.warning;
             report.notes.splice(..0, before.notes);
             reports.push(report);
+        }
+        if gate.time_left(&spec.run)? == Some(Duration::ZERO) {
+            for report in reports.iter_mut().filter(|report| report.unfinished) {
+                report.unfinished = false;
+                report.detail += "; the gate's time ran out";
+            }
         }
         Ok(GateReport::new(&gate.name, reports))
     }

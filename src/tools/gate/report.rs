@@ -22,7 +22,7 @@ pub struct GateReport {
 }
 
 /// A prepared gate stores these as JSON.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CheckReport {
     /// The check, its result and its time.

@@ -38,9 +38,11 @@ pub fn plan(sizes: &[usize], elo1: f64) -> SweepPlan {
     }
 }
 
+type TrueNelo = dyn Fn(&[usize]) -> f64;
+
 pub struct World {
     sizes: Vec<usize>,
-    nelo: Box<dyn Fn(&[usize]) -> f64>,
+    nelo: Box<TrueNelo>,
     /// By the lead, in tenths of an nElo.
     sources: RefCell<HashMap<i64, PairSource>>,
 }

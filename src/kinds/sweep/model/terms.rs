@@ -94,8 +94,8 @@ impl Terms {
             shares: Vec::new(),
         };
         let shares: Vec<Vec<f64>> = keys.iter().map(Key::shares).collect();
-        for key in 0..keys.len() {
-            all.add_group([key, key], (1..=keys[key].waves()).map(|wave| [wave, 0]), &shares);
+        for (key, own) in keys.iter().enumerate() {
+            all.add_group([key, key], (1..=own.waves()).map(|wave| [wave, 0]), &shares);
         }
         for [a, b] in twos().filter(|_| most > 0) {
             let with_b = |of_a| (1..=waves(b, most)).map(move |of_b| [of_a, of_b]);

@@ -75,7 +75,14 @@ impl GateCommand {
                     "name what to test, as in candidate = [\"default\"]"
                 );
                 check_files(games.book.get().as_slice())?;
-                Roster::read(&run.each, &[candidate.clone(), baseline.clone()], Limit::default())?;
+                let sides = [candidate.clone(), baseline.clone()];
+                let roster = Roster::read(&run.each, &sides, Limit::default())?;
+                let is_mixed = roster.engines[0].is_external != roster.engines[1].is_external;
+                ensure!(
+                    !is_mixed || sides.iter().all(|side| !side.is_empty()),
+                    "a side that is left out would be plylab's own engine; name both, as in \
+                     candidate = [\"git=HEAD\"] and baseline = [\"git=origin/main\"]"
+                );
                 sprt.resolve()?;
             }
             Self::Suite(command) => {

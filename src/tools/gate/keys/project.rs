@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::pull_request::{FIRST_PARENT, OWN_HEAD};
 use super::{GateBench, GateCheck, GateCommand, GateFile, GateTest, Signature};
-use crate::build::Repo;
+use crate::build::{Repo, WORKING_TREE};
 use crate::control::Control;
 use crate::request::{Assignments, EngineSetting, Project, SessionSpec, SprtSpec, Tokens};
 use crate::tools::gate::power;
@@ -22,15 +22,15 @@ pub fn of_project(is_pull_request: bool, control: &Control) -> Result<GateFile> 
     let external = test.run.each.baseline(Default::default())?.external;
     let branch = external.git.context(NO_PROJECT)?;
     let repo = Repo::open(external.repo.as_deref().unwrap_or(Path::new(".")), control)?;
-    let head = repo.pin("HEAD")?;
-    // A push to the baseline's branch is judged against what it was.
-    let is_merged = || repo.pin(&branch).is_ok_and(|tip| repo.is_ancestor(&head, &tip));
-    let baseline = if is_pull_request || is_merged() { FIRST_PARENT } else { &branch };
+    let (candidate, baseline) = match is_pull_request {
+        true => ("HEAD", FIRST_PARENT.into()),
+        false => change_on(&branch, &repo)?,
+    };
 
     let revision = |name: &str| Tokens::from(EngineSetting::Git(name.into()));
     let each = &mut test.run.each.tokens;
     *each = each.without(|it| it.is_git() || it.is_name() || it.is_bench());
-    (test.candidate, test.baseline) = (revision("HEAD"), revision(baseline));
+    (test.candidate, test.baseline) = (revision(candidate), revision(&baseline));
     (test.run.session, test.sprt) = (SessionSpec::default(), SprtSpec::default());
     test.games.games = None.into();
     test.games.seed = test.games.seed.get().or(Some(1)).into();
@@ -49,4 +49,35 @@ pub fn of_project(is_pull_request: bool, control: &Control) -> Result<GateFile> 
     }
     let checks = checks.into_iter().map(|(name, command)| GateCheck { name: name.into(), command });
     Ok(GateFile { time: None, checks: checks.collect() })
+}
+
+/// The change, and the commit that it was made on. What `branch` has gained or lost since then is
+/// not the change's doing.
+fn change_on(branch: &str, repo: &Repo) -> Result<(&'static str, String)> {
+    let head = repo.pin("HEAD")?;
+    let fork = repo.merge_base(&head, &repo.pin(branch)?)?;
+    let fork =
+        fork.with_context(|| format!("HEAD and {branch} share no commit; fetch all history"))?;
+    if repo.has_uncommitted_changes()? {
+        return Ok((WORKING_TREE, fork));
+    }
+    let before = if fork == head { commit_before_push() } else { Some(fork) };
+    let before = before.with_context(|| {
+        format!(
+            "there is no change to judge, as HEAD is part of {branch} and nothing is edited; check \
+             out a branch, or name both sides in a gate's file"
+        )
+    })?;
+    Ok(("HEAD", before))
+}
+
+/// As GitHub and GitLab tell it. For a new branch they give zeros.
+fn commit_before_push() -> Option<String> {
+    let of_github = || {
+        let event = std::fs::read(std::env::var_os("GITHUB_EVENT_PATH")?).ok()?;
+        let event: serde_json::Value = serde_json::from_slice(&event).ok()?;
+        Some(event["before"].as_str()?.to_owned())
+    };
+    let before = of_github().or(std::env::var("CI_COMMIT_BEFORE_SHA").ok());
+    before.filter(|commit| commit.contains(|digit| digit != '0'))
 }
