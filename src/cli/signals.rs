@@ -3,8 +3,6 @@
 use std::sync::LazyLock;
 
 use anyhow::Result;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag::register;
 
 use super::output;
 use crate::control::{Cancel, Control};
@@ -13,16 +11,7 @@ static INTERRUPTED: LazyLock<Cancel> = LazyLock::new(Cancel::default);
 
 /// As [`output::control`], but from now on a signal cancels the work and no longer ends the process.
 pub fn control(quiet: bool) -> Result<Control> {
-    register(SIGINT, INTERRUPTED.flag().clone())?;
-    register(SIGTERM, INTERRUPTED.flag().clone())?;
-    #[cfg(unix)]
-    {
-        if !is_ignored(libc::SIGHUP) {
-            register(libc::SIGHUP, INTERRUPTED.flag().clone())?;
-        }
-        // Past a file size limit the write then fails as on a full disk, where it would kill us.
-        register(libc::SIGXFSZ, std::sync::Arc::default())?;
-    }
+    catch_signals()?;
     let mut control = output::control(quiet);
     control.cancel = INTERRUPTED.clone();
     Ok(control)
@@ -30,6 +19,40 @@ pub fn control(quiet: bool) -> Result<Control> {
 
 pub fn interrupted() -> bool {
     INTERRUPTED.is_set()
+}
+
+#[cfg(unix)]
+fn catch_signals() -> std::io::Result<()> {
+    use signal_hook::flag::register;
+
+    register(libc::SIGINT, INTERRUPTED.flag().clone())?;
+    register(libc::SIGTERM, INTERRUPTED.flag().clone())?;
+    if !is_ignored(libc::SIGHUP) {
+        register(libc::SIGHUP, INTERRUPTED.flag().clone())?;
+    }
+    // Past a file size limit the write then fails as on a full disk, where it would kill us.
+    register(libc::SIGXFSZ, std::sync::Arc::default()).map(drop)
+}
+
+#[cfg(windows)]
+fn catch_signals() -> std::io::Result<()> {
+    use windows_sys::Win32::System::Console::{CTRL_CLOSE_EVENT, SetConsoleCtrlHandler};
+
+    /// It has a thread of its own. When the window is closed, Windows ends the process as soon as
+    /// this returns, or else after some seconds.
+    extern "system" fn handle(event: u32) -> i32 {
+        INTERRUPTED.flag().store(true, std::sync::atomic::Ordering::SeqCst);
+        if event >= CTRL_CLOSE_EVENT {
+            std::thread::sleep(std::time::Duration::from_secs(60));
+        }
+        1
+    }
+
+    // SAFETY: the handler has the signature that Windows calls, and lives as long as the process.
+    match unsafe { SetConsoleCtrlHandler(Some(handle), 1) } {
+        0 => Err(std::io::Error::last_os_error()),
+        _ => Ok(()),
+    }
 }
 
 /// `nohup` asks for a run to outlive its terminal by ignoring the signal; a handler would undo it.
