@@ -13,6 +13,7 @@ const MAX_STEP_ELO: f64 = 200.0;
 type Triangle = Vec<Vec<f64>>;
 
 /// One step of Newton's method for the Elo of each term, summed pair by pair.
+#[derive(Clone)]
 pub struct Regression {
     information: Triangle,
     target: Vec<f64>,
@@ -48,12 +49,23 @@ impl Regression {
 
     /// `row` is the first side's terms less the second's, and `guess` the Elo to step from.
     pub fn add(&mut self, row: &[f64], half_points: u8, guess: &[f64]) -> Residual {
+        self.add_alike(1.0, row, half_points, guess)
+    }
+
+    /// As `add`, for so many pairs with one row and one result.
+    pub fn add_alike(
+        &mut self,
+        pairs: f64,
+        row: &[f64],
+        half_points: u8,
+        guess: &[f64],
+    ) -> Residual {
         let lead = dot(row, guess);
         let residual = Residual::new(lead, half_points);
         let response = residual.weight * lead + ELO_PER_LOGIT * residual.surplus;
         for (term, &value) in row.iter().enumerate().filter(|(_, value)| **value != 0.0) {
-            self.target[term] += value * response;
-            add_scaled(&mut self.information[term], residual.weight * value, row);
+            self.target[term] += pairs * value * response;
+            add_scaled(&mut self.information[term], pairs * residual.weight * value, row);
         }
         residual
     }

@@ -165,3 +165,15 @@ fn a_third_of_the_games_is_kept_for_the_closing_test_which_resume_makes_longer()
     assert_eq!(lab.run(&format!("sweep {repeat} --json")).json()["digest"], resumed["digest"]);
     assert_eq!(games(resumed), [70.0, 30.0]);
 }
+
+#[test]
+fn a_value_that_changes_no_move_is_never_the_one_to_take() {
+    let keys = "--vary search.leaf=quiescence,see,static --vary time.moves_left=10,40";
+    for seed in 3..=5 {
+        let line = format!(
+            "sweep --each textbook --nodes 30 --max-moves 25 {keys} --games 900 --seed {seed} --json"
+        );
+        let found = Lab::new().run(&line).json();
+        assert_eq!(found["keys"][1]["best"], found["keys"][1]["baseline"], "{}", found["keys"]);
+    }
+}

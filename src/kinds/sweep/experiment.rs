@@ -117,10 +117,11 @@ impl Sweep {
         self.closing.as_ref().map(|(_, closing)| closing)
     }
 
-    /// The best variant, once the search has ended with one that is not the baseline.
+    /// The best variant, once the search has ended with one that does not play as the baseline does.
     pub fn winner(&self) -> Option<&Variant> {
         match &self.closing {
             Some((tested, closing)) if closing.verdict() == Some(Verdict::Accept) => Some(tested),
+            Some((_, closing)) if closing.test.score.identical_pairs().is_some() => None,
             _ => Some(&self.search.outlook.best)
                 .filter(|best| self.search.is_over() && **best != self.plan.baseline),
         }
@@ -183,14 +184,15 @@ impl Experiment for Sweep {
         // The pairs that are handed out will be played whatever happens.
         let share_taken = share_used * handed_out as f64 / self.search.pairs().max(1) as f64;
         let is_time = share_taken >= SEARCH_SHARE && share_used >= SEARCH_SHARE / 2.0;
-        let end = match self.pair_cap {
-            _ if self.plan.closing_pairs == 0 || self.search.is_over() => return None,
-            _ if is_time => handed_out,
-            // `resume` has given a cap to a run that had none.
-            Some(cap) if self.plan.search_pairs.is_none() => {
-                SweepPlan::search_share(cap).max(handed_out)
-            }
-            _ => return None,
+        if self.plan.closing_pairs == 0 || self.search.is_over() {
+            return None;
+        }
+        let end = if is_time {
+            handed_out
+        } else {
+            // `resume` may have given a cap to a run that had none.
+            let cap = self.pair_cap.filter(|_| self.plan.search_pairs.is_none())?;
+            SweepPlan::search_share(cap).max(handed_out)
         };
         let end = end.max(self.search.pairs() + 1);
         if self.plan.search_pairs.is_some_and(|earlier| earlier <= end) {

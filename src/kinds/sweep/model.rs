@@ -5,7 +5,7 @@
 mod sizes;
 mod terms;
 
-use crate::stats::{ELO_PER_LOGIT, Fit, NELO_PER_DEVIATION, Regression, Sprt};
+use crate::stats::{ELO_PER_LOGIT, Fit, NELO_PER_DEVIATION, Pentanomial, Regression, Sprt};
 use sizes::Sizes;
 pub use terms::{Key, MAX_TERMS, Terms, Variant};
 
@@ -18,6 +18,8 @@ const LEVEL_WEIGHT: f64 = 0.25;
 const USUAL_EFFECT: f64 = 2.0;
 /// The sizes are themselves uncertain, so intervals allow for this many times their variance.
 const WIDER_PRIOR: f64 = 4.0;
+/// Rounds in which the sizes follow a closing test that has found a large effect.
+const ROUNDS_AFTER_TEST: usize = 12;
 
 pub struct Pair {
     pub sides: [Variant; 2],
@@ -40,6 +42,7 @@ pub struct Model {
     pairs_at_restart: usize,
 }
 
+#[derive(Clone)]
 struct Sums {
     regression: Regression,
     pairs: usize,
@@ -141,8 +144,28 @@ impl Model {
 
     /// The fit from which errors are taken.
     pub fn cautious_fit(&self) -> Fit {
-        let mut variances = self.sizes.variances(&self.terms);
+        self.wider_fit(&self.sums, &self.sizes)
+    }
+
+    /// A cautious fit that has a closing test's pairs too. They tell most of the very values that
+    /// are to be taken, and so correct a prior that is far too small for those.
+    pub fn fit_with_test(&self, [tested, baseline]: [&Variant; 2], pairs: Pentanomial) -> Fit {
+        let mut sums = self.sums.clone();
+        let row = self.terms.row(tested, baseline);
+        for (half_points, count) in (0..).zip(pairs.0) {
+            sums.regression.add_alike(count as f64, &row, half_points, &self.guess);
+        }
+        let mut sizes = self.sizes.clone();
+        for _ in 0..ROUNDS_AFTER_TEST {
+            let fit = sums.fit(&sizes.variances(&self.terms));
+            sizes.learn(&self.terms, &fit, USUAL_EFFECT * self.width_elo());
+        }
+        self.wider_fit(&sums, &sizes)
+    }
+
+    fn wider_fit(&self, sums: &Sums, sizes: &Sizes) -> Fit {
+        let mut variances = sizes.variances(&self.terms);
         variances.iter_mut().for_each(|variance| *variance *= WIDER_PRIOR);
-        self.sums.fit(&variances)
+        sums.fit(&variances)
     }
 }

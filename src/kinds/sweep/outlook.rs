@@ -112,6 +112,7 @@ fn is_level(mean: &[f64], drawn: &[Vec<f64>], width_elo: f64, plays_alike: bool)
     mean.iter().enumerate().all(|(value, elo)| {
         let squares = drawn.iter().map(|draw| (draw[value] - elo) * (draw[value] - elo));
         let error = (squares.sum::<f64>() / DRAWS as f64).sqrt();
-        elo.abs() <= NOTABLE * width_elo && error <= width_elo || plays_alike && elo.abs() <= error
+        let is_known_small = elo.abs() <= NOTABLE * width_elo && error <= width_elo;
+        is_known_small || (plays_alike && elo.abs() <= error)
     })
 }

@@ -144,7 +144,11 @@ impl SweepFindings<'_> {
             effects.sort_by(|a, b| b.lead.elo.total_cmp(&a.lead.elo));
             for (place, effect) in effects.into_iter().take(rows_a_key).enumerate() {
                 let once = |text: &str| if place == 0 { text.into() } else { String::new() };
-                let mark = if effect.label == key.best_label { " *" } else { "" };
+                let mark = if self.has_values_to_take() && effect.label == key.best_label {
+                    " *"
+                } else {
+                    ""
+                };
                 table.push([
                     once(key.key),
                     once(key.baseline_label),
@@ -158,12 +162,17 @@ impl SweepFindings<'_> {
         table
     }
 
+    fn has_values_to_take(&self) -> bool {
+        self.verdict != Some(Verdict::Reject) && *self.model.best != self.sweep.plan.baseline
+    }
+
     fn caption(&self, is_cut: bool) -> String {
         let search = &self.sweep.search;
         let mut caption =
-            "Elo is against the baseline's value, with the other keys at their best; \
-                           * marks the value to take."
-                .to_owned();
+            "Elo is against the baseline's value, with the other keys at their best.".to_owned();
+        if self.has_values_to_take() {
+            caption += " Take the values with a *, and keep the baseline's elsewhere.";
+        }
         if is_cut {
             caption += " The page has every value.";
         }
@@ -172,6 +181,12 @@ impl SweepFindings<'_> {
                 caption + " The best variants all play the same moves."
             }
             Some((_, SearchEnd::OutOfOpenings)) => caption + " The search ran out of openings.",
+            Some(_) if self.sweep.closing.is_some() => {
+                format!(
+                    "{caption} A new sweep with more games may gain {:.1} Elo more.",
+                    self.elo_left
+                )
+            }
             _ => format!("{caption} A longer search may gain {:.1} Elo more.", self.elo_left),
         }
     }

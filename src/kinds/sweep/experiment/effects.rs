@@ -35,7 +35,7 @@ pub enum KeyState {
 pub struct Effects<'a> {
     model: &'a Model,
     outlook: &'a Outlook,
-    cautious: Fit,
+    fit: Fit,
     pub best: &'a Variant,
     baseline: &'a Variant,
 }
@@ -57,18 +57,21 @@ impl Lead {
 impl<'a> Effects<'a> {
     pub fn new(sweep: &'a Sweep) -> Self {
         let Search { model, outlook, .. } = &sweep.search;
-        let best = sweep.winner().unwrap_or(&outlook.best);
-        Self {
-            model,
-            outlook,
-            cautious: model.cautious_fit(),
-            best,
-            baseline: &sweep.plan.baseline,
-        }
+        let baseline = &sweep.plan.baseline;
+        let best =
+            sweep.winner().unwrap_or(if sweep.search.is_over() { baseline } else { &outlook.best });
+        let fit = match &sweep.closing {
+            Some((tested, closing)) => {
+                model.fit_with_test([tested, baseline], closing.test.score.tally.pentanomial)
+            }
+            None => model.cautious_fit(),
+        };
+        Self { model, outlook, fit, best, baseline }
     }
 
     fn of_row(&self, row: &[f64]) -> Lead {
-        Lead { elo: self.model.fit.of_row(row).0, elo_error: Z_95 * self.cautious.of_row(row).1 }
+        let (elo, error) = self.fit.of_row(row);
+        Lead { elo, elo_error: Z_95 * error }
     }
 
     pub fn lead(&self, first: &[usize], second: &[usize]) -> Lead {

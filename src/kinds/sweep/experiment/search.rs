@@ -44,7 +44,8 @@ pub struct Search {
     next_fit: u64,
     /// Each pair's opening and games, since one that repeats is no new evidence.
     seen: HashSet<[u64; 3]>,
-    /// For each key, how many of the latest pairs in which it differed were the same game twice.
+    /// For each key, how many pairs in which it differed were the same game twice, since it last
+    /// seemed to change a game.
     identical_in_a_row: Vec<usize>,
     all_identical_in_a_row: usize,
 }
@@ -93,8 +94,13 @@ impl Search {
         let is_same_game_twice = pair.is_same_game_twice();
         let count = |in_a_row: usize| if is_same_game_twice { in_a_row + 1 } else { 0 };
         self.all_identical_in_a_row = count(self.all_identical_in_a_row);
-        for key in (0..sides[0].len()).filter(|&key| sides[0][key] != sides[1][key]) {
-            self.identical_in_a_row[key] = count(self.identical_in_a_row[key]);
+        let differing = (0..sides[0].len()).filter(|&key| sides[0][key] != sides[1][key]);
+        // Two games that differ are put down to the keys that have played alike least.
+        let least = differing.clone().map(|key| self.identical_in_a_row[key]).min();
+        for key in differing {
+            if is_same_game_twice || Some(self.identical_in_a_row[key]) == least {
+                self.identical_in_a_row[key] = count(self.identical_in_a_row[key]);
+            }
         }
         let [a, b] = pair.0.map(|game| game.hash);
         if self.seen.insert([opening, a.min(b), a.max(b)]) {
@@ -126,8 +132,10 @@ impl Search {
     }
 
     fn look(&mut self, plan: &SweepPlan) {
-        let plays_alike =
-            |key| self.identical_in_a_row[key] >= identical_pairs(self.model.terms.values(key));
+        let plays_alike = |key| {
+            self.identical_in_a_row[key]
+                >= IDENTICAL_PAIRS_A_VALUE * (self.model.terms.values(key) + 3)
+        };
         self.outlook = Outlook::new(&self.model, &plan.baseline, plays_alike, &mut self.random);
     }
 

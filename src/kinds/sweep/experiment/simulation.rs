@@ -255,6 +255,28 @@ fn where_nothing_gains_an_accept_is_rare_and_the_intervals_hold() {
     }
 }
 
+/// The prior expects neither, and the search finds few pairs that tell of them.
+#[test]
+fn at_a_cliff_or_a_gate_the_interval_of_the_value_to_take_mostly_holds() {
+    let cliff = World::new(&[40], |it| if it[0] == 0 { 0.0 } else { 150.0 });
+    let gate = World::new(&[5, 5], |it| if it == [1, 3] { 150.0 } else { 0.0 });
+    for (name, world) in [("a cliff", cliff), ("a gate", gate)] {
+        let mut missed = 0;
+        for trial in 0..trials(15) {
+            let mut rng = rng(trial.into());
+            let plan = SweepPlan { search_pairs: Some(400), ..plan(&world.sizes, 5.0) };
+            let mut sweep = Sweep::new(plan, rng.random(), Some(600), CountingRules::AMPLE);
+            world.play_out(&mut sweep, &mut rng);
+            let effects = Effects::new(&sweep);
+            let truth = world.source(effects.best, &with(effects.best, 0, 0)).elo(Model::Logistic);
+            let Lead { elo, elo_error } = effects.of_value(0, effects.best[0]);
+            missed += u32::from((elo - truth).abs() > elo_error);
+        }
+        println!("{name}: {missed} of {} missed", trials(15));
+        assert!(is_within(missed, trials(15), 0.15));
+    }
+}
+
 #[test]
 fn twenty_keys_of_four_values_need_no_list_of_their_variants() {
     let (sizes, mut rng) = ([4; 20], rng(1));

@@ -14,6 +14,7 @@ const WEIGHT_FOR_INTERACTIONS: f64 = 2.0;
 const WEIGHT_FOR_INTERACTION: f64 = 4.0;
 
 /// By group of terms, the variance of its effects in Elo squared.
+#[derive(Clone)]
 pub struct Sizes(Vec<f64>);
 
 /// What a fit shows of a group's size.

@@ -35,7 +35,13 @@ impl SweepFindings<'_> {
 
     fn heat_map(&self, keys: [usize; 2]) -> HeatMap {
         let axes = keys.map(|key| &self.sweep.plan.grid.0[key]);
-        let values = keys.map(|key| self.model.crossed_values(key));
+        let values = [0, 1].map(|side| {
+            let mut values = self.model.crossed_values(keys[side]);
+            if let Some(numbers) = axes[side].numbers() {
+                values.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
+            }
+            values
+        });
         let cell = |row, column| Some(self.model.of_two_values(keys, [row, column]).elo);
         let row = |&row: &usize| values[1].iter().map(|&column| cell(row, column)).collect();
         let cells: Vec<Vec<Option<f64>>> = values[0].iter().map(row).collect();

@@ -60,14 +60,14 @@ impl TunedTable {
     pub fn summary(&self) -> [Block; 3] {
         let most = self.cells.iter().map(|it| it.start.max(it.value)).fold(0.0, f64::max);
         let formula = format!(
-            "Trial searches reached no blank cell. The nearest formula, which was not tested, \
-             is off by {:.2} plies: {}",
+            "Blank cells were not reached, and are unchanged. The nearest formula, which was not \
+             tested, is off by {:.2} plies: {}",
             self.formula.error,
             self.formula.tokens()
         );
         [
-            self.map("LMR table before, in plies", (0.0, most), |it| it.start),
-            self.map("LMR table after, in plies", (0.0, most), |it| it.value),
+            self.map("LMR table before, in plies", (0.0, most), |it| rounded_down(it.start)),
+            self.map("LMR table after, in plies", (0.0, most), |it| rounded_down(it.value)),
             formula.into(),
         ]
     }
@@ -102,4 +102,9 @@ impl TunedTable {
             decimals: 1,
         })
     }
+}
+
+/// To a tenth. The search rounds down, so a cell that reduces no ply must not read 1.0.
+fn rounded_down(plies: f64) -> f64 {
+    (10.0 * plies + 1e-9).floor() / 10.0
 }
