@@ -92,7 +92,10 @@ pub fn report(args: ReportArgs) -> Result<()> {
     let choice = args.game.map(GameChoice::Number).or(args.only.map(GameChoice::Only));
     let (asked, file) = (args.format.or(args.json.then_some(Json)), args.output.as_deref());
     let formats = if choice.is_some() { GAME_FORMATS } else { REPORT_FORMATS };
-    let format = Format::choose(asked, file, formats);
+    let format = match Format::choose(asked, file, REPORT_FORMATS) {
+        Text if choice.is_some() && asked.is_none() => Pgn,
+        format => format,
+    };
     ensure!(
         formats.contains(&format),
         "--game and --only need a format that holds games: pgn, html, csv, log or positions"

@@ -14,6 +14,8 @@ pub struct Engine {
     state: SearchState,
     position: SearchPosition,
     castling_mode: CastlingMode,
+    /// That of the last iteration that `search` has shown to a watcher.
+    watched_line: Vec<UciMove>,
 }
 
 impl Engine {
@@ -21,7 +23,12 @@ impl Engine {
     pub fn new(params: &Params) -> Result<Self> {
         let (mut state, position) = (SearchState::new(params)?, SearchPosition::of(&Chess::new()));
         state.keys.push(position.key);
-        Ok(Self { state, position, castling_mode: CastlingMode::Standard })
+        Ok(Self {
+            state,
+            position,
+            castling_mode: CastlingMode::Standard,
+            watched_line: Vec::new(),
+        })
     }
 
     /// Takes new values, and allocates only if the hash table's size changes. If that fails, the
@@ -61,8 +68,16 @@ impl Engine {
         stop: &AtomicBool,
         mut watch: Option<&mut dyn FnMut(&Iteration)>,
     ) -> Option<Iteration> {
-        let watch: &mut PvWatch = &mut |done, _| watch.iter_mut().for_each(|watch| watch(done));
-        self.observed_search(limits.depth, self.budget(limits, stop), &mut (), watch)
+        let mut watched_line = Vec::new();
+        let watch: &mut PvWatch = &mut |done, line| {
+            if let Some(watch) = &mut watch {
+                watch(done);
+                watched_line = line.collect();
+            }
+        };
+        let last = self.observed_search(limits.depth, self.budget(limits, stop), &mut (), watch);
+        self.watched_line = watched_line;
+        last
     }
 
     /// The same search, with each iteration's PV. If `only` has moves, it chooses among them. The
@@ -84,7 +99,12 @@ impl Engine {
 
     pub fn last_line(&self) -> BestLine {
         let moves = self.state.principal_variation().map(|step| step.to_uci(self.castling_mode));
-        BestLine { moves: moves.collect(), nodes: self.state.nodes_to_answer }
+        let mut moves = Vec::from_iter(moves);
+        // An iteration that was broken off after a fail high has only the move.
+        if moves.len() == 1 && self.watched_line.starts_with(&moves) {
+            moves.clone_from(&self.watched_line);
+        }
+        BestLine { moves, nodes: self.state.nodes_to_answer }
     }
 
     pub(super) fn budget<'a>(&self, limits: &Limits, stop: &'a AtomicBool) -> SearchBudget<'a> {

@@ -15,6 +15,8 @@ pub struct GameView {
     pub scores: Vec<Option<SearchScore>>,
     /// The move at which the players first disagree by much.
     pub mark: Option<usize>,
+    /// How many moves are made in the position that is shown first.
+    pub opens_at: usize,
 }
 
 impl GameView {

@@ -7,14 +7,17 @@ use super::{Block, Document, Table};
 const LONGEST_NAME: usize = 32;
 
 impl Document {
-    /// Commands and transcripts stay as they are.
-    pub fn with_letters<'a>(mut self, names: impl Iterator<Item = &'a str>) -> Self {
-        let names = Vec::from_iter(names);
-        let letters = ('A'..='Z').map(String::from).filter(|it| !names.contains(&it.as_str()));
-        let long = names.iter().copied().filter(|name| name.chars().count() > LONGEST_NAME);
-        let mut lettered = Vec::from_iter(long.zip(letters));
+    /// Each name comes with its line of the key. Commands and transcripts stay as they are.
+    pub fn with_letters(mut self, names: &[(&str, String)]) -> Self {
+        let letters =
+            ('A'..='Z').map(String::from).filter(|it| names.iter().all(|(name, _)| name != it));
+        let long = names.iter().filter(|(name, _)| name.chars().count() > LONGEST_NAME);
         let mut key = Table::default();
-        lettered.iter().for_each(|(name, letter)| key.push([letter.as_str(), name]));
+        let mut lettered = Vec::new();
+        for ((name, meaning), letter) in long.zip(letters) {
+            key.push([&letter, meaning]);
+            lettered.push((*name, letter));
+        }
         // One name may be a part of another.
         lettered.sort_by_key(|(name, _)| Reverse(name.len()));
 
@@ -73,7 +76,7 @@ mod tests {
         let more = format!("{base} ordering.killers=1");
         let document = Document::new("", format!("{more} beats {base} and A."))
             .block(Block::Code(format!("plylab uci {base}")))
-            .with_letters([base, "A", &more].into_iter());
+            .with_letters(&[base, "A", &more].map(|name| (name, name.to_owned())));
         let expected = format!("C beats B and A.\n\nB  {base}\nC  {more}\n\nplylab uci {base}");
         assert_eq!(text(&document), expected);
     }

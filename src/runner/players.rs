@@ -10,7 +10,7 @@ use shakmaty::ByColor;
 use super::job_queue::LocalRun;
 use super::{Job, NODES, Played, Seat, Ticket};
 use crate::game::why::Diagnoser;
-use crate::game::{self, Limit, Override, PlayError, Player, Rules, Side, Solution};
+use crate::game::{self, Limit, Override, PlayError, Player, Rules, Side};
 
 /// The players that a thread keeps between jobs. Each may be a process with a large hash table.
 /// Eight branches that share games take this many builds, in random order.
@@ -59,10 +59,15 @@ impl Players {
                 let solution = solved.and_then(|solution| {
                     let Some(question) = &why else { return Ok(solution) };
                     let params = run.setup.engines[engine].params();
-                    let (side, rules, stop) = (player.side(), &rules, &run.cancel);
-                    let found =
-                        Diagnoser { question, side, rules, params, stop }.diagnose(&solution)?;
-                    Ok(Solution { why: found.map(Box::new), ..solution })
+                    Diagnoser {
+                        question,
+                        side: player.side(),
+                        rules: &rules,
+                        params,
+                        stop: &run.cancel,
+                        faults: Vec::new(),
+                    }
+                    .diagnose(solution)
                 });
                 self.keep([player]);
                 Ok(Played::Solved { engine, solution: Box::new(solution?) })

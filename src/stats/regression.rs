@@ -20,6 +20,7 @@ pub struct Regression {
 }
 
 /// A normal distribution of the terms' Elo.
+#[derive(Clone)]
 pub struct Fit {
     pub elos: Vec<f64>,
     /// The inverse of the Cholesky factor of the precision.

@@ -132,7 +132,7 @@ fn a_tests_page_shows_its_verdict_and_charts_at_any_width() {
     for view in views_of(&format!("test --each textbook {engines} --sprt 0,100"), 0) {
         assert!(view["verdict"].as_str().unwrap().to_lowercase().contains("accept"), "{view}");
         assert!(view["charts"].as_u64().unwrap() >= 2);
-        assert!(view["verdict"].as_str().unwrap().ends_with("A is stronger than B."), "{view}");
+        assert!(view["verdict"].as_str().unwrap().contains("A is stronger than B."), "{view}");
     }
 }
 

@@ -44,7 +44,8 @@ fn detail(result: &Value, check: usize) -> &str {
 #[test]
 fn every_check_runs_after_a_failure_and_the_failure_can_be_repeated() {
     let lab = Lab::new();
-    let missing = "command = 'test'\ncandidate = ['cmd=./no-such-engine']\nnodes = 9";
+    let missing =
+        "command = 'test'\ncandidate = ['cmd=./no-such-engine']\nbaseline = ['default']\nnodes = 9";
     let file =
         check("weaker", &weaker()) + &check("missing", missing) + &check("stronger", &stronger());
     let result = gate(&lab, &file, "--json").exits(1).json();
@@ -219,15 +220,12 @@ fn a_prepared_gate_fails_once_its_shards_have_used_the_files_time() {
     let endless =
         stronger().replace("[0, 150]", "[0, 0.01]").replace("games = 400", "games = 90000");
     gate(&lab, &format!("for = '1s'\n{}", check("a", &endless)), "--prepare --out gate").exits(0);
-    let mut codes = (0..20).map(|_| {
+    let mut waves = (0..20).map(|_| {
         lab.run("resume gate --shard 1/1 --for 1h").exits(0);
         lab.run("resume gate --threads 0")
     });
-    codes
-        .find(|ran| !ran.stdout.contains("gate is undecided"))
-        .unwrap()
-        .exits(1)
-        .says(&["time ran out"]);
+    let last = waves.find(|ran| !ran.stdout.contains("gate is undecided")).unwrap();
+    assert!(last.exits(1).stdout.contains("time ran out"));
 }
 
 #[test]

@@ -98,6 +98,7 @@ fn a_run_of_each_kind_in_format_1_gives_what_it_gave_then() {
     assert_opens("format-1/sweep", "Undecided at the cap of 40 games", 40);
     assert_opens("format-1/tune", "Rejected: after 24 games of tuning", 24);
     assert_opens("format-1/suite", "default solves 4 of 4 positions", 8);
+    assert_opens("format-1/suite-why", "Solved at depth 5 without", 2);
     assert_opens("format-1/measure", "Measured 4 changes to textbook", 4);
     assert_opens("format-1/bisect", "Found after 224 games: 245f323e", 224);
     assert_opens("format-1/charged-test", "Accepted after 30 games", 30);

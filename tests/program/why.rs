@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use crate::support::common::{Lab, PLYLAB, project, quoted};
 use crate::support::mock::mock;
+#[cfg(unix)]
+use crate::support::mock::{mock_path, write_script};
 
 /// Morphy's problem is a zugzwang that only a verified null move sees. The second is mate in one.
 const SUITE: &str = "\
@@ -87,13 +89,10 @@ fn a_uci_engine_is_asked_why_over_the_check_options_that_are_named() {
 #[test]
 fn a_planted_fault_comes_out_on_top() {
     let lab = Lab::new();
-    let tactics =
-        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/suites/tactics.epd"));
-    lab.write("some.epd", String::from_iter(tactics.unwrap().split_inclusive('\n').step_by(4)));
     for (file, fault, culprit) in [
         (project("suites/zugzwangs.epd"), "null_move.zugzwang=none", "null_move"),
-        ("some.epd".into(), "lmr.base=6", "lmr"),
-        ("some.epd".into(), "lmr.research=false", "lmr"),
+        (project("suites/tactics.epd"), "lmr.base=6", "lmr"),
+        (project("suites/tactics.epd"), "lmr.research=false", "lmr"),
     ] {
         let found = suite(&lab, &format!("{file} --engine default {fault} --nodes 1000 --why"));
         let [first, second] = [0, 1].map(|place| &found["heuristics"][place]);
@@ -127,4 +126,21 @@ fn a_mate_for_the_wrong_side_or_with_a_line_that_refutes_it_is_wrong_and_fails_a
         );
         lab.run("gate gate.toml").exits(wrong);
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_fault_in_a_search_of_why_is_told_and_is_never_taken_for_a_miss() {
+    let lab = Lab::new();
+    let script =
+        "while read -r line; do case $line in *UseLMR*false) exit 1;; esac; echo \"$line\"; done";
+    let engine = format!("{} 'declare=UseLMR type check default true'", quoted(&mock_path()));
+    write_script(&lab, "engine", &format!("{script} | {engine}"));
+    lab.write("s.epd", SUITE);
+    let text = lab
+        .run("suite s.epd --engine cmd=./engine --nodes 9 --why-option UseLMR --out run")
+        .exits(0)
+        .stdout;
+    assert!(text.contains("4 of the searches of --why ended in a fault"), "{text}");
+    assert!(lab.run("report run --format log").stdout.contains("in a search of --why"));
 }

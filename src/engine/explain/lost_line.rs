@@ -25,6 +25,8 @@ pub struct LostLine {
     /// The name of the heuristic that lost it.
     pub heuristic: String,
     pub loss: Loss,
+    /// It refutes the move that the search chose, and is not the solution's.
+    pub is_refutation: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,12 +57,13 @@ pub struct LineTracer<'a> {
 impl LineTracer<'_> {
     /// `sound` is `faulty` without the heuristic named `cause`.
     pub fn trace(&self, faulty: &Params, sound: &Params, cause: &str) -> Result<Option<LostLine>> {
-        let (mut faulty, mut sound) = (Engine::new(faulty)?, Engine::new(sound)?);
+        let mut faulty = Engine::new(faulty)?;
+        let mut sound = Engine::new(sound)?;
         let (wrong_score, mut wrong_line) = self.search_after(&mut faulty, &[]);
         let (true_score, mut line) = self.search_after(&mut sound, &[]);
         // It has missed a resource of its own, or else the opponent's answer to the move that it chose.
-        let hidden_side = usize::from(true_score <= wrong_score);
-        if hidden_side == 1 {
+        let is_refutation = true_score <= wrong_score;
+        if is_refutation {
             wrong_line.truncate(1);
             line = self.search_after(&mut sound, &wrong_line).1;
         }
@@ -68,7 +71,9 @@ impl LineTracer<'_> {
         for _ in 0..MAX_DEFENCES {
             losses.clear();
             let visits = self.watch(&mut faulty, &line);
-            let Some(start) = self.follow(&line, &visits, hidden_side, &mut losses) else { break };
+            let Some(start) = self.follow(&line, &visits, is_refutation, &mut losses) else {
+                break;
+            };
             let other = self.search_after(&mut sound, &start).1;
             if std::mem::replace(&mut line, other) == line {
                 break;
@@ -84,7 +89,8 @@ impl LineTracer<'_> {
 
     /// A number that orders scores, and `start` with the line that is found after it.
     fn search_after(&self, engine: &mut Engine, start: &[Move]) -> (i32, Vec<Move>) {
-        let (mut position, mut limits) = (self.position.clone(), self.limits);
+        let mut position = self.position.clone();
+        let mut limits = self.limits;
         engine.new_game(&position);
         for &played in start {
             engine.play(played);
@@ -112,10 +118,11 @@ impl LineTracer<'_> {
         &self,
         line: &[Move],
         visits: &[Option<Visit>],
-        hidden_side: usize,
+        is_refutation: bool,
         losses: &mut Vec<LostLine>,
     ) -> Option<Vec<Move>> {
         let mut position = self.position.clone();
+        let defender = position.turn() ^ !is_refutation;
         for (ply, visit) in visits.iter().enumerate() {
             let mut lost = |length: usize, heuristic: &Lossy, loss| {
                 let moves = line[..length].iter().map(|&it| uci(self.position, it).to_string());
@@ -123,6 +130,7 @@ impl LineTracer<'_> {
                     moves: moves.collect(),
                     heuristic: heuristic.name.into(),
                     loss,
+                    is_refutation,
                 });
             };
             let Visit::Node { depth, outcome, best, treatment } = (*visit)? else {
@@ -134,7 +142,7 @@ impl LineTracer<'_> {
                 return None;
             }
             let next = line.get(ply).copied();
-            if ply % 2 != hidden_side {
+            if position.turn() == defender {
                 let defence =
                     position.legal_moves().into_iter().find(|&it| SearchMove::of(it) == best);
                 if defence.is_some() && defence != next {

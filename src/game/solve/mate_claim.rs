@@ -71,7 +71,7 @@ pub fn judge(position: &Chess, best: Move, moves: i32, output: &str) -> Claim {
     let with_line = exact.clone().filter(is_of_best).filter(|info| info.best().is_some());
     let claim = with_line.min_by_key(|info| plies.saturating_sub(info.pv().count()));
     match claim.or_else(|| exact.clone().find(|info| info.best().is_some())) {
-        Some(info) if is_of_best(&info) && refutes(position, info.pv(), plies) => Claim::Refuted,
+        Some(info) if refutes(position, info.pv(), plies) => Claim::Refuted,
         // The line is of another move, so only the rules can speak for this one.
         Some(info) if !is_of_best(&info) && (!is_near || is_impossible) => Claim::Unproven,
         None if !claims.is_empty() && exact.next().is_none() => Claim::Unproven,
@@ -143,7 +143,8 @@ mod tests {
             (MATED_IN_ONE, "b7a6", -1, "mate -1 pv b7a6 b6b7", Stands),
             (MATED_IN_ONE, "b7a6", -1, "mate -1 pv b7a6 b6a7", Refuted),
             (QUEEN, "b1h1", 9, "mate 9 pv b1h1 a8a7", Stands),
-            (QUEEN, "b1h1", 9, "mate 9 pv b1b7", Refuted),
+            (QUEEN, "b1h1", 9, "mate 9 pv b1b6", Refuted),
+            (QUEEN, "b1h1", 9, "mate 9 pv b1g1", Unproven),
             (QUEEN, "b1b6", 9, "mate 9 pv b1b6", Refuted),
             (QUEEN, "b1b8", 9, "mate 9 pv b1b8 a8b8", Refuted),
             (QUEEN, "b1b8", 9, "mate 9 pv b1b8 a8b8,mate 9 pv b1b8", Refuted),

@@ -28,24 +28,33 @@ pub struct Heuristic {
     pub without: Vec<Override>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Diagnosis {
     /// The heuristics without which, at the same limit, a miss is solved or a solved position missed.
     pub flips: Vec<String>,
     pub miss: Option<Miss>,
+    /// How many of its searches ended in a fault, and so told nothing.
+    pub faults: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Miss {
-    /// That of the searches which are compared.
-    pub depth: u32,
+    /// That of the searches which are compared; `None` if no whole search to a depth missed it.
+    pub depth: Option<u32>,
     /// The heuristics without any one of which it is solved.
     pub causes: Vec<String>,
     /// Those without which the search had a fault, or did not reach the depth within the budget.
     pub unsettled: Vec<String>,
     pub lost_line: Option<LostLine>,
-    /// With no cause: when a longer search solves it, if one within the budget does.
-    pub solved_later: Option<SolveStep>,
+    /// With no cause, what a search of the whole budget found, unless it ended in a fault.
+    pub longer: Option<LongerSearch>,
+}
+
+/// The step from which on it was solved, or else the last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LongerSearch {
+    pub solves: bool,
+    pub step: SolveStep,
 }
 
 pub struct Diagnoser<'a> {
@@ -55,13 +64,15 @@ pub struct Diagnoser<'a> {
     /// Of the built-in engine, whose search can be followed.
     pub params: Option<Params>,
     pub stop: &'a Cancel,
+    /// The transcripts of its searches that have ended in a fault.
+    pub faults: Vec<String>,
 }
 
 impl Diagnoser<'_> {
-    /// `None` after a fault, which is cause enough.
-    pub fn diagnose(&mut self, first: &Solution) -> Result<Option<Diagnosis>, PlayError> {
+    /// A search that ended in a fault has cause enough, and gets no diagnosis.
+    pub fn diagnose(mut self, mut first: Solution) -> Result<Solution, PlayError> {
         let Question { problem, heuristics } = self.question;
-        let Some(answer) = &first.answer else { return Ok(None) };
+        let Some(answer) = &first.answer else { return Ok(first) };
         let is_solved = first.solves(problem).is_some();
         let mut flips = Vec::new();
         for heuristic in heuristics {
@@ -71,42 +82,54 @@ impl Diagnoser<'_> {
             }
         }
         let miss = if is_solved { None } else { Some(self.miss(answer)?) };
-        Ok(Some(Diagnosis { flips, miss }))
+        first.why = Some(Box::new(Diagnosis { flips, miss, faults: self.faults.len() as u32 }));
+        first.transcript.extend(self.faults.into_iter().next());
+        Ok(first)
     }
 
     fn search(&mut self, limit: Limit, overrides: &[Override]) -> Result<Solution, PlayError> {
         let start = Start::new(&self.question.problem.position, &[]);
-        solve(&start, &mut Side { player: self.side.player, limit, overrides }, self.rules)
+        let side = &mut Side { player: self.side.player, limit, overrides };
+        let found = solve(&start, side, self.rules)?;
+        if let Some(fault) = &found.fault {
+            self.faults
+                .push(format!("# in a search of --why: {}\n{}", fault.detail, found.transcript));
+        }
+        Ok(found)
     }
 
     fn miss(&mut self, answer: &SolveStep) -> Result<Miss, PlayError> {
-        let (problem, budget) = (&self.question.problem, self.budget(answer));
-        let mut miss = Miss { depth: answer.depth, ..Miss::default() };
+        let problem = &self.question.problem;
+        let budget = self.budget(answer);
+        let mut miss = Miss::default();
         // The answer may be that of an iteration that was broken off, while the one before was right.
         for depth in [answer.depth.max(1), answer.depth + 1] {
             let limit = Limit { depth: Some(depth), ..budget };
-            if self.search(limit, &[])?.solves(problem).is_none() {
-                miss.depth = depth;
+            let with_all = self.search(limit, &[])?;
+            if with_all.fault.is_none() && with_all.solves(problem).is_none() {
+                miss.depth = Some(depth);
                 self.find_causes(limit, &mut miss)?;
                 break;
             }
         }
         if miss.causes.is_empty() {
-            miss.solved_later = self.search(budget, &[])?.solves(problem).cloned();
+            let longer = self.search(budget, &[])?;
+            let found = longer.solves(problem);
+            let step = found.or(longer.answer.as_ref()).cloned();
+            miss.longer = step.map(|step| LongerSearch { solves: found.is_some(), step });
         }
         Ok(miss)
     }
 
-    /// In the unit that the engine is known to heed.
+    /// Some engines heed no limit of nodes, and all heed one of time.
     fn budget(&self, answer: &SolveStep) -> Limit {
-        let (own, mut budget) = (self.side.limit, Limit::default());
-        let nodes = own.nodes.unwrap_or(answer.nodes);
-        if self.params.is_none() && (own.is_timed() || nodes == 0) {
-            budget.movetime_ms = Some((answer.micros * WHY_BUDGET / 1000).max(WHY_BUDGET));
-        } else {
-            budget.nodes = Some(nodes.saturating_mul(WHY_BUDGET));
+        let nodes = self.side.limit.nodes.or(self.params.as_ref().map(|_| answer.nodes));
+        let millis = (answer.micros * WHY_BUDGET / 1000).max(WHY_BUDGET);
+        Limit {
+            nodes: nodes.map(|nodes| nodes.saturating_mul(WHY_BUDGET)),
+            movetime_ms: nodes.is_none().then_some(millis),
+            ..Limit::default()
         }
-        budget
     }
 
     fn find_causes(&mut self, limit: Limit, miss: &mut Miss) -> Result<(), PlayError> {
@@ -114,10 +137,10 @@ impl Diagnoser<'_> {
         for heuristic in heuristics {
             let other = self.search(limit, &heuristic.without)?;
             // An engine may search on past the depth that it was given.
-            if other.solves(problem).is_some_and(|found| found.depth <= miss.depth) {
+            if other.solves(problem).is_some_and(|found| Some(found.depth) <= limit.depth) {
                 miss.causes.push(heuristic.name.clone());
                 self.trace(heuristic, limit, miss)?;
-            } else if other.answer.is_none_or(|answer| answer.depth < miss.depth) {
+            } else if other.answer.map(|answer| answer.depth) < limit.depth {
                 miss.unsettled.push(heuristic.name.clone());
             }
         }

@@ -17,6 +17,9 @@ pub struct Mates<'a> {
     pub wrong: u64,
     #[serde(skip)]
     pub wrong_ids: Vec<&'a str>,
+    /// Either the file or the engine has the distance of these wrong.
+    #[serde(skip)]
+    pub shorter_ids: Vec<&'a str>,
 }
 
 impl SuiteRun {
@@ -30,6 +33,9 @@ impl SuiteRun {
                 mates.total += 1;
                 mates.found += u64::from(found.is_some());
                 mates.best += u64::from(found == Some(known));
+                if found.is_some_and(|it| it.abs() < known.abs()) {
+                    mates.shorter_ids.push(&problem.id);
+                }
                 is_wrong |= if known > 0 { claims.any_against } else { claims.any_for };
             }
             mates.wrong += u64::from(is_wrong);

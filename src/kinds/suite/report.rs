@@ -50,6 +50,7 @@ impl Findings for SuiteFindings<'_> {
                     why::summary(it.name, it.heuristics.as_deref().unwrap_or_default())
                 }),
             )
+            .blocks(why::notes(self.suite))
             .blocks(self.first_misses(run))
             .notes(self.skipped.first().map(skipped))
             .sections(self.sections())
@@ -106,7 +107,11 @@ impl SuiteFindings<'_> {
             let ids = words::some_of(&it.mates.wrong_ids, IDS_LISTED);
             Block::Note(format!("{} reports a wrong mate in {ids}.", it.name))
         });
-        [table.into()].into_iter().chain(wrong).collect()
+        let shorter = self.engines.iter().filter(|it| !it.mates.shorter_ids.is_empty()).map(|it| {
+            let ids = words::some_of(&it.mates.shorter_ids, IDS_LISTED);
+            Block::Note(format!("{} reports a shorter mate than the file's in {ids}.", it.name))
+        });
+        [table.into()].into_iter().chain(wrong).chain(shorter).collect()
     }
 
     /// Those of the first engine.
@@ -116,9 +121,8 @@ impl SuiteFindings<'_> {
         if count == 0 {
             return Vec::new();
         }
-        let (name, missed) = (engine.name, words::many(count, "position"));
-        let mut lead =
-            format!("{name} misses {missed}, which `{}` has.", run.dir.join(MISSED_FILE).display());
+        let file = run.dir.join(MISSED_FILE);
+        let mut lead = format!("The misses of {} are in {}.", engine.name, file.display());
         if count > MISSES_SHOWN as u64 {
             lead += &format!(" These are the first {MISSES_SHOWN}:");
         }

@@ -147,20 +147,25 @@ impl Model {
         self.wider_fit(&self.sums, &self.sizes)
     }
 
-    /// A cautious fit that has a closing test's pairs too. They tell most of the very values that
-    /// are to be taken, and so correct a prior that is far too small for those.
-    pub fn fit_with_test(&self, [tested, baseline]: [&Variant; 2], pairs: Pentanomial) -> Fit {
+    /// The fit and the cautious fit, with a closing test's pairs too. Those tell most of the very
+    /// values that are to be taken, and so correct a prior that is far too small for them.
+    pub fn fits_with_test(
+        &self,
+        [tested, baseline]: [&Variant; 2],
+        pairs: Pentanomial,
+    ) -> [Fit; 2] {
         let mut sums = self.sums.clone();
         let row = self.terms.row(tested, baseline);
         for (half_points, count) in (0..).zip(pairs.0) {
             sums.regression.add_alike(count as f64, &row, half_points, &self.guess);
         }
         let mut sizes = self.sizes.clone();
+        let mut fit = sums.fit(&sizes.variances(&self.terms));
         for _ in 0..ROUNDS_AFTER_TEST {
-            let fit = sums.fit(&sizes.variances(&self.terms));
             sizes.learn(&self.terms, &fit, USUAL_EFFECT * self.width_elo());
+            fit = sums.fit(&sizes.variances(&self.terms));
         }
-        self.wider_fit(&sums, &sizes)
+        [fit, self.wider_fit(&sums, &sizes)]
     }
 
     fn wider_fit(&self, sums: &Sums, sizes: &Sizes) -> Fit {

@@ -93,6 +93,7 @@ for (const game of document.querySelectorAll(".game")) {
   part(viewer, ".steps").hidden = false;
   viewer.addEventListener("click", event => touch(viewer, event));
   viewer.addEventListener("focusin", () => { active = viewer; });
+  if (viewer === active) show(viewer, Number(viewer.dataset.ply));
   game.addEventListener("toggle", () => {
     if (game.hasAttribute("open")) active = viewer;
     show(viewer, Number(viewer.dataset.ply));

@@ -30,7 +30,7 @@ pub fn games(games: &[GameView]) -> Markup {
 fn viewer(game: &GameView) -> Markup {
     let mut positions = vec![game.start.clone()];
     game.moves.iter().for_each(|&it| positions.push(after(&positions[positions.len() - 1], it)));
-    let shown = game.mark.map_or(game.moves.len(), |mark| mark + 1);
+    let shown = game.opens_at;
     let names = san_line(&game.start, &game.moves);
     let number =
         |ply: usize| format!("{}{}", positions[ply].fullmoves(), game.mover(ply).fold_wb(".", "…"));
@@ -50,7 +50,7 @@ fn viewer(game: &GameView) -> Markup {
                 (graph(game))
                 (legend(game.players.iter()))
                 @if let Some(ply) = game.mark {
-                    p.axis { "They first disagree by much at " mark { (number(ply)) " " (names[ply]) } "." }
+                    p.axis { "Their scores are first far apart at " mark { (number(ply)) " " (names[ply]) } "." }
                 }
                 p.moves { @for (ply, name) in names.iter().enumerate() {
                     @if ply == 0 || game.mover(ply).is_white() { (number(ply)) "\u{a0}" }

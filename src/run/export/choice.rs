@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::ExportedGame;
 use crate::input::words;
 use crate::run::Run;
-use crate::runner::Played;
+use crate::runner::{NODES, Played, Seat};
 use crate::store::Reader;
 
 pub struct ChosenGames<'a> {
@@ -39,6 +39,18 @@ impl<'a> ChosenGames<'a> {
     /// One game is checked as it is read, which spares a large run the reading of all.
     pub fn check(&self) -> Result<()> {
         let totals = self.run.totals();
+        let experiment = &self.run.fold.experiment;
+        let has_sides = experiment.judged_score().is_some()
+            || experiment.pairings().iter().any(|([a, b], _)| a != b);
+        if let Some(GameChoice::Only(
+            kind @ (GameKind::Wins | GameKind::Losses | GameKind::Draws),
+        )) = self.choice
+        {
+            ensure!(
+                has_sides,
+                "no one engine has {kind} in this run; take games by --game, or by --only faults"
+            );
+        }
         let Some(GameChoice::Number(number)) = self.choice else {
             return self.store.verify(totals.jobs);
         };
@@ -67,18 +79,35 @@ impl<'a> ChosenGames<'a> {
         match self.choice {
             None => true,
             Some(GameChoice::Number(number)) => listed.number() == number,
-            Some(GameChoice::Only(GameKind::Wins)) => half_points_of_first(listed) == Some(2),
-            Some(GameChoice::Only(GameKind::Draws)) => half_points_of_first(listed) == Some(1),
-            Some(GameChoice::Only(GameKind::Losses)) => half_points_of_first(listed) == Some(0),
+            Some(GameChoice::Only(GameKind::Wins)) => self.half_points_of_first(listed) == Some(2),
+            Some(GameChoice::Only(GameKind::Draws)) => self.half_points_of_first(listed) == Some(1),
+            Some(GameChoice::Only(GameKind::Losses)) => {
+                self.half_points_of_first(listed) == Some(0)
+            }
             Some(GameChoice::Only(GameKind::Faults)) => listed.game.fault.is_some(),
         }
     }
+
+    /// Where variants of the first engine play each other, as in a sweep, only a closing test has a side.
+    fn half_points_of_first(&self, listed: &ExportedGame) -> Option<u8> {
+        let side = match self.run.fold.experiment.closing_phase() {
+            Some(closing) => {
+                let sides = listed.seats.map(uncharged);
+                let [tested, baseline] = closing.seats.each_ref().map(uncharged);
+                [[tested.clone(), baseline.clone()], [baseline, tested]]
+                    .iter()
+                    .position(|it| *it == sides)?
+            }
+            None if listed.seats[0].engine == listed.seats[1].engine => return None,
+            None => listed.seats.iter().position(|seat| seat.engine == 0)?,
+        };
+        let white = listed.game.summary.white_half_points;
+        Some(if side == 0 { white } else { 2 - white })
+    }
 }
 
-/// Where the first engine is on both sides, as in a sweep, they are those of the pair's first seat.
-fn half_points_of_first(listed: &ExportedGame) -> Option<u8> {
-    let sides = if listed.game_in_pair == 1 { [0, 1] } else { [1, 0] };
-    let side = sides.into_iter().find(|&side| listed.seats[side].engine == 0)?;
-    let white = listed.game.summary.white_half_points;
-    Some(if side == 0 { white } else { 2 - white })
+fn uncharged(seat: &Seat) -> Seat {
+    let mut seat = seat.clone();
+    seat.overrides.retain(|(key, _)| key != NODES);
+    seat
 }

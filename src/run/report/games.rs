@@ -6,7 +6,7 @@ use crate::game::Ply;
 use crate::input::words;
 use crate::render::{Block, Document, GameView, Section};
 use crate::run::Run;
-use crate::run::export::{ChosenGames, ExportedGame, GameChoice};
+use crate::run::export::{ChosenGames, ExportedGame, GameChoice, GameKind};
 use crate::store::Reader;
 
 const MAX_GAMES: usize = 20;
@@ -27,14 +27,13 @@ pub fn telling(run: &Run, store: &Reader) -> Result<Section> {
         store.played(job..job + 1, |job, played| {
             let mut games = ExportedGame::all(job, &played);
             games.retain(|listed| listed.game.fault.is_some() == is_for_fault);
-            let why =
-                if is_for_fault { "" } else { " The same engine lost both games of this pair." };
-            let new = games.iter().map(|listed| view(run, listed, why)).collect::<Result<_>>()?;
+            let new = games.iter().map(|listed| view(run, listed)).collect::<Result<_>>()?;
             add_if_room(&mut views, new);
             Ok(())
         })?;
     }
-    Ok(Section::new("Games that tell most", (!views.is_empty()).then_some(Block::Games(views))))
+    let blocks = (!views.is_empty()).then_some(Block::Games(views));
+    Ok(Section::new("Faults, and pairs that one engine lost twice", blocks))
 }
 
 /// A page of nothing but the first of these games.
@@ -43,13 +42,15 @@ pub fn page(games: &ChosenGames) -> Result<Document> {
     games.each(|listed| {
         count += 1;
         if count <= MAX_GAMES {
-            add_if_room(&mut views, vec![view(games.run, listed, "")?]);
+            add_if_room(&mut views, vec![view(games.run, listed)?]);
         }
         Ok(())
     })?;
     let mut headline = match games.choice {
         Some(GameChoice::Only(kind)) => {
-            format!("The {kind}: {}.", words::many(count as u64, "game"))
+            let first = &games.run.settings.engines()[0].name;
+            let whose = if matches!(kind, GameKind::Faults) { "the run" } else { first };
+            format!("The {kind} of {whose}: {}.", words::many(count as u64, "game"))
         }
         _ => views.first().map(|view| view.title.clone()).unwrap_or_default(),
     };
@@ -66,17 +67,26 @@ fn add_if_room(views: &mut Vec<GameView>, new: Vec<GameView>) {
     }
 }
 
-fn view(run: &Run, listed: &ExportedGame, why: &str) -> Result<GameView> {
-    let (game, players) = (listed.game, [0, 1].map(|side| listed.name(run, side)));
+fn view(run: &Run, listed: &ExportedGame) -> Result<GameView> {
+    let game = listed.game;
+    let players = [0, 1].map(|side| listed.name(run, side));
     let (start, moves) = game.line()?;
     let book = game.start.book_moves.iter().map(|_| None);
     let scores = Vec::from_iter(book.chain(game.plies.iter().map(Ply::score)));
-    let ([white, black], summary) = (&players, &game.summary);
-    let (result, ending) = (summary.result(), summary.ending.name().replace('_', " "));
-    let title =
-        format!("Game {}: {white} against {black}, {result}, {ending}.{why}", listed.number());
-    let view = GameView { title, players, start, moves, scores, mark: None };
-    Ok(GameView { mark: first_disagreement(&view.white_centipawns(DECIDED)), ..view })
+    let title = format!(
+        "Game {}: {}, {}, {}.",
+        listed.number(),
+        players.join(" against "),
+        game.summary.result(),
+        game.summary.ending.name().replace('_', " ")
+    );
+    let mut view =
+        GameView { title, players, start, scores, mark: None, opens_at: moves.len(), moves };
+    view.mark = first_disagreement(&view.white_centipawns(DECIDED));
+    if let Some(mark) = view.mark.filter(|_| game.fault.is_none()) {
+        view.opens_at = mark + 1;
+    }
+    Ok(view)
 }
 
 /// The move whose score is far from the one that the other engine gave just before.

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::{RunFindings, command, engines, faults, games, notes};
+use crate::game::EngineSpec;
 use crate::input::words;
 use crate::render::{self, Block, Document, Section, Table};
 use crate::request::Format;
@@ -72,7 +73,13 @@ pub fn write_games(games: &ChosenGames, format: Format, out: &mut impl Write) ->
 }
 
 fn lettered(document: Document, run: &Run) -> Document {
-    document.with_letters(run.settings.engines().iter().map(|engine| engine.name.as_str()))
+    // A name that plylab has made may leave tokens out.
+    let meaning = |engine: &EngineSpec| match engine.name.ends_with(" more") {
+        true => engine.tokens.join(" "),
+        false => engine.name.clone(),
+    };
+    let engines = run.settings.engines().iter();
+    document.with_letters(&Vec::from_iter(engines.map(|it| (it.name.as_str(), meaning(it)))))
 }
 
 /// Leaves the page and the run's other files in its folder.

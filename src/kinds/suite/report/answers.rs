@@ -55,7 +55,7 @@ impl SuiteFindings<'_> {
         rows: impl Iterator<Item = Row<'a>> + Clone,
     ) -> Vec<Block> {
         let cause = |(problem, name, attempt): Row| {
-            let why = Why::new(problem, attempt.why.as_ref()?.miss.as_ref()?);
+            let why = Why::new(problem, attempt.why.as_ref()?.miss.as_ref()?, self.suite);
             let whose = if self.engines.len() > 1 { format!(", {name}") } else { String::new() };
             Some(format!("{}{whose}. {}", problem.id, why.text))
         };

@@ -107,7 +107,9 @@ struct Answers<'a>(&'a SuiteRun, usize);
 impl Serialize for Answers<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let Self(suite, engine) = *self;
-        to.collect_seq(suite.rows().map(|(problem, attempts)| answer(problem, &attempts[engine])))
+        to.collect_seq(
+            suite.rows().map(|(problem, attempts)| answer(suite, problem, &attempts[engine])),
+        )
     }
 }
 
@@ -146,7 +148,7 @@ impl<'a> SuiteFindings<'a> {
     /// A row for each position and engine.
     pub(super) fn every_answer(&self) -> Table {
         let rows = self.answers().map(|(problem, engine, attempt)| {
-            let answer = answer(problem, attempt);
+            let answer = answer(self.suite, problem, attempt);
             let mut row = serde_json::json!(answer);
             row["engine"] = engine.into();
             row["pv"] = answer.pv.join(" ").into();
@@ -177,7 +179,7 @@ fn themes(suite: &SuiteRun, engine: usize) -> Vec<Theme<'_>> {
     themes
 }
 
-fn answer<'a>(problem: &'a Problem, attempt: &'a Attempt) -> Answer<'a> {
+fn answer<'a>(suite: &SuiteRun, problem: &'a Problem, attempt: &'a Attempt) -> Answer<'a> {
     let (score_cp, score_mate) = match attempt.score {
         Some(SearchScore::Centipawns(centipawns)) => (Some(centipawns), None),
         Some(SearchScore::Mate(moves)) => (None, Some(moves)),
@@ -205,6 +207,6 @@ fn answer<'a>(problem: &'a Problem, attempt: &'a Attempt) -> Answer<'a> {
             .why
             .as_ref()
             .and_then(|why| why.miss.as_ref())
-            .map(|miss| Why::new(problem, miss)),
+            .map(|miss| Why::new(problem, miss, suite)),
     }
 }

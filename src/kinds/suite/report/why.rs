@@ -9,7 +9,7 @@ use crate::chess::suite::Problem;
 use crate::chess::{after, parse_move, san};
 use crate::engine::Lossy;
 use crate::engine::explain::{Loss, LostLine};
-use crate::game::why::{Miss, WHY_BUDGET};
+use crate::game::why::{LongerSearch, Miss};
 use crate::input::words;
 use crate::kinds::suite::experiment::SuiteRun;
 use crate::render::{Block, Table};
@@ -20,7 +20,7 @@ pub struct Why<'a> {
     /// The heuristics, by the start of their keys, or the check options, without any one of which it
     /// is solved at this depth.
     causes: &'a [String],
-    depth: u32,
+    depth: Option<u32>,
     /// The built-in engine lost the line at this move, which was so many plies from the position.
     /// The move itself was pruned or reduced, or the search was cut after it.
     r#move: Option<&'a str>,
@@ -44,46 +44,68 @@ pub struct HeuristicTotals<'a> {
 }
 
 impl<'a> Why<'a> {
-    pub fn new(problem: &Problem, miss: &'a Miss) -> Self {
+    pub fn new(problem: &Problem, miss: &'a Miss, suite: &SuiteRun) -> Self {
+        let has_heuristics = suite.plan.why.iter().flatten().any(|own| !own.is_empty());
         let moves = miss.lost_line.as_ref().map_or(&[][..], |lost| &lost.moves);
         Self {
             causes: &miss.causes,
             depth: miss.depth,
             r#move: moves.last().map(String::as_str),
             ply: moves.len().checked_sub(1),
-            solved_at_depth: miss.solved_later.as_ref().map(|step| step.depth),
-            text: sentence(&problem.position, miss),
+            solved_at_depth: miss.longer.as_ref().filter(|it| it.solves).map(|it| it.step.depth),
+            text: sentence(&problem.position, miss, has_heuristics),
         }
     }
 }
 
-fn sentence(position: &Chess, miss: &Miss) -> String {
-    let lost = miss.lost_line.as_ref().map(|it| format!(": {}", account(position, it)));
-    let found = match &miss.solved_later {
-        _ if !miss.causes.is_empty() => format!(
-            "Solved at depth {} without {}{}.",
-            miss.depth,
-            miss.causes.join(" or "),
-            lost.unwrap_or_default()
-        ),
-        Some(step) => format!(
-            "No cause at depth {}; it is solved at depth {}, after {}.",
-            miss.depth,
-            step.depth,
-            words::many(step.nodes, "node")
-        ),
-        None => format!(
-            "No cause at depth {}, and not solved in {WHY_BUDGET} times the search.",
-            miss.depth
-        ),
-    };
-    match &miss.unsettled[..] {
-        [] => found,
-        names => format!("{found} Without {} the search did not get so deep.", names.join(" or ")),
+fn sentence(position: &Chess, miss: &Miss, has_heuristics: bool) -> String {
+    let mut sentences = Vec::new();
+    match miss.depth {
+        Some(depth) if !miss.causes.is_empty() => {
+            sentences.push(format!("Solved at depth {depth} without {}.", any_of(&miss.causes)));
+        }
+        Some(depth) if has_heuristics => {
+            sentences.push(format!("No cause found at depth {depth}."))
+        }
+        _ => {}
+    }
+    if let Some(lost) = &miss.lost_line {
+        let is_of_cause = miss.causes.contains(&lost.heuristic) || lost.loss == Loss::Horizon;
+        let lead = match (lost.is_refutation, is_of_cause) {
+            (false, true) => "Its line was lost",
+            (false, false) => "Its line was lost to another heuristic",
+            (true, true) => "The answer to the engine's own move was lost",
+            (true, false) => "The answer to the engine's own move was lost to another heuristic",
+        };
+        sentences.push(format!("{lead}: {}.", account(position, lost)));
+    }
+    if miss.causes.is_empty() {
+        sentences.push(match &miss.longer {
+            None => "A longer search ended in a fault.".into(),
+            Some(LongerSearch { solves, step }) => format!(
+                "A longer search {} at depth {}, after {}.",
+                if *solves { "solves it" } else { "still misses it" },
+                step.depth,
+                words::many(step.nodes, "node")
+            ),
+        });
+    }
+    if !miss.unsettled.is_empty() {
+        sentences
+            .push(format!("Without {} the search did not get so deep.", any_of(&miss.unsettled)));
+    }
+    sentences.join(" ")
+}
+
+fn any_of(names: &[String]) -> String {
+    match names {
+        [only] => only.clone(),
+        [one, other] => format!("either {one} or {other}"),
+        _ => format!("any one of {}", names.join(", ")),
     }
 }
 
-fn account(start: &Chess, LostLine { moves, heuristic, loss }: &LostLine) -> String {
+fn account(start: &Chess, LostLine { moves, heuristic, loss, .. }: &LostLine) -> String {
     let mut position = start.clone();
     let names = Vec::from_iter(moves.iter().map_while(|text| {
         let played = parse_move(&position, text).ok()?;
@@ -132,14 +154,34 @@ pub fn totals(suite: &SuiteRun, engine: usize) -> Option<Vec<HeuristicTotals<'_>
 }
 
 pub fn summary(engine: &str, totals: &[HeuristicTotals]) -> Vec<Block> {
-    let lead = format!(
-        "The heuristics of {engine}. One hides a miss that is solved without it at the same depth. \
-         What it costs and gains is at the same limit."
-    );
+    let lead = match totals.first().filter(|first| first.hides > 0) {
+        Some(first) => {
+            format!("In {engine}, {} hides {}.", first.name, words::many(first.hides, "solution"))
+        }
+        None => format!("In {engine}, no heuristic hides a solution."),
+    };
     let table = Table::of(totals)
         .column("Heuristic", |it| it.name)
         .column("Hides", |it| words::count(it.hides))
         .column("Costs", |it| words::count(it.costs))
         .column("Gains", |it| words::count(it.gains));
-    if totals.is_empty() { Vec::new() } else { vec![lead.into(), table.into()] }
+    let key = "Hides: misses that are solved without it at the same depth. Costs, gains: positions that \
+               it loses or wins at the same limit.";
+    if totals.is_empty() {
+        Vec::new()
+    } else {
+        vec![lead.into(), table.into(), key.to_owned().into()]
+    }
+}
+
+pub fn notes(suite: &SuiteRun) -> Option<Block> {
+    let all = suite.rows().flat_map(|(_, attempts)| attempts).filter_map(|it| it.why.as_ref());
+    let faults = all.map(|why| u64::from(why.faults)).sum();
+    (faults > 0).then(|| {
+        Block::Note(format!(
+            "{} of the searches of --why ended in a fault, so its figures are too low. `plylab report \
+             RUN --format log` prints transcripts.",
+            words::count(faults)
+        ))
+    })
 }

@@ -36,6 +36,7 @@ pub struct Effects<'a> {
     model: &'a Model,
     outlook: &'a Outlook,
     fit: Fit,
+    cautious: Fit,
     pub best: &'a Variant,
     baseline: &'a Variant,
 }
@@ -60,18 +61,17 @@ impl<'a> Effects<'a> {
         let baseline = &sweep.plan.baseline;
         let best =
             sweep.winner().unwrap_or(if sweep.search.is_over() { baseline } else { &outlook.best });
-        let fit = match &sweep.closing {
+        let [fit, cautious] = match &sweep.closing {
             Some((tested, closing)) => {
-                model.fit_with_test([tested, baseline], closing.test.score.tally.pentanomial)
+                model.fits_with_test([tested, baseline], closing.test.score.tally.pentanomial)
             }
-            None => model.cautious_fit(),
+            None => [model.fit.clone(), model.cautious_fit()],
         };
-        Self { model, outlook, fit, best, baseline }
+        Self { model, outlook, fit, cautious, best, baseline }
     }
 
     fn of_row(&self, row: &[f64]) -> Lead {
-        let (elo, error) = self.fit.of_row(row);
-        Lead { elo, elo_error: Z_95 * error }
+        Lead { elo: self.fit.of_row(row).0, elo_error: Z_95 * self.cautious.of_row(row).1 }
     }
 
     pub fn lead(&self, first: &[usize], second: &[usize]) -> Lead {

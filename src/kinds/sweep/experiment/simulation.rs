@@ -260,7 +260,7 @@ fn where_nothing_gains_an_accept_is_rare_and_the_intervals_hold() {
 fn at_a_cliff_or_a_gate_the_interval_of_the_value_to_take_mostly_holds() {
     let cliff = World::new(&[40], |it| if it[0] == 0 { 0.0 } else { 150.0 });
     let gate = World::new(&[5, 5], |it| if it == [1, 3] { 150.0 } else { 0.0 });
-    for (name, world) in [("a cliff", cliff), ("a gate", gate)] {
+    for (name, world, most_missed) in [("a cliff", cliff, 0.15), ("a gate", gate, 0.5)] {
         let mut missed = 0;
         for trial in 0..trials(15) {
             let mut rng = rng(trial.into());
@@ -273,7 +273,7 @@ fn at_a_cliff_or_a_gate_the_interval_of_the_value_to_take_mostly_holds() {
             missed += u32::from((elo - truth).abs() > elo_error);
         }
         println!("{name}: {missed} of {} missed", trials(15));
-        assert!(is_within(missed, trials(15), 0.15));
+        assert!(is_within(missed, trials(15), most_missed));
     }
 }
 

@@ -120,7 +120,8 @@ fn a_search_that_ran_out_of_time_is_replayed_from_the_plan_that_it_gave() {
 fn it_names_the_key_that_matters_the_one_that_does_not_and_two_that_interact() {
     let nelo = |it: &[usize]| [0.0, 90.0, -60.0][it[0]] + [-60.0, 60.0][it[2]] * it[3] as f64;
     let sizes = [3, 3, 2, 2];
-    let plan = SweepPlan { closing_pairs: 0, ..plan(&sizes, 30.0) };
+    // Half of these bounds is over three standard errors of an effect.
+    let plan = SweepPlan { closing_pairs: 0, ..plan(&sizes, 60.0) };
     let mut sweep = new(SweepPlan { batch: 12_000, look_ahead: 12_000, ..plan }, Some(12_000));
     World::new(&sizes, nelo).play_out(&mut sweep, &mut rng(1));
     assert_eq!(sweep.winner(), Some(&vec![1, 0, 1, 1]));
