@@ -72,7 +72,7 @@ fn a_failed_build_fails_its_check_of_a_gate_with_the_end_of_its_output() {
     let lab = repository();
     lab.write(
         "gate.toml",
-        "[[check]]\nname = 'a'\ncommand = 'test'\nnodes = 9\nundecided = 'pass'\n\
+        "[[check]]\nname = 'a'\ncommand = 'test'\nnodes = 9\nundecided = 'pass'\nbaseline = ['default']\n\
          candidate = ['git=main', 'repo=repo', 'cmd=engine', 'build=seq 100 130; exit 7']",
     );
     let result = lab.run("gate gate.toml --json").exits(1).json();
@@ -183,10 +183,7 @@ fn resume_refuses_a_copy_that_cannot_run_away_from_its_files() {
 #[cfg_attr(not(has_git), ignore = "needs git")]
 fn a_match_of_commits_shows_their_strength_oldest_first() {
     let lab = repository();
-    sh(
-        &lab,
-        "git rm -q settings; git commit -qm '<third>'; git tag 0-newest; git checkout -q main",
-    );
+    sh(&lab, "git checkout -qb 0-newest; git rm -q settings; git commit -qm '<third>'");
     lab.run(&revisions(&lab, "cp source engine", "--engine git=0-newest --out run")).exits(0);
     let report = lab.run("report run --format markdown").exits(0).stdout;
     let (_, section) = report.split_once("## Strength over time").unwrap();

@@ -99,5 +99,5 @@ fn a_gate_takes_only_the_build_and_runs_none_of_the_projects_other_commands() {
     lab.write("gate.toml", format!("[[check]]\n{check}\n{keys}"));
     assert_eq!(heard(&lab, "gate gate.toml", 55), (vec!["7".into()], true));
     assert!(!lab.path("notified").exists() && !lab.path("worked").exists());
-    assert!(lab.run("gate gate.toml").stdout.contains("--sprt 0,5 "));
+    assert!(lab.run("gate gate.toml").stdout.contains("--sprt -10,0 "));
 }
