@@ -67,7 +67,9 @@ def repeat_rows(database: sqlite3.Connection, jobs: int) -> None:
 def million_games(work: Path) -> Path:
     out = work / "million"
     limit = ["--movetime", "1", "--time-margin", "9999", "--games", "200"]
-    run([PLYLAB, "test", *ENGINES, *NEVER_DECIDED, *limit, "--out", out], ok=UNDECIDED)
+    # A test would stop once most of its pairs are repeats.
+    engines = ["--engine", "textbook", "--engine", "textbook", "lmr.enabled=false"]
+    run([PLYLAB, "match", *engines, "--seed", 1, *limit, "--out", out])
     with closing(sqlite3.connect(out / "run.sqlite")) as database, database:
         repeat_rows(database, MILLION_PAIRS)
         settings = json.loads(database.execute("SELECT settings FROM run").fetchone()[0])
