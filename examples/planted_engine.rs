@@ -7,7 +7,7 @@
 //! Its strength is the sum of its options `A` to `D` and of its arguments that are numbers. With
 //! the argument `clash=N`, having both `A` and `B` adds N. Option `Crash` makes it exit in one
 //! position of so many. Option `Timed` adds to its strength under a clock, and otherwise changes
-//! no move.
+//! no move. Option `Deep` adds to it from 30 nodes on, and `DeepCrash` is `Crash` from there on.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -21,8 +21,10 @@ const PLIES_THAT_COUNT: Range<usize> = 12..18;
 
 fn main() {
     let args: Vec<String> = env::args().skip(1).collect();
-    let mut options =
-        BTreeMap::from(["A", "B", "C", "D", "Crash", "Timed"].map(|name| (name.to_owned(), 0)));
+    let mut options = BTreeMap::from(
+        ["A", "B", "C", "D", "Crash", "Timed", "Deep", "DeepCrash"]
+            .map(|name| (name.to_owned(), 0)),
+    );
     let mut position = String::new();
     for line in io::stdin().lines().map_while(Result::ok) {
         match line.split(' ').collect::<Vec<_>>()[..] {
@@ -40,7 +42,12 @@ fn main() {
             ["go", ref limits @ ..] => {
                 let mut options = options.clone();
                 let timed = options.remove("Timed").filter(|_| limits.contains(&"wtime"));
-                options.entry("D".into()).and_modify(|value| *value += timed.unwrap_or(0));
+                let is_deep =
+                    matches!(limits, ["nodes", nodes] if nodes.parse::<u64>().unwrap() >= 30);
+                let crash = options.remove("DeepCrash").filter(|_| is_deep);
+                *options.entry("Crash".into()).or_default() += crash.unwrap_or(0);
+                let deep = options.remove("Deep").filter(|_| is_deep);
+                *options.entry("D".into()).or_default() += timed.unwrap_or(0) + deep.unwrap_or(0);
                 go(&position, &args, &options);
             }
             ["quit"] => break,

@@ -2,7 +2,7 @@
 
 Usage: study.py [PART…]
 
-With no part it plays them all, which takes about seven hours of CPU. Runs are kept under
+With no part it plays them all, which takes about eight hours of CPU. Runs are kept under
 results/runs/study, so the script can be stopped and started again. The parts `recipe` and `weiss`
 play on a clock: keep the machine quiet for those.
 """
@@ -23,6 +23,7 @@ def weiss() -> None:
 PARTS: dict[str, Callable[[], None]] = {
     "default": study_shared.default,
     "choices": study_shared.choices,
+    "ladder": study_shared.ladder,
     "pvs": study_recipe.pvs,
     "recipe": study_recipe.recipe,
     "weiss": weiss,

@@ -59,3 +59,27 @@ def choices() -> None:
     shared = shared_findings("choices", run)
     write_csv("choices.csv", "games", shared)
     study_page.fill(STUDY, {"choices": study_page.shared_table(shared, speeds(run))})
+
+
+def ladder() -> None:
+    run = played("study/ladder")
+    found, rows = [], []
+    for change in run["changes"]:
+        rungs = [
+            Finding(
+                "ladder",
+                change["name"],
+                f"{rung['nodes']:,} nodes",
+                rung["games"],
+                Estimate.of(rung["elo"], rung["elo_error"]),
+            )
+            for rung in change["rungs"]
+        ]
+        trend = Estimate.of(change["trend"]["elo_per_doubling"], change["trend"]["error"])
+        estimates = [*(rung.estimate for rung in rungs), trend]
+        rows.append([change["name"], *map(study_page.elo_text, estimates)])
+        found += rungs
+    write_csv("ladder.csv", "games", found)
+    header = [f"Change, in {found[0].count:,} games each", *(rung.limit for rung in rungs)]
+    rows.append(["Depth in plies", *(f"{depth:.1f}" for depth in run["depths"]), ""])
+    study_page.fill(STUDY, {"ladder": study_page.table([*header, "Each doubling"], rows)})

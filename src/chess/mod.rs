@@ -13,7 +13,7 @@ use shakmaty::{Chess, Move, Position};
 
 pub use epd::{Epd, epd_records, is_comment, starts_with_board};
 pub use fen::{fen, parse_fen, position_key};
-pub use moves::{after, parse_move, san, san_line, uci};
+pub use moves::{after, legal_part, parse_move, san, san_line, uci};
 
 /// A legal position and the legal book moves played from it. A Chess960 opening is one whose
 /// `start.castles().mode()` says so.

@@ -25,6 +25,14 @@ pub fn san_line(start: &Chess, line: &[Move]) -> Vec<String> {
     line.iter().map(name).collect()
 }
 
+/// The moves of `line` before its first illegal one.
+pub fn legal_part(start: &Chess, line: impl IntoIterator<Item = UciMove>) -> Vec<Move> {
+    let mut position = start.clone();
+    let play =
+        |step: UciMove| step.to_move(&position).ok().inspect(|&it| position.play_unchecked(it));
+    line.into_iter().map_while(play).collect()
+}
+
 /// Castling is `e1g1`, or `e1h1` in a Chess960 position.
 pub fn uci(position: &Chess, played: Move) -> UciMove {
     played.to_uci(position.castles().mode())

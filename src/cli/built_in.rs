@@ -91,6 +91,8 @@ pub fn perft(args: PerftArgs) -> Result<()> {
 pub fn fit(args: FitArgs) -> Result<()> {
     let training = Training { epochs: args.epochs, lambda: args.lambda, anchor: args.anchor };
     args.output.as_deref().map(output::check_output).transpose()?;
+    let is_a_source = args.output.as_ref().is_some_and(|file| output::is_among(file, &args.files));
+    ensure!(!is_a_source, "--output would overwrite the games; name another file");
     let source = fit::fit(&args.files, training, &output::control(false))?;
     output::stream(args.output.as_deref(), |out| Ok(out.write_all(source.as_bytes())?))
 }

@@ -51,6 +51,11 @@ pub fn run(args: Args) -> Result<Exit> {
         args.prepare.prepare || args.out.is_none(),
         "--out names the folder of --prepare; add that"
     );
+    ensure!(
+        !args.prepare.prepare || (args.junit.is_none() && args.markdown.is_none()),
+        "--prepare has no result for --junit or --markdown; `plylab resume` leaves gate.xml and \
+         gate.md in its folder"
+    );
     let mut file = crate::tools::gate::keys::find(args.file.as_deref(), control)?;
     file.choose(&Word::texts(&args.check))?;
     let deadline = args.time.or(file.time).map(|time| began + time);

@@ -12,6 +12,7 @@ use crate::queue::report::findings::{ChangeFindings, Changes, CommitMessage, Que
 use crate::queue::{ChangeId, ChangeState, Queue, QueueEnd, Row, report};
 use crate::render;
 use crate::request::{Assignments, Project, SessionSpec, Word, keys};
+use crate::stats::Verdict;
 use terminal::{QueueTerminal, write_page};
 
 keys! {
@@ -118,7 +119,7 @@ fn exit_of(row: &Row) -> Exit {
         ChangeState::Rejected => Exit::Rejected,
         ChangeState::Failed if row.stages.is_empty() => Exit::BadInput.because(reason()),
         ChangeState::Failed => Exit::BrokeOff.because(reason()),
-        _ if row.has_lost => Exit::Rejected,
+        _ if row.end == Some(Verdict::Reject) => Exit::Rejected,
         _ => Exit::Undecided,
     }
 }

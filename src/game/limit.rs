@@ -22,6 +22,10 @@ pub struct Limit {
 }
 
 impl Limit {
+    pub fn of_nodes(nodes: u64) -> Self {
+        Self { nodes: Some(nodes), ..Self::default() }
+    }
+
     pub fn is_set(&self) -> bool {
         *self != Self::default()
     }

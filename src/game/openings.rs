@@ -10,7 +10,7 @@ use shakmaty::packed::PackedUciMove;
 use shakmaty::{Chess, Move, Position};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::book::Book;
+use super::book::{Book, BookName};
 use crate::chess::{self, Opening};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,8 +24,10 @@ pub enum BookOrder {
 /// A book as a run stores it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BookSpec {
-    /// `None` for the default book.
+    /// `None` for a built-in book.
     pub path: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unbalanced: bool,
     pub plies: Option<u32>,
     pub chess960: bool,
     pub order: BookOrder,
@@ -38,11 +40,21 @@ pub struct BookSpec {
 
 impl BookSpec {
     pub fn open(&self) -> Result<Book> {
-        Book::open(self.path.as_deref(), self.plies, self.chess960)
+        Book::open(self.named().as_ref(), self.plies, self.chess960)
+    }
+
+    /// As `--book` names it.
+    pub fn named(&self) -> Option<BookName> {
+        let built_in = self.is_unbalanced.then_some(BookName::Unbalanced);
+        self.path.clone().map(BookName::File).or(built_in)
     }
 
     pub fn name(&self) -> String {
-        self.path.as_ref().map_or("the default book".into(), |path| path.display().to_string())
+        match self.named() {
+            None | Some(BookName::Level) => "the default book".into(),
+            Some(BookName::Unbalanced) => "the unbalanced book".into(),
+            Some(file) => file.to_string(),
+        }
     }
 }
 
@@ -53,7 +65,11 @@ pub struct Openings {
 
 impl Openings {
     pub fn new(book: Book, spec: &BookSpec, seed: u64) -> Result<Self> {
-        ensure!(book.hash() == spec.hash, "{} has changed since the run started", spec.name());
+        ensure!(
+            book.hash() == spec.hash,
+            "{} has changed since the run started; put it back, or start a new run",
+            spec.name()
+        );
         let mut order: Vec<u32> = (0..u32::try_from(spec.len)?).collect();
         if spec.order == BookOrder::Random {
             shuffle(&mut order, seed);

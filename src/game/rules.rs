@@ -60,7 +60,7 @@ pub struct Rules {
 #[derive(Clone, derive_more::Debug)]
 pub struct Taps(#[debug(skip)] pub Arc<dyn Fn(&str) -> Tap + Send + Sync>);
 
-/// The rules of chess alone.
+/// No adjudication, and plylab's own rules for clocks.
 impl Default for Rules {
     fn default() -> Self {
         Self {

@@ -8,13 +8,13 @@ pub mod why;
 
 use serde::{Deserialize, Serialize};
 use shakmaty::uci::UciMove;
-use shakmaty::{Chess, Color, Position};
+use shakmaty::{Chess, Color};
 
 use super::clock::Clock;
 use super::referee::check_reply;
 use super::{Fault, PackedMove, PlayError, Rules, Side, Start, Turn};
 use crate::chess::suite::Problem;
-use crate::chess::{SearchScore, parse_move, uci};
+use crate::chess::{SearchScore, legal_part, parse_move, uci};
 use crate::engine::Iteration;
 use crate::uci::client::Info;
 use mate_claim::{Claim, MateClaims};
@@ -109,7 +109,7 @@ pub fn solve(start: &Start, side: &mut Side, rules: &Rules) -> Result<Solution, 
         let mut lines =
             side.player.last_line().map(|it| it.moves).into_iter().chain(printed_lines(&output));
         let line = lines.find(is_of_best).unwrap_or(vec![uci(&position, best)]);
-        solution.line = legal_part(position, line);
+        solution.line = legal_part(&position, line).into_iter().map(PackedMove::new).collect();
     }
     if solution.fault.is_some() || rules.engine_log {
         solution.transcript = side.player.transcript();
@@ -122,12 +122,6 @@ fn printed_lines(output: &str) -> impl Iterator<Item = Vec<UciMove>> {
     let mut infos = Vec::from_iter(Info::all_in(output).rev().filter(|info| info.best().is_some()));
     infos.sort_by_key(|info| info.is_bound);
     infos.into_iter().map(|info| info.pv().collect())
-}
-
-fn legal_part(mut position: Chess, line: Vec<UciMove>) -> Vec<PackedMove> {
-    let play =
-        |step: UciMove| step.to_move(&position).ok().inspect(|&it| position.play_unchecked(it));
-    line.into_iter().map_while(play).map(PackedMove::new).collect()
 }
 
 fn search(

@@ -88,6 +88,8 @@ pub enum WhyAlone {
     Lopsided,
     /// Alone it has every opening to itself, and under a clock the book may come round.
     BookRanOut,
+    /// Shared games would reject it by far at few nodes, and only a test of its own has a rung above.
+    LargeLoss,
     /// It could not be built or started, and will fail alone with its own reason.
     Unprepared,
 }

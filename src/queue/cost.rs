@@ -37,7 +37,9 @@ impl Queue {
         let games = run.totals().games;
         let slots = run.slots.min(games as usize / 2);
         let pace = Pace { games_per_second: games as f64 / run.seconds, slots };
-        if slots > 0 { self.keep_pace(stage, pace, games) } else { Ok(()) }
+        // The time of a rung above went to other games.
+        let is_telling = slots > 0 && run.settings.rung_above.is_none();
+        if is_telling { self.keep_pace(stage, pace, games) } else { Ok(()) }
     }
 
     fn keep_pace(&mut self, stage: &Stage, pace: Pace, games: u64) -> Result<()> {

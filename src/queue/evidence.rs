@@ -114,6 +114,15 @@ impl Test {
 }
 
 impl Results {
+    pub fn depends_on_depth(&self) -> bool {
+        self.doubts.iter().any(|doubt| matches!(doubt, Doubt::DepthCouldOverturn { .. }))
+    }
+
+    /// Whether its stage cannot judge the change, and so leaves that to the next.
+    pub fn defers(&self) -> bool {
+        self.says_nothing || self.depends_on_depth()
+    }
+
     /// `score` is one change's own in `run`.
     pub(super) fn of(run: &Run, score: &Score, sprt: &Sprt) -> Self {
         Self {

@@ -51,13 +51,17 @@ pub struct Progress<'a> {
 impl Queue {
     pub(super) fn progress<'a>(&'a self, change: &Change, stages: &[Stage]) -> Progress<'a> {
         let tests = self.store.tests_of(&change.tests);
-        let telling = tests.iter().filter(|test| !test.results.says_nothing);
+        let telling = tests.iter().filter(|test| !test.results.defers());
         let end = telling.filter_map(|test| test.verdict).find(|&it| it != Verdict::Accept);
         let mut progress = Progress { passes: Vec::new(), end, has_passed: false };
         for (index, stage) in stages.iter().enumerate() {
             let counts = |test: &&&Test| self.counts_for(test, stage, change.simplify);
             let Some(&test) = tests.iter().rfind(counts) else { break };
-            let is_passed_over = test.results.says_nothing && index + 1 < stages.len();
+            let can_tell = |later: &Stage| {
+                test.results.says_nothing
+                    || !test.terms.limit.is_at_least(&later.terms(false).limit)
+            };
+            let is_passed_over = test.results.defers() && stages[index + 1..].iter().any(can_tell);
             if test.verdict != Some(Verdict::Accept) && !is_passed_over {
                 progress.end = progress.end.or(test.verdict);
                 break;

@@ -37,8 +37,8 @@ pub struct Row<'a> {
     pub order: Option<usize>,
     /// Whether it has passed all that this command asks of it.
     pub has_passed: bool,
-    /// Whether it was rejected under this command's settings.
-    pub has_lost: bool,
+    /// The verdict that has ended it under this command's settings, other than an accept.
+    pub end: Option<Verdict>,
     /// Whether it has games left, and no other process tries it.
     pub is_mine: bool,
     /// Whether `queue run` has games to play for it.
@@ -153,7 +153,7 @@ impl Queue {
             reason: self.reason(change, line, stages.last().copied()),
             order: line.accepted.iter().position(|&id| id == change.id).map(|place| place + 1),
             has_passed,
-            has_lost: asked.end == Some(Verdict::Reject),
+            end: asked.end,
             is_mine: next.is_some() && self.is_mine(change),
             has_games_left: next.is_some(),
             last_test: telling_recheck.or(stages.last()).copied(),
@@ -224,6 +224,7 @@ fn plays_alone(change: &Change) -> Option<String> {
         WhyAlone::RarelyActs => "it seldom changes a game, and then a test of its own is cheaper",
         WhyAlone::Lopsided => "it is so far from the baseline that it would drown the others",
         WhyAlone::BookRanOut => "its shared games used up the book",
+        WhyAlone::LargeLoss => "it lost heavily at few nodes, which is checked at more",
         WhyAlone::Unprepared => return None,
     };
     Some(why.into())

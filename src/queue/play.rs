@@ -11,7 +11,7 @@ use super::prepare::{Prepared, Surroundings};
 use super::{ChangeId, Queue};
 use crate::input::words;
 use crate::run::background::Background;
-use crate::run::{Cause, Driver, Ended, Listener, Run};
+use crate::run::{Cause, Driver, Ended, Listener, Run, TooManyFaults};
 use crate::runner::{Machines, cores};
 use crate::store::{DATABASE, is_held};
 
@@ -285,10 +285,11 @@ impl QueueLoop<'_> {
             Cause::BrokeOff(error) => {
                 Err(error.context(format!("cannot go on with {}", step.title())))
             }
-            Cause::Faults(_) => {
-                let (faults, first) = (faults(&run), &step.entries[0]);
+            Cause::Faults(error) => {
+                let too_many: TooManyFaults = error.downcast()?;
+                let (faults, first) = (faults(&too_many, &run), &step.entries[0]);
                 ensure!(
-                    !is_baseline_at_fault(&run),
+                    !is_baseline_at_fault(&too_many),
                     "{faults}; mend the baseline, or raise max_faults"
                 );
                 recorded.and_then(|()| self.queue.fail(first.change.id, first.test.ahead(), faults))
@@ -310,13 +311,13 @@ fn machines(step: &Step) -> Machines {
 
 /// A baseline that crashes, or a machine so loaded that both sides lose on time, would fail every
 /// change in turn.
-fn is_baseline_at_fault(run: &Run) -> bool {
-    let of_baseline = run.totals().faults.iter().filter(|((engine, _), _)| *engine == 1);
-    4 * of_baseline.map(|(_, count)| count).sum::<u64>() >= run.totals().fault_count()
+fn is_baseline_at_fault(TooManyFaults { all, .. }: &TooManyFaults) -> bool {
+    let of_baseline = all.iter().filter(|((engine, _), _)| *engine == 1);
+    4 * of_baseline.map(|(_, count)| count).sum::<u64>() >= all.values().sum()
 }
 
-fn faults(run: &Run) -> String {
-    let counts = run.totals().faults.iter().map(|(&(engine, kind), &count)| {
+fn faults(too_many: &TooManyFaults, run: &Run) -> String {
+    let counts = too_many.all.iter().map(|(&(engine, kind), &count)| {
         let (faults, name) = (words::many(count, "fault"), &run.settings.engines()[engine].name);
         format!("{faults} of {name} ({})", kind.name())
     });

@@ -134,9 +134,16 @@ impl Queue {
             Need::Line => (self.recheck_of(&entry.change, line).0, self.passed_before(entry)),
         };
         let stage = &self.asked.list[index];
+        let mut played = stage.clone();
+        // A winner needs the rung only if nothing but shared games at few nodes have judged it.
+        let has_been_deeper = || {
+            !self.own_passes(&entry.change).is_empty()
+                || self.asked.list.last().is_some_and(|last| !last.has_few_nodes())
+        };
+        played.spec.test.no_depth_check |= entry.test.on_top_of.is_some() && has_been_deeper();
         Step {
             kind: StepKind::Alone { passed_before },
-            stage: stage.clone(),
+            stage: played,
             dir: entry.test.run_dir.clone(),
             entries: vec![entry.clone()],
             pause_at: turn.pause.map(|_| Pause::alone(stage, entry.test.results.played).at),
@@ -176,9 +183,10 @@ impl Queue {
     /// it would be the first in line, or has passed only once.
     pub(super) fn recheck_of(&self, change: &Change, line: &Line) -> (usize, bool) {
         let passes = self.progress(change, &self.project.list).passes;
-        let stage = passes.iter().position(|test| !test.results.says_nothing).unwrap_or(0);
+        let stage = passes.iter().position(|test| !test.results.defers()).unwrap_or(0);
+        let accepts = passes.iter().filter(|test| !test.results.defers()).count();
         let must_gain =
-            self.own_passes(change).is_empty() && (line.accepted.is_empty() || passes.len() == 1);
+            self.own_passes(change).is_empty() && (line.accepted.is_empty() || accepts <= 1);
         (stage, change.simplify || !(must_gain || self.has_passed_with_anothers_gain(change, line)))
     }
 

@@ -79,7 +79,7 @@ impl Step {
     fn open(&self, dir: &Path, control: &Control) -> Result<Prepared> {
         let counted = Reader::open(dir)?.header()?.standing.counted;
         let (games, session) = (&self.stage.spec.test.games, &self.stage.spec.test.run.session);
-        let book = games.book.get().filter(|_| self.has_todays_book()).map(std::path::absolute);
+        let book = games.book_file().filter(|_| self.has_todays_book()).map(std::path::absolute);
         let book = book.transpose()?;
         let change = |settings: &mut Settings| {
             self.set_caps(settings, counted);

@@ -9,6 +9,7 @@ use super::prepare::Finding;
 use super::{ChangeId, Queue, Test};
 use crate::kinds::shared_stage::experiment::{Share, SharedStage};
 use crate::kinds::test::experiment::{SprtTest, Stop};
+use crate::run::experiment::rung_above::{RungPlan, nodes_above};
 use crate::run::{Run, State};
 use crate::stats::Verdict;
 use crate::store::Reader;
@@ -44,7 +45,8 @@ impl Queue {
     pub(super) fn record(&mut self, step: &Step, run: &Run) -> Result<()> {
         let is_over = matches!(run.state(), State::Finished | State::OutOfTime);
         self.transaction(|queue| {
-            queue.store.count_games(&step.dir, run.totals().games)?;
+            let above = run.settings.rung_above.map_or(0, |rung| 2 * rung.pairs.pairs());
+            queue.store.count_games(&step.dir, run.totals().games + above)?;
             queue.note_pace(&step.stage, run)?;
             if let Some(test) = run.experiment_as() {
                 return queue.record_test(step, run, test);
@@ -70,7 +72,8 @@ impl Queue {
         let is_paused =
             stop == Some(Stop::Cap) && step.stage.pair_cap().is_none_or(|cap| score.played() < cap);
         let is_out_of_time = run.state() == State::OutOfTime;
-        test.verdict = run.verdict().filter(|_| is_out_of_time || (stop.is_some() && !is_paused));
+        let is_open = is_paused || matches!(stop, None | Some(Stop::RungAbove));
+        test.verdict = run.verdict().filter(|_| is_out_of_time || !is_open);
         test.seed = run.settings.seed;
         let charge = run.settings.charges.first();
         let speed = charge.and_then(|charge| charge.measured.clone());
@@ -82,12 +85,14 @@ impl Queue {
             && test.verdict == Some(Verdict::Reject)
             && speed.as_ref().is_some_and(|speed| speed.same_search)
             && charge.is_some_and(|it| (1.0 - SPEED_BY_CHANCE..1.0).contains(&it.factor.0.ratio));
-        let is_sound = run.totals().fault_count() == 0 && score.played() == score.pairs();
+        let may_share = run.totals().fault_count() == 0
+            && score.played() == score.pairs()
+            && stop != Some(Stop::RungAbove);
         let openings = run.settings.counting_rules().openings;
         test.results = Results {
             doubts: run.doubts(),
             speed,
-            fresh_openings: if is_sound { score.played()..openings } else { 0..0 },
+            fresh_openings: if may_share { score.played()..openings } else { 0..0 },
             says_nothing: plays_alike || lost_by_chance,
             is_capped: is_out_of_time || stop == Some(Stop::Cap),
             ..Results::of(run, score, &played.sprt)
@@ -134,10 +139,17 @@ impl Queue {
             results.is_capped = is_out_of_time || share.stop == Some(Stop::Cap);
 
             let is_book_spent = share.stop == Some(Stop::OutOfOpenings);
+            // A winner of shared games gets its rung in its recheck.
+            let is_checked =
+                share.verdict() == Some(Verdict::Reject) && !step.stage.spec.test.no_depth_check;
+            let above = nodes_above(run.settings.engines()[0].limit).filter(|_| is_checked);
+            let needs_rung =
+                above.and_then(|it| RungPlan::new(it, share.test.sprt, score)).is_some();
             let why_alone = stage.blamed.contains(place).then_some(WhyAlone::Faults);
             let why_alone = why_alone.or(is_book_spent.then_some(WhyAlone::BookRanOut));
+            let why_alone = why_alone.or(needs_rung.then_some(WhyAlone::LargeLoss));
             let verdict = share.verdict().or(is_out_of_time.then_some(Verdict::Undecided));
-            test.verdict = verdict.filter(|_| !is_book_spent);
+            test.verdict = verdict.filter(|_| !is_book_spent && !needs_rung);
             self.store.put_test(Test { results, ..test })?;
             if why_alone.is_some() {
                 self.update(entry.change.id, |it| it.sharing.why_alone = why_alone)?;

@@ -89,7 +89,9 @@ impl Simulator {
     fn with_stages(width: f64, seed: u64, stages: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let bounds = format!("sprt = [0, {width}]\nsimplify = [-{width}, 0]");
-        let text = format!("baseline = ['cmd=simulated']\nnodes = 1\n{bounds}\n{stages}");
+        // Its nodes stand for costs, and its changes gain as much at any depth.
+        let limit = "nodes = 1\nno_depth_check = true";
+        let text = format!("baseline = ['cmd=simulated']\n{limit}\n{bounds}\n{stages}");
         std::fs::write(folder.path().join(PROJECT_FILE), text).unwrap();
         Self { folder, rng: rng(seed), sources: BTreeMap::new() }
     }
@@ -159,7 +161,7 @@ impl Simulator {
     fn settings(&mut self, step: &Step) -> Settings {
         let first = &step.entries[0].test;
         let plan: Arc<dyn Plan> = if let StepKind::Alone { .. } = step.kind {
-            Arc::new(TestPlan { sprt: first.terms.sprt, is_same_build: false })
+            Arc::new(TestPlan { sprt: first.terms.sprt, is_same_build: false, nodes_above: None })
         } else {
             let changes = step.entries.iter().map(|entry| SharedChange {
                 needs_engine: entry.change.scope.needs_engine,
@@ -186,6 +188,7 @@ impl Simulator {
             machines: Default::default(),
             change: None,
             sharding: None,
+            rung_above: None,
         };
         step.set_caps(&mut settings, 0);
         settings

@@ -8,11 +8,16 @@ use serde_json::{Value, json};
 
 use crate::build::hash_of;
 use crate::game::Limit;
+use crate::game::book::BookName;
+use crate::kinds::test::pace::baseline_limit;
 use crate::request::{Assignments, Each, Project, StageSpec, TestSpec, Token, Tokens};
+use crate::run::experiment::rung_above::nodes_above;
 use crate::stats::Sprt;
 
 /// Settings that can win a test for its candidate, and so count even where a stage has none.
 const FAVOUR_A_SIDE: [&str; 2] = ["speed_ratio", "count_faults"];
+/// A pass without this setting is the harder one.
+const UNCHECKED: &str = "no_depth_check";
 
 #[derive(Clone)]
 pub struct Stage {
@@ -83,8 +88,13 @@ impl Stage {
         (!own.limit.is_set() || terms.limit.is_at_least(&own.limit))
             && (is_one_scale && terms.sprt.elo0 >= own.sprt.elo0)
             && terms.sprt.alpha <= own.sprt.alpha
+            && (agree(UNCHECKED) || !terms.settings.contains_key(UNCHECKED))
             && FAVOUR_A_SIDE.into_iter().all(agree)
             && self.stated.iter().copied().all(agree)
+    }
+
+    pub fn has_few_nodes(&self) -> bool {
+        has_few_nodes(&self.spec.test)
     }
 
     /// The cap on one test, in pairs.
@@ -108,7 +118,7 @@ fn settings(test: &TestSpec, in_baseline: &[Token]) -> Vec<(&'static str, bool, 
     let states_charge = games.charge_speed.is_some() || games.no_charge_speed;
     let is_charged = games.is_charged() && test.run.limit.tc.get().is_none();
     let optional = [
-        ("book", json!(games.book.get().map(|file| hash_of(&file).unwrap_or_default()))),
+        ("book", json!(games.book.get().map(book_by_content))),
         ("book_plies", json!(games.book_plies.get())),
         ("book_order", json!(games.book_order.get())),
         ("book_skip", json!(games.book_skip.get())),
@@ -122,10 +132,21 @@ fn settings(test: &TestSpec, in_baseline: &[Token]) -> Vec<(&'static str, bool, 
         ("adjudicate", json!(games.adjudicate.get())),
     ];
     let given = optional.into_iter().filter(|(_, value)| !value.is_null());
+    let is_unchecked = test.no_depth_check && has_few_nodes(test);
     [("tokens", true, json!(tokens)), (CHARGED, states_charge, json!(is_charged))]
         .into_iter()
+        .chain(is_unchecked.then_some((UNCHECKED, false, json!(true))))
         .chain(given.map(|(key, value)| (key, true, value)))
         .collect()
+}
+
+/// Whether a large effect would be checked at more nodes, as under the built-in engine's default.
+fn has_few_nodes(test: &TestSpec) -> bool {
+    baseline_limit(test).is_ok_and(|limit| !limit.is_set() || nodes_above(limit).is_some())
+}
+
+fn book_by_content(book: BookName) -> String {
+    book.file().map_or(book.to_string(), |file| hash_of(file).unwrap_or_default())
 }
 
 /// The setting that says whether a node limit is charged for speed.

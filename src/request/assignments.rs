@@ -7,7 +7,7 @@ use crate::input::{Entry, Item, Value, did_you_mean};
 use crate::process::command_line;
 
 /// One of these replaces all of them in the sources below.
-const LIMITS: [&str; 4] = ["nodes", "depth", "movetime", "tc"];
+const LIMITS: [&str; 5] = ["nodes", "depth", "movetime", "tc", "ladder"];
 const CHARGES: [&str; 3] = ["charge_speed", "no_charge_speed", "speed_ratio"];
 const PROJECTS: [&str; 2] = ["project", "no_project"];
 
@@ -45,7 +45,7 @@ impl Assignments {
     pub fn over(&self, below: &Self) -> Self {
         let has_limit = self.has_limit();
         // A charge for speed belongs to a node limit.
-        let ends_charge = has_limit && !self.has("nodes");
+        let ends_charge = has_limit && !self.has("nodes") && !self.has("ladder");
         let says_if_charged = CHARGES.iter().any(|key| self.has(key));
         let names_project = PROJECTS.iter().any(|key| self.has(key));
         let stands = |key: &&str| {

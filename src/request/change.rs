@@ -73,6 +73,7 @@ impl ChangeRequest {
         let beyond_options = [
             ("build", new.build != old.build || new.files != old.files || sets_build),
             ("arg", new.args != old.args),
+            ("restart", new.restart != old.restart),
             ("limit", engine.limit != baseline.limit),
         ];
         let beyond_options = beyond_options.map(|(key, is_set)| is_set.then(|| key.to_owned()));

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, bail};
 
 use super::run::FAULTS;
 use super::values::{games, on_or_off, whole};
-use super::{Roster, Setting, keys};
+use super::{Roster, Setting, Word, keys};
+use crate::game::book::BookName;
 use crate::game::{BookOrder, DrawRule, Limit, ResignRule, Rules};
 use crate::stats::Factor;
 
@@ -20,8 +21,9 @@ keys! {
         pub games: Setting<u64> = one("N", games),
         /// Decides the order of the openings [default: drawn at random, printed and stored]
         pub seed: Setting<u64> = one("N", whole(0..=u64::MAX)),
-        /// Openings as EPD or PGN, plain or compressed [default: the book inside plylab]
-        pub book: Setting<PathBuf> = path("FILE"),
+        /// Openings as EPD or PGN, plain or compressed, or one of plylab's own books: level, or
+        /// unbalanced for engines that often draw [default: level]
+        pub book: Setting<BookName> = single("FILE", book, BookName::to_string),
         /// Play at most this many plies of each opening
         pub book_plies: Setting<u32> = one("N", whole(0..=u32::MAX)),
         /// The order of the openings [default: random]
@@ -59,6 +61,10 @@ pub const ORDERS: [(&str, BookOrder); 2] =
     [("random", BookOrder::Random), ("sequential", BookOrder::Sequential)];
 
 impl GamesSpec {
+    pub fn book_file(&self) -> Option<PathBuf> {
+        self.book.as_ref()?.file().map(PathBuf::from)
+    }
+
     pub fn with_adjudication(&self, rules: Rules) -> Result<Rules> {
         let defaults = self.adjudicate.get().unwrap_or(true);
         let absolute = |folders: PathBuf| -> Result<PathBuf> {
@@ -107,6 +113,14 @@ impl GamesSpec {
             ),
         }
     }
+}
+
+/// A file wins over the built-in book of its name.
+fn book(word: &Word) -> Result<BookName> {
+    let file = word.origin.path(&word.text);
+    let is_named = |book: &BookName| word.text.eq_ignore_ascii_case(&book.to_string());
+    let built_in = [BookName::Level, BookName::Unbalanced].into_iter().find(is_named);
+    Ok(built_in.filter(|_| !file.is_file()).unwrap_or(BookName::File(file)))
 }
 
 /// The value of `--speed-ratio`.

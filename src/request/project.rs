@@ -143,8 +143,10 @@ impl Project {
         let [mut top, mut stage, mut flags] = [&self.top, stage, flags].map(Assignments::clone);
         let first = top.remove("each");
         let last = [stage.remove("each"), flags.remove("each")].concat();
+        let has_limit = stage.has_limit() || flags.has_limit();
         let mut keys = flags.over(&stage.over(&top));
-        let tokens = Tokens::read(&[first, keys.remove("baseline"), last].concat())?;
+        let below = Tokens::read(&[first, keys.remove("baseline")].concat())?;
+        let tokens = below.without(|it| it.is_limit() && has_limit).then(&Tokens::read(&last)?);
         Ok((keys, tokens.without_replaced()))
     }
 
@@ -187,6 +189,17 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         std::fs::write(dir.path().join(PROJECT_FILE), text).unwrap();
         Project::find(Some(dir.path().join(PROJECT_FILE)))
+    }
+
+    #[test]
+    fn a_stages_clock_replaces_a_limit_among_the_baselines_tokens() {
+        let project = project("each = ['cmd=e', 'nodes=9']\n[[stage]]\n[[stage]]\ntc = '1+0.1'");
+        let project = project.unwrap();
+        let limit = |stage| {
+            let run = project.stage(stage, &Assignments::default()).unwrap().test.run;
+            run.each.baseline(run.limit.resolve()).unwrap().limit.to_string()
+        };
+        assert_eq!([limit(0), limit(1)], ["nodes=9", "tc=1+0.1"]);
     }
 
     #[test]

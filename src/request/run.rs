@@ -81,6 +81,8 @@ keys! {
         pub baseline: Tokens = engine(),
         pub run: RunSpec = part(),
         pub sprt: SprtSpec = part(),
+        /// Let a large effect at few nodes stand, with no check at four times as many
+        pub no_depth_check: bool = switch(),
         pub games: GamesSpec = part(),
     }
 

@@ -106,7 +106,7 @@ impl Tokens {
             let is_here = |path: &str| !is_revision && folder.join(path).exists();
             let absolute = |path: &str| folder.join(path).display().to_string();
             Ok(match &token.setting {
-                EngineSetting::Cmd(path) if is_here(path) => {
+                EngineSetting::Cmd(path) if is_here(path) && folder.join(path).is_file() => {
                     EngineSetting::Cmd(absolute(path)).into()
                 }
                 EngineSetting::Dir(path) if is_here(path) => {

@@ -7,11 +7,12 @@ use anyhow::{Context, Result};
 
 use super::background::Background;
 use super::experiment::Settings;
+use super::experiment::rung_above::RungAbove;
 use super::speed::Measuring;
 use super::{Listener, Run, State};
 use crate::control::Control;
 use crate::game::Openings;
-use crate::runner::{Done, Executor, Job, RunId, Ticket, look_ahead};
+use crate::runner::{Done, Executor, Job, RunId, Setup, Ticket, look_ahead};
 use crate::store::{Reader, Writer};
 
 /// What `kill -9` can lose.
@@ -30,6 +31,10 @@ pub(super) struct ActiveRun {
     measuring: Option<Measuring>,
     /// The build that its experiment waits for. Meanwhile the pairs in play are stored.
     building: Option<Background<Settings>>,
+    /// The run that plays in its place, once its verdict waits for more nodes.
+    rung_above: Option<Box<ActiveRun>>,
+    /// Of a prepared run: its engines on this machine.
+    pub setup_here: Option<Setup>,
     /// Faults count from here, so that `resume` can go on after too many.
     faults_before: u64,
     ticked: Instant,
@@ -54,6 +59,10 @@ pub enum Cause {
     /// The disk, the workers or plylab itself failed.
     BrokeOff(anyhow::Error),
 }
+
+struct Unheard;
+
+impl Listener for Unheard {}
 
 impl Cause {
     pub fn error(&self) -> Option<&anyhow::Error> {
@@ -85,6 +94,8 @@ impl ActiveRun {
             openings: openings.map(Arc::new),
             measuring: None,
             building: None,
+            rung_above: None,
+            setup_here: None,
             faults_before,
             ticked: now,
             saved: now,
@@ -95,7 +106,13 @@ impl ActiveRun {
     pub fn hand_out(&mut self, executor: &mut Executor, control: &Control) -> Result<()> {
         self.keep_measured()?;
         self.build(executor, control)?;
+        self.start_rung_above(executor)?;
         self.run.slots = executor.slots(self.id);
+        if let Some(rung) = &mut self.rung_above {
+            rung.hand_out(executor, control)?;
+            self.has_no_job = rung.has_no_job;
+            return Ok(());
+        }
         if self.run.needs_measuring() {
             self.has_no_job = false;
             let openings = self.openings.clone().context("the run has no book")?;
@@ -165,7 +182,38 @@ impl ActiveRun {
         self.keep_settings()
     }
 
+    /// If the experiment wants one. The test's own pairs that are still in play are dropped.
+    fn start_rung_above(&mut self, executor: &mut Executor) -> Result<()> {
+        let wanted = self.run.fold.experiment.wanted_rung();
+        let Some(plan) = wanted.filter(|_| self.rung_above.is_none()) else { return Ok(()) };
+        let store = self.store.as_mut().context("a test with a rung above must be stored")?;
+        store.save(self.run.standing())?;
+        let (run, store) = plan.open(&self.run)?;
+        let setup = plan.setup(self.setup_here.as_ref().unwrap_or(&self.run.settings.setup));
+        executor.close(self.id);
+        self.id = executor.open(&setup, &self.run.dir)?;
+        let rung = Self::new(run, Some(store), None, self.id);
+        self.rung_above = Some(Box::new(Self { openings: self.openings.clone(), ..rung }));
+        Ok(())
+    }
+
+    /// Gives the cause if the rung above has broken off.
+    fn advance_rung_above(&mut self, control: &Control) -> Result<Option<Cause>> {
+        let Some(rung) = &mut self.rung_above else { return Ok(None) };
+        let cause = rung.advance(control, &mut Unheard)?;
+        let result = rung.run.experiment_as().map(RungAbove::result);
+        if result != self.run.settings.rung_above {
+            self.run.settings.rung_above = result;
+            result.into_iter().for_each(|result| self.run.fold.experiment.take_rung(result));
+            self.keep_settings()?;
+        }
+        Ok(cause.filter(|cause| cause.error().is_some()))
+    }
+
     pub fn take(&mut self, done: &Done) -> Result<()> {
+        if let Some(rung) = &mut self.rung_above {
+            return rung.take(done);
+        }
         let outcome = done.played.outcome();
         if let Some(store) = &mut self.store {
             store.add(done, &outcome)?;
@@ -183,6 +231,9 @@ impl ActiveRun {
         self.failure.take().map_or(Ok(()), Err)?;
         while let Some((job, outcome)) = self.run.fold.count()? {
             listener.counted(&self.run, &job, &outcome)?;
+        }
+        if let Some(cause) = self.advance_rung_above(control)? {
+            return Ok(Some(cause));
         }
         let since_tick = std::mem::replace(&mut self.ticked, Instant::now()).elapsed();
         if self.measuring.is_none() {
@@ -213,7 +264,10 @@ impl ActiveRun {
         Ok((self.run.state() != State::Playing).then_some(Cause::Ran))
     }
 
-    pub fn end(mut self, cause: Cause) -> Ended {
+    pub fn end(mut self, mut cause: Cause) -> Ended {
+        if let Some(rung) = self.rung_above.take() {
+            cause = rung.end(cause).cause;
+        }
         let kept = self.keep_measured();
         let Self { mut run, store, .. } = self;
         run.is_playing = false;

@@ -46,7 +46,7 @@ fn same_engines(settings: &Settings) -> Option<String> {
 }
 
 /// Whatever their names, paths and revisions.
-pub(super) fn are_the_same(first: &EngineSpec, second: &EngineSpec) -> bool {
+pub fn are_the_same(first: &EngineSpec, second: &EngineSpec) -> bool {
     let is_played =
         |(key, _): &(String, String)| !["cmd", "git", "commit", "build"].contains(&&**key);
     let settings = |engine: &EngineSpec| match &engine.kind {

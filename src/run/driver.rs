@@ -82,7 +82,9 @@ impl Driver {
         store.replace_settings(serde_json::to_string(&run.settings)?);
         let id =
             self.executor.open(setup_here.as_ref().unwrap_or(&run.settings.setup), &run.dir)?;
-        self.add(ActiveRun::new(run, Some(store), openings, id), listener);
+        let mut active = ActiveRun::new(run, Some(store), openings, id);
+        active.setup_here = setup_here;
+        self.add(active, listener);
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use rand::TryRng;
 use super::experiment::{Counting, Settings, SourceChange};
 use super::{Driver, Ended, Listener, Plan, Run, engines, folder, speed};
 use crate::control::Control;
-use crate::game::book::Book;
+use crate::game::book::{Book, BookName};
 use crate::game::{BookSpec, EngineKind, EngineSpec, Openings, Referee, Start};
 use crate::request::{GamesSpec, Roster, RunSpec, SessionSpec, Tokens};
 use crate::runner::Setup;
@@ -70,11 +70,12 @@ pub fn seed_or_drawn(given: Option<u64>) -> Result<u64> {
 }
 
 pub fn open_book(spec: &GamesSpec, control: &Control) -> Result<(Book, BookSpec)> {
-    let (path, plies, chess960) = (spec.book.get(), spec.book_plies.get(), spec.chess960);
-    let book = spec.book.locate(Book::open(path.as_deref(), plies, chess960))?;
+    let (name, plies, chess960) = (spec.book.as_ref(), spec.book_plies.get(), spec.chess960);
+    let book = spec.book.locate(Book::open(name, plies, chess960))?;
     book.notes.iter().for_each(|note| control.warn(note));
     let stored = BookSpec {
-        path: path.map(|path| dunce::canonicalize(&path).unwrap_or(path)),
+        path: spec.book_file().map(|path| dunce::canonicalize(&path).unwrap_or(path)),
+        is_unbalanced: name == Some(&BookName::Unbalanced),
         plies,
         chess960,
         order: spec.book_order.get().unwrap_or_default(),
@@ -153,6 +154,7 @@ impl<'a> Launch<'a> {
             change,
             charges: Vec::new(),
             sharding: None,
+            rung_above: None,
             machines: spec.session.machines.resolve(),
         };
         settings.setup.rules.varied_threads = most_varied_threads(&settings);

@@ -13,6 +13,7 @@ mod machine;
 mod plan;
 pub mod report;
 pub mod resume;
+mod rung_above;
 pub mod shards;
 pub mod shared;
 pub mod speed;
@@ -23,6 +24,7 @@ pub mod varied_engine;
 use anyhow::Result;
 
 pub use active::{Cause, Ended};
+pub use cautions::are_the_same;
 pub use driver::{Driver, Listener};
 pub use folder::{PAGE, RUNS, create_ignored, history, runs_in};
 pub use launch::{Launch, NewRun, Spec, seed_or_drawn};
@@ -30,7 +32,7 @@ pub use machine::is_trouble_with_the_machine;
 pub use plan::{AnyExperiment, ChargedTest, Plan};
 pub use report::notes::slowdown;
 pub use resume::{StoppedRun, resume};
-pub use stored::{Run, State};
+pub use stored::{Run, State, TooManyFaults};
 
 use crate::control::Control;
 

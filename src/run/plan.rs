@@ -61,6 +61,16 @@ pub trait Plan: Any + Debug + Send + Sync {
         1
     }
 
+    /// The node limits that its jobs have in place of the engines' own, if any.
+    fn ladder(&self) -> &[u64] {
+        &[]
+    }
+
+    /// Which of those this job has, before any charge for speed.
+    fn nodes_of_job(&self, _job: u64) -> Option<u64> {
+        None
+    }
+
     /// The pairs of tuning, which come before those that `Settings::games` caps.
     fn tuning_pairs(&self) -> Option<u64> {
         None

@@ -1,6 +1,7 @@
 //! A run as it stands, live or replayed from its store.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -8,6 +9,7 @@ use serde::Serialize;
 
 use super::AnyExperiment;
 use super::experiment::{Doubt, Fold, RunTotals, Settings};
+use crate::game::FaultKind;
 use crate::stats::Verdict;
 use crate::store::{Reader, Standing};
 
@@ -32,6 +34,17 @@ pub enum State {
     Playing,
     /// Interrupted or broken off; `resume` goes on.
     Stopped,
+}
+
+#[derive(Debug, derive_more::Display, derive_more::Error)]
+#[display(
+    "{count} engine faults are more than --max-faults {most}; mend the engine, or raise the limit"
+)]
+pub struct TooManyFaults {
+    count: u64,
+    most: u64,
+    /// By engine and kind. They are those of a test's rung above, if that broke off.
+    pub all: BTreeMap<(usize, FaultKind), u64>,
 }
 
 impl Settings {
@@ -108,7 +121,9 @@ impl Run {
     }
 
     pub fn state(&self) -> State {
-        if self.fold.experiment.is_finished() && self.fold.experiment.wanted_build().is_none() {
+        let experiment = &self.fold.experiment;
+        let waits = experiment.wanted_build().is_some() || experiment.wanted_rung().is_some();
+        if experiment.is_finished() && !waits {
             State::Finished
         } else if self.settings.seconds.is_some_and(|cap| self.seconds >= cap) {
             State::OutOfTime
@@ -121,11 +136,8 @@ impl Run {
 
     /// An error if it has had more faults than it allows, beyond those that it had `before`.
     pub fn check_faults(&self, before: u64) -> Result<()> {
-        let (faults, most) = (self.totals().fault_count() - before, self.settings.max_faults);
-        ensure!(
-            faults <= most,
-            "{faults} engine faults are more than --max-faults {most}; mend the engine, or raise the limit"
-        );
+        let (count, most) = (self.totals().fault_count() - before, self.settings.max_faults);
+        ensure!(count <= most, TooManyFaults { count, most, all: self.totals().faults.clone() });
         Ok(())
     }
 

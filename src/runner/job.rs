@@ -8,7 +8,7 @@ use crate::game::why::Question;
 use crate::game::{EngineSpec, Game, GameSummary, Override, Rules, Solution, Start};
 
 /// The key of an override that sets a seat's node limit for one pair.
-pub const NODES: &str = "nodes";
+pub(super) const NODES: &str = "nodes";
 
 /// A run that an executor has opened. An earlier run has a lower number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -44,6 +44,22 @@ pub struct Seat {
 impl Seat {
     pub fn plain(engine: usize) -> Self {
         Self { engine, overrides: Vec::new() }
+    }
+
+    /// The node limit that it has in place of its engine's.
+    pub fn nodes(&self) -> Option<u64> {
+        self.overrides.iter().find(|(key, _)| key == NODES)?.1.parse().ok()
+    }
+
+    pub fn set_nodes(&mut self, nodes: u64) {
+        *self = self.without_nodes();
+        self.overrides.push((NODES.to_owned(), nodes.to_string()));
+    }
+
+    /// A node limit that varies from pair to pair makes no other engine.
+    pub fn without_nodes(&self) -> Self {
+        let others = self.overrides.iter().filter(|(key, _)| key != NODES);
+        Self { engine: self.engine, overrides: others.cloned().collect() }
     }
 }
 

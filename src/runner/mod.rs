@@ -15,7 +15,7 @@ mod slurm;
 pub use affinity::pin_this_thread;
 pub use away::EngineSource;
 pub use executor::Executor;
-pub use job::{Done, Job, NODES, Outcome, PairSummary, Played, RunId, Seat, Setup, Ticket};
+pub use job::{Done, Job, Outcome, PairSummary, Played, RunId, Seat, Setup, Ticket};
 pub use machines::{MAX_WORKERS, Machines};
 pub use pool::TooFewCores;
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use shakmaty::ByColor;
 
 use super::job_queue::LocalRun;
-use super::{Job, NODES, Played, Seat, Ticket};
+use super::{Job, Played, Seat, Ticket};
 use crate::game::why::Diagnoser;
 use crate::game::{self, Limit, Override, PlayError, Player, Rules, Side};
 
@@ -87,10 +87,8 @@ impl Players {
 
     fn seat(&mut self, run: &Arc<LocalRun>, seat: &Seat, rules: &Rules) -> Result<SeatedPlayer> {
         let spec = run.setup.engines.get(seat.engine).context("a job names an unknown engine")?;
-        let (mut limit, mut overrides) = (spec.limit, seat.overrides.clone());
-        for (_, nodes) in overrides.extract_if(.., |(key, _)| key == NODES) {
-            limit.nodes = Some(nodes.parse().with_context(|| format!("{NODES}={nodes}"))?);
-        }
+        let limit = Limit { nodes: seat.nodes().or(spec.limit.nodes), ..spec.limit };
+        let overrides = seat.without_nodes().overrides;
         // The longest idle comes first, so two seats of one engine each keep their own player.
         let fits = |idle: &SeatedPlayer| idle.run.id == run.id && idle.engine == seat.engine;
         let player = match self.idle.iter().position(fits).and_then(|at| self.idle.remove(at)) {

@@ -1,4 +1,6 @@
 //! What pairs say about a strength, as a normal estimate that a prior can be applied to.
+//!
+//! Only `kinds/sweep/earlier` uses it, to replay stored sweeps, so its arithmetic must not change.
 
 use super::elo::Z_95;
 use super::{Pentanomial, Sprt};

@@ -1,6 +1,7 @@
 //! Statistics of game pairs: Elo, the SPRT, ratings.
 
 mod by_opening;
+mod depth_check;
 mod effects;
 mod elo;
 mod evidence;
@@ -23,9 +24,11 @@ mod sign_test;
 pub mod simulation;
 mod sprt;
 mod strength;
+mod trend;
 mod walk;
 
 pub use by_opening::ByOpening;
+pub use depth_check::{DepthCheck, DepthFinding, RUNG_FACTOR};
 pub use effects::{MixedPair, effects};
 pub use elo::{ELO_PER_LOGIT, NELO_PER_DEVIATION, Z_95};
 pub use evidence::Evidence;
@@ -44,3 +47,4 @@ pub use response::{ELO_PER_LEAD, Parabola, ParabolaSums, Response};
 pub use sign_test::{one_sided_sign_test, sign_test};
 pub use sprt::{Model, Sprt, Verdict};
 pub use strength::Strength;
+pub use trend::{EloAtNodes, Trend};

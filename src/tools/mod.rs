@@ -1,4 +1,4 @@
-//! The commands that store no run. Each takes typed input and a `Control`, and prints nothing.
+//! The commands that are no kind of run. Each takes typed input and a `Control`, and prints nothing.
 
 pub mod apply;
 pub mod bench;

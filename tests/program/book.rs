@@ -22,6 +22,25 @@ fn one_seed_gives_one_book_of_distinct_positions_on_any_number_of_threads() {
 }
 
 #[test]
+fn the_unbalanced_book_is_named_anywhere_and_a_file_of_its_name_wins() {
+    let lab = Lab::new();
+    let digest = |flags: &str| {
+        lab.run(&format!("{MATCH} --games 4 --seed 1 {flags}")).exits(0).json()["digest"].clone()
+    };
+    let unbalanced = digest("--book unbalanced --out run");
+    lab.write("configs/a.toml", "book = 'Unbalanced'");
+    assert_eq!(digest("--config configs/a.toml"), unbalanced);
+    assert_eq!(digest("--config configs/a.toml --book level"), digest(""));
+    assert_ne!(digest(""), unbalanced);
+    assert!(lab.run("report run --format markdown").stdout.contains("--book unbalanced"));
+    assert_eq!(lab.run("resume run --games 6 --json").exits(0).json()["games"], 6);
+
+    lab.write("unbalanced", "4k3/8/8/8/8/8/4P3/4K3 w - -");
+    assert_ne!(digest("--book unbalanced"), unbalanced);
+    assert_eq!(digest("--config configs/a.toml"), unbalanced);
+}
+
+#[test]
 fn a_generated_book_plays_from_end_to_end() {
     let lab = Lab::new();
     lab.run("book --count 12 --plies 2 --nodes 200 --output book.pgn").exits(0);

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::common::{Lab, Ran, quoted};
+use crate::support::common::{Lab, PLYLAB, Ran, quoted};
 use crate::support::git::sh;
 use crate::support::mock::{mock_path, write_script};
 
@@ -79,6 +79,20 @@ fn an_engine_that_ignores_node_limits_or_never_answers_them_gets_clocks() {
         let lab = project(arguments, &[("Makefile", "all:\n\tcp source engine\n"), (file, deaf)]);
         run_in(&lab, "repo", "init").exits(0).says(&["both stages get a clock"]);
         assert!(!lab.read("repo/plylab.toml").contains("nodes"));
+    }
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn an_engine_gets_the_unbalanced_book_only_if_its_games_are_mostly_drawn() {
+    let makefile = ("Makefile", "all:\n\tcp source engine\n");
+    let decisive =
+        format!("#!/bin/sh\nexec {} uci textbook search.leaf=static", quoted(PLYLAB.as_ref()));
+    for (source, book) in [("other", json!("unbalanced")), ("source", Value::Null)] {
+        let lab = project("'score=cp 0'", &[makefile, (source, &decisive)]);
+        assert_eq!(run_in(&lab, "repo", "init --json").exits(0).json()["book"], book);
+        let file: toml::Table = lab.read("repo/plylab.toml").parse().unwrap();
+        assert_eq!(json!(file.get("book")), book);
     }
 }
 

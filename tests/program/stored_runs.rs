@@ -109,6 +109,9 @@ fn a_run_of_each_kind_in_format_1_gives_what_it_gave_then() {
         138,
     );
     assert_opens("format-1/sweep-by-model", "104 games of sweeping and 72 games of testing", 176);
+    assert_opens("format-1/test-with-rung", "Rejected after 58 games", 58);
+    assert_opens("format-1/rung", "These 32 games check", 32);
+    assert_opens("format-1/ladder", "After 120 games: the Elo depends on the nodes", 4);
 }
 
 #[test]

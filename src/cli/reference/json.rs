@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::engine;
 use crate::kinds;
 use crate::queue::report::findings as queue;
-use crate::run::report::{RunFindings, charge, doubts, figures};
+use crate::run::report::{RunFindings, charge, doubts, figures, rungs};
 use crate::stats;
 use crate::tools;
 
@@ -41,6 +41,7 @@ pub fn part<T: JsonSchema>(heading: &'static str) -> Part {
 /// Where an object has all the fields of one of these, the page links to the first such.
 fn parts() -> Vec<Part> {
     let others = [
+        part::<kinds::ladder::report::LadderFindings>("`--ladder`"),
         part::<kinds::shared_stage::report::SharedFindings>("Shared games"),
         part::<crate::run::shards::report::ShardFindings>("`resume --shard`"),
         part::<queue::QueueFindings>("`try` and `queue`"),
@@ -70,6 +71,7 @@ fn shared_parts() -> Vec<Part> {
         part::<queue::ChangeFindings>("A change"),
         part::<queue::StageResult>("A stage"),
         part::<figures::Figures>("The figures"),
+        part::<rungs::Rungs>("The rungs"),
         part::<doubts::StatedDoubt>("A doubt"),
         part::<stats::Rating>("A rating"),
         part::<charge::SpeedFigures>("A speed"),

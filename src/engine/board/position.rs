@@ -101,7 +101,7 @@ impl SearchPosition {
         self.squares[square as usize]
     }
 
-    /// The piece on a square that is known to hold one.
+    /// The piece on a square; a pawn if it is empty, as for the victim of en passant.
     #[inline(always)]
     pub fn mover(&self, square: Square) -> Piece {
         self.piece_on(square).unwrap_or(Piece::Pawn)

@@ -45,10 +45,10 @@ terms! {
     BISHOP_PAIR: 1,
     /// Own pawns on the bishop's colour: all of them, and those that are blocked.
     BISHOP_PAWNS: 2,
-    /// A knight or a bishop in the enemy's half, guarded by a pawn and safe from pawns.
+    /// A knight or a bishop from the fourth rank on, guarded by a pawn and safe from pawns.
     OUTPOST: 2,
     MINOR_BEHIND_PAWN: 1,
-    /// On a file with no own pawn, and with no pawn at all.
+    /// With no own pawn ahead on its file, and with no pawn ahead at all.
     ROOK_FILE: 2,
     DOUBLED: 1,
     /// On a closed file, and on a half-open one.
@@ -70,7 +70,7 @@ terms! {
     SHELTER: 2 * 8,
     /// Likewise for enemy pawns: free, and blocked.
     STORM: 2 * 8,
-    /// By attacker, for each square next to the enemy king.
+    /// By attacker, for each square at or just in front of the enemy king's ring.
     KING_ATTACK: 4,
     SAFE_CHECK: 4,
     /// Attacked squares that only the king guards.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Move, Position as _};
 
 use super::line_watcher::{LineWatcher, Treatment, Visit};
-use crate::chess::{SearchScore, uci};
+use crate::chess::{SearchScore, legal_part, uci};
 use crate::engine::board::SearchMove;
 use crate::engine::search::NodeOutcome;
 use crate::engine::{Engine, Limits, Lossy, Params};
@@ -99,9 +99,7 @@ impl LineTracer<'_> {
             limits.depth = limits.depth.map(|depth| depth.saturating_sub(spent).max(1));
         }
         let Some(reply) = engine.search(&limits, self.stop, None) else { return (0, start.into()) };
-        let found = engine.last_line().moves.into_iter().map_while(|step| {
-            step.to_move(&position).ok().inspect(|&legal| position.play_unchecked(legal))
-        });
+        let found = legal_part(&position, engine.last_line().moves);
         (reply.score.map_or(0, SearchScore::rank), start.iter().copied().chain(found).collect())
     }
 

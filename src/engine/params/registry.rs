@@ -213,7 +213,7 @@ registry! {
     "futility.base", futility_base: i32 = 80, integer(0, 1000, 15),
         "The fixed part of the margin below alpha, in centipawns";
     "futility.margin", futility_margin: i32 = 90, integer(0, 1000, 12),
-        "The centipawns added to the margin for each ply that the move would be searched";
+        "The centipawns added to the margin for each ply of depth that the LMR table would leave the move, also with LMR off";
     "late_move_pruning.enabled", late_move_pruning: bool = false, SWITCH,
         "Late move pruning: near the leaves, skip the last quiet moves that give no check";
     "late_move_pruning.base", late_move_pruning_base: i32 = 4, integer(1, 64, 1),

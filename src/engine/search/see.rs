@@ -86,7 +86,7 @@ mod tests {
     use crate::engine::testing::chess;
 
     #[test]
-    fn exchanges_come_out_as_counted_by_hand() {
+    fn an_exchange_is_worth_the_pieces_won_less_those_lost() {
         for (fen, played, expected) in [
             ("4k3/8/8/3p4/4P3/8/8/4K3 w - -", "exd5", 100),
             ("4k3/8/2p5/3p4/4P3/8/8/4K3 w - -", "exd5", 0),

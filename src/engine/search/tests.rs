@@ -104,8 +104,8 @@ fn each_parameter_changes_the_tree_of_some_position() {
         for value in other_values(known.key, known.kind, &base.get(known.key).unwrap()) {
             let changed = params(&format!("{all_on} {}={value}", known.key));
             let mut endings_first = positions.iter().zip(&trees).rev();
-            let differs = endings_first
-                .any(|(position, previous_moves)| tree(&changed, position) != *previous_moves);
+            let differs =
+                endings_first.any(|(position, before)| tree(&changed, position) != *before);
             assert!(differs, "{}={value} changes nothing", known.key);
         }
     }

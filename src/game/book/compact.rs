@@ -1,4 +1,4 @@
-//! The default book as the binary holds it: a byte for each move, read without any loading.
+//! A book as the binary holds it: a byte for each move, read without any loading.
 
 use shakmaty::{Chess, Move, Position};
 
@@ -7,11 +7,11 @@ use crate::chess::Opening;
 /// The length of every line, each from the standard start.
 pub const PLIES: usize = 10;
 pub const DEFAULT_BOOK: &[u8] = include_bytes!("default.bin");
-pub const LEN: usize = DEFAULT_BOOK.len() / PLIES;
+pub const UNBALANCED_BOOK: &[u8] = include_bytes!("unbalanced.bin");
 
-pub fn opening(index: usize) -> Opening {
+pub fn opening(book: &[u8], index: usize) -> Opening {
     let mut position = Chess::default();
-    let moves = DEFAULT_BOOK[index * PLIES..][..PLIES].iter().map(|&place| {
+    let moves = book[index * PLIES..][..PLIES].iter().map(|&place| {
         let mut legal = position.legal_moves();
         let played = *legal.select_nth_unstable_by_key(usize::from(place), rank).1;
         position.play_unchecked(played);

@@ -7,9 +7,9 @@ mod generate;
 mod list;
 mod load;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::chess::Opening;
 pub use analyst::{Analyst, FlatScore, Opinion};
@@ -22,29 +22,53 @@ pub struct Book {
     pub notes: Vec<String>,
 }
 
+/// The value of `--book`.
+#[derive(Clone, Debug, PartialEq, derive_more::Display)]
+pub enum BookName {
+    #[display("level")]
+    Level,
+    #[display("unbalanced")]
+    Unbalanced,
+    #[display("{}", _0.display())]
+    File(PathBuf),
+}
+
 enum BookSource {
-    Default,
+    Compact(&'static [u8]),
     Chess960,
     List(OpeningList),
 }
 
+impl BookName {
+    pub fn file(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+}
+
 impl Book {
-    /// The book in `path`, or the built-in one, with each line cut to `plies` moves. It is never
+    /// The book of this name, or the default one, with each line cut to `plies` moves. It is never
     /// empty, and no two of its openings reach the same position.
-    pub fn open(path: Option<&Path>, plies: Option<u32>, chess960: bool) -> Result<Self> {
+    pub fn open(name: Option<&BookName>, plies: Option<u32>, chess960: bool) -> Result<Self> {
         let plies = plies.map_or(usize::MAX, |plies| plies as usize);
-        if let Some(path) = path {
-            let (list, notes) = load::load(path, plies, chess960)?;
-            return Ok(Self { source: BookSource::List(list), notes });
-        }
-        let source = if chess960 { BookSource::Chess960 } else { BookSource::Default };
+        let source = match name {
+            Some(BookName::File(path)) => {
+                let (list, notes) = load::load(path, plies, chess960)?;
+                return Ok(Self { source: BookSource::List(list), notes });
+            }
+            Some(BookName::Unbalanced) => {
+                ensure!(!chess960, "the unbalanced book is of standard chess; give --book level");
+                BookSource::Compact(compact::UNBALANCED_BOOK)
+            }
+            None | Some(BookName::Level) if chess960 => BookSource::Chess960,
+            None | Some(BookName::Level) => BookSource::Compact(compact::DEFAULT_BOOK),
+        };
         let book = Self { source, notes: Vec::new() };
         Ok(if plies < book.get(0).moves.len() { book.shortened(plies) } else { book })
     }
 
     pub fn len(&self) -> usize {
         match &self.source {
-            BookSource::Default => compact::LEN,
+            BookSource::Compact(bytes) => bytes.len() / compact::PLIES,
             BookSource::Chess960 => chess960::LEN,
             BookSource::List(list) => list.len(),
         }
@@ -53,7 +77,7 @@ impl Book {
     /// The opening at `index`, which is below `len()`.
     pub fn get(&self, index: usize) -> Opening {
         match &self.source {
-            BookSource::Default => compact::opening(index),
+            BookSource::Compact(bytes) => compact::opening(bytes, index),
             BookSource::Chess960 => chess960::opening(index),
             BookSource::List(list) => list.get(index),
         }
@@ -62,7 +86,7 @@ impl Book {
     /// A hash of the openings in order, whatever the form of their file.
     pub fn hash(&self) -> String {
         let bytes = match &self.source {
-            BookSource::Default => compact::DEFAULT_BOOK,
+            BookSource::Compact(bytes) => *bytes,
             BookSource::Chess960 => chess960::NAME.as_bytes(),
             BookSource::List(list) => &list.bytes,
         };

@@ -92,9 +92,14 @@ fn chess960_starts_follow_the_standard_numbering() {
     }
 }
 
+fn built_in_books() -> [Book; 3] {
+    let books = [(BookName::Level, false), (BookName::Level, true), (BookName::Unbalanced, false)];
+    books.map(|(name, chess960)| Book::open(Some(&name), None, chess960).unwrap())
+}
+
 #[test]
 fn every_built_in_opening_is_legal_playable_and_new() {
-    for book in [false, true].map(|chess960| Book::open(None, None, chess960).unwrap()) {
+    for book in built_in_books() {
         let reached = (0..book.len()).map(|index| {
             let Opening { start, moves } = book.get(index);
             let end = moves.iter().try_fold(start, |at, &m| at.play(m).ok()).unwrap();
@@ -143,15 +148,15 @@ proptest::proptest! {
 /// Stored runs name their openings by their place in these books, which can never change.
 #[test]
 fn the_built_in_books_are_those_that_were_released() {
-    let facts = [false, true].map(|chess960| {
-        let book = Book::open(None, None, chess960).unwrap();
+    let facts = built_in_books().map(|book| {
         format!("{} {} {}", book.len(), book.hash(), fen(&book.get(book.len() - 1).position()))
     });
     assert_eq!(
         facts,
         [
             "240000 c257ff895235e20a rnbqkb1r/pppppp1p/8/4P3/2PP1p2/8/PP3PPP/RN1QKBNR w KQkq - 0 6",
-            "245760 495230697b466d10 rkrnnqbb/pppp1ppp/8/4p3/8/5P2/PPPPP1PP/RKRNNQBB w CAca - 0 2"
+            "245760 495230697b466d10 rkrnnqbb/pppp1ppp/8/4p3/8/5P2/PPPPP1PP/RKRNNQBB w CAca - 0 2",
+            "60000 5abf1fa572d6f169 rn1qkbnr/pp1b1pp1/2p1p2p/3p4/4P3/2NP1N2/PPP1BPPP/R1BQK2R w KQkq - 0 6"
         ]
     );
 }

@@ -1,5 +1,6 @@
 //! What `plylab match` is asked.
 
+use crate::kinds::ladder::keys::LadderSpec;
 use crate::request::{GamesSpec, RunSpec, Tokens, keys};
 
 keys! {
@@ -12,6 +13,7 @@ keys! {
         /// Give every game an opening of its own, for training data; one --engine plays itself
         pub each_opening_once: bool = switch(),
         pub run: RunSpec = part().not_from_project(&["for"]),
+        pub ladder: LadderSpec = part(),
         pub games: GamesSpec = part().not_from_project(&["games"]),
     }
 }

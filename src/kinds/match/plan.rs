@@ -8,7 +8,7 @@ use super::history;
 use super::keys::MatchSpec;
 use crate::build::DatedCommit;
 use crate::control::Control;
-use crate::request::{Keyed, SessionSpec, Tokens};
+use crate::request::{Keyed, RunSpec, SessionSpec, Tokens};
 use crate::run::experiment::Settings;
 use crate::run::{AnyExperiment, Launch, NewRun, Plan, Spec};
 
@@ -34,6 +34,7 @@ impl Plan for MatchPlan {
             gauntlet: self.gauntlet,
             each_opening_once: self.each_opening_once,
             run: settings.run_spec(Tokens::default()),
+            ladder: Default::default(),
             games: settings.games_spec(),
         };
         Some(spec.arguments())
@@ -66,6 +67,12 @@ impl Spec for MatchSpec {
     }
 
     fn prepare(&self, control: &Control) -> Result<NewRun> {
+        self.ladder.prepare(&self.run, &self.engines, |run| self.prepare_under(run, control))
+    }
+}
+
+impl MatchSpec {
+    fn prepare_under(&self, run: &RunSpec, control: &Control) -> Result<NewRun> {
         let MatchSpec { gauntlet, each_opening_once, .. } = *self;
         let engines = match &self.engines[..] {
             [only] if each_opening_once => vec![only.clone(); 2],
@@ -76,8 +83,7 @@ impl Spec for MatchSpec {
             "a match needs two engines or more: --engine default --engine textbook, or in a config, \
          engine = [[\"default\"], [\"textbook\"]]"
         );
-        let mut launch =
-            Launch::of_games(&self.run, &self.games.for_no_verdict(), &engines, control)?;
+        let mut launch = Launch::of_games(run, &self.games.for_no_verdict(), &engines, control)?;
         ensure!(
             !each_opening_once || launch.openings() >= 2,
             "--each-opening-once needs a book of two openings or more"

@@ -1,5 +1,6 @@
 //! The spec of `measure`.
 
+use crate::kinds::ladder::keys::LadderSpec;
 use crate::request::{GamesSpec, RunSpec, Tokens, keys};
 
 keys! {
@@ -8,6 +9,7 @@ keys! {
         pub changes: Vec<Tokens> = changes().named("change"),
         pub run: RunSpec =
             part().help("each", "The engine that is changed [default: the project's baseline]"),
+        pub ladder: LadderSpec = part(),
         pub games: GamesSpec = part()
             .without(&["count_faults"])
             .help("games", "Games in all, which every change shares [default: 4000]"),

@@ -15,14 +15,11 @@ pub struct MeasurePlan(pub Design);
 
 #[typetag::serde(name = "measure")]
 impl Plan for MeasurePlan {
-    fn command(&self) -> &'static str {
-        "measure"
-    }
-
     fn arguments(&self, settings: &Settings) -> Option<Vec<String>> {
         let spec = MeasureSpec {
             changes: self.0.changes.iter().map(named_tokens).collect(),
             run: settings.run_spec(settings.tokens_of(0)),
+            ladder: Default::default(),
             games: settings.games_spec(),
         };
         Some(spec.arguments())

@@ -6,7 +6,7 @@ use super::keys::MeasureSpec;
 use super::plan::MeasurePlan;
 use crate::control::Control;
 use crate::input::printable;
-use crate::request::{ChangeRequest, SessionSpec, Tokens};
+use crate::request::{ChangeRequest, RunSpec, SessionSpec, Tokens};
 use crate::run::shared::combine::{Clash, Combiner, Obstacle};
 use crate::run::shared::{Design, MAX_CHANGES, SharedChange};
 use crate::run::{Launch, NewRun, Spec};
@@ -19,7 +19,8 @@ impl Spec for MeasureSpec {
     }
 
     fn prepare(&self, control: &Control) -> Result<NewRun> {
-        prepare(self, control)
+        let under = |run: &RunSpec| prepare(&Self { run: run.clone(), ..self.clone() }, control);
+        self.ladder.prepare(&self.run, &self.changes, under)
     }
 }
 

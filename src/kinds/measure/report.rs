@@ -10,7 +10,7 @@ use crate::run::report::{Findings, Reportable, Status, engines, notes};
 use crate::run::shared::{Blame, Design};
 use crate::run::{Run, State};
 
-const MEAN_EFFECT: &str = "Each figure is the change's mean effect beside the others, which were \
+pub const MEAN_EFFECT: &str = "Each figure is the change's mean effect beside the others, which were \
     on its side in about half of the games. Alone it may be worth more or less; `plylab test` \
     gives that verdict.";
 

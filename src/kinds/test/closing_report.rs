@@ -31,9 +31,6 @@ pub fn pause(run: &Run) -> &'static str {
 pub fn headline(closing: &ClosingTest, run: &Run, first: &str, [new, old]: [&str; 2]) -> String {
     let both = format!("{first} and {} of testing", words::many(games(closing), "game"));
     match closing.test.stop() {
-        Some(Stop::Decided(_) | Stop::OutOfOpenings | Stop::UnpaidTime) => {
-            closing.test.headline(run, &both, [new, old])
-        }
         Some(Stop::Identical) => format!(
             "{} after {both}: {new} plays just as {old}.",
             word(closing.verdict_without_change())
@@ -42,6 +39,7 @@ pub fn headline(closing: &ClosingTest, run: &Run, first: &str, [new, old]: [&str
             format!("Undecided after {both}: a verdict would rest on the faults of {old}.")
         }
         Some(Stop::Cap) => format!("Undecided at the cap, after {both}."),
+        Some(_) => closing.test.headline(run, &both, [new, old]),
         None => format!("{}: undecided after {both}.", pause(run)),
     }
 }

@@ -1,6 +1,7 @@
 //! `plylab test`: pairs between a candidate and a baseline until the SPRT decides.
 
 use crate::run::experiment::charge::Charge;
+use crate::run::experiment::rung_above::{RungPlan, RungResult};
 use crate::run::experiment::{CountingRules, Doubt, Experiment, Objection, Score, Support};
 use crate::runner::{Job, Outcome, PairSummary, Seat};
 use crate::stats::{Factor, Ratio, Sprt, Verdict};
@@ -22,6 +23,9 @@ pub struct SprtTest {
     pub charge: Option<Factor>,
     /// Whether a measured charge is meant to have made both sides' moves take equally long.
     pub expects_equal_time: bool,
+    /// The limit at which a large effect must hold too, if the test's own is low.
+    pub nodes_above: Option<u64>,
+    pub rung_above: RungResult,
     pair_cap: Option<u64>,
     issued: u64,
     support: Option<Support>,
@@ -38,6 +42,10 @@ pub enum Stop {
     Faults,
     /// An accept would hang on time that the charge for speed did not make the candidate pay for.
     UnpaidTime,
+    /// The verdict waits for the rung above.
+    RungAbove,
+    /// There, the effect is so much smaller that more depth may turn it.
+    Depth,
 }
 
 impl SprtTest {
@@ -49,6 +57,8 @@ impl SprtTest {
             is_same_build: false,
             charge: None,
             expects_equal_time: false,
+            nodes_above: None,
+            rung_above: RungResult::default(),
             pair_cap,
             issued: 0,
             support: None,
@@ -74,11 +84,19 @@ impl SprtTest {
             Some(Support::Verdict(Verdict::Accept)) if self.unpaid_time().is_some() => {
                 Some(Stop::UnpaidTime)
             }
-            Some(Support::Verdict(verdict)) => Some(Stop::Decided(verdict)),
+            Some(Support::Verdict(verdict)) => Some(match self.rung_above {
+                RungResult { may_turn: true, .. } => Stop::Depth,
+                RungResult { is_finished: false, .. } if self.rung().is_some() => Stop::RungAbove,
+                _ => Stop::Decided(verdict),
+            }),
             Some(Support::OnlyWithFaults) => Some(Stop::Faults),
             None if self.score.is_book_spent() => Some(Stop::OutOfOpenings),
             None => self.pair_cap.filter(|&cap| self.score.played() >= cap).map(|_| Stop::Cap),
         }
+    }
+
+    fn rung(&self) -> Option<RungPlan> {
+        RungPlan::new(self.nodes_above?, self.sprt, &self.score)
     }
 
     /// The pairs still to play, as the counts so far suggest.
@@ -111,6 +129,10 @@ impl SprtTest {
     pub fn objection(&self) -> Option<Objection> {
         match self.stop() {
             Some(Stop::Faults) => Some(Objection::Faults),
+            Some(Stop::Depth) => Some(Objection::Depth),
+            Some(Stop::RungAbove) if self.support == Some(Support::Verdict(Verdict::Reject)) => {
+                Some(Objection::ShownWeaker)
+            }
             _ if self.unpaid_time().is_some() => Some(Objection::UnpaidTime),
             _ if self.verdict_of_speed() == Some(Verdict::Reject) => Some(Objection::ShownWeaker),
             stop => self.score.objection(&self.sprt, stop == Some(Stop::OutOfOpenings)),
@@ -157,7 +179,19 @@ impl Experiment for SprtTest {
     fn doubts(&self) -> Vec<Doubt> {
         let mut doubts = self.score.doubts(self.stop() == Some(Stop::OutOfOpenings));
         doubts.extend(self.unpaid_time().map(|ratio| Doubt::UnpaidTime { ratio }));
+        let nodes = self.nodes_above.filter(|_| self.rung_above.may_turn);
+        doubts.extend(nodes.map(|nodes| Doubt::DepthCouldOverturn { nodes }));
+        let faulty = Some(self.rung_above.faulty_pairs).filter(|&pairs| pairs > 0);
+        doubts.extend(faulty.map(|pairs| Doubt::FaultsAtMoreNodes { pairs }));
         doubts
+    }
+
+    fn wanted_rung(&self) -> Option<RungPlan> {
+        self.stop().filter(|&stop| stop == Stop::RungAbove).and_then(|_| self.rung())
+    }
+
+    fn take_rung(&mut self, result: RungResult) {
+        self.rung_above = result;
     }
 
     fn pairings(&self) -> Vec<([usize; 2], &Score)> {
@@ -166,6 +200,8 @@ impl Experiment for SprtTest {
 
     fn take_charges(&mut self, charges: &[Charge]) {
         self.charge = charges.first().map(|charge| charge.factor);
+        // Speed alone is worth less with depth, but never turns.
+        self.nodes_above.take_if(|_| charges.first().is_some_and(Charge::is_for_speed_alone));
     }
 }
 

@@ -3,6 +3,8 @@
 pub mod closing;
 pub mod closing_report;
 #[cfg(test)]
+mod depth_simulation;
+#[cfg(test)]
 mod error_rates;
 pub mod experiment;
 pub mod pace;

@@ -5,11 +5,13 @@ use serde::Serialize;
 use super::experiment::{IDENTICAL_PAIRS, SprtTest, Stop};
 use crate::input::words;
 use crate::render::{Block, Document, Tone};
-use crate::run::experiment::Experiment;
+use crate::run::experiment::rung_above::RungPlan;
+use crate::run::experiment::{Experiment, Score};
 use crate::run::report::figures::{self, Figures};
+use crate::run::report::rungs::{Rung, Rungs};
 use crate::run::report::{Findings, Gauge, Reportable, Status, engines, notes, pairs};
 use crate::run::{Run, State};
-use crate::stats::Verdict;
+use crate::stats::{Tally, Verdict};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -24,12 +26,21 @@ pub struct TestFindings<'a> {
     /// The engines' names.
     candidate: &'a str,
     baseline: &'a str,
+    /// Only where a large effect at few nodes was checked at more.
+    #[serde(flatten)]
+    rungs: Option<Rungs>,
     #[serde(skip)]
     test: &'a SprtTest,
 }
 
 impl Reportable for SprtTest {
     fn status(&self) -> Status {
+        if let Some(RungPlan { nodes, .. }) = self.wanted_rung() {
+            let rung = Rung::new(nodes, &self.figures_above());
+            let (nodes, games) = (words::count(nodes), words::many(rung.games, "game"));
+            let figures = format!("checking at {nodes} nodes: Elo {} in {games}", rung.elo());
+            return Status { figures, ..Status::default() };
+        }
         Status {
             gauge: Gauge::Llr { llr: self.score.llr(&self.sprt), bounds: self.sprt.bounds() },
             figures: format!("Elo {}", self.figures().elo()),
@@ -45,6 +56,7 @@ impl Reportable for SprtTest {
             out_of_openings: self.stop() == Some(Stop::OutOfOpenings),
             candidate: &run.settings.engines()[0].name,
             baseline: &run.settings.engines()[1].name,
+            rungs: self.rungs(run),
             test: self,
         })
     }
@@ -58,9 +70,11 @@ impl Findings for TestFindings<'_> {
         Document::new(format!("{candidate} against {baseline}"), headline)
             .tone(figures.verdict)
             .block(Block::Code(figures.block(&engines::limits(run))))
+            .blocks(self.rungs.iter().map(Rungs::table))
             .block(engines::speed_table(run))
             .notes(test.caveat(run))
             .sections(pairs::sections(&test.score, Some(&test.sprt), pairs::HEADINGS))
+            .section("The rung above", self.rungs.iter().map(|it| it.chart("Elo at each limit")))
     }
 }
 
@@ -71,6 +85,17 @@ pub fn word(verdict: Verdict) -> &'static str {
 impl SprtTest {
     pub fn figures(&self) -> Figures {
         Figures::of(&self.score, Some(&self.sprt), self.verdict())
+    }
+
+    fn figures_above(&self) -> Figures {
+        let tally = Tally { pentanomial: self.rung_above.pairs, ..Tally::default() };
+        Figures::of(&Score::of_faultless(self.score.rules, tally), None, None)
+    }
+
+    fn rungs(&self, run: &Run) -> Option<Rungs> {
+        let own = Rung::new(run.settings.engines()[0].limit.nodes?, &self.figures());
+        let above = Rung::new(self.nodes_above?, &self.figures_above());
+        (above.games > 0).then(|| Rungs::new(vec![own, above]))
     }
 
     /// `games` says what was played.
@@ -103,6 +128,15 @@ impl SprtTest {
             (Some(Stop::UnpaidTime), _) => {
                 format!("Undecided after {games}: {candidate} leads, but with more time.")
             }
+            (Some(Stop::Depth), _) => {
+                format!(
+                    "Undecided after {games}: depth may decide between {candidate} and {baseline}."
+                )
+            }
+            (Some(Stop::RungAbove), _) => format!(
+                "Undecided after {games}: so large an effect at so few nodes must first hold at {}.",
+                words::count(self.nodes_above.unwrap_or_default())
+            ),
             (Some(Stop::Cap), _) => format!("Undecided at the cap of {games}."),
             (None, State::OutOfTime) => format!("Undecided after {games}: the time is up."),
             (None, State::Playing) => format!("Still playing: undecided after {games}."),
@@ -112,7 +146,7 @@ impl SprtTest {
 
     fn caveat(&self, run: &Run) -> Option<String> {
         Some(match (self.stop(), run.state()) {
-            (Some(Stop::Decided(_) | Stop::UnpaidTime), _) => return None,
+            (Some(Stop::Decided(_) | Stop::UnpaidTime | Stop::Depth), _) => return None,
             _ if self.is_same_build || self.verdict_of_speed().is_some() => return None,
             (Some(Stop::Identical), _) => "The verdict is what a difference of zero implies. If \
                 you expected a difference, the change never acts at this limit."
@@ -127,8 +161,11 @@ impl SprtTest {
                 "Use a larger book; leaving out --book gives over 200,000 openings.".into()
             }
             (Some(Stop::Cap), _) => notes::more_games(run, 2 * self.score.played()),
-            (None, State::OutOfTime) => notes::more_time(run),
-            (None, _) => return None,
+            (None | Some(Stop::RungAbove), State::OutOfTime) => notes::more_time(run),
+            (Some(Stop::RungAbove), State::Stopped) => {
+                format!("To play those games: {}", run.resume_command())
+            }
+            (None | Some(Stop::RungAbove), _) => return None,
         })
     }
 }

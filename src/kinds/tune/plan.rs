@@ -11,10 +11,6 @@ use crate::runner::Seat;
 
 #[typetag::serde(name = "tune")]
 impl Plan for TunePlan {
-    fn command(&self) -> &'static str {
-        "tune"
-    }
-
     fn arguments(&self, settings: &Settings) -> Option<Vec<String>> {
         // No `--param` turns a switch together with its number.
         if self.parameters.iter().any(|parameter| parameter.switch.is_some()) {

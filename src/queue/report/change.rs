@@ -67,6 +67,13 @@ fn results(row: &Row) -> Vec<String> {
         }
         let shared = if test.is_shared { ", in games shared with other changes" } else { "" };
         let verdict = test.verdict.unwrap_or(Verdict::Undecided).participle();
+        let has_ended_here = row.last_test == Some(test) && is_left_to_depth(row, test);
+        if results.depends_on_depth() && !has_ended_here {
+            let heading = format!(
+                "{title}: left to the next stage, as much of the effect is gone at more nodes."
+            );
+            return format!("{heading}\n{}", figures(test).block(&results.conditions));
+        }
         let heading = qualify(&format!("{title}: {verdict}{shared}."), test);
         format!("{heading}\n{}", figures(test).block(&results.conditions))
     };
@@ -80,6 +87,11 @@ fn short_reason(reason: &str) -> String {
     });
     let shown = reason.lines().take(1).chain(complaint.or_else(|| reason.lines().skip(1).last()));
     shown.map(|line| format!("{:.REASON_CHARACTERS$}", line.trim())).collect::<Vec<_>>().join(" ")
+}
+
+fn is_left_to_depth(row: &Row, last: &Test) -> bool {
+    last.results.depends_on_depth()
+        && (row.state == ChangeState::Undecided || row.end == Some(Verdict::Undecided))
 }
 
 /// How the change stands, with the doubts of its last test.
@@ -112,6 +124,9 @@ pub fn headline_of(row: &Row) -> String {
             format!("Rejected{at}: {}", claim(test, Verdict::Reject))
         }
         (ChangeState::Dropped, _) => format!("Dropped{at}: {name} was dropped from the queue."),
+        (_, Some(test)) if is_left_to_depth(row, test) => {
+            format!("Undecided{at}: depth may decide whether {name} is stronger.")
+        }
         (ChangeState::Undecided, _) => {
             format!("Undecided{at}: the games allowed do not settle {name}.")
         }

@@ -19,7 +19,7 @@ pub struct QueueFindings<'a> {
     changes: Vec<ChangeFindings<'a>>,
     /// All the games that the queue has played, each counted once.
     games: u64,
-    /// The tests of several changes together, which only a queue of format 1 holds.
+    /// The tests of several changes together: rechecks, and the closing tests of a queue of format 1.
     together: Vec<Together<'a>>,
 }
 

@@ -154,7 +154,7 @@ impl Declared {
     }
 
     /// For a key that takes its last value.
-    fn single<'a, T>(
+    pub fn single<'a, T>(
         self,
         field: &'a mut impl Slot<T>,
         value_name: &'static str,

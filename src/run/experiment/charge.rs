@@ -7,7 +7,7 @@ use super::Settings;
 use super::speed::{Speed, SpeedSample, elo_of_speed};
 use super::speed_goal::{USUAL_NELO_PER_ELO, units_per_elo};
 use crate::game::speed::varied_nodes;
-use crate::runner::{Job, NODES, Seat};
+use crate::runner::{Job, Seat};
 use crate::stats::{Factor, Model, Pentanomial, Ratio, Sprt, Verdict};
 
 /// Between searches of some thousand nodes, speed is worth up to this many times the usual.
@@ -47,6 +47,11 @@ impl Charge {
             .map(|value| (value.clamp(1.0 / Factor::MAX, Factor::MAX) * 1e4).round() / 1e4);
         self.factor = Factor(Ratio { ratio, low, high });
         (self.measured, self.unfinished) = (Some(speed), None);
+    }
+
+    /// Whether the two sides were seen to search the same trees.
+    pub fn is_for_speed_alone(&self) -> bool {
+        self.measured.as_ref().is_some_and(|speed| speed.same_search)
     }
 
     pub fn is_known(&self) -> bool {
@@ -146,9 +151,9 @@ impl Settings {
         }
         let draw = xxh3_64_with_seed(&opening.to_le_bytes(), self.seed) as f64 / 2f64.powi(64);
         for (seat, factor) in seats.iter_mut().zip(factors) {
-            let Some(nodes) = self.engines()[seat.engine].limit.nodes else { continue };
-            let nodes = (varied_nodes(nodes, draw) * factor).round().max(1.0) as u64;
-            seat.overrides.push((NODES.to_owned(), nodes.to_string()));
+            let own = self.engines()[seat.engine].limit.nodes;
+            let Some(nodes) = seat.nodes().or(own) else { continue };
+            seat.set_nodes((varied_nodes(nodes, draw) * factor).round().max(1.0) as u64);
         }
     }
 }

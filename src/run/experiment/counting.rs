@@ -66,6 +66,11 @@ pub enum Doubt {
     ChargeChangedNoGame { ratio: f64 },
     /// Despite the charge, the candidate's moves took so many times as long. Such a test is not accepted.
     UnpaidTime { ratio: f64 },
+    /// At so many nodes the effect is so much smaller that a deeper search may turn it. Such a test
+    /// has no verdict.
+    DepthCouldOverturn { nodes: u64 },
+    /// These pairs of the check at more nodes had an engine's fault.
+    FaultsAtMoreNodes { pairs: u64 },
     /// Under a clock, this shard's score or its faults differ from the others' beyond chance.
     ShardStandsApart { shard: u64 },
 }
@@ -86,6 +91,7 @@ pub enum Objection {
     BookRanOut,
     ShownWeaker,
     UnpaidTime,
+    Depth,
 }
 
 impl CountingRules {

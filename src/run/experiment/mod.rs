@@ -4,6 +4,7 @@ pub mod charge;
 pub mod counting;
 mod fold;
 mod look_ahead;
+pub mod rung_above;
 mod score;
 mod settings;
 pub mod speed;
@@ -24,6 +25,7 @@ use crate::game::Override;
 use crate::runner::{Job, Outcome, Seat};
 use crate::stats::{Sprt, Verdict};
 use charge::Charge;
+use rung_above::{RungPlan, RungResult};
 
 /// A fold over results. Playing, resuming, reporting and simulating differ only in where the
 /// results come from.
@@ -66,6 +68,14 @@ pub trait Experiment {
     fn wanted_build(&self) -> Option<usize> {
         None
     }
+
+    /// The games at more nodes that its verdict waits for. Meanwhile `is_finished` must hold too.
+    fn wanted_rung(&self) -> Option<RungPlan> {
+        None
+    }
+
+    /// Tells it how those games stand.
+    fn take_rung(&mut self, _: RungResult) {}
 
     /// Each two engines that meet just as they are, with the score of the first.
     fn pairings(&self) -> Vec<([usize; 2], &Score)> {

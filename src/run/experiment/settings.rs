@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::charge::Charge;
+use super::rung_above::RungResult;
 use super::{Counting, CountingRules};
 use crate::build::Diff;
 use crate::game::{BookSpec, EngineSpec};
@@ -44,6 +45,9 @@ pub struct Settings {
     /// Of a run that was prepared for shards.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sharding: Option<Sharding>,
+    /// Of a test whose verdict is checked at more nodes, once that has begun.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rung_above: Option<RungResult>,
 }
 
 /// How the first engine's source differs from the second's.

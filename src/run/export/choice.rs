@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::ExportedGame;
 use crate::input::words;
 use crate::run::Run;
-use crate::runner::{NODES, Played, Seat};
+use crate::runner::{Played, Seat};
 use crate::store::Reader;
 
 pub struct ChosenGames<'a> {
@@ -92,8 +92,8 @@ impl<'a> ChosenGames<'a> {
     fn half_points_of_first(&self, listed: &ExportedGame) -> Option<u8> {
         let side = match self.run.fold.experiment.closing_phase() {
             Some(closing) => {
-                let sides = listed.seats.map(uncharged);
-                let [tested, baseline] = closing.seats.each_ref().map(uncharged);
+                let sides = listed.seats.map(Seat::without_nodes);
+                let [tested, baseline] = closing.seats.each_ref().map(Seat::without_nodes);
                 [[tested.clone(), baseline.clone()], [baseline, tested]]
                     .iter()
                     .position(|it| *it == sides)?
@@ -104,10 +104,4 @@ impl<'a> ChosenGames<'a> {
         let white = listed.game.summary.white_half_points;
         Some(if side == 0 { white } else { 2 - white })
     }
-}
-
-fn uncharged(seat: &Seat) -> Seat {
-    let mut seat = seat.clone();
-    seat.overrides.retain(|(key, _)| key != NODES);
-    seat
 }

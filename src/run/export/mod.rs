@@ -40,8 +40,10 @@ impl ExportedGame<'_> {
 
     /// The engine's name, and the values in force where they change from job to job.
     pub fn name(&self, run: &Run, side: usize) -> String {
-        let Seat { engine, overrides } = self.seats[side];
-        let named = overrides.iter().filter(|(key, _)| key != crate::runner::NODES);
-        run.settings.engines()[*engine].name_with(&named.cloned().collect::<Vec<_>>())
+        let mut seat = self.seats[side].without_nodes();
+        if let Some(nodes) = run.settings.plan.nodes_of_job(self.pair - 1) {
+            seat.set_nodes(nodes);
+        }
+        run.settings.engines()[seat.engine].name_with(&seat.overrides)
     }
 }

@@ -75,7 +75,7 @@ impl Settings {
         GamesSpec {
             games: self.games.into(),
             seed: Some(self.seed).into(),
-            book: book.path.clone().into(),
+            book: book.named().into(),
             book_plies: book.plies.into(),
             book_order: Some(book.order).filter(|&order| order != BookOrder::Random).into(),
             book_skip: Some(book.skip).filter(|&skip| skip > 0).into(),

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use crate::input::words::many;
+use crate::input::words::{count, many};
 use crate::run::experiment::Doubt;
+use crate::run::experiment::rung_above::DEEP_NODES;
 use crate::run::speed::Uncharged;
 
 /// What a sentence calls the two sides, where it does not name the engines.
@@ -63,6 +64,15 @@ fn sentence(doubt: Doubt, [first, second]: [&str; 2]) -> String {
         ),
         Doubt::UnpaidTime { ratio } => format!(
             "Despite the charge for speed, the candidate's moves took {ratio:.2} times as long; use a clock, or more nodes."
+        ),
+        Doubt::DepthCouldOverturn { nodes } => format!(
+            "Much of the effect is gone at {} nodes, so a deeper search may turn it; test at {} nodes or more, or under a clock.",
+            count(nodes),
+            count(DEEP_NODES.max(nodes))
+        ),
+        Doubt::FaultsAtMoreNodes { pairs } => format!(
+            "In the check at more nodes, {} had an engine's fault; its run is under rungs/ in the test's folder.",
+            many(pairs, "pair")
         ),
         Doubt::Faults { games } => {
             format!("An engine's fault ended at least {}.", many(games, "game"))

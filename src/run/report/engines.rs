@@ -26,6 +26,10 @@ pub fn limits(run: &Run) -> String {
     if limits.iter().all(|limit| *limit == limits[0]) {
         limits.truncate(1);
     }
+    if let ladder @ [_, ..] = run.settings.plan.ladder() {
+        let rungs = Vec::from_iter(ladder.iter().map(u64::to_string));
+        limits = vec![format!("nodes={}", rungs.join(","))];
+    }
     let charged = if run.settings.charges.is_empty() { "" } else { ", charged for speed" };
     limits.join(" against ") + charged
 }

@@ -13,6 +13,7 @@ mod kinds;
 pub mod notes;
 pub mod pairs;
 mod run;
+pub mod rungs;
 
 pub use findings::RunFindings;
 pub use kinds::{Findings, Gauge, Reportable, Status};

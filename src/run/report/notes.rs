@@ -39,6 +39,7 @@ pub fn of_run(run: &Run) -> Vec<String> {
         let [searched, depth] =
             [effort.nodes, effort.depth].map(|sum| sum as f64 / effort.moves as f64);
         if let Some(asked) = run.settings.charged_nodes(engine)
+            && run.settings.plan.ladder().is_empty()
             && searched > NOTABLE_OVERSHOOT * asked as f64
         {
             let [searched, asked] = [searched as u64, asked].map(words::count);

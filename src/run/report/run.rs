@@ -17,17 +17,18 @@ use crate::store::Reader;
 
 const DIFF_FILE: &str = "change.diff";
 
-fn document(found: RunFindings, run: &Run, store: &Reader) -> Result<Document> {
+fn document(found: RunFindings, run: &Run, store: &Reader, format: Format) -> Result<Document> {
     let reloads = found.state == State::Playing;
     let mut document = Document { headline: found.headline, reloads, ..found.document };
+    // A page that reloads itself would lose the reader's place in a game.
+    let shows_games = format == Format::Html && !reloads;
     if let Some(charges) = &found.charges {
         document = charges.add_to(document, run);
     }
     Ok(document
         .notes(found.notes)
         .blocks(faults::summary(&found.faults, run))
-        // A page that reloads itself would lose the reader's place in a game.
-        .sections((!reloads).then(|| games::telling(run, store)).transpose()?)
+        .sections(shows_games.then(|| games::telling(run, store)).transpose()?)
         .sections(run.settings.change.as_ref().map(source_change))
         .sections(engines::sections(run))
         .sections([shards::report::section(&found.shards)])
@@ -52,9 +53,10 @@ pub fn write_run(run: &Run, store: &Reader, format: Format, out: &mut impl Write
             let written = serde_json::to_writer_pretty(&mut *out, &RunFindings::new(run));
             written.map(|()| String::new()).map_err(std::io::Error::from)?
         }
-        Format::Text => render::text(&document(RunFindings::new(run), run, store)?),
+        Format::Text => render::text(&document(RunFindings::new(run), run, store, format)?),
         format => {
-            render::document(&lettered(document(RunFindings::new(run), run, store)?, run), format)
+            let document = document(RunFindings::new(run), run, store, format)?;
+            render::document(&lettered(document, run), format)
         }
     };
     Ok(writeln!(out, "{text}")?)
@@ -88,7 +90,8 @@ pub fn write_files(run: &Run, store: &Reader) -> Result<()> {
     let mut files = found.kind.files();
     let whole_diff = run.settings.change.iter().filter(|change| !change.diff.is_cut);
     files.extend(whole_diff.map(|change| (DIFF_FILE, change.diff.text.clone())));
-    files.push((PAGE, render::html(&lettered(document(found, run, store)?, run))));
+    let page = lettered(document(found, run, store, Format::Html)?, run);
+    files.push((PAGE, render::html(&page)));
     files.iter().try_for_each(|(name, content)| replace_file(&run.dir.join(name), content))
 }
 

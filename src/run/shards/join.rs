@@ -11,7 +11,7 @@ use super::{JoinedShard, Sharding};
 use crate::control::Control;
 use crate::input::words;
 use crate::request::Shard;
-use crate::run::{Run, State};
+use crate::run::Run;
 use crate::runner::Outcome;
 use crate::stats::Pentanomial;
 use crate::store::{StoredResult, Writer};
@@ -39,7 +39,7 @@ impl Arrivals {
             self.take(start..start + JOBS_AT_ONCE, run, store, &mut taken)?;
             store.save(run.standing())?;
             // Every shard has jobs among so many, so with no result here there is none later.
-            if run.fold.handed_out() <= start || run.state() == State::Finished {
+            if run.fold.handed_out() <= start || run.fold.experiment.is_finished() {
                 break;
             }
         }
@@ -51,7 +51,13 @@ impl Arrivals {
         // This machine has the time that the slowest shard has left, in which to fill the gaps.
         // A shard that is missing or damaged has all of it left.
         let is_whole = missing.is_empty() && taken.iter().all(|it| !it.is_damaged);
-        run.seconds += least_seconds.filter(|_| is_whole).unwrap_or(0.0);
+        // Shards cannot play the rung above, so it gets the time that they spent past the verdict.
+        let played: u64 = self.sources.iter().map(|source| source.results).sum();
+        let share = match run.fold.experiment.wanted_rung() {
+            Some(_) => (run.totals().jobs as f64 / played as f64).min(1.0),
+            None => 1.0,
+        };
+        run.seconds += share * least_seconds.filter(|_| is_whole).unwrap_or(0.0);
         for (source, _) in self.sources.iter().zip(&taken).filter(|(_, it)| it.is_damaged) {
             self.problems
                 .push(format!("{}, and only its sound games count.", source.store.damaged()));
@@ -83,7 +89,7 @@ impl Arrivals {
             taken[place].is_damaged |= !is_sound;
         }
         for (job, (place, result)) in results {
-            if run.state() == State::Finished || run.fold.has_result(job) {
+            if run.fold.experiment.is_finished() || run.fold.has_result(job) {
                 continue;
             }
             store.add_stored(job, &result)?;
@@ -99,7 +105,8 @@ impl Arrivals {
 
     /// Those that have not come, and whose next pair the run needs.
     fn missing(&self, run: &Run) -> Vec<Shard> {
-        let end = run.fold.experiment.fixed_jobs().filter(|_| run.state() != State::Finished);
+        let experiment = &run.fold.experiment;
+        let end = experiment.fixed_jobs().filter(|_| !experiment.is_finished());
         let is_needed = |shard: &Shard| {
             let next = shard.first_from(run.totals().jobs);
             Some(next) < end && !run.fold.has_result(next)

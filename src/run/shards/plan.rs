@@ -54,6 +54,14 @@ impl Plan for ShardPlan {
     fn openings_per_pair(&self) -> u64 {
         self.whole.openings_per_pair()
     }
+
+    fn ladder(&self) -> &[u64] {
+        self.whole.ladder()
+    }
+
+    fn nodes_of_job(&self, job: u64) -> Option<u64> {
+        self.whole.nodes_of_job(self.numbers.in_run(job))
+    }
 }
 
 impl Experiment for ShardJobs {

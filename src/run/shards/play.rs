@@ -30,7 +30,7 @@ pub fn play(
     let numbers = JobNumbers::new(shard, whole.totals().jobs, whole.fold.results_ahead());
     let end = whole.fold.experiment.fixed_jobs().filter(|_| whole.settings.games.is_some());
     let end = end.context("a shard needs a cap; add --games N")?;
-    let end = if whole.state() == State::Finished { 0 } else { end };
+    let end = if whole.fold.experiment.is_finished() { 0 } else { end };
     let mut plan = ShardPlan {
         run_id: sharding.id.clone(),
         whole: whole.settings.plan.clone(),

@@ -21,12 +21,9 @@ impl Blame {
 
     /// Whether the pair had a fault. Its two games have the same sides, so they are one observation.
     pub fn add(&mut self, sides: Sides, pair: &PairSummary) -> bool {
-        let has_faulted = |seat: usize| {
-            let mut games = pair.0.iter().zip([seat, 1 - seat]);
-            games.any(|(game, colour)| game.fault().is_some_and(|(side, _)| side == colour))
-        };
+        let has_faulted = pair.faults();
         let mut is_faulty = false;
-        for seat in (0..2).filter(|&seat| has_faulted(seat)) {
+        for seat in (0..2).filter(|&seat| has_faulted[seat]) {
             sides[seat].iter().for_each(|change| self.counts[change][0] += 1);
             sides[1 - seat].iter().for_each(|change| self.counts[change][1] += 1);
             is_faulty = true;

@@ -8,7 +8,8 @@ use shakmaty::Chess;
 use super::*;
 use crate::game::external::External;
 use crate::game::{EngineKind, EngineSpec, Limit, Rules, Start};
-use crate::runner::{Done, Job, NODES, Seat};
+use crate::runner::job::NODES;
+use crate::runner::{Done, Job, Seat};
 
 /// Plays 1. e4 e5 and logs what it is sent. Given `go nodes 7` it never answers, and after `quit`
 /// it waits for the file `may_exit` before it logs `exit`.

@@ -19,7 +19,7 @@ pub struct Literal {
 pub enum LiteralValue {
     Number {
         value: f64,
-        notation: Notation,
+        notation: NumberForm,
         suffix: String,
     },
     Truth(bool),
@@ -29,7 +29,7 @@ pub enum LiteralValue {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Notation {
+pub enum NumberForm {
     /// `50`, where `50.5` may stand as well.
     Plain,
     /// `50`, of a type that holds no fraction.
@@ -55,13 +55,13 @@ impl LiteralValue {
         let first_letter = suffix.trim_start_matches('_').chars().next();
         let (size, notation) = match first_letter.map(|letter| letter.to_ascii_lowercase()) {
             Some(letter) if !"fiul".contains(letter) => return None,
-            _ if hex.is_some() => (in_radix(16)?, Notation::Hex),
+            _ if hex.is_some() => (in_radix(16)?, NumberForm::Hex),
             letter if letter == Some('f') || digits.contains(['.', 'e', 'E']) => {
-                (digits.parse().ok()?, Notation::Float)
+                (digits.parse().ok()?, NumberForm::Float)
             }
             letter => (
                 in_radix(if has_octal && digits.starts_with('0') { 8 } else { 10 })?,
-                if letter.is_some() { Notation::Integer } else { Notation::Plain },
+                if letter.is_some() { NumberForm::Integer } else { NumberForm::Plain },
             ),
         };
         let value = if is_negative { -size } else { size };
@@ -107,13 +107,13 @@ impl LiteralValue {
         };
         let is_whole = value.fract() == 0.0;
         ensure!(
-            is_whole || matches!(notation, Notation::Plain | Notation::Float),
+            is_whole || matches!(notation, NumberForm::Plain | NumberForm::Float),
             "it is a whole number there, which cannot hold {setting}"
         );
         let sign = if value < 0.0 { "-" } else { "" };
         Ok(match notation {
-            Notation::Hex => format!("{sign}0x{:X}{suffix}", value.abs() as u64),
-            Notation::Float if is_whole => format!("{value}.0{suffix}"),
+            NumberForm::Hex => format!("{sign}0x{:X}{suffix}", value.abs() as u64),
+            NumberForm::Float if is_whole => format!("{value}.0{suffix}"),
             _ => format!("{value}{suffix}"),
         })
     }

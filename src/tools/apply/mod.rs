@@ -164,7 +164,7 @@ fn edit(
         let is = String::from_utf8_lossy(&file.bytes[span]);
         let advice = match site.scale_to(to, value) {
             Some(_) => "the new value is there already",
-            None => "these are not the sources that it played",
+            None => "give the sources that it played, or edit by hand if you chose that start",
         };
         bail!("{place}: {name} is {is}, but the run started from {from}; {advice}");
     };

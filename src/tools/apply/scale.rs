@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::NewValue;
-use super::literal::{Literal, LiteralValue, Notation, number};
+use super::literal::{Literal, LiteralValue, NumberForm, number};
 
 /// A smaller number among a macro's arguments is more likely a step.
 const LEAST_SCALE: f64 = 10.0;
@@ -37,7 +37,7 @@ impl Site<'_> {
         };
         let ends = self.range.as_ref().map(|range| [*range.start(), *range.end()]);
         let is_fraction =
-            notation == Notation::Float || ends.iter().flatten().any(|end| end.fract() != 0.0);
+            notation == NumberForm::Float || ends.iter().flatten().any(|end| end.fract() != 0.0);
         let is_whole = |setting: &String| number(setting).is_some_and(|it| it.fract() == 0.0);
         if !(is_fraction && is_whole(&option.from) && is_whole(&option.to)) {
             return vec![1.0];

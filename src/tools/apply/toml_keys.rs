@@ -3,7 +3,7 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::literal::{Literal, LiteralValue, Notation};
+use super::literal::{Literal, LiteralValue, NumberForm};
 use super::{Declaration, Role, ValueForm};
 
 /// In a table that describes one parameter, one of these keys holds its value.
@@ -47,8 +47,8 @@ fn search(value: &Spanned<DeValue>, path: &[String], text: &str, found: &mut Vec
             let size = spelling.trim_start_matches(['+', '-']);
             // TOML's hexadecimal numbers take no sign, so a new value is written in decimal.
             LiteralValue::number(size, spelling.starts_with('-'), false).map(|read| match read {
-                LiteralValue::Number { value, notation: Notation::Hex, suffix } => {
-                    LiteralValue::Number { value, notation: Notation::Integer, suffix }
+                LiteralValue::Number { value, notation: NumberForm::Hex, suffix } => {
+                    LiteralValue::Number { value, notation: NumberForm::Integer, suffix }
                 }
                 other => other,
             })

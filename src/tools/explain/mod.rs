@@ -25,7 +25,7 @@ use report::Trees;
 /// With no limit given. The nodes keep a search that prunes nothing from running for days.
 const DEFAULT_LIMIT: Limit =
     Limit { depth: Some(8), nodes: Some(1_000_000), movetime_ms: None, tc: None };
-/// Bounds the censuses that wait in memory to be added.
+/// Bounds the counts that wait in memory to be added.
 const POSITIONS_PER_THREAD: usize = 64;
 
 const DEFAULT_AUDIT: u64 = 20;

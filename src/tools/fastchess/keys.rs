@@ -107,7 +107,9 @@ impl PastedLine {
             }
             (Some(sprt), [candidate, baseline]) => {
                 let (candidate, baseline) = (candidate.clone(), baseline.clone());
-                LineSpec::Test(TestSpec { candidate, baseline, run, sprt, games })
+                // Its clients read the verdict from the LLR that it prints.
+                let no_depth_check = true;
+                LineSpec::Test(TestSpec { candidate, baseline, run, sprt, no_depth_check, games })
             }
             (Some(_), _) => bail!("-sprt takes exactly two engines"),
         };

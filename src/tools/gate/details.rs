@@ -43,6 +43,9 @@ pub fn test(run: &Run, objection: Option<Objection>) -> String {
         let elo = figures.elo_error.map_or(String::new(), |_| format!("Elo {}, ", figures.elo()));
         detail += &format!(": {elo}LLR {}", figures::llr(llr, bounds));
     }
+    if let Some(rung) = run.fold.experiment.wanted_rung() {
+        detail += &format!(", and yet to be checked at {} nodes", words::count(rung.nodes));
+    }
     if let Some(charge) = run.main_charge().filter(|charge| charge.factor.0.ratio != 1.0) {
         detail += &format!(", charged for a speed of {:.2}", charge.factor.0.ratio);
     }
@@ -57,7 +60,9 @@ pub fn test(run: &Run, objection: Option<Objection>) -> String {
             Some(Objection::ShownWeaker) => {
                 "; it cannot pass, as the games show it to be weaker".into()
             }
-            Some(Objection::NoGames | Objection::UnpaidTime) | None => String::new(),
+            Some(Objection::NoGames | Objection::UnpaidTime | Objection::Depth) | None => {
+                String::new()
+            }
         }
 }
 

@@ -28,7 +28,7 @@ use report::{CheckReport, GateReport};
 
 /// What all the checks share.
 pub struct Gate<'a> {
-    /// Empty if it has none.
+    /// The name of the gate's file, or empty without one.
     pub file: &'a str,
     pub threads: Option<u16>,
     pub deadline: Option<Instant>,
@@ -37,14 +37,14 @@ pub struct Gate<'a> {
 }
 
 /// What one check found.
-struct Finding {
+struct CheckResult {
     passed: bool,
     unfinished: bool,
     detail: String,
     power: Option<PowerFigures>,
 }
 
-impl Finding {
+impl CheckResult {
     fn new(passed: bool, detail: String) -> Self {
         Self { passed, unfinished: false, detail, power: None }
     }
@@ -91,7 +91,7 @@ impl Gate<'_> {
     fn report(
         &mut self,
         name: &str,
-        work: impl FnOnce(&mut Self, &Control, &mut Option<Run>) -> Result<Finding>,
+        work: impl FnOnce(&mut Self, &Control, &mut Option<Run>) -> Result<CheckResult>,
     ) -> CheckReport {
         let (began, mut run) = (Instant::now(), None);
         let warnings = Arc::new(Mutex::new(Vec::new()));
@@ -102,9 +102,10 @@ impl Gate<'_> {
             }
             outer.notify(notice);
         });
-        let Finding { passed, unfinished, detail, power } = match work(self, &control, &mut run) {
-            Ok(it) => Finding { detail: details::with_doubts(it.detail, run.as_ref()), ..it },
-            Err(error) => Finding::new(false, details::shortened(&format!("{error:#}"))),
+        let CheckResult { passed, unfinished, detail, power } = match work(self, &control, &mut run)
+        {
+            Ok(it) => CheckResult { detail: details::with_doubts(it.detail, run.as_ref()), ..it },
+            Err(error) => CheckResult::new(false, details::shortened(&format!("{error:#}"))),
         };
         let warnings = warnings.lock().map(|kept| kept.clone()).unwrap_or_default();
         let words = ["plylab", "gate", self.file, "--check", name];
@@ -136,7 +137,7 @@ impl Gate<'_> {
         command: &GateCommand,
         control: &Control,
         kept: &mut Option<Run>,
-    ) -> Result<Finding> {
+    ) -> Result<CheckResult> {
         match command {
             GateCommand::Test(command) => {
                 let mut test = command.test.clone();
@@ -153,15 +154,15 @@ impl Gate<'_> {
             }
             GateCommand::Speed(spec) => {
                 let found = super::speed::compare(spec, control)?;
-                Ok(Finding::new(found.passed != Some(false), found.sentence))
+                Ok(CheckResult::new(found.passed != Some(false), found.sentence))
             }
             GateCommand::Compliance(command) => {
                 let found = super::check::check(command, control)?;
-                Ok(Finding::new(found.passed, found.detail()))
+                Ok(CheckResult::new(found.passed, found.detail()))
             }
             GateCommand::Bench(command) => {
                 let nodes = check_signature(command, control)?;
-                Ok(Finding::new(true, format!("the bench signature is {nodes}")))
+                Ok(CheckResult::new(true, format!("the bench signature is {nodes}")))
             }
         }
     }
@@ -187,13 +188,13 @@ impl Gate<'_> {
     }
 }
 
-fn judge_test(run: &Run, undecided_passes: bool) -> Result<Finding> {
+fn judge_test(run: &Run, undecided_passes: bool) -> Result<CheckResult> {
     let test: &SprtTest = run.experiment_as().context("its run is no test")?;
     let is_open = undecided_passes && run.verdict() == Some(Verdict::Undecided);
     let detail = details::test(run, test.objection().filter(|_| is_open));
     let power =
         run.settings.plan.plays_games().then(|| PowerFigures::of(test, run, undecided_passes));
-    Ok(Finding { power, ..Finding::new(passes(test, undecided_passes), detail) })
+    Ok(CheckResult { power, ..CheckResult::new(passes(test, undecided_passes), detail) })
 }
 
 fn passes(test: &SprtTest, undecided_passes: bool) -> bool {
@@ -203,7 +204,7 @@ fn passes(test: &SprtTest, undecided_passes: bool) -> bool {
     }
 }
 
-fn judge_suite(command: &GateSuite, run: &Run) -> Result<Finding> {
+fn judge_suite(command: &GateSuite, run: &Run) -> Result<CheckResult> {
     let suite: &SuiteRun = run.experiment_as().context("its run is no suite")?;
     let (min_solved, min_points, not_worse) =
         (command.suite.min_solved.get(), command.min_points.get(), command.not_worse);
@@ -220,7 +221,7 @@ fn judge_suite(command: &GateSuite, run: &Run) -> Result<Finding> {
     // An engine that crashes reports no mate at all.
     let mates_hold = most_wrong.is_none_or(|most| is_sound() && suite.mates(0).wrong <= most);
     found.extend(most_wrong.map(|_| details::mates(run, suite)));
-    Ok(Finding::new(reaches && holds && mates_hold, found.join("; ")))
+    Ok(CheckResult::new(reaches && holds && mates_hold, found.join("; ")))
 }
 
 /// Preparing an engine builds it if need be, and checks its `bench=` token.

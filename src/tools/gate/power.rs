@@ -10,8 +10,9 @@ use crate::run::{Run, State};
 use crate::stats::{Power, Sprt, USUAL_PAIRS, Verdict};
 
 const DEFAULT_BOUNDS: (f64, f64) = (-10.0, 0.0);
-/// Of the 2 harmless changes in 100 that may fail, these are rejected, and these fail with a cap.
+/// The share of harmless changes that may be rejected.
 const HARMLESS_REJECTED: f64 = 0.011;
+/// The share that may fail, with those that reach the cap.
 const HARMLESS_FAILED: f64 = 0.018;
 const BETAS: [f64; 10] = [0.05, 0.02, 0.01, 5e-3, 2e-3, 1e-3, 5e-4, 1e-4, 1e-5, 1e-6];
 /// Fewer pairs say too little of their spread.

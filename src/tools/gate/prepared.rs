@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::keys::{GateCheck, GateCommand, GateFile};
 use super::report::{CheckReport, GateReport};
-use super::{Finding, Gate, judge_test, power};
+use super::{CheckResult, Gate, judge_test, power};
 use crate::input::read_text;
 use crate::request::ResumeSpec;
 use crate::run::report::replace_file;
@@ -90,7 +90,7 @@ impl PreparedGate {
         Ok(specs)
     }
 
-    /// With their places.
+    /// The places of the checks that have games to play.
     fn tests(&self) -> Vec<usize> {
         (0..self.checks.len()).filter(|&place| self.checks[place].report.unfinished).collect()
     }
@@ -129,7 +129,7 @@ impl Gate<'_> {
         };
         let report = self.report(&check.name, |_, control, _| {
             shards::prepare(command.test.prepare(control)?, control)?;
-            Ok(Finding { unfinished: true, ..Finding::new(false, "prepared".into()) })
+            Ok(CheckResult { unfinished: true, ..CheckResult::new(false, "prepared".into()) })
         });
         let report = CheckReport { warning: super::small_cap(&check.command), ..report };
         Ok(PreparedCheck { report, undecided_passes: command.undecided_passes.get() == Some(true) })
@@ -177,7 +177,7 @@ impl Gate<'_> {
                 run.is_playing = false;
                 let finding = judge_test(run, undecided_passes)?;
                 let unfinished = run.state() == State::Stopped;
-                Ok(Finding { unfinished, passed: finding.passed && !unfinished, ..finding })
+                Ok(CheckResult { unfinished, passed: finding.passed && !unfinished, ..finding })
             });
             let played = Reader::open(&spec.run).and_then(|store| store.header());
             report.seconds = before.seconds + played.map_or(0.0, |it| it.standing.seconds);

@@ -1,5 +1,6 @@
 //! `plylab init`: finds out how the engine in a repository is built, and writes its project file.
 
+mod draws;
 mod earlier;
 mod night;
 mod recipes;
@@ -19,10 +20,11 @@ use super::plan::plan_stages;
 use super::plan::report::StageFindings;
 use crate::build::Repo;
 use crate::control::Control;
+use crate::game::book::BookName;
 use crate::request::{Assignments, PROJECT_FILE, Project};
 use earlier::EarlierFile;
 use report::{FillIn, InitFindings};
-use search::{Found, Search};
+use search::{BuildFinder, FoundEngine};
 use template::Contents;
 
 /// What the user says where `init` cannot tell.
@@ -45,8 +47,9 @@ pub fn init(folder: &Path, given: &Given, control: &Control) -> Result<InitFindi
     let file = existing.unwrap_or(repo.root().join(PROJECT_FILE));
 
     let before = earlier.as_ref().map(|it| it.contents.clone()).unwrap_or_default();
-    let search = Search::new(&repo, before.engine(), control)?;
-    let Found { mut engine, checkout, problem } = search.run(folder.strip_prefix(&root)?, given)?;
+    let search = BuildFinder::new(&repo, before.engine(), control)?;
+    let FoundEngine { mut engine, checkout, problem } =
+        search.run(folder.strip_prefix(&root)?, given)?;
     if before.is_finished()
         && let Some((error, _)) = problem
     {
@@ -65,6 +68,7 @@ pub fn init(folder: &Path, given: &Given, control: &Control) -> Result<InitFindi
         files: engine.files.clone(),
         takes_nodes: problem.is_none() && trial::takes_nodes(&engine, control)?,
         wider_bounds: None,
+        draws_often: false,
     };
     let write = |text: &str| {
         fs::write(&file, text).with_context(|| format!("cannot write {}", file.display()))
@@ -75,11 +79,16 @@ pub fn init(folder: &Path, given: &Given, control: &Control) -> Result<InitFindi
     };
     write(&text)?;
     let mut stages = if problem.is_none() { costs(&file, &[], control)? } else { Vec::new() };
-    // Bounds that the user has seen in a finished file, or has written, stay.
-    if !before.is_finished() && text == contents.to_string() {
-        contents.wider_bounds = stages.first().and_then(|it| night::wider_bounds(it.plan.pace?));
+    // The bounds and the book that the user has seen in a finished file, or has written, stay.
+    if let Some(first) = stages.first()
+        && !before.is_finished()
+        && text == contents.to_string()
+    {
+        contents.wider_bounds = first.plan.pace.and_then(night::wider_bounds);
+        let project = Project::find(Some(file.clone()))?;
+        contents.draws_often = draws::draws_often(&project, contents.takes_nodes, control)?;
     }
-    if contents.wider_bounds.is_some() {
+    if contents.wider_bounds.is_some() || contents.draws_often {
         text = contents.to_string();
         write(&text)?;
         stages = costs(&file, &stages, control)?;
@@ -92,7 +101,7 @@ pub fn init(folder: &Path, given: &Given, control: &Control) -> Result<InitFindi
         line: template::line_of(&text, if is_in_build { "build=" } else { "cmd=" }),
         reason: format!("{error:#}"),
     });
-    let Contents { baseline, each, files, wider_bounds, .. } = contents;
+    let Contents { baseline, each, files, wider_bounds, draws_often, .. } = contents;
     let engine = engine.facts().into_iter().find(|(key, _)| key == "id name").map(|(_, name)| name);
     Ok(InitFindings {
         file,
@@ -103,6 +112,7 @@ pub fn init(folder: &Path, given: &Given, control: &Control) -> Result<InitFindi
         advice,
         to_fill_in,
         wider_bounds,
+        book: draws_often.then(|| BookName::Unbalanced.to_string()),
         stages,
     })
 }

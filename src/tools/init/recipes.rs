@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::search::Search;
+use super::search::BuildFinder;
 use crate::build::file_name;
 use crate::input::{is_compiled_source, read_text};
 use crate::process::command_line::{quote, split};
@@ -48,7 +48,7 @@ const OTHER_FOLDERS: [&str; 14] = [
 ];
 
 #[derive(Debug, PartialEq)]
-pub enum Recipe {
+pub enum BuildMethod {
     /// `None` for an engine that needs no build.
     Command(Option<String>),
     /// In this folder.
@@ -72,7 +72,11 @@ impl Program {
 }
 
 /// `here` is the user's folder, from the top. `programs` are those that they have named.
-pub fn likeliest(search: &Search, here: &Path, programs: &[Program]) -> Result<Vec<Recipe>> {
+pub fn likeliest(
+    search: &BuildFinder,
+    here: &Path,
+    programs: &[Program],
+) -> Result<Vec<BuildMethod>> {
     let (repo, commit) = (search.repo, &search.commit);
     let files = repo.files(commit)?;
     let go_mains = repo.files_with(commit, "package main", &["*.go"])?;
@@ -87,7 +91,7 @@ pub fn likeliest(search: &Search, here: &Path, programs: &[Program]) -> Result<V
     if programs.iter().any(is_script) || programs.is_empty() && !scripts(search)?.is_empty() {
         // Beside a script, a Makefile may well install or publish it.
         let is_compiled = speaking(search)?.iter().any(|it| is_compiled_source(it));
-        recipes.insert(if is_compiled { recipes.len() } else { 0 }, Recipe::Command(None));
+        recipes.insert(if is_compiled { recipes.len() } else { 0 }, BuildMethod::Command(None));
     }
     Ok(recipes)
 }
@@ -99,7 +103,7 @@ fn builds(
     files: &[String],
     may_rename: bool,
     go_programs: impl Fn(&Path) -> Vec<String>,
-) -> Vec<Recipe> {
+) -> Vec<BuildMethod> {
     let mut ranked = Vec::new();
     for file in files {
         let (folder, name) = file.rsplit_once('/').unwrap_or((".", file));
@@ -108,7 +112,7 @@ fn builds(
         if depth > 3 || is_in_other_folder(below_here.unwrap_or(Path::new(file))) {
             continue;
         }
-        let command = |(rank, line)| (rank, Recipe::Command(Some(line)));
+        let command = |(rank, line)| (rank, BuildMethod::Command(Some(line)));
         let inside =
             if folder == "." { String::new() } else { format!("cd {} && ", quote(folder)) };
         let recipes = match name {
@@ -116,13 +120,13 @@ fn builds(
                 let text = read_text(&root.join(file), MAX_MAKEFILE_BYTES).unwrap_or_default();
                 make_commands(&quote(folder), &text, may_rename).into_iter().map(command).collect()
             }
-            "Cargo.toml" => vec![(1, Recipe::Cargo(folder.into()))],
+            "Cargo.toml" => vec![(1, BuildMethod::Cargo(folder.into()))],
             "go.mod" => {
                 let packages = go_programs(Path::new(file).parent().unwrap_or(Path::new("")));
                 let line = |it| format!("{inside}go build -o {EXE} {}", quote(&format!("./{it}")));
                 packages.iter().take(3).map(|package| command((1, line(package)))).collect()
             }
-            "CMakeLists.txt" => vec![(3, Recipe::CMake(folder.into()))],
+            "CMakeLists.txt" => vec![(3, BuildMethod::CMake(folder.into()))],
             "build.sh" | "compile.sh" => vec![command((4, format!("{inside}bash {name}")))],
             _ => continue,
         };
@@ -164,7 +168,7 @@ fn make_commands(folder: &str, makefile: &str, may_rename: bool) -> Vec<(u8, Str
 }
 
 /// The scripts that may be the engine, the likeliest first. No other is ever started.
-pub fn scripts(search: &Search) -> Result<Vec<Program>> {
+pub fn scripts(search: &BuildFinder) -> Result<Vec<Program>> {
     let speaking = speaking(search)?;
     let project = search.repo.root().file_name().unwrap_or_default();
     let mut files = search.repo.files(&search.commit)?;
@@ -193,7 +197,7 @@ pub fn scripts(search: &Search) -> Result<Vec<Program>> {
 }
 
 /// The files that hold an engine's answer to `uci`.
-fn speaking(search: &Search) -> Result<Vec<String>> {
+fn speaking(search: &BuildFinder) -> Result<Vec<String>> {
     let mut files = search.repo.files_with(&search.commit, "uciok", &[])?;
     files.retain(|file| !is_in_other_folder(Path::new(file)));
     Ok(files)
@@ -240,7 +244,7 @@ mod tests {
         let names: Vec<_> = files.iter().map(|(name, _)| name.to_string()).collect();
         let recipes = builds(root.path(), Path::new(here), &names, true, |_| Vec::new());
         let shown = |recipe| match recipe {
-            Recipe::Command(line) => line.unwrap(),
+            BuildMethod::Command(line) => line.unwrap(),
             other => format!("{other:?}"),
         };
         recipes.into_iter().map(shown).collect()

@@ -27,6 +27,8 @@ pub struct InitFindings {
     pub to_fill_in: Option<FillIn>,
     /// How far apart the bounds are, if it made them wider than usual.
     pub wider_bounds: Option<u32>,
+    /// `unbalanced`, if it chose that book because many trial games were drawn.
+    pub book: Option<String>,
     /// The project's stages, or none if the engine does not play.
     pub stages: Vec<StageFindings>,
 }
@@ -49,6 +51,8 @@ impl InitFindings {
             format!("  each      {}", shell_line(each)),
         ];
         lines.extend((!files.is_empty()).then(|| format!("  files     {}", shell_line(files))));
+        let book = |book| format!("  book      {book}, as many of its trial games were drawn");
+        lines.extend(self.book.as_ref().map(book));
         lines.extend(advice.clone());
         lines.push("Commit it, edit the engine, and run `plylab try`.".into());
         if let Some(first) = self.stages.first() {

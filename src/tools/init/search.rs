@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, anyhow};
 
-use super::recipes::{self, Program, Recipe};
+use super::recipes::{self, BuildMethod, Program};
 use super::{Given, targets, trial};
 use crate::build::{self, Build, BuildFailed, CacheEntry, Repo, WORKING_TREE};
 use crate::control::Control;
@@ -17,7 +17,7 @@ const MAX_FILES: usize = 16;
 const MAX_LOG_BYTES: u64 = 64 << 20;
 
 /// As much as is known of the engine.
-pub struct Found {
+pub struct FoundEngine {
     pub engine: External,
     /// Where it was built, if the build succeeded.
     pub checkout: Option<PathBuf>,
@@ -25,7 +25,7 @@ pub struct Found {
     pub problem: Option<(Error, bool)>,
 }
 
-pub struct Search<'a> {
+pub struct BuildFinder<'a> {
     pub repo: &'a Repo,
     /// The snapshot that is built.
     pub commit: String,
@@ -34,13 +34,13 @@ pub struct Search<'a> {
     control: &'a Control,
 }
 
-impl<'a> Search<'a> {
+impl<'a> BuildFinder<'a> {
     pub fn new(repo: &'a Repo, earlier: External, control: &'a Control) -> Result<Self> {
         Ok(Self { repo, commit: repo.pin(WORKING_TREE)?, earlier, control })
     }
 
     /// If no way works, it tells of the likeliest. `here` is the user's folder, from the top.
-    pub fn run(&self, here: &Path, given: &Given) -> Result<Found> {
+    pub fn run(&self, here: &Path, given: &Given) -> Result<FoundEngine> {
         let mut programs = given.cmd.as_deref().map(Program::as_typed).unwrap_or_default();
         let earlier = &self.earlier;
         if given.cmd.is_none() && !earlier.cmd.is_empty() {
@@ -51,7 +51,7 @@ impl<'a> Search<'a> {
         let is_chosen = given.build.is_some() || !earlier.cmd.is_empty();
         let mut recipes = Vec::new();
         if is_chosen || build.is_some() {
-            recipes.push(Recipe::Command(build.filter(|line| !line.is_empty())));
+            recipes.push(BuildMethod::Command(build.filter(|line| !line.is_empty())));
         }
         if !is_chosen {
             recipes.extend(recipes::likeliest(self, here, &programs)?);
@@ -75,7 +75,7 @@ impl<'a> Search<'a> {
              is built, and no script that says `uciok`"
         );
         let (engine, problem) = (self.engine(None, &earlier.files), Some((unknown, true)));
-        Ok(first_failure.unwrap_or(Found { engine, checkout: None, problem }))
+        Ok(first_failure.unwrap_or(FoundEngine { engine, checkout: None, problem }))
     }
 
     /// The build of a command that only asks a tool something, or the error with which it failed.
@@ -100,13 +100,18 @@ impl<'a> Search<'a> {
     }
 
     /// Tries `command` again for as long as it lacks a file that git ignores.
-    fn attempt(&self, command: Option<String>, known: &[Program], given: &Given) -> Result<Found> {
+    fn attempt(
+        &self,
+        command: Option<String>,
+        known: &[Program],
+        given: &Given,
+    ) -> Result<FoundEngine> {
         let mut files = self.earlier.files.clone();
         loop {
             let engine = self.engine(command.clone(), &files);
             let found = match self.build(command.as_deref(), &files)? {
                 Ok(entry) => self.find_program(engine, &entry.checkout(), known, given)?,
-                Err(error) => Found { engine, checkout: None, problem: Some((error, true)) },
+                Err(error) => FoundEngine { engine, checkout: None, problem: Some((error, true)) },
             };
             let error = found.problem.as_ref().map(|(error, _)| error);
             if !self.add_lacking(error, found.checkout.as_deref(), &mut files)? {
@@ -172,7 +177,7 @@ impl<'a> Search<'a> {
         checkout: &Path,
         known: &[Program],
         given: &Given,
-    ) -> Result<Found> {
+    ) -> Result<FoundEngine> {
         let mut programs = known.to_vec();
         // Another build command may call its program otherwise.
         if given.cmd.is_none() && (known.is_empty() || given.build.is_some()) {
@@ -190,14 +195,14 @@ impl<'a> Search<'a> {
             for args in [args.clone(), [args, vec!["uci".into()]].concat()] {
                 let mut engine = External { cmd: cmd.clone(), args, ..built.clone() };
                 let Err(error) = trial::plays(&mut engine, self.control) else {
-                    return Ok(Found { engine, checkout, problem: None });
+                    return Ok(FoundEngine { engine, checkout, problem: None });
                 };
                 self.control.cancel.check()?;
                 first_error.get_or_insert(error.context(format!("{name} does not play")));
             }
         }
         let error = first_error.unwrap_or(anyhow!("the build succeeded, and made no program"));
-        Ok(Found { engine: built, checkout, problem: Some((error, false)) })
+        Ok(FoundEngine { engine: built, checkout, problem: Some((error, false)) })
     }
 
     /// Those of these programs or targets that may be the engine.

@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::recipes::Recipe;
-use super::search::Search;
+use super::recipes::BuildMethod;
+use super::search::BuildFinder;
 use crate::process::command_line::quote;
 
 /// No folder that the user may have configured for their own tree.
@@ -16,11 +16,11 @@ const CMAKE_API: &str = ".cmake/api/v1";
 const MAX_TARGETS_TRIED: usize = 4;
 
 /// The build commands of a recipe, the likeliest first. `None` builds nothing.
-pub fn commands(search: &Search, recipe: Recipe) -> Result<Vec<Option<String>>> {
+pub fn commands(search: &BuildFinder, recipe: BuildMethod) -> Result<Vec<Option<String>>> {
     let (all, mut targets) = match recipe {
-        Recipe::Command(command) => return Ok(vec![command]),
-        Recipe::Cargo(folder) => cargo(search, &folder)?,
-        Recipe::CMake(folder) => cmake(search, &folder)?,
+        BuildMethod::Command(command) => return Ok(vec![command]),
+        BuildMethod::Cargo(folder) => cargo(search, &folder)?,
+        BuildMethod::CMake(folder) => cmake(search, &folder)?,
     };
     if targets.len() < 2 {
         return Ok(vec![Some(all)]);
@@ -41,7 +41,7 @@ struct Target {
 }
 
 /// The command that builds all, and the programs.
-fn cargo(search: &Search, folder: &str) -> Result<(String, Vec<Target>)> {
+fn cargo(search: &BuildFinder, folder: &str) -> Result<(String, Vec<Target>)> {
     let cargo =
         if folder == "." { "cargo".into() } else { format!("cd {} && cargo", quote(folder)) };
     let question = format!("{cargo} metadata --no-deps --format-version 1 > plylab-targets.json");
@@ -62,7 +62,7 @@ fn cargo(search: &Search, folder: &str) -> Result<(String, Vec<Target>)> {
 }
 
 /// Through CMake's file API, which answers a query as it configures.
-fn cmake(search: &Search, folder: &str) -> Result<(String, Vec<Target>)> {
+fn cmake(search: &BuildFinder, folder: &str) -> Result<(String, Vec<Target>)> {
     let configure =
         format!("cmake -S {} -B {CMAKE_FOLDER} -DCMAKE_BUILD_TYPE=Release", quote(folder));
     let query = format!("{CMAKE_FOLDER}/{CMAKE_API}/query");

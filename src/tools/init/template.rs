@@ -4,15 +4,18 @@ use std::fmt;
 
 use crate::game::external::External;
 use crate::request::{EngineSetting, Token, Tokens};
+use crate::run::experiment::rung_above::DEEP_NODES;
 
-/// One of Stash's real gains is a heavy loss at 10,000 nodes, and about level at 50,000
-/// (results/speed.md).
-const SHORT_NODES: u64 = 100_000;
 /// For an engine that takes no node limit.
 pub const SHORT_CLOCK: &str = "3+0.03";
 const LONG_CLOCK: &str = "10+0.1";
 /// Of the bounds, in normalized Elo.
 pub const USUAL_WIDTH: u32 = 5;
+
+const UNBALANCED_BOOK: &str = "
+# Openings that favour one side, as this engine often draws from level ones.
+book = \"unbalanced\"
+";
 
 /// All of the file that `init` chooses.
 #[derive(Clone, Default)]
@@ -23,6 +26,7 @@ pub struct Contents {
     pub takes_nodes: bool,
     /// How far apart its bounds are, in normalized Elo, if not as usual.
     pub wider_bounds: Option<u32>,
+    pub draws_often: bool,
 }
 
 impl Contents {
@@ -98,7 +102,7 @@ impl fmt::Display for Contents {
             format!(
                 "# About as deep as a clock of {SHORT_CLOCK}, at 1.5 million nodes a second. A shallow search can reject\n\
                  # a real gain in pruning, so raise it if you have the cores, and lower it only for a first look.\n\
-                 nodes = {SHORT_NODES}  # for each move; a change to time management needs a tc instead"
+                 nodes = {DEEP_NODES}  # for each move; a change to time management needs a tc instead"
             )
         } else {
             format!("tc = \"{SHORT_CLOCK}\"  # seconds for the game, plus seconds for each move")
@@ -107,6 +111,7 @@ impl fmt::Display for Contents {
         let why_wider = self.wider_bounds.map_or(String::new(), |_| {
             format!("# They are wider than the usual {USUAL_WIDTH}, so that a first stage ends within a night here.\n")
         });
+        let book = if self.draws_often { UNBALANCED_BOOK } else { "" };
         write!(
             f,
             "\
@@ -122,7 +127,7 @@ each = {each}
 # The SPRT's bounds in normalized Elo: for a gain, and under --simplify.
 {why_wider}sprt = [0, {width}]
 simplify = [-{width}, 0]
-
+{book}
 # A change plays the stages in turn, and must pass them all.
 [[stage]]
 name = \"short\"

@@ -13,7 +13,7 @@ use crate::input::words;
 /// How long a program has to answer `uci`, or to search. The build may have made others, which
 /// never will.
 const PATIENCE: Duration = Duration::from_secs(20);
-const TRIAL_CLOCK: &str = "1+0.01";
+pub const TRIAL_CLOCK: &str = "1+0.01";
 /// So few that even a slow engine soon passes them, if it ignores the limit.
 const TRIAL_NODES: u64 = 10_000;
 /// Below this, a first stage of nodes would take far longer than the second.

@@ -1,7 +1,7 @@
 //! Finds positions with one clearly best move in a game.
 //!
-//! Deep searches are dear and such positions are rare, so a glance at every position of the game
-//! first picks out the few that deserve one.
+//! Deep searches are costly and such positions are rare, so a short search of every position of the
+//! game first picks out the few that deserve one.
 
 use anyhow::Result;
 use shakmaty::{Chess, Move, Position};
@@ -10,12 +10,12 @@ use crate::chess::Opening;
 use crate::engine::{Limits, Params};
 use crate::game::book::{Analyst, FlatScore, Opinion};
 
-/// A glance takes this fraction of the nodes of a deep search.
-const GLANCE: u64 = 64;
+/// A short search takes this fraction of the nodes of a deep search.
+const SHORT_SEARCH_DIVISOR: u64 = 64;
 /// Beyond this a game is decided, and winning by more is no achievement.
 const DECIDED_CP: i32 = 300;
-/// A tactic that a glance misses shows in the game's scores within so many plies.
-const HINDSIGHT_PLIES: usize = 6;
+/// A tactic that a short search misses shows in the game's scores within so many plies.
+const LOOK_AHEAD_PLIES: usize = 6;
 /// With more pieces than this, beside kings and pawns, zugzwang is too rare to look for.
 const ZUGZWANG_PIECES: usize = 2;
 const LONGEST_MATE: i32 = 8;
@@ -61,12 +61,12 @@ impl Miner {
     /// idea a move on.
     pub fn mine(&mut self, game: &Opening) -> Result<Option<(Chess, Opinion)>> {
         let positions = positions(game);
-        let suspects = match self.criteria.kind {
+        let candidates = match self.criteria.kind {
             MineKind::Tactics => self.swings(&positions)?,
             MineKind::Mates => self.before_mate(&positions)?,
             MineKind::Zugzwangs => self.null_move_disputes(&positions)?,
         };
-        for position in suspects.into_iter().filter(|position| position.legal_moves().len() > 1) {
+        for position in candidates.into_iter().filter(|position| position.legal_moves().len() > 1) {
             if let Some(opinion) = self.examine(position)? {
                 return Ok(Some((position.clone(), opinion)));
             }
@@ -74,32 +74,33 @@ impl Miner {
         Ok(None)
     }
 
-    fn glances(&mut self, positions: &[Chess]) -> Result<Vec<FlatScore>> {
+    fn short_searches(&mut self, positions: &[Chess]) -> Result<Vec<FlatScore>> {
         self.analyst.forget();
-        let glance = Limits::nodes((self.criteria.nodes / GLANCE).max(100));
-        positions.iter().map(|position| Ok(self.analyst.search(position, glance)?.value)).collect()
+        let limits = Limits::nodes((self.criteria.nodes / SHORT_SEARCH_DIVISOR).max(100));
+        positions.iter().map(|position| Ok(self.analyst.search(position, limits)?.value)).collect()
     }
 
     /// Where the game was open a ply ago, and the player to move is soon far better off.
     fn swings<'a>(&mut self, positions: &'a [Chess]) -> Result<Vec<&'a Chess>> {
-        let values = self.glances(positions)?;
+        let values = self.short_searches(positions)?;
         let swings = |&ply: &usize| {
             let before = -values[ply - 1].0;
-            let soon = values[ply..].iter().take(HINDSIGHT_PLIES + 1).step_by(2).max();
+            let soon = values[ply..].iter().take(LOOK_AHEAD_PLIES + 1).step_by(2).max();
             before.abs() < DECIDED_CP
                 && soon.is_some_and(|v| v.0 - before >= self.criteria.margin_cp)
         };
         Ok((1..positions.len()).filter(swings).map(|ply| &positions[ply]).collect())
     }
 
-    /// The moves up to the first mate that a glance sees.
+    /// The moves up to the first mate that a short search sees.
     fn before_mate<'a>(&mut self, positions: &'a [Chess]) -> Result<Vec<&'a Chess>> {
-        let first = self.glances(positions)?.iter().position(|value| value.mate_in().is_some());
+        let first =
+            self.short_searches(positions)?.iter().position(|value| value.mate_in().is_some());
         let plies = first.into_iter().flat_map(|ply| [4, 2, 0].map(|back| ply.checked_sub(back)));
         Ok(plies.flatten().map(|ply| &positions[ply]).collect())
     }
 
-    /// Endings in which a longer glance changes its move when null move loses its guard.
+    /// Endings in which a short search changes its move when null move loses its guard.
     fn null_move_disputes<'a>(&mut self, positions: &'a [Chess]) -> Result<Vec<&'a Chess>> {
         let limits = Limits::nodes(self.criteria.nodes / 4);
         let mut disputed = Vec::new();
@@ -142,7 +143,7 @@ impl Miner {
         Ok((is_of_kind && !self.has_rival(position, deep.best, bar)?).then_some(deep))
     }
 
-    /// Whether another move than `best` reaches `bar`. A short search refutes most suspects.
+    /// Whether another move than `best` reaches `bar`. A short search refutes most candidates.
     fn has_rival(&mut self, position: &Chess, best: Move, bar: FlatScore) -> Result<bool> {
         let mut rivals = position.legal_moves();
         rivals.retain(|rival| *rival != best);

@@ -13,7 +13,7 @@ use crate::control::Control;
 use crate::game::Game;
 use crate::kinds::r#match::plan::MatchPlan;
 use crate::run::{Run, runs_in};
-use crate::runner::{NODES, Played, Seat};
+use crate::runner::{Played, Seat};
 use crate::store::Reader;
 
 impl GamePool {
@@ -51,10 +51,13 @@ impl GamePool {
         let settings = &run.settings;
         let is_sprt = ["test", "sweep"].contains(&settings.plan.command());
         if !is_sprt && settings.plan_as::<MatchPlan>().is_none() {
-            let (dir, command) = (run.dir.display(), settings.plan.command());
-            control.warn(format_args!(
-                "left out {dir}: a {command} run has no games between fixed engines"
-            ));
+            let why = match settings.plan.ladder() {
+                [] => {
+                    format!("a {} run has no games between fixed engines", settings.plan.command())
+                }
+                _ => "a ladder mixes node limits; rate a match at one limit".into(),
+            };
+            control.warn(format_args!("left out {}: {why}", run.dir.display()));
             return Ok(());
         }
         self.has_sprt_games |= is_sprt;
@@ -66,9 +69,8 @@ impl GamePool {
             control.cancel.check()?;
             let Played::Pair { seats, games } = played else { return Ok(()) };
             let mut players = [0; 2];
-            for (player, Seat { engine, mut overrides }) in players.iter_mut().zip(seats) {
-                // A node limit that varies from pair to pair makes no other engine.
-                overrides.retain(|(key, _)| key != NODES);
+            for (player, seat) in players.iter_mut().zip(seats) {
+                let Seat { engine, overrides } = seat.without_nodes();
                 let seat = (engine, overrides);
                 if !known.contains_key(&seat) {
                     let taken: Vec<_> = known.values().copied().collect();

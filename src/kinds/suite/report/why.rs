@@ -6,7 +6,7 @@ use serde::Serialize;
 use shakmaty::Chess;
 
 use crate::chess::suite::Problem;
-use crate::chess::{after, parse_move, san};
+use crate::chess::{legal_part, san_line};
 use crate::engine::Lossy;
 use crate::engine::explain::{Loss, LostLine};
 use crate::game::why::{LongerSearch, Miss};
@@ -106,13 +106,8 @@ fn any_of(names: &[String]) -> String {
 }
 
 fn account(start: &Chess, LostLine { moves, heuristic, loss, .. }: &LostLine) -> String {
-    let mut position = start.clone();
-    let names = Vec::from_iter(moves.iter().map_while(|text| {
-        let played = parse_move(&position, text).ok()?;
-        let name = san(&position, played);
-        position = after(&position, played);
-        Some(name)
-    }));
+    let line = legal_part(start, moves.iter().map_while(|text| text.parse().ok()));
+    let names = san_line(start, &line);
     let following = |names: &[String]| match names {
         [] => String::new(),
         _ => format!("after {}, ", names.join(" ")),

@@ -56,7 +56,9 @@ impl Candidate {
             Some(Stop::Identical) => CandidateState::Identical,
             Some(Stop::OutOfOpenings) => CandidateState::OutOfOpenings,
             Some(Stop::Faults) => CandidateState::Faults,
-            Some(Stop::Cap | Stop::UnpaidTime) | None => CandidateState::Open,
+            Some(Stop::Cap | Stop::UnpaidTime | Stop::RungAbove | Stop::Depth) | None => {
+                CandidateState::Open
+            }
         };
     }
 }

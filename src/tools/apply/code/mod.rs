@@ -9,7 +9,7 @@ mod statement;
 use std::ops::RangeInclusive;
 
 use super::lexer::{Lexeme, LexemeKind, Syntax, lexemes};
-use super::literal::{Literal, LiteralValue, Notation};
+use super::literal::{Literal, LiteralValue, NumberForm};
 use super::{Declaration, Role, ValueForm, plain_name, type_names};
 use calls::{DECLARING_WORDS, call_form, holds};
 
@@ -55,10 +55,10 @@ impl Code<'_> {
         mut form: ValueForm,
     ) -> Declaration {
         for literal in form.literals_mut().iter_mut().filter(|_| is_integer) {
-            if let LiteralValue::Number { notation: notation @ Notation::Plain, .. } =
+            if let LiteralValue::Number { notation: notation @ NumberForm::Plain, .. } =
                 &mut literal.value
             {
-                *notation = Notation::Integer;
+                *notation = NumberForm::Integer;
             }
         }
         let owners =

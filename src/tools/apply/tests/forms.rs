@@ -74,7 +74,7 @@ fn a_fraction_that_the_engine_offers_as_a_whole_number_is_written_to_scale() {
     assert_refused(
         "a.c",
         "63",
-        "not the sources",
+        "give the sources",
         &["int A = 5;", "double A = 5.0;", "TUNE(A, 5, 0, 99, 10)", "TUNE(A, 0.51, 0.1, 0.9, 100)"],
     );
     assert_refused("a.c", "63", "would be 0.63, outside", &["TUNE(A, 0.5, 0.1, 0.6, 0.05, 100)"]);

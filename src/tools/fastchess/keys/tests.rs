@@ -23,7 +23,8 @@ fn match_of(flags: &str) -> MatchSpec {
 
 #[test]
 fn a_usual_test_keeps_every_meaning() {
-    let Ok(LineSpec::Test(TestSpec { candidate, baseline, run, sprt, games })) = spec(USUAL_TEST)
+    let Ok(LineSpec::Test(TestSpec { candidate, baseline, run, sprt, games, .. })) =
+        spec(USUAL_TEST)
     else {
         panic!("it is no test")
     };
@@ -45,7 +46,7 @@ fn a_usual_test_keeps_every_meaning() {
         [200, 7, 10].map(Some)
     );
     assert_eq!(
-        (games.book.get(), games.book_order.get()),
+        (games.book_file(), games.book_order.get()),
         (Some("uho.epd".into()), Some(BookOrder::Random))
     );
 }

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::flag::Flag;
+use crate::game::book::BookName;
 use crate::game::{DrawRule, ResignRule};
 use crate::request::games::ORDERS;
 use crate::request::values::{MAX_THREADS, choice};
@@ -22,7 +23,7 @@ pub(super) fn openings(flag: Flag, games: &mut GamesSpec) -> Result<()> {
     flag.only("format", format, &["epd", "pgn"])?;
     flag.only("order", order, &["sequential", "random"])?;
     flag.only("policy", policy, &["round", "default"])?;
-    games.book = flag.gives(file.into());
+    games.book = flag.gives(BookName::File(file.into()));
     games.book_order = flag.gives(choice(&ORDERS)(order)?);
     if plies != "-1" {
         games.book_plies = flag.gives(flag.value_of("plies", plies)?);

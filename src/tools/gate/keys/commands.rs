@@ -69,12 +69,12 @@ impl GateCommand {
     pub(super) fn validate(&self) -> Result<()> {
         match self {
             Self::Test(command) => {
-                let TestSpec { candidate, baseline, run, sprt, games } = &command.test;
+                let TestSpec { candidate, baseline, run, sprt, games, .. } = &command.test;
                 ensure!(
                     !candidate.is_empty() || !baseline.is_empty(),
                     "name what to test, as in candidate = [\"default\"]"
                 );
-                check_files(games.book.get().as_slice())?;
+                check_files(games.book_file().as_slice())?;
                 let sides = [candidate.clone(), baseline.clone()];
                 let roster = Roster::read(&run.each, &sides, Limit::default())?;
                 let is_mixed = roster.engines[0].is_external != roster.engines[1].is_external;
@@ -102,7 +102,7 @@ impl GateCommand {
                 );
             }
             Self::Speed(spec) => {
-                check_files(spec.games.book.get().as_slice())?;
+                check_files(spec.games.book_file().as_slice())?;
                 spec.roster()?;
                 ensure!(
                     spec.min_ratio.is_set(),
