@@ -114,8 +114,16 @@ impl Test {
 }
 
 impl Results {
+    /// Those of a depth check that has withheld its verdict.
+    pub fn nodes_of_doubt(&self) -> Option<u64> {
+        self.doubts.iter().find_map(|doubt| match doubt {
+            Doubt::DepthCouldOverturn { nodes, .. } => Some(*nodes),
+            _ => None,
+        })
+    }
+
     pub fn depends_on_depth(&self) -> bool {
-        self.doubts.iter().any(|doubt| matches!(doubt, Doubt::DepthCouldOverturn { .. }))
+        self.nodes_of_doubt().is_some()
     }
 
     /// Whether its stage cannot judge the change, and so leaves that to the next.

@@ -57,9 +57,9 @@ impl Queue {
         for (index, stage) in stages.iter().enumerate() {
             let counts = |test: &&&Test| self.counts_for(test, stage, change.simplify);
             let Some(&test) = tests.iter().rfind(counts) else { break };
-            let can_tell = |later: &Stage| {
-                test.results.says_nothing
-                    || !test.terms.limit.is_at_least(&later.terms(false).limit)
+            let can_tell = |later: &Stage| match test.results.nodes_of_doubt() {
+                Some(nodes) => later.searches_at_least(nodes),
+                None => true,
             };
             let is_passed_over = test.results.defers() && stages[index + 1..].iter().any(can_tell);
             if test.verdict != Some(Verdict::Accept) && !is_passed_over {

@@ -93,6 +93,12 @@ impl Stage {
             && self.stated.iter().copied().all(agree)
     }
 
+    /// A clock or a depth is taken to be deep enough.
+    pub fn searches_at_least(&self, nodes: u64) -> bool {
+        let limit = baseline_limit(&self.spec.test).unwrap_or_default();
+        limit.is_set() && limit.nodes.is_none_or(|own| own >= nodes)
+    }
+
     pub fn has_few_nodes(&self) -> bool {
         has_few_nodes(&self.spec.test)
     }

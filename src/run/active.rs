@@ -201,13 +201,18 @@ impl ActiveRun {
     fn advance_rung_above(&mut self, control: &Control) -> Result<Option<Cause>> {
         let Some(rung) = &mut self.rung_above else { return Ok(None) };
         let cause = rung.advance(control, &mut Unheard)?;
+        let place = format!("in the depth check, whose run is in {}", rung.run.dir.display());
         let result = rung.run.experiment_as().map(RungAbove::result);
         if result != self.run.settings.rung_above {
             self.run.settings.rung_above = result;
             result.into_iter().for_each(|result| self.run.fold.experiment.take_rung(result));
             self.keep_settings()?;
         }
-        Ok(cause.filter(|cause| cause.error().is_some()))
+        Ok(match cause {
+            Some(Cause::Faults(error)) => Some(Cause::Faults(error.context(place))),
+            Some(Cause::BrokeOff(error)) => Some(Cause::BrokeOff(error.context(place))),
+            _ => None,
+        })
     }
 
     pub fn take(&mut self, done: &Done) -> Result<()> {

@@ -83,7 +83,7 @@ impl Findings for RungFindings {
     fn document(&self, run: &Run) -> Document {
         let games = words::many(self.0.games, "game");
         let headline = format!("These {games} check a test's verdict at more nodes.");
-        Document::new("The rung above a test", headline)
+        Document::new("The depth check of a test", headline)
             .block(Block::Code(self.0.block(&engines::limits(run))))
     }
 }

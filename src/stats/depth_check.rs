@@ -58,10 +58,6 @@ impl DepthCheck {
         (at_least * NELO_PER_DEVIATION >= LEAST_CHECKED_NELO).then_some(check)
     }
 
-    pub fn is_of_an_accept(&self) -> bool {
-        self.gap > 0.0
-    }
-
     pub fn most_pairs(&self) -> u64 {
         let pairs = PAIRS_FOR_ONE_DEVIATION * self.pair_variance / self.gap.powi(2);
         (pairs as u64).max(LOWEST_CAP)
@@ -69,9 +65,7 @@ impl DepthCheck {
 
     /// To ask after every pair of the rung above: `None` means play on. The last pair decides.
     pub fn decide(&self, above: &Pentanomial, is_last: bool) -> Option<DepthFinding> {
-        let Some(sample) = above.sample().filter(|_| above.pairs() >= FEWEST_PAIRS) else {
-            return is_last.then_some(DepthFinding::Holds);
-        };
+        let sample = above.sample().filter(|_| is_last || above.pairs() >= FEWEST_PAIRS)?;
         let kept = (sample.mean - self.middle) / self.gap;
         // A few pairs may not yet have met the rare outcomes that the test has.
         let of_rung = sample.variance.max(self.pair_variance) / sample.size;

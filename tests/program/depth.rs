@@ -56,6 +56,14 @@ fn the_rung_is_the_same_on_any_threads_and_a_report_needs_none_of_its_games() {
 }
 
 #[test]
+fn a_tiny_book_does_not_let_an_effect_stand_that_has_turned() {
+    let lab = Lab::new();
+    lab.run("book --count 15 --nodes 100 --output book.pgn").exits(0);
+    let ran = test(&lab, "option.A=50 option.Deep=-100", "--book book.pgn --sprt 0,150");
+    assert!(is_about_depth(&ran.exits(3).json()));
+}
+
+#[test]
 fn a_verdict_at_many_nodes_is_final() {
     let each = format!("--each cmd={}", planted());
     let flags = GAMES.replace("--nodes 9", "--nodes 100000");
@@ -72,7 +80,7 @@ fn shards_leave_the_rung_to_the_machine_that_joins_them() {
         lab.run(&format!("resume run --shard {shard}")).exits(0);
     }
     let joined = lab.run("resume run --threads 0").exits(3);
-    assert!(joined.stdout.contains("must first hold at 36"), "{}", joined.stdout);
+    assert!(joined.stdout.contains("must also hold at 36 nodes"), "{}", joined.stdout);
     assert!(lab.run("resume run --shard 1/2").exits(0).stdout.contains("nothing to play"));
     assert_eq!(lab.run("resume run --json").exits(0).json()["rungs"], whole["rungs"]);
 }
@@ -126,7 +134,13 @@ fn a_last_stage_leaves_it_undecided_and_says_why() {
 }
 
 #[test]
-fn a_first_look_is_not_passed_on_to_a_stage_that_is_no_deeper() {
+fn a_change_is_not_passed_on_to_a_stage_that_is_shallower_than_its_check() {
+    let deep = &queue(&format!("{TWO_STAGES}nodes = 18\n"), "")[0];
+    assert_eq!(
+        (&deep["state"], deep["stages"].as_array().unwrap().len()),
+        (&"undecided".into(), 1)
+    );
+
     let lab = project("", &format!("{TWO_STAGES}nodes = 100000\n"), &[]);
     let tried = lab.run(&format!("try {GAINS_WITH_DEPTH} --nodes 8 --sprt 0,20")).exits(3).stdout;
     assert!(tried.starts_with("Undecided at short: depth may decide"), "{tried}");
@@ -136,8 +150,14 @@ fn a_first_look_is_not_passed_on_to_a_stage_that_is_no_deeper() {
 #[test]
 fn faults_at_more_nodes_are_told_and_fail_their_change_and_not_the_queue() {
     let few = test(&Lab::new(), "option.A=25 option.DeepCrash=80", "--max-faults 999").json();
-    assert!(few["headline"].as_str().unwrap().contains("In the check at more nodes"), "{few}");
-    test(&Lab::new(), "option.A=25 option.DeepCrash=1", "--max-faults 999").exits(3);
+    assert!(few["headline"].as_str().unwrap().contains("In the depth check"), "{few}");
+    for (candidate, flags, code) in [
+        ("option.A=25 option.DeepCrash=1", "", 3),
+        ("option.A=-25 option.DeepCrash=1", "", 1),
+        ("option.A=25", "--baseline option.DeepCrash=1", 3),
+    ] {
+        test(&Lab::new(), candidate, &format!("{flags} --max-faults 999")).exits(code);
+    }
 
     let lab = project("", "", &["A=25 option.DeepCrash=1", "B=25"]);
     let queue = lab.run("queue run --sprt 0,20 --json").exits(0).json();

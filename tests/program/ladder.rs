@@ -80,3 +80,15 @@ fn a_ladder_takes_no_other_limit() {
         Lab::new().run(&command).refused(&["--ladder sets every engine's limit"]);
     }
 }
+
+#[test]
+fn a_rung_that_one_side_sweeps_is_shown_and_not_left_out_of_a_trend() {
+    let engines = format!(
+        "--each cmd={} --engine option.Deep=50 --engine option.Deep=-50 option.A=1",
+        planted()
+    );
+    let ran = Lab::new().run(&format!("match {engines} {GAMES} --ladder 5,10,40 --games 100"));
+    let text = ran.exits(0).stdout;
+    assert!(text.contains("too one-sided to give a trend"), "{text}");
+    assert!(text.contains(" 100%") || text.contains(" 99%"), "{text}");
+}

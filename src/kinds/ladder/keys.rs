@@ -16,7 +16,8 @@ keys! {
 
 /// The lowest first.
 fn limits(text: &str) -> Result<Vec<u64>> {
-    let mut limits: Vec<u64> = items(text).map(whole(1..=MAX_NODES)).collect::<Result<_>>()?;
+    let limits = items(text).map(whole(1..=MAX_NODES)).collect::<Result<_>>();
+    let mut limits: Vec<u64> = limits.unwrap_or_default();
     limits.sort_unstable();
     let are_distinct = limits.windows(2).all(|two| two[0] < two[1]);
     ensure!(

@@ -55,8 +55,13 @@ impl LadderRung {
             let scores = self.experiment.pairings().into_iter().map(|(_, score)| score);
             return scores.map(|score| Rung::new(nodes, &Figures::of(score, None, None))).collect();
         };
-        let rung =
-            |Effect { pairs, elo, elo_error }| Rung { nodes, games: 2 * pairs, elo, elo_error };
+        let rung = |Effect { pairs, elo, elo_error }| Rung {
+            nodes,
+            games: 2 * pairs,
+            elo,
+            elo_error,
+            pairs: None,
+        };
         measure.effects().into_iter().map(rung).collect()
     }
 
@@ -163,7 +168,10 @@ impl LadderFindings {
         }
         let mut rungs = self.comparisons().iter().flat_map(|it| &it.rungs.rungs);
         if rungs.any(|rung| rung.elo_error.is_none()) {
-            caveats.push("A - means that too few pairs differed to give a figure.".into());
+            caveats.push(
+                "A - or a score stands where the pairs are too few, or too much alike, for an Elo."
+                    .into(),
+            );
         }
         match (run.state(), run.settings.games) {
             (State::OutOfTime, _) => caveats.push(notes::more_time(run)),
@@ -185,7 +193,7 @@ impl Comparison {
     fn finding(&self) -> String {
         let (name, slope) = (&self.name, self.rungs.elo_per_doubling());
         match self.rungs.trend {
-            None => format!("the games give no trend for {name}"),
+            None => format!("the games are too few or too one-sided to give a trend for {name}"),
             Some(_) if self.has_trend(1) => {
                 format!("each doubling of the nodes is worth {slope} Elo to {name}")
             }

@@ -3,6 +3,7 @@
 use crate::run::experiment::charge::Charge;
 use crate::run::experiment::rung_above::{RungPlan, RungResult};
 use crate::run::experiment::{CountingRules, Doubt, Experiment, Objection, Score, Support};
+use crate::run::report::figures::Figures;
 use crate::runner::{Job, Outcome, PairSummary, Seat};
 use crate::stats::{Factor, Ratio, Sprt, Verdict};
 
@@ -87,6 +88,7 @@ impl SprtTest {
             Some(Support::Verdict(verdict)) => Some(match self.rung_above {
                 RungResult { may_turn: true, .. } => Stop::Depth,
                 RungResult { is_finished: false, .. } if self.rung().is_some() => Stop::RungAbove,
+                rung if verdict == Verdict::Accept && rung.is_mostly_faults() => Stop::Faults,
                 _ => Stop::Decided(verdict),
             }),
             Some(Support::OnlyWithFaults) => Some(Stop::Faults),
@@ -179,10 +181,13 @@ impl Experiment for SprtTest {
     fn doubts(&self) -> Vec<Doubt> {
         let mut doubts = self.score.doubts(self.stop() == Some(Stop::OutOfOpenings));
         doubts.extend(self.unpaid_time().map(|ratio| Doubt::UnpaidTime { ratio }));
-        let nodes = self.nodes_above.filter(|_| self.rung_above.may_turn);
-        doubts.extend(nodes.map(|nodes| Doubt::DepthCouldOverturn { nodes }));
+        doubts.extend(self.wanted_rung().map(|it| Doubt::AwaitsDepthCheck { nodes: it.nodes }));
+        if let Some(nodes) = self.nodes_above.filter(|_| self.rung_above.may_turn) {
+            let Figures { elo, elo_error, .. } = self.figures_above();
+            doubts.push(Doubt::DepthCouldOverturn { nodes, elo, elo_error });
+        }
         let faulty = Some(self.rung_above.faulty_pairs).filter(|&pairs| pairs > 0);
-        doubts.extend(faulty.map(|pairs| Doubt::FaultsAtMoreNodes { pairs }));
+        doubts.extend(faulty.map(|pairs| Doubt::FaultsInDepthCheck { pairs }));
         doubts
     }
 

@@ -38,7 +38,7 @@ impl Reportable for SprtTest {
         if let Some(RungPlan { nodes, .. }) = self.wanted_rung() {
             let rung = Rung::new(nodes, &self.figures_above());
             let (nodes, games) = (words::count(nodes), words::many(rung.games, "game"));
-            let figures = format!("checking at {nodes} nodes: Elo {} in {games}", rung.elo());
+            let figures = format!("depth check at {nodes} nodes: Elo {} in {games}", rung.elo());
             return Status { figures, ..Status::default() };
         }
         Status {
@@ -74,7 +74,7 @@ impl Findings for TestFindings<'_> {
             .block(engines::speed_table(run))
             .notes(test.caveat(run))
             .sections(pairs::sections(&test.score, Some(&test.sprt), pairs::HEADINGS))
-            .section("The rung above", self.rungs.iter().map(|it| it.chart("Elo at each limit")))
+            .section("The depth check", self.rungs.iter().map(|it| it.chart("Elo at each limit")))
     }
 }
 
@@ -87,7 +87,7 @@ impl SprtTest {
         Figures::of(&self.score, Some(&self.sprt), self.verdict())
     }
 
-    fn figures_above(&self) -> Figures {
+    pub(super) fn figures_above(&self) -> Figures {
         let tally = Tally { pentanomial: self.rung_above.pairs, ..Tally::default() };
         Figures::of(&Score::of_faultless(self.score.rules, tally), None, None)
     }
@@ -133,20 +133,23 @@ impl SprtTest {
                     "Undecided after {games}: depth may decide between {candidate} and {baseline}."
                 )
             }
-            (Some(Stop::RungAbove), _) => format!(
-                "Undecided after {games}: so large an effect at so few nodes must first hold at {}.",
-                words::count(self.nodes_above.unwrap_or_default())
-            ),
             (Some(Stop::Cap), _) => format!("Undecided at the cap of {games}."),
-            (None, State::OutOfTime) => format!("Undecided after {games}: the time is up."),
-            (None, State::Playing) => format!("Still playing: undecided after {games}."),
-            (None, _) => format!("Stopped early: undecided after {games}."),
+            (None | Some(Stop::RungAbove), State::OutOfTime) => {
+                format!("Undecided after {games}: the time is up.")
+            }
+            (None | Some(Stop::RungAbove), State::Playing) => {
+                format!("Still playing: undecided after {games}.")
+            }
+            (None | Some(Stop::RungAbove), _) => format!("Stopped early: undecided after {games}."),
         }
     }
 
     fn caveat(&self, run: &Run) -> Option<String> {
         Some(match (self.stop(), run.state()) {
-            (Some(Stop::Decided(_) | Stop::UnpaidTime | Stop::Depth), _) => return None,
+            (Some(Stop::Decided(_) | Stop::UnpaidTime), _) => return None,
+            (Some(Stop::Depth), _) => {
+                "If only this node limit matters to you, give --no-depth-check.".into()
+            }
             _ if self.is_same_build || self.verdict_of_speed().is_some() => return None,
             (Some(Stop::Identical), _) => "The verdict is what a difference of zero implies. If \
                 you expected a difference, the change never acts at this limit."
@@ -163,7 +166,7 @@ impl SprtTest {
             (Some(Stop::Cap), _) => notes::more_games(run, 2 * self.score.played()),
             (None | Some(Stop::RungAbove), State::OutOfTime) => notes::more_time(run),
             (Some(Stop::RungAbove), State::Stopped) => {
-                format!("To play those games: {}", run.resume_command())
+                format!("To play the depth check: {}", run.resume_command())
             }
             (None | Some(Stop::RungAbove), _) => return None,
         })

@@ -68,12 +68,8 @@ fn results(row: &Row) -> Vec<String> {
         let shared = if test.is_shared { ", in games shared with other changes" } else { "" };
         let verdict = test.verdict.unwrap_or(Verdict::Undecided).participle();
         let has_ended_here = row.last_test == Some(test) && is_left_to_depth(row, test);
-        if results.depends_on_depth() && !has_ended_here {
-            let heading = format!(
-                "{title}: left to the next stage, as much of the effect is gone at more nodes."
-            );
-            return format!("{heading}\n{}", figures(test).block(&results.conditions));
-        }
+        let is_deferred = results.depends_on_depth() && !has_ended_here;
+        let verdict = if is_deferred { "left to the next stage" } else { verdict };
         let heading = qualify(&format!("{title}: {verdict}{shared}."), test);
         format!("{heading}\n{}", figures(test).block(&results.conditions))
     };
@@ -128,7 +124,7 @@ pub fn headline_of(row: &Row) -> String {
             format!("Undecided{at}: depth may decide whether {name} is stronger.")
         }
         (ChangeState::Undecided, _) => {
-            format!("Undecided{at}: the games allowed do not settle {name}.")
+            format!("Undecided{at}: the games and the time allowed do not settle {name}.")
         }
         (_, Some(test)) if row.has_passed => {
             format!("Passed{at}: {}", claim(test, Verdict::Accept))

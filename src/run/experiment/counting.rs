@@ -66,11 +66,13 @@ pub enum Doubt {
     ChargeChangedNoGame { ratio: f64 },
     /// Despite the charge, the candidate's moves took so many times as long. Such a test is not accepted.
     UnpaidTime { ratio: f64 },
-    /// At so many nodes the effect is so much smaller that a deeper search may turn it. Such a test
-    /// has no verdict.
-    DepthCouldOverturn { nodes: u64 },
-    /// These pairs of the check at more nodes had an engine's fault.
-    FaultsAtMoreNodes { pairs: u64 },
+    /// The verdict waits for the depth check, at so many nodes.
+    AwaitsDepthCheck { nodes: u64 },
+    /// In the depth check the lead is so much smaller that a deeper search may turn it. Such a test has
+    /// no verdict.
+    DepthCouldOverturn { nodes: u64, elo: Option<f64>, elo_error: Option<f64> },
+    /// These pairs of the depth check had an engine's fault.
+    FaultsInDepthCheck { pairs: u64 },
     /// Under a clock, this shard's score or its faults differ from the others' beyond chance.
     ShardStandsApart { shard: u64 },
 }

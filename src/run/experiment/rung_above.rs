@@ -1,4 +1,4 @@
-//! The pairs at more nodes that a large effect at few nodes must also survive.
+//! The depth check: pairs at the next rung of a ladder, which a large effect at few nodes must survive.
 
 use serde::{Deserialize, Serialize};
 
@@ -22,11 +22,10 @@ pub struct RungPlan {
 /// How the rung above stands. The test stores this as JSON, and so replays without the rung's games.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RungResult {
-    /// Those that count.
+    /// Those in which the baseline had no fault.
     pub pairs: Pentanomial,
     pub faulty_pairs: u64,
     pub is_finished: bool,
-    /// Also where faults have left it unable to tell.
     pub may_turn: bool,
 }
 
@@ -50,6 +49,12 @@ impl RungPlan {
     }
 }
 
+impl RungResult {
+    pub fn is_mostly_faults(&self) -> bool {
+        self.faulty_pairs > self.pairs.pairs()
+    }
+}
+
 impl RungAbove {
     pub fn new(plan: RungPlan, rules: CountingRules) -> Self {
         let check = DepthCheck::of(&plan.sprt, &plan.pairs_below);
@@ -57,17 +62,15 @@ impl RungAbove {
     }
 
     pub fn result(&self) -> RungResult {
-        // As in the test, the candidate's faults may cost it an accept and the baseline's earn none.
-        let is_gain = self.check.is_some_and(|check| check.is_of_an_accept());
-        let pairs = if is_gain { self.score.without_faults_of[1] } else { self.score.faultless };
+        // As in the test, the candidate's faults are its losses, and the baseline's earn it nothing.
+        let pairs = self.score.without_faults_of[1];
         let is_last = self.score.played() >= self.most_pairs();
         let finding = self.check.and_then(|check| check.decide(&pairs, is_last));
         RungResult {
             pairs,
             faulty_pairs: self.score.pairs() - self.score.faultless.pairs(),
             is_finished: finding.is_some() || is_last,
-            may_turn: finding == Some(DepthFinding::MayTurn)
-                || (is_last && 2 * pairs.pairs() < self.score.pairs()),
+            may_turn: finding == Some(DepthFinding::MayTurn),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::figures;
 use crate::input::words::{count, many};
 use crate::run::experiment::Doubt;
 use crate::run::experiment::rung_above::DEEP_NODES;
@@ -10,7 +11,7 @@ use crate::run::speed::Uncharged;
 /// What a sentence calls the two sides, where it does not name the engines.
 pub const ROLES: [&str; 2] = ["The candidate", "The baseline"];
 
-/// Something that changes the meaning of a result. It has a `kind`, and at most one number.
+/// Something that changes the meaning of a result. It has a `kind`, and may have figures.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct StatedDoubt {
@@ -65,13 +66,21 @@ fn sentence(doubt: Doubt, [first, second]: [&str; 2]) -> String {
         Doubt::UnpaidTime { ratio } => format!(
             "Despite the charge for speed, the candidate's moves took {ratio:.2} times as long; use a clock, or more nodes."
         ),
-        Doubt::DepthCouldOverturn { nodes } => format!(
-            "Much of the effect is gone at {} nodes, so a deeper search may turn it; test at {} nodes or more, or under a clock.",
+        Doubt::AwaitsDepthCheck { nodes } => format!(
+            "So large an effect must also hold at {} nodes, and that depth check has not ended.",
+            count(nodes)
+        ),
+        Doubt::DepthCouldOverturn { nodes, elo, elo_error } => format!(
+            "At {} nodes {}, so a deeper search may turn it; test at {} nodes or more, or under a clock.",
             count(nodes),
+            match elo_error {
+                Some(_) => format!("the effect has fallen to {} Elo", figures::elo(elo, elo_error)),
+                None => "the effect is gone".into(),
+            },
             count(DEEP_NODES.max(nodes))
         ),
-        Doubt::FaultsAtMoreNodes { pairs } => format!(
-            "In the check at more nodes, {} had an engine's fault; its run is under rungs/ in the test's folder.",
+        Doubt::FaultsInDepthCheck { pairs } => format!(
+            "In the depth check, {} had an engine's fault; its run is under rungs/ in the test's folder.",
             many(pairs, "pair")
         ),
         Doubt::Faults { games } => {

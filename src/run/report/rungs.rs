@@ -5,14 +5,17 @@ use serde::Serialize;
 use super::figures::{self, Figures};
 use crate::input::words;
 use crate::render::{Chart, Point, Table};
-use crate::stats::{EloAtNodes, Trend};
+use crate::stats::{EloAtNodes, Pentanomial, Trend};
+
+/// A trend may leave out a rung that has no interval only if its lead is below this.
+const NEARLY_EVEN_ELO: f64 = 20.0;
 
 #[derive(Clone, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Rungs {
     /// One for each node limit, the lowest first.
     pub rungs: Vec<Rung>,
-    /// It is `null` until two rungs have an interval.
+    /// It is `null` until two rungs have an interval, and while one that is far from even has none.
     pub trend: Option<Trend>,
 }
 
@@ -24,15 +27,31 @@ pub struct Rung {
     pub games: u64,
     pub elo: Option<f64>,
     pub elo_error: Option<f64>,
+    /// Of the first side, where there are two.
+    #[serde(skip)]
+    pub pairs: Option<Pentanomial>,
 }
 
 impl Rung {
     pub fn new(nodes: u64, figures: &Figures) -> Self {
-        Self { nodes, games: figures.games, elo: figures.elo, elo_error: figures.elo_error }
+        let Figures { games, elo, elo_error, pentanomial, .. } = *figures;
+        Self { nodes, games, elo, elo_error, pairs: Some(pentanomial) }
     }
 
+    /// Its score, if that is too far from even for an interval.
     pub fn elo(&self) -> String {
-        figures::elo(self.elo, self.elo_error)
+        match self.pairs.filter(|_| self.is_lopsided()) {
+            Some(pairs) => {
+                let half_points: u64 = (0..).zip(pairs.0).map(|(worth, count)| worth * count).sum();
+                format!("{:.0}%", 25.0 * half_points as f64 / pairs.pairs() as f64)
+            }
+            None => figures::elo(self.elo, self.elo_error),
+        }
+    }
+
+    fn is_lopsided(&self) -> bool {
+        let is_nearly_even = self.elo.is_some_and(|elo| elo.abs() < NEARLY_EVEN_ELO);
+        self.games > 0 && self.elo_error.is_none() && !is_nearly_even
     }
 
     fn point(&self) -> Option<EloAtNodes> {
@@ -43,7 +62,8 @@ impl Rung {
 impl Rungs {
     pub fn new(rungs: Vec<Rung>) -> Self {
         let points = Vec::from_iter(rungs.iter().filter_map(Rung::point));
-        Self { trend: Trend::fit(&points), rungs }
+        let trend = Trend::fit(&points).filter(|_| !rungs.iter().any(Rung::is_lopsided));
+        Self { trend, rungs }
     }
 
     /// `+12.3 ± 4.5`, or `-`.

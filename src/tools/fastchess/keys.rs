@@ -28,7 +28,6 @@ use values::{concurrency, draw, openings, resign, sprt};
 const ANY_FAULTS: u64 = 1_000_000_000;
 
 /// A line with `-sprt` is a test, and any other a match.
-#[expect(clippy::large_enum_variant, reason = "a process has one")]
 pub enum LineSpec {
     Test(TestSpec),
     Match(MatchSpec),

@@ -43,8 +43,8 @@ pub fn test(run: &Run, objection: Option<Objection>) -> String {
         let elo = figures.elo_error.map_or(String::new(), |_| format!("Elo {}, ", figures.elo()));
         detail += &format!(": {elo}LLR {}", figures::llr(llr, bounds));
     }
-    if let Some(rung) = run.fold.experiment.wanted_rung() {
-        detail += &format!(", and yet to be checked at {} nodes", words::count(rung.nodes));
+    if run.fold.experiment.wanted_rung().is_some() && run.settings.sharding.is_some() {
+        detail += "; what is left is for `plylab resume` with threads, and not for shards";
     }
     if let Some(charge) = run.main_charge().filter(|charge| charge.factor.0.ratio != 1.0) {
         detail += &format!(", charged for a speed of {:.2}", charge.factor.0.ratio);
