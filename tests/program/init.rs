@@ -3,9 +3,10 @@
 
 use serde_json::{Value, json};
 
-use crate::support::common::{Lab, PLYLAB, Ran, quoted};
+use crate::support::common::{Lab, Ran, quoted};
 use crate::support::git::sh;
 use crate::support::mock::{mock_path, write_script};
+use crate::support::planted::planted;
 
 /// A repository on a branch off `master`, whose `source` is an engine with these arguments.
 fn project(arguments: &str, files: &[(&str, &str)]) -> Lab {
@@ -86,8 +87,7 @@ fn an_engine_that_ignores_node_limits_or_never_answers_them_gets_clocks() {
 #[ignore = "needs git and make"]
 fn an_engine_gets_the_unbalanced_book_only_if_its_games_are_mostly_drawn() {
     let makefile = ("Makefile", "all:\n\tcp source engine\n");
-    let decisive =
-        format!("#!/bin/sh\nexec {} uci textbook search.leaf=static", quoted(PLYLAB.as_ref()));
+    let decisive = format!("#!/bin/sh\nexec {}", planted());
     for (source, book) in [("other", json!("unbalanced")), ("source", Value::Null)] {
         let lab = project("'score=cp 0'", &[makefile, (source, &decisive)]);
         assert_eq!(run_in(&lab, "repo", "init --json").exits(0).json()["book"], book);
