@@ -1,5 +1,7 @@
 //! One run while it plays: jobs out, results in, a batch to the store each second.
 
+mod depth_check;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -7,7 +9,6 @@ use anyhow::{Context, Result};
 
 use super::background::Background;
 use super::experiment::Settings;
-use super::experiment::rung_above::RungAbove;
 use super::speed::Measuring;
 use super::{Listener, Run, State};
 use crate::control::Control;
@@ -59,10 +60,6 @@ pub enum Cause {
     /// The disk, the workers or plylab itself failed.
     BrokeOff(anyhow::Error),
 }
-
-struct Unheard;
-
-impl Listener for Unheard {}
 
 impl Cause {
     pub fn error(&self) -> Option<&anyhow::Error> {
@@ -180,39 +177,6 @@ impl ActiveRun {
         self.run = Run { is_playing: true, ..run };
         self.faults_before = self.run.totals().fault_count();
         self.keep_settings()
-    }
-
-    /// If the experiment wants one. The test's own pairs that are still in play are dropped.
-    fn start_rung_above(&mut self, executor: &mut Executor) -> Result<()> {
-        let wanted = self.run.fold.experiment.wanted_rung();
-        let Some(plan) = wanted.filter(|_| self.rung_above.is_none()) else { return Ok(()) };
-        let store = self.store.as_mut().context("a test with a rung above must be stored")?;
-        store.save(self.run.standing())?;
-        let (run, store) = plan.open(&self.run)?;
-        let setup = plan.setup(self.setup_here.as_ref().unwrap_or(&self.run.settings.setup));
-        executor.close(self.id);
-        self.id = executor.open(&setup, &self.run.dir)?;
-        let rung = Self::new(run, Some(store), None, self.id);
-        self.rung_above = Some(Box::new(Self { openings: self.openings.clone(), ..rung }));
-        Ok(())
-    }
-
-    /// Gives the cause if the rung above has broken off.
-    fn advance_rung_above(&mut self, control: &Control) -> Result<Option<Cause>> {
-        let Some(rung) = &mut self.rung_above else { return Ok(None) };
-        let cause = rung.advance(control, &mut Unheard)?;
-        let place = format!("in the depth check, whose run is in {}", rung.run.dir.display());
-        let result = rung.run.experiment_as().map(RungAbove::result);
-        if result != self.run.settings.rung_above {
-            self.run.settings.rung_above = result;
-            result.into_iter().for_each(|result| self.run.fold.experiment.take_rung(result));
-            self.keep_settings()?;
-        }
-        Ok(match cause {
-            Some(Cause::Faults(error)) => Some(Cause::Faults(error.context(place))),
-            Some(Cause::BrokeOff(error)) => Some(Cause::BrokeOff(error.context(place))),
-            _ => None,
-        })
     }
 
     pub fn take(&mut self, done: &Done) -> Result<()> {

@@ -24,9 +24,9 @@ const ERRORS_OF_SHRINKING: f64 = 3.0;
 const LEAST_CHECKED_NELO: f64 = 20.0;
 const STANDARD_ERRORS: f64 = 2.5;
 const FEWEST_PAIRS: u64 = 16;
-/// The cap, over the square of the gap in deviations of a pair. It is about three times what a
+/// The cap, over the square of the gap in deviations of a pair. It is about six times what a
 /// change with no trend takes.
-const PAIRS_FOR_ONE_DEVIATION: f64 = 60.0;
+const PAIRS_FOR_ONE_DEVIATION: f64 = 120.0;
 const LOWEST_CAP: u64 = 200;
 
 /// All in pair scores, from 0 to 1.

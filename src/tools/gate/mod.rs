@@ -1,6 +1,7 @@
 //! Runs the checks of a gate. Whatever goes wrong is that check's failure, and the gate goes on.
 
 mod details;
+mod judge;
 pub mod keys;
 mod power;
 mod prepared;
@@ -9,20 +10,16 @@ pub mod report;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 
 use crate::control::{Control, Notice};
-use crate::input::words;
-use crate::kinds::suite::experiment::SuiteRun;
-use crate::kinds::test::experiment::SprtTest;
 use crate::process::command_line;
-use crate::request::{EngineSetting, RunSpec};
-use crate::run::experiment::Experiment;
+use crate::request::RunSpec;
 use crate::run::report::{notes, repeat};
-use crate::run::{Cause, Listener, Run, Spec, engines};
-use crate::stats::Verdict;
-use keys::{GateBench, GateCheck, GateCommand, GateSuite, Signature};
-use power::PowerFigures;
+use crate::run::{Cause, Listener, Run, Spec};
+use judge::{check_signature, judge_suite, judge_test};
+use keys::{GateCheck, GateCommand};
+use power::{PowerFigures, small_cap};
 pub use prepared::PreparedGate;
 use report::{CheckReport, GateReport};
 
@@ -186,71 +183,4 @@ impl Gate<'_> {
             Cause::Faults(error) | Cause::BrokeOff(error) => Err(error),
         }
     }
-}
-
-fn judge_test(run: &Run, undecided_passes: bool) -> Result<CheckResult> {
-    let test: &SprtTest = run.experiment_as().context("its run is no test")?;
-    let is_open = undecided_passes && run.verdict() == Some(Verdict::Undecided);
-    let detail = details::test(run, test.objection().filter(|_| is_open));
-    let power =
-        run.settings.plan.plays_games().then(|| PowerFigures::of(test, run, undecided_passes));
-    Ok(CheckResult { power, ..CheckResult::new(passes(test, undecided_passes), detail) })
-}
-
-fn passes(test: &SprtTest, undecided_passes: bool) -> bool {
-    match test.verdict() {
-        Some(Verdict::Undecided) => undecided_passes && test.objection().is_none(),
-        verdict => verdict == Some(Verdict::Accept),
-    }
-}
-
-fn judge_suite(command: &GateSuite, run: &Run) -> Result<CheckResult> {
-    let suite: &SuiteRun = run.experiment_as().context("its run is no suite")?;
-    let (min_solved, min_points, not_worse) =
-        (command.suite.min_solved.get(), command.min_points.get(), command.not_worse);
-    let reaches = suite
-        .totals
-        .iter()
-        .all(|it| Some(it.solved) >= min_solved && Some(it.points) >= min_points);
-    // A baseline that faults would make any candidate look no worse.
-    let is_sound = || suite.is_finished() && run.totals().fault_count() == 0;
-    let holds = !not_worse || (is_sound() && !suite.is_worse(0, 1));
-    let mut found = Vec::from_iter(details::minimums(run, suite, [min_solved, min_points]));
-    found.extend(not_worse.then(|| details::comparison(run, suite)));
-    let most_wrong = command.max_wrong_mates.get();
-    // An engine that crashes reports no mate at all.
-    let mates_hold = most_wrong.is_none_or(|most| is_sound() && suite.mates(0).wrong <= most);
-    found.extend(most_wrong.map(|_| details::mates(run, suite)));
-    Ok(CheckResult::new(reaches && holds && mates_hold, found.join("; ")))
-}
-
-/// Preparing an engine builds it if need be, and checks its `bench=` token.
-fn check_signature(command: &GateBench, control: &Control) -> Result<u64> {
-    let (each, tokens) = (&command.each, command.engines.first().cloned().unwrap_or_default());
-    let nodes = match command.signature.get().context("it has no signature")? {
-        Signature::Nodes(nodes) => nodes,
-        Signature::Commit => {
-            engines::logged_signature(each.engine(&tokens, Default::default())?.external, control)?
-        }
-    };
-    engines::prepare_one(each, &tokens.with(EngineSetting::Bench(nodes)), control).map(|_| nodes)
-}
-
-/// A warning if a test takes more games than its cap on average, when the candidate is just good
-/// enough to pass.
-fn small_cap(command: &GateCommand) -> Option<String> {
-    let GateCommand::Test(command) = command else { return None };
-    let (sprt, cap) = (command.test.sprt.resolve().ok()?, command.test.games.games.get()?);
-    let needed = sprt.usual_games(sprt.elo1);
-    (needed > cap as f64).then(|| {
-        format!(
-            "a cap of {} is too small: at {} {} a verdict takes about {}, so it may well {} undecided; \
-             raise `games` or widen `sprt`",
-            words::many(cap, "game"),
-            sprt.elo1,
-            sprt.model.unit(),
-            words::roughly(needed),
-            if command.undecided_passes.get() == Some(true) { "pass" } else { "fail" },
-        )
-    })
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::keys::GateCommand;
 use crate::input::words;
 use crate::kinds::test::experiment::SprtTest;
 use crate::request::TestSpec;
@@ -53,6 +54,25 @@ fn asks_for_a_gain(sprt: &Sprt) -> bool {
 pub fn ample_games(sprt: Sprt) -> u64 {
     let for_harmless = Power::uncapped(sprt).games_to_fail_harmless(HARMLESS_FAILED);
     round_up(for_harmless.or(sprt.games_for_nearly_all(&USUAL_PAIRS)).unwrap_or(0.0))
+}
+
+/// A warning if a test takes more games than its cap on average, when the candidate is just good
+/// enough to pass.
+pub fn small_cap(command: &GateCommand) -> Option<String> {
+    let GateCommand::Test(command) = command else { return None };
+    let (sprt, cap) = (command.test.sprt.resolve().ok()?, command.test.games.games.get()?);
+    let needed = sprt.usual_games(sprt.elo1);
+    (needed > cap as f64).then(|| {
+        format!(
+            "a cap of {} is too small: at {} {} a verdict takes about {}, so it may well {} undecided; \
+             raise `games` or widen `sprt`",
+            words::many(cap, "game"),
+            sprt.elo1,
+            sprt.model.unit(),
+            words::roughly(needed),
+            if command.undecided_passes.get() == Some(true) { "pass" } else { "fail" },
+        )
+    })
 }
 
 /// To two figures, and to whole pairs.
@@ -114,7 +134,7 @@ mod tests {
                 pair.0[1].hash = 1 + test.score.played();
                 test.add(&pair);
             }
-            !super::super::passes(&test, power.undecided_passes)
+            !super::super::judge::passes(&test, power.undecided_passes)
         };
         (0..trials).filter(fails).count() as u32
     }
