@@ -13,12 +13,12 @@ use crate::run::{Listener, NewRun, Run, Spec};
 use crate::runner::{Job, Outcome};
 use crate::stats::Tally;
 
-/// The first stage's own nodes would leave time for too few games. Draws grow with depth, so two in
-/// five here become most there.
+/// The first stage's own nodes would leave time for too few games. Draws grow with depth, so three in
+/// eight here become about half there.
 const NODES: u64 = DEEP_NODES / 4;
-const DRAWN_SHARE: f64 = 0.4;
-const MOST_GAMES: u64 = 24;
-const LONGEST: Duration = Duration::from_secs(60);
+const DRAWN_SHARE: f64 = 0.375;
+const MOST_GAMES: u64 = 32;
+const LONGEST: Duration = Duration::from_secs(120);
 /// The trial ends once the draws are so many more or fewer than that share.
 const CLEAR_SURPLUS: f64 = 3.0;
 const FEWEST_DRAWS: u64 = 5;
