@@ -8,6 +8,7 @@ of the same engine is the measure of what is possible. Run it on a quiet machine
 import argparse
 import os
 import shutil
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -49,6 +50,10 @@ def main() -> None:
         run([*match, "--games", 2], cwd=repo)
         in_match, _ = busy_share([*match, "--games", CHANGES * args.games // 2], repo)
 
+        # A comment leaves the program's bytes as they were, and the queue would play nothing for it.
+        # With a new file that the engine might read, it must.
+        (repo / "bench-queue-data").touch()
+        run(["git", "add", "--force", "bench-queue-data"], cwd=repo)
         for number in range(CHANGES):
             source.write_text(f"{text}// change {number}\n")
             run([PLYLAB, "queue", "add", "--name", number], cwd=repo)
@@ -56,6 +61,8 @@ def main() -> None:
         in_queue, seconds = busy_share(play, repo)
         games = run([PLYLAB, "queue", "--json"], cwd=repo).json()["games"]
 
+    if games == 0:
+        sys.exit("the queue played no games, so only its builds were measured")
     show("cores at work in a match", f"{in_match:.1%}")
     show(f"in the queue: {CHANGES} builds and {games} games in {seconds:.0f} s", f"{in_queue:.1%}")
     ratio = in_queue / in_match

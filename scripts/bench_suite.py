@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import big_book
 from measure import PLYLAB, PROJECT, Usage, program, run, show
 
 POSITIONS = 100_000
@@ -37,31 +38,9 @@ def many_positions(folder: Path) -> None:
     show(f"peak memory, {POSITIONS:,} positions", f"{peak:.0f} MB", "200 MB", peak < 200)
 
 
-def write_large_book(path: Path) -> None:
-    """Distinct positions of 32 men, whose pawns stand on one of three ranks each."""
-
-    def ranks(pawn: str) -> list[list[str]]:
-        layouts = itertools.product(range(3), repeat=8)
-        rows = (
-            ["".join(pawn if at == n else "1" for at in ats) for n in range(3)] for ats in layouts
-        )
-        return [[shortened(row) for row in three] for three in rows]
-
-    def shortened(row: str) -> str:
-        for length in range(8, 1, -1):
-            row = row.replace("1" * length, str(length))
-        return row
-
-    black = ["/".join(three) for three in ranks("p")]
-    white = ["/".join(reversed(three)) for three in ranks("P")]
-    pairs = itertools.islice(itertools.product(black, white), BOOK_LINES)
-    with path.open("w") as file:
-        file.writelines(f"rnbqkbnr/{b}/{w}/RNBQKBNR w KQkq - 0 9\n" for b, w in pairs)
-
-
 def large_book(folder: Path) -> None:
     path = folder / "large.epd"
-    write_large_book(path)
+    big_book.write(path, BOOK_LINES)
     engines = ["--engine", "default", "--engine", "textbook"]
     usage = run([PLYLAB, "match", *engines, "--games", 2, "--nodes", 10, "--book", path], folder)
     size, peak = path.stat().st_size / 2**20, usage.peak_mb

@@ -63,10 +63,10 @@ SCHEDULES: dict[str, tuple[int, float | None]] = {
 }
 
 
-def play(work: Path, command: Command, games: int, nodes: int, threads: int = THREADS) -> Usage:
+def play(work: Path, command: Command, games: int, nodes: int, seed: int = 1) -> Usage:
     out = work / f"run-{next(RUN_NUMBERS)}"
-    limits: Command = ["--games", games, "--nodes", nodes, "--threads", threads]
-    return run([PLYLAB, *command, *limits, "--seed", 1, "--out", out, "--json"], ok=(0, 3))
+    limits: Command = ["--games", games, "--nodes", nodes, "--threads", THREADS]
+    return run([PLYLAB, *command, *limits, "--seed", seed, "--out", out, "--json"], ok=(0, 3))
 
 
 def busy_cores(usage: Usage) -> float:
@@ -79,7 +79,9 @@ def compare_with_a_match(work: Path) -> Path:
     match = play(work, ["match", *engines], GAMES, 1000)
     show(f"match: cores busy on {THREADS} threads", f"{busy_cores(match):.2f}")
     for command in (["sweep", *GRID_OF_500], ["tune", *TUNED, "--confirm", "0"]):
-        share = busy_cores(play(work, command, GAMES, 1000)) / busy_cores(match)
+        # Measuring the speed of each value would take far longer than the games.
+        usage = play(work, [*command, "--no-charge-speed"], GAMES, 1000)
+        share = busy_cores(usage) / busy_cores(match)
         show(f"{command[0]}: as busy as the match", f"{share:.0%}", "90%", share >= 0.9)
     return Path(match.json()["run_dir"])
 
@@ -109,17 +111,11 @@ def pgn_speed(work: Path, match: Path) -> None:
     show("stats --pgn: games a CPU second", f"{speed:,.0f} in {usage.peak_mb:.0f} MB")
 
 
-def play_spoiled(work: Path, command: Command, games: int, seed: int) -> Usage:
-    out = work / f"run-{next(RUN_NUMBERS)}"
-    limits: Command = ["--games", games, "--nodes", SPOILED_NODES, "--threads", THREADS]
-    return run([PLYLAB, *command, *limits, "--seed", seed, "--out", out, "--json"])
-
-
 def show_elo_left(work: Path, what: str, values: dict[str, float]) -> None:
     """Against `default`, on openings of a seed that no tune has."""
     tokens = [f"{key}={value}" for key, value in values.items()]
     command = ["match", "--engine", "default", "--engine", "default", *tokens]
-    match = play_spoiled(work, command, MEASURING_GAMES, seed=0).json()
+    match = play(work, command, MEASURING_GAMES, SPOILED_NODES, seed=0).json()
     show(f"Elo left: {what}", f"{match['elo']:.0f} ± {match['elo_error']:.0f}  {' '.join(tokens)}")
 
 
@@ -130,7 +126,7 @@ def mend_spoiled(work: Path, schedule: str, seed: int) -> None:
     for key, (start, low, high) in SPOILED.items():
         steps = "" if rate is None else f",{(high - low) / 20},{rate}"
         command += ["--param", f"{key}={start},{low},{high}{steps}"]
-    options = play_spoiled(work, command, games, seed).json()["values"]
+    options = play(work, command, games, SPOILED_NODES, seed).json()["values"]
     values = {key.removeprefix("option."): value for key, value in options.items()}
     show_elo_left(work, f"{schedule}, {games} games, seed {seed}", values)
 
