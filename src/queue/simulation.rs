@@ -1,5 +1,6 @@
 //! A whole queue played with drawn results: through its policy, its experiments and its store.
 
+mod depth;
 mod error_rates;
 mod order_of_play;
 
@@ -13,6 +14,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::line::Standing;
 use super::policy::{Step, StepKind};
+use super::store::SEED;
 use super::{Change, ChangeId, Queue};
 use crate::control::Control;
 use crate::game::{BookSpec, Ending, EngineKind, EngineSpec, FaultKind};
@@ -20,7 +22,8 @@ use crate::kinds::shared_stage::experiment::SharedStage;
 use crate::kinds::test::experiment::SprtTest;
 use crate::kinds::test::plan::TestPlan;
 use crate::request::{Assignments, ChangeScope, PROJECT_FILE, Project};
-use crate::run::experiment::{Counting, Settings};
+use crate::run::experiment::rung_above::{DEEP_NODES, RungAbove, nodes_above};
+use crate::run::experiment::{Counting, Experiment, Settings};
 use crate::run::shared::{ChangeSet, SharedChange, Sides};
 use crate::run::{Plan, Run};
 use crate::runner::{Outcome, PairSummary, Setup};
@@ -29,6 +32,8 @@ use crate::stats::simulation::{PairSource, TYPICAL, rng};
 
 const MAX_FAULTS: u64 = 10;
 const OPENINGS: u64 = 1 << 40;
+/// A limit at which large effects get the depth check.
+const FEW_NODES: u64 = DEEP_NODES / 5;
 
 /// The truth about some changes, which are numbered from 0.
 #[derive(Clone, Default)]
@@ -39,6 +44,8 @@ struct TrueEffects {
     interaction: f64,
     /// What the first change seems to gain beyond that in shared games.
     in_shared_games: f64,
+    /// What the first change gains beyond that with more than [`FEW_NODES`].
+    with_more_nodes: f64,
     /// The first change crashes in this share of its pairs.
     crash_rate: f64,
     /// This share of the first change's pairs against the baseline are the same game twice.
@@ -58,8 +65,9 @@ struct Simulator {
 struct Simulated {
     queue: Queue,
     truth: TrueEffects,
-    /// The nodes of its pairs.
+    /// Its pairs, each weighed by its nodes over [`DEEP_NODES`].
     cost: f64,
+    depth_checks: u32,
     /// As in "shared 0 1 at short".
     steps: Vec<String>,
 }
@@ -79,19 +87,20 @@ impl TrueEffects {
 impl Simulator {
     /// Two stages whose pairs cost 1 and 5, with bounds so far apart.
     fn new(width: f64, seed: u64) -> Self {
-        Self::with_stages(
-            width,
-            seed,
-            "[[stage]]\nname = 'short'\n[[stage]]\nname = 'long'\nnodes = 5",
-        )
+        Self::with_first_limit(width, seed, DEEP_NODES)
+    }
+
+    /// The second stage has five times the nodes of the first.
+    fn with_first_limit(width: f64, seed: u64, nodes: u64) -> Self {
+        let stage = |name, nodes| format!("[[stage]]\nname = '{name}'\nnodes = {nodes}\n");
+        Self::with_stages(width, seed, &(stage("short", nodes) + &stage("long", 5 * nodes)))
     }
 
     fn with_stages(width: f64, seed: u64, stages: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let bounds = format!("sprt = [0, {width}]\nsimplify = [-{width}, 0]");
-        // Its nodes stand for costs, and its changes gain as much at any depth.
-        let limit = "nodes = 1\nno_depth_check = true";
-        let text = format!("baseline = ['cmd=simulated']\n{limit}\n{bounds}\n{stages}");
+        let text =
+            format!("baseline = ['cmd=simulated']\nnodes = {DEEP_NODES}\n{bounds}\n{stages}");
         std::fs::write(folder.path().join(PROJECT_FILE), text).unwrap();
         Self { folder, rng: rng(seed), sources: BTreeMap::new() }
     }
@@ -103,23 +112,32 @@ impl Simulator {
         mean + deviation * normal
     }
 
-    /// Its store is in memory.
-    fn queue(&self, truth: &TrueEffects, share: bool) -> Simulated {
+    /// Its store is in memory. Its own seed deals the changes to the sides of shared games.
+    fn queue(&mut self, truth: &TrueEffects, share: bool) -> Simulated {
         let project = Project::find(Some(self.folder.path().join(PROJECT_FILE))).unwrap();
         let mut queue =
             Queue::open(&project, &Assignments::default(), &Control::default()).unwrap();
+        queue.store.set_fact(SEED, &self.rng.random::<u64>()).unwrap();
         queue.asked.list.iter_mut().for_each(|stage| stage.spec.share |= share);
-        let mut simulated = Simulated { queue, truth: truth.clone(), cost: 0.0, steps: Vec::new() };
+        let mut simulated = Simulated {
+            queue,
+            truth: truth.clone(),
+            cost: 0.0,
+            depth_checks: 0,
+            steps: Vec::new(),
+        };
         (0..truth.nelos.len()).for_each(|number| simulated.add(number));
         simulated
     }
 
     fn shared(&mut self, truth: &TrueEffects) -> Simulated {
-        self.play_out(self.queue(truth, true))
+        let queue = self.queue(truth, true);
+        self.play_out(queue)
     }
 
     fn alone(&mut self, truth: &TrueEffects) -> Simulated {
-        self.play_out(self.queue(truth, false))
+        let queue = self.queue(truth, false);
+        self.play_out(queue)
     }
 
     fn play_out(&mut self, mut simulated: Simulated) -> Simulated {
@@ -140,16 +158,16 @@ impl Simulator {
             test.score = crate::run::experiment::Score::of_faultless(test.score.rules, tally);
         }
         let has_failed = |run: &Run| is_alone && run.totals().fault_count() > MAX_FAULTS;
+        let nodes = step.entries[0].test.terms.limit.nodes.unwrap();
         while run.totals().jobs < most_pairs
             && !has_failed(&run)
             && let Some((index, _)) = run.fold.issue(1)
         {
-            let pair = self.pair(&simulated.truth, &step, sides(&step, &run));
+            let pair = self.pair(simulated, &step, sides(&step, &run), nodes);
             run.fold.put(index, Outcome::Pair(pair));
             run.fold.count().unwrap();
         }
-        simulated.cost +=
-            (run.totals().jobs * step.entries[0].test.terms.limit.nodes.unwrap()) as f64;
+        self.check_depth(simulated, &step, &mut run);
         simulated.queue.record(&step, &run).unwrap();
         if has_failed(&run) {
             simulated.queue.fail(step.entries[0].change.id, &[], "faults".into()).unwrap();
@@ -158,10 +176,25 @@ impl Simulator {
         true
     }
 
+    /// Plays the whole depth check, if the run wants one.
+    fn check_depth(&mut self, simulated: &mut Simulated, step: &Step, run: &mut Run) {
+        let Some(plan) = run.fold.experiment.wanted_rung() else { return };
+        let mut rung = RungAbove::new(plan, run.settings.counting_rules());
+        let sides = sides(step, run);
+        while !rung.is_finished() {
+            rung.record(&Outcome::Pair(self.pair(simulated, step, sides, plan.nodes)));
+        }
+        run.settings.rung_above = Some(rung.result());
+        run.fold.experiment.take_rung(rung.result());
+        simulated.depth_checks += 1;
+    }
+
     fn settings(&mut self, step: &Step) -> Settings {
         let first = &step.entries[0].test;
         let plan: Arc<dyn Plan> = if let StepKind::Alone { .. } = step.kind {
-            Arc::new(TestPlan { sprt: first.terms.sprt, is_same_build: false, nodes_above: None })
+            let is_checked = !step.stage.spec.test.no_depth_check;
+            let nodes_above = nodes_above(first.terms.limit).filter(|_| is_checked);
+            Arc::new(TestPlan { sprt: first.terms.sprt, is_same_build: false, nodes_above })
         } else {
             let changes = step.entries.iter().map(|entry| SharedChange {
                 needs_engine: entry.change.scope.needs_engine,
@@ -194,11 +227,20 @@ impl Simulator {
         settings
     }
 
-    fn pair(&mut self, truth: &TrueEffects, step: &Step, sides: Sides) -> PairSummary {
+    fn pair(
+        &mut self,
+        simulated: &mut Simulated,
+        step: &Step,
+        sides: Sides,
+        nodes: u64,
+    ) -> PairSummary {
+        simulated.cost += nodes as f64 / DEEP_NODES as f64;
+        let truth = &simulated.truth;
         let is_shared = matches!(step.kind, StepKind::Shared { .. });
+        let extra_of_first = if is_shared { truth.in_shared_games } else { 0.0 }
+            + if nodes > FEW_NODES { truth.with_more_nodes } else { 0.0 };
         let strength = |side: ChangeSet| {
-            truth.strength(side)
-                + if is_shared && side.contains(0) { truth.in_shared_games } else { 0.0 }
+            truth.strength(side) + if side.contains(0) { extra_of_first } else { 0.0 }
         };
         let lead = (10.0 * (strength(sides[0]) - strength(sides[1]))).round();
         let source = || PairSource::new(TYPICAL, Model::Normalized, lead / 10.0);

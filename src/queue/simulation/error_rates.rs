@@ -84,7 +84,7 @@ fn a_change_that_gains_30_in_shared_games_and_loses_20_on_top_of_the_others_is_h
 fn a_rout_or_a_crash_leaves_the_verdicts_of_the_others_as_they_were() {
     /// With the usual spread of pairs.
     const NELO_OF_300_ELO: f64 = 480.0;
-    let (trials, (mut simulator, scale)) = (trials(20), simulator(4.0, 4));
+    let (trials, (mut simulator, scale)) = (trials(40), simulator(4.0, 4));
     let usual = truth(&[0.0, 10.0, 10.0, 5.0, 0.0, -5.0], scale);
     let mut rout = usual.clone();
     rout.nelos[0] = -NELO_OF_300_ELO;
