@@ -114,6 +114,15 @@ fn every_kind_of_limit_ends_in_the_mating_move() {
 }
 
 #[test]
+fn a_search_of_some_moves_does_not_mislead_a_later_one() {
+    let mut gui = Gui::start("textbook");
+    // Qg5 hangs Black's queen, and the only reply that is searched hangs White's.
+    let position = "position fen 3qk3/8/8/8/8/8/8/2Q1K3 b - -";
+    gui.best(&format!("{position} moves d8g5\ngo depth 6 searchmoves c1f4"));
+    assert_ne!(gui.best(&format!("{position}\ngo depth 3")), "d8g5");
+}
+
+#[test]
 fn words_about_a_clock_that_is_not_given_leave_other_limits_alone() {
     let mut gui = Gui::start("");
     for words in ["movestogo 10", "winc 1 binc 1", "btime 1"] {

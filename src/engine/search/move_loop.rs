@@ -70,7 +70,8 @@ impl<O: SearchObserver> Search<'_, O> {
         };
         self.observer.node(position, node, outcome, best);
         // A search that left a move out says nothing about the position itself.
-        if self.stack[node.ply].excluded != SearchMove::NONE {
+        let has_searchmoves = node.ply == 0 && !self.state.root_moves.is_empty();
+        if has_searchmoves || self.stack[node.ply].excluded != SearchMove::NONE {
             return if searched.moves == 0 { node.alpha } else { score };
         }
         if searched.moves == 0 {
