@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::values::{MAX_NODES, MAX_THREADS, games, whole};
+use super::values::{MAX_THREADS, depth, games, movetime_ms, nodes, whole};
 use super::{Each, GamesSpec, Setting, Shard, SprtSpec, Tokens, Word, keys};
 use crate::game::{Limit, Rules, TimeControl};
 use crate::runner::{MAX_WORKERS, Machines};
@@ -30,11 +30,11 @@ keys! {
 
     pub struct LimitSpec under "Limit" {
         /// Nodes a move [default for the built-in engine: 5000]
-        pub nodes: Setting<u64> = one("N", whole(1..=MAX_NODES)),
+        pub nodes: Setting<u64> = one("N", nodes),
         /// Depth in plies
-        pub depth: Setting<u32> = one("N", whole(1..=250)),
+        pub depth: Setting<u32> = one("N", depth),
         /// Milliseconds a move
-        pub movetime_ms: Setting<u64> = one("MS", whole(1..=u64::from(u32::MAX))).named("movetime"),
+        pub movetime_ms: Setting<u64> = one("MS", movetime_ms).named("movetime"),
         /// A clock, as in 8+0.08 or 40/60
         pub tc: Setting<TimeControl> = one("[MOVES/]SECONDS[+INC]", str::parse::<TimeControl>),
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::earlier_keys::today;
-use super::values::{on_or_off, signature};
+use super::values::{depth, movetime_ms, nodes, on_or_off, signature};
 use super::{Origin, Tokens, Word};
 use crate::game::TimeControl;
 use crate::input::{Entry, Value, read_toml};
@@ -80,9 +80,9 @@ impl EngineSetting {
             "file" => Self::OutsideFile(value),
             "name" => Self::Name(checked_name(typed)?),
             "bench" => Self::Bench(signature(typed).with_context(whole_token)?),
-            "nodes" => Self::Nodes(positive(&key, typed)?),
-            "depth" => Self::Depth(positive(&key, typed)?),
-            "movetime" => Self::Movetime(positive(&key, typed)?),
+            "nodes" => Self::Nodes(nodes(typed).with_context(whole_token)?),
+            "depth" => Self::Depth(depth(typed).with_context(whole_token)?),
+            "movetime" => Self::Movetime(movetime_ms(typed).with_context(whole_token)?),
             "tc" => Self::Tc(typed.parse()?),
             _ if key.starts_with(OPTION) => {
                 Self::UciOption { name: typed_key[OPTION.len()..].into(), value }
@@ -213,11 +213,6 @@ fn flatten(prefix: &str, entries: &[Entry], tokens: &mut Vec<Token>) -> Result<(
         }
     }
     Ok(())
-}
-
-fn positive<T: std::str::FromStr + Default + PartialOrd>(key: &str, value: &str) -> Result<T> {
-    let number = value.trim().parse().ok().filter(|number| *number > T::default());
-    number.with_context(|| format!("{key}={value}: expected a whole number from 1 up"))
 }
 
 fn checked_name(name: &str) -> Result<String> {

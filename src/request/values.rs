@@ -13,6 +13,7 @@ const MAX_TIME: Duration = Duration::from_secs(10 * 365 * 86_400);
 pub const MAX_GAMES: u64 = 1_000_000_000;
 /// The largest count that every JSON reader holds exactly.
 pub const MAX_NODES: u64 = (1 << 53) - 1;
+const MAX_DEPTH: u32 = 250;
 pub const MAX_THREADS: u16 = 1024;
 
 /// A reader of the whole numbers in `range`.
@@ -35,6 +36,18 @@ pub fn number(text: &str) -> Result<f32> {
 /// A variant by its name.
 pub fn named<T: FromStr + strum::VariantNames>(text: &str) -> Result<T> {
     text.parse().ok().with_context(|| format!("expected one of {}", T::VARIANTS.join(", ")))
+}
+
+pub fn nodes(text: &str) -> Result<u64> {
+    whole(1..=MAX_NODES)(text)
+}
+
+pub fn depth(text: &str) -> Result<u32> {
+    whole(1..=MAX_DEPTH)(text)
+}
+
+pub fn movetime_ms(text: &str) -> Result<u64> {
+    whole(1..=u64::from(u32::MAX))(text)
 }
 
 pub fn games(text: &str) -> Result<u64> {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::request::values::{MAX_NODES, items, whole};
+use crate::request::values::{items, nodes};
 use crate::request::{Setting, keys};
 
 const MAX_RUNGS: usize = 12;
@@ -16,7 +16,7 @@ keys! {
 
 /// The lowest first.
 fn limits(text: &str) -> Result<Vec<u64>> {
-    let limits = items(text).map(whole(1..=MAX_NODES)).collect::<Result<_>>();
+    let limits = items(text).map(nodes).collect::<Result<_>>();
     let mut limits: Vec<u64> = limits.unwrap_or_default();
     limits.sort_unstable();
     let are_distinct = limits.windows(2).all(|two| two[0] < two[1]);

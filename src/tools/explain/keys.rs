@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::request::values::{MAX_NODES, MAX_THREADS, whole};
+use crate::request::values::{MAX_THREADS, nodes, whole};
 use crate::request::{DocumentSpec, Each, Setting, Tokens, Word, keys};
 
 keys! {
@@ -20,7 +20,7 @@ keys! {
         /// Depth in plies [default: 8, within a million nodes]
         pub depth: Setting<u32> = one("N", whole(1..=100)),
         /// Nodes a position
-        pub nodes: Setting<u64> = one("N", whole(1..=MAX_NODES)),
+        pub nodes: Setting<u64> = one("N", nodes),
         /// Search one shortcut in N again without it; 0 audits none [default: 20]
         pub audit: Setting<u64> = one("N", whole(0..=u64::MAX)),
         /// Positions at once [default: the cores that plylab may use]
