@@ -121,11 +121,8 @@ fn under_a_limit_on_file_size_the_sources_stay_as_they_were_with_nothing_among_t
     let (small, large) = ("double lmr_base = 1;", HEADER.to_owned() + &"// line\n".repeat(100_000));
     lab.write("src/a.c", small);
     lab.write("src/b.h", &large);
-    let script =
-        format!("ulimit -f 200; exec {} apply run src/a.c src/b.h", quoted(PLYLAB.as_ref()));
-    let output =
-        std::process::Command::new("sh").args(["-c", &script]).current_dir(lab.path("")).output();
-    crate::support::common::Ran::from(output.unwrap()).refused(&["nothing was written", "src/b.h"]);
+    lab.run_under("-f 200", "apply run src/a.c src/b.h")
+        .refused(&["nothing was written", "src/b.h"]);
     assert_eq!(std::fs::read_dir(lab.path("src")).unwrap().count(), 2);
     assert_eq!([lab.read("src/a.c"), lab.read("src/b.h")], [small, &large]);
 }

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::common::{Lab, PLYLAB, number, quoted};
+use crate::support::common::{Lab, PLYLAB, number, quoted, worker};
 use crate::support::git::sh;
 use crate::support::mock::{mock_path, wait_until, write_script};
 
@@ -69,10 +69,8 @@ fn it_finds_the_commit_past_one_that_does_not_build_and_repeats_when_resumed_or_
 
     let part = lab.run(&format!("{BISECT} --threads 1 --games 200 --out parts")).exits(3).json();
     assert_eq!((&part["commit"], &part["games"]), (&json!(null), &json!(200)));
-    let worker = shell_words::quote(&format!("{} worker --threads 1", shell_words::quote(PLYLAB)))
-        .into_owned();
-    let resumed =
-        lab.run(&format!("resume parts --games 9999 --threads 0 --worker {worker} --json"));
+    let resume = format!("resume parts --games 9999 --threads 0 {} --json", worker("WORKER"));
+    let resumed = lab.run(&resume);
     assert_eq!(resumed.exits(0).json()["digest"], whole["digest"]);
 }
 
@@ -157,7 +155,6 @@ fn each_commit_is_charged_by_its_own_ratio_and_the_reports_command_repeats_the_r
         nodes.iter().map(|nodes| nodes.round()).collect::<Vec<_>>()[..4],
         [1.0, 0.0, 2.0, 3.0]
     );
-    let page = lab.run("report run --format markdown").exits(0).stdout;
-    let again = page.lines().rev().find_map(|line| line.strip_prefix("plylab ")).unwrap();
+    let again = lab.repeat_command("run");
     assert_eq!(lab.run(&format!("{again} --json")).exits(0).json()["digest"], result["digest"]);
 }

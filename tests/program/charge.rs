@@ -13,11 +13,6 @@ fn headline(lab: &Lab) -> String {
     text.split("\n\n").next().unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-pub fn repeat_command(lab: &Lab) -> String {
-    let page = lab.run("report run --format markdown").exits(0).stdout;
-    page.lines().rev().find_map(|line| line.strip_prefix("plylab ")).unwrap().to_owned()
-}
-
 #[test]
 fn a_clock_in_the_flags_ends_the_charge_of_a_config() {
     let lab = Lab::new();
@@ -64,14 +59,13 @@ fn half_the_speed_is_rejected_and_twice_the_speed_is_accepted() {
 fn a_measured_run_repeats_from_its_command_and_resumes_with_its_ratio() {
     let lab = Lab::new();
     let engines = "--engine search.leaf=see --engine name=old";
-    let first = lab.run(&format!(
-        "match {engines} {QUICK} --charge-speed --for 12s --games 2 --out run --json"
-    ));
+    let first =
+        lab.run(&format!("match {engines} {QUICK} --charge-speed --games 2 --out run --json"));
     let first = first.exits(0).json();
     assert_eq!(first["speed"]["same_search"], false);
-    let resumed = lab.run("resume run --games 8 --for 1h --json").exits(0).json();
+    let resumed = lab.run("resume run --games 8 --json").exits(0).json();
     assert_eq!(resumed["speed"], first["speed"]);
-    let again = lab.run(&format!("{} --json", repeat_command(&lab))).exits(0).json();
+    let again = lab.run(&format!("{} --json", lab.repeat_command("run"))).exits(0).json();
     assert_eq!((&again["digest"], &again["games"]), (&resumed["digest"], &8.into()));
     assert_eq!(again["speed"]["factor"], first["speed"]["factor"]);
 }
@@ -139,7 +133,7 @@ fn engines_of_equal_speed_play_the_games_that_they_would_at_equal_nodes() {
             .output();
         crate::support::common::Ran::from(found.unwrap()).json()
     };
-    let (charged, free) = (test(""), test("--no-charge-speed"));
+    let (charged, free) = (test("--speed-ratio 1"), test("--no-charge-speed"));
     assert_eq!((&charged["speed"]["factor"], &free["speed"]), (&1.0.into(), &Value::Null));
     assert_eq!(charged["digest"], free["digest"]);
 }

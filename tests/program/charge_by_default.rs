@@ -5,7 +5,6 @@
 
 use serde_json::Value;
 
-use crate::charge::repeat_command;
 use crate::support::common::{Lab, PLYLAB, Ran, number, quoted};
 use crate::support::mock::{logged, mock, mock_path, wait_until};
 use crate::support::relay::{WORK, behind_relay};
@@ -37,7 +36,7 @@ fn a_candidate_that_wins_by_taking_longer_is_rejected_in_a_test_a_gate_and_a_try
     let test = format!("test --each {engine} --candidate option.Work=4 {SETTINGS} --json");
     by_default(&lab, &format!("{test} --no-charge-speed")).exits(0);
     let charged = by_default(&lab, &format!("{test} --out run")).exits(1).json();
-    let again = by_default(&lab, &format!("{} --json", repeat_command(&lab))).exits(1).json();
+    let again = by_default(&lab, &format!("{} --json", lab.repeat_command("run"))).exits(1).json();
     assert_eq!(again["digest"], charged["digest"]);
 
     let keys =
@@ -57,7 +56,7 @@ fn the_closing_test_of_a_tune_is_charged_for_the_values_that_it_found() {
     let found = by_default(&lab, &format!("{tune} {SETTINGS} --out run --json")).exits(1).json();
     assert!(number(&found["values"]["option.Work"]) > 2.0, "{found}");
     assert!(number(&found["speed"]["factor"]) < 0.5, "{found}");
-    let again = by_default(&lab, &format!("{} --json", repeat_command(&lab))).exits(1).json();
+    let again = by_default(&lab, &format!("{} --json", lab.repeat_command("run"))).exits(1).json();
     assert_eq!(again["digest"], found["digest"]);
 }
 
@@ -71,7 +70,7 @@ fn a_sweep_measures_its_winner_again_for_a_closing_test_that_nobody_asked_for() 
     let factors: Vec<_> =
         found["charges"].as_array().unwrap().iter().map(|it| number(&it["factor"])).collect();
     assert!(factors.len() == 2 && factors.iter().all(|&factor| factor > 2.0), "{found}");
-    let again = by_default(&lab, &format!("{} --json", repeat_command(&lab))).exits(0).json();
+    let again = by_default(&lab, &format!("{} --json", lab.repeat_command("run"))).exits(0).json();
     assert_eq!(again["digest"], found["digest"]);
 }
 

@@ -30,6 +30,20 @@ fn a_game_is_played_out_however_sure_both_engines_are_unless_resigning_is_asked_
 }
 
 #[test]
+fn a_long_game_with_level_scores_is_drawn_by_rule_unless_adjudication_is_off() {
+    let is_drawn_by_rule = |flag| {
+        let (lab, level) = (Lab::new(), mock("'score=cp 0'"));
+        // The pawns are locked, as the rule needs moves with no capture or pawn move.
+        lab.write("book.epd", "4k3/8/8/p1p1p1p1/P1P1P1P1/8/8/4K3 w - - 0 80");
+        let engines = format!("--each {level} --engine name=A --engine name=B option.Style=1");
+        let flags = format!("--book book.epd --nodes 9 --games 2 --max-moves 12 --out run {flag}");
+        lab.run(&format!("match {engines} {flags}")).exits(0);
+        lab.run("report run --format csv").exits(0).stdout.contains("draw_rule")
+    };
+    assert!(is_drawn_by_rule("") && !is_drawn_by_rule("--adjudicate off"));
+}
+
+#[test]
 fn winning_every_game_gives_no_elo() {
     for games in [2, 40] {
         let lab = Lab::new();

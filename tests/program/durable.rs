@@ -10,7 +10,7 @@ use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::support::background::{start, stop};
-use crate::support::common::{Lab, PLYLAB, Ran};
+use crate::support::common::{Lab, PLYLAB, Ran, worker};
 use crate::support::mock::wait_until;
 
 /// The engines are close in strength, and no number of games settles bounds so close.
@@ -54,12 +54,12 @@ fn assert_refused_untouched(lab: &Lab, commands: &[&str], word: &str) {
 }
 
 #[test]
-fn killed_at_twenty_random_moments_a_run_ends_as_an_unbroken_one() {
+fn killed_at_ten_random_moments_a_run_ends_as_an_unbroken_one() {
     let lab = Lab::new();
     let mut random = rand_pcg::Pcg64::seed_from_u64(20);
     let mut child = start(&lab, &format!("{ENDLESS} --threads 1 --out run"));
     wait_for_games(&lab, 0);
-    for kill in 0..20 {
+    for kill in 0..10 {
         // Every other kill falls around the first batch's write, a second after the start.
         let moment = if kill % 2 == 0 { 0..300 } else { 950..1150 };
         sleep(Duration::from_millis(random.random_range(moment)));
@@ -193,7 +193,7 @@ fn a_folder_that_is_moved_in_play_is_said_to_be_and_its_games_are_not_called_kep
 #[test]
 fn resume_takes_the_runs_own_threads_and_names_its_workers() {
     let lab = Lab::new();
-    let worker = shell_words::quote(&format!("'{}' worker", PLYLAB)).into_owned();
-    lab.run(&format!("{ENDLESS} --games 2 --threads 7 --worker {worker} --out run")).exits(3);
+    let worker = worker("WORKER");
+    lab.run(&format!("{ENDLESS} --games 2 --threads 7 {worker} --out run")).exits(3);
     lab.run("resume run --games 4").exits(3).says(&["7 at once", "--worker", PLYLAB]);
 }

@@ -1,18 +1,13 @@
 //! A hash table that does not fit in memory is an error that says so, in every command.
 #![cfg(target_os = "linux")]
 
-use std::process::Command;
-
-use crate::support::common::{Lab, PLYLAB, Ran};
+use crate::support::common::{Lab, Ran};
 
 const CAUSE: &str = "not enough memory for hash.size_mb=4096";
 
 /// `plylab ARGUMENTS` with 2 GB of address space.
 fn limited(lab: &Lab, arguments: &str) -> Ran {
-    let line = format!("ulimit -v 2000000 && exec \"$0\" {arguments}");
-    let mut shell = Command::new("sh");
-    shell.args(["-c", &line, PLYLAB]).current_dir(lab.path(""));
-    Ran::from(shell.env("XDG_CACHE_HOME", lab.path(".cache")).output().unwrap())
+    lab.run_under("-v 2000000", arguments)
 }
 
 #[test]

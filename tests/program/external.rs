@@ -32,7 +32,7 @@ fn a_program_that_is_missing_or_not_executable_is_refused() {
 #[test]
 fn an_engine_that_dies_in_every_search_is_refused_with_its_last_words() {
     let ran = play(&Lab::new(), &mock("fault=exit at=0"), "--nodes 9");
-    ran.refused(&["3", "mock: assertion failed"]);
+    ran.refused(&[": 3", "mock: assertion failed"]);
 }
 
 #[test]
@@ -188,9 +188,9 @@ fn arguments_reach_the_engine_untouched_and_it_runs_in_its_folder() {
 #[test]
 fn loading_costs_no_time_on_the_clock() {
     let lab = Lab::new();
-    let ran = play(&lab, &mock("log=log load=8000"), "--tc 5").exits(0);
+    let ran = play(&lab, &mock("log=log load=4000"), "--tc 3").exits(0);
     assert_eq!(ran.json()["faults"], json!([]));
-    assert_eq!(logged(&lab, "go ")[1], "wtime 5000 btime 5000 winc 0 binc 0");
+    assert_eq!(logged(&lab, "go ")[1], "wtime 3000 btime 3000 winc 0 binc 0");
 }
 
 #[test]

@@ -235,9 +235,6 @@ fn sixty_four_games_at_once_outgrow_a_low_soft_limit_on_descriptors() {
         mock("load=500"),
         mock("")
     );
-    let script = format!("ulimit -S -n 128; exec {} {arguments}", shell_words::quote(PLYLAB));
-    let output =
-        std::process::Command::new("sh").args(["-c", &script]).current_dir(lab.path("")).output();
-    let result = Ran::from(output.unwrap()).exits(0).json();
+    let result = lab.run_under("-S -n 128", &arguments).exits(0).json();
     assert_eq!((&result["games"], &result["faults"]), (&json!(128), &json!([])));
 }

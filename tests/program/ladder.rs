@@ -68,8 +68,7 @@ fn a_charged_ladder_resumes_joins_its_shards_and_repeats_from_its_command() {
         lab.run(&format!("resume run --shard {shard}")).exits(0);
     }
     assert_eq!(lab.run("resume run --threads 0 --json").json()["digest"], whole["digest"]);
-    let page = lab.run("report run --format markdown").stdout;
-    let command = page.lines().find_map(|line| line.strip_prefix("plylab ")).unwrap();
+    let command = lab.repeat_command("run");
     assert_eq!(lab.run(&format!("{command} --json")).exits(0).json()["digest"], whole["digest"]);
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::support::branches::{branch, builds, git, repository};
-use crate::support::common::{Lab, number, quoted};
+use crate::support::common::{Lab, number, quoted, worker};
 use crate::support::mock::{mock, mock_path};
 
 const BRIEF: &str = "--nodes 9 --max-moves 4 --seed 1 --threads 2 --quiet";
@@ -62,16 +62,9 @@ fn the_digest_is_the_same_on_threads_on_a_worker_after_a_resume_and_by_the_print
     let digest = |command: &str| lab.run(command).exits(0).json()["digest"].clone();
     let whole = digest(&format!("{command} --games 24 --threads 3 --out whole"));
     digest(&format!("{command} --games 10 --threads 1 --out run"));
-    let worker =
-        shell_words::quote(&format!("{} worker --threads 1", crate::support::common::PLYLAB))
-            .into_owned();
-    assert_eq!(
-        digest(&format!("resume run --games 24 --threads 0 --worker {worker} --json")),
-        whole
-    );
-    let report = lab.run("report whole --format markdown").stdout;
-    let repeat = report.lines().find_map(|line| line.strip_prefix("plylab measure")).unwrap();
-    assert_eq!(digest(&format!("measure {repeat} --json")), whole);
+    let resume = format!("resume run --games 24 --threads 0 {} --json", worker("WORKER"));
+    assert_eq!(digest(&resume), whole);
+    assert_eq!(digest(&format!("{} --json", lab.repeat_command("whole"))), whole);
 }
 
 #[test]

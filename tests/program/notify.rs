@@ -1,9 +1,11 @@
 //! The `notify` command.
 #![cfg(unix)]
 
+use std::process::Stdio;
+
 use serde_json::Value;
 
-use crate::support::common::Lab;
+use crate::support::common::{Lab, Ran};
 use crate::support::mock::wait_until;
 use crate::support::planted::project;
 use crate::support::queued::states;
@@ -30,12 +32,13 @@ fn it_hears_each_verdict_and_the_end_and_a_name_is_only_ever_its_input() {
 #[test]
 fn one_that_hangs_holds_up_no_game() {
     let lab = project("", "", &["A=-9", "B=-9"]);
-    let mut command =
-        lab.command("queue run --quiet --notify 'until [ -e go ]; do sleep 0.1; done'");
-    let mut child = command.stdout(std::process::Stdio::null()).spawn().unwrap();
+    let mut command = lab.command("queue run --notify 'until [ -e go ]; do sleep 0.1; done'");
+    let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     wait_until(|| states(&lab.run("queue --json").json()) == ["A=-9 rejected", "B=-9 rejected"]);
     lab.write("go", "");
-    assert!(child.wait().unwrap().success());
+    // Had the games waited for it, they would have gone on only when it was ended.
+    let said = Ran::from(child.wait_with_output().unwrap()).exits(0).stderr;
+    assert!(!said.contains("was ended after"), "{said}");
 }
 
 #[test]

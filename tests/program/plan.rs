@@ -9,6 +9,7 @@ use crate::support::common::{Lab, number};
 fn the_default_bounds_cost_what_theory_says() {
     let plan = Lab::new().run("plan --no-trial --elo 0,2.5,5 --json").exits(0).json();
     let expected = [(25_600.0, 0.05), (41_900.0, 0.5), (25_600.0, 0.95)];
+    assert_eq!(plan["strengths"].as_array().unwrap().len(), expected.len());
     for (strength, (games, chance)) in plan["strengths"].as_array().unwrap().iter().zip(expected) {
         assert!((number(&strength["games"]) / games - 1.0).abs() < 0.015, "{strength}");
         assert!((number(&strength["accept_chance"]) - chance).abs() < 0.002, "{strength}");

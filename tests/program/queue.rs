@@ -41,7 +41,7 @@ fn a_pass_is_promoted_and_the_table_puts_winners_first_and_says_why_a_change_fai
     assert!(change(&queue, "missing")["reason"].as_str().unwrap().contains("missing"));
 
     let history = lab.run("history --json").exits(0).json();
-    let runs = history.as_array().or(history["runs"].as_array()).unwrap();
+    let runs = history["runs"].as_array().unwrap();
     let games: u64 = runs.iter().map(|run| run["games"].as_u64().unwrap()).sum();
     assert_eq!((runs.len(), json!(games)), (6, queue["games"].clone()));
     let report = |name, stage: usize| {

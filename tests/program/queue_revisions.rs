@@ -255,8 +255,7 @@ fn the_command_that_repeats_a_run_names_the_commit_and_not_the_branch() {
     branch(&lab, "patch", "echo 2 > a");
     lab.run("test --candidate git=patch --baseline git=main --nodes 9 --games 2 --out run")
         .exits(3);
-    let report = lab.run("report run --format markdown").stdout;
-    let command = report.lines().find(|line| line.starts_with("plylab test")).unwrap();
+    let command = lab.repeat_command("run");
     let commit = sh(&lab, "git rev-parse --short=10 patch");
     assert!(
         command.contains(&format!("git={commit}")) && !command.contains("git=patch"),

@@ -52,8 +52,7 @@ fn the_csv_has_a_row_a_game_and_its_results_add_up_to_the_runs() {
 #[test]
 fn the_command_in_the_report_repeats_the_run() {
     let (lab, live) = played();
-    let markdown = report(&lab, "markdown");
-    let command = markdown.lines().find_map(|line| line.strip_prefix("plylab ")).unwrap();
+    let command = lab.repeat_command("run");
     assert_eq!(lab.run(&format!("{command} --json")).exits(3).json()["digest"], live["digest"]);
 }
 

@@ -184,6 +184,6 @@ fn the_gap_of_a_damaged_shard_is_played_though_the_shards_have_used_the_runs_tim
     lab.run("resume run --shard 1/1").exits(0);
     let store =
         rusqlite::Connection::open(lab.path("run/shards/1-of-1-from-0/run.sqlite")).unwrap();
-    store.execute("UPDATE played SET data = x'00' WHERE job = 0", []).unwrap();
+    assert_eq!(store.execute("UPDATE played SET data = x'00' WHERE job = 0", []), Ok(1));
     assert_eq!(lab.run("resume run --threads 0 --json").json()["state"], "stopped");
 }

@@ -122,8 +122,7 @@ fn a_run_that_counted_one_pair_again_and_again_reports_as_it_was_played() {
 #[test]
 fn the_command_that_repeats_a_run_undoes_what_default_has_gained_since() {
     let (lab, _) = with_run("format-1/suite");
-    let report = lab.run("report run --format markdown").exits(0).stdout;
-    let command = report.lines().find(|line| line.starts_with("plylab suite")).unwrap();
+    let command = lab.repeat_command("run");
     let (default, minimax) = command.split_once("--engine minimax").unwrap();
     assert!(default.contains(" eval.network=false "), "{command}");
     assert_eq!(minimax, " nodes=300");

@@ -38,9 +38,8 @@ fn it_finds_the_value_that_mends_a_crippled_engine_and_writes_it_as_an_engine() 
     let page = lab.read("run/report.html");
     assert!(page.contains("Elo by hash.size_mb") && page.contains("Elo by search.leaf"));
 
-    let report = lab.run("report run --format markdown").exits(0).stdout;
-    let repeat = report.lines().find_map(|line| line.strip_prefix("plylab sweep")).unwrap();
-    assert_eq!(lab.run(&format!("sweep {repeat} --json")).json()["digest"], result["digest"]);
+    let repeat = lab.repeat_command("run");
+    assert_eq!(lab.run(&format!("{repeat} --json")).json()["digest"], result["digest"]);
 }
 
 #[test]
@@ -160,9 +159,8 @@ fn a_third_of_the_games_is_kept_for_the_closing_test_which_resume_makes_longer()
     let games = |result: Value| [&result["games"], &result["test"]["games"]].map(number);
     assert_eq!(games(lab.run(sweep).exits(3).json()), [60.0, 20.0]);
     let resumed = lab.run("resume run --games 70 --json").exits(3).json();
-    let report = lab.run("report run --format markdown").exits(0).stdout;
-    let repeat = report.lines().find_map(|line| line.strip_prefix("plylab sweep")).unwrap();
-    assert_eq!(lab.run(&format!("sweep {repeat} --json")).json()["digest"], resumed["digest"]);
+    let repeat = lab.repeat_command("run");
+    assert_eq!(lab.run(&format!("{repeat} --json")).json()["digest"], resumed["digest"]);
     assert_eq!(games(resumed), [70.0, 30.0]);
 }
 
@@ -174,6 +172,7 @@ fn a_value_that_changes_no_move_is_never_the_one_to_take() {
             "sweep --each textbook --nodes 30 --max-moves 25 {keys} --games 900 --seed {seed} --json"
         );
         let found = Lab::new().run(&line).json();
+        assert!(!found["keys"][1]["baseline"].is_null(), "{}", found["keys"]);
         assert_eq!(found["keys"][1]["best"], found["keys"][1]["baseline"], "{}", found["keys"]);
     }
 }

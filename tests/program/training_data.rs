@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::support::common::Lab;
+use crate::support::common::{Lab, worker};
 
 const SELF_PLAY: &str = "match --engine textbook --each-opening-once --depth 1 --max-moves 2 \
                          --seed 1 --book five.pgn --json";
@@ -27,12 +27,7 @@ fn each_opening_is_played_once_also_after_a_resume_and_on_a_worker() {
     assert!(lab.run("report run --format md").exits(0).stdout.contains("--each-opening-once"));
 
     lab.run(&format!("{SELF_PLAY} --threads 1 --games 2 --out part")).exits(0);
-    let worker =
-        format!("{} worker --threads 1", shell_words::quote(crate::support::common::PLYLAB));
-    let resume = format!(
-        "resume part --games 9 --threads 0 --worker {} --json",
-        shell_words::quote(&worker)
-    );
+    let resume = format!("resume part --games 9 --threads 0 {} --json", worker("WORKER"));
     assert_eq!(lab.run(&resume).exits(0).json()["digest"], whole["digest"]);
 
     lab.write("five.pgn", "1. e4 *");

@@ -27,9 +27,8 @@ fn it_mends_a_bad_value_and_its_closing_test_accepts() {
     assert_eq!(lab.read("run/tuned.txt"), line);
     assert!(lab.read("run/report.html").contains("The path of each parameter"));
 
-    let report = lab.run("report run --format markdown").exits(0).stdout;
-    let repeat = report.lines().find_map(|line| line.strip_prefix("plylab tune")).unwrap();
-    assert_eq!(lab.run(&format!("tune {repeat} --json")).json()["digest"], result["digest"]);
+    let repeat = lab.repeat_command("run");
+    assert_eq!(lab.run(&format!("{repeat} --json")).json()["digest"], result["digest"]);
 }
 
 #[test]
@@ -222,9 +221,8 @@ fn a_tune_of_nothing_but_unread_parameters_ends_at_once_and_its_command_repeats_
     let tune = "tune --param time.move_overhead_ms --nodes 30 --max-moves 10 --sprt -5,0 --out run";
     let text = lab.run(tune).exits(1).stdout;
     assert!(text.contains("Nothing to tune: in 44 games"), "{text}");
-    let report = lab.run("report run --format markdown").exits(0).stdout;
-    let repeat = report.lines().find_map(|line| line.strip_prefix("plylab tune")).unwrap();
-    assert_eq!(lab.run(&format!("tune {repeat} --json")).exits(1).json()["games"], 44);
+    let repeat = lab.repeat_command("run");
+    assert_eq!(lab.run(&format!("{repeat} --json")).exits(1).json()["games"], 44);
 }
 
 #[test]

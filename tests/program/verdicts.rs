@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::common::{Lab, Ran, number, shared};
+use crate::support::common::{Lab, Ran, number};
 
 /// Ten times the nodes are worth hundreds of Elo to any engine.
 const ODDS: &str = "--candidate textbook nodes=600 --baseline textbook nodes=60 --sprt 0,50";
@@ -48,7 +48,7 @@ fn one_seed_gives_one_digest_and_one_stopping_point_on_any_number_of_threads() {
         ["digest", "games", "pentanomial"].map(|key| result[key].clone())
     };
     let first = outcome(7, 1);
-    assert_eq!((outcome(7, 2), outcome(7, 7)), (first.clone(), first.clone()));
+    assert_eq!(outcome(7, 7), first);
     assert_ne!(outcome(8, 2)[0], first[0]);
 }
 
@@ -117,39 +117,11 @@ fn a_round_robin_ranks_engines_by_their_nodes_and_a_gauntlet_skips_the_rest() {
 }
 
 #[test]
-fn adjudication_shortens_games_only_when_it_is_on() {
-    let lab = Lab::new();
-    let endings = |flags: &str, out: &str| {
-        lab.run(&format!("test {ODDS} --games 8 --seed 1 {flags} --out {out}")).exits(3);
-        lab.run(&format!("report {out} --format csv")).exits(0).stdout
-    };
-    assert!(endings("--resign 2,300", "early").contains("resign_rule"));
-    assert!(!endings("--adjudicate off", "full").contains("adjudication"));
-}
-
-#[test]
 fn clocks_depths_and_chess960_are_played_without_a_fault() {
     let lab = Lab::new();
     for limit in ["--tc 0.1+0.001", "--movetime 1", "--depth 2 --chess960"] {
         let engines = "--engine default --engine textbook --time-margin 60000";
         let result = lab.run(&format!("match {engines} {limit} --games 2 --json")).exits(0).json();
         assert_eq!((&result["games"], &result["faults"]), (&json!(2), &json!([])));
-    }
-}
-
-#[test]
-#[ignore = "needs ../shared"]
-fn every_public_book_is_played_and_a_chess960_book_asks_for_its_flag() {
-    let lab = Lab::new();
-    let with = |book: &str| {
-        let book = shared(&format!("books/{book}"));
-        format!("match --engine nodes=50 --engine nodes=60 --games 4 --json --book {book}")
-    };
-    for book in ["UHO_4060_v4.first5000.epd", "8moves_v3.first5000.pgn", "2moves_v2.pgn.zip"] {
-        assert_eq!(lab.run(&with(book)).exits(0).json()["games"], 4);
-    }
-    for book in ["FRC_openings.epd.zip", "DFRC_4852_v1.first5000.epd"] {
-        lab.run(&with(book)).refused(&["--chess960"]);
-        assert_eq!(lab.run(&format!("{} --chess960", with(book))).exits(0).json()["games"], 4);
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 
 use shell_words::quote;
 
-use crate::support::common::{Lab, PLYLAB, Ran, quoted};
+use crate::support::common::{Lab, PLYLAB, Ran, quoted, worker};
 use crate::support::git::sh;
 use crate::support::mock::{mock_path, write_script};
 
@@ -21,8 +21,8 @@ fn on_box(lab: &Lab, first: &str, command: &str) -> Ran {
     // Workers start before the run has copied its engines, and `first` may remove one.
     let _ = fs::remove_dir_all(lab.path("results"));
     let wait = "until ls results/runs/*/engines/*/engine >/dev/null 2>&1; do sleep 0.05; done";
-    let worker = format!("{wait}; {first}; {home} {} worker --threads 1", quote(PLYLAB));
-    let mut command = lab.command(&format!("{command} --threads 0 --worker {}", quote(&worker)));
+    let worker = worker(&format!("{wait}; {first}; {home} WORKER"));
+    let mut command = lab.command(&format!("{command} --threads 0 {worker}"));
     command.env("HOME", lab.path("")).output().unwrap().into()
 }
 
@@ -128,8 +128,7 @@ fn a_worker_that_shares_the_cache_builds_its_own_if_the_runs_binary_cannot_searc
     lab.write("repo/build.sh", build);
     sh(&lab, "git init -q; git add .; git commit -qm first");
     let revision = format!("{MATCH} --engine git=HEAD repo=repo 'build=sh build.sh' cmd=engine");
-    let worker = format!("BOX=old {} worker --threads 1", quote(PLYLAB));
-    let ran = lab.run(&format!("{revision} --threads 0 --worker {}", quote(&worker))).exits(0);
+    let ran = lab.run(&format!("{revision} --threads 0 {}", worker("BOX=old WORKER"))).exits(0);
     ran.says(&["building the engines here"]);
     assert_eq!(ran.json()["digest"], lab.run(&revision).exits(0).json()["digest"]);
 }
@@ -149,9 +148,9 @@ fn a_crash_that_only_a_workers_processor_causes_is_never_scored() {
             mock(),
         );
         write_script(&lab, "engine", &script);
-        let worker = quote(&format!("BOX=kill {} worker --threads 1", quote(PLYLAB))).into_owned();
+        let worker = worker("BOX=kill WORKER");
         let games = MATCH.replace("--nodes 50", limit);
-        let ran = lab.run(&format!("{games} --engine cmd=./engine --threads 0 --worker {worker}"));
+        let ran = lab.run(&format!("{games} --engine cmd=./engine --threads 0 {worker}"));
         ran.exits(4).says(&["worker 1", "no worker is left"]);
     }
 }

@@ -7,19 +7,13 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use shell_words::quote;
 
-use crate::support::common::{Lab, PLYLAB, Ran};
+use crate::support::common::{Lab, PLYLAB, Ran, worker};
 
 const MATCH: &str =
     "match --engine textbook --engine alpha-beta --nodes 150 --games 40 --seed 5 --json";
 
 static LOCAL_DIGEST: LazyLock<Value> =
     LazyLock::new(|| Lab::new().run(MATCH).exits(0).json()["digest"].clone());
-
-/// A `--worker` flag for a shell line in which `WORKER` is a sound worker with one thread.
-fn worker(line: &str) -> String {
-    let line = line.replace("WORKER", &format!("{} worker --threads 1", quote(PLYLAB)));
-    format!("--worker {}", quote(&line))
-}
 
 /// A worker that passes on its first `results` results, and does `then` with the next in `$line`.
 fn worker_that_after(results: usize, then: &str) -> String {
@@ -149,7 +143,7 @@ fn a_worker_with_another_build_of_an_engine_is_refused_by_name() {
 }
 
 #[test]
-fn a_worker_reports_an_engines_fault_and_scales_its_clock() {
+fn a_worker_reports_an_engines_fault_and_tells_its_clock_factor() {
     let lab = Lab::new();
     lab.write(
         "engine.sh",

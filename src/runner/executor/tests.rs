@@ -29,9 +29,10 @@ const ENGINE: &str = r#"
     done"#;
 
 struct Scripted {
+    /// It is dropped first, as its engines need `dir` to exit.
+    executor: Executor,
     dir: tempfile::TempDir,
     setup: Setup,
-    executor: Executor,
 }
 
 impl Scripted {

@@ -63,8 +63,15 @@ impl Lab {
     }
 
     pub fn unseeded_command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(PLYLAB);
-        command.args(shell_words::split(arguments).unwrap()).current_dir(self.0.path());
+        let mut command = self.start(PLYLAB);
+        command.args(shell_words::split(arguments).unwrap());
+        command
+    }
+
+    /// In this folder, and with none of the user's own data.
+    fn start(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path());
         command.env("XDG_DATA_HOME", self.path(".data"));
         command.env("XDG_CACHE_HOME", self.path(".cache")).env_remove("GITHUB_STEP_SUMMARY");
         command
@@ -72,6 +79,18 @@ impl Lab {
 
     pub fn run(&self, arguments: &str) -> Ran {
         Ran::from(self.command(arguments).output().unwrap())
+    }
+
+    /// `plylab ARGUMENTS`, after `ulimit LIMIT`.
+    pub fn run_under(&self, limit: &str, arguments: &str) -> Ran {
+        let line = format!("ulimit {limit} && exec \"$0\" {arguments}");
+        Ran::from(self.start("sh").args(["-c", &line, PLYLAB]).output().unwrap())
+    }
+
+    /// The arguments with which a run's report says to play it again.
+    pub fn repeat_command(&self, run: &str) -> String {
+        let page = self.run(&format!("report {run} --format markdown")).exits(0).stdout;
+        page.lines().rev().find_map(|line| line.strip_prefix("plylab ")).unwrap().to_owned()
     }
 }
 
@@ -116,6 +135,12 @@ impl Ran {
 #[track_caller]
 pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
+}
+
+/// A `--worker` flag for a shell line in which `WORKER` is a sound worker with one thread.
+pub fn worker(line: &str) -> String {
+    let sound = format!("{} worker --threads 1", shell_words::quote(PLYLAB));
+    format!("--worker {}", shell_words::quote(&line.replace("WORKER", &sound)))
 }
 
 /// A file of the project, as one shell word.

@@ -2,9 +2,9 @@
 #![cfg(unix)]
 
 use std::process::Stdio;
-use std::time::Duration;
 
 use super::common::{Lab, PLYLAB, Ran, quoted};
+use super::mock::wait_until;
 
 /// The built-in engine, which starts no game after its 60th while the file `hold` exists.
 const HELD_ENGINE: &str = r#"games=0
@@ -31,10 +31,10 @@ pub fn assert_survives_a_kill(command: &str) {
     let mut child = start.stdout(Stdio::null()).spawn().unwrap();
     let report = || lab.run("report run --format json");
     let games = |report: Ran| (report.code == 0).then(|| report.json()["games"].as_u64())?;
-    while games(report()).is_none_or(|games| games < 40) {
+    wait_until(|| {
         assert!(child.try_wait().unwrap().is_none(), "the run ended before it could be killed");
-        std::thread::sleep(Duration::from_millis(200));
-    }
+        games(report()).is_some_and(|games| games >= 40)
+    });
     child.kill().unwrap();
     child.wait().unwrap();
     let killed = report().exits(0).json();
