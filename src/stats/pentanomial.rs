@@ -57,6 +57,11 @@ impl Pentanomial {
         self.0.iter().sum()
     }
 
+    /// Those of the candidate. A pair has four.
+    pub fn half_points(&self) -> u64 {
+        (0..).zip(self.0).map(|(worth, count)| worth * count).sum()
+    }
+
     /// The same pairs from the other side.
     pub fn flipped(&self) -> Self {
         let mut counts = self.0;

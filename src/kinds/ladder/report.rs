@@ -115,18 +115,13 @@ impl Reportable for Ladder {
 
 impl Findings for LadderFindings {
     fn document(&self, run: &Run) -> Document {
-        let (all, games) = (self.comparisons(), words::many(self.games, "game"));
-        let start = match run.state() {
-            State::Finished | State::OutOfTime => "After",
-            State::Playing => "Still playing, after",
-            State::Stopped => "Stopped early, after",
-        };
+        let all = self.comparisons();
         let (title, finding) = match all {
             [only] => (only.name.clone(), only.finding()),
             _ => (format!("A ladder of {} comparisons", all.len()), trends_among(all)),
         };
         let charts = all.iter().map(|it| it.rungs.chart(&it.name));
-        Document::new(title, format!("{start} {games}: {finding}."))
+        Document::new(title, format!("{}: {finding}.", notes::progress(run)))
             .block(self.table())
             .block(format!("Elo with 95% error bars; {}.", engines::limits(run)))
             .notes(self.caveats(run))

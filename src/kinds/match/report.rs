@@ -6,10 +6,10 @@ use super::experiment::Tournament;
 use super::history;
 use crate::input::words;
 use crate::render::{Block, Document, Table};
+use crate::run::Run;
 use crate::run::experiment::Score;
 use crate::run::report::figures::{Figures, elo_or_bound, signed, tenths};
-use crate::run::report::{Findings, Reportable, Status, engines, pairs};
-use crate::run::{Run, State};
+use crate::run::report::{Findings, Reportable, Status, engines, notes, pairs};
 use crate::stats::Tally;
 use findings::{Field, percentage};
 pub use findings::{MatchFindings, Standing};
@@ -38,8 +38,11 @@ impl Findings for MatchFindings<'_> {
             Field::Two { figures, identical } => {
                 let names @ [first, second] = self.pairings[0].engines;
                 let score = &self.tournament.pairings[0].score;
-                let headline =
-                    format!("{}: {}.", progress(run), lead(names, figures, *identical, score));
+                let headline = format!(
+                    "{}: {}.",
+                    notes::progress(run),
+                    lead(names, figures, *identical, score)
+                );
                 Document::new(format!("{first} against {second}"), headline)
                     .block(Block::Code(figures.block(&engines::limits(run))))
                     .sections(pairs::sections(score, None, pairs::HEADINGS))
@@ -76,7 +79,7 @@ impl MatchFindings<'_> {
                  mean of each group that wins and draws connect both ways"
             }
         };
-        let headline = format!("{}{}.", progress(run), leaders(standings));
+        let headline = format!("{}{}.", notes::progress(run), leaders(standings));
         Document::new(format!("{form} of {} engines", standings.len()), headline)
             .block(table)
             .block(format!("{scale}, with 95% error bars; {}.", engines::limits(run)))
@@ -137,16 +140,6 @@ fn lead(
             let cause = if has_faults { "chance or faults" } else { "chance" };
             format!("{first} scores {} Elo against {second}, which may be {cause}", figures.elo())
         }
-    }
-}
-
-fn progress(run: &Run) -> String {
-    let games = words::many(run.totals().games, "game");
-    match run.state() {
-        State::OutOfTime if run.settings.games.is_some() => format!("Out of time, after {games}"),
-        State::Finished | State::OutOfTime => format!("After {games}"),
-        State::Playing => format!("Still playing, after {games}"),
-        State::Stopped => format!("Stopped early, after {games}"),
     }
 }
 

@@ -33,17 +33,18 @@ impl ActiveRun {
     pub(super) fn advance_rung_above(&mut self, control: &Control) -> Result<Option<Cause>> {
         let Some(rung) = &mut self.rung_above else { return Ok(None) };
         let cause = rung.advance(control, &mut NoListener)?;
-        let place = format!("in the depth check, whose run is in {}", rung.run.dir.display());
+        let place = || format!("in the depth check, whose run is in {}", rung.run.dir.display());
+        let cause = match cause {
+            Some(Cause::Faults(error)) => Some(Cause::Faults(error.context(place()))),
+            Some(Cause::BrokeOff(error)) => Some(Cause::BrokeOff(error.context(place()))),
+            _ => None,
+        };
         let result = rung.run.experiment_as().map(RungAbove::result);
         if result != self.run.settings.rung_above {
             self.run.settings.rung_above = result;
             result.into_iter().for_each(|result| self.run.fold.experiment.take_rung(result));
             self.keep_settings()?;
         }
-        Ok(match cause {
-            Some(Cause::Faults(error)) => Some(Cause::Faults(error.context(place))),
-            Some(Cause::BrokeOff(error)) => Some(Cause::BrokeOff(error.context(place))),
-            _ => None,
-        })
+        Ok(cause)
     }
 }

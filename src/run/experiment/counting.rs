@@ -243,9 +243,9 @@ impl Score {
         let pairs = if self.pairs_set_aside() > 0 { sound } else { &self.tally.pentanomial };
         let (won, lost) = (pairs.0[3] + pairs.0[4], pairs.0[0] + pairs.0[1]);
         let Some((estimate, margins)) = pairs.estimate().zip(pairs.margins(1.0)) else {
-            // A pair is worth 4 half points. An equal engine seldom scores so little, even in one pair.
-            let half_points: u64 = (0..).zip(pairs.0).map(|(worth, count)| worth * count).sum();
-            let has_an_eighth_at_most = pairs.pairs() > 0 && 2 * half_points <= pairs.pairs();
+            // An equal engine seldom scores so little, even in one pair.
+            let has_an_eighth_at_most =
+                pairs.pairs() > 0 && 2 * pairs.half_points() <= pairs.pairs();
             return has_an_eighth_at_most || (lost > won && sign_test(won, lost) / 2.0 < sprt.beta);
         };
         let at_best = match sprt.model {

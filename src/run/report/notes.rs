@@ -2,9 +2,9 @@
 
 use crate::game::{EngineKind, EngineSpec, Limit};
 use crate::input::words;
-use crate::run::Run;
 use crate::run::cautions::are_the_same;
 use crate::run::experiment::Score;
+use crate::run::{Run, State};
 
 const NOTABLE_OVERSHOOT: f64 = 1.1;
 /// A mean depth below this under a clock means that the engine hardly searches.
@@ -13,6 +13,17 @@ const SHALLOW_DEPTH: f64 = 2.5;
 /// The command that doubles a cap of `games`.
 pub fn more_games(run: &Run, games: u64) -> String {
     format!("To go on: {} --games {}", run.resume_command(), 2 * games)
+}
+
+/// The start of a headline, for a run that gives no verdict.
+pub fn progress(run: &Run) -> String {
+    let games = words::many(run.totals().games, "game");
+    match run.state() {
+        State::OutOfTime if run.settings.games.is_some() => format!("Out of time, after {games}"),
+        State::Finished | State::OutOfTime => format!("After {games}"),
+        State::Playing => format!("Still playing, after {games}"),
+        State::Stopped => format!("Stopped early, after {games}"),
+    }
 }
 
 /// The command that gives a run as much time again.

@@ -42,8 +42,7 @@ impl Rung {
     pub fn elo(&self) -> String {
         match self.pairs.filter(|_| self.is_lopsided()) {
             Some(pairs) => {
-                let half_points: u64 = (0..).zip(pairs.0).map(|(worth, count)| worth * count).sum();
-                format!("{:.0}%", 25.0 * half_points as f64 / pairs.pairs() as f64)
+                format!("{:.0}%", 25.0 * pairs.half_points() as f64 / pairs.pairs() as f64)
             }
             None => figures::elo(self.elo, self.elo_error),
         }
