@@ -75,8 +75,10 @@ impl EngineProcess {
     /// Sends the lines in one write, and starts the time for the answer.
     pub fn send(&mut self, lines: &[&str]) {
         lines.iter().for_each(|line| self.transcript.sent(line));
-        self.pipes.send((lines.join("\n") + "\n").as_bytes());
+        let text = lines.join("\n") + "\n";
+        // Before the write, which may wake the engine on this core and return only after its search.
         (self.asked_at, self.last_line_at) = (Instant::now(), Duration::ZERO);
+        self.pipes.send(text.as_bytes());
     }
 
     /// The time since the last `send`, less any for which plylab was suspended.
