@@ -237,10 +237,10 @@ impl Simulator {
         simulated.cost += nodes as f64 / DEEP_NODES as f64;
         let truth = &simulated.truth;
         let is_shared = matches!(step.kind, StepKind::Shared { .. });
-        let extra_of_first = if is_shared { truth.in_shared_games } else { 0.0 }
-            + if nodes > FEW_NODES { truth.with_more_nodes } else { 0.0 };
+        let by_sharing = if is_shared { truth.in_shared_games } else { 0.0 };
+        let by_depth = if nodes > FEW_NODES { truth.with_more_nodes } else { 0.0 };
         let strength = |side: ChangeSet| {
-            truth.strength(side) + if side.contains(0) { extra_of_first } else { 0.0 }
+            truth.strength(side) + if side.contains(0) { by_sharing + by_depth } else { 0.0 }
         };
         let lead = (10.0 * (strength(sides[0]) - strength(sides[1]))).round();
         let source = || PairSource::new(TYPICAL, Model::Normalized, lead / 10.0);

@@ -63,13 +63,13 @@ impl Lab {
     }
 
     pub fn unseeded_command(&self, arguments: &str) -> Command {
-        let mut command = self.start(PLYLAB);
+        let mut command = self.command_here(PLYLAB);
         command.args(shell_words::split(arguments).unwrap());
         command
     }
 
     /// In this folder, and with none of the user's own data.
-    fn start(&self, program: &str) -> Command {
+    fn command_here(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path());
         command.env("XDG_DATA_HOME", self.path(".data"));
@@ -84,7 +84,7 @@ impl Lab {
     /// `plylab ARGUMENTS`, after `ulimit LIMIT`.
     pub fn run_under(&self, limit: &str, arguments: &str) -> Ran {
         let line = format!("ulimit {limit} && exec \"$0\" {arguments}");
-        Ran::from(self.start("sh").args(["-c", &line, PLYLAB]).output().unwrap())
+        Ran::from(self.command_here("sh").args(["-c", &line, PLYLAB]).output().unwrap())
     }
 
     /// The arguments with which a run's report says to play it again.
