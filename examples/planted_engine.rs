@@ -43,7 +43,7 @@ fn main() {
                 let mut options = options.clone();
                 let timed = options.remove("Timed").filter(|_| limits.contains(&"wtime"));
                 let is_deep =
-                    matches!(limits, ["nodes", nodes] if nodes.parse::<u64>().unwrap() >= 30);
+                    matches!(limits, [.., "nodes", nodes] if nodes.parse::<u64>().unwrap() >= 30);
                 let crash = options.remove("DeepCrash").filter(|_| is_deep);
                 *options.entry("Crash".into()).or_default() += crash.unwrap_or(0);
                 let deep = options.remove("Deep").filter(|_| is_deep);

@@ -11,7 +11,6 @@ use super::experiment::rung_above::{RungAbove, RungPlan};
 use super::report::figures::Figures;
 use super::report::{Findings, Reportable, Status, engines};
 use super::{AnyExperiment, Plan, Run};
-use crate::game::Limit;
 use crate::input::words;
 use crate::render::{Block, Document};
 use crate::runner::Setup;
@@ -37,7 +36,7 @@ impl Plan for RungPlan {
 impl RungPlan {
     pub(super) fn setup(&self, of_test: &Setup) -> Setup {
         let mut setup = of_test.clone();
-        setup.engines.iter_mut().for_each(|engine| engine.limit = Limit::of_nodes(self.nodes));
+        setup.engines.iter_mut().for_each(|engine| engine.limit.nodes = Some(self.nodes));
         setup
     }
 

@@ -72,6 +72,22 @@ fn a_verdict_at_many_nodes_is_final() {
 }
 
 #[test]
+fn a_second_limit_that_never_binds_leaves_the_check_as_it_is() {
+    let rungs = |flag| test(&Lab::new(), GAINS_WITH_DEPTH, flag).exits(3).json()["rungs"].take();
+    assert_eq!(rungs("--depth 250"), rungs(""));
+}
+
+#[test]
+fn a_verdict_from_a_shallow_search_says_so() {
+    let (each, games) = (format!("--each cmd={}", planted()), GAMES.replace("--nodes 9 ", ""));
+    for (limit, is_said) in [("9", true), ("100000", false), ("100000 --depth 4", true)] {
+        let test = format!("test {each} --candidate option.A=-25 {games} --nodes {limit}");
+        let text = Lab::new().run(&test).exits(1).stdout;
+        assert_eq!(text.contains("This search is shallow"), is_said, "{text}");
+    }
+}
+
+#[test]
 fn shards_leave_the_rung_to_the_machine_that_joins_them() {
     let lab = Lab::new();
     let whole = test(&lab, "option.A=25", "").exits(0).json();
@@ -98,7 +114,7 @@ fn a_gate_fails_a_gain_that_turns_with_depth_even_if_undecided_passes() {
         );
         lab.write("gate.toml", check);
         let stdout = lab.run("gate gate.toml").exits(code).stdout;
-        assert_eq!(stdout.contains("a deeper search may turn it"), code == 1, "{stdout}");
+        assert_eq!(stdout.contains("may not hold in a deeper search"), code == 1, "{stdout}");
     }
 }
 

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::support::common::{Lab, number};
+use crate::support::mock::mock;
 use crate::support::planted::{planted, project};
 
 const GAMES: &str = "--resign 1,1000 --max-moves 8";
@@ -70,6 +71,15 @@ fn a_charged_ladder_resumes_joins_its_shards_and_repeats_from_its_command() {
     assert_eq!(lab.run("resume run --threads 0 --json").json()["digest"], whole["digest"]);
     let command = lab.repeat_command("run");
     assert_eq!(lab.run(&format!("{command} --json")).exits(0).json()["digest"], whole["digest"]);
+}
+
+#[test]
+fn a_rung_whose_limit_the_engines_overshoot_is_named() {
+    let engines = format!("--each {} --engine name=A --engine option.Style=1", mock("nodes=300"));
+    let ladder = format!("match {engines} --ladder 100,400 --games 2 --max-moves 2");
+    let text = Lab::new().run(&ladder).exits(0).stdout;
+    assert!(text.contains("300 nodes a move where the limit is 100"), "{text}");
+    assert!(!text.contains("the limit is 400"), "{text}");
 }
 
 #[test]

@@ -33,6 +33,9 @@ pub struct LadderFindings {
     changes: Vec<Comparison>,
     /// For each rung, the mean depth of all sides in plies.
     depths: Vec<Option<f64>>,
+    /// A note for each rung whose limit is not kept.
+    #[serde(skip)]
+    overshoots: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -63,6 +66,10 @@ impl LadderRung {
             pairs: None,
         };
         measure.effects().into_iter().map(rung).collect()
+    }
+
+    fn overshoot(&self) -> Option<String> {
+        notes::overshoot("On average an engine", self.effort, self.nodes)
     }
 
     fn mean_depth(&self) -> Option<f64> {
@@ -109,6 +116,7 @@ impl Reportable for Ladder {
             pairings,
             changes,
             depths: self.rungs.iter().map(LadderRung::mean_depth).collect(),
+            overshoots: self.rungs.iter().filter_map(LadderRung::overshoot).collect(),
         })
     }
 }
@@ -157,7 +165,7 @@ impl LadderFindings {
     }
 
     fn caveats(&self, run: &Run) -> Vec<String> {
-        let mut caveats = Vec::new();
+        let mut caveats = self.overshoots.clone();
         if self.changes.len() > 1 {
             caveats.push(MEAN_EFFECT.to_owned());
         }

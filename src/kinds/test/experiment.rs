@@ -5,7 +5,7 @@ use crate::run::experiment::rung_above::{RungPlan, RungResult};
 use crate::run::experiment::{CountingRules, Doubt, Experiment, Objection, Score, Support};
 use crate::run::report::figures::Figures;
 use crate::runner::{Job, Outcome, PairSummary, Seat};
-use crate::stats::{Factor, Ratio, Sprt, Verdict};
+use crate::stats::{Factor, Ratio, Sprt, Tally, Verdict};
 
 /// Engines whose first so many pairs are each the same game twice are taken to be the same.
 pub const IDENTICAL_PAIRS: u64 = 500;
@@ -101,6 +101,12 @@ impl SprtTest {
         RungPlan::new(self.nodes_above?, self.sprt, &self.score)
     }
 
+    /// Of the depth check.
+    pub(super) fn score_above(&self) -> Score {
+        let tally = Tally { pentanomial: self.rung_above.pairs, ..Tally::default() };
+        Score::of_faultless(self.score.rules, tally)
+    }
+
     /// The pairs still to play, as the counts so far suggest.
     pub fn pairs_left(&self) -> Option<f64> {
         let identical = self.score.identical_pairs().map(|_| self.identical_after);
@@ -134,6 +140,9 @@ impl SprtTest {
             Some(Stop::Depth) => Some(Objection::Depth),
             Some(Stop::RungAbove) if self.support == Some(Support::Verdict(Verdict::Reject)) => {
                 Some(Objection::ShownWeaker)
+            }
+            Some(Stop::RungAbove) if self.score_above().is_shown_weaker(&self.sprt) => {
+                Some(Objection::WeakerWithDepth)
             }
             _ if self.unpaid_time().is_some() => Some(Objection::UnpaidTime),
             _ if self.verdict_of_speed() == Some(Verdict::Reject) => Some(Objection::ShownWeaker),
@@ -214,7 +223,7 @@ impl Experiment for SprtTest {
 mod tests {
     use super::*;
     use crate::game::Effort;
-    use crate::stats::Model;
+    use crate::stats::{Model, Pentanomial};
 
     fn test(elo0: f64) -> SprtTest {
         let sprt = Sprt::new(elo0, elo0 + 5.0, 0.05, 0.05, Model::Normalized).unwrap();
@@ -235,6 +244,23 @@ mod tests {
             let mut test = SprtTest { charge: factor.parse().ok(), ..test(elo0) };
             (0..IDENTICAL_PAIRS).for_each(|_| test.add(&same_game));
             assert_eq!(test.verdict(), Some(verdict), "{factor}");
+        }
+    }
+
+    #[test]
+    fn a_winner_that_is_losing_its_unfinished_depth_check_may_not_pass_as_undecided() {
+        let mut test = SprtTest { nodes_above: Some(4000), ..test(-5.0) };
+        let mut results = [[2, 2], [2, 1], [1, 1], [2, 0], [0, 1]].into_iter().cycle();
+        while !test.is_finished() {
+            test.add(&PairSummary::drawn_up(results.next().unwrap()));
+        }
+        for (pairs, objection) in [
+            ([0; 5], None),
+            ([1, 1, 1, 1, 1], None),
+            ([4, 1, 0, 0, 0], Some(Objection::WeakerWithDepth)),
+        ] {
+            test.take_rung(RungResult { pairs: Pentanomial(pairs), ..RungResult::default() });
+            assert_eq!((test.stop(), test.objection()), (Some(Stop::RungAbove), objection));
         }
     }
 

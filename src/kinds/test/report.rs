@@ -3,15 +3,16 @@
 use serde::Serialize;
 
 use super::experiment::{IDENTICAL_PAIRS, SprtTest, Stop};
+use crate::game::EngineKind;
 use crate::input::words;
 use crate::render::{Block, Document, Tone};
-use crate::run::experiment::rung_above::RungPlan;
-use crate::run::experiment::{Experiment, Score};
+use crate::run::experiment::Experiment;
+use crate::run::experiment::rung_above::{DEEP_NODES, DEEP_PLIES, RungPlan};
 use crate::run::report::figures::{self, Figures};
 use crate::run::report::rungs::{Rung, Rungs};
 use crate::run::report::{Findings, Gauge, Reportable, Status, engines, notes, pairs};
 use crate::run::{Run, State};
-use crate::stats::{Tally, Verdict};
+use crate::stats::Verdict;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -88,8 +89,7 @@ impl SprtTest {
     }
 
     pub(super) fn figures_above(&self) -> Figures {
-        let tally = Tally { pentanomial: self.rung_above.pairs, ..Tally::default() };
-        Figures::of(&Score::of_faultless(self.score.rules, tally), None, None)
+        Figures::of(&self.score_above(), None, None)
     }
 
     fn rungs(&self, run: &Run) -> Option<Rungs> {
@@ -144,8 +144,21 @@ impl SprtTest {
         }
     }
 
+    /// The built-in engine is known to rank its changes alike at few nodes.
+    fn is_shallow(&self, run: &Run) -> bool {
+        let candidate = &run.settings.engines()[0];
+        let has_few_plies = candidate.limit.depth.is_some_and(|depth| depth < DEEP_PLIES);
+        matches!(candidate.kind, EngineKind::External(_))
+            && (self.nodes_above.is_some() || has_few_plies)
+    }
+
     fn caveat(&self, run: &Run) -> Option<String> {
         Some(match (self.stop(), run.state()) {
+            (Some(Stop::Decided(_)), _) if self.is_shallow(run) => format!(
+                "This search is shallow, and a deeper one may judge otherwise, above all a change to \
+                 pruning. Give a test at least {} nodes a move, or about {DEEP_PLIES} plies.",
+                words::count(DEEP_NODES)
+            ),
             (Some(Stop::Decided(_) | Stop::UnpaidTime), _) => return None,
             (Some(Stop::Depth), _) => {
                 "If only this node limit matters to you, give --no-depth-check.".into()

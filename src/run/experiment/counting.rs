@@ -92,6 +92,8 @@ pub enum Objection {
     Faults,
     BookRanOut,
     ShownWeaker,
+    /// By the games of a depth check that has not ended.
+    WeakerWithDepth,
     UnpaidTime,
     Depth,
 }
@@ -238,7 +240,7 @@ impl Score {
 
     /// Weaker than the baseline and than the lower bound. An SPRT with close bounds needs hundreds
     /// of games to reject even a candidate that loses them all.
-    fn is_shown_weaker(&self, sprt: &Sprt) -> bool {
+    pub fn is_shown_weaker(&self, sprt: &Sprt) -> bool {
         let sound = &self.without_faults_of[1];
         let pairs = if self.pairs_set_aside() > 0 { sound } else { &self.tally.pentanomial };
         let (won, lost) = (pairs.0[3] + pairs.0[4], pairs.0[0] + pairs.0[1]);

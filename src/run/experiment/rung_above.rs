@@ -9,6 +9,8 @@ use crate::stats::{DepthCheck, DepthFinding, Pentanomial, RUNG_FACTOR, Sprt};
 
 /// From so many nodes a move on, a verdict is final. results/depth.md has the measurements.
 pub const DEEP_NODES: u64 = 100_000;
+/// About the depth that those nodes reach.
+pub const DEEP_PLIES: u32 = 14;
 
 /// A verdict that waits for the rung above. Runs store this as JSON.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -37,8 +39,7 @@ pub struct RungAbove {
 
 /// The nodes of the rung above a test in which both sides have this limit, if it needs one.
 pub fn nodes_above(limit: Limit) -> Option<u64> {
-    let nodes = limit.nodes.filter(|&nodes| nodes < DEEP_NODES)?;
-    (limit == Limit::of_nodes(nodes)).then_some(RUNG_FACTOR * nodes)
+    limit.nodes.filter(|&nodes| nodes < DEEP_NODES).map(|nodes| RUNG_FACTOR * nodes)
 }
 
 impl RungPlan {

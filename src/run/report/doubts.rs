@@ -71,10 +71,10 @@ fn sentence(doubt: Doubt, [first, second]: [&str; 2]) -> String {
             count(nodes)
         ),
         Doubt::DepthCouldOverturn { nodes, elo, elo_error } => format!(
-            "At {} nodes {}, so a deeper search may turn it; test at {} nodes or more, or under a clock.",
+            "At {} nodes {}, so this verdict may not hold in a deeper search; test at {} nodes or more, or under a clock.",
             count(nodes),
             match elo_error {
-                Some(_) => format!("the effect has fallen to {} Elo", figures::elo(elo, elo_error)),
+                Some(_) => format!("the effect is {} Elo", figures::elo(elo, elo_error)),
                 None => "the effect is gone".into(),
             },
             count(DEEP_NODES.max(nodes))

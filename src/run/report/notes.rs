@@ -1,6 +1,6 @@
 //! What a run's games show of its engines and limits beside the result, and the ways to go on.
 
-use crate::game::{EngineKind, EngineSpec, Limit};
+use crate::game::{Effort, EngineKind, EngineSpec, Limit};
 use crate::input::words;
 use crate::run::cautions::are_the_same;
 use crate::run::experiment::Score;
@@ -39,6 +39,18 @@ pub fn hidden_cost([slow, fast]: [&str; 2], ratio: f64) -> String {
     )
 }
 
+/// If `searcher` goes well past a limit of `asked` nodes.
+pub fn overshoot(searcher: &str, effort: Effort, asked: u64) -> Option<String> {
+    let searched = effort.nodes as f64 / effort.moves as f64;
+    (searched > NOTABLE_OVERSHOOT * asked as f64).then(|| {
+        let [searched, asked] = [searched as u64, asked].map(words::count);
+        format!(
+            "{searcher} searches {searched} nodes a move where the limit is {asked}, as it looks at \
+             its count only now and then. A higher limit is kept more closely."
+        )
+    })
+}
+
 pub fn of_run(run: &Run) -> Vec<String> {
     let mut notes =
         Vec::from_iter(largest_slowdown(run).filter(|_| run.settings.charges.is_empty()));
@@ -47,17 +59,11 @@ pub fn of_run(run: &Run) -> Vec<String> {
     let noted = if run.settings.plan.design().is_some() { 1 } else { usize::MAX };
     for (engine, spec) in run.settings.engines().iter().enumerate().take(noted) {
         let (name, effort) = (&spec.name, run.totals().effort[engine]);
-        let [searched, depth] =
-            [effort.nodes, effort.depth].map(|sum| sum as f64 / effort.moves as f64);
+        let depth = effort.depth as f64 / effort.moves as f64;
         if let Some(asked) = run.settings.charged_nodes(engine)
             && run.settings.plan.ladder().is_empty()
-            && searched > NOTABLE_OVERSHOOT * asked as f64
         {
-            let [searched, asked] = [searched as u64, asked].map(words::count);
-            notes.push(format!(
-                "{name} searches {searched} nodes a move where the limit is {asked}, as it looks at \
-                 its count only now and then. A higher limit is kept more closely."
-            ));
+            notes.extend(overshoot(name, effort, asked));
         }
         let has_only_time = spec.limit.nodes.is_none() && spec.limit.depth.is_none();
         if has_only_time && effort.depth > 0 && depth < SHALLOW_DEPTH {

@@ -60,6 +60,9 @@ pub fn test(run: &Run, objection: Option<Objection>) -> String {
             Some(Objection::ShownWeaker) => {
                 "; it cannot pass, as the games show it to be weaker".into()
             }
+            Some(Objection::WeakerWithDepth) => {
+                "; it cannot pass, as its depth check so far shows it to be weaker".into()
+            }
             Some(Objection::NoGames | Objection::UnpaidTime | Objection::Depth) | None => {
                 String::new()
             }
