@@ -15,8 +15,17 @@ fn truth(nelos: &[f64], scale: f64) -> TrueEffects {
 }
 
 /// The queues in which all of `changes` are offered.
-fn offered(lines: &[Vec<usize>], changes: &[usize]) -> u32 {
+pub(super) fn offered(lines: &[Vec<usize>], changes: &[usize]) -> u32 {
     lines.iter().filter(|line| changes.iter().all(|change| line.contains(change))).count() as u32
+}
+
+/// Of six changes, the second and third gain well over the upper bound, the fourth gains just that,
+/// and the others gain nothing or lose. The bounds pass two tests with chances of 0.95² and 0.05².
+#[track_caller]
+pub(super) fn assert_as_two_tests_alone(accepted: [u32; 6], trials: u32, name: &str) {
+    assert!(is_within(2 * trials - accepted[1] - accepted[2], 2 * trials, 0.01), "{name}");
+    assert!(is_within(trials - accepted[3], trials, 1.0 - 0.95 * 0.95), "{name}");
+    assert!(is_within(accepted[0] + accepted[4] + accepted[5], 3 * trials, 0.0025), "{name}");
 }
 
 fn lines(simulator: &mut Simulator, truth: &TrueEffects, trials: u32) -> Vec<Vec<usize>> {
@@ -104,10 +113,7 @@ fn a_rout_or_a_crash_leaves_the_verdicts_of_the_others_as_they_were() {
         let lines: Vec<_> = (0..trials).map(play).collect();
         let accepted = [0, 1, 2, 3, 4, 5].map(|change| offered(&lines, &[change]));
         println!("{name}: accepted {accepted:?} of {trials}");
-        // What two tests alone give: 5 nElo passes both with chance 0.95², and 0 with 0.05².
-        assert!(is_within(2 * trials - accepted[1] - accepted[2], 2 * trials, 0.01), "{name}");
-        assert!(is_within(trials - accepted[3], trials, 1.0 - 0.95 * 0.95), "{name}");
-        assert!(is_within(accepted[0] + accepted[4] + accepted[5], 3 * trials, 0.0025), "{name}");
+        assert_as_two_tests_alone(accepted, trials, name);
     }
 }
 
