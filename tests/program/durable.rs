@@ -54,12 +54,12 @@ fn assert_refused_untouched(lab: &Lab, commands: &[&str], word: &str) {
 }
 
 #[test]
-fn killed_at_ten_random_moments_a_run_ends_as_an_unbroken_one() {
+fn killed_at_twenty_random_moments_a_run_ends_as_an_unbroken_one() {
     let lab = Lab::new();
     let mut random = rand_pcg::Pcg64::seed_from_u64(20);
     let mut child = start(&lab, &format!("{ENDLESS} --threads 1 --out run"));
     wait_for_games(&lab, 0);
-    for kill in 0..10 {
+    for kill in 0..20 {
         // Every other kill falls around the first batch's write, a second after the start.
         let moment = if kill % 2 == 0 { 0..300 } else { 950..1150 };
         sleep(Duration::from_millis(random.random_range(moment)));

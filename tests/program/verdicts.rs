@@ -48,7 +48,7 @@ fn one_seed_gives_one_digest_and_one_stopping_point_on_any_number_of_threads() {
         ["digest", "games", "pentanomial"].map(|key| result[key].clone())
     };
     let first = outcome(7, 1);
-    assert_eq!(outcome(7, 7), first);
+    assert_eq!((outcome(7, 2), outcome(7, 7)), (first.clone(), first.clone()));
     assert_ne!(outcome(8, 2)[0], first[0]);
 }
 
@@ -114,6 +114,13 @@ fn a_round_robin_ranks_engines_by_their_nodes_and_a_gauntlet_skips_the_rest() {
     assert_eq!((&weak["losses"], &weak["elo"]), (&json!(40), &Value::Null));
     assert!(number(&weak["elo_at_most"]) < number(&all["standings"][1]["elo"]));
     assert_eq!(lab.run(&format!("{field} --games 2 --gauntlet")).exits(0).json()["games"], 4);
+}
+
+#[test]
+fn a_game_that_is_resigned_by_rule_says_so() {
+    let lab = Lab::new();
+    lab.run(&format!("test {ODDS} --games 8 --seed 1 --resign 2,300 --out run")).exits(3);
+    assert!(lab.run("report run --format csv").exits(0).stdout.contains("resign_rule"));
 }
 
 #[test]

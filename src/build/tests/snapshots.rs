@@ -27,7 +27,7 @@ const STEPS: [&str; 15] = [
 ];
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(seeded(48))]
     #[test]
     #[cfg_attr(not(has_git), ignore = "needs git")]
     fn after_any_edits_its_tree_is_the_one_that_git_would_commit(
